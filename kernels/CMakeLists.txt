@@ -1,0 +1,108 @@
+# Turns schedules.txt and the kernel sources into what the harness and the plugins compile.
+#
+# Global properties, for the backends:
+#   FLOPCHECK_SCHEDULES_<family>   the names of the family's schedules
+#   FLOPCHECK_DEFINES_<schedule>   its parameters, as NAME=VALUE
+#   FLOPCHECK_FILES_<family>       the family's source files, in the order they are compiled
+#   FLOPCHECK_ENTRIES_<family>     the names of its entry points
+
+function(read_watched path variable)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} text)
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+read_watched(${CMAKE_CURRENT_SOURCE_DIR}/schedules.txt table)
+string(REGEX REPLACE "#[^\n]*" "" table "${table}")
+string(REGEX MATCHALL "[^\n]+" lines "${table}")
+set(families "")
+set(schedule_rows "")
+foreach(line IN LISTS lines)
+  string(REGEX MATCHALL "[^ ]+" words "${line}")
+  list(POP_FRONT words name family)
+  list(APPEND families ${family})
+  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_SCHEDULES_${family} ${name})
+  set_property(GLOBAL PROPERTY FLOPCHECK_DEFINES_${name} ${words})
+  list(JOIN words " " parameters)
+  string(APPEND schedule_rows "{\"${name}\", \"${family}\", \"${parameters}\", ${family}_source},\n")
+endforeach()
+list(REMOVE_DUPLICATES families)
+
+set(sources "")
+set(revision_text "${table}")
+foreach(family IN LISTS families)
+  file(GLOB workloads CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${family}/*.cl)
+  set(files ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${CMAKE_CURRENT_SOURCE_DIR}/${family}/core.h
+    ${workloads})
+  set(source "")
+  foreach(path IN LISTS files)
+    read_watched(${path} text)
+    file(RELATIVE_PATH shown ${PROJECT_SOURCE_DIR} ${path})
+    string(APPEND source "#line 1 \"${shown}\"\n${text}")
+  endforeach()
+  string(REGEX MATCHALL "\nKERNEL\\([A-Z0-9_]+\\)[ \n]+void [a-z0-9_]+" entries "${source}")
+  list(TRANSFORM entries REPLACE ".*void " "")
+  set_property(GLOBAL PROPERTY FLOPCHECK_FILES_${family} ${files})
+  set_property(GLOBAL PROPERTY FLOPCHECK_ENTRIES_${family} ${entries})
+  string(APPEND sources "constexpr const char* ${family}_source = R\"kernel(${source})kernel\";\n")
+  string(APPEND revision_text "${source}")
+endforeach()
+
+# kernel_rev covers whatever decides the work a device does, apart from comments and layout.
+file(GLOB plans CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/workloads/*_plan.cpp)
+foreach(path IN LISTS plans ITEMS ${PROJECT_SOURCE_DIR}/bench/workloads/schedule.cpp)
+  read_watched(${path} text)
+  string(APPEND revision_text "${text}")
+endforeach()
+string(REGEX REPLACE "//[^\n]*" "" revision_text "${revision_text}")
+string(REGEX REPLACE "[ \n]+" "" revision_text "${revision_text}")
+string(SHA256 revision "${revision_text}")
+string(SUBSTRING ${revision} 0 8 revision)
+
+# The letter keeps a spreadsheet from reading a revision such as 12345e67 as a number.
+flopcheck_generate(schedule_table.inc "${sources}
+constexpr const char* generated_kernel_rev = \"k${revision}\";
+constexpr Schedule generated_schedules[] = {\n${schedule_rows}};\n")
+
+# Sets `variable` to the text that compiles one schedule: its parameters, then its family's files.
+function(flopcheck_schedule_text family schedule variable)
+  get_property(defines GLOBAL PROPERTY FLOPCHECK_DEFINES_${schedule})
+  get_property(files GLOBAL PROPERTY FLOPCHECK_FILES_${family})
+  list(TRANSFORM defines REPLACE "(.*)=(.*)" "#define \\1 \\2\n")
+  list(TRANSFORM files REPLACE "(.+)" "#include \"\\1\"\n")
+  string(JOIN "" text ${defines} ${files})
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+# Compiles schedules as host C++ into `target`, and defines flopcheck::host_kernel::programs there
+# (see programs.hpp). `flags_<schedule>` may hold compiler flags for one of them.
+function(flopcheck_host_kernels target family)
+  get_property(entries GLOBAL PROPERTY FLOPCHECK_ENTRIES_${family})
+  list(TRANSFORM entries REPLACE "(.+)" "{\"\\1\", Adapter<\\1>::signature, Adapter<\\1>::call},\n")
+  string(JOIN "" entries ${entries})
+  set(folder ${PROJECT_BINARY_DIR}/generated/${target})
+  set(declarations "")
+  set(addresses "")
+  foreach(schedule IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER ${schedule} id)
+    flopcheck_schedule_text(${family} ${schedule} text)
+    flopcheck_generate(${target}/${id}.cpp "#include \"kernels/host.hpp\"
+namespace flopcheck::host_kernel::${id} {
+${text}const Entry entries[] = {\n${entries}};
+extern const Program program = {\"${schedule}\", entries, sizeof entries / sizeof entries[0]};
+}\n")
+    target_sources(${target} PRIVATE ${folder}/${id}.cpp)
+    set_source_files_properties(${folder}/${id}.cpp PROPERTIES
+      COMPILE_OPTIONS "-ffp-contract=fast;${flags_${schedule}}")
+    string(APPEND declarations "namespace ${id} { extern const Program program; }\n")
+    string(APPEND addresses "&${id}::program, ")
+  endforeach()
+  flopcheck_generate(${target}/programs.cpp "#include \"kernels/programs.hpp\"
+namespace flopcheck::host_kernel {
+${declarations}std::span<const Program* const> programs() {
+  static const Program* const all[] = {${addresses}};
+  return all;
+}
+}\n")
+  target_sources(${target} PRIVATE ${folder}/programs.cpp)
+endfunction()

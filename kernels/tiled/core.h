@@ -1,0 +1,216 @@
+// The tiled family, for GPUs: a group computes one tile of the output from slabs of A and B that it
+// stages in local memory. While it multiplies one slab, it fetches the next into registers.
+//
+// A warp of 32 threads is laid out 4 down by 8 across, and each thread owns fragments of 4 by 4,
+// 16 rows and 32 columns apart. A warp then reads 64 consecutive bytes of A and 128 of B at a time,
+// which no two banks of local memory share. Nothing relies on a warp running in lockstep.
+
+#define THREADS (TILE_ROWS / THREAD_ROWS * (TILE_COLS / THREAD_COLS))
+#define WARPS_ACROSS (TILE_COLS / (8 * THREAD_COLS))
+
+// A's slab is stored transposed. Four floats of padding move rows k and k + 4 sixteen banks apart.
+#define A_STEP (TILE_ROWS + 4)
+#define A_FLOATS (TILE_DEPTH * A_STEP)
+#define SLAB_FLOATS (A_FLOATS + TILE_DEPTH * TILE_COLS)
+#define STAGE_QUADS (2 * SLAB_FLOATS / 4)
+
+// The quads in a slab, and how many of them one thread moves.
+#define A_QUADS (TILE_ROWS * TILE_DEPTH / 4)
+#define B_QUADS (TILE_COLS * TILE_DEPTH / 4)
+#define A_MOVES ((A_QUADS + THREADS - 1) / THREADS)
+#define B_MOVES (B_QUADS / THREADS)
+
+// The group's tile, and which part of the sum over k it computes.
+typedef struct {
+  int row, col;
+  int part, parts;
+} Tile;
+
+// Consecutive groups walk down bands of 8 tiles, so that those running together share their rows
+// of A and columns of B in the L2 cache.
+INLINE Tile own_tile(int m, int n, int parts) {
+  const int down = divide_up(m, TILE_ROWS);
+  const int across = divide_up(n, TILE_COLS);
+  const int index = GROUP_ID % (down * across);
+  const int band_top = index / (8 * across) * 8;
+  const int band_height = lesser(8, down - band_top);
+  const int in_band = index - band_top * across;
+  Tile tile;
+  tile.row = (band_top + in_band % band_height) * TILE_ROWS;
+  tile.col = in_band / band_height * TILE_COLS;
+  tile.part = GROUP_ID / (down * across);
+  tile.parts = parts;
+  return tile;
+}
+
+// Where in the tile this thread's sum[r][c] belongs.
+INLINE int thread_row(int r) {
+  return THREAD_ID / 32 / WARPS_ACROSS * (4 * THREAD_ROWS) + THREAD_ID % 32 / 8 * 4 + r / 4 * 16 +
+         r % 4;
+}
+INLINE int thread_col(int c) {
+  return THREAD_ID / 32 % WARPS_ACROSS * (8 * THREAD_COLS) + THREAD_ID % 8 * 4 + c / 4 * 32 + c % 4;
+}
+
+// Where in the slab this thread's quad number `move` lies. A warp takes 8 floats from each of 16
+// rows of A: whole 32-byte sectors of global memory, and 32 different banks once transposed.
+INLINE int moves_a(int move) {
+  return A_QUADS % THREADS == 0 || THREAD_ID + move * THREADS < A_QUADS;
+}
+INLINE int a_row(int move) {
+  return (THREAD_ID + move * THREADS) / 2 % TILE_ROWS;
+}
+INLINE int a_depth(int move) {
+  return (THREAD_ID + move * THREADS) / (2 * TILE_ROWS) * 8 + THREAD_ID % 2 * 4;
+}
+INLINE int b_depth(int move) {
+  return (THREAD_ID + move * THREADS) / (TILE_COLS / 4);
+}
+INLINE int b_col(int move) {
+  return (THREAD_ID + move * THREADS) % (TILE_COLS / 4) * 4;
+}
+
+// The first `count` floats from matrix[at], then zeros.
+INLINE quad load_ragged(GLOBAL const float* RESTRICT matrix, int at, int count) {
+  quad value;
+  value.x = count > 0 ? matrix[at] : 0.0F;
+  value.y = count > 1 ? matrix[at + 1] : 0.0F;
+  value.z = count > 2 ? matrix[at + 2] : 0.0F;
+  value.w = count > 3 ? matrix[at + 3] : 0.0F;
+  return value;
+}
+
+// A thread's share of one slab, on its way from global to local memory.
+typedef struct {
+  quad a[A_MOVES];
+  quad b[B_MOVES];
+} Share;
+
+// Fetches the slab that starts at depth `first`. Rows and columns past the edge repeat the last
+// ones, since their sums are never stored; depths from `end` on are zero.
+INLINE void fetch_slab(Share* share, GLOBAL const float* RESTRICT a, GLOBAL const float* RESTRICT b,
+                       int m, int n, int k, Tile tile, int first, int end) {
+  const int whole = first + TILE_DEPTH <= end;
+  UNROLL for (int move = 0; move < A_MOVES; ++move) {
+    if (moves_a(move)) {
+      const int depth = first + a_depth(move);
+      const int at = lesser(tile.row + a_row(move), m - 1) * k + depth;
+      if (whole && k % 4 == 0) {
+        share->a[move] = *(GLOBAL const quad*)(a + at);
+      } else {
+        share->a[move] = load_ragged(a, at, end - depth);
+      }
+    }
+  }
+  UNROLL for (int move = 0; move < B_MOVES; ++move) {
+    const int depth = first + b_depth(move);
+    const int col = tile.col + b_col(move);
+    if (whole && n % 4 == 0) {
+      share->b[move] = *(GLOBAL const quad*)(b + (depth * n + lesser(col, n - 4)));
+    } else {
+      share->b[move] = load_ragged(b, lesser(depth, end - 1) * n + col, depth < end ? n - col : 0);
+    }
+  }
+}
+
+INLINE void stage_slab(LOCAL float* slab, const Share* share) {
+  UNROLL for (int move = 0; move < A_MOVES; ++move) {
+    if (moves_a(move)) {
+      LOCAL float* to = slab + a_depth(move) * A_STEP + a_row(move);
+      to[0] = share->a[move].x;
+      to[A_STEP] = share->a[move].y;
+      to[2 * A_STEP] = share->a[move].z;
+      to[3 * A_STEP] = share->a[move].w;
+    }
+  }
+  UNROLL for (int move = 0; move < B_MOVES; ++move) {
+    *(LOCAL quad*)(slab + A_FLOATS + b_depth(move) * TILE_COLS + b_col(move)) = share->b[move];
+  }
+}
+
+INLINE void read_fragment(float* to, LOCAL const float* from) {
+  const quad value = *(LOCAL const quad*)from;
+  to[0] = value.x;
+  to[1] = value.y;
+  to[2] = value.z;
+  to[3] = value.w;
+}
+
+INLINE void multiply_slab(float sum[THREAD_ROWS][THREAD_COLS], LOCAL const float* slab) {
+  UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
+    float a[THREAD_ROWS];
+    float b[THREAD_COLS];
+    UNROLL for (int r = 0; r < THREAD_ROWS; r += 4) {
+      read_fragment(a + r, slab + depth * A_STEP + thread_row(r));
+    }
+    UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
+      read_fragment(b + c, slab + A_FLOATS + depth * TILE_COLS + thread_col(c));
+    }
+    UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
+      UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
+        sum[r][c] += a[r] * b[c];
+      }
+    }
+  }
+}
+
+INLINE void clear_sums(float sum[THREAD_ROWS][THREAD_COLS]) {
+  UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
+    UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
+      sum[r][c] = 0.0F;
+    }
+  }
+}
+
+// Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on 16 bytes.
+INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL quad* stage,
+                            GLOBAL const float* RESTRICT a, GLOBAL const float* RESTRICT b, int m,
+                            int n, int k, Tile tile) {
+  const int span = divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
+  const int begin = tile.part * span;
+  const int end = lesser(k, begin + span);
+  Share share;
+  fetch_slab(&share, a, b, m, n, k, tile, begin, end);
+  // Two slabs take turns, so one barrier a step is enough: whoever stages a slab has passed the
+  // barrier that every thread reached after its last read of that slab.
+  int side = 0;
+  for (int first = begin; first < end; first += TILE_DEPTH) {
+    LOCAL float* slab = (LOCAL float*)stage + side;
+    stage_slab(slab, &share);
+    BARRIER();
+    if (first + TILE_DEPTH < end) fetch_slab(&share, a, b, m, n, k, tile, first + TILE_DEPTH, end);
+    multiply_slab(sum, slab);
+    side = SLAB_FLOATS - side;
+  }
+  BARRIER();
+}
+
+INLINE quad fragment_row(const float* sums) {
+  quad value;
+  value.x = sums[0];
+  value.y = sums[1];
+  value.z = sums[2];
+  value.w = sums[3];
+  return value;
+}
+
+// Stores the sums in out, which holds one m by n matrix for each part.
+INLINE void store_tile(float sum[THREAD_ROWS][THREAD_COLS], GLOBAL float* RESTRICT out, int m,
+                       int n, Tile tile) {
+  UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
+    UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
+      const int row = tile.row + thread_row(r);
+      const int col = tile.col + thread_col(c);
+      if (row < m && col < n) {
+        GLOBAL float* to = out + ((tile.part * m + row) * n + col);
+        if (n % 4 == 0) {
+          *(GLOBAL quad*)to = fragment_row(sum[r] + c);
+        } else {
+          UNROLL for (int j = 0; j < 4; ++j) {
+            if (col + j < n) to[j] = sum[r][c + j];
+          }
+        }
+      }
+    }
+  }
+}

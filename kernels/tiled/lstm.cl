@@ -1,0 +1,66 @@
+INLINE float sigmoid(float x) {
+  return 1.0F / (1.0F + EXP(-x));
+}
+
+INLINE float tanh_by_sigmoid(float x) {
+  return 2.0F * sigmoid(x + x) - 1.0F;
+}
+
+// Updates the state at index `at`. `gates` and `bias` hold i, f, g and o.
+INLINE void update_unit(quad gates, quad bias, int at, GLOBAL const float* RESTRICT c,
+                        GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next) {
+  const float cell = sigmoid(gates.y + bias.y) * c[at] +
+                     sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
+  c_next[at] = cell;
+  h_next[at] = sigmoid(gates.w + bias.w) * tanh_by_sigmoid(cell);
+}
+
+// One forward step of an LSTM cell. `weights` is inputs + hidden rows by 4 * hidden columns, with
+// the four gates of a unit side by side, so one thread ends up holding all four. With several
+// parts, the sums go to `partial` and lstm_add_parts finishes the job.
+KERNEL(THREADS)
+void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const float* RESTRICT x,
+                GLOBAL const float* RESTRICT h, GLOBAL const float* RESTRICT c,
+                GLOBAL const float* RESTRICT weights, GLOBAL const float* RESTRICT bias,
+                GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next,
+                GLOBAL float* RESTRICT partial) {
+  LOCAL_QUADS(stage, STAGE_QUADS);
+  const int n = 4 * hidden;
+  const Tile tile = own_tile(batch, n, parts);
+  float sum[THREAD_ROWS][THREAD_COLS];
+  clear_sums(sum);
+  accumulate_tile(sum, stage, x, weights, batch, n, inputs, tile);
+  accumulate_tile(sum, stage, h, weights + inputs * n, batch, n, hidden, tile);
+  if (parts > 1) {
+    store_tile(sum, partial, batch, n, tile);
+    return;
+  }
+  UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
+    UNROLL for (int j = 0; j < THREAD_COLS; j += 4) {
+      const int row = tile.row + thread_row(r);
+      const int unit = (tile.col + thread_col(j)) / 4;
+      if (row < batch && unit < hidden) {
+        update_unit(fragment_row(sum[r] + j), ((GLOBAL const quad*)bias)[unit], row * hidden + unit,
+                    c, h_next, c_next);
+      }
+    }
+  }
+}
+
+// One thread for each unit of each row.
+KERNEL(THREADS)
+void lstm_add_parts(int batch, int hidden, int parts, GLOBAL const float* RESTRICT partial,
+                    GLOBAL const float* RESTRICT c, GLOBAL const float* RESTRICT bias,
+                    GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next) {
+  const int at = GROUP_ID * THREADS + THREAD_ID;
+  if (at >= batch * hidden) return;
+  quad gates = ((GLOBAL const quad*)partial)[at];
+  for (int part = 1; part < parts; ++part) {
+    const quad more = ((GLOBAL const quad*)partial)[part * batch * hidden + at];
+    gates.x += more.x;
+    gates.y += more.y;
+    gates.z += more.z;
+    gates.w += more.w;
+  }
+  update_unit(gates, ((GLOBAL const quad*)bias)[at % hidden], at, c, h_next, c_next);
+}
