@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace flopcheck::cpu {
+
+struct InstructionSet {
+  std::string_view name;
+  uint32_t vector_width;
+  bool available;
+};
+
+// The widest set that this CPU has, or the one that FLOPCHECK_CPU_ISA names. Throws a bad-setting
+// Failure for a name that is unknown or that this CPU cannot run.
+InstructionSet choose_instruction_set();
+
+}  // namespace flopcheck::cpu

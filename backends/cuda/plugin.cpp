@@ -1,0 +1,31 @@
+#include "backends/cuda/device.hpp"
+#include "backends/cuda/session.hpp"
+
+namespace flopcheck::cuda {
+namespace {
+
+struct Backend {
+  static constexpr const char* name = "cuda";
+  static constexpr const char* libraries = "";
+
+  static kit::Pairs list_drivers() { return {{"libcuda.so.1", "nvidia"}}; }
+
+  static std::vector<kit::Device> list_devices(const std::string& /*driver_key*/) {
+    std::vector<kit::Device> devices(device_count());
+    for (uint32_t index = 0; index < devices.size(); ++index) {
+      devices[index] = describe(device_at(index));
+    }
+    return devices;
+  }
+
+  static std::unique_ptr<FlopcheckSession> open(const std::string& /*driver_key*/, uint32_t index) {
+    return open_session(device_at(index));
+  }
+};
+
+}  // namespace
+}  // namespace flopcheck::cuda
+
+const FlopcheckPlugin* flopcheck_plugin() {
+  return flopcheck::kit::table<flopcheck::cuda::Backend>();
+}

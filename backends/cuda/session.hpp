@@ -1,0 +1,11 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/cuda/driver_api.hpp"
+
+namespace flopcheck::cuda {
+
+std::unique_ptr<FlopcheckSession> open_session(CUdevice device);
+
+}  // namespace flopcheck::cuda

@@ -1,0 +1,157 @@
+#include "backends/opencl/session.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+#include <map>
+
+#include "backends/opencl/errors.hpp"
+#include "bench/model/text.hpp"
+
+namespace flopcheck::opencl {
+namespace {
+
+// The start of a build log names the first error; the rest follows from it.
+constexpr size_t max_log_bytes = 600;
+
+class Buffer final : public FlopcheckBuffer {
+ public:
+  Buffer(const cl::Context& context, cl::CommandQueue queue, uint64_t bytes)
+      : queue_(std::move(queue)), memory_(context, CL_MEM_READ_WRITE, bytes), bytes_(bytes) {}
+
+  void write(uint64_t offset, const void* from, uint64_t bytes) override {
+    checked([&] {
+      queue_.enqueueWriteBuffer(memory_, CL_TRUE, offset, bytes, from);
+      queue_.finish();  // A blocking write only promises that `from` may be reused.
+    });
+  }
+  void read(uint64_t offset, void* to, uint64_t bytes) override {
+    checked([&] { queue_.enqueueReadBuffer(memory_, CL_TRUE, offset, bytes, to); });
+  }
+
+  // One object for each offset: OpenCL leaves overlapping sub-buffers undefined.
+  const cl::Buffer& from(uint64_t offset) {
+    if (offset == 0) return memory_;
+    if (!tails_.contains(offset)) {
+      const cl_buffer_region region{offset, bytes_ - offset};
+      tails_[offset] =
+          memory_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    }
+    return tails_[offset];
+  }
+
+ private:
+  cl::CommandQueue queue_;
+  cl::Buffer memory_;
+  uint64_t bytes_;
+  std::map<uint64_t, cl::Buffer> tails_;
+};
+
+struct Step final : FlopcheckStep {
+  cl::Kernel kernel;
+  cl::NDRange all_threads;
+  cl::NDRange group;
+};
+
+class Session final : public FlopcheckSession {
+ public:
+  explicit Session(const cl::Device& device)
+      : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
+
+  std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
+    return checked([&] { return std::make_unique<Buffer>(context_, queue_, bytes); });
+  }
+
+  std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& request) override {
+    return checked([&] {
+      auto step = std::make_unique<Step>();
+      step->kernel = cl::Kernel(program_for(request), request.name);
+      const size_t most = step->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
+      if (most < request.group_size) {
+        throw kit::Failure(FLOPCHECK_UNSUPPORTED,
+                           fmt::format("{} needs groups of {} threads, and the device allows {}",
+                                       request.schedule, request.group_size, most));
+      }
+      for (cl_uint i = 0; i < request.argument_count; ++i) {
+        const auto [buffer, value] = request.arguments[i];
+        if (buffer == nullptr) {
+          step->kernel.setArg(i, static_cast<cl_int>(value));
+        } else {
+          step->kernel.setArg(i, static_cast<Buffer*>(buffer)->from(value));
+        }
+      }
+      step->all_threads = cl::NDRange(size_t{request.group_count} * request.group_size);
+      step->group = cl::NDRange(request.group_size);
+      return step;
+    });
+  }
+
+  void submit(std::span<FlopcheckStep* const> steps, uint32_t repeats) override {
+    checked([&] {
+      const size_t launches = steps.size() * repeats;
+      for (size_t launch = 0; launch < launches; ++launch) {
+        const auto* step = static_cast<const Step*>(steps[launch % steps.size()]);
+        const bool timed = launch == 0 || launch + 1 == launches;
+        queue_.enqueueNDRangeKernel(step->kernel, cl::NullRange, step->all_threads, step->group,
+                                    nullptr, timed ? &last_ : nullptr);
+        if (launch == 0) first_ = last_;
+      }
+      queue_.flush();
+    });
+  }
+
+  bool poll() override {
+    return checked(
+        [&] { return last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() <= CL_COMPLETE; });
+  }
+
+  double wait() override {
+    checked([&] {
+      queue_.finish();
+      const cl_int state = last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+      if (state < 0) throw failure_of("the kernel", state);
+    });
+    try {
+      const cl_ulong start_ns = first_.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+      const cl_ulong end_ns = last_.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+      return static_cast<double>(static_cast<int64_t>(end_ns - start_ns)) * 1e-9;
+    } catch (const cl::Error&) {
+      return std::numeric_limits<double>::quiet_NaN();
+    }
+  }
+
+ private:
+  const cl::Program& program_for(const FlopcheckKernel& request) {
+    const auto built = programs_.find(request.schedule);
+    if (built != programs_.end()) return built->second;
+
+    std::string options = "-cl-std=CL1.2";
+    for (const std::string& define : split(request.parameters, " ")) options += " -D" + define;
+    const cl::Program program(context_, request.source);
+    try {
+      program.build(std::vector{device_}, options.c_str());
+    } catch (const cl::BuildError& error) {
+      std::string log;
+      for (const auto& entry : error.getBuildLog()) log += entry.second;
+      throw kit::Failure(FLOPCHECK_ERROR,
+                         fmt::format("{}: {}", failure_of(error.what(), error.err()).what(),
+                                     trim(log).substr(0, max_log_bytes)));
+    }
+    return programs_.emplace(request.schedule, program).first->second;
+  }
+
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::map<std::string, cl::Program> programs_;
+  cl::Event first_;
+  cl::Event last_;
+};
+
+}  // namespace
+
+std::unique_ptr<FlopcheckSession> open_session(const cl::Device& device) {
+  return std::make_unique<Session>(device);
+}
+
+}  // namespace flopcheck::opencl

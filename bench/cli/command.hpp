@@ -1,0 +1,56 @@
+// A command as a table of its options. Only parse.cpp knows the parser library.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+
+struct Option {
+  std::string name;   // "--csv"
+  std::string value;  // What its value is called; empty for a flag.
+  std::string help;
+  bool repeatable = false;
+};
+
+class Arguments {
+ public:
+  void set(const std::string& name, Strings values) { values_[name] = std::move(values); }
+
+  bool has(const std::string& name) const { return !list(name).empty(); }
+  const Strings& list(const std::string& name) const { return values_.at(name); }
+  std::string text(const std::string& name, const std::string& otherwise = "") const {
+    return has(name) ? list(name).front() : otherwise;
+  }
+  // In lower case, for names that flopcheck defines.
+  Strings names(const std::string& name) const;
+  // Throws a UsageError unless the value is a positive number of seconds.
+  std::optional<double> seconds(const std::string& name) const;
+
+ private:
+  std::map<std::string, Strings> values_;
+};
+
+struct Command {
+  std::string name;
+  std::string help;
+  std::vector<Option> options;
+  std::function<int(const Arguments&)> execute;
+};
+
+Command run_command();
+Command devices_command();
+
+inline const Option json_option{"--json", "", "Print one JSON document instead of the table"};
+inline const Option timeout_option{
+    "--timeout", "SECONDS", "Call a driver hung after this long without an answer (default 60)"};
+
+// Parses the command line and executes its command, the first one if it names none.
+int dispatch(const std::vector<Command>& commands, Strings words, const std::string& version);
+
+}  // namespace flopcheck

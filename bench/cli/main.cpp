@@ -1,0 +1,46 @@
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "bench/cli/command.hpp"
+#include "bench/measure/installation.hpp"
+#include "bench/measure/signals.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/workloads/schedule.hpp"
+
+namespace flopcheck {
+namespace {
+
+std::string version_text() {
+  std::string text = fmt::format("flopcheck {}\nkernels: {}\n", FLOPCHECK_VERSION, kernel_rev());
+  for (const auto& [name, built, note] : built_backends()) {
+    text += fmt::format("{}: {}{}\n", name, built ? "" : "not built, because ", note);
+  }
+  return text;
+}
+
+// If a standard stream was closed, the next file opened would take its number and its output.
+void reserve_standard_streams() {
+  for (int fd = 0; fd <= 2; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
+}  // namespace
+}  // namespace flopcheck
+
+int main(int argc, char** argv) {
+  using namespace flopcheck;
+  reserve_standard_streams();
+  catch_signals();
+  try {
+    return dispatch({run_command(), devices_command()}, Strings(argv + 1, argv + argc),
+                    version_text());
+  } catch (const Interrupted& interrupted) {
+    return exit_signal + interrupted.signal;
+  } catch (const std::exception& error) {
+    std::fputs(("flopcheck: " + printable(error.what()) + "\n").c_str(), stderr);
+    return caught_signal() == 0 ? exit_usage : exit_signal + caught_signal();
+  }
+}

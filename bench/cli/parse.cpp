@@ -1,0 +1,116 @@
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "bench/cli/command.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/report/output_file.hpp"
+
+namespace flopcheck {
+namespace {
+
+// A week, which also keeps every sum of times far from overflow.
+constexpr double max_seconds = 604800;
+
+constexpr const char* exit_codes_help =
+    "Exit codes: 0 healthy, 1 fault, 2 bad usage or output, 3 inconclusive, 128+N signal N.";
+
+std::string overview(const std::vector<Command>& commands) {
+  std::string text = "\nCommands (`flopcheck COMMAND --help` lists the options of each):\n";
+  for (const Command& command : commands)
+    text += fmt::format("  {:<10}{}\n", command.name, command.help);
+  return text + "\nWithout a command, flopcheck does `" + commands.front().name + "`.\n";
+}
+
+const Command& take_command(const std::vector<Command>& commands, Strings& words) {
+  if (words.empty() || words.front().starts_with('-')) return commands.front();
+  const std::string name = words.front();
+  words.erase(words.begin());
+  Strings names;
+  for (const Command& command : commands) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  throw UsageError("unknown command '" + name + "'; the commands are " + join(names, ", "));
+}
+
+void add_options(CLI::App& parser, const Command& command) {
+  for (const Option& option : command.options) {
+    if (option.value.empty()) {
+      parser.add_flag(option.name, option.help)->disable_flag_override();
+      continue;
+    }
+    CLI::Option* added = parser.add_option(option.name, option.help)->type_name(option.value);
+    if (option.repeatable) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  }
+}
+
+Arguments collect(const CLI::App& parser, const Command& command) {
+  Arguments arguments;
+  Strings names;
+  for (const Option& option : command.options) {
+    const Strings& values = parser.get_option(option.name)->results();
+    if (values.size() > 1 && !option.repeatable && !option.value.empty()) {
+      throw UsageError(option.name + " may be given only once");
+    }
+    arguments.set(option.name, values);
+    names.push_back(option.name);
+  }
+  // The parser takes whatever follows as the value, so `--csv --json` would name a file "--json".
+  for (const std::string& name : names) {
+    for (const std::string& value : arguments.list(name)) {
+      if (contains(names, value))
+        throw UsageError(fmt::format("{} needs a value before {}", name, value));
+    }
+  }
+  const Strings extras = parser.remaining();
+  if (extras.empty()) return arguments;
+  throw UsageError(
+      fmt::format("{} '{}'; the options of `{}` are {}",
+                  extras.front().starts_with('-') ? "unknown option" : "unexpected argument",
+                  extras.front(), command.name, join(names, ", ")));
+}
+
+}  // namespace
+
+Strings Arguments::names(const std::string& name) const {
+  Strings lower;
+  for (const std::string& value : list(name)) lower.push_back(lower_case(value));
+  return lower;
+}
+
+std::optional<double> Arguments::seconds(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  const auto value = parse_number(text(name));
+  if (value > 0 && value <= max_seconds) return value;
+  throw UsageError(fmt::format("bad {} '{}'; it takes seconds, above 0 and up to {}", name,
+                               text(name), max_seconds));
+}
+
+int dispatch(const std::vector<Command>& commands, Strings words, const std::string& version) {
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  const bool bare = words.empty() || words.front().starts_with('-');
+  const Command& command = take_command(commands, words);
+  CLI::App parser(command.help, "flopcheck " + command.name);
+  parser.allow_extras();
+  parser.set_version_flag("--version", version, "Print the version and what this build supports");
+  add_options(parser, command);
+  try {
+    parser.parse(Strings(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    write_standard_output(trim(parser.help()) + "\n" + (bare ? overview(commands) : "") + "\n" +
+                          exit_codes_help + "\n");
+    return exit_healthy;
+  } catch (const CLI::CallForVersion&) {
+    write_standard_output(version);
+    return exit_healthy;
+  } catch (const CLI::Error& error) {
+    throw UsageError(error.what());
+  }
+  return command.execute(collect(parser, command));
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,94 @@
+// flopcheck-control: runs slices of the control, and occupies the CPUs for the fallback check.
+// Its threads live for one request, so nothing of it runs during a device's slice.
+#include <future>
+#include <latch>
+#include <thread>
+
+#include "bench/control/gemm.hpp"
+#include "bench/facts/clock.hpp"
+#include "bench/facts/host.hpp"
+#include "bench/worker/protocol.hpp"
+
+namespace flopcheck::control {
+namespace {
+
+// With three of ours beside it, a thread that computes on the host keeps a quarter of its core.
+constexpr size_t load_threads_per_cpu = 3;
+
+// One thread's rate, in GFLOP/s.
+double run_thread(Gemm& gemm, double seconds) {
+  gemm.multiply();
+  const double start_s = now_s();
+  double elapsed_s = 0;
+  double products = 0;
+  while (elapsed_s < seconds) {
+    gemm.multiply();
+    ++products;
+    elapsed_s = now_s() - start_s;
+  }
+  if (!gemm.is_right())
+    throw Setback(Outcome::wrong_result, "a product of small integers was wrong");
+  return products * Gemm::operations / elapsed_s * 1e-9;
+}
+
+class Control {
+ public:
+  Json handle(const std::string& op, const Json& request) {
+    if (op == "describe") {
+      return {{"revision", revision},
+              {"instruction_set", instruction_set()},
+              {"threads", gemms_.size()}};
+    }
+    if (op == "slice") return run_slice(request.at("seconds"));
+    if (op != "load") throw Setback(Outcome::error, "the control knows no request '" + op + "'");
+    for (std::jthread& thread : load_) thread.request_stop();
+    load_.clear();
+    if (request.at("on")) start_load();
+    return {};
+  }
+
+ private:
+  double run_slice(double seconds) {
+    std::vector<std::future<double>> rates;
+    for (size_t index = 0; index < gemms_.size(); ++index) {
+      rates.push_back(std::async(std::launch::async, [=, this] {
+        // Under a quota there are CPUs to spare, and the system knows which are free.
+        if (gemms_.size() == cpus_.size()) set_allowed_cpus(0, {cpus_[index]});
+        return run_thread(gemms_[index], seconds);
+      }));
+    }
+    double total = 0;
+    for (auto& rate : rates) total += rate.get();
+    return total;
+  }
+
+  // The threads touch no memory and no vector unit, which would take an integrated GPU's bandwidth
+  // or power and make it look like the host.
+  void start_load() {
+    const size_t count = load_threads_per_cpu * cpus_.size();
+    const auto started = std::make_shared<std::latch>(count);
+    for (size_t index = 0; index < count; ++index) {
+      load_.emplace_back([started, cpu = cpus_[index % cpus_.size()]](const std::stop_token& stop) {
+        set_allowed_cpus(0, {cpu});
+        started->count_down();
+        while (!stop.stop_requested()) {
+        }
+      });
+    }
+    started->wait();
+  }
+
+  std::vector<int> cpus_ = allowed_cpus();
+  std::vector<Gemm> gemms_ = std::vector<Gemm>(usable_cpu_count());
+  std::vector<std::jthread> load_;
+};
+
+}  // namespace
+}  // namespace flopcheck::control
+
+int main() {
+  flopcheck::control::Control control;
+  flopcheck::serve([&](const std::string& op, const flopcheck::Json& request) {
+    return control.handle(op, request);
+  });
+}

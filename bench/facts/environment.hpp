@@ -1,0 +1,15 @@
+// What surrounds a run and can change its numbers.
+#pragma once
+
+#include "bench/model/sample.hpp"
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+
+// The kernel, the CPUs, and the environment variables that steer drivers and libraries.
+Properties describe_environment();
+
+// The backends whose kernel driver is loaded, so that this machine likely has their hardware.
+Strings backends_with_hardware();
+
+}  // namespace flopcheck

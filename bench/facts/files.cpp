@@ -1,0 +1,56 @@
+#include "bench/facts/files.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+
+namespace fs = std::filesystem;
+
+std::optional<std::string> read_file(const fs::path& path, size_t max_bytes) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored)) return std::nullopt;
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return std::nullopt;
+  std::string text;
+  std::array<char, 4096> chunk{};
+  while (file && text.size() < max_bytes) {
+    file.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), file.gcount());
+  }
+  if (file.bad()) return std::nullopt;
+  text.resize(std::min(text.size(), max_bytes));
+  return text;
+}
+
+std::optional<double> read_number(const fs::path& path) {
+  const auto words = split(read_file(path).value_or(""), " \n");
+  return words.empty() ? std::nullopt : parse_number(words.front());
+}
+
+std::vector<fs::path> list_folder(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+bool path_exists(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+std::string environment_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,25 @@
+// Reads of the machine that never throw and never block: a broken machine must not stop us.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace flopcheck {
+
+// The first `max_bytes` of a regular file; nothing if it is anything else or cannot be read.
+std::optional<std::string> read_file(const std::filesystem::path& path, size_t max_bytes = 1 << 20);
+
+// The number that a file such as a sysfs attribute starts with.
+std::optional<double> read_number(const std::filesystem::path& path);
+
+// Sorted; empty if the folder cannot be read.
+std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
+
+bool path_exists(const std::filesystem::path& path);
+
+// Empty if the variable is not set.
+std::string environment_text(const char* name);
+
+}  // namespace flopcheck

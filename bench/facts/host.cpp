@@ -1,0 +1,81 @@
+#include "bench/facts/host.hpp"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "bench/facts/cgroup.hpp"
+#include "bench/facts/files.hpp"
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Room for 8192 CPUs, the most that Linux can be configured for.
+using CpuMask = std::array<cpu_set_t, 8>;
+
+utsname system_names() {
+  utsname names{};
+  uname(&names);
+  return names;
+}
+
+}  // namespace
+
+std::vector<int> allowed_cpus(int thread) {
+  CpuMask mask{};
+  std::vector<int> cpus;
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return cpus;
+  for (int cpu = 0; cpu < static_cast<int>(8 * sizeof mask); ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+void set_allowed_cpus(int thread, const std::vector<int>& cpus) {
+  CpuMask mask{};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  sched_setaffinity(thread, sizeof mask, mask.data());
+}
+
+unsigned usable_cpu_count() {
+  const auto allowed = static_cast<double>(allowed_cpus().size());
+  const double count = std::min(allowed, std::floor(cpu_quota().value_or(allowed)));
+  return static_cast<unsigned>(std::max(count, 1.0));
+}
+
+unsigned online_cpu_count() {
+  return static_cast<unsigned>(std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L));
+}
+
+std::string cpu_model() {
+  for (const std::string& line : split(read_file("/proc/cpuinfo", 8192).value_or(""), "\n")) {
+    if (line.starts_with("model name")) return trim(line.substr(line.find(':') + 1));
+  }
+  return std::string(system_names().machine) + " CPU";
+}
+
+std::string host_name() {
+  return system_names().nodename;
+}
+
+std::string kernel_release() {
+  return system_names().release;
+}
+
+uint64_t total_memory_bytes() {
+  return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+}
+
+uint64_t free_memory_bytes() {
+  const auto available_kib = number_after(read_file("/proc/meminfo").value_or(""), "MemAvailable:");
+  const double bytes =
+      available_kib ? *available_kib * 1024 : static_cast<double>(total_memory_bytes());
+  return static_cast<uint64_t>(std::min(bytes, cgroup_free_bytes().value_or(bytes)));
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,26 @@
+// What this process may use of the host.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace flopcheck {
+
+// The CPUs in a thread's affinity mask; thread 0 is the caller. Empty if the thread has gone.
+std::vector<int> allowed_cpus(int thread = 0);
+void set_allowed_cpus(int thread, const std::vector<int>& cpus);
+
+// How many busy threads the affinity mask and the CPU quota allow; at least 1.
+unsigned usable_cpu_count();
+unsigned online_cpu_count();
+
+std::string cpu_model();
+std::string host_name();
+std::string kernel_release();
+
+uint64_t total_memory_bytes();
+// What can be allocated now without swapping or passing a control group's limit.
+uint64_t free_memory_bytes();
+
+}  // namespace flopcheck

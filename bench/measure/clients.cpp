@@ -1,0 +1,144 @@
+#include "bench/measure/clients.hpp"
+
+#include "bench/measure/installation.hpp"
+#include "bench/worker/protocol.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr size_t max_quote_bytes = 300;
+
+// A short timeout is meant for drivers, and must not cut off the harness's own work.
+constexpr double min_own_timeout_s = 60;
+
+std::string last_words(const std::string& output) {
+  const std::string text = trim(output);
+  return text.size() > max_quote_bytes ? "..." + text.substr(text.size() - max_quote_bytes) : text;
+}
+
+// `doing` completes "the worker died while ...".
+Json ask(Process& process, const Json& request, const WorkerOptions& options, const char* doing) {
+  const Output& output = process.output();
+  Json answer;
+  try {
+    answer = Json::parse(process.ask(json_line(request), options.timeout_s), nullptr, false);
+  } catch (const Setback& setback) {
+    const std::string words = last_words(output.err.empty() ? output.out : output.err);
+    throw Setback(setback.outcome(), std::string("the worker ") + setback.what() + " while " +
+                                         doing + (words.empty() ? "" : "; it printed: " + words));
+  }
+  if (answer.contains("outcome")) {
+    throw Setback(outcome_named(answer.value("outcome", "")), answer.value("detail", ""));
+  }
+  if (!answer.contains("reply")) {
+    throw Setback(Outcome::error, std::string("the worker's answer was garbled while ") + doing);
+  }
+  if (!output.out.empty() && !options.may_print) {
+    throw Setback(Outcome::printed, std::string("the driver printed on standard output while ") +
+                                        doing + ": " + last_words(output.out));
+  }
+  return answer["reply"];
+}
+
+std::optional<Json> ask_control(Process& process, ControlRun& record, const Json& request,
+                                double timeout_s) {
+  if (record.outcome != Outcome::ok) return std::nullopt;
+  try {
+    return ask(process, request, {timeout_s, true}, "running the control");
+  } catch (const Setback& setback) {
+    record.outcome = setback.outcome();
+    record.detail = setback.what();
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+WorkerClient::WorkerClient(const WorkerOptions& options)
+    : options_(options), process_(parts_folder() / "flopcheck-worker") {}
+
+PluginFacts WorkerClient::load(const std::string& plugin_path) {
+  const Json reply =
+      ask(process_, {{"op", "load"}, {"path", plugin_path}}, options_, "loading the plugin");
+  return {reply.at("backend"), split(reply.at("libraries").get<std::string>(), " ")};
+}
+
+std::vector<Driver> WorkerClient::list_drivers() {
+  std::vector<Driver> drivers;
+  for (const Json& pair : ask(process_, {{"op", "drivers"}}, options_, "looking for drivers")) {
+    drivers.push_back({.key = pair.at(0), .name = pair.at(1)});
+  }
+  return drivers;
+}
+
+std::vector<DeviceClaims> WorkerClient::list_devices(const std::string& driver_key) {
+  return ask(process_, {{"op", "devices"}, {"driver", driver_key}}, options_, "listing devices");
+}
+
+void WorkerClient::open(const Device& device) {
+  load(device.plugin_path);
+  ask(process_,
+      {{"op", "open"},
+       {"driver", device.driver_key},
+       {"index", device.index_in_driver},
+       {"claims", static_cast<const DeviceClaims&>(device)}},
+      options_, "opening the device");
+}
+
+Preparation WorkerClient::prepare(const Case& what, const std::string& implementation,
+                                  const std::string& schedule) {
+  Preparation preparation = ask(process_,
+                                {{"op", "prepare"},
+                                 {"case", what},
+                                 {"implementation", implementation},
+                                 {"schedule", schedule}},
+                                options_, "compiling kernels and copying inputs");
+  try {
+    ask(process_, {{"op", "reference"}},
+        {std::max(options_.timeout_s, min_own_timeout_s), options_.may_print},
+        "computing the reference");
+  } catch (const Setback& setback) {
+    if (setback.outcome() != Outcome::timeout) throw;
+    throw Setback(Outcome::too_slow, "the host needs longer than --timeout for the reference");
+  }
+  return preparation;
+}
+
+Sample WorkerClient::warm_up(uint32_t repeats) {
+  return ask(process_, {{"op", "warm_up"}, {"repeats", repeats}}, options_, "running a kernel");
+}
+
+Sample WorkerClient::measure(uint32_t repeats, bool sleeping) {
+  return ask(process_, {{"op", "measure"}, {"repeats", repeats}, {"sleeping", sleeping}}, options_,
+             "running a kernel");
+}
+
+Properties WorkerClient::read_telemetry() {
+  return ask(process_, {{"op", "telemetry"}}, options_, "reading telemetry");
+}
+
+ControlClient::ControlClient(ControlRun& record, double timeout_s)
+    : record_(record),
+      timeout_s_(std::max(timeout_s, min_own_timeout_s)),
+      process_(parts_folder() / "flopcheck-control") {
+  if (const auto reply = ask_control(process_, record_, {{"op", "describe"}}, timeout_s_)) {
+    record_.revision = reply->at("revision");
+    record_.instruction_set = reply->at("instruction_set");
+    record_.threads = reply->at("threads");
+  }
+}
+
+std::optional<double> ControlClient::slice(double seconds, const Process& other) {
+  other.pause();
+  const auto reply =
+      ask_control(process_, record_, {{"op", "slice"}, {"seconds", seconds}}, timeout_s_);
+  other.resume();
+  if (!reply) return std::nullopt;
+  return record_.rates.emplace_back(reply->get<double>());
+}
+
+bool ControlClient::set_load(bool on) {
+  return ask_control(process_, record_, {{"op", "load"}, {"on", on}}, timeout_s_).has_value();
+}
+
+}  // namespace flopcheck

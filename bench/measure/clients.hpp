@@ -1,0 +1,65 @@
+// The main program's handles on a worker and on the control. Each call is one request with a
+// deadline, and throws a Setback or Interrupted.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/measure/process.hpp"
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+struct WorkerOptions {
+  double timeout_s = 60;
+  // Printing on standard output corrupts the output of every program that uses the driver, so it
+  // is a fault unless the user accepts it.
+  bool may_print = false;
+};
+
+struct PluginFacts {
+  std::string backend;
+  Strings libraries;
+};
+
+class WorkerClient {
+ public:
+  explicit WorkerClient(const WorkerOptions& options);
+
+  PluginFacts load(const std::string& plugin_path);
+  std::vector<Driver> list_drivers();
+  std::vector<DeviceClaims> list_devices(const std::string& driver_key);
+
+  // Loads the device's plugin too.
+  void open(const Device& device);
+  // Also has the reference computed. An empty schedule means the best one.
+  Preparation prepare(const Case& what, const std::string& implementation,
+                      const std::string& schedule = "");
+  Sample warm_up(uint32_t repeats);
+  Sample measure(uint32_t repeats, bool sleeping = false);
+  Properties read_telemetry();
+
+  const Process& process() const { return process_; }
+
+ private:
+  WorkerOptions options_;
+  Process process_;
+};
+
+// Its failures go into the record and are not thrown: devices are then measured without it.
+class ControlClient {
+ public:
+  ControlClient(ControlRun& record, double timeout_s);
+
+  // The control's rate over a slice of this length, during which `other` is paused.
+  std::optional<double> slice(double seconds, const Process& other);
+  // Occupies every CPU, or stops doing so. False if that failed.
+  bool set_load(bool on);
+
+ private:
+  ControlRun& record_;
+  double timeout_s_;
+  Process process_;
+};
+
+}  // namespace flopcheck

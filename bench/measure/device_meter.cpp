@@ -1,0 +1,195 @@
+#include "bench/measure/device_meter.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/facts/clock.hpp"
+#include "bench/facts/host.hpp"
+#include "bench/measure/slices.hpp"
+#include "bench/workloads/fit.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+// One crash may belong to one kernel. After three, the remaining cases would tell nothing new.
+constexpr int max_crashes = 3;
+
+// A prediction can be off several times over, and a launch must never be mistaken for a hang.
+constexpr double max_launch_share_of_timeout = 0.1;
+
+bool is_live(const Result& result) {
+  return result.outcome == Outcome::ok;
+}
+
+}  // namespace
+
+DeviceMeter::DeviceMeter(const Target& target, const MeasureOptions& options) : options_(options) {
+  device_.device = target.device;
+  const std::string& unsupported = target.device.unsupported;
+  for (const std::string& implementation : target.implementations) {
+    for (const SuiteCase& entry : options.suite.cases) {
+      device_.results.push_back(
+          {.what = entry.what,
+           .implementation = implementation,
+           .outcome = unsupported.empty() ? Outcome::ok : Outcome::unsupported,
+           .detail = unsupported});
+    }
+  }
+}
+
+size_t DeviceMeter::live_cases() const {
+  return std::ranges::count_if(device_.results, is_live);
+}
+
+void DeviceMeter::run_round(ControlClient& control, const ControlRun& host, double end_s,
+                            const Announce& announce) {
+  const std::string label = device_label(device_.device);
+  if (!probe_ && live_cases() > 0 && now_s() < end_s) {
+    announce(label + "  probing");
+    run_probe(control, host);
+  }
+  for (Result& result : device_.results) {
+    if (!is_live(result)) continue;
+    const double launch_s = probe_ ? predict_launch_s(*probe_, result.what) : 0;
+    if (result.rounds.empty() && rule_out_if_slow(result, launch_s)) continue;
+    const double cost_s = 2 * (launch_s + options_.suite.slices * slice_s);
+    // The smallest case may overrun a device's share: it is what shows that the device works.
+    const bool essential = probe_ && result.rounds.empty() && result.what == smallest_case();
+    if (!probe_ || (now_s() + cost_s > end_s && !essential)) {
+      ran_out_of_time_ = true;
+      continue;
+    }
+    announce(label + "  " + case_text(result.what));
+    if (ensure_worker(result.implementation)) measure_case(result, control);
+  }
+  close_worker();
+}
+
+// A device that cannot be opened is given up.
+bool DeviceMeter::ensure_worker(const std::string& implementation) {
+  if (worker_ && worker_->process().alive() && worker_implementation_ == implementation)
+    return true;
+  close_worker();
+  worker_implementation_ = implementation;
+  try {
+    worker_.emplace(options_.worker).open(device_.device);
+    return true;
+  } catch (const Setback& setback) {
+    for (Result& result : device_.results) {
+      // A device that is merely busy by now keeps the rounds it has.
+      if (!is_live(result) || (!is_fault(setback.outcome()) && !result.rounds.empty())) continue;
+      result.outcome = setback.outcome();
+      result.detail = setback.what();
+    }
+    close_worker();
+    return false;
+  }
+}
+
+void DeviceMeter::close_worker() {
+  if (!worker_) return;
+  const Output& output = worker_->process().output();
+  if (!(output.out + output.err).empty()) device_.driver_output = trim(output.out + output.err);
+  worker_.reset();
+}
+
+void DeviceMeter::run_probe(ControlClient& control, const ControlRun& host) {
+  probe_.emplace();
+  if (ensure_worker(portable)) probe_ = probe_device(*worker_, control, host, device_);
+  if (const auto& failure = probe_->failure) {
+    if (failure->outcome == Outcome::timeout || failure->outcome == Outcome::printed)
+      give_up(*failure);
+    if (is_fault(failure->outcome)) close_worker();
+  }
+  if (device_.runs_on == RunsOn::device) return;
+  // Sizes for a data-centre GPU stay only where one may be at work.
+  const bool maybe_gpu = device_.runs_on == RunsOn::unknown && device_.device.type != "cpu";
+  std::erase_if(device_.results, [&](const Result& result) {
+    return !maybe_gpu &&
+           std::ranges::find(options_.suite.cases, result.what, &SuiteCase::what)->off_host_only;
+  });
+}
+
+bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
+  const double limit_s = std::min(options_.suite.max_launch_s,
+                                  max_launch_share_of_timeout * options_.worker.timeout_s);
+  if (launch_s <= limit_s || result.what == smallest_case()) return false;
+  // A case that could never fit says so, whatever its speed.
+  try {
+    check_fit(workload_of(result.what).library_plan(result.what.shape), device_.device,
+              free_memory_bytes());
+  } catch (const Setback& setback) {
+    record_failure(result, setback);
+    return true;
+  }
+  result.outcome = Outcome::too_slow;
+  result.predicted_rate = operation_count(result.what) / launch_s * 1e-9;
+  result.detail = fmt::format("one launch would take about {} s and the limit is {:g} s",
+                              number_text(launch_s), limit_s);
+  return true;
+}
+
+void DeviceMeter::measure_case(Result& result, ControlClient& control) {
+  try {
+    result.preparation = worker_->prepare(result.what, result.implementation);
+    const Pace pace = warm_up(*worker_, predict_launch_s(*probe_, result.what));
+    measure_round(*worker_, device_.runs_on == RunsOn::device ? nullptr : &control, pace,
+                  options_.suite.slices, device_, result);
+  } catch (const Setback& setback) {
+    record_failure(result, setback);
+  }
+}
+
+void DeviceMeter::record_failure(Result& result, const Setback& setback) {
+  const Outcome outcome = setback.outcome();
+  result.outcome = outcome;
+  result.detail = setback.what();
+  // After an error a driver's state is suspect, and must not fail the next case.
+  if (is_fault(outcome) && outcome != Outcome::wrong_result && outcome != Outcome::no_work) {
+    close_worker();
+  }
+  if (outcome == Outcome::timeout || (outcome == Outcome::crashed && ++crashes_ >= max_crashes)) {
+    give_up(result);
+  }
+}
+
+// Each further hang would cost a whole timeout.
+// A library that hangs says nothing about the other implementations.
+void DeviceMeter::give_up(const Result& cause) {
+  for (Result& result : device_.results) {
+    if (!is_live(result) ||
+        (cause.implementation != portable && result.implementation != cause.implementation)) {
+      continue;
+    }
+    result.outcome = cause.outcome;
+    result.detail = result.what == cause.what ? cause.detail
+                                              : fmt::format("given up after {}, where {}",
+                                                            case_text(cause.what), cause.detail);
+  }
+}
+
+DeviceRun DeviceMeter::finish(bool interrupted) {
+  close_worker();
+  std::vector<Result>& results = device_.results;
+  const auto unmeasured = [](const Result& result) {
+    return is_live(result) && result.rounds.empty();
+  };
+  if (interrupted) std::erase_if(results, unmeasured);
+  for (Result& result : results) {
+    if (!unmeasured(result)) continue;
+    result.outcome = Outcome::too_slow;
+    result.detail = "--budget left no time for it";
+  }
+
+  // A fault that only the probe met must not be lost.
+  if (probe_ && probe_->failure && is_fault(probe_->failure->outcome) && !has_fault(device_)) {
+    const Result& failure = *probe_->failure;
+    std::erase_if(results, [&](const Result& result) {
+      return result.what == failure.what && result.implementation == portable;
+    });
+    results.insert(results.begin(), failure);
+  }
+  return std::move(device_);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,62 @@
+#include "bench/measure/discovery.hpp"
+
+#include "bench/model/errors.hpp"
+
+namespace flopcheck {
+namespace {
+
+void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& options) {
+  try {
+    WorkerClient worker(options);
+    worker.load(backend.plugin_path);
+    for (const DeviceClaims& claims : worker.list_devices(driver.key)) {
+      Device device;
+      static_cast<DeviceClaims&>(device) = claims;
+      device.index_in_driver = static_cast<uint32_t>(driver.devices.size());
+      driver.devices.push_back(device);
+    }
+    if (driver.devices.empty()) throw Setback(Outcome::absent, "the driver offers no device");
+    // The file that registers a driver can have any name; the driver itself knows better.
+    if (!driver.devices.front().driver.empty()) driver.name = driver.devices.front().driver;
+  } catch (const Setback& setback) {
+    if (setback.outcome() == Outcome::bad_setting) throw UsageError(setback.what());
+    driver.outcome = setback.outcome();
+    driver.detail = setback.what();
+  }
+}
+
+}  // namespace
+
+void load_backend(Backend& backend, const WorkerOptions& options) {
+  if (backend.state != PluginState::not_asked) return;
+  bool loaded = false;
+  try {
+    WorkerClient worker(options);
+    const PluginFacts facts = worker.load(backend.plugin_path);
+    if (facts.backend != backend.name) {
+      throw Setback(Outcome::unsupported,
+                    backend.plugin_path + " holds the backend '" + facts.backend + "'");
+    }
+    loaded = true;
+    backend.libraries = facts.libraries;
+    backend.drivers = worker.list_drivers();
+    backend.state = PluginState::loaded;
+  } catch (const Setback& setback) {
+    backend.detail = setback.what();
+    // No driver has run yet, so a crash while loading means a damaged file.
+    backend.state = loaded && is_fault(setback.outcome())  ? PluginState::failed
+                    : setback.outcome() == Outcome::absent ? PluginState::no_runtime
+                                                           : PluginState::unloadable;
+  }
+}
+
+void list_devices(Backend& backend, const WorkerOptions& options,
+                  const std::function<void(const std::string&)>& starting) {
+  for (Driver& driver : backend.drivers) {
+    starting(backend.name + " (" + driver.name + ")");
+    list_driver(backend, driver, options);
+  }
+  assign_ids(backend);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,48 @@
+// A child process that answers one line with one line, and cannot outlive us.
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+
+#include "bench/facts/descriptor.hpp"
+
+namespace flopcheck {
+
+// The last few kilobytes that a child printed.
+struct Output {
+  std::string out;
+  std::string err;
+};
+
+class Process {
+ public:
+  // Call it from the main thread: the child is killed when the thread that started it ends. Throws
+  // a UsageError if the program cannot be started.
+  explicit Process(const std::string& program);
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+  ~Process();
+
+  // Throws Interrupted, or a crashed or timeout Setback; after any of them the child is dead.
+  std::string ask(const std::string& line, double timeout_s);
+
+  // A paused child takes no CPU time, whatever its threads would do when idle.
+  void pause() const;
+  void resume() const;
+
+  bool alive() const { return pid_ > 0; }
+  const Output& output() const { return output_; }
+
+ private:
+  bool pump(double wait_s);
+  bool has_exited() const;
+  int kill_and_reap();
+
+  pid_t pid_ = 0;
+  Descriptor channel_, out_, err_;
+  std::string received_;
+  Output output_;
+};
+
+}  // namespace flopcheck

@@ -1,0 +1,34 @@
+// Measures a suite on the chosen devices, round by round.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/measure/clients.hpp"
+#include "bench/model/run.hpp"
+#include "bench/workloads/suite.hpp"
+
+namespace flopcheck {
+
+struct Target {
+  Device device;
+  Strings implementations;
+};
+
+struct MeasureOptions {
+  Suite suite;
+  WorkerOptions worker;
+  std::optional<double> deadline_s;  // On the clock of now_s(). No case starts that would pass it.
+};
+
+// Hears what is about to be measured, and the share of the run that is done.
+using ProgressSink = std::function<void(const std::string& activity, double done)>;
+
+// Adds the devices and the control to the run. After a signal it returns with run.signal set and
+// with the rows that finished a round.
+void measure(const std::vector<Target>& targets, const MeasureOptions& options,
+             const ProgressSink& progress, Run& run);
+
+}  // namespace flopcheck

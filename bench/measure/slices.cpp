@@ -1,0 +1,71 @@
+#include "bench/measure/slices.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/measure/sampler.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+// A driver keeps memory for each launch that is waiting in its queue.
+constexpr double max_repeats = 50000;
+// A few launches say little about many, so their number grows in steps.
+constexpr double max_growth = 30;
+
+uint32_t repeats_for(double seconds, double launch_s) {
+  return static_cast<uint32_t>(std::clamp(std::round(seconds / launch_s), 1.0, max_repeats));
+}
+
+}  // namespace
+
+Pace warm_up(WorkerClient& worker, double expected_launch_s, double target_s) {
+  // The first launch may include a compiler's time, so it is believed only if it is as expected.
+  double launch_s = worker.warm_up(1).wall_s;
+  if (expected_launch_s >= target_s && launch_s < 2 * expected_launch_s) return {1, launch_s};
+
+  for (uint32_t repeats = 1;;) {
+    const double most = max_growth * repeats;
+    repeats = repeats_for(std::min(target_s / 2, most * launch_s), launch_s);
+    const double wall_s = worker.warm_up(repeats).wall_s;
+    launch_s = wall_s / repeats;
+    if (wall_s >= target_s / 3 || repeats >= max_repeats) {
+      return {repeats_for(target_s, launch_s), launch_s};
+    }
+  }
+}
+
+void require_right(const Sample& sample) {
+  const Verification& verification = sample.verification;
+  if (verification.outcome != Outcome::ok) throw Setback(verification.outcome, verification.detail);
+}
+
+void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pace, int slices,
+                   DeviceRun& device, Result& result) {
+  // Launches longer than a slice get fewer slices, so that a round's time stays about the same.
+  const int iterations =
+      std::min(slices, static_cast<int>(repeats_for(slices * slice_s, pace.launch_s)));
+  const double operations = operation_count(result.what);
+  Round round;
+  run_benchmark(device.device.handle + "/" + case_text(result.what), iterations, [&] {
+    if (control != nullptr) {
+      if (const auto rate = control->slice(slice_s, worker.process()))
+        round.control_rates.push_back(*rate);
+    }
+    const Sample sample = worker.measure(pace.repeats);
+    if (const auto error = sample.verification.error) {
+      result.error = std::max(result.error.value_or(0), *error);
+    }
+    require_right(sample);
+    observe(device.timer, sample);
+    const double seconds = trusted_seconds(sample);
+    round.rates.push_back(operations * sample.repeats / seconds * 1e-9);
+    return seconds;
+  });
+  result.telemetry = worker.read_telemetry();
+  result.rounds.push_back(round);
+  device.verified = true;
+}
+
+}  // namespace flopcheck

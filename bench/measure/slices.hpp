@@ -1,0 +1,29 @@
+// Measures a prepared case: warm-up, then slices in alternation with the control.
+#pragma once
+
+#include <string>
+
+#include "bench/measure/clients.hpp"
+
+namespace flopcheck {
+
+// Short enough that the control and the device meet the same noise, and long enough to span many
+// scheduler ticks.
+inline constexpr double slice_s = 0.04;
+
+struct Pace {
+  uint32_t repeats;  // The launches that fill a slice.
+  double launch_s;
+};
+
+// Runs the case until its pace is known. `expected_launch_s` is a guess, or 0.
+Pace warm_up(WorkerClient& worker, double expected_launch_s, double target_s = slice_s);
+
+// Throws a Setback unless the sample's output was right.
+void require_right(const Sample& sample);
+
+// Adds one round to the result, or throws. `control` is null for a device that is not on the host.
+void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pace, int slices,
+                   DeviceRun& device, Result& result);
+
+}  // namespace flopcheck

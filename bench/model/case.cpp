@@ -1,0 +1,17 @@
+#include "bench/model/case.hpp"
+
+namespace flopcheck {
+
+std::string shape_text(const Shape& shape) {
+  std::string text;
+  for (const int64_t size : shape) text += (text.empty() ? "" : "x") + std::to_string(size);
+  return text;
+}
+
+std::string case_text(const Case& what) {
+  if (what.workload.empty()) return "";
+  return what.workload + ":" + shape_text(what.shape) +
+         (what.precision == "f32" ? "" : ":" + what.precision);
+}
+
+}  // namespace flopcheck

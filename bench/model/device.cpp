@@ -1,0 +1,94 @@
+#include "bench/model/device.hpp"
+
+#include <array>
+#include <map>
+
+namespace flopcheck {
+
+std::string_view state_name(PluginState state) {
+  constexpr std::array names = {"loaded",     "not_built", "missing",  "unloadable",
+                                "no_runtime", "failed",    "not_asked"};
+  return names.at(static_cast<size_t>(state));
+}
+
+std::vector<Device> devices_of(const Backend& backend) {
+  std::vector<Device> devices;
+  for (const Driver& driver : backend.drivers) {
+    devices.insert(devices.end(), driver.devices.begin(), driver.devices.end());
+  }
+  return devices;
+}
+
+std::vector<Device> devices_of(const Inventory& inventory) {
+  std::vector<Device> devices;
+  for (const Backend& backend : inventory) {
+    const std::vector<Device> own = devices_of(backend);
+    devices.insert(devices.end(), own.begin(), own.end());
+  }
+  return devices;
+}
+
+const Backend* find_backend(const Inventory& inventory, std::string_view name) {
+  const auto found = std::ranges::find(inventory, name, &Backend::name);
+  return found == inventory.end() ? nullptr : &*found;
+}
+
+void assign_ids(Backend& backend) {
+  std::map<std::string, int> uses;
+  int index = 0;
+  for (Driver& driver : backend.drivers) {
+    for (Device& device : driver.devices) {
+      if (device.driver.empty()) device.driver = driver.name;
+      if (device.hardware_id.empty()) {
+        device.hardware_id = device.name + "#" + std::to_string(device.index_in_driver);
+        device.id_is_stable = false;
+      }
+      const std::string prefix = backend.name + ":" + device.driver + ":";
+      if (const int use = ++uses[prefix + device.hardware_id]; use > 1) {
+        device.hardware_id += "#" + std::to_string(use);
+        device.id_is_stable = false;
+      }
+      device.backend = backend.name;
+      device.plugin_path = backend.plugin_path;
+      device.driver_key = driver.key;
+      device.id = prefix + device.hardware_id;
+      device.handle = backend.name + ":" + std::to_string(index++);
+    }
+  }
+}
+
+Device placeholder_device(const Backend& backend, const Driver& driver) {
+  Device device;
+  device.backend = backend.name;
+  device.driver = driver.name;
+  device.driver_key = driver.key;
+  device.id = backend.name + ":" + driver.name + ":";
+  device.handle = backend.name;
+  return device;
+}
+
+bool matches(const Device& device, std::string_view pattern) {
+  const std::string wanted = lower_case(pattern);
+  for (const std::string& name : {device.id, device.handle, device.backend, device.driver,
+                                  device.backend + ":" + device.driver}) {
+    if (lower_case(name) == wanted) return true;
+  }
+  return lower_case(device.name).find(wanted) != std::string::npos;
+}
+
+std::string card_of(const Device& device, const Inventory& inventory) {
+  // MIG instances share their card's address and are devices of their own.
+  if (device.pci_address.empty() || device.hardware_id.starts_with("MIG-"))
+    return device.hardware_id;
+  // An older driver gives OpenCL only the address, and CUDA the UUID too.
+  for (const Device& other : devices_of(inventory)) {
+    if (other.pci_address == device.pci_address) return other.hardware_id;
+  }
+  return device.hardware_id;
+}
+
+std::string device_label(const Device& device) {
+  return device.handle + " (" + device.driver + ")";
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,92 @@
+// Backends, their drivers and their devices, as listed before anything is measured.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bench/model/status.hpp"
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+
+// What a driver claims about a device; plugin.h describes the members.
+struct DeviceClaims {
+  std::string driver;
+  std::string driver_version;
+  std::string name;
+  std::string type;  // "cpu", "gpu" or "accelerator"
+  std::string hardware_id;
+  std::string pci_address;
+  std::string architecture;
+  std::string unsupported;
+  uint64_t memory_bytes = 0;
+  uint64_t max_buffer_bytes = 0;
+  uint64_t local_memory_bytes = 0;
+  uint32_t compute_units = 1;
+  uint32_t max_group_size = 1;
+  uint32_t vector_width = 0;
+  bool uses_host_memory = false;
+};
+
+struct Device : DeviceClaims {
+  std::string backend;
+  std::string plugin_path;
+  std::string driver_key;
+  uint32_t index_in_driver = 0;
+  std::string id;      // backend:driver:hardware_id
+  std::string handle;  // backend:index, valid for this listing only
+  bool id_is_stable = true;
+};
+
+struct Driver {
+  std::string key;
+  std::string name;
+  Outcome outcome = Outcome::ok;
+  std::string detail;
+  std::vector<Device> devices;
+};
+
+enum class PluginState {
+  loaded,
+  not_built,   // This build left it out.
+  missing,     // It was built, and its file is not there.
+  unloadable,  // The file is there and does not load.
+  no_runtime,  // It needs a system library that is not installed.
+  failed,      // It loaded, and then crashed, hung or returned an error.
+  not_asked,   // The filters leave it out, so it was not started.
+};
+
+struct Backend {
+  std::string name;
+  std::string plugin_path;
+  PluginState state = PluginState::loaded;
+  std::string detail;
+  Strings libraries;
+  std::vector<Driver> drivers;
+};
+
+using Inventory = std::vector<Backend>;
+
+std::string_view state_name(PluginState state);
+std::vector<Device> devices_of(const Backend& backend);
+std::vector<Device> devices_of(const Inventory& inventory);
+const Backend* find_backend(const Inventory& inventory, std::string_view name);
+
+// Gives each device of a backend its id, unique within the backend, and its handle.
+void assign_ids(Backend& backend);
+
+// The stand-in for a driver that failed before it listed a device.
+Device placeholder_device(const Backend& backend, const Driver& driver);
+
+// A pattern is a device id, backend:index, backend:driver, a backend's or a driver's name, or part
+// of the device's name, all in any letter case.
+bool matches(const Device& device, std::string_view pattern);
+
+// The same text for one piece of hardware under every backend and driver.
+std::string card_of(const Device& device, const Inventory& inventory);
+
+// "opencl:0 (pocl)"
+std::string device_label(const Device& device);
+
+}  // namespace flopcheck

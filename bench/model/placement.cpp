@@ -1,0 +1,65 @@
+#include "bench/model/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+namespace {
+
+// A host driver uses a core or more, and a fifth of one is left to it beside four busy neighbours.
+// A thread that only waits uses about a hundredth.
+constexpr double busy_cpu_share = 0.18;
+constexpr double quiet_cpu_share = 0.1;
+
+// The load puts three threads on each core, so host work takes four times as long on an idle
+// machine and still half as long again beside five busy neighbours. A GPU loses a few percent.
+constexpr double host_slowdown = 1.5;
+constexpr double quiet_slowdown = 1.25;
+
+// The control reaches more than half of the host's peak, and noise can halve it again.
+constexpr double host_peak_margin = 4;
+
+}  // namespace
+
+std::string_view runs_on_name(RunsOn where) {
+  constexpr std::array names = {"unknown", "host", "device"};
+  return names.at(static_cast<size_t>(where));
+}
+
+bool outruns_host(const PlacementSignals& signals) {
+  return signals.gflops && signals.host_gflops &&
+         *signals.gflops > host_peak_margin * *signals.host_gflops;
+}
+
+RunsOn classify(const PlacementSignals& signals) {
+  if (outruns_host(signals)) return RunsOn::device;
+  if (!signals.cpu_share || !signals.slowdown) return RunsOn::unknown;
+  if (*signals.cpu_share >= busy_cpu_share && *signals.slowdown >= host_slowdown) {
+    return RunsOn::host;
+  }
+  if (*signals.cpu_share < quiet_cpu_share && *signals.slowdown < quiet_slowdown) {
+    return RunsOn::device;
+  }
+  return RunsOn::unknown;
+}
+
+std::string placement_evidence(const PlacementSignals& signals) {
+  Strings clauses;
+  if (signals.cpu_share) {
+    clauses.push_back(fmt::format("its kernels kept {:.2f} CPU cores busy", *signals.cpu_share));
+  }
+  if (signals.slowdown) {
+    clauses.push_back(fmt::format("they took {:.1f}x as long while other threads occupied the CPU",
+                                  *signals.slowdown));
+  }
+  if (signals.gflops && signals.host_gflops) {
+    clauses.push_back(fmt::format("it reached {} GFLOP/s where the host reaches {}",
+                                  number_text(*signals.gflops), number_text(*signals.host_gflops)));
+  }
+  return clauses.empty() ? "no kernel ran, so nothing could be measured" : join(clauses, "; ");
+}
+
+}  // namespace flopcheck

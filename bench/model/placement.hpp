@@ -1,0 +1,28 @@
+// Where a device's work is really done, from measurements alone.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace flopcheck {
+
+enum class RunsOn { unknown, host, device };
+std::string_view runs_on_name(RunsOn where);
+
+struct PlacementSignals {
+  // The worker's CPU time over wall time while its submitting thread sleeps.
+  std::optional<double> cpu_share;
+  // How much longer the same work takes while our own threads occupy every core.
+  std::optional<double> slowdown;
+  // Verified throughput, and what all of the host's cores could give at the control's best rate.
+  std::optional<double> gflops;
+  std::optional<double> host_gflops;
+};
+
+bool outruns_host(const PlacementSignals& signals);
+RunsOn classify(const PlacementSignals& signals);
+// The signals in words.
+std::string placement_evidence(const PlacementSignals& signals);
+
+}  // namespace flopcheck

@@ -1,0 +1,47 @@
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+Numbers round_rates(const Result& result) {
+  Numbers rates;
+  for (const Round& round : result.rounds) rates.push_back(median(round.rates));
+  return rates;
+}
+
+Numbers relative_round_rates(const Result& result) {
+  Numbers relative;
+  for (const Round& round : result.rounds) {
+    if (round.control_rates.size() != round.rates.size()) return {};
+    Numbers ratios = round.rates;
+    for (size_t i = 0; i < ratios.size(); ++i) ratios[i] /= round.control_rates[i];
+    relative.push_back(median(ratios));
+  }
+  return relative;
+}
+
+std::optional<Estimate> estimate_of(const Result& result) {
+  if (result.outcome != Outcome::ok || result.rounds.empty()) return std::nullopt;
+  return estimate_from_rounds(round_rates(result));
+}
+
+std::optional<double> ratio_to_cpu(const Run& run, const Result& result) {
+  const auto own = estimate_of(result);
+  for (const DeviceRun& device : run.devices) {
+    if (!own || device.device.backend != "cpu") continue;
+    for (const Result& other : device.results) {
+      if (other.what != result.what || other.implementation != portable) continue;
+      if (const auto reference = estimate_of(other)) return own->value / reference->value;
+    }
+  }
+  return std::nullopt;
+}
+
+bool has_fault(const DeviceRun& device) {
+  return std::ranges::any_of(device.results, is_fault, &Result::outcome);
+}
+
+bool fell_back(const DeviceRun& device) {
+  return device.device.type == "gpu" && device.runs_on == RunsOn::host;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,99 @@
+// Everything that one run measured and concluded.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/model/case.hpp"
+#include "bench/model/device.hpp"
+#include "bench/model/finding.hpp"
+#include "bench/model/placement.hpp"
+#include "bench/model/sample.hpp"
+#include "bench/model/statistics.hpp"
+#include "bench/model/timer_check.hpp"
+
+namespace flopcheck {
+
+// One case in one fresh worker: the rate of each slice, and of the control's slice before it.
+struct Round {
+  Numbers rates;
+  Numbers control_rates;  // Empty for a device that does not run on the host.
+};
+
+// One device, case and implementation.
+struct Result {
+  Case what;
+  std::string implementation;
+  std::string unit = "GFLOP/s";
+  Preparation preparation;
+  Outcome outcome = Outcome::ok;
+  std::string detail;
+  std::vector<Round> rounds;
+  std::optional<double> error;           // The worst seen.
+  std::optional<double> predicted_rate;  // For a case that was too slow to try.
+  Properties telemetry;
+  Strings findings;  // The codes of those that concern this row.
+};
+
+// A driver that failed before it listed a device appears as a placeholder, with its rows.
+struct DeviceRun {
+  Device device;
+  bool placeholder = false;
+  bool verified = false;  // It gave at least one right answer.
+  PlacementSignals signals;
+  RunsOn runs_on = RunsOn::unknown;
+  TimerCheck timer;
+  std::string driver_output;  // The last that its workers printed.
+  std::vector<Result> results;
+};
+
+struct ControlRun {
+  Outcome outcome = Outcome::ok;
+  std::string detail;
+  std::string revision;
+  std::string instruction_set;
+  unsigned threads = 0;
+  Numbers rates;
+};
+
+struct Verdict {
+  int exit_code = 0;
+  std::string word;  // "healthy", "fault", "inconclusive" or "interrupted"
+  std::string reason;
+  Strings not_tested;
+};
+
+struct Run {
+  std::string id;
+  std::string timestamp;
+  std::string host;
+  std::string label;
+  std::string suite;  // "custom" for --case.
+  int rounds = 0;
+  int rounds_done = 0;
+  bool out_of_budget = false;
+  int signal = 0;  // The one that cut the run short.
+  double duration_s = 0;
+  Properties environment;
+  Inventory inventory;
+  ControlRun control;
+  std::vector<DeviceRun> devices;
+  std::vector<Finding> findings;
+  Verdict verdict;
+};
+
+// Each round's median rate.
+Numbers round_rates(const Result& result);
+// Each round's median of rate over control rate; empty if a round had no control.
+Numbers relative_round_rates(const Result& result);
+// Nothing unless the result is ok.
+std::optional<Estimate> estimate_of(const Result& result);
+// The rate over that of the CPU plugin's own kernels on the same case.
+std::optional<double> ratio_to_cpu(const Run& run, const Result& result);
+
+bool has_fault(const DeviceRun& device);
+// It claims to be a GPU and was measured to compute on the host.
+bool fell_back(const DeviceRun& device);
+
+}  // namespace flopcheck

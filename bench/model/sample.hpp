@@ -1,0 +1,35 @@
+// What a worker reports about one case.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "bench/model/status.hpp"
+
+namespace flopcheck {
+
+using Properties = std::map<std::string, std::string>;
+
+struct Preparation {
+  std::string schedule;
+  std::string kernel_rev;  // For a library, its version.
+};
+
+struct Verification {
+  Outcome outcome = Outcome::ok;
+  std::optional<double> error;  // Relative, normwise; nothing if the output is not finite.
+  std::string detail;
+};
+
+// Some launches in a row, and the check of what they wrote.
+struct Sample {
+  uint32_t repeats = 1;
+  double wall_s = 0;
+  double cpu_s = 0;                // Of the whole worker, from before the first enqueue.
+  std::optional<double> device_s;  // By the device's own clock, unchecked.
+  Verification verification;
+};
+
+}  // namespace flopcheck

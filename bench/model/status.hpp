@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace flopcheck {
+
+// How an attempt to use a driver ended. Several outcomes share one status in the CSV.
+enum class Outcome {
+  ok,
+  wrong_result,
+  no_work,
+  crashed,
+  timeout,
+  error,
+  printed,  // The driver wrote on standard output.
+  too_slow,
+  unsupported,
+  out_of_memory,
+  absent,
+  bad_setting,
+};
+
+struct OutcomeInfo {
+  Outcome outcome;
+  std::string_view name;
+  std::string_view status;
+  bool fault;
+};
+
+inline constexpr std::array<OutcomeInfo, 12> outcomes = {{
+    {Outcome::ok, "ok", "ok", false},
+    {Outcome::wrong_result, "wrong_result", "wrong_result", true},
+    {Outcome::no_work, "no_work", "wrong_result", true},
+    {Outcome::crashed, "crashed", "crashed", true},
+    {Outcome::timeout, "timeout", "timeout", true},
+    {Outcome::error, "error", "error", true},
+    {Outcome::printed, "printed", "error", true},
+    {Outcome::too_slow, "too_slow", "too_slow", false},
+    {Outcome::unsupported, "unsupported", "unsupported", false},
+    {Outcome::out_of_memory, "out_of_memory", "unsupported", false},
+    {Outcome::absent, "absent", "unsupported", false},
+    {Outcome::bad_setting, "bad_setting", "unsupported", false},
+}};
+
+constexpr const OutcomeInfo& info(Outcome outcome) {
+  return outcomes.at(static_cast<size_t>(outcome));
+}
+
+constexpr bool is_fault(Outcome outcome) {
+  return info(outcome).fault;
+}
+
+constexpr Outcome outcome_named(std::string_view name) {
+  for (const OutcomeInfo& entry : outcomes) {
+    if (entry.name == name) return entry.outcome;
+  }
+  return Outcome::error;
+}
+
+// An attempt that did not end well, thrown in the worker and again in the parent.
+class Setback : public std::runtime_error {
+ public:
+  Setback(Outcome outcome, const std::string& detail) : runtime_error(detail), outcome_(outcome) {}
+  Outcome outcome() const { return outcome_; }
+
+ private:
+  Outcome outcome_;
+};
+
+}  // namespace flopcheck

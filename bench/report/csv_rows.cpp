@@ -1,0 +1,141 @@
+#include "bench/report/csv_rows.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/model/csv_text.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+const Strings columns = {
+    "format_version", "tool_version", "record",      "run_id",         "timestamp",
+    "host",           "label",        "backend",     "driver",         "driver_version",
+    "hardware_id",    "device_id",    "device_name", "device_type",    "runs_on",
+    "workload",       "shape",        "precision",   "implementation", "schedule",
+    "kernel_rev",     "status",       "value",       "unit",           "low",
+    "high",           "error",        "findings",    "severity",       "detail",
+    "suite",          "id_stable",    "pci_address", "exit_code",      "extra"};
+
+class Row {
+ public:
+  Row(const Run& run, std::string_view record) {
+    set("format_version", "1");
+    set("tool_version", FLOPCHECK_VERSION);
+    set("record", record);
+    set("run_id", run.id);
+    set("timestamp", run.timestamp);
+    set("host", run.host);
+    set("label", run.label);
+    set("suite", run.suite);
+    set("extra", "{}");
+  }
+
+  void set(std::string_view column, std::string_view text) {
+    cells_.at(std::ranges::find(columns, column) - columns.begin()) = escape_cell(valid_utf8(text));
+  }
+  void set(std::string_view column, double value) { set(column, fmt::format("{:.6g}", value)); }
+
+  void set_device(const DeviceRun& run) {
+    const Device& device = run.device;
+    set("backend", device.backend);
+    set("driver", device.driver);
+    set("driver_version", device.driver_version);
+    set("hardware_id", device.hardware_id);
+    set("device_id", device.id);
+    set("device_name", device.name);
+    set("device_type", device.type);
+    set("runs_on", runs_on_name(run.runs_on));
+    set("id_stable", device.id_is_stable ? "yes" : "no");
+    set("pci_address", device.pci_address);
+  }
+
+  void set_findings(const std::vector<Finding>& findings) {
+    if (findings.empty()) return;
+    Strings codes;
+    for (const Finding& finding : findings) add_once(codes, finding.code);
+    set("findings", join(codes, " "));
+    set("severity", severity_name(std::ranges::max(findings, {}, &Finding::severity).severity));
+  }
+
+  const Strings& cells() const { return cells_; }
+
+ private:
+  Strings cells_ = Strings(columns.size());
+};
+
+std::string finding_words(const Finding& finding) {
+  return fmt::format("{}. Seen: {}. Fix: {}.", finding.summary, finding.evidence, finding.fix);
+}
+
+Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
+  Row row(run, "result");
+  row.set_device(device);
+  row.set("workload", result.what.workload);
+  row.set("shape", shape_text(result.what.shape));
+  row.set("precision", result.what.precision);
+  row.set("implementation", result.implementation);
+  row.set("schedule", result.preparation.schedule);
+  row.set("kernel_rev", result.preparation.kernel_rev);
+  row.set("status", info(result.outcome).status);
+  if (const auto estimate = estimate_of(result)) {
+    row.set("value", estimate->value);
+    row.set("unit", result.unit);
+    if (const auto interval = estimate->interval) {
+      row.set("low", interval->low);
+      row.set("high", interval->high);
+    }
+  }
+  if (result.error) row.set("error", *result.error);
+
+  std::vector<Finding> findings;
+  Strings words;
+  if (!result.detail.empty()) words.push_back(result.detail + ".");
+  for (const Finding& finding : run.findings) {
+    if (finding.subject != device.device.id || !contains(result.findings, finding.code)) continue;
+    findings.push_back(finding);
+    words.push_back(finding_words(finding));
+  }
+  row.set_findings(findings);
+  row.set("detail", printable(join(words, " ")));
+  row.set("extra", result_extra_json(run, device, result));
+  return row;
+}
+
+Row finding_row(const Run& run, const Finding& finding) {
+  Row row(run, "finding");
+  if (find_backend(run.inventory, finding.subject) != nullptr) row.set("backend", finding.subject);
+  for (const DeviceRun& device : run.devices) {
+    if (device.device.id == finding.subject) row.set_device(device);
+  }
+  row.set_findings({finding});
+  row.set("detail", printable(finding_words(finding)));
+  return row;
+}
+
+Row run_row(const Run& run) {
+  Row row(run, "run");
+  row.set_findings(run.findings);
+  row.set("detail", printable(verdict_sentence(run.verdict)));
+  row.set("exit_code", run.verdict.exit_code);
+  row.set("extra", run_extra_json(run));
+  return row;
+}
+
+}  // namespace
+
+CsvTable csv_table(const Run& run) {
+  CsvTable table{columns, {}};
+  for (const DeviceRun& device : run.devices) {
+    for (const Result& result : device.results) {
+      table.rows.push_back(result_row(run, device, result).cells());
+    }
+  }
+  for (const Finding& finding : run.findings)
+    table.rows.push_back(finding_row(run, finding).cells());
+  table.rows.push_back(run_row(run).cells());
+  return table;
+}
+
+}  // namespace flopcheck

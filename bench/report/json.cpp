@@ -1,0 +1,187 @@
+#include "bench/report/json.hpp"
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace flopcheck {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Six digits are more than any rate deserves, and keep the rows short.
+Json number(std::optional<double> value) {
+  const auto rounded = value ? parse_number(fmt::format("{:.6g}", *value)) : std::nullopt;
+  return rounded ? Json(*rounded) : Json();
+}
+
+template <typename Range, typename Convert>
+Json array_of(const Range& range, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& element : range) array.push_back(convert(element));
+  return array;
+}
+
+std::string text_of(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json finding_json(const Finding& finding) {
+  return {{"code", finding.code},         {"severity", severity_name(finding.severity)},
+          {"subject", finding.subject},   {"summary", finding.summary},
+          {"evidence", finding.evidence}, {"fix", finding.fix},
+          {"ignored", finding.ignored}};
+}
+
+Json device_json(const Device& device) {
+  return {{"device_id", device.id},
+          {"handle", device.handle},
+          {"backend", device.backend},
+          {"driver", device.driver},
+          {"driver_version", device.driver_version},
+          {"hardware_id", device.hardware_id},
+          {"id_stable", device.id_is_stable},
+          {"pci_address", device.pci_address},
+          {"device_name", device.name},
+          {"device_type", device.type},
+          {"architecture", device.architecture},
+          {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes},
+          {"unsupported", device.unsupported}};
+}
+
+Json backend_json(const Backend& backend) {
+  const auto driver_json = [](const Driver& driver) -> Json {
+    return {
+        {"driver", driver.name},
+        {"source", driver.key},
+        {"status", driver.outcome == Outcome::absent ? "absent" : info(driver.outcome).status},
+        {"detail", driver.detail},
+        {"device_ids", array_of(driver.devices, [](const Device& device) { return device.id; })}};
+  };
+  return {{"backend", backend.name},        {"state", state_name(backend.state)},
+          {"detail", backend.detail},       {"plugin", backend.plugin_path},
+          {"libraries", backend.libraries}, {"drivers", array_of(backend.drivers, driver_json)}};
+}
+
+Json signals_json(const PlacementSignals& signals) {
+  return {{"cpu_share", number(signals.cpu_share)},
+          {"slowdown_under_load", number(signals.slowdown)},
+          {"probe_gflops", number(signals.gflops)},
+          {"host_gflops", number(signals.host_gflops)}};
+}
+
+Json control_json(const ControlRun& control) {
+  return {{"revision", control.revision},
+          {"instruction_set", control.instruction_set},
+          {"threads", control.threads},
+          {"gflops", control.rates.empty() ? Json() : number(median(control.rates))}};
+}
+
+Json rounds_json(const Result& result) {
+  // A row that failed in a later round has no throughput, here or anywhere.
+  if (result.outcome != Outcome::ok) return Json::array();
+  return array_of(result.rounds, [](const Round& round) -> Json {
+    return {{"rates", array_of(round.rates, number)},
+            {"control_rates", array_of(round.control_rates, number)}};
+  });
+}
+
+Json result_json(const Run& run, const DeviceRun& device, const Result& result) {
+  const auto estimate = estimate_of(result);
+  const bool has_interval = estimate && estimate->interval;
+  const Numbers relative = estimate ? relative_round_rates(result) : Numbers();
+  return {{"device_id", device.device.id},
+          {"backend", device.device.backend},
+          {"driver", device.device.driver},
+          {"runs_on", runs_on_name(device.runs_on)},
+          {"case", case_text(result.what)},
+          {"workload", result.what.workload},
+          {"shape", shape_text(result.what.shape)},
+          {"precision", result.what.precision},
+          {"implementation", result.implementation},
+          {"schedule", result.preparation.schedule},
+          {"kernel_rev", result.preparation.kernel_rev},
+          {"status", info(result.outcome).status},
+          {"value", estimate ? number(estimate->value) : Json()},
+          {"unit", estimate ? Json(result.unit) : Json()},
+          {"low", has_interval ? number(estimate->interval->low) : Json()},
+          {"high", has_interval ? number(estimate->interval->high) : Json()},
+          {"ratio_to_cpu", number(ratio_to_cpu(run, result))},
+          {"ratio_to_control", relative.empty() ? Json() : number(median(relative))},
+          {"predicted_value", number(result.predicted_rate)},
+          {"error", number(result.error)},
+          {"findings", result.findings},
+          {"detail", result.detail},
+          {"rounds", rounds_json(result)},
+          {"telemetry", result.telemetry}};
+}
+
+}  // namespace
+
+std::string run_json(const Run& run) {
+  Json devices = Json::array();
+  Json results = Json::array();
+  for (const DeviceRun& device : run.devices) {
+    for (const Result& result : device.results) results.push_back(result_json(run, device, result));
+    if (device.placeholder) continue;
+    Json entry = device_json(device.device);
+    entry["runs_on"] = runs_on_name(device.runs_on);
+    entry["placement"] = signals_json(device.signals);
+    entry["driver_output"] = device.driver_output;
+    devices.push_back(entry);
+  }
+  const Json document = {{"format_version", 1},
+                         {"tool_version", FLOPCHECK_VERSION},
+                         {"run_id", run.id},
+                         {"timestamp", run.timestamp},
+                         {"host", run.host},
+                         {"label", run.label},
+                         {"suite", run.suite},
+                         {"duration_s", number(run.duration_s)},
+                         {"verdict", run.verdict.word},
+                         {"reason", run.verdict.reason},
+                         {"exit_code", run.verdict.exit_code},
+                         {"not_tested", run.verdict.not_tested},
+                         {"findings", array_of(run.findings, finding_json)},
+                         {"results", results},
+                         {"devices", devices},
+                         {"backends", array_of(run.inventory, backend_json)},
+                         {"control", control_json(run.control)},
+                         {"environment", run.environment}};
+  return text_of(document, 2) + "\n";
+}
+
+std::string devices_json(const Inventory& inventory, const std::vector<Finding>& findings) {
+  const Json document = {{"format_version", 1},
+                         {"tool_version", FLOPCHECK_VERSION},
+                         {"findings", array_of(findings, finding_json)},
+                         {"devices", array_of(devices_of(inventory), device_json)},
+                         {"backends", array_of(inventory, backend_json)}};
+  return text_of(document, 2) + "\n";
+}
+
+std::string result_extra_json(const Run& run, const DeviceRun& device, const Result& result) {
+  Json extra = {{"rounds", rounds_json(result)},
+                {"control", control_json(run.control)},
+                {"placement", signals_json(device.signals)},
+                {"architecture", device.device.architecture},
+                {"compute_units", device.device.compute_units},
+                {"memory_bytes", device.device.memory_bytes},
+                {"environment", run.environment},
+                {"telemetry", result.telemetry}};
+  if (result.predicted_rate) extra["predicted_value"] = number(result.predicted_rate);
+  if (!device.driver_output.empty()) extra["driver_output"] = device.driver_output;
+  return text_of(extra, -1);
+}
+
+std::string run_extra_json(const Run& run) {
+  const Json extra = {
+      {"exit_code", run.verdict.exit_code},   {"verdict", run.verdict.word},
+      {"not_tested", run.verdict.not_tested}, {"rounds", run.rounds},
+      {"rounds_done", run.rounds_done},       {"duration_s", number(run.duration_s)},
+      {"control", control_json(run.control)}, {"environment", run.environment}};
+  return text_of(extra, -1);
+}
+
+}  // namespace flopcheck

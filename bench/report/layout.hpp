@@ -1,0 +1,32 @@
+// Text for a terminal. Whatever passes through here is made printable first.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "bench/model/finding.hpp"
+
+namespace flopcheck {
+
+inline constexpr size_t page_width = 100;
+
+// Columns on a terminal, of text that is already printable.
+size_t display_width(std::string_view text);
+// At most `width` columns, ending in "..." if it was cut.
+std::string clip(std::string_view text, size_t width);
+// Clipped, then padded with blanks.
+std::string left(std::string_view text, size_t width);
+std::string right(std::string_view text, size_t width);
+// Whole lines that fit the page. The first starts with `lead`, and the others line up under it.
+std::string wrap(std::string_view lead, std::string_view text);
+
+enum class Colour { plain, bold, dim, red, yellow, green };
+
+struct Palette {
+  bool enabled = false;
+  std::string paint(Colour colour, const std::string& text) const;
+};
+
+std::string finding_text(const Finding& finding, const Palette& palette);
+
+}  // namespace flopcheck

@@ -1,0 +1,174 @@
+#include "bench/report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+
+#include "bench/model/errors.hpp"
+
+namespace flopcheck {
+namespace {
+
+// The longest case: three sizes of eight digits, and a precision.
+constexpr size_t max_case_width = 36;
+constexpr size_t min_case_width = 19;
+
+std::string table_row(size_t case_width, const Strings& cells) {
+  return fmt::format("  {}  {}  {}  {}  {}  ", left(cells[0], case_width), left(cells[1], 14),
+                     right(cells[2], 8), right(cells[3], 6), right(cells[4], 7));
+}
+
+std::string spread_text(const std::optional<Estimate>& estimate) {
+  if (!estimate || !estimate->interval) return "-";
+  const double percent =
+      50 * (estimate->interval->high - estimate->interval->low) / estimate->value;
+  return percent >= 100 ? ">99%" : fmt::format("{:.1f}%", percent);
+}
+
+std::string ratio_text(std::optional<double> ratio) {
+  if (!ratio) return "-";
+  return *ratio < 0.01 ? "<0.01x" : fmt::format("{:.{}f}x", *ratio, *ratio < 10 ? 2 : 0);
+}
+
+std::string result_line(const Run& run, const DeviceRun& device, const Result& result,
+                        size_t case_width, const Palette& palette) {
+  const auto estimate = estimate_of(result);
+  const std::string start =
+      table_row(case_width, {device.placeholder ? "(all)" : case_text(result.what),
+                             result.implementation, estimate ? number_text(estimate->value) : "-",
+                             spread_text(estimate), ratio_text(ratio_to_cpu(run, result))});
+  const std::string status(info(result.outcome).status);
+  const Colour colour = estimate                   ? Colour::green
+                        : is_fault(result.outcome) ? Colour::red
+                                                   : Colour::yellow;
+  std::string line = start + palette.paint(colour, status) + "\n";
+  // A fault is explained by its finding. Of a run of slow cases, only the first says why.
+  const bool repeats =
+      &result != device.results.data() && (&result - 1)->outcome == result.outcome &&
+      (result.outcome == Outcome::too_slow || (&result - 1)->detail == result.detail);
+  if (!estimate && !is_fault(result.outcome) && !repeats) {
+    line += palette.paint(Colour::dim, "    " + clip(result.detail, page_width - 4)) + "\n";
+  }
+  return line;
+}
+
+std::string device_heading(const DeviceRun& run, const Palette& palette) {
+  const Device& device = run.device;
+  if (run.placeholder) {
+    return palette.paint(Colour::bold,
+                         clip(device_label(device) + "  " + device.driver_key, page_width)) +
+           "\n";
+  }
+  const std::string place = run.runs_on == RunsOn::unknown
+                                ? "runs on: unknown"
+                                : fmt::format("runs on the {}", runs_on_name(run.runs_on));
+  const std::string tail = fmt::format(
+      "  [{}]  {}, ", clip(trim(device.driver + " " + device.driver_version), 34), device.type);
+  const size_t room = page_width - display_width(tail) - place.size();
+  return palette.paint(Colour::bold, clip(device.handle + "  " + device.name, room)) + tail +
+         palette.paint(fell_back(run) ? Colour::red : Colour::plain, place) + "\n";
+}
+
+std::string findings_text(const std::vector<Finding>& findings, const Palette& palette) {
+  std::string text;
+  for (const Finding& finding : findings) text += "\n" + finding_text(finding, palette);
+  return text;
+}
+
+std::string device_lines(const Device& device, const Palette& palette) {
+  Strings facts = {device.type, counted(device.compute_units, "compute unit"),
+                   size_text(static_cast<double>(device.memory_bytes))};
+  if (!device.architecture.empty()) facts.push_back(device.architecture);
+  if (!device.pci_address.empty()) facts.push_back("PCI " + device.pci_address);
+  const std::string indent(6, ' ');
+  return "    " +
+         palette.paint(Colour::bold, clip(device.handle + "  " + device.name, page_width - 4)) +
+         "\n" + wrap(indent, join(facts, ", ")) +
+         wrap(indent + "id: ",
+              device.id + (device.id_is_stable ? "" : " (may change between runs)")) +
+         (device.unsupported.empty() ? "" : wrap(indent + "unsupported: ", device.unsupported));
+}
+
+std::string driver_lines(const Driver& driver, const Palette& palette) {
+  const std::string version =
+      driver.devices.empty() ? "" : " " + driver.devices.front().driver_version;
+  std::string text = wrap("  ", trim(driver.name + version) +
+                                    (driver.key == driver.name ? "" : "  (" + driver.key + ")"));
+  if (driver.outcome != Outcome::ok) {
+    const std::string_view state =
+        is_fault(driver.outcome) ? info(driver.outcome).status : "no device";
+    text += wrap(fmt::format("    {}: ", state), driver.detail);
+  }
+  for (const Device& device : driver.devices) text += device_lines(device, palette);
+  return text;
+}
+
+}  // namespace
+
+std::string verdict_sentence(const Verdict& verdict, size_t width) {
+  std::string word = verdict.word;
+  for (char& letter : word) letter = static_cast<char>(std::toupper(letter));
+  const Strings& items = verdict.not_tested;
+  const std::string head = word + ": " + verdict.reason + ".";
+  if (items.empty()) return clip(head, width);
+  std::string whole = printable(head + " Not tested: " + join(items, "; ") + ".");
+  if (display_width(whole) <= width) return whole;
+
+  Strings names;
+  for (const std::string& item : items) names.push_back(item.substr(0, item.rfind(" (")));
+  const std::string tail = clip(" Not tested: " + join(names, ", ") + ".",
+                                std::max(width / 2, width - std::min(width, display_width(head))));
+  return clip(head, width - display_width(tail)) + tail;
+}
+
+std::string run_text(const Run& run, const Palette& palette) {
+  std::string text = clip(fmt::format("flopcheck {} on {}: {} suite, {}, {:.1f} s",
+                                      FLOPCHECK_VERSION, clip(run.host, 40), run.suite,
+                                      counted(run.rounds_done, "round"), run.duration_s),
+                          page_width) +
+                     "\n";
+  size_t case_width = min_case_width;
+  for (const DeviceRun& device : run.devices) {
+    for (const Result& result : device.results) {
+      case_width = std::clamp(case_text(result.what).size(), case_width, max_case_width);
+    }
+  }
+  for (const DeviceRun& device : run.devices) {
+    if (device.results.empty()) continue;
+    text += "\n" + device_heading(device, palette);
+    text += palette.paint(Colour::dim, table_row(case_width, {"case", "implementation", "GFLOP/s",
+                                                              "spread", "vs CPU"}) +
+                                           "status") +
+            "\n";
+    for (const Result& result : device.results)
+      text += result_line(run, device, result, case_width, palette);
+  }
+  const int code = run.verdict.exit_code;
+  const Colour colour = code == exit_healthy ? Colour::green
+                        : code == exit_fault ? Colour::red
+                                             : Colour::yellow;
+  return text + findings_text(run.findings, palette) + "\n" +
+         palette.paint(colour, verdict_sentence(run.verdict, page_width)) + "\n";
+}
+
+std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
+                         const Palette& palette) {
+  std::string text;
+  for (const Backend& backend : inventory) {
+    const std::string libraries =
+        backend.libraries.empty() ? "" : "  (libraries: " + join(backend.libraries, ", ") + ")";
+    text += palette.paint(Colour::bold, clip(backend.name + libraries, page_width)) + "\n";
+    if (backend.state != PluginState::loaded) {
+      text += wrap(backend.state == PluginState::not_built ? "  not built: " : "  not loaded: ",
+                   backend.detail);
+    } else if (backend.drivers.empty()) {
+      text += "  no driver is registered\n";
+    }
+    for (const Driver& driver : backend.drivers) text += driver_lines(driver, palette);
+  }
+  return text + findings_text(findings, palette) + "\n" +
+         counted(devices_of(inventory).size(), "device") +
+         " listed and none tested; `flopcheck run` tests them.\n";
+}
+
+}  // namespace flopcheck

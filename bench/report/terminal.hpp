@@ -1,0 +1,19 @@
+// What `run` and `devices` print. No line is wider than the page.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/model/run.hpp"
+#include "bench/report/layout.hpp"
+
+namespace flopcheck {
+
+std::string run_text(const Run& run, const Palette& palette);
+std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
+                         const Palette& palette);
+
+// "HEALTHY: 2 devices verified. Not tested: cuda (no device)." It drops detail to fit `width`.
+std::string verdict_sentence(const Verdict& verdict, size_t width = std::string::npos);
+
+}  // namespace flopcheck

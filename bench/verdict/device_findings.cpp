@@ -1,0 +1,131 @@
+#include "bench/verdict/device_findings.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/verdict/catalog.hpp"
+
+namespace flopcheck {
+namespace {
+
+// With an interval this wide, a device could lose a third of its speed unnoticed.
+constexpr double noisy_interval_ratio = 2;
+
+struct FaultKind {
+  Outcome outcome;
+  std::string_view code;
+  std::string_view summary;
+};
+
+constexpr FaultKind fault_kinds[] = {
+    {Outcome::wrong_result, "wrong-result", "gives wrong results"},
+    {Outcome::no_work, "no-work", "reports success and does no work"},
+    {Outcome::crashed, "driver-crash", "crashes"},
+    {Outcome::timeout, "driver-hang", "hangs"},
+    {Outcome::error, "driver-error", "fails with an error"},
+    {Outcome::printed, "driver-stdout", "prints on standard output"},
+};
+
+std::string row_name(const Result& result) {
+  return case_text(result.what) +
+         (result.implementation == portable ? "" : " (" + result.implementation + ")");
+}
+
+class DeviceJudge {
+ public:
+  explicit DeviceJudge(DeviceRun& device) : run_(device) {}
+
+  std::vector<Finding> judge(bool interrupted) {
+    judge_placement();
+    for (const FaultKind& kind : fault_kinds) judge_fault(kind);
+    if (!interrupted) judge_coverage();
+    judge_timer();
+    judge_noise();
+    return findings_;
+  }
+
+ private:
+  template <typename Concerns>
+  void add(std::string_view code, std::string_view summary, const std::string& evidence,
+           const Concerns& concerns) {
+    findings_.push_back(make_finding(
+        code, run_.device.id, fmt::format("{} {}", device_label(run_.device), summary), evidence));
+    for (Result& result : run_.results) {
+      if (concerns(result)) result.findings.emplace_back(code);
+    }
+  }
+
+  void add(std::string_view code, std::string_view summary, const std::string& evidence) {
+    add(code, summary, evidence, [](const Result&) { return true; });
+  }
+
+  void judge_placement() {
+    const std::string evidence =
+        "\"" + run_.device.name + "\": " + placement_evidence(run_.signals);
+    if (fell_back(run_)) {
+      add("cpu-fallback", "claims to be a GPU, but runs on the host", evidence);
+    } else if (run_.device.type == "gpu" && run_.runs_on == RunsOn::unknown && run_.verified &&
+               !has_fault(run_)) {
+      add("placement-unknown", "may or may not run on a GPU", evidence);
+    }
+  }
+
+  void judge_fault(const FaultKind& kind) {
+    const auto failed = [&](const Result& result) { return result.outcome == kind.outcome; };
+    const auto first = std::ranges::find_if(run_.results, failed);
+    if (first == run_.results.end()) return;
+    if (run_.placeholder) {
+      add(kind.code, std::string(kind.summary) + " before it lists a device",
+          run_.device.driver_key + ": " + first->detail);
+      return;
+    }
+    add(kind.code, kind.summary,
+        fmt::format("{} of {}; at {}, {}", std::ranges::count_if(run_.results, failed),
+                    counted(run_.results.size(), "case"), row_name(*first), first->detail),
+        failed);
+  }
+
+  void judge_coverage() {
+    if (!run_.device.unsupported.empty()) {
+      add("device-unsupported", "cannot be driven by this build", run_.device.unsupported);
+    } else if (!run_.verified && !has_fault(run_)) {
+      add("device-not-measured", "was not measured",
+          run_.results.empty() ? "no case applies to it" : run_.results.front().detail);
+    }
+  }
+
+  void judge_timer() {
+    if (!timer_is_wrong(run_.timer)) return;
+    const Sample& example = run_.timer.example;
+    add("timer-wrong", "reports false kernel times",
+        fmt::format("in {} of {}; it gave {:.3g} s for work that took {:.3g} s",
+                    run_.timer.implausible, counted(run_.timer.compared, "slice"),
+                    example.device_s.value_or(0), example.wall_s));
+  }
+
+  void judge_noise() {
+    const auto noisy = [](const Result& result) {
+      const auto estimate = estimate_of(result);
+      return result.rounds.size() > 2 && estimate && estimate->interval &&
+             estimate->interval->high > noisy_interval_ratio * estimate->interval->low;
+    };
+    const auto first = std::ranges::find_if(run_.results, noisy);
+    if (first == run_.results.end()) return;
+    const auto [low, high] = std::ranges::minmax(round_rates(*first));
+    add("noisy", "gave unsteady rates",
+        fmt::format("in {}; {} ranged from {} to {} {}",
+                    counted(std::ranges::count_if(run_.results, noisy), "case"), row_name(*first),
+                    number_text(low), number_text(high), first->unit),
+        noisy);
+  }
+
+  DeviceRun& run_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<Finding> judge_device(DeviceRun& device, bool interrupted) {
+  return DeviceJudge(device).judge(interrupted);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// What one device's measurements show. Adds each finding's code to the rows that it concerns.
+std::vector<Finding> judge_device(DeviceRun& device, bool interrupted);
+
+}  // namespace flopcheck

@@ -1,0 +1,151 @@
+#include "bench/verdict/judge.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "bench/model/errors.hpp"
+#include "bench/verdict/catalog.hpp"
+#include "bench/verdict/device_findings.hpp"
+
+namespace flopcheck {
+namespace {
+
+size_t count_rows(const Run& run, std::string_view status) {
+  size_t count = 0;
+  for (const DeviceRun& device : run.devices) {
+    count += std::ranges::count(device.results, status,
+                                [](const Result& result) { return info(result.outcome).status; });
+  }
+  return count;
+}
+
+void add_run_findings(Run& run) {
+  if (run.control.outcome == Outcome::wrong_result) {
+    run.findings.push_back(make_finding("wrong-result", "host",
+                                        "the host's CPU gives wrong results", run.control.detail));
+  } else if (run.control.outcome != Outcome::ok) {
+    run.findings.push_back(
+        make_finding("control-failed", "host", "the control failed", run.control.detail));
+  }
+  const std::string rounds =
+      fmt::format("{} of {} finished", run.rounds_done, counted(run.rounds, "round"));
+  if (run.signal != 0) {
+    run.findings.push_back(make_finding(
+        "interrupted", "run", fmt::format("signal {} ended the run", run.signal), rounds));
+  } else if (run.out_of_budget) {
+    run.findings.push_back(
+        make_finding("budget-exhausted", "run", "the budget cut the run short", rounds));
+  }
+}
+
+std::string why_nothing_measured(const Run& run) {
+  for (const DeviceRun& device : run.devices) {
+    if (device.results.empty()) continue;
+    const Result& result = device.results.front();
+    return fmt::format("{} on {}: {}", case_text(result.what), device_label(device.device),
+                       result.detail);
+  }
+  return "no device was found that offers what was asked for";
+}
+
+void apply_ignores(Run& run, const Strings& codes) {
+  for (Finding& finding : run.findings) {
+    if (!contains(codes, finding.code)) continue;
+    finding.ignored = true;
+    finding.inconclusive = false;
+    finding.severity = Severity::note;
+  }
+}
+
+Strings list_not_tested(const Run& run) {
+  std::map<std::string, Strings> names;  // By reason.
+  for (const Backend& backend : run.inventory) {
+    if (backend.state == PluginState::not_asked) {
+      names["not selected"].push_back(backend.name);
+    } else if (lacks_plugin(backend)) {
+      names[backend.state == PluginState::not_built ? "not built" : "no plugin"].push_back(
+          backend.name);
+    } else if (devices_of(backend).empty()) {
+      names["no device"].push_back(backend.name);
+    } else {
+      for (const Driver& driver : backend.drivers) {
+        if (driver.devices.empty()) add_once(names["no device"], driver.name);
+      }
+    }
+  }
+  for (const Device& device : devices_of(run.inventory)) {
+    const auto own = std::ranges::find(run.devices, device.id,
+                                       [](const DeviceRun& other) { return other.device.id; });
+    if (own == run.devices.end()) {
+      names[run.signal == 0 ? "not selected" : "not reached"].push_back(device.handle);
+    } else if (!own->verified && !has_fault(*own)) {
+      names["not measured"].push_back(device.handle);
+    }
+  }
+  Strings items;
+  for (const auto& [reason, group] : names)
+    items.push_back(join(group, ", ") + " (" + reason + ")");
+  if (const size_t skipped = count_rows(run, "too_slow") + count_rows(run, "unsupported")) {
+    items.push_back(counted(skipped, "case"));
+  }
+  return items;
+}
+
+template <typename Wanted>
+std::string codes_where(const Run& run, const Wanted& wanted) {
+  Strings codes;
+  for (const Finding& finding : run.findings) {
+    if (wanted(finding)) add_once(codes, finding.code);
+  }
+  return join(codes, ", ");
+}
+
+Verdict conclude(const Run& run) {
+  const size_t measured = count_rows(run, "ok");
+  if (run.signal != 0) {
+    return {exit_signal + run.signal, "interrupted", counted(measured, "result") + " kept"};
+  }
+  const std::string faults =
+      codes_where(run, [](const Finding& finding) { return finding.severity == Severity::fail; });
+  if (!faults.empty()) return {exit_fault, "fault", faults};
+  const std::string doubts =
+      codes_where(run, [](const Finding& finding) { return finding.inconclusive; });
+  if (!doubts.empty()) return {exit_inconclusive, "inconclusive", doubts};
+  // No --ignore can make a run healthy that verified nothing.
+  if (measured == 0) return {exit_inconclusive, "inconclusive", "nothing-measured"};
+  const auto devices = std::ranges::count_if(
+      run.devices, [](const DeviceRun& device) { return device.verified && !has_fault(device); });
+  const bool ignored = std::ranges::any_of(run.findings, &Finding::ignored);
+  return {exit_healthy, "healthy",
+          counted(devices, "device") + " verified" + (ignored ? ", findings ignored" : "")};
+}
+
+}  // namespace
+
+void judge(Run& run, const Policy& policy) {
+  run.findings = judge_backends(run.inventory, policy.backends);
+  for (DeviceRun& device : run.devices) {
+    const std::vector<Finding> own = judge_device(device, run.signal != 0);
+    run.findings.insert(run.findings.end(), own.begin(), own.end());
+  }
+  for (const Expectation& expectation : policy.expectations) {
+    const auto finding = judge_expectation(expectation, run, policy.backends);
+    if (finding && run.signal == 0) run.findings.push_back(*finding);
+  }
+  add_run_findings(run);
+  apply_ignores(run, policy.ignored_codes);
+
+  const bool explained = std::ranges::any_of(run.findings, [](const Finding& finding) {
+    return finding.severity == Severity::fail || finding.inconclusive;
+  });
+  if (count_rows(run, "ok") == 0 && !explained && run.signal == 0) {
+    run.findings.push_back(
+        make_finding("nothing-measured", "run", "nothing was measured", why_nothing_measured(run)));
+  }
+  std::ranges::stable_sort(run.findings, std::greater(), &Finding::severity);
+  run.verdict = conclude(run);
+  run.verdict.not_tested = list_not_tested(run);
+}
+
+}  // namespace flopcheck

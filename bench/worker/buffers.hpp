@@ -1,0 +1,38 @@
+// A plan's buffers on a device.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "bench/worker/plugin.hpp"
+#include "bench/workloads/fit.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+
+// Each output lies between two guard bands.
+class Buffers {
+ public:
+  // Allocates the buffers and writes the inputs.
+  Buffers(const Plugin& plugin, FlopcheckSession* session, std::vector<BufferPlan> plans);
+
+  std::vector<FlopcheckArgument> bind(const std::vector<Argument>& arguments) const;
+
+  // Fills outputs, guard bands and scratch with a NaN that no arithmetic produces, so that nothing
+  // left by an earlier launch can pass for a result.
+  void poison() const;
+
+  Verification verify(const Checker& checker) const;
+
+ private:
+  void write(size_t index, int64_t elements, const Fill& fill) const;
+  void read(size_t index, int64_t offset, std::span<float> values) const;
+  bool guards_intact(size_t index) const;
+
+  const Plugin& plugin_;
+  std::vector<BufferPlan> plans_;
+  std::vector<Held<FlopcheckBuffer>> held_;
+  std::vector<size_t> outputs_;
+};
+
+}  // namespace flopcheck

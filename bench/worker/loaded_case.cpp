@@ -1,0 +1,140 @@
+#include "bench/worker/loaded_case.hpp"
+
+#include <cmath>
+#include <ctime>
+#include <thread>
+
+#include "bench/facts/clock.hpp"
+#include "bench/facts/host.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Polling this rarely costs about a hundredth of a core.
+constexpr std::chrono::milliseconds poll_interval{2};
+
+double process_cpu_s() {
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+}
+
+}  // namespace
+
+LoadedCase::LoadedCase(const Plugin& plugin, FlopcheckSession* session, const DeviceClaims& device,
+                       Case what, const std::string& implementation, const std::string& schedule)
+    : plugin_(plugin), session_(session), device_(device), what_(std::move(what)) {
+  if (implementation != portable) {
+    load_library(implementation);
+  } else if (what_.precision != "f32") {
+    throw Setback(Outcome::unsupported, "flopcheck has no " + what_.precision + " kernels");
+  } else if (schedule.empty()) {
+    load_best_portable();
+  } else {
+    const auto named = std::ranges::find(all_schedules(), schedule, &Schedule::name);
+    if (named == all_schedules().end())
+      throw Setback(Outcome::unsupported, "no schedule " + schedule);
+    load_portable(*named);
+  }
+}
+
+void LoadedCase::load_buffers(const Plan& plan) {
+  steps_.clear();
+  buffers_.reset();
+  check_fit(plan, device_, free_memory_bytes());
+  buffers_.emplace(plugin_, session_, plan.buffers);
+}
+
+void LoadedCase::load_portable(const Schedule& schedule) {
+  const Plan plan = workload_of(what_).portable_plan(what_.shape, schedule, device_);
+  load_buffers(plan);
+  for (const Launch& launch : plan.launches) {
+    const std::vector<FlopcheckArgument> arguments = buffers_->bind(launch.arguments);
+    const FlopcheckKernel kernel{.struct_size = sizeof kernel,
+                                 .name = launch.kernel.c_str(),
+                                 .schedule = schedule.name,
+                                 .parameters = schedule.parameters,
+                                 .source = schedule.source,
+                                 .arguments = arguments.data(),
+                                 .argument_count = static_cast<uint32_t>(arguments.size()),
+                                 .group_count = static_cast<uint32_t>(launch.groups),
+                                 .group_size = group_size(schedule)};
+    FlopcheckStep* step = nullptr;
+    plugin_.check(plugin_->prepare_kernel(session_, &kernel, &step));
+    steps_.emplace_back(step, plugin_->release_step);
+  }
+  preparation_ = {schedule.name + (" " + plan.split), std::string(kernel_rev())};
+}
+
+void LoadedCase::load_best_portable() {
+  std::string refusal = "no schedule fits the device's group size and local memory";
+  for (const Schedule* schedule :
+       rank_schedules(device_, workload_of(what_).product(what_.shape))) {
+    try {
+      load_portable(*schedule);
+      return;
+    } catch (const Setback& setback) {
+      if (setback.outcome() != Outcome::unsupported || !buffers_) throw;
+      refusal = setback.what();
+    }
+  }
+  throw Setback(Outcome::unsupported, refusal);
+}
+
+void LoadedCase::load_library(const std::string& library) {
+  const Plan plan = workload_of(what_).library_plan(what_.shape);
+  load_buffers(plan);
+  const Launch& call = plan.launches.at(0);
+  const std::vector<FlopcheckArgument> arguments = buffers_->bind(call.arguments);
+  const FlopcheckRoutine routine{.struct_size = sizeof routine,
+                                 .library = library.c_str(),
+                                 .operation = call.kernel.c_str(),
+                                 .precision = what_.precision.c_str(),
+                                 .arguments = arguments.data(),
+                                 .argument_count = static_cast<uint32_t>(arguments.size())};
+  FlopcheckStep* step = nullptr;
+  const char* version = nullptr;
+  plugin_.check(plugin_->prepare_routine(session_, &routine, &step, &version));
+  steps_.emplace_back(step, plugin_->release_step);
+  preparation_ = {"", library + "-" + (version == nullptr ? "" : version)};
+}
+
+void LoadedCase::compute_reference() {
+  checker_ = workload_of(what_).reference(what_.shape);
+}
+
+Sample LoadedCase::warm_up(uint32_t repeats) {
+  Sample sample;
+  pinning_.follow([&] { sample = run(repeats, false); });
+  return sample;
+}
+
+Sample LoadedCase::measure(uint32_t repeats, bool sleeping) {
+  buffers_->poison();
+  Sample sample = run(repeats, sleeping);
+  sample.verification = buffers_->verify(checker_);
+  return sample;
+}
+
+Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
+  std::vector<FlopcheckStep*> steps;
+  for (const auto& step : steps_) steps.push_back(step.get());
+
+  const double cpu_before_s = process_cpu_s();
+  const double start_s = now_s();
+  plugin_.check(
+      plugin_->submit(session_, steps.data(), static_cast<uint32_t>(steps.size()), repeats));
+  for (uint32_t done = sleeping ? 0 : 1; done == 0;) {
+    plugin_.check(plugin_->poll(session_, &done));
+    if (done == 0) std::this_thread::sleep_for(poll_interval);
+  }
+  double device_s = NAN;
+  plugin_.check(plugin_->wait(session_, &device_s));
+
+  Sample sample;
+  sample.repeats = repeats;
+  sample.wall_s = now_s() - start_s;
+  sample.cpu_s = process_cpu_s() - cpu_before_s;
+  if (std::isfinite(device_s)) sample.device_s = device_s;
+  return sample;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,48 @@
+// One case, ready to run on an open device.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bench/worker/buffers.hpp"
+#include "bench/worker/pinning.hpp"
+
+namespace flopcheck {
+
+class LoadedCase {
+ public:
+  // Allocates, fills and compiles. An empty `schedule` means the best one that the device accepts.
+  LoadedCase(const Plugin& plugin, FlopcheckSession* session, const DeviceClaims& device, Case what,
+             const std::string& implementation, const std::string& schedule);
+
+  const Preparation& preparation() const { return preparation_; }
+
+  // The harness's own work, kept apart so that its time is not blamed on a driver.
+  void compute_reference();
+
+  // Unverified. It also settles which threads to pin.
+  Sample warm_up(uint32_t repeats);
+
+  // Poisons the outputs, runs, and verifies what these launches wrote. If `sleeping`, this thread
+  // polls and sleeps instead of blocking in the driver.
+  Sample measure(uint32_t repeats, bool sleeping);
+
+ private:
+  void load_buffers(const Plan& plan);
+  void load_portable(const Schedule& schedule);
+  void load_best_portable();
+  void load_library(const std::string& library);
+  Sample run(uint32_t repeats, bool sleeping);
+
+  const Plugin& plugin_;
+  FlopcheckSession* session_;
+  DeviceClaims device_;
+  Case what_;
+  Preparation preparation_;
+  std::optional<Buffers> buffers_;
+  std::vector<Held<FlopcheckStep>> steps_;
+  Checker checker_;
+  Pinning pinning_;
+};
+
+}  // namespace flopcheck

@@ -1,0 +1,63 @@
+// flopcheck-worker: loads one plugin and one driver, and serves the main program's requests.
+#include <unistd.h>
+
+#include <optional>
+
+#include "bench/worker/loaded_case.hpp"
+#include "bench/worker/protocol.hpp"
+
+namespace flopcheck {
+namespace {
+
+class Worker {
+ public:
+  Json handle(const std::string& op, const Json& request) {
+    if (op == "load") {
+      plugin_.emplace(request.at("path").get<std::string>());
+      return {{"backend", (*plugin_)->backend}, {"libraries", (*plugin_)->libraries}};
+    }
+    const Plugin& plugin = plugin_.value();
+    if (op == "drivers") return plugin.list_drivers();
+    if (op == "devices") return plugin.list_devices(request.at("driver"));
+    if (op == "open") {
+      session_.emplace(plugin.open(request.at("driver"), request.at("index")));
+      device_ = request.at("claims");
+      return {};
+    }
+    FlopcheckSession* session = session_.value().get();
+    if (op == "telemetry") return plugin.read_telemetry(session);
+    if (op == "prepare") {
+      case_.emplace(plugin, session, device_, request.at("case"), request.at("implementation"),
+                    request.at("schedule"));
+      return case_->preparation();
+    }
+    if (op == "reference") {
+      case_.value().compute_reference();
+      return {};
+    }
+    if (op == "warm_up") return case_.value().warm_up(request.at("repeats"));
+    if (op == "measure")
+      return case_.value().measure(request.at("repeats"), request.at("sleeping"));
+    throw Setback(Outcome::error, "the worker knows no request '" + op + "'");
+  }
+
+ private:
+  std::optional<Plugin> plugin_;
+  std::optional<Held<FlopcheckSession>> session_;
+  DeviceClaims device_;
+  std::optional<LoadedCase> case_;
+};
+
+}  // namespace
+}  // namespace flopcheck
+
+int main() {
+  {
+    flopcheck::Worker worker;
+    flopcheck::serve([&](const std::string& op, const flopcheck::Json& request) {
+      return worker.handle(op, request);
+    });
+  }
+  // Drivers' exit handlers are slow, and some of them hang.
+  _exit(0);
+}

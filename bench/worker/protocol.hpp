@@ -1,0 +1,65 @@
+// What the main program and a worker say to each other: one line of JSON asks, one line answers.
+//
+// A request is {"op": NAME, ...}. The answer is {"reply": ...}, or {"outcome": NAME, "detail":
+// TEXT} for a Setback. Both sides always come from one build, so the format may change freely.
+#pragma once
+
+#include <functional>
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "bench/model/case.hpp"
+#include "bench/model/device.hpp"
+#include "bench/model/sample.hpp"
+
+namespace flopcheck {
+
+using Json = nlohmann::json;
+
+// The worker's end of the socket. Standard output and error are left to the driver.
+inline constexpr int channel_fd = 3;
+
+// One line, with bytes that are not UTF-8 replaced.
+inline std::string json_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+// Answers requests until the main program closes the channel.
+void serve(const std::function<Json(const std::string& op, const Json& request)>& handle);
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline std::optional<double> number_or_nothing(const Json& value) {
+  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, workload, shape, precision)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceClaims, driver, driver_version, name, type, hardware_id,
+                                   pci_address, architecture, unsupported, memory_bytes,
+                                   max_buffer_bytes, local_memory_bytes, compute_units,
+                                   max_group_size, vector_width, uses_host_memory)
+
+inline void to_json(Json& json, const Sample& sample) {
+  json = {{"repeats", sample.repeats},
+          {"wall_s", sample.wall_s},
+          {"cpu_s", sample.cpu_s},
+          {"device_s", or_null(sample.device_s)},
+          {"outcome", info(sample.verification.outcome).name},
+          {"error", or_null(sample.verification.error)},
+          {"detail", sample.verification.detail}};
+}
+
+inline void from_json(const Json& json, Sample& sample) {
+  sample = {json.at("repeats"),
+            json.at("wall_s"),
+            json.at("cpu_s"),
+            number_or_nothing(json.at("device_s")),
+            {outcome_named(json.at("outcome").get<std::string>()),
+             number_or_nothing(json.at("error")), json.at("detail")}};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,50 @@
+#include "bench/workloads/fit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace flopcheck {
+namespace {
+
+// An index may pass the end of a buffer by a tile before it is compared, and must still be an int.
+constexpr int64_t max_elements = (int64_t{1} << 31) - (int64_t{1} << 25);
+
+// The rest is left to the driver, the display and other programs.
+constexpr double usable_memory_share = 0.9;
+
+void require_memory(double needed, double available, const char* what, const char* where) {
+  if (needed <= available) return;
+  throw Setback(Outcome::out_of_memory, fmt::format("{} {} and {} {}", what, size_text(needed),
+                                                    where, size_text(available)));
+}
+
+}  // namespace
+
+void check_fit(const Plan& plan, const DeviceClaims& device, uint64_t free_host_bytes) {
+  double total_bytes = 0;
+  double output_bytes = 0;
+  int64_t most_elements = 0;
+  for (const BufferPlan& buffer : plan.buffers) {
+    const double bytes = static_cast<double>(padded_elements(buffer)) * sizeof(float);
+    total_bytes += bytes;
+    if (buffer.role == Role::output) output_bytes += bytes;
+    most_elements = std::max(most_elements, padded_elements(buffer));
+  }
+  require_memory(total_bytes, usable_memory_share * static_cast<double>(device.memory_bytes),
+                 "it needs", "the device's memory has room for");
+  require_memory(static_cast<double>(most_elements) * sizeof(float),
+                 static_cast<double>(device.max_buffer_bytes), "one buffer needs",
+                 "the device's memory allows");
+  // A reference holds up to one more copy of the outputs.
+  require_memory(output_bytes + (device.uses_host_memory ? total_bytes : 0),
+                 usable_memory_share * static_cast<double>(free_host_bytes), "it needs",
+                 "the host's memory has room for");
+  if (most_elements > max_elements) {
+    throw Setback(Outcome::unsupported,
+                  fmt::format("one buffer has {} elements and the kernels index up to {}",
+                              most_elements, max_elements));
+  }
+}
+
+}  // namespace flopcheck

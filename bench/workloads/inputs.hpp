@@ -1,0 +1,39 @@
+// Seeded random inputs. Any element can be computed alone, so neither a plan nor a reference needs
+// a whole matrix in memory.
+#pragma once
+
+#include <cstdint>
+
+#include "bench/workloads/plan.hpp"
+
+namespace flopcheck {
+
+// The root mean square of an unscaled input.
+inline constexpr double input_rms = 0.5773502691896258;
+
+struct RandomArray {
+  uint64_t seed;
+  float scale = 1;
+
+  // Uniform in [-scale, scale), with all 24 bits of the mantissa in use. The hash is SplitMix64.
+  float operator[](int64_t index) const {
+    uint64_t bits = ((seed << 48U) + static_cast<uint64_t>(index) + 1) * 0x9E3779B97F4A7C15;
+    bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ bits >> 27U) * 0x94D049BB133111EB;
+    return static_cast<float>(static_cast<int32_t>(bits >> 32U)) * 0x1p-31F * scale;
+  }
+};
+
+// Fills a buffer whose element i is element(i).
+template <typename Element>
+Fill fill_with(Element element) {
+  return [element](int64_t offset, std::span<float> values) {
+    for (float& value : values) value = element(offset++);
+  };
+}
+
+inline Fill fill_from(RandomArray array) {
+  return fill_with([array](int64_t index) { return array[index]; });
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,37 @@
+// One forward step of an LSTM cell, for a batch of B, I inputs and H hidden units, as PyTorch's
+// LSTMCell defines it with its two biases added into one.
+#pragma once
+
+#include <cmath>
+
+#include "bench/workloads/inputs.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck::lstm {
+
+// The operands in PyTorch's layout. The weights are scaled so that a gate's sum has unit variance:
+// saturated gates would hide wrong sums.
+struct Operands {
+  explicit Operands(const Shape& shape)
+      : batch(shape.at(0)), inputs(shape.at(1)), hidden(shape.at(2)) {}
+
+  int64_t batch, inputs, hidden;
+  float weight_scale = static_cast<float>(3 / std::sqrt(static_cast<double>(inputs + hidden)));
+  RandomArray x{3};                             // B by I
+  RandomArray h{4};                             // B by H
+  RandomArray c{5};                             // B by H
+  RandomArray input_weights{6, weight_scale};   // 4H by I
+  RandomArray hidden_weights{7, weight_scale};  // 4H by H
+  RandomArray bias{8, 0.5F};                    // 4H
+};
+
+inline Product product(const Shape& shape) {
+  return {shape.at(0), 4 * shape.at(2), shape.at(1) + shape.at(2)};
+}
+
+// The outputs are the next h and the next c, in that order.
+Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
+Plan library_plan(const Shape& shape);
+Checker reference(const Shape& shape);
+
+}  // namespace flopcheck::lstm

@@ -1,0 +1,50 @@
+// A launch plan: the buffers and kernel launches that compute one case, on any backend.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace flopcheck {
+
+// Writes the elements from `offset` on. Inputs are computed on demand and never kept on the host.
+using Fill = std::function<void(int64_t offset, std::span<float> values)>;
+
+enum class Role { input, output, scratch };
+
+struct BufferPlan {
+  Role role;
+  int64_t elements;
+  Fill fill{};  // For an input.
+};
+
+// An int, or the buffer with this index.
+struct Argument {
+  bool is_buffer;
+  int64_t value;
+};
+
+struct Launch {
+  std::string kernel;  // For a library, the operation.
+  std::vector<Argument> arguments;
+  int64_t groups = 0;
+};
+
+struct Plan {
+  std::vector<BufferPlan> buffers;
+  std::vector<Launch> launches;
+  std::string split;  // How the work is divided, for the CSV.
+
+  Argument add(Role role, int64_t elements, Fill fill = {}) {
+    buffers.push_back({role, elements, std::move(fill)});
+    return {true, static_cast<int64_t>(buffers.size()) - 1};
+  }
+};
+
+inline Argument number(int64_t value) {
+  return {false, value};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,57 @@
+// The table of schedules, and how one is chosen and laid over a case.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "bench/model/device.hpp"
+
+namespace flopcheck {
+
+// One line of kernels/schedules.txt.
+struct Schedule {
+  const char* name;
+  std::string_view family;
+  const char* parameters;
+  const char* source;
+};
+
+std::span<const Schedule> all_schedules();
+// Changes whenever the kernels, the schedules or the launch plans do.
+std::string_view kernel_rev();
+
+int64_t parameter(const Schedule& schedule, std::string_view name);
+uint32_t group_size(const Schedule& schedule);
+
+// The matrix product at the heart of a case.
+struct Product {
+  int64_t rows, cols, depth;
+};
+
+// The schedules that fit the device's limits, best first. The choice depends on nothing measured.
+std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product);
+
+// For the packed family: the part of the output that one group owns.
+struct Blocking {
+  int64_t rows, cols, groups;
+};
+// `cols` comes out a multiple of `col_unit`. `packs_b` says whether each group packs its columns.
+Blocking choose_blocking(const Schedule& schedule, const DeviceClaims& device,
+                         const Product& product, int64_t col_unit, bool packs_b);
+
+// For the tiled family: the tiles of the output, and into how many parts the depth is split.
+struct Tiling {
+  int64_t tiles, parts;
+};
+Tiling choose_tiling(const Schedule& schedule, const DeviceClaims& device, const Product& product);
+
+constexpr int64_t divide_up(int64_t a, int64_t b) {
+  return (a + b - 1) / b;
+}
+constexpr int64_t round_up(int64_t a, int64_t b) {
+  return divide_up(a, b) * b;
+}
+
+}  // namespace flopcheck

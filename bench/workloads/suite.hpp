@@ -1,0 +1,35 @@
+// The suites: which cases a run measures, and how much time it gives them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bench/model/case.hpp"
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+
+struct SuiteCase {
+  Case what;
+  bool off_host_only = false;  // It fills a data-centre GPU, and is skipped where runs_on is host.
+};
+
+struct Suite {
+  std::string name;
+  int rounds = 0;
+  int slices = 0;           // For each case and round.
+  double max_launch_s = 0;  // A case predicted to take longer for one launch is too_slow.
+  std::vector<SuiteCase> cases;
+};
+
+// Small enough for any device, so it is never too_slow. Every named suite starts with it.
+Case smallest_case();
+
+Strings suite_names();
+// Throws a UsageError for an unknown name.
+Suite suite_named(std::string_view name);
+// The user's own cases, each once.
+Suite custom_suite(const std::vector<Case>& cases);
+
+}  // namespace flopcheck

@@ -1,0 +1,43 @@
+// Decides whether the differences between an output and its reference are rounding or a fault.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "bench/model/sample.hpp"
+
+namespace flopcheck {
+
+// The normwise relative error allowed for single-precision sums of `depth` random products.
+double error_limit(int64_t depth);
+
+// Collects differences one at a time.
+class Residuals {
+ public:
+  // `typical` is the size that a value has on average. Errors are measured against it or against
+  // the reference's root mean square, whichever is larger, so a sum that happens to cancel passes.
+  Residuals(double typical, double limit) : typical_(typical), limit_(limit) {}
+
+  void add(int64_t index, double got, double expected);
+
+  // `place` puts an index into words.
+  Verification judge(const std::function<std::string(int64_t)>& place) const;
+
+ private:
+  struct Entry {
+    int64_t index = 0;
+    double got = 0;
+    double expected = 0;
+  };
+
+  double typical_;
+  double limit_;
+  int64_t count_ = 0;
+  int64_t not_finite_ = 0;
+  double error_squares_ = 0;
+  double expected_squares_ = 0;
+  Entry worst_;
+};
+
+}  // namespace flopcheck

@@ -1,0 +1,96 @@
+#include "bench/workloads/workload.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "bench/model/errors.hpp"
+#include "bench/workloads/gemm.hpp"
+#include "bench/workloads/lstm.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr std::array<Workload, 2> workloads = {{
+    {"gemm", "MxNxK", gemm::product, gemm::portable_plan, gemm::library_plan, gemm::reference},
+    {"lstm", "BxIxH", lstm::product, lstm::portable_plan, lstm::library_plan, lstm::reference},
+}};
+
+const Strings precisions = {"f32", "f64"};
+
+// Past 2^63 the count no longer fits the integers that dashboards store.
+constexpr double max_operations = 0x1p63;
+
+// Unlike split(), keeps empty pieces: "4xx4" is a mistake to report.
+Strings fields(std::string_view text, char separator) {
+  Strings pieces(1);
+  for (const char letter : text) {
+    if (letter == separator) {
+      pieces.emplace_back();
+    } else {
+      pieces.back() += letter;
+    }
+  }
+  return pieces;
+}
+
+[[noreturn]] void refuse(std::string_view text, const std::string& cause) {
+  Strings forms;
+  for (const Workload& workload : workloads) {
+    forms.push_back(fmt::format("{}:{}", workload.name, workload.legend));
+  }
+  throw UsageError(
+      fmt::format("bad case '{}': {}. A case is {}, with sizes from 1 to {}, and may end in :{}",
+                  text, cause, join(forms, " or "), max_dimension, join(precisions, " or :")));
+}
+
+int64_t parse_size(std::string_view text, const std::string& size) {
+  const std::string digits = size.starts_with('-') ? size.substr(1) : size;
+  if (digits.empty() || digits.find_first_not_of("0123456789") != std::string::npos) {
+    refuse(text, fmt::format("'{}' is not a whole number", size));
+  }
+  if (digits != size) refuse(text, fmt::format("the size {} is negative", size));
+  const int64_t value = parse_count(size).value_or(max_dimension + 1);
+  if (value == 0) refuse(text, "a size is zero");
+  if (value > max_dimension) refuse(text, fmt::format("the size {} is too large", size));
+  return value;
+}
+
+}  // namespace
+
+std::span<const Workload> all_workloads() {
+  return workloads;
+}
+
+const Workload& workload_of(const Case& what) {
+  const auto* found = std::ranges::find(workloads, what.workload, &Workload::name);
+  if (found == workloads.end()) refuse(case_text(what), "unknown workload '" + what.workload + "'");
+  return *found;
+}
+
+double operation_count(const Case& what) {
+  const auto [rows, cols, depth] = workload_of(what).product(what.shape);
+  return 2 * static_cast<double>(rows) * static_cast<double>(cols) * static_cast<double>(depth);
+}
+
+Case parse_case(std::string_view text) {
+  const Strings parts = fields(lower_case(text), ':');
+  if (parts.size() < 2) refuse(text, "it has no shape");
+  if (parts.size() > 3) refuse(text, "it has too many colons");
+  const auto* workload = std::ranges::find(workloads, parts[0], &Workload::name);
+  if (workload == workloads.end()) refuse(text, "unknown workload '" + parts[0] + "'");
+
+  Case what{parts[0], {}};
+  const Strings sizes = fields(parts[1], 'x');
+  const size_t needed = fields(workload->legend, 'x').size();
+  if (sizes.size() != needed) refuse(text, "it needs " + counted(needed, "size"));
+  for (const std::string& size : sizes) what.shape.push_back(parse_size(text, size));
+  if (parts.size() == 3) what.precision = parts[2];
+  if (!contains(precisions, what.precision)) {
+    refuse(text, "unknown precision '" + what.precision + "'");
+  }
+  if (operation_count(what) >= max_operations) refuse(text, "its operation count overflows 2^63");
+  return what;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,41 @@
+// The table of workloads, and the cases that name them.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string_view>
+
+#include "bench/model/case.hpp"
+#include "bench/model/sample.hpp"
+#include "bench/workloads/plan.hpp"
+#include "bench/workloads/schedule.hpp"
+
+namespace flopcheck {
+
+// Reads part of a plan's output buffer number `output`, counting outputs alone.
+using ReadOutput = std::function<void(size_t output, int64_t offset, std::span<float> values)>;
+// Holds the right answer, and can judge any number of outputs against it.
+using Checker = std::function<Verification(const ReadOutput& read)>;
+
+struct Workload {
+  std::string_view name;
+  std::string_view legend;  // The dimensions: "MxNxK".
+  Product (*product)(const Shape& shape);
+  Plan (*portable_plan)(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
+  Plan (*library_plan)(const Shape& shape);
+  Checker (*reference)(const Shape& shape);
+};
+
+// The largest size of one dimension.
+inline constexpr int64_t max_dimension = 1 << 24;
+
+std::span<const Workload> all_workloads();
+const Workload& workload_of(const Case& what);
+
+// Floating-point operations in one launch.
+double operation_count(const Case& what);
+
+// Throws a UsageError that names the cause.
+Case parse_case(std::string_view text);
+
+}  // namespace flopcheck

@@ -1,0 +1,79 @@
+# Settings that every target shares, and the kinds of target the project has.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Only the kernels gain from -O3, and they ask for it themselves.
+string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
+# The build tree has the layout of an installation, so the program finds its parts in one way.
+set(FLOPCHECK_PARTS_DIR lib/flopcheck)
+
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(FLOPCHECK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(FLOPCHECK_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+endif()
+
+# Writes a file under generated/, leaving its time stamp alone if the text is the same.
+function(flopcheck_generate path text)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${path} CONTENT "@text@" @ONLY)
+endfunction()
+
+# Code that shares a process with a driver carries its own hidden C++ runtime. A driver that needs
+# a newer libstdc++ than the system's cannot load once the system's is in the process.
+function(flopcheck_isolate_runtime target)
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--exclude-libs,libstdc++.a:libgcc.a:libgcc_eh.a LINKER:--as-needed)
+endfunction()
+
+function(flopcheck_executable target)
+  add_executable(${target} ${ARGN})
+  if(FLOPCHECK_SANITIZE)
+    # The shared sanitizer runtimes would bring in the system's libstdc++.
+    target_link_options(${target} PRIVATE
+      -fsanitize=address,undefined -static-libasan -static-libubsan -rdynamic)
+  endif()
+endfunction()
+
+# A library opened at run time that exports only the names starting with "flopcheck_".
+function(flopcheck_module target)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES PREFIX "")
+  flopcheck_isolate_runtime(${target})
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/module_exports.map)
+endfunction()
+
+function(flopcheck_install target folder)
+  set_target_properties(${target} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS ${target} DESTINATION ${folder})
+endfunction()
+
+# The plugin of one backend: flopcheck-BACKEND.so.
+function(flopcheck_plugin backend)
+  flopcheck_module(flopcheck-${backend} ${ARGN})
+  target_link_libraries(flopcheck-${backend} PRIVATE fmt::fmt-header-only ${CMAKE_DL_LIBS})
+  flopcheck_install(flopcheck-${backend} ${FLOPCHECK_PARTS_DIR})
+  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_PLUGIN_TARGETS flopcheck-${backend})
+  set_property(GLOBAL APPEND_STRING PROPERTY FLOPCHECK_BACKENDS
+    "    {\"${backend}\", true, \"${${backend}_build_note}\"},\n")
+endfunction()
+
+# Records why a backend is left out, so that the program can say so.
+function(flopcheck_plugin_left_out backend reason)
+  message(STATUS "flopcheck: building without the ${backend} backend: ${reason}")
+  file(REMOVE ${PROJECT_BINARY_DIR}/${FLOPCHECK_PARTS_DIR}/flopcheck-${backend}.so)
+  set_property(GLOBAL APPEND_STRING PROPERTY FLOPCHECK_BACKENDS
+    "    {\"${backend}\", false, \"${reason}\"},\n")
+endfunction()
