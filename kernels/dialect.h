@@ -4,6 +4,7 @@
 //   KERNEL(threads)     starts an entry point that runs in groups of exactly this many threads
 //   INLINE              starts a helper; it is always inlined, so constant arguments fold
 //   GLOBAL, LOCAL       the address space that a pointer refers to
+//   RESTRICT            on arguments of entry points only: Oclgrind rejects it on inlined helpers
 //   LOCAL_QUADS(x, n)   declares n quads shared by the group, at the top level of an entry point
 //   GROUP_ID, THREAD_ID the place in a one-dimensional launch
 //   BARRIER()           waits for the group and orders its local memory

@@ -35,7 +35,8 @@ set(rows "")
 foreach(schedule IN LISTS schedules)
   string(MAKE_C_IDENTIFIER ${schedule} id)
   flopcheck_schedule_text(tiled ${schedule} text)
-  flopcheck_generate(flopcheck-cuda/${id}.cu "${text}")
+  # Kernels have the same names in every image. The symbol tells a disassembly which one this is.
+  flopcheck_generate(flopcheck-cuda/${id}.cu "${text}__device__ int flopcheck_schedule_${id};\n")
   add_custom_command(OUTPUT ${folder}/${id}.fatbin
     COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false
       -arch=compute_${lowest} -code=sm_${codes},compute_${lowest}

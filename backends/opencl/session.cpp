@@ -65,13 +65,11 @@ class Session final : public FlopcheckSession {
   std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& request) override {
     return checked([&] {
       auto step = std::make_unique<Step>();
+      require_group_size(request);
       step->kernel = cl::Kernel(program_for(request), request.name);
       const size_t most = step->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-      if (most < request.group_size) {
-        throw kit::Failure(FLOPCHECK_UNSUPPORTED,
-                           fmt::format("{} needs groups of {} threads, and the device allows {}",
-                                       request.schedule, request.group_size, most));
-      }
+      if (most < request.group_size) max_group_size_ = most;
+      require_group_size(request);
       for (cl_uint i = 0; i < request.argument_count; ++i) {
         const auto [buffer, value] = request.arguments[i];
         if (buffer == nullptr) {
@@ -108,6 +106,7 @@ class Session final : public FlopcheckSession {
   double wait() override {
     checked([&] {
       queue_.finish();
+      last_.wait();  // In rusticl 22.3, clFinish returns at once if the queue has been flushed.
       const cl_int state = last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
       if (state < 0) throw failure_of("the kernel", state);
     });
@@ -121,6 +120,13 @@ class Session final : public FlopcheckSession {
   }
 
  private:
+  void require_group_size(const FlopcheckKernel& request) const {
+    if (request.group_size <= max_group_size_) return;
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED,
+                       fmt::format("{} needs groups of {} threads, and the driver allows {}",
+                                   request.schedule, request.group_size, max_group_size_));
+  }
+
   const cl::Program& program_for(const FlopcheckKernel& request) {
     const auto built = programs_.find(request.schedule);
     if (built != programs_.end()) return built->second;
@@ -144,6 +150,8 @@ class Session final : public FlopcheckSession {
   cl::Context context_;
   cl::CommandQueue queue_;
   std::map<std::string, cl::Program> programs_;
+  // Learnt from the first kernel that was too large, to spare compiling the others like it.
+  size_t max_group_size_ = std::numeric_limits<size_t>::max();
   cl::Event first_;
   cl::Event last_;
 };

@@ -8,26 +8,24 @@ namespace {
 constexpr int size = Gemm::size;
 using Multiply = void (*)(const float* a, const float* b, float* c);
 
-// Tiles of 4 rows by 3 vectors: 12 sums, which is enough to keep two FMA pipes full.
+// Tiles of 6 rows by 2 vectors: 12 sums, which is enough to keep two FMA pipes full. Each panel of
+// B is first copied to where it stays in the L1 cache.
 template <typename Vector>
 [[gnu::always_inline]] inline void multiply_with(const float* a, const float* b, float* c) {
   constexpr long width = sizeof(Vector) / sizeof(float);
-  for (long col = 0; col < size; col += 3 * width) {
-    for (long row = 0; row < size; row += 4) {
-      Vector sums[4][3] = {};
-      for (long k = 0; k < size; ++k) {
-#pragma GCC unroll 3
-        for (long v = 0; v < 3; ++v) {
-          Vector from_b;
-          std::memcpy(&from_b, b + k * size + col + v * width, sizeof from_b);
+  Vector panel[size][2];
+  for (long col = 0; col < size; col += 2 * width) {
+    for (long k = 0; k < size; ++k) std::memcpy(panel[k], b + k * size + col, sizeof panel[k]);
+    for (long row = 0; row < size; row += 6) {
+      Vector sums[12] = {};
 #pragma GCC unroll 4
-          for (long r = 0; r < 4; ++r) sums[r][v] += a[(row + r) * size + k] * from_b;
-        }
+      for (long k = 0; k < size; ++k) {
+#pragma GCC unroll 12
+        for (long i = 0; i < 12; ++i) sums[i] += a[(row + i / 2) * size + k] * panel[k][i % 2];
       }
 #pragma GCC unroll 12
       for (long i = 0; i < 12; ++i) {
-        const Vector sum = sums[i / 3][i % 3];
-        std::memcpy(c + (row + i / 3) * size + col + i % 3 * width, &sum, sizeof sum);
+        *reinterpret_cast<Vector*>(c + (row + i / 2) * size + col + i % 2 * width) = sums[i];
       }
     }
   }

@@ -51,6 +51,11 @@ void Buffers::poison() const {
   }
 }
 
+void Buffers::touch_output() const {
+  float value = 0;
+  read(outputs_.at(0), 0, {&value, 1});
+}
+
 Verification Buffers::verify(const Checker& checker) const {
   bool untouched = true;
   Verification verification = checker([&](size_t output, int64_t offset, std::span<float> values) {

@@ -22,6 +22,9 @@ class Buffers {
   // left by an earlier launch can pass for a result.
   void poison() const;
 
+  // Reads a few bytes beside an output, which a driver cannot deliver before its launches are done.
+  void touch_output() const;
+
   Verification verify(const Checker& checker) const;
 
  private:

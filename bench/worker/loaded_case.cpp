@@ -128,6 +128,8 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   }
   double device_s = NAN;
   plugin_.check(plugin_->wait(session_, &device_s));
+  // A wait that returns early would otherwise give a right answer at an impossible rate.
+  buffers_->touch_output();
 
   Sample sample;
   sample.repeats = repeats;

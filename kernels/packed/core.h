@@ -16,9 +16,9 @@ typedef struct {
 
 // The micro-kernel: c = strip * panel, or c += if `add`. `rows` must be a constant, so that the
 // sums live in registers. Only the first `cols` columns of c are touched.
-INLINE void multiply_tile(const int rows, int cols, int depth, const float* RESTRICT strip,
-                          GLOBAL const float* RESTRICT panel, int row_step,
-                          GLOBAL float* RESTRICT c, int c_step, int add) {
+INLINE void multiply_tile(const int rows, int cols, int depth, const float* strip,
+                          GLOBAL const float* panel, int row_step, GLOBAL float* c, int c_step,
+                          int add) {
   vec sum[TILE_ROWS][TILE_VECTORS];
   UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
     UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
@@ -69,8 +69,7 @@ INLINE void multiply_tile(const int rows, int cols, int depth, const float* REST
 
 // Copying gives the rows a fixed distance. In place, rows whose distance is a power of two would
 // compete for one set of the L1 cache.
-INLINE void copy_strip(float* RESTRICT strip, GLOBAL const float* RESTRICT a, int a_step, int rows,
-                       int depth) {
+INLINE void copy_strip(float* strip, GLOBAL const float* a, int a_step, int rows, int depth) {
   for (int r = 0; r < rows; ++r) {
     int k = 0;
     for (; k + VECTOR_WIDTH <= depth; k += VECTOR_WIDTH) {

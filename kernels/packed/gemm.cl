@@ -3,8 +3,8 @@
 #define STREAM_DEPTH 8
 
 // Copies `depth` by `cols` of b into panels, filling the last panel with zeros.
-INLINE void pack_panels(GLOBAL float* RESTRICT panels, GLOBAL const float* RESTRICT b, int b_step,
-                        int depth, int cols) {
+INLINE void pack_panels(GLOBAL float* panels, GLOBAL const float* b, int b_step, int depth,
+                        int cols) {
   const int whole = cols / PANEL * PANEL;
   for (int first = 0; first < depth; first += STREAM_DEPTH) {
     const int last = lesser(depth, first + STREAM_DEPTH);

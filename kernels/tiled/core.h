@@ -71,7 +71,7 @@ INLINE int b_col(int move) {
 }
 
 // The first `count` floats from matrix[at], then zeros.
-INLINE quad load_ragged(GLOBAL const float* RESTRICT matrix, int at, int count) {
+INLINE quad load_ragged(GLOBAL const float* matrix, int at, int count) {
   quad value;
   value.x = count > 0 ? matrix[at] : 0.0F;
   value.y = count > 1 ? matrix[at + 1] : 0.0F;
@@ -88,8 +88,8 @@ typedef struct {
 
 // Fetches the slab that starts at depth `first`. Rows and columns past the edge repeat the last
 // ones, since their sums are never stored; depths from `end` on are zero.
-INLINE void fetch_slab(Share* share, GLOBAL const float* RESTRICT a, GLOBAL const float* RESTRICT b,
-                       int m, int n, int k, Tile tile, int first, int end) {
+INLINE void fetch_slab(Share* share, GLOBAL const float* a, GLOBAL const float* b, int m, int n,
+                       int k, Tile tile, int first, int end) {
   const int whole = first + TILE_DEPTH <= end;
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
     if (moves_a(move)) {
@@ -164,8 +164,8 @@ INLINE void clear_sums(float sum[THREAD_ROWS][THREAD_COLS]) {
 
 // Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on 16 bytes.
 INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL quad* stage,
-                            GLOBAL const float* RESTRICT a, GLOBAL const float* RESTRICT b, int m,
-                            int n, int k, Tile tile) {
+                            GLOBAL const float* a, GLOBAL const float* b, int m, int n, int k,
+                            Tile tile) {
   const int span = divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
   const int begin = tile.part * span;
   const int end = lesser(k, begin + span);
@@ -195,8 +195,8 @@ INLINE quad fragment_row(const float* sums) {
 }
 
 // Stores the sums in out, which holds one m by n matrix for each part.
-INLINE void store_tile(float sum[THREAD_ROWS][THREAD_COLS], GLOBAL float* RESTRICT out, int m,
-                       int n, Tile tile) {
+INLINE void store_tile(float sum[THREAD_ROWS][THREAD_COLS], GLOBAL float* out, int m, int n,
+                       Tile tile) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
       const int row = tile.row + thread_row(r);

@@ -7,8 +7,8 @@ INLINE float tanh_by_sigmoid(float x) {
 }
 
 // Updates the state at index `at`. `gates` and `bias` hold i, f, g and o.
-INLINE void update_unit(quad gates, quad bias, int at, GLOBAL const float* RESTRICT c,
-                        GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next) {
+INLINE void update_unit(quad gates, quad bias, int at, GLOBAL const float* c, GLOBAL float* h_next,
+                        GLOBAL float* c_next) {
   const float cell = sigmoid(gates.y + bias.y) * c[at] +
                      sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
   c_next[at] = cell;

@@ -1,0 +1,137 @@
+// flopcheck-conformance BACKEND PATTERN [IMPLEMENTATION[:PRECISION] | SCHEDULE]... [--small]
+//
+// The one list of cases that every plugin must get right, through the real worker, with every
+// schedule or library named (by default every schedule that suits the device). Each case runs under
+// several counts of compute units, so that each way of dividing the work is taken on any machine.
+#include <fmt/format.h>
+
+#include <cstdio>
+
+#include "bench/measure/discovery.hpp"
+#include "bench/measure/installation.hpp"
+#include "bench/measure/slices.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Single elements, every remainder of a strip, ragged and aligned edges, and depths that span
+// several slabs, blocks and parts. A simulator can afford these.
+const Strings small_cases = {"gemm:1x1x1",    "gemm:1x1x300",   "gemm:1x70x1",  "gemm:70x1x1",
+                             "gemm:2x64x20",  "gemm:3x5x7",     "gemm:5x32x9",  "gemm:7x17x33",
+                             "gemm:15x36x40", "gemm:18x33x131", "gemm:9x8x260", "gemm:131x3x5",
+                             "gemm:4x260x4",  "lstm:1x1x1",     "lstm:2x3x5",   "lstm:7x16x16",
+                             "lstm:17x9x33",  "lstm:3x260x4",   "lstm:1x130x7"};
+
+const Strings large_cases = {"gemm:128x128x128", "gemm:129x127x257", "gemm:256x256x256",
+                             "gemm:300x530x70",  "gemm:1x2100x300",  "gemm:1100x9x40",
+                             "gemm:2100x140x12", "gemm:6x64x5000",   "gemm:520x516x64",
+                             "lstm:18x256x256",  "lstm:1x512x512",   "lstm:130x70x45",
+                             "lstm:5x3x300",     "lstm:1030x8x8"};
+
+struct Variant {
+  std::string implementation, precision, schedule;
+};
+
+struct Tally {
+  int passed = 0, failed = 0, skipped = 0;
+};
+
+Variant parse_variant(const std::string& text) {
+  for (const Schedule& schedule : all_schedules()) {
+    if (schedule.name == text) return {portable, "f32", text};
+  }
+  const Strings parts = split(text, ":");
+  return {parts.at(0), parts.size() > 1 ? parts[1] : "f32", ""};
+}
+
+std::vector<Variant> default_variants(const Device& device) {
+  std::vector<Variant> variants;
+  for (const Schedule* schedule : rank_schedules(device, {1, 1, 1})) {
+    variants.push_back({portable, "f32", schedule->name});
+  }
+  return variants;
+}
+
+void check_cases(const Device& device, const Variant& variant, const Strings& cases, Tally& tally) {
+  std::optional<WorkerClient> worker;
+  for (const std::string& text : cases) {
+    Case what = parse_case(text);
+    what.precision = variant.precision;
+    try {
+      if (!worker) worker.emplace(WorkerOptions{.timeout_s = 300}).open(device);
+      worker->prepare(what, variant.implementation, variant.schedule);
+      require_right(worker->measure(1));
+      // A launch must not depend on what the one before it left behind.
+      if (contains(small_cases, text)) require_right(worker->measure(2, true));
+      // Oclgrind and the sanitizers report on standard error.
+      const std::string& printed = worker->process().output().err;
+      for (const char* sign :
+           {"Invalid ", "data race", "Uninitialized", "divergence", "runtime error"}) {
+        if (printed.find(sign) != std::string::npos) throw Setback(Outcome::error, printed);
+      }
+      ++tally.passed;
+    } catch (const Setback& setback) {
+      const bool refused = setback.outcome() == Outcome::unsupported;
+      ++(refused ? tally.skipped : tally.failed);
+      if (refused) continue;
+      fmt::print("FAIL {} on {} units: {}\n", case_text(what), device.compute_units,
+                 setback.what());
+      worker.reset();
+    }
+  }
+}
+
+// A variant that the device refuses outright is skipped; a run with nothing passed still fails.
+void check_device(Device device, std::vector<Variant> variants, const Strings& cases,
+                  Tally& total) {
+  if (variants.empty()) variants = default_variants(device);
+  for (const Variant& variant : variants) {
+    Tally tally;
+    for (const uint32_t units : {1, 7}) {
+      device.compute_units = units;
+      check_cases(device, variant, cases, tally);
+    }
+    fmt::print("{} {} {}: {} right, {} wrong, {} refused\n", device.id,
+               variant.schedule.empty() ? variant.implementation : variant.schedule,
+               variant.precision, tally.passed, tally.failed, tally.skipped);
+    std::fflush(stdout);
+    total = {total.passed + tally.passed, total.failed + tally.failed,
+             total.skipped + tally.skipped};
+  }
+}
+
+int check(Strings words) {
+  Strings cases = small_cases;
+  if (std::erase(words, "--small") == 0)
+    cases.insert(cases.end(), large_cases.begin(), large_cases.end());
+  if (words.size() < 2)
+    throw UsageError("it takes BACKEND PATTERN [IMPLEMENTATION | SCHEDULE]... [--small]");
+  std::vector<Variant> variants;
+  for (size_t i = 2; i < words.size(); ++i) variants.push_back(parse_variant(words[i]));
+
+  Tally tally;
+  for (Backend& backend : find_plugins()) {
+    if (backend.name != words[0]) continue;
+    load_backend(backend, {});
+    list_devices(backend, {}, [](const std::string&) {});
+    for (const Device& device : devices_of(backend)) {
+      if (matches(device, words[1])) check_device(device, variants, cases, tally);
+    }
+  }
+  fmt::print("in all: {} right, {} wrong, {} refused\n", tally.passed, tally.failed, tally.skipped);
+  return tally.passed > 0 && tally.failed == 0 ? exit_healthy : exit_fault;
+}
+
+}  // namespace
+}  // namespace flopcheck
+
+int main(int argc, char** argv) {
+  try {
+    return flopcheck::check(flopcheck::Strings(argv + 1, argv + argc));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "flopcheck-conformance: %s\n", error.what());
+    return flopcheck::exit_usage;
+  }
+}

@@ -1,0 +1,128 @@
+// Initialisation, devices and contexts.
+#include <cstdio>
+
+#include "tests/fakes/cuda/driver.hpp"
+
+using namespace fake;
+
+namespace {
+
+std::map<int, CUctx_st> primary_contexts;
+
+int architecture_of(CUdevice device) {
+  const std::vector<int> all = architectures();
+  require(device >= 0 && device < static_cast<int>(all.size()), CUDA_ERROR_INVALID_DEVICE);
+  return all[device];
+}
+
+CUctx_st& primary(CUdevice device) {
+  architecture_of(device);
+  primary_contexts[device].device = device;
+  return primary_contexts[device];
+}
+
+CUresult write_uuid(const char* name, CUuuid* uuid, CUdevice device, char first_byte) {
+  return call(name, [&] {
+    architecture_of(device);
+    for (int i = 0; i < 16; ++i) uuid->bytes[i] = static_cast<char>(0x11 * i);
+    uuid->bytes[0] = first_byte;
+    uuid->bytes[15] = static_cast<char>(device);
+  });
+}
+
+}  // namespace
+
+CUresult cuInit(unsigned flags) {
+  if (const int code = injected("cuInit")) return static_cast<CUresult>(code);
+  if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
+  if (initialised_in == 0) initialised_in = getpid();
+  return initialised_in == getpid() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
+}
+
+CUresult cuDriverGetVersion(int* version) {
+  *version = static_cast<int>(setting("FAKE_CUDA_API", CUDA_VERSION));
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int* count) {
+  return call(__func__, [&] { *count = static_cast<int>(architectures().size()); });
+}
+
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+  return call(__func__, [&] { *device = primary(ordinal).device; });
+}
+
+CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
+  return call(__func__,
+              [&] { std::snprintf(name, length, "Test GPU sm_%d", architecture_of(device)); });
+}
+
+// The first version gives the card's UUID, and the second that of a MIG instance if there is one.
+#undef cuDeviceGetUuid
+extern "C" __attribute__((visibility("default"))) CUresult cuDeviceGetUuid(CUuuid* uuid,
+                                                                           CUdevice device) {
+  return write_uuid(__func__, uuid, device, 0);
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
+  return write_uuid(__func__, uuid, device, static_cast<char>(setting("FAKE_CUDA_MIG", 0)));
+}
+
+CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {
+  return call(__func__, [&] {
+    architecture_of(device);
+    *bytes = static_cast<size_t>(setting("FAKE_CUDA_MEMORY_MIB", 1024)) << 20U;
+  });
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
+  return call(__func__, [&] {
+    const int architecture = architecture_of(device);
+    const std::map<CUdevice_attribute, double> known = {
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, architecture / 10},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, architecture % 10},
+        {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 4},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, setting("FAKE_CUDA_THREADS", 1024)},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, setting("FAKE_CUDA_SHARED_BYTES", 49152)},
+        {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
+        {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0},
+        {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, pci_bus(device)},
+        {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0}};
+    require(known.contains(attribute));
+    *value = static_cast<int>(known.at(attribute));
+  });
+}
+
+CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
+  return call(__func__, [&] {
+    require((flags & ~unsigned{CU_CTX_FLAGS_MASK}) == 0);
+    primary(device).flags = flags;
+  });
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
+  return call(__func__, [&] {
+    *context = &primary(device);
+    ++(*context)->references;
+  });
+}
+
+CUresult cuDevicePrimaryCtxRelease_v2(CUdevice device) {
+  return call(__func__, [&] {
+    CUctx_st& context = primary(device);
+    require(context.references > 0, CUDA_ERROR_INVALID_CONTEXT);
+    if (--context.references > 0) return;
+    context.pending.clear();
+    context.memory.clear();
+    context.objects.clear();
+    context.sticky = CUDA_SUCCESS;
+  });
+}
+
+CUresult cuCtxSetCurrent(CUcontext context) {
+  return call(__func__, [&] { current = context; });
+}
+
+CUresult cuCtxSynchronize() {
+  return call_in_context(__func__, [] { await(current->busy_until_s); });
+}

@@ -1,0 +1,178 @@
+// Modules and launches. The image's own PTX says which kernels it has and what they need.
+#include <cstring>
+#include <string_view>
+
+#include "kernels/programs.hpp"
+#include "tests/fakes/cuda/driver.hpp"
+#include "tests/fakes/cuda/fibres.hpp"
+
+struct CUfunc_st : fake::Object {
+  CUmodule module = nullptr;
+  const flopcheck::host_kernel::Entry* entry = nullptr;
+  int max_threads = 0;
+  int shared_bytes = 0;
+};
+
+struct CUmod_st : fake::Object {
+  std::string ptx;
+};
+
+using namespace fake;
+
+namespace {
+
+template <typename Value>
+Value field(const char* at) {
+  Value value{};
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
+// The number that follows `mark`; 0 if the mark is not there.
+int number_after(std::string_view text, std::string_view mark) {
+  const size_t at = text.find(mark);
+  return at == std::string_view::npos ? 0
+                                      : std::stoi(std::string(text.substr(at + mark.size(), 12)));
+}
+
+int attribute(CUdevice_attribute which) {
+  int value = 0;
+  cuDeviceGetAttribute(&value, which, current->device);
+  return value;
+}
+
+struct Image {
+  std::string ptx;
+  bool has_machine_code = false;
+};
+
+// Machine code runs on its own major version, from its minor version up.
+Image read_image(const char* image, int architecture) {
+  if (field<uint32_t>(image) != 0xBA55ED50) return {image};
+  Image found;
+  const char* entry = image + field<uint16_t>(image + 6);
+  for (const char* end = entry + field<uint64_t>(image + 8); entry < end;) {
+    const char* payload = entry + field<uint32_t>(entry + 4);
+    const auto bytes = field<uint64_t>(entry + 8);
+    const auto target = field<int32_t>(entry + 28);
+    if (field<uint16_t>(entry) == 1) {
+      found.ptx.assign(payload, strnlen(payload, bytes));
+    } else {
+      require(std::memcmp(payload, "\177ELF", 4) == 0, CUDA_ERROR_INVALID_IMAGE);
+      found.has_machine_code |= target / 10 == architecture / 10 && target <= architecture;
+    }
+    entry = payload + bytes;
+  }
+  return found;
+}
+
+std::string schedule_of(const std::string& ptx) {
+  const std::string mark = "flopcheck_schedule_";
+  const size_t start = ptx.find(mark);
+  require(start != std::string::npos, CUDA_ERROR_INVALID_PTX);
+  std::string name = ptx.substr(start + mark.size(), 64);
+  name.resize(name.find_first_of(" ;"));
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+struct Value {
+  int number;
+  char* pointer;
+};
+
+double operations_of(std::string_view kernel, const std::vector<Value>& values) {
+  if (kernel == "gemm_tiled") return 2.0 * values[0].number * values[1].number * values[2].number;
+  if (kernel != "lstm_tiled") return 0;
+  return 8.0 * values[0].number * values[2].number * (values[1].number + values[2].number);
+}
+
+// The arguments are copied now, as a real launch copies them.
+Work bind(const flopcheck::host_kernel::Entry& entry, unsigned blocks, unsigned threads,
+          void** parameters) {
+  std::string key = entry.name;
+  std::vector<const void*> pointers;
+  std::vector<Value> values(std::strlen(entry.signature));
+  for (size_t i = 0; i < values.size(); ++i) {
+    const bool is_int = entry.signature[i] == 'i';
+    const char* parameter = static_cast<const char*>(parameters[i]);
+    if (is_int) values[i].number = field<int>(parameter);
+    if (!is_int) pointers.push_back(values[i].pointer = field<char*>(parameter));
+    key.append(parameter, is_int ? sizeof(int) : sizeof(CUdeviceptr));
+  }
+  return {key, operations_of(entry.name, values),
+          [&entry, blocks, threads, values]() mutable {
+            std::vector<void*> arguments;
+            for (size_t i = 0; i < values.size(); ++i) {
+              arguments.push_back(entry.signature[i] == 'i' ? static_cast<void*>(&values[i].number)
+                                                            : &values[i].pointer);
+            }
+            run_grid(blocks, threads, [&] { entry.call(arguments.data()); });
+          },
+          pointers};
+}
+
+}  // namespace
+
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option_count,
+                            CUjit_option* options, void** values) {
+  return call_in_context(__func__, [&] {
+    require(option_count == 0 || (options != nullptr && values != nullptr));
+    const int architecture = architectures().at(current->device);
+    const auto [ptx, has_machine_code] = read_image(static_cast<const char*>(image), architecture);
+    const auto api = static_cast<int>(setting("FAKE_CUDA_API", CUDA_VERSION));
+    require(api / 1000 >= CUDA_VERSION / 1000, CUDA_ERROR_INVALID_IMAGE);
+    if (!has_machine_code) {
+      require(number_after(ptx, ".target sm_") <= architecture, CUDA_ERROR_NO_BINARY_FOR_GPU);
+      require(api >= CUDA_VERSION, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+      require(injected("jit") == 0, static_cast<CUresult>(injected("jit")));
+    }
+    *module = create<CUmod_st>();
+    (*module)->ptx = ptx;
+  });
+}
+
+CUresult cuModuleUnload(CUmodule module) {
+  return destroy(__func__, module);
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  return call_in_context(__func__, [&] {
+    const std::string& ptx = lookup(module).ptx;
+    const size_t start = ptx.find(".entry " + std::string(name) + "(");
+    require(start != std::string::npos, CUDA_ERROR_NOT_FOUND);
+    const auto text = std::string_view(ptx).substr(start, ptx.find(".entry ", start + 1) - start);
+    *function = create<CUfunc_st>();
+    (*function)->module = module;
+    (*function)->entry = flopcheck::host_kernel::find_entry(schedule_of(ptx), name);
+    require((*function)->entry != nullptr, CUDA_ERROR_NOT_FOUND);
+    (*function)->max_threads = std::min(number_after(text, ".maxntid "),
+                                        attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+    (*function)->shared_bytes = number_after(text, "stage[");
+  });
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction function) {
+  return call_in_context(__func__, [&] {
+    require(which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ||
+            which == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
+    *value = which == CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES ? lookup(function).shared_bytes
+                                                          : lookup(function).max_threads;
+  });
+}
+
+// Our launches have one dimension, so the others are refused instead of emulated.
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void** parameters, void** extra) {
+  return call_in_context(__func__, [&] {
+    lookup(lookup(function).module);
+    require(grid_x >= 1 && grid_x <= INT32_MAX && grid_y == 1 && grid_z == 1);
+    require(block_x >= 1 && static_cast<int>(block_x) <= function->max_threads && block_y == 1 &&
+            block_z == 1);
+    require(function->shared_bytes + static_cast<int>(shared_bytes) <=
+            attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK));
+    require(parameters != nullptr && extra == nullptr);
+    enqueue(stream, bind(*function->entry, grid_x, block_x, parameters));
+  });
+}

@@ -1,0 +1,118 @@
+// Streams, events and the imagined GPU's clock.
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include "bench/facts/clock.hpp"
+#include "tests/fakes/cuda/driver.hpp"
+
+struct CUevent_st : fake::Object {
+  unsigned flags = 0;
+  std::optional<double> time_s;
+};
+
+namespace fake {
+namespace {
+
+using flopcheck::now_s;
+
+constexpr double launch_s = 2e-5;
+
+// Some real drivers keep a thread of their own busy for as long as the GPU works.
+void spin_until(double time_s) {
+  static std::atomic<double> until_s = 0;
+  until_s = time_s;
+  [[maybe_unused]] static const bool started = [] {
+    std::thread([] {
+      while (true) {
+        if (now_s() > until_s) std::this_thread::sleep_for(std::chrono::microseconds(200));
+      }
+    }).detach();
+    return true;
+  }();
+}
+
+}  // namespace
+
+void enqueue(CUstream stream, const Work& work) {
+  if (stream != nullptr && lookup(stream).capture) {
+    stream->capture->push_back(work);
+    return;
+  }
+  require(!capturing, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
+  static const double gflops = setting("FAKE_CUDA_GFLOPS", 2);
+  static const bool spins = setting("FAKE_CUDA_SPIN", 0) != 0;
+  current->busy_until_s =
+      std::max(current->busy_until_s, now_s()) + launch_s + work.operations / gflops * 1e-9;
+  if (spins) spin_until(current->busy_until_s);
+  if (std::ranges::count(current->pending, work.key, &Work::key) == 0)
+    current->pending.push_back(work);
+}
+
+// Unless the context asks for blocking waits, the waiting thread spins, as a real one does.
+void await(double until_s) {
+  require(!capturing, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  const bool blocks = (current->flags & CU_CTX_SCHED_MASK) == CU_CTX_SCHED_BLOCKING_SYNC;
+  while (now_s() < until_s) {
+    if (blocks) std::this_thread::sleep_for(std::chrono::duration<double>(until_s - now_s()));
+  }
+}
+
+}  // namespace fake
+
+using namespace fake;
+
+CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
+  return call_in_context(__func__, [&] {
+    require(flags == CU_STREAM_DEFAULT || flags == CU_STREAM_NON_BLOCKING);
+    *stream = create<CUstream_st>();
+  });
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream) {
+  return destroy(__func__, stream);
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned flags) {
+  return call_in_context(__func__, [&] {
+    require(flags <= (CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING));
+    *event = create<CUevent_st>();
+    (*event)->flags = flags;
+  });
+}
+
+CUresult cuEventDestroy_v2(CUevent event) {
+  return destroy(__func__, event);
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+  return call_in_context(__func__, [&] {
+    // An event recorded in a capture cannot be timed or waited for.
+    require(stream == nullptr || !lookup(stream).capture, CUDA_ERROR_CAPTURED_EVENT);
+    lookup(event).time_s = std::max(current->busy_until_s, now_s());
+  });
+}
+
+CUresult cuEventQuery(CUevent event) {
+  return call_in_context(__func__, [&] {
+    require(lookup(event).time_s.value_or(0) <= now_s(), CUDA_ERROR_NOT_READY);
+  });
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+  return call_in_context(__func__, [&] { await(lookup(event).time_s.value_or(0)); });
+}
+
+#undef cuEventElapsedTime
+extern "C" __attribute__((visibility("default"))) CUresult cuEventElapsedTime(float* elapsed_ms,
+                                                                              CUevent start,
+                                                                              CUevent end) {
+  return call_in_context(__func__, [&] {
+    for (CUevent event : {start, end}) {
+      require(lookup(event).time_s && (event->flags & CU_EVENT_DISABLE_TIMING) == 0,
+              CUDA_ERROR_INVALID_HANDLE);
+      require(event->time_s <= now_s(), CUDA_ERROR_NOT_READY);
+    }
+    *elapsed_ms = static_cast<float>((*end->time_s - *start->time_s) * 1e3);
+  });
+}

@@ -1,0 +1,99 @@
+#include "bench/verdict/judge.hpp"
+
+#include <gtest/gtest.h>
+
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+DeviceRun device(const std::string& backend, const char* type, RunsOn where,
+                 const char* hardware_id, Outcome outcome = Outcome::ok) {
+  DeviceRun run{.verified = outcome == Outcome::ok, .runs_on = where};
+  run.device.backend = backend;
+  run.device.type = type;
+  run.device.hardware_id = hardware_id;
+  run.device.id = backend + ":test:" + hardware_id;
+  run.results = {{.what = {"gemm", {8, 8, 8}},
+                  .implementation = portable,
+                  .outcome = outcome,
+                  .rounds = {{{10}, {}}}}};
+  return run;
+}
+
+const DeviceRun cpu = device("cpu", "cpu", RunsOn::host, "cpu");
+const DeviceRun gpu = device("cuda", "gpu", RunsOn::device, "GPU-a");
+const DeviceRun second_gpu = device("cuda", "gpu", RunsOn::device, "GPU-b");
+const DeviceRun same_gpu_by_opencl = device("opencl", "gpu", RunsOn::device, "GPU-a");
+const DeviceRun impostor = device("opencl", "gpu", RunsOn::host, "x");
+const DeviceRun undecided = device("opencl", "gpu", RunsOn::unknown, "y");
+
+// The exit code, then the codes of the findings.
+std::string outcome(const std::vector<DeviceRun>& devices, const Strings& expects = {},
+                    Policy policy = {}, const Inventory& inventory = {}) {
+  Run run{.inventory = inventory, .devices = devices};
+  for (const std::string& text : expects) policy.expectations.push_back(parse_expectation(text));
+  judge(run, policy);
+  std::string text = std::to_string(run.verdict.exit_code);
+  for (const Finding& finding : run.findings) text += " " + finding.code;
+  return text;
+}
+
+TEST(Judge, CallsOnlyCpusHealthyUnlessMoreIsExpected) {
+  EXPECT_EQ(outcome({cpu}), "0");
+  EXPECT_EQ(outcome({cpu}, {"cpu"}), "0");
+  EXPECT_EQ(outcome({cpu}, {"gpu"}), "1 expect-unmet");
+  EXPECT_EQ(outcome({cpu}, {"H100"}), "1 expect-unmet");
+}
+
+TEST(Judge, CountsCardsAndNotApis) {
+  EXPECT_EQ(outcome({gpu, second_gpu}, {"gpu:2", "cuda"}), "0");
+  EXPECT_EQ(outcome({gpu, same_gpu_by_opencl}, {"gpu:2"}), "1 expect-unmet");
+}
+
+TEST(Judge, LetsNoFallbackSatisfyAnExpectationEvenIfIgnored) {
+  EXPECT_EQ(outcome({cpu, impostor}), "1 cpu-fallback");
+  EXPECT_EQ(outcome({impostor}, {"opencl"}), "1 cpu-fallback expect-unmet");
+  EXPECT_EQ(outcome({impostor}, {}, {.ignored_codes = {"cpu-fallback"}}), "0 cpu-fallback");
+  EXPECT_EQ(outcome({impostor}, {"gpu"}, {.ignored_codes = {"cpu-fallback"}}),
+            "1 expect-unmet cpu-fallback");
+}
+
+TEST(Judge, NeverFailsADeviceWhosePlaceIsUnknown) {
+  EXPECT_EQ(outcome({undecided}), "0 placement-unknown");
+  EXPECT_EQ(outcome({undecided}, {"gpu"}), "3 expect-unknown placement-unknown");
+  EXPECT_EQ(outcome({undecided}, {"gpu:2"}), "1 expect-unmet placement-unknown");
+}
+
+TEST(Judge, PutsAFaultAboveADoubt) {
+  const DeviceRun full = device("cuda", "gpu", RunsOn::unknown, "GPU-c", Outcome::out_of_memory);
+  const DeviceRun crashed = device("opencl", "gpu", RunsOn::unknown, "z", Outcome::crashed);
+  EXPECT_EQ(outcome({cpu, full}), "3 device-not-measured");
+  EXPECT_EQ(outcome({cpu, full, crashed}), "1 driver-crash device-not-measured");
+}
+
+TEST(Judge, NeverCallsAnEmptyRunHealthy) {
+  EXPECT_EQ(outcome({}), "3 nothing-measured");
+  EXPECT_EQ(outcome({}, {}, {.ignored_codes = {"nothing-measured"}}), "3 nothing-measured");
+}
+
+TEST(Judge, DoesNotBlameTheMachineForALimitOfTheBuild) {
+  const Inventory not_built = {{.name = "cuda", .state = PluginState::not_built}};
+  EXPECT_EQ(outcome({cpu}, {}, {}, not_built), "0");
+  EXPECT_EQ(outcome({cpu}, {"cuda"}, {}, not_built), "3 expect-unknown");
+  EXPECT_EQ(outcome({cpu}, {"gpu"}, {}, not_built), "1 expect-unmet");
+  EXPECT_EQ(outcome({}, {}, {{.asked = {"cuda"}}}, not_built), "3 backend-unavailable");
+  EXPECT_EQ(outcome({cpu}, {"gpu"}, {{.with_hardware = {"cuda"}}}, not_built),
+            "3 backend-unavailable expect-unknown");
+  EXPECT_EQ(outcome({}, {}, {{.asked = {"cuda"}}}, {{.name = "cuda"}}), "1 backend-no-device");
+}
+
+TEST(VerdictLine, KeepsWhatWasNotTestedWhenItMustShrink) {
+  const Verdict verdict{1, "fault", "wrong-result", {"cuda (no device)", "3 cases"}};
+  EXPECT_EQ(verdict_sentence(verdict),
+            "FAULT: wrong-result. Not tested: cuda (no device); 3 cases.");
+  EXPECT_EQ(verdict_sentence(verdict, 50), "FAULT: wrong-result. Not tested: cuda, 3 cases.");
+}
+
+}  // namespace
+}  // namespace flopcheck

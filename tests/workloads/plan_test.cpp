@@ -1,0 +1,115 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "bench/workloads/fit.hpp"
+#include "bench/workloads/suite.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr uint64_t gib = uint64_t{1} << 30U;
+
+const DeviceClaims gpu{.memory_bytes = 80 * gib,
+                       .max_buffer_bytes = 80 * gib,
+                       .local_memory_bytes = 49152,
+                       .compute_units = 132,
+                       .max_group_size = 1024};
+const DeviceClaims cpu{.memory_bytes = 16 * gib,
+                       .max_buffer_bytes = 16 * gib,
+                       .compute_units = 2,
+                       .vector_width = 8,
+                       .uses_host_memory = true};
+
+const Schedule& best(const DeviceClaims& device, const Case& what) {
+  return *rank_schedules(device, workload_of(what).product(what.shape)).at(0);
+}
+
+Plan plan_for(const DeviceClaims& device, const Case& what) {
+  return workload_of(what).portable_plan(what.shape, best(device, what), device);
+}
+
+Outcome fit(const char* text, const DeviceClaims& device, uint64_t free_host_bytes) {
+  try {
+    check_fit(plan_for(device, parse_case(text)), device, free_host_bytes);
+    return Outcome::ok;
+  } catch (const Setback& setback) {
+    return setback.outcome();
+  }
+}
+
+TEST(Cases, CountOperationsAsDocumented) {
+  EXPECT_EQ(operation_count(parse_case("gemm:3x5x7")), 2 * 3 * 5 * 7);
+  EXPECT_EQ(operation_count(parse_case("LSTM:18X100x256:F32")), 8 * 18 * 256 * (100 + 256));
+}
+
+TEST(Schedules, FollowTheShapeOnAGpu) {
+  EXPECT_STREQ(best(gpu, parse_case("gemm:8192x8192x4096")).name, "tiled-128x128");
+  EXPECT_STREQ(best(gpu, parse_case("gemm:4096x4096x4096")).name, "tiled-128x128");
+  EXPECT_EQ(parameter(best(gpu, parse_case("lstm:1x512x512")), "TILE_ROWS"), 16);
+  EXPECT_EQ(parameter(best(gpu, parse_case("gemm:1760x16x1760")), "TILE_COLS"), 32);
+  EXPECT_EQ(plan_for(gpu, parse_case("gemm:8x512x500000")).launches.size(), 2);
+}
+
+TEST(Schedules, ShrinkToTheDeviceLimits) {
+  DeviceClaims small = gpu;
+  small.local_memory_bytes = 16384;
+  EXPECT_STREQ(best(small, parse_case("gemm:4096x4096x4096")).name, "tiled-32x32");
+  small.max_group_size = 32;
+  EXPECT_STREQ(best(small, parse_case("gemm:4096x4096x4096")).name, "tiled-16x32");
+  small.max_group_size = 16;
+  EXPECT_TRUE(rank_schedules(small, {64, 64, 64}).empty());
+}
+
+TEST(Schedules, GiveEveryThreadOfACpuWork) {
+  for (const uint32_t threads : {2, 3, 16, 64, 192}) {
+    DeviceClaims device = cpu;
+    device.compute_units = threads;
+    const int64_t groups = plan_for(device, parse_case("gemm:2048x2048x2048")).launches[0].groups;
+    EXPECT_GE(static_cast<double>(groups), 0.85 * static_cast<double>(round_up(groups, threads)))
+        << threads;
+  }
+}
+
+TEST(Plans, FillTheSameValuesInPiecesAsInOne) {
+  std::mt19937 random(2);
+  for (const DeviceClaims& device : {cpu, gpu}) {
+    for (const BufferPlan& buffer : plan_for(device, parse_case("lstm:3x21x19")).buffers) {
+      if (buffer.role != Role::input) continue;
+      std::vector<float> whole(buffer.elements);
+      std::vector<float> pieces(buffer.elements);
+      buffer.fill(0, whole);
+      for (size_t at = 0, size = 0; at < pieces.size(); at += size) {
+        size = std::min<size_t>(1 + random() % 100, pieces.size() - at);
+        buffer.fill(static_cast<int64_t>(at), std::span(pieces).subspan(at, size));
+      }
+      EXPECT_EQ(whole, pieces);
+    }
+  }
+}
+
+TEST(Plans, AreRefusedBeforeTheyExhaustMemoryOrOverflowAnIndex) {
+  EXPECT_EQ(fit("gemm:20000x20000x20000", cpu, 16 * gib), Outcome::ok);
+  EXPECT_EQ(fit("gemm:20000x20000x20000", cpu, 2 * gib), Outcome::out_of_memory);
+  EXPECT_EQ(fit("gemm:20000x20000x20000", gpu, 2 * gib), Outcome::ok);
+  EXPECT_EQ(fit("gemm:200000x200000x200000", gpu, 999 * gib), Outcome::out_of_memory);
+  EXPECT_EQ(fit("gemm:50000x50000x8", gpu, 999 * gib), Outcome::unsupported);
+  EXPECT_EQ(fit("lstm:1x16777216x16777216", cpu, 16 * gib), Outcome::out_of_memory);
+}
+
+TEST(Suites, StartSmallAndTransposeDeepBench) {
+  for (const std::string& name : suite_names()) {
+    EXPECT_EQ(suite_named(name).cases.at(0).what, smallest_case()) << name;
+  }
+  const auto count = [](const char* suite, const char* text) {
+    return std::ranges::count(suite_named(suite).cases, parse_case(text), &SuiteCase::what);
+  };
+  EXPECT_EQ(count("standard", "lstm:18x256x256"), 1);
+  EXPECT_EQ(count("full", "gemm:8x512x500000"), 1);
+  EXPECT_EQ(count("full", "gemm:16x1760x1760"), 1);
+  EXPECT_EQ(count("full", "lstm:128x4096x4096"), 1);
+}
+
+}  // namespace
+}  // namespace flopcheck

@@ -1,0 +1,122 @@
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "bench/workloads/gemm.hpp"
+#include "bench/workloads/lstm.hpp"
+
+namespace flopcheck {
+namespace {
+
+using Floats = std::vector<float>;
+
+// The outputs stand one after the other in `values`.
+Verification check(const Checker& checker, const Floats& values, size_t outputs = 1) {
+  return checker([&](size_t output, int64_t offset, std::span<float> to) {
+    std::copy_n(&values.at(output * values.size() / outputs + offset), to.size(), to.begin());
+  });
+}
+
+float to_tf32(float value) {
+  return std::bit_cast<float>((std::bit_cast<uint32_t>(value) + 0x1000U) & ~0x1FFFU);
+}
+
+// In order and without FMA, which is the least accurate way that a right driver might sum.
+Floats multiply(const Shape& shape, bool as_tf32 = false) {
+  const auto [m, n, k] = gemm::product(shape);
+  const auto input = [&](float value) { return as_tf32 ? to_tf32(value) : value; };
+  Floats b(k * n);
+  for (int64_t i = 0; i < k * n; ++i) b[i] = input(gemm::b[i]);
+  Floats c(m * n);
+  for (int64_t row = 0; row < m; ++row) {
+    for (int64_t depth = 0; depth < k; ++depth) {
+      const float a = input(gemm::a[row * k + depth]);
+      for (int64_t col = 0; col < n; ++col) c[row * n + col] += a * b[depth * n + col];
+    }
+  }
+  return c;
+}
+
+// Checked directly, through random vectors, at a great depth, and with rows longer than a block.
+class GemmCheck : public testing::TestWithParam<Shape> {
+ protected:
+  Checker checker = gemm::reference(GetParam());
+  Floats c = multiply(GetParam());
+};
+INSTANTIATE_TEST_SUITE_P(Shapes, GemmCheck,
+                         testing::Values(Shape{33, 17, 65}, Shape{600, 500, 120},
+                                         Shape{4, 8, 500000}, Shape{3, 140000, 4}));
+
+TEST_P(GemmCheck, AcceptsSinglePrecision) {
+  const Verification verification = check(checker, c);
+  EXPECT_EQ(verification.outcome, Outcome::ok) << verification.detail;
+  EXPECT_GT(verification.error, 0);
+}
+
+TEST_P(GemmCheck, RejectsTf32) {
+  EXPECT_EQ(check(checker, multiply(GetParam(), true)).outcome, Outcome::wrong_result);
+}
+
+TEST_P(GemmCheck, RejectsZeros) {
+  EXPECT_EQ(check(checker, Floats(c.size())).outcome, Outcome::wrong_result);
+}
+
+TEST_P(GemmCheck, RejectsOneElementThatIsOffByAHundredthOfItsTypicalSize) {
+  const auto step = static_cast<float>(0.01 * std::sqrt(GetParam()[2]) / 3);
+  for (const size_t index : {size_t{0}, c.size() / 2, c.size() - 1}) {
+    Floats wrong = c;
+    wrong[index] += step;
+    EXPECT_EQ(check(checker, wrong).outcome, Outcome::wrong_result) << index;
+  }
+}
+
+TEST_P(GemmCheck, RejectsTwoSwappedElements) {
+  std::swap(c[0], c[1]);
+  EXPECT_EQ(check(checker, c).outcome, Outcome::wrong_result);
+}
+
+TEST_P(GemmCheck, RejectsOneValueThatIsNotFinite) {
+  for (const float value : {NAN, INFINITY}) {
+    c.back() = value;
+    const Verification verification = check(checker, c);
+    EXPECT_EQ(verification.outcome, Outcome::wrong_result);
+    EXPECT_FALSE(verification.error);
+  }
+}
+
+TEST(GemmReference, NeverRejectsARightAnswerWithFewElements) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const auto size = [&](unsigned most) { return static_cast<int64_t>(1 + random() % most); };
+    const Shape shape = {size(2), size(3), size(3000)};
+    ASSERT_EQ(check(gemm::reference(shape), multiply(shape)).outcome, Outcome::ok)
+        << shape_text(shape);
+  }
+}
+
+TEST(LstmReference, MatchesPyTorchAndRejectsAChangedValue) {
+  std::ifstream file(TEST_DATA "/lstm_cell.txt");
+  int shapes = 0;
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with('#')) continue;
+    std::istringstream numbers(line);
+    Shape shape(3);
+    numbers >> shape[0] >> shape[1] >> shape[2];
+    Floats outputs(2 * shape[0] * shape[2]);
+    for (float& value : outputs) numbers >> value;
+    ASSERT_TRUE(numbers);
+    const Checker checker = lstm::reference(shape);
+    EXPECT_LT(check(checker, outputs, 2).error.value_or(1), 1e-8) << shape_text(shape);
+    outputs.back() += 1e-4F;
+    EXPECT_EQ(check(checker, outputs, 2).outcome, Outcome::wrong_result) << shape_text(shape);
+    ++shapes;
+  }
+  EXPECT_EQ(shapes, 4);
+}
+
+}  // namespace
+}  // namespace flopcheck
