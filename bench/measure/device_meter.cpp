@@ -162,9 +162,10 @@ void DeviceMeter::give_up(const Result& cause) {
       continue;
     }
     result.outcome = cause.outcome;
-    result.detail = result.what == cause.what ? cause.detail
-                                              : fmt::format("given up after {}, where {}",
-                                                            case_text(cause.what), cause.detail);
+    result.given_up = result.what != cause.what;
+    result.detail = result.given_up ? fmt::format("given up after {}, where {}",
+                                                  case_text(cause.what), cause.detail)
+                                    : cause.detail;
   }
 }
 

@@ -29,6 +29,7 @@ struct Result {
   Preparation preparation;
   Outcome outcome = Outcome::ok;
   std::string detail;
+  bool given_up = false;  // It shares the outcome of another case, after which nothing was tried.
   std::vector<Round> rounds;
   std::optional<double> error;           // The worst seen.
   std::optional<double> predicted_rate;  // For a case that was too slow to try.

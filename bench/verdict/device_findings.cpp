@@ -71,7 +71,9 @@ class DeviceJudge {
 
   void judge_fault(const FaultKind& kind) {
     const auto failed = [&](const Result& result) { return result.outcome == kind.outcome; };
-    const auto first = std::ranges::find_if(run_.results, failed);
+    auto first = std::ranges::find_if(
+        run_.results, [&](const Result& result) { return failed(result) && !result.given_up; });
+    if (first == run_.results.end()) first = std::ranges::find_if(run_.results, failed);
     if (first == run_.results.end()) return;
     if (run_.placeholder) {
       add(kind.code, std::string(kind.summary) + " before it lists a device",

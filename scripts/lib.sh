@@ -1,0 +1,99 @@
+# shellcheck shell=bash
+# What the scripts share: installing packages and building. Source it after `set -euo pipefail`.
+# Everything here prints on standard error, so a script's standard output is its program's alone.
+
+source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_dir=${FLOPCHECK_BUILD:-$source_dir/build}
+export FLOPCHECK_PACKAGES=${FLOPCHECK_PACKAGES:-$build_dir/packages}
+assume_yes=false
+
+# shellcheck disable=SC2034  # Used by the scripts.
+build_packages=(g++ cmake ninja-build libbenchmark-dev libboost-math-dev libcli11-dev libeigen3-dev
+  libfmt-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers)
+# shellcheck disable=SC2034
+test_packages=(libgtest-dev python3-pytest pocl-opencl-icd oclgrind mesa-opencl-icd
+  libopenblas0-pthread)
+
+say() { printf '%s\n' "$*" >&2; }
+
+# Sets `arguments` to the script's arguments without --yes.
+take_yes() {
+  arguments=()
+  local word
+  for word in "$@"; do
+    if [[ $word == --yes ]]; then assume_yes=true; else arguments+=("$word"); fi
+  done
+}
+
+may_install() {
+  if $assume_yes || [[ $EUID == 0 || ${CI:-} == true ]]; then return 0; fi
+  local answer=n
+  if [[ -t 0 ]]; then
+    read -r -p "Install them? [y/N] " answer
+  else
+    say "There is no terminal to ask on. Pass --yes to install them."
+  fi
+  [[ $answer == [yY]* ]]
+}
+
+# Installs those of these Debian packages that are missing. If that is not possible or not wanted,
+# the script goes on: the libraries may be there by other means, and CMake names any that is not.
+install_packages() {
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    [[ -e $build_dir/bin/flopcheck ]] ||
+      say "This is not Debian or Ubuntu, so nothing is installed for you. In Debian's names: $*"
+    return 0
+  fi
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "These packages are missing: ${missing[*]}"
+  may_install || return 0
+  [[ $EUID == 0 ]] || as_root=(sudo)
+  # A broken third-party source, common after a failed driver upgrade, must not stop us.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2 ||
+    say "Installing failed. Trying to build all the same."
+}
+
+# conda_environment NAME PACKAGE...: installs from conda-forge into $FLOPCHECK_PACKAGES/NAME.
+conda_environment() {
+  local prefix=$FLOPCHECK_PACKAGES/$1 tool
+  shift
+  [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]] || return 0
+  if ! tool=$(command -v micromamba || command -v conda); then
+    say "Neither micromamba nor conda is here, so this is left out: $*"
+    return 0
+  fi
+  say "These conda-forge packages are missing from $prefix: $*"
+  may_install || return 0
+  rm -rf "$prefix"
+  if "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2; then
+    echo "$*" >"$prefix/.packages"
+  else
+    say "Installing failed, so this is left out: $*"
+  fi
+}
+
+# build FOLDER TARGET [CMAKE OPTION]...
+build() {
+  local folder=$1 target=$2 generator=()
+  shift 2
+  if ! command -v cmake >/dev/null; then
+    say "cmake is missing. The build needs it and a C++20 compiler."
+    exit 2
+  fi
+  if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  mkdir -p "$folder"
+  # Exit 2, because 1 would say that the machine has a fault.
+  if ! cmake -S "$source_dir" -B "$folder" "${generator[@]}" "$@" >"$folder/configure.log" 2>&1; then
+    cat "$folder/configure.log" >&2
+    exit 2
+  fi
+  sed -n 's/^-- flopcheck: /flopcheck: /p' "$folder/configure.log" >&2
+  cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2 || exit 2
+}

@@ -1,0 +1,72 @@
+"""Real OpenCL drivers, healthy and misconfigured."""
+
+import pytest
+from harness import BRIEF, Report, flopcheck, vendors
+
+
+def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path):
+    report = Report("--suite", "quick", "--case", "gemm:200x200x200", "--case", "lstm:18x256x256",
+                    env=vendors(tmp_path, "pocl", "intel-cpu", "rusticl", "clover"))
+    assert report.outcome() == [0], report
+    assert {(row["driver"], row["workload"], row["status"]) for row in report["results"]} == {
+        (driver, workload, "ok")
+        for driver in ("native", "pocl", "intel-cpu") for workload in ("gemm", "lstm")}
+    assert {device["runs_on"] for device in report["devices"]} == {"host"}
+    assert all(row["rounds"][0]["control_rates"] for row in report["results"])
+    assert "clover, rusticl" in " ".join(report["not_tested"])
+
+
+def test_llvmpipe_disguised_as_a_gpu_is_exposed(tmp_path):
+    env = {**vendors(tmp_path, "rusticl"), "RUSTICL_ENABLE": "llvmpipe", "RUSTICL_DEVICE_TYPE": "gpu"}
+    report = Report("--suite", "quick", "--backend", "opencl", "--expect", "gpu", env=env)
+    assert report.outcome() == [1, "cpu-fallback", "expect-unmet", "timer-wrong"], report
+    assert "CPU cores busy" in report.finding("cpu-fallback")["evidence"]
+    assert report.rows(case="gemm:32x32x32", status="ok", runs_on="host")
+
+
+def test_llvmpipe_that_admits_to_being_a_cpu_is_no_fault(tmp_path):
+    env = {**vendors(tmp_path, "rusticl"), "RUSTICL_ENABLE": "llvmpipe"}
+    assert Report(*BRIEF, "--backend", "opencl", env=env).outcome() == [0, "timer-wrong"]
+
+
+def test_a_simulator_gets_the_smallest_case_and_is_exposed(tmp_path):
+    report = Report("--suite", "quick", "--backend", "opencl", env=vendors(tmp_path, "oclgrind"))
+    assert report.outcome()[:2] == [1, "cpu-fallback"], report
+    assert [row["status"] for row in report["results"]] == ["ok", "too_slow", "too_slow"]
+
+
+@pytest.mark.parametrize("text, reason", [
+    ("/gone/libvendor.so\n", "/gone/libvendor.so: cannot open shared object file"),
+    ("libpocl.so.2\r\n", "libpocl.so.2\r: cannot open"),
+    ("", "is empty"),
+    ("libm.so.6\n", "has no symbol clGetExtensionFunctionAddress"),
+])
+def test_a_broken_registration_is_a_fault_with_its_reason(tmp_path, text, reason):
+    env = vendors(tmp_path, "pocl")
+    (tmp_path / "vendors/broken.icd").write_bytes(text.encode())
+    report = Report(*BRIEF, "--backend", "opencl", env=env)
+    assert report.outcome() == [1, "driver-error"]
+    assert reason in report.finding("driver-error")["evidence"]
+    assert report.statuses(driver="broken") == {"error"}
+    assert report.statuses(driver="pocl") == {"ok"}
+
+
+def test_a_driver_that_stalls_at_start_up_is_a_hang(tmp_path):
+    env = {**vendors(tmp_path, "pocl"), "POCL_STARTUP_DELAY": "60"}
+    report = Report(*BRIEF, "--timeout", "2", env=env)
+    assert report.outcome() == [1, "driver-hang"]
+    assert report.statuses(backend="cpu") == {"ok"}
+
+
+def test_a_driver_registered_twice_is_listed_once(tmp_path):
+    env = vendors(tmp_path, "pocl")
+    (tmp_path / "vendors/again.icd").write_text((tmp_path / "vendors/pocl.icd").read_text())
+    ids = [device["device_id"] for device in Report("devices", env=env)["devices"]]
+    assert ids == ["cpu:native:cpu", "opencl:pocl:cpu"]
+
+
+def test_asking_for_opencl_without_a_device_is_a_fault(tmp_path):
+    env = vendors(tmp_path, "rusticl")
+    for option in (["--backend", "opencl"], ["--device", "opencl:0"]):
+        assert Report(*option, env=env).outcome() == [1, "backend-no-device"]
+    assert "no device: the driver offers no device" in flopcheck("devices", env=env).stdout

@@ -1,0 +1,53 @@
+import json
+import signal
+from pathlib import Path
+
+import pytest
+from harness import BRIEF, faulty, read_csv, start, wait_until
+
+
+def start_and_let_hang(tmp_path, at, *arguments):
+    """Returns the run and its hung worker's /proc folder. The CPU's rows come first."""
+    pid_file = tmp_path / "pid"
+    run = start(*BRIEF, *arguments, env=faulty("hang", at, FAULT_PID_FILE=pid_file))
+    wait_until(lambda: pid_file.exists() and pid_file.read_text().endswith("\n"))
+    return run, Path("/proc") / pid_file.read_text().strip()
+
+
+def status_of(process_folder):
+    try:
+        return (process_folder / "status").read_text()
+    except OSError:
+        return "State:\tZ"
+
+
+def has_ended(process_folder):
+    return "State:\tZ" in status_of(process_folder)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_keeps_the_finished_rows(tmp_path, number):
+    run, worker = start_and_let_hang(tmp_path, "submit", "--csv", tmp_path / "out.csv", "--json")
+    run.send_signal(number)
+    output, _ = run.communicate(timeout=30)
+    assert run.returncode == 128 + number
+    assert json.loads(output)["verdict"] == "interrupted"
+    assert [(row["record"], row["backend"], row["status"], row["exit_code"])
+            for row in read_csv(tmp_path / "out.csv")] == [
+        ("result", "cpu", "ok", ""), ("finding", "", "", ""), ("run", "", "", str(128 + number))]
+    assert has_ended(worker)
+
+
+@pytest.mark.parametrize("at, number", [("list", signal.SIGINT), ("submit", signal.SIGKILL)])
+def test_no_child_survives_and_an_earlier_file_does(tmp_path, at, number):
+    (tmp_path / "out.csv").write_text("earlier results")
+    run, worker = start_and_let_hang(tmp_path, at, "--csv", tmp_path / "out.csv")
+    children = [folder for folder in Path("/proc").glob("[0-9]*")
+                if f"PPid:\t{run.pid}\n" in status_of(folder)]
+    assert worker in children
+    run.send_signal(number)
+    run.communicate(timeout=30)
+    assert run.returncode != 0
+    wait_until(lambda: all(map(has_ended, children)))
+    assert (tmp_path / "out.csv").read_text() == "earlier results"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "pid"]

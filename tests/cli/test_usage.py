@@ -1,0 +1,74 @@
+"""Bad input: exit 2, the cause and the choices, and nothing measured."""
+
+import pytest
+from harness import BRIEF_CPU, Report, faulty, flopcheck
+
+
+@pytest.mark.parametrize("arguments, words", [
+    ("--case gemm", "no shape"),
+    ("--case gemm:4x4", "needs 3 sizes"),
+    ("--case gemm:4x4x4x4", "gemm:MxNxK or lstm:BxIxH"),
+    ("--case gemm:4xx4", "'' is not a whole number"),
+    ("--case gemm:4x1e3x4", "'1e3' is not a whole number"),
+    ("--case gemm:0x4x4", "zero"),
+    ("--case lstm:4x-4x4", "negative"),
+    ("--case gemm:99999999999999999999x4x4", "too large"),
+    ("--case gemm:16777216x16777216x16777216", "overflows"),
+    ("--case conv:4x4x4", "unknown workload 'conv'"),
+    ("--case gemm:4x4x4:f8", "unknown precision 'f8'"),
+    ("--case", "--case"),
+    ("--suite slow", "quick, standard, full"),
+    ("--suite quick --suite full", "only once"),
+    ("--backend vulkan", "cpu, cuda, opencl"),
+    ("--device nothing-like-it", "cpu:0 (cpu:native:cpu"),
+    ("--device cpu:7", "unknown device 'cpu:7'"),
+    ("--implementation magic", "portable, eigen"),
+    ("--expect gpu:0", "gpu:N"),
+    ("--ignore everything", "cpu-fallback"),
+    ("--timeout 0", "above 0"),
+    ("--timeout nan", "above 0"),
+    ("--budget -3", "above 0"),
+    ("--append", "--append needs --csv"),
+    ("--csv --json", "--csv needs a value"),
+    ("--csv - --json", "standard output"),
+    ("--csv /no/such/folder/out.csv", "No such file or directory"),
+    ("--csv /", "Is a directory"),
+    ("--csv /dev/full", "No space left"),
+    ("--label " + "x" * 2000, "1024 bytes"),
+    ("--frobnicate", "--suite, --case"),
+    ("run stray", "unexpected argument 'stray'"),
+    ("runn", "the commands are run, devices"),
+    ("devices --suite quick", "unknown option '--suite'"),
+], ids=lambda value: value[:30])
+def test_is_refused_before_any_device_is_opened(tmp_path, arguments, words):
+    opened = tmp_path / "opened"
+    done = flopcheck(*arguments.split(), env=faulty("", FAULT_AFTER=0, FAULT_COUNT_FILE=opened))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert words in done.stderr
+    assert not opened.exists()
+
+
+def test_an_instruction_set_can_be_forced_and_must_exist():
+    report = Report(*BRIEF_CPU, env={"FLOPCHECK_CPU_ISA": "baseline"})
+    assert report["results"][0]["schedule"].startswith("packed-6x8 ")
+    done = flopcheck(*BRIEF_CPU, env={"FLOPCHECK_CPU_ISA": "mmx"})
+    assert done.returncode == 2
+    assert "'mmx'" in done.stderr and "baseline" in done.stderr
+
+
+def test_help_and_version_succeed():
+    assert "devices" in flopcheck("--help").stdout
+    assert "--expect" in flopcheck("help", "run").stdout
+    version = flopcheck("--version")
+    assert version.returncode == 0
+    assert all(f"\n{backend}: " in version.stdout for backend in ("cpu", "opencl", "cuda"))
+
+
+def test_google_benchmarks_variables_have_no_effect(tmp_path):
+    report = Report("--backend", "cpu", "--case", "gemm:40x40x40", env={
+        "BENCHMARK_FILTER": "nothing", "BENCHMARK_REPETITIONS": "3", "BENCHMARK_LIST_TESTS": "true",
+        "BENCHMARK_MIN_TIME": "soon", "BENCHMARK_OUT": str(tmp_path / "out"), "V": "3"})
+    (row,) = report["results"]
+    assert [len(entry["rates"]) for entry in row["rounds"]] == [5] * 5
+    assert row["low"] <= row["value"] <= row["high"]
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,141 @@
+"""Runs the built programs as a user would, in an environment that holds only what a test names."""
+
+import csv
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+SOURCE = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("FLOPCHECK_BUILD", SOURCE / "build"))
+PACKAGES = Path(os.environ.get("FLOPCHECK_PACKAGES", SOURCE / "build" / "packages"))
+FLOPCHECK = BUILD / "bin" / "flopcheck"
+SANITIZED = "FLOPCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+
+# One round of one small case: the cheapest whole run.
+BRIEF = ["--suite", "quick", "--case", "gemm:40x40x40"]
+BRIEF_CPU = [*BRIEF, "--backend", "cpu"]
+
+DRIVERS = {
+    "pocl": Path("/etc/OpenCL/vendors/pocl.icd"),
+    "rusticl": Path("/etc/OpenCL/vendors/rusticl.icd"),
+    "clover": Path("/etc/OpenCL/vendors/mesa.icd"),
+    "oclgrind": Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so"),
+    "intel-cpu": PACKAGES / "intel/etc/OpenCL/vendors/intel-ocl-cpu.icd",
+}
+
+
+def need(present, what):
+    """What a test cannot run without is a skip for a user and a failure in CI."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{what} is absent")
+    return present
+
+
+def need_path(path):
+    need(path.exists(), str(path))
+    return path
+
+
+def vendors(folder, *names):
+    """The environment in which exactly these OpenCL drivers are registered."""
+    need_path(BUILD / "lib/flopcheck/flopcheck-opencl.so")
+    folder = folder / "vendors"
+    folder.mkdir(exist_ok=True)
+    for name in names:
+        path = need_path(DRIVERS[name])
+        text = path.read_text() if path.suffix == ".icd" else f"{path}\n"
+        (folder / f"{name}.icd").write_text(text)
+    return {"OCL_ICD_VENDORS": str(folder)}
+
+
+def faulty(fault, at="", **more):
+    return {"FLOPCHECK_PLUGIN_PATH": str(BUILD / "fakes/faulty"), "FAULT": fault, "FAULT_AT": at,
+            **{name: str(value) for name, value in more.items()}}
+
+
+def fake_gpu(*libraries, **settings):
+    """The test driver, and the other test libraries named. See fakes/cuda/README.md."""
+    folders = [need_path(BUILD / "fakes" / name) for name in ("cuda", *libraries)]
+    return {"LD_LIBRARY_PATH": ":".join(map(str, folders)),
+            **{f"FAKE_CUDA_{name.upper()}": str(value) for name, value in settings.items()}}
+
+
+def environment(extra=None):
+    # A folder with no .icd file registers no driver, and an empty list hides any real GPU.
+    return {"PATH": os.environ["PATH"], "XDG_CACHE_HOME": str(BUILD / "driver-caches"),
+            "OCL_ICD_VENDORS": str(SOURCE / "tests/data"), "CUDA_VISIBLE_DEVICES": "",
+            **(extra or {})}
+
+
+def execute(command, env=None, **options):
+    return subprocess.run([str(word) for word in command], env=environment(env),
+                          capture_output=True, encoding="utf-8", timeout=400, **options)
+
+
+def flopcheck(*arguments, env=None, **options):
+    return execute([FLOPCHECK, *arguments], env, **options)
+
+
+def start(*arguments, env=None):
+    return subprocess.Popen([FLOPCHECK, *map(str, arguments)], env=environment(env), text=True,
+                            stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+
+
+class Report:
+    """The JSON document of one command."""
+
+    def __init__(self, *arguments, env=None, program=FLOPCHECK):
+        done = execute([program, *arguments, "--json"], env)
+        assert done.stderr == ""
+        self.exit_code = done.returncode
+        self.document = json.loads(done.stdout)
+        assert self.document.get("exit_code", 0) == self.exit_code
+
+    def __getitem__(self, key):
+        return self.document[key]
+
+    def __repr__(self):
+        return json.dumps(self["findings"], indent=1)
+
+    def rows(self, **wanted):
+        return [row for row in self["results"] if wanted.items() <= row.items()]
+
+    def statuses(self, **wanted):
+        return {row["status"] for row in self.rows(**wanted)}
+
+    def finding(self, code):
+        (found,) = [finding for finding in self["findings"] if finding["code"] == code]
+        return found
+
+    def outcome(self):
+        """The exit code, then the code of each finding that is more than a note."""
+        return [self.exit_code,
+                *(finding["code"] for finding in self["findings"] if finding["severity"] != "note")]
+
+
+def read_csv(path):
+    with open(path, newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file, strict=True))
+
+
+def conformance(*arguments, env=None):
+    """Runs the conformance list, and returns its lines once every case has come out right."""
+    done = execute([BUILD / "bin/flopcheck-conformance", *arguments], env)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.splitlines()[:-1]
+
+
+def schedules(family):
+    lines = (SOURCE / "kernels/schedules.txt").read_text().splitlines()
+    return [line.split()[0] for line in lines if line.startswith(family)]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
