@@ -11,8 +11,8 @@ assume_yes=false
 build_packages=(g++ cmake ninja-build libbenchmark-dev libboost-math-dev libcli11-dev libeigen3-dev
   libfmt-dev nlohmann-json3-dev ocl-icd-opencl-dev opencl-clhpp-headers)
 # shellcheck disable=SC2034
-test_packages=(libgtest-dev python3-pytest pocl-opencl-icd oclgrind mesa-opencl-icd
-  libopenblas0-pthread)
+test_packages=(libgtest-dev python3-pytest python3-pytest-xdist pocl-opencl-icd oclgrind
+  mesa-opencl-icd libopenblas0-pthread)
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -40,8 +40,9 @@ void add_options(CLI::App& parser, const Command& command) {
       parser.add_flag(option.name, option.help)->disable_flag_override();
       continue;
     }
-    CLI::Option* added = parser.add_option(option.name, option.help)->type_name(option.value);
-    if (option.repeatable) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    parser.add_option(option.name, option.help)
+        ->type_name(option.value)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }
 }
 

@@ -61,6 +61,7 @@ class Prober {
     Sample sample = worker_.measure(repeats, sleeping);
     if (sample.verification.outcome == Outcome::ok) {
       device_.verified = true;
+      if (!loaded_) observe(device_.timer, sample);
       const double gflops = operation_count(what_) * repeats / sample.wall_s * 1e-9;
       device_.signals.gflops = std::max(device_.signals.gflops.value_or(0), gflops);
     } else {
@@ -121,9 +122,11 @@ class Prober {
     };
     for (const Sample& sample : idle) idle_s.push_back(seconds(sample));
     if (!control_.set_load(true)) return;
+    loaded_ = true;
     const double loaded_s =
         std::min(seconds(measure(pace.repeats, true)), seconds(measure(pace.repeats, true)));
     control_.set_load(false);
+    loaded_ = false;
     device_.signals.slowdown = loaded_s / median(idle_s);
   }
 
@@ -131,6 +134,7 @@ class Prober {
   ControlClient& control_;
   DeviceRun& device_;
   Probe probe_;
+  bool loaded_ = false;  // The wall clock is then no measure of the device's own.
   Case what_;
   Preparation preparation_;
 };
