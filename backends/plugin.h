@@ -25,8 +25,9 @@ enum {
   FLOPCHECK_ERROR = 1,         /* The driver or the device failed: a fault of the machine. */
   FLOPCHECK_UNSUPPORTED = 2,   /* A limit of the plugin or the device: no fault. */
   FLOPCHECK_OUT_OF_MEMORY = 3, /* No fault either. */
-  FLOPCHECK_ABSENT = 4,        /* The driver is not installed, or has no device. */
-  FLOPCHECK_BAD_SETTING = 5    /* The user gave the plugin a setting that it cannot follow. */
+  FLOPCHECK_ABSENT = 4,        /* The driver or library is not installed, or has no device. */
+  FLOPCHECK_BAD_SETTING = 5,   /* The user gave the plugin a setting that it cannot follow. */
+  FLOPCHECK_WRONG_RESULT = 6   /* A check got wrong data back: a fault. */
 };
 
 enum { FLOPCHECK_DEVICE_CPU = 0, FLOPCHECK_DEVICE_GPU = 1, FLOPCHECK_DEVICE_ACCELERATOR = 2 };
@@ -79,7 +80,8 @@ typedef struct FlopcheckKernel {
  *   "gemm": m, n, k, a, b, c
  *   "lstm": batch, inputs, hidden, x, h, c, input weights (4 hidden by inputs), hidden weights
  *           (4 hidden by hidden), bias (4 hidden), next h, next c; the gates are i, f, g, o
- * The inputs are written before the routine is prepared, and do not change. */
+ * The inputs are written before the routine is prepared, and do not change. For the precisions
+ * tf32, f16 and bf16 the plugin rounds them itself, and the output is still float. */
 typedef struct FlopcheckRoutine {
   size_t struct_size;
   const char* library;
@@ -136,9 +138,22 @@ typedef struct FlopcheckPlugin {
    */
   FlopcheckStatus (*wait)(FlopcheckSession* session, double* device_s);
 
-  /* Reports what the device says about its state, as names and values. */
+  /* Reports what the device says about its state, as names and values. It may be called between a
+   * submit and its wait. docs/csv.md lists the names that get a column. */
   FlopcheckStatus (*read_telemetry)(FlopcheckSession* session, FlopcheckPairSink sink,
                                     void* context);
+
+  /* The members from here on may be null. */
+
+  /* Those of the libraries that the standard suite includes wherever they are installed. */
+  const char* standard_libraries;
+
+  /* The names of the plugin's own checks of its driver, separated by spaces. */
+  const char* checks;
+  /* Runs and verifies one check, and gives what it measured, in "us" or "GB/s". FLOPCHECK_ABSENT
+   * means that it does not apply to this machine. `unit` lives as long as the library. */
+  FlopcheckStatus (*run_check)(FlopcheckSession* session, const char* name, double* value,
+                               const char** unit);
 } FlopcheckPlugin;
 
 /* The table lives as long as the library. */

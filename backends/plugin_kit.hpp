@@ -32,6 +32,11 @@ struct Device {
   FlopcheckDevice numbers{};
 };
 
+struct Measurement {
+  double value;
+  const char* unit;
+};
+
 // The base of whatever the harness holds by pointer.
 struct Handle {
   Handle() = default;
@@ -62,6 +67,9 @@ struct FlopcheckSession : flopcheck::kit::Handle {
   virtual bool poll() = 0;
   virtual double wait() = 0;
   virtual flopcheck::kit::Pairs read_telemetry() { return {}; }
+  virtual flopcheck::kit::Measurement run_check(const std::string& name) {
+    throw flopcheck::kit::Failure(FLOPCHECK_UNSUPPORTED, "this backend has no check " + name);
+  }
 };
 
 namespace flopcheck::kit {
@@ -143,10 +151,18 @@ inline void add_session_calls(FlopcheckPlugin& table) {
   table.read_telemetry = [](FlopcheckSession* session, FlopcheckPairSink sink, void* context) {
     return guarded([&] { report(session->read_telemetry(), sink, context); });
   };
+  table.run_check = [](FlopcheckSession* session, const char* name, double* value,
+                       const char** unit) {
+    return guarded([&] {
+      const Measurement measured = session->run_check(name);
+      *value = measured.value;
+      *unit = measured.unit;
+    });
+  };
 }
 
 // Backend has these static members:
-//   const char* name, libraries;
+//   const char* name, libraries;  and, if it has any, standard_libraries and checks
 //   Pairs list_drivers();
 //   std::vector<Device> list_devices(const std::string& driver_key);
 //   std::unique_ptr<FlopcheckSession> open(const std::string& driver_key, uint32_t index);
@@ -157,6 +173,9 @@ const FlopcheckPlugin* table() {
   table.abi_version = FLOPCHECK_ABI_VERSION;
   table.backend = Backend::name;
   table.libraries = Backend::libraries;
+  if constexpr (requires { Backend::standard_libraries; })
+    table.standard_libraries = Backend::standard_libraries;
+  if constexpr (requires { Backend::checks; }) table.checks = Backend::checks;
   table.last_error = [] { return last_error.c_str(); };
   table.list_drivers = [](FlopcheckPairSink sink, void* context) {
     return guarded([&] { report(Backend::list_drivers(), sink, context); });

@@ -3,8 +3,10 @@
 
 #include <dlfcn.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "backends/plugin_kit.hpp"
 
@@ -21,6 +23,25 @@ class SharedLibrary {
     const bool missing = reason.starts_with(name + ": cannot open shared object file: No such");
     throw kit::Failure(missing ? if_missing : FLOPCHECK_ERROR, reason);
   }
+
+  // The file that the environment variable names or, if it is not set, the first of `names` that is
+  // installed. With none there, an absent Failure gives the loader's reason for the first.
+  static SharedLibrary first_of(const char* variable, const std::vector<std::string>& names) {
+    const char* chosen = std::getenv(variable);
+    if (chosen != nullptr && *chosen != '\0') return {chosen, FLOPCHECK_ABSENT};
+    std::string reason;
+    for (const std::string& name : names) {
+      try {
+        return {name, FLOPCHECK_ABSENT};
+      } catch (const kit::Failure& failure) {
+        if (failure.status() != FLOPCHECK_ABSENT) throw;
+        if (reason.empty()) reason = failure.what();
+      }
+    }
+    throw kit::Failure(FLOPCHECK_ABSENT, reason);
+  }
+
+  const std::string& name() const { return name_; }
 
   // Null if the library lacks the symbol.
   template <typename Pointer>

@@ -36,6 +36,7 @@ endforeach()
 
 flopcheck_executable(flopcheck cli/main.cpp)
 target_link_libraries(flopcheck PRIVATE flopcheck_cli)
+flopcheck_prefer_bundled(flopcheck)
 flopcheck_install(flopcheck bin)
 get_property(plugins GLOBAL PROPERTY FLOPCHECK_PLUGIN_TARGETS)
 add_dependencies(flopcheck flopcheck-worker flopcheck-control ${plugins})

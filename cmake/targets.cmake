@@ -8,7 +8,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Only the kernels gain from -O3, and they ask for it themselves.
+# With CMAKE_UNITY_BUILD, a target is one file: most of the time goes into the libraries' headers.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# -O3 compiles more slowly, and the kernels are unrolled by hand.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # The build tree has the layout of an installation, so the program finds its parts in one way.
@@ -42,6 +44,14 @@ function(flopcheck_executable target)
     target_link_options(${target} PRIVATE
       -fsanitize=address,undefined -static-libasan -static-libubsan -rdynamic)
   endif()
+endfunction()
+
+# Lets a program use the libraries in lib/bundled, if there are any, without passing them on to its
+# workers as LD_LIBRARY_PATH would. The older kind of tag also covers what those libraries need.
+function(flopcheck_prefer_bundled target)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bundled"
+    INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endfunction()
 
 # A library opened at run time that exports only the names starting with "flopcheck_".

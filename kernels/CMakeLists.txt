@@ -2,6 +2,7 @@
 #
 # Global properties, for the backends:
 #   FLOPCHECK_SCHEDULES_<family>   the names of the family's schedules
+#   FLOPCHECK_CANDIDATES           the names of the tiled schedules in candidates.txt
 #   FLOPCHECK_DEFINES_<schedule>   its parameters, as NAME=VALUE
 #   FLOPCHECK_FILES_<family>       the family's source files, in the order they are compiled
 #   FLOPCHECK_ENTRIES_<family>     the names of its entry points
@@ -27,6 +28,16 @@ foreach(line IN LISTS lines)
   string(APPEND schedule_rows "{\"${name}\", \"${family}\", \"${parameters}\", ${family}_source},\n")
 endforeach()
 list(REMOVE_DUPLICATES families)
+
+# Candidates are compiled for the sweep alone. The harness knows nothing of them.
+read_watched(${CMAKE_CURRENT_SOURCE_DIR}/candidates.txt candidates)
+string(REGEX MATCHALL "\ntiled-[^\n]+" lines "${candidates}")
+foreach(line IN LISTS lines)
+  string(REGEX MATCHALL "[^ \n]+" words "${line}")
+  list(POP_FRONT words name family)
+  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_CANDIDATES ${name})
+  set_property(GLOBAL PROPERTY FLOPCHECK_DEFINES_${name} ${words})
+endforeach()
 
 set(sources "")
 set(revision_text "${table}")
@@ -62,7 +73,7 @@ string(SUBSTRING ${revision} 0 8 revision)
 # The letter keeps a spreadsheet from reading a revision such as 12345e67 as a number.
 flopcheck_generate(schedule_table.inc "${sources}
 constexpr const char* generated_kernel_rev = \"k${revision}\";
-constexpr Schedule generated_schedules[] = {\n${schedule_rows}};\n")
+const Schedule generated_schedules[] = {\n${schedule_rows}};\n")
 
 # Sets `variable` to the text that compiles one schedule: its parameters, then its family's files.
 function(flopcheck_schedule_text family schedule variable)
@@ -92,7 +103,7 @@ ${text}const Entry entries[] = {\n${entries}};
 extern const Program program = {\"${schedule}\", entries, sizeof entries / sizeof entries[0]};
 }\n")
     target_sources(${target} PRIVATE ${folder}/${id}.cpp)
-    set_source_files_properties(${folder}/${id}.cpp PROPERTIES
+    set_source_files_properties(${folder}/${id}.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
       COMPILE_OPTIONS "-ffp-contract=fast;${flags_${schedule}}")
     string(APPEND declarations "namespace ${id} { extern const Program program; }\n")
     string(APPEND addresses "&${id}::program, ")

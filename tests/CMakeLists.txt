@@ -13,11 +13,18 @@ target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests)
 
-# It lies beside the program, from where it finds the worker and the plugins. It is not installed.
-flopcheck_executable(flopcheck-conformance conformance/main.cpp)
-target_link_libraries(flopcheck-conformance PRIVATE flopcheck_measure)
-set_target_properties(flopcheck-conformance PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# These lie beside the program, from where they find the worker and the plugins. They go into the
+# GPU bundle and are not installed.
+foreach(tool conformance sweep)
+  flopcheck_executable(flopcheck-${tool} ${tool}/main.cpp)
+  target_link_libraries(flopcheck-${tool} PRIVATE flopcheck_measure flopcheck_verdict)
+  set_target_properties(flopcheck-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  flopcheck_prefer_bundled(flopcheck-${tool})
+endforeach()
+if(TARGET cuda_candidates)
+  add_custom_target(gpu_bundle_parts)
+  add_dependencies(gpu_bundle_parts flopcheck flopcheck-conformance flopcheck-sweep cuda_candidates)
+endif()
 
 flopcheck_module(flopcheck-faulty fakes/faulty_plugin.cpp)
 target_compile_definitions(flopcheck-faulty PRIVATE CPU_PLUGIN="$<TARGET_FILE:flopcheck-cpu>")

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import time
 from pathlib import Path
@@ -62,6 +63,10 @@ def fake_gpu(*libraries, **settings):
     folders = [need_path(BUILD / "fakes" / name) for name in ("cuda", *libraries)]
     return {"LD_LIBRARY_PATH": ":".join(map(str, folders)),
             **{f"FAKE_CUDA_{name.upper()}": str(value) for name, value in settings.items()}}
+
+
+def toolkit_file(name):
+    return need_path(Path(need(shutil.which("nvcc"), "nvcc")).parent.parent / "lib64" / name)
 
 
 def environment(extra=None):

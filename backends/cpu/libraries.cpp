@@ -65,7 +65,7 @@ void bind_eigen(Step& step, const FlopcheckRoutine& routine, InstructionSet set,
 
 void bind_openblas(Step& step, const FlopcheckRoutine& routine, const ThreadPool& pool) {
   if (std::string_view(routine.operation) != "gemm") return;
-  const SharedLibrary blas("libopenblas.so.0", FLOPCHECK_UNSUPPORTED);
+  const SharedLibrary blas("libopenblas.so.0", FLOPCHECK_ABSENT);
   blas.require<void (*)(int)>("openblas_set_num_threads")(static_cast<int>(pool.size()));
   std::string product_name;
   std::istringstream(blas.require<const char* (*)()>("openblas_get_config")()) >> product_name >>

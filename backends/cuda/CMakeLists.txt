@@ -19,36 +19,66 @@ endif()
 
 list(JOIN architectures " sm_" listed)
 set(cuda_build_note "CUDA ${toolkit_version}: sm_${listed}, and PTX for compute_${lowest}")
-flopcheck_plugin(cuda device.cpp driver_api.cpp plugin.cpp session.cpp)
-target_include_directories(flopcheck-cuda SYSTEM PRIVATE ${toolkit_include})
-target_link_libraries(flopcheck-cuda PRIVATE flopcheck_facts)
+
+add_library(cuda_host_code OBJECT checks.cpp cublas.cpp cudnn.cpp device.cpp driver_api.cpp
+  kernels.cpp nvml.cpp plugin.cpp session.cpp submission.cpp)
+target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
+target_link_libraries(cuda_host_code PUBLIC fmt::fmt-header-only Eigen3::Eigen ${CMAKE_DL_LIBS})
 set_property(GLOBAL PROPERTY FLOPCHECK_CUDA_INCLUDE ${toolkit_include})
 
-# One image for each schedule: machine code for every architecture, and PTX for the lowest. It is
-# not compressed, because drivers older than the toolkit cannot read its newest compression.
-set(folder ${PROJECT_BINARY_DIR}/generated/flopcheck-cuda)
-list(JOIN architectures ",sm_" codes)
-get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
-get_property(sources GLOBAL PROPERTY FLOPCHECK_FILES_tiled)
-set(embedded "")
-set(rows "")
-foreach(schedule IN LISTS schedules)
-  string(MAKE_C_IDENTIFIER ${schedule} id)
-  flopcheck_schedule_text(tiled ${schedule} text)
-  # Kernels have the same names in every image. The symbol tells a disassembly which one this is.
-  flopcheck_generate(flopcheck-cuda/${id}.cu "${text}__device__ int flopcheck_schedule_${id};\n")
-  add_custom_command(OUTPUT ${folder}/${id}.fatbin
-    COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false
-      -arch=compute_${lowest} -code=sm_${codes},compute_${lowest}
-      ${folder}/${id}.cu -o ${folder}/${id}.fatbin
-    DEPENDS ${folder}/${id}.cu ${sources}
-    COMMENT "Compiling ${schedule} with nvcc" VERBATIM)
-  set_property(SOURCE ${folder}/images.cpp APPEND PROPERTY OBJECT_DEPENDS ${folder}/${id}.fatbin)
-  string(APPEND embedded "FLOPCHECK_EMBED(${id}, \"${folder}/${id}.fatbin\");\n")
-  string(APPEND rows "{\"${schedule}\", ${id}}, ")
-endforeach()
+set(check_ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx_check.ptx)
+add_custom_command(OUTPUT ${check_ptx}
+  COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -ptx -arch=compute_${lowest} -I${PROJECT_SOURCE_DIR}
+    -x cu ${CMAKE_CURRENT_SOURCE_DIR}/ptx_check.cl -o ${check_ptx}
+  DEPENDS ptx_check.cl ${PROJECT_SOURCE_DIR}/kernels/dialect.h VERBATIM)
+add_custom_target(cuda_check_ptx DEPENDS ${check_ptx})
 
-list(JOIN architectures ", " numbers)
-flopcheck_generate(flopcheck-cuda/images.cpp "#include \"backends/cuda/images.hpp\"
-${embedded}const flopcheck::cuda::Build flopcheck::cuda::build = {{${numbers}}, {${rows}}};\n")
-target_sources(flopcheck-cuda PRIVATE ${folder}/images.cpp)
+# Gives `target` one image for each schedule: machine code for the architectures, and PTX for the
+# lowest. Nothing is compressed, because an older driver cannot read a newer toolkit's compression.
+function(add_images target architectures)
+  set(folder ${PROJECT_BINARY_DIR}/generated/${target})
+  list(GET architectures 0 lowest)
+  list(JOIN architectures ",sm_" codes)
+  get_property(sources GLOBAL PROPERTY FLOPCHECK_FILES_tiled)
+  set(embedded "FLOPCHECK_EMBED(ptx_check, \"${check_ptx}\");\n")
+  set(files ${check_ptx})
+  set(rows "")
+  foreach(schedule IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER ${schedule} id)
+    flopcheck_schedule_text(tiled ${schedule} text)
+    # Kernels have the same names in every image. The symbol tells a disassembly which one this is.
+    flopcheck_generate(${target}/${id}.cu "${text}__device__ int flopcheck_schedule_${id};\n")
+    add_custom_command(OUTPUT ${folder}/${id}.fatbin
+      COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false
+        -arch=compute_${lowest} -code=sm_${codes},compute_${lowest}
+        ${folder}/${id}.cu -o ${folder}/${id}.fatbin
+      DEPENDS ${folder}/${id}.cu ${sources}
+      COMMENT "Compiling ${schedule} with nvcc" VERBATIM)
+    list(APPEND files ${folder}/${id}.fatbin)
+    string(APPEND embedded "FLOPCHECK_EMBED(${id}, \"${folder}/${id}.fatbin\");\n")
+    string(APPEND rows "{\"${schedule}\", ${id}}, ")
+  endforeach()
+
+  list(JOIN architectures ", " numbers)
+  flopcheck_generate(${target}/images.cpp "#include \"backends/cuda/images.hpp\"
+${embedded}const flopcheck::cuda::Build flopcheck::cuda::build = {{${numbers}}, {${rows}}, ptx_check};\n")
+  set_source_files_properties(${folder}/images.cpp PROPERTIES OBJECT_DEPENDS "${files}")
+  target_sources(${target} PRIVATE ${folder}/images.cpp)
+  target_link_libraries(${target} PRIVATE cuda_host_code)
+  add_dependencies(${target} cuda_check_ptx)
+  # A compiler cache does not see the files that the assembler includes.
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
+endfunction()
+
+flopcheck_plugin(cuda)
+get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
+add_images(flopcheck-cuda "${architectures}" ${schedules})
+
+# The same plugin with the sweep's candidates in place of the schedules. It is never installed.
+if(BUILD_TESTING)
+  flopcheck_module(cuda_candidates)
+  set_target_properties(cuda_candidates PROPERTIES OUTPUT_NAME flopcheck-cuda
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/candidates)
+  get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES)
+  add_images(cuda_candidates "80;90" ${candidates})
+endif()

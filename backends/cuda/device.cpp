@@ -6,37 +6,62 @@
 #include <bit>
 
 #include "backends/cuda/images.hpp"
+#include "backends/cuda/nvml.hpp"
 #include "backends/hardware_id.hpp"
 
 namespace flopcheck::cuda {
 namespace {
 
-// 12040 is "12.4".
-std::string api_text(int version) {
-  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
-}
-
 // A driver's file is named after its release: libcuda.so.580.65.06. That of WSL is libcuda.so.1.1.
 std::string driver_release() {
   const std::string prefix = "libcuda.so.";
   const std::string name = driver_file().filename();
-  return name.starts_with(prefix) && name.find('.', prefix.size()) == prefix.size() + 3
-             ? name.substr(prefix.size())
-             : "";
+  const bool has_release =
+      name.starts_with(prefix) && name.find('.', prefix.size()) == prefix.size() + 3;
+  return has_release ? name.substr(prefix.size()) : nvml_driver_release();
 }
 
-std::string why_unsupported(int architecture) {
-  int api = 0;
-  driver_api().version(&api);
+// The newest major version of the toolkit that both this driver and this GPU can use.
+std::string toolkit_advice(int api, int architecture) {
+  const int newest_for_gpu = architecture >= 75   ? api / 1000
+                             : architecture >= 50 ? 12
+                             : architecture >= 35 ? 11
+                                                  : 10;
+  const int major = std::min(api / 1000, newest_for_gpu);
+  return major >= 11 ? fmt::format("build flopcheck with CUDA {}", major)
+                     : "it would need CUDA 10 or older, which flopcheck does not build with";
+}
+
+// Nothing is too new: a later driver runs our machine code, and compiles our PTX for a later GPU.
+std::string why_unsupported(int architecture, const std::string& release) {
+  const int api = driver_api_version();
+  const std::string built = api_version_text(CUDA_VERSION);
   if (api / 1000 < CUDA_VERSION / 1000) {
-    return fmt::format("the driver offers CUDA {} and this build needs {}.0; build with CUDA {}",
-                       api_text(api), CUDA_VERSION / 1000, api / 1000);
+    return fmt::format("driver {} offers CUDA {}, and this build is from CUDA {}; {}",
+                       release.empty() ? "of unknown release" : release, api_version_text(api),
+                       built, toolkit_advice(api, architecture));
   }
   if (architecture < build.architectures.front()) {
-    return fmt::format("the GPU is sm_{} and this build, from CUDA {}, starts at sm_{}",
-                       architecture, api_text(CUDA_VERSION), build.architectures.front());
+    return fmt::format("the GPU is sm_{}, and this build from CUDA {} starts at sm_{}; {}",
+                       architecture, built, build.architectures.front(),
+                       toolkit_advice(api, architecture));
   }
   return "";
+}
+
+Uuid uuid_from(const Call<PFN_cuDeviceGetUuid_v9020>& ask, CUdevice device) {
+  CUuuid uuid{};
+  ask(&uuid, device);
+  return std::bit_cast<Uuid>(uuid);
+}
+
+// For a MIG instance the second version of the call, from CUDA 11.4, differs from the first.
+std::string hardware_id_of(CUdevice device) {
+  const Uuid card = uuid_from(driver_api().device_uuid, device);
+  const char* symbol = "cuDeviceGetUuid_v2";
+  const auto second = driver_api().library.find<PFN_cuDeviceGetUuid_v11040>(symbol);
+  const Uuid own = second == nullptr ? card : uuid_from({symbol, second}, device);
+  return nvidia_uuid(own == card ? "GPU" : "MIG", own);
 }
 
 }  // namespace
@@ -59,6 +84,17 @@ int attribute(CUdevice device, CUdevice_attribute which) {
   return value;
 }
 
+int architecture_of(CUdevice device) {
+  return 10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
+         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+}
+
+std::string pci_address_of(CUdevice device) {
+  return pci_address(attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID),
+                     attribute(device, CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
+                     attribute(device, CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0);
+}
+
 kit::Device describe(CUdevice device) {
   const DriverApi& api = driver_api();
   const auto ask = [device](CUdevice_attribute which) {
@@ -66,24 +102,18 @@ kit::Device describe(CUdevice device) {
   };
   std::array<char, 256> name{};
   api.device_name(name.data(), static_cast<int>(name.size()) - 1, device);
-  CUuuid uuid{};
-  api.device_uuid(&uuid, device);
   size_t memory_bytes = 0;
   api.device_memory(&memory_bytes, device);
-  const auto architecture =
-      static_cast<int>(10 * ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
-                       ask(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+  const int architecture = architecture_of(device);
 
   kit::Device about;
   about.driver = "nvidia";
   about.driver_version = driver_release();
   about.name = name.data();
-  about.hardware_id = nvidia_uuid("GPU", std::bit_cast<Uuid>(uuid));
-  about.pci_address =
-      pci_address(ask(CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID), ask(CU_DEVICE_ATTRIBUTE_PCI_BUS_ID),
-                  ask(CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID), 0);
+  about.hardware_id = hardware_id_of(device);
+  about.pci_address = pci_address_of(device);
   about.architecture = fmt::format("sm_{}", architecture);
-  about.unsupported = why_unsupported(architecture);
+  about.unsupported = why_unsupported(architecture, about.driver_version);
   about.numbers.type = FLOPCHECK_DEVICE_GPU;
   about.numbers.memory_bytes = memory_bytes;
   about.numbers.max_buffer_bytes = memory_bytes;

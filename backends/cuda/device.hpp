@@ -8,6 +8,10 @@ int device_count();
 CUdevice device_at(uint32_t index);
 int attribute(CUdevice device, CUdevice_attribute which);
 
+// 90 for compute capability 9.0.
+int architecture_of(CUdevice device);
+std::string pci_address_of(CUdevice device);
+
 kit::Device describe(CUdevice device);
 
 }  // namespace flopcheck::cuda

@@ -72,6 +72,22 @@ const ComputeApi& compute_api() {
   return api;
 }
 
+FlopcheckStatus status_of(CUresult result) {
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) return FLOPCHECK_OUT_OF_MEMORY;
+  constexpr int device_unavailable = 46;  // The headers of CUDA 11.4 have no name for it.
+  return result == device_unavailable ? FLOPCHECK_UNSUPPORTED : FLOPCHECK_ERROR;
+}
+
+int driver_api_version() {
+  int version = 0;
+  driver_api().version(&version);
+  return version;
+}
+
+std::string api_version_text(int version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
+
 std::filesystem::path driver_file() {
   return file_holding(reinterpret_cast<const void*>(driver_api().version.unchecked));
 }

@@ -14,6 +14,9 @@ namespace flopcheck::cuda {
 // Names the code from a table of our own: the link-time stub cannot name even its own error.
 std::string error_text(CUresult result);
 
+// A GPU that is full, or that another process holds exclusively, has no fault.
+FlopcheckStatus status_of(CUresult result);
+
 // Calling it throws a Failure unless the driver returns success.
 template <typename Pointer>
 struct Call {
@@ -27,9 +30,7 @@ struct Call {
 
   void check(CUresult result) const {
     if (result == CUDA_SUCCESS) return;
-    throw kit::Failure(
-        result == CUDA_ERROR_OUT_OF_MEMORY ? FLOPCHECK_OUT_OF_MEMORY : FLOPCHECK_ERROR,
-        symbol + (" returned " + error_text(result)));
+    throw kit::Failure(status_of(result), symbol + (" returned " + error_text(result)));
   }
 };
 
@@ -40,7 +41,7 @@ struct Call {
     symbol, library.require<type>(symbol)    \
   }
 
-// The calls that every driver since CUDA 11.0 has.
+// The calls that every driver since CUDA 9.2 has, enough to say what it is.
 struct DriverApi {
   SharedLibrary library;
   FLOPCHECK_CALL(version, "cuDriverGetVersion", PFN_cuDriverGetVersion_v2020);
@@ -66,6 +67,15 @@ struct ComputeApi {
   FLOPCHECK_CALL(free, "cuMemFree_v2", PFN_cuMemFree_v3020);
   FLOPCHECK_CALL(copy_to_device, "cuMemcpyHtoD_v2", PFN_cuMemcpyHtoD_v3020);
   FLOPCHECK_CALL(copy_to_host, "cuMemcpyDtoH_v2", PFN_cuMemcpyDtoH_v3020);
+  FLOPCHECK_CALL(copy_on_device, "cuMemcpyDtoD_v2", PFN_cuMemcpyDtoD_v3020);
+  FLOPCHECK_CALL(copy_to_peer, "cuMemcpyPeer", PFN_cuMemcpyPeer_v4000);
+  FLOPCHECK_CALL(can_access_peer, "cuDeviceCanAccessPeer", PFN_cuDeviceCanAccessPeer_v4000);
+  FLOPCHECK_CALL(enable_peer, "cuCtxEnablePeerAccess", PFN_cuCtxEnablePeerAccess_v4000);
+  FLOPCHECK_CALL(begin_capture, "cuStreamBeginCapture_v2", PFN_cuStreamBeginCapture_v10010);
+  FLOPCHECK_CALL(end_capture, "cuStreamEndCapture", PFN_cuStreamEndCapture_v10000);
+  FLOPCHECK_CALL(destroy_graph, "cuGraphDestroy", PFN_cuGraphDestroy_v10000);
+  FLOPCHECK_CALL(launch_graph, "cuGraphLaunch", PFN_cuGraphLaunch_v10000);
+  FLOPCHECK_CALL(destroy_replay, "cuGraphExecDestroy", PFN_cuGraphExecDestroy_v10000);
   FLOPCHECK_CALL(load_module, "cuModuleLoadDataEx", PFN_cuModuleLoadDataEx_v2010);
   FLOPCHECK_CALL(unload_module, "cuModuleUnload", PFN_cuModuleUnload_v2000);
   FLOPCHECK_CALL(function, "cuModuleGetFunction", PFN_cuModuleGetFunction_v2000);
@@ -86,6 +96,10 @@ struct ComputeApi {
 // The first call loads and initialises the driver. No driver, or no GPU, is an absent Failure.
 const DriverApi& driver_api();
 const ComputeApi& compute_api();
+
+// The CUDA version that the driver offers: 12040 for 12.4.
+int driver_api_version();
+std::string api_version_text(int version);
 
 // The file that libcuda.so.1 resolved to.
 std::filesystem::path driver_file();

@@ -1,6 +1,7 @@
 // Owners of the driver's objects, and the CUDA plugin's buffers and steps.
 #pragma once
 
+#include <bit>
 #include <memory>
 #include <type_traits>
 
@@ -22,6 +23,8 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Releaser<release>>;
 
 using Stream = Owned<CUstream, &ComputeApi::destroy_stream>;
 using Event = Owned<CUevent, &ComputeApi::destroy_event>;
+using Graph = Owned<CUgraph, &ComputeApi::destroy_graph>;
+using Replay = Owned<CUgraphExec, &ComputeApi::destroy_replay>;
 using Module = Owned<CUmodule, &ComputeApi::unload_module>;
 
 // A device's primary context, the one that NVIDIA's libraries use. It is current once constructed.
@@ -36,6 +39,8 @@ class Context : kit::Handle {
   ~Context() override { compute_api().release_context.unchecked(device_); }
 
   void make_current() const { compute_api().set_context(context_); }
+  CUcontext get() const { return context_; }
+  CUdevice device() const { return device_; }
 
  private:
   CUdevice device_;
@@ -64,9 +69,19 @@ inline CUdeviceptr address_of(const FlopcheckArgument& argument) {
   return static_cast<Buffer*>(argument.buffer)->address() + argument.value;
 }
 
+// NVIDIA's libraries take device addresses as pointers.
+inline void* as_pointer(CUdeviceptr address) {
+  return std::bit_cast<void*>(address);
+}
+
 struct Step : FlopcheckStep {
   // Puts the work on the session's stream.
   virtual void enqueue() = 0;
+
+  bool capturable = true;
+  // A batch of the submission that this step begins, kept here so that it goes with the step.
+  std::vector<Step*> replayed_steps;
+  Replay replay;
 };
 
 }  // namespace flopcheck::cuda

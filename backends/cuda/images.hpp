@@ -16,6 +16,7 @@ namespace flopcheck::cuda {
 struct Build {
   std::vector<int> architectures;  // Ascending, as 10 * major + minor. The first also has PTX.
   std::map<std::string, const char*> images;  // By schedule.
+  const char* check_ptx;                      // ptx_check.cl
 };
 
 extern const Build build;

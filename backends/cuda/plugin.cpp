@@ -6,7 +6,9 @@ namespace {
 
 struct Backend {
   static constexpr const char* name = "cuda";
-  static constexpr const char* libraries = "";
+  static constexpr const char* libraries = "cublas cudnn";
+  static constexpr const char* standard_libraries = "cublas";
+  static constexpr const char* checks = "ptx-compile peer-copy";
 
   static kit::Pairs list_drivers() { return {{"libcuda.so.1", "nvidia"}}; }
 
@@ -19,7 +21,7 @@ struct Backend {
   }
 
   static std::unique_ptr<FlopcheckSession> open(const std::string& /*driver_key*/, uint32_t index) {
-    return open_session(device_at(index));
+    return open_session(index);
   }
 };
 

@@ -3,52 +3,18 @@
 #include <fmt/format.h>
 
 #include <map>
-#include <vector>
+#include <string_view>
 
-#include "backends/cuda/handles.hpp"
+#include "backends/cuda/checks.hpp"
+#include "backends/cuda/device.hpp"
 #include "backends/cuda/images.hpp"
+#include "backends/cuda/kernels.hpp"
+#include "backends/cuda/libraries.hpp"
+#include "backends/cuda/nvml.hpp"
+#include "backends/cuda/submission.hpp"
 
 namespace flopcheck::cuda {
 namespace {
-
-class KernelStep final : public Step {
- public:
-  KernelStep(CUfunction function, const FlopcheckKernel& kernel, CUstream stream)
-      : function_(function),
-        stream_(stream),
-        groups_(kernel.group_count),
-        group_size_(kernel.group_size),
-        values_(kernel.argument_count) {
-    for (size_t i = 0; i < values_.size(); ++i) {
-      const FlopcheckArgument& argument = kernel.arguments[i];
-      if (argument.buffer == nullptr) {
-        values_[i].number = static_cast<int>(argument.value);
-        addresses_.push_back(&values_[i].number);
-      } else {
-        values_[i].pointer = address_of(argument);
-        addresses_.push_back(&values_[i].pointer);
-      }
-    }
-  }
-
-  void enqueue() override {
-    compute_api().launch(function_, groups_, 1U, 1U, group_size_, 1U, 1U, 0U, stream_,
-                         addresses_.data(), nullptr);
-  }
-
- private:
-  struct Value {
-    int number;
-    CUdeviceptr pointer;
-  };
-
-  CUfunction function_;
-  CUstream stream_;
-  uint32_t groups_;
-  uint32_t group_size_;
-  std::vector<Value> values_;
-  std::vector<void*> addresses_;
-};
 
 Stream make_stream() {
   CUstream stream = nullptr;
@@ -64,30 +30,40 @@ Event make_event() {
 
 class Session final : public FlopcheckSession {
  public:
-  explicit Session(CUdevice device) : context_(device) {}
+  explicit Session(uint32_t index) : index_(index), context_(device_at(index)) {}
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
     return std::make_unique<Buffer>(bytes);
   }
 
   std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& kernel) override {
-    CUfunction function = nullptr;
-    api_.function(&function, module_for(kernel.schedule), kernel.name);
-    int most = 0;
-    api_.function_attribute(&most, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
-    if (static_cast<uint32_t>(most) < kernel.group_size) {
-      throw kit::Failure(FLOPCHECK_UNSUPPORTED,
-                         fmt::format("{} needs blocks of {} threads, and the GPU allows {}",
-                                     kernel.schedule, kernel.group_size, most));
+    return bind_kernel(module_for(kernel.schedule), kernel, stream_.get());
+  }
+
+  std::unique_ptr<FlopcheckStep> prepare_routine(const FlopcheckRoutine& routine) override {
+    const std::string call = fmt::format("{} {}", routine.library, routine.operation);
+    if (call == "cublas gemm")
+      return prepare_cublas_gemm(routine, context_.device(), stream_.get());
+    if (call == "cudnn lstm" && std::string_view(routine.precision) == "f32") {
+      return prepare_cudnn_lstm(routine, stream_.get());
     }
-    return std::make_unique<KernelStep>(function, kernel, stream_.get());
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED,
+                       fmt::format("flopcheck has no {} {} through {}", routine.precision,
+                                   routine.operation, routine.library));
+  }
+
+  kit::Pairs read_telemetry() override { return nvml_telemetry(pci_address_of(context_.device())); }
+
+  kit::Measurement run_check(const std::string& name) override {
+    if (name == "ptx-compile") return check_ptx_compiler(stream_.get());
+    return name == "peer-copy" ? check_peer_copy(context_, index_)
+                               : FlopcheckSession::run_check(name);
   }
 
   void submit(std::span<FlopcheckStep* const> steps, uint32_t repeats) override {
+    const Submission submission(steps, repeats, stream_.get());
     api_.record_event(start_.get(), stream_.get());
-    for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-      for (FlopcheckStep* step : steps) static_cast<Step*>(step)->enqueue();
-    }
+    submission.enqueue();
     api_.record_event(stop_.get(), stream_.get());
   }
 
@@ -112,15 +88,12 @@ class Session final : public FlopcheckSession {
       throw kit::Failure(FLOPCHECK_UNSUPPORTED, schedule + " is not compiled for CUDA");
     }
     Module& loaded = modules_[schedule];
-    if (!loaded) {
-      CUmodule handle = nullptr;
-      api_.load_module(&handle, image->second, 0U, nullptr, nullptr);
-      loaded.reset(handle);
-    }
+    if (!loaded) loaded = load_module(image->second);
     return loaded.get();
   }
 
   const ComputeApi& api_ = compute_api();
+  uint32_t index_;
   Context context_;
   Stream stream_ = make_stream();
   Event start_ = make_event();
@@ -130,8 +103,8 @@ class Session final : public FlopcheckSession {
 
 }  // namespace
 
-std::unique_ptr<FlopcheckSession> open_session(CUdevice device) {
-  return std::make_unique<Session>(device);
+std::unique_ptr<FlopcheckSession> open_session(uint32_t index) {
+  return std::make_unique<Session>(index);
 }
 
 }  // namespace flopcheck::cuda

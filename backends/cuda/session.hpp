@@ -6,6 +6,6 @@
 
 namespace flopcheck::cuda {
 
-std::unique_ptr<FlopcheckSession> open_session(CUdevice device);
+std::unique_ptr<FlopcheckSession> open_session(uint32_t index);
 
 }  // namespace flopcheck::cuda

@@ -74,6 +74,16 @@ Run start_run(const Arguments& arguments) {
   return run;
 }
 
+std::vector<Target> targets_for(const Inventory& inventory, const Filters& filters,
+                                const Arguments& arguments, const Suite& suite) {
+  std::vector<Target> targets = select_targets(inventory, filters);
+  Strings named = filters.devices;
+  for (const std::string& name : filters.backends) named.push_back(name);
+  for (const std::string& text : arguments.list("--expect")) named.push_back(text);
+  if (suite.once_per_card) drop_repeated_cards(targets, inventory, named);
+  return targets;
+}
+
 Rewrite csv_writer(const Arguments& arguments, const Run& run) {
   return [&](std::istream& old, const TextSink& write) {
     std::istringstream nothing;
@@ -129,7 +139,7 @@ int execute(const Arguments& arguments) {
   Progress progress;
   run.inventory = survey(filters, options.worker, progress);
   measure(
-      select_targets(run.inventory, filters), options,
+      targets_for(run.inventory, filters, arguments, options.suite), options,
       [&](const std::string& activity, double done) { progress.show(activity, done); }, run);
   for (const DeviceRun& driver : failed_drivers(run.inventory, filters))
     run.devices.push_back(driver);

@@ -31,7 +31,10 @@ constexpr std::array recorded_prefixes = {"CUDA_VISIBLE_DEVICES",
                                           "OMP_",
                                           "GOMP_",
                                           "OPENBLAS_",
-                                          "FLOPCHECK_CPU_ISA"};
+                                          "FLOPCHECK_CPU_ISA",
+                                          "FLOPCHECK_CUBLAS",
+                                          "FLOPCHECK_CUDNN",
+                                          "CUBLAS_"};
 constexpr size_t max_value_bytes = 300;
 
 std::string without_home(std::string text) {

@@ -60,7 +60,7 @@ WorkerClient::WorkerClient(const WorkerOptions& options)
 PluginFacts WorkerClient::load(const std::string& plugin_path) {
   const Json reply =
       ask(process_, {{"op", "load"}, {"path", plugin_path}}, options_, "loading the plugin");
-  return {reply.at("backend"), split(reply.at("libraries").get<std::string>(), " ")};
+  return {reply.at("backend"), reply.at("offers")};
 }
 
 std::vector<Driver> WorkerClient::list_drivers() {
@@ -113,8 +113,13 @@ Sample WorkerClient::measure(uint32_t repeats, bool sleeping) {
              "running a kernel");
 }
 
-Properties WorkerClient::read_telemetry() {
-  return ask(process_, {{"op", "telemetry"}}, options_, "reading telemetry");
+Properties WorkerClient::read_telemetry(uint32_t repeats, double after_s) {
+  return ask(process_, {{"op", "telemetry"}, {"repeats", repeats}, {"after_s", after_s}}, options_,
+             "reading telemetry");
+}
+
+CheckResult WorkerClient::run_check(const std::string& name) {
+  return ask(process_, {{"op", "check"}, {"name", name}}, options_, "running a check");
 }
 
 ControlClient::ControlClient(ControlRun& record, double timeout_s)

@@ -19,7 +19,7 @@ struct WorkerOptions {
 
 struct PluginFacts {
   std::string backend;
-  Strings libraries;
+  Offers offers;
 };
 
 class WorkerClient {
@@ -32,12 +32,13 @@ class WorkerClient {
 
   // Loads the device's plugin too.
   void open(const Device& device);
-  // Also has the reference computed. An empty schedule means the best one.
+  // Also has the reference computed. `schedule` is a line of the table, or empty for the best one.
   Preparation prepare(const Case& what, const std::string& implementation,
                       const std::string& schedule = "");
   Sample warm_up(uint32_t repeats);
   Sample measure(uint32_t repeats, bool sleeping = false);
-  Properties read_telemetry();
+  Properties read_telemetry(uint32_t repeats, double after_s);
+  CheckResult run_check(const std::string& name);
 
   const Process& process() const { return process_; }
 

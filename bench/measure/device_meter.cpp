@@ -21,24 +21,38 @@ bool is_live(const Result& result) {
   return result.outcome == Outcome::ok;
 }
 
+// A check is run once; a case, in every round.
+bool is_due(const Result& result) {
+  return is_live(result) && (result.implementation != driver_check || result.rounds.empty());
+}
+
 }  // namespace
 
 DeviceMeter::DeviceMeter(const Target& target, const MeasureOptions& options) : options_(options) {
   device_.device = target.device;
-  const std::string& unsupported = target.device.unsupported;
+  std::vector<Result>& rows = device_.results;
   for (const std::string& implementation : target.implementations) {
-    for (const SuiteCase& entry : options.suite.cases) {
-      device_.results.push_back(
-          {.what = entry.what,
-           .implementation = implementation,
-           .outcome = unsupported.empty() ? Outcome::ok : Outcome::unsupported,
-           .detail = unsupported});
+    for (const SuiteCase& entry : options.suite.cases) rows.push_back({entry.what, implementation});
+  }
+  if (!target.device.unsupported.empty()) {
+    for (Result& row : rows) {
+      row.outcome = Outcome::unsupported;
+      row.detail = target.device.unsupported;
+    }
+    return;
+  }
+  for (const std::string& name : options.suite.runs_checks ? target.checks : Strings()) {
+    rows.push_back({.what = {name, {}, ""}, .implementation = driver_check, .optional = true});
+  }
+  for (const std::string& library : target.standard_libraries) {
+    for (const Case& what : options.suite.library_cases) {
+      rows.push_back({.what = what, .implementation = library, .optional = true});
     }
   }
 }
 
 size_t DeviceMeter::live_cases() const {
-  return std::ranges::count_if(device_.results, is_live);
+  return std::ranges::count_if(device_.results, is_due);
 }
 
 void DeviceMeter::run_round(ControlClient& control, const ControlRun& host, double end_s,
@@ -49,18 +63,25 @@ void DeviceMeter::run_round(ControlClient& control, const ControlRun& host, doub
     run_probe(control, host);
   }
   for (Result& result : device_.results) {
-    if (!is_live(result)) continue;
-    const double launch_s = probe_ ? predict_launch_s(*probe_, result.what) : 0;
+    if (!is_due(result)) continue;
+    const bool is_check = result.implementation == driver_check;
+    const double launch_s = probe_ && !is_check ? predict_launch_s(*probe_, result.what) : 0;
     if (result.rounds.empty() && rule_out_if_slow(result, launch_s)) continue;
     const double cost_s = 2 * (launch_s + options_.suite.slices * slice_s);
     // The smallest case may overrun a device's share: it is what shows that the device works.
-    const bool essential = probe_ && result.rounds.empty() && result.what == smallest_case();
+    const bool essential =
+        probe_ && result.rounds.empty() && !result.optional && result.what == smallest_case();
     if (!probe_ || (now_s() + cost_s > end_s && !essential)) {
       ran_out_of_time_ = true;
       continue;
     }
     announce(label + "  " + case_text(result.what));
-    if (ensure_worker(result.implementation)) measure_case(result, control);
+    if (!ensure_worker(is_check ? portable : result.implementation)) continue;
+    try {
+      is_check ? run_check(result) : measure_case(result, control);
+    } catch (const Setback& setback) {
+      record_failure(result, setback);
+    }
   }
   close_worker();
 }
@@ -105,7 +126,7 @@ void DeviceMeter::run_probe(ControlClient& control, const ControlRun& host) {
   // Sizes for a data-centre GPU stay only where one may be at work.
   const bool maybe_gpu = device_.runs_on == RunsOn::unknown && device_.device.type != "cpu";
   std::erase_if(device_.results, [&](const Result& result) {
-    return !maybe_gpu &&
+    return !maybe_gpu && result.implementation != driver_check &&
            std::ranges::find(options_.suite.cases, result.what, &SuiteCase::what)->off_host_only;
   });
 }
@@ -130,14 +151,17 @@ bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
 }
 
 void DeviceMeter::measure_case(Result& result, ControlClient& control) {
-  try {
-    result.preparation = worker_->prepare(result.what, result.implementation);
-    const Pace pace = warm_up(*worker_, predict_launch_s(*probe_, result.what));
-    measure_round(*worker_, device_.runs_on == RunsOn::device ? nullptr : &control, pace,
-                  options_.suite.slices, device_, result);
-  } catch (const Setback& setback) {
-    record_failure(result, setback);
-  }
+  const bool off_host = device_.runs_on == RunsOn::device;
+  result.preparation = worker_->prepare(result.what, result.implementation);
+  const Pace pace = warm_up(*worker_, predict_launch_s(*probe_, result.what));
+  measure_round(*worker_, off_host ? nullptr : &control, off_host ? settle(*worker_, pace) : pace,
+                options_.suite.slices, device_, result);
+}
+
+void DeviceMeter::run_check(Result& result) {
+  const auto [value, unit] = worker_->run_check(result.what.workload);
+  result.unit = unit;
+  result.rounds = {{{value}, {}}};
 }
 
 void DeviceMeter::record_failure(Result& result, const Setback& setback) {
@@ -148,7 +172,10 @@ void DeviceMeter::record_failure(Result& result, const Setback& setback) {
   if (is_fault(outcome) && outcome != Outcome::wrong_result && outcome != Outcome::no_work) {
     close_worker();
   }
-  if (outcome == Outcome::timeout || (outcome == Outcome::crashed && ++crashes_ >= max_crashes)) {
+  const bool lacks_library = outcome == Outcome::absent && result.implementation != driver_check;
+  if (lacks_library && result.optional) add_once(device_.absent_libraries, result.implementation);
+  if (lacks_library || outcome == Outcome::timeout ||
+      (outcome == Outcome::crashed && ++crashes_ >= max_crashes)) {
     give_up(result);
   }
 }
@@ -162,7 +189,7 @@ void DeviceMeter::give_up(const Result& cause) {
       continue;
     }
     result.outcome = cause.outcome;
-    result.given_up = result.what != cause.what;
+    result.given_up = is_fault(cause.outcome) && result.what != cause.what;
     result.detail = result.given_up ? fmt::format("given up after {}, where {}",
                                                   case_text(cause.what), cause.detail)
                                     : cause.detail;
@@ -176,6 +203,9 @@ DeviceRun DeviceMeter::finish(bool interrupted) {
     return is_live(result) && result.rounds.empty();
   };
   if (interrupted) std::erase_if(results, unmeasured);
+  std::erase_if(results, [](const Result& result) {
+    return result.optional && result.outcome == Outcome::absent;
+  });
   for (Result& result : results) {
     if (!unmeasured(result)) continue;
     result.outcome = Outcome::too_slow;

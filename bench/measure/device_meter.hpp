@@ -33,6 +33,7 @@ class DeviceMeter {
   void run_probe(ControlClient& control, const ControlRun& host);
   bool rule_out_if_slow(Result& result, double launch_s);
   void measure_case(Result& result, ControlClient& control);
+  void run_check(Result& result);
   void record_failure(Result& result, const Setback& setback);
   void give_up(const Result& cause);
 

@@ -38,7 +38,7 @@ void load_backend(Backend& backend, const WorkerOptions& options) {
                     backend.plugin_path + " holds the backend '" + facts.backend + "'");
     }
     loaded = true;
-    backend.libraries = facts.libraries;
+    backend.offers = facts.offers;
     backend.drivers = worker.list_drivers();
     backend.state = PluginState::loaded;
   } catch (const Setback& setback) {

@@ -36,7 +36,7 @@ class Prober {
             std::ranges::max(host.rates) / host.threads * online_cpu_count();
       }
       for (int attempt = 0; attempt < placement_attempts; ++attempt) {
-        if (classify(device_.signals) == RunsOn::unknown) read_signals();
+        if (attempt == 0 || classify(device_.signals) == RunsOn::unknown) read_signals();
       }
     } catch (const Setback& setback) {
       control_.set_load(false);

@@ -17,11 +17,11 @@
 #include "bench/measure/signals.hpp"
 #include "bench/model/errors.hpp"
 #include "bench/model/status.hpp"
+#include "bench/worker/channel.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr int channel_fd = 3;
 constexpr size_t max_output_bytes = 4096;
 constexpr size_t max_answer_bytes = 4 << 20;
 

@@ -15,6 +15,9 @@ namespace flopcheck {
 struct Target {
   Device device;
   Strings implementations;
+  // What the suite adds unasked. Their rows are dropped where they do not apply.
+  Strings standard_libraries;
+  Strings checks;
 };
 
 struct MeasureOptions {

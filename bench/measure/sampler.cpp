@@ -16,8 +16,8 @@ class SilentReporter final : public benchmark::BenchmarkReporter {
 };
 
 // It runs before the C library and the sanitizers are ready, so it may call nothing.
-[[gnu::no_sanitize("address", "undefined")]] bool begins_with(const char* text,
-                                                              const char* prefix) {
+__attribute__((no_sanitize("address", "undefined"))) bool begins_with(const char* text,
+                                                                      const char* prefix) {
   for (; *prefix != '\0'; ++text, ++prefix) {
     if (*text != *prefix) return false;
   }
@@ -26,9 +26,8 @@ class SilentReporter final : public benchmark::BenchmarkReporter {
 
 // The library takes its flags' defaults from BENCHMARK_* and V while it is being loaded, before
 // main. They could filter or repeat our benchmarks, or print, so they are removed earlier still.
-[[gnu::no_sanitize("address", "undefined")]] void hide_benchmark_variables(int /*argc*/,
-                                                                           char** /*argv*/,
-                                                                           char** environment) {
+__attribute__((no_sanitize("address", "undefined"))) void hide_benchmark_variables(
+    int /*argc*/, char** /*argv*/, char** environment) {
   char** kept = environment;
   for (char** entry = environment; *entry != nullptr; ++entry) {
     if (!begins_with(*entry, "BENCHMARK_") && !begins_with(*entry, "V=")) *kept++ = *entry;

@@ -79,7 +79,7 @@ Strings named_backends(const Inventory& inventory, const Filters& filters) {
 void check_implementation_names(const Inventory& inventory, const Filters& filters) {
   Strings names = {portable};
   for (const Backend& backend : inventory) {
-    for (const std::string& library : backend.libraries) add_once(names, library);
+    for (const std::string& library : backend.offers.libraries) add_once(names, library);
   }
   for (const std::string& name : filters.implementations) {
     if (contains(names, name)) continue;
@@ -95,16 +95,35 @@ std::vector<Target> select_targets(const Inventory& inventory, const Filters& fi
     Strings implementations;
     for (const std::string& name :
          filters.implementations.empty() ? Strings{portable} : filters.implementations) {
-      if (name == portable || contains(backend.libraries, name)) add_once(implementations, name);
+      if (name == portable || contains(backend.offers.libraries, name))
+        add_once(implementations, name);
     }
     for (const Device& device : devices_of(backend)) {
       const auto selects = [&](const std::string& pattern) { return matches(device, pattern); };
       if (!implementations.empty() && passes(filters.devices, selects)) {
-        targets.push_back({device, implementations});
+        targets.push_back(
+            {device, implementations,
+             filters.implementations.empty() ? backend.offers.standard_libraries : Strings(),
+             contains(implementations, portable) ? backend.offers.checks : Strings()});
       }
     }
   }
   return targets;
+}
+
+void drop_repeated_cards(std::vector<Target>& targets, const Inventory& inventory,
+                         const Strings& kept_patterns) {
+  std::vector<Target> kept;
+  for (const Target& target : targets) {
+    const auto covers = [&](const Target& earlier) {
+      return earlier.device.unsupported.empty() &&
+             same_card(earlier.device, target.device, inventory);
+    };
+    const auto means = [&](const std::string& pattern) { return matches(target.device, pattern); };
+    if (std::ranges::none_of(kept, covers) || std::ranges::any_of(kept_patterns, means))
+      kept.push_back(target);
+  }
+  targets = kept;
 }
 
 std::vector<DeviceRun> failed_drivers(const Inventory& inventory, const Filters& filters) {

@@ -26,6 +26,9 @@ void check_implementation_names(const Inventory& inventory, const Filters& filte
 
 // Once the devices are listed.
 std::vector<Target> select_targets(const Inventory& inventory, const Filters& filters);
+// Drops a target whose card an earlier one covers, unless one of the patterns means it.
+void drop_repeated_cards(std::vector<Target>& targets, const Inventory& inventory,
+                         const Strings& kept_patterns);
 // A row for each selected driver that failed before it listed a device.
 std::vector<DeviceRun> failed_drivers(const Inventory& inventory, const Filters& filters);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "bench/measure/sampler.hpp"
+#include "bench/model/settling.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -13,6 +14,10 @@ namespace {
 constexpr double max_repeats = 50000;
 // A few launches say little about many, so their number grows in steps.
 constexpr double max_growth = 30;
+
+// A power sensor follows the load within about a tenth of a second.
+constexpr double telemetry_after_s = 0.13;
+constexpr double telemetry_load_s = 0.17;
 
 uint32_t repeats_for(double seconds, double launch_s) {
   return static_cast<uint32_t>(std::clamp(std::round(seconds / launch_s), 1.0, max_repeats));
@@ -34,6 +39,17 @@ Pace warm_up(WorkerClient& worker, double expected_launch_s, double target_s) {
       return {repeats_for(target_s, launch_s), launch_s};
     }
   }
+}
+
+Pace settle(WorkerClient& worker, Pace pace) {
+  // A launch that outlasts the ramp has warmed the device already.
+  if (pace.launch_s >= telemetry_load_s) return pace;
+  Settling settling(pace.launch_s);
+  do {
+    pace.launch_s = trusted_seconds(worker.warm_up(pace.repeats)) / pace.repeats;
+    pace.repeats = repeats_for(slice_s, pace.launch_s);
+  } while (!settling.settled_after(pace.launch_s));
+  return pace;
 }
 
 void require_right(const Sample& sample) {
@@ -63,7 +79,10 @@ void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pac
     round.rates.push_back(operations * sample.repeats / seconds * 1e-9);
     return seconds;
   });
-  result.telemetry = worker.read_telemetry();
+  if (result.rounds.empty()) {
+    const auto repeats = static_cast<uint32_t>(std::ceil(telemetry_load_s / pace.launch_s));
+    result.telemetry = worker.read_telemetry(repeats, telemetry_after_s);
+  }
   result.rounds.push_back(round);
   device.verified = true;
 }

@@ -19,6 +19,9 @@ struct Pace {
 // Runs the case until its pace is known. `expected_launch_s` is a guess, or 0.
 Pace warm_up(WorkerClient& worker, double expected_launch_s, double target_s = slice_s);
 
+// Runs further slices until their rate is steady: for a device whose clock follows its load.
+Pace settle(WorkerClient& worker, Pace pace);
+
 // Throws a Setback unless the sample's output was right.
 void require_right(const Sample& sample);
 

@@ -9,7 +9,7 @@ std::string shape_text(const Shape& shape) {
 }
 
 std::string case_text(const Case& what) {
-  if (what.workload.empty()) return "";
+  if (what.shape.empty()) return what.workload;
   return what.workload + ":" + shape_text(what.shape) +
          (what.precision == "f32" ? "" : ":" + what.precision);
 }

@@ -19,6 +19,9 @@ struct Case {
 // The implementation made of our own kernels; every other one is a library.
 inline const std::string portable = "portable";
 
+// That of a plugin's own checks, whose cases have a name and no shape.
+inline const std::string driver_check = "driver";
+
 // "1024x1024x1024"
 std::string shape_text(const Shape& shape);
 // As --case takes it, without the default precision.

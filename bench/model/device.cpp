@@ -87,6 +87,11 @@ std::string card_of(const Device& device, const Inventory& inventory) {
   return device.hardware_id;
 }
 
+bool same_card(const Device& one, const Device& other, const Inventory& inventory) {
+  return one.type != "cpu" && one.id_is_stable &&
+         card_of(one, inventory) == card_of(other, inventory);
+}
+
 std::string device_label(const Device& device) {
   return device.handle + " (" + device.driver + ")";
 }

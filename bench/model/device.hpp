@@ -57,12 +57,19 @@ enum class PluginState {
   not_asked,   // The filters leave it out, so it was not started.
 };
 
+// What a plugin can do besides running our kernels; plugin.h describes the members.
+struct Offers {
+  Strings libraries;
+  Strings standard_libraries;
+  Strings checks;
+};
+
 struct Backend {
   std::string name;
   std::string plugin_path;
   PluginState state = PluginState::loaded;
   std::string detail;
-  Strings libraries;
+  Offers offers;
   std::vector<Driver> drivers;
 };
 
@@ -85,6 +92,9 @@ bool matches(const Device& device, std::string_view pattern);
 
 // The same text for one piece of hardware under every backend and driver.
 std::string card_of(const Device& device, const Inventory& inventory);
+
+// Both are known to be one GPU or accelerator.
+bool same_card(const Device& one, const Device& other, const Inventory& inventory);
 
 // "opencl:0 (pocl)"
 std::string device_label(const Device& device);

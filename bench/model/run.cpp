@@ -36,6 +36,14 @@ std::optional<double> ratio_to_cpu(const Run& run, const Result& result) {
   return std::nullopt;
 }
 
+std::optional<double> gflops_per_watt(const Result& result) {
+  const auto estimate = estimate_of(result);
+  const auto reported = result.telemetry.find("power_w");
+  if (!estimate || reported == result.telemetry.end()) return std::nullopt;
+  const double watts = parse_number(reported->second).value_or(0);
+  return watts > 0 ? std::optional(estimate->value / watts) : std::nullopt;
+}
+
 bool has_fault(const DeviceRun& device) {
   return std::ranges::any_of(device.results, is_fault, &Result::outcome);
 }

@@ -31,6 +31,7 @@ struct Result {
   std::string detail;
   bool given_up = false;  // It shares the outcome of another case, after which nothing was tried.
   std::vector<Round> rounds;
+  bool optional = false;                 // The suite added it unasked.
   std::optional<double> error;           // The worst seen.
   std::optional<double> predicted_rate;  // For a case that was too slow to try.
   Properties telemetry;
@@ -47,6 +48,7 @@ struct DeviceRun {
   TimerCheck timer;
   std::string driver_output;  // The last that its workers printed.
   std::vector<Result> results;
+  Strings absent_libraries;  // Standard libraries that are not installed.
 };
 
 struct ControlRun {
@@ -92,6 +94,9 @@ Numbers relative_round_rates(const Result& result);
 std::optional<Estimate> estimate_of(const Result& result);
 // The rate over that of the CPU plugin's own kernels on the same case.
 std::optional<double> ratio_to_cpu(const Run& run, const Result& result);
+
+// The rate over the power that the device reported under this load.
+std::optional<double> gflops_per_watt(const Result& result);
 
 bool has_fault(const DeviceRun& device);
 // It claims to be a GPU and was measured to compute on the host.

@@ -17,6 +17,12 @@ struct Preparation {
   std::string kernel_rev;  // For a library, its version.
 };
 
+// What one of a plugin's own checks measured.
+struct CheckResult {
+  double value = 0;
+  std::string unit;
+};
+
 struct Verification {
   Outcome outcome = Outcome::ok;
   std::optional<double> error;  // Relative, normwise; nothing if the output is not finite.

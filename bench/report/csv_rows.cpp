@@ -9,14 +9,19 @@
 namespace flopcheck {
 namespace {
 
-const Strings columns = {
-    "format_version", "tool_version", "record",      "run_id",         "timestamp",
-    "host",           "label",        "backend",     "driver",         "driver_version",
-    "hardware_id",    "device_id",    "device_name", "device_type",    "runs_on",
-    "workload",       "shape",        "precision",   "implementation", "schedule",
-    "kernel_rev",     "status",       "value",       "unit",           "low",
-    "high",           "error",        "findings",    "severity",       "detail",
-    "suite",          "id_stable",    "pci_address", "exit_code",      "extra"};
+// The readings that get a column of their own. All of them are in `extra`.
+const Strings telemetry_columns = split(
+    "clock_mhz power_w temperature_c throttle_reasons pcie_generation pcie_width ecc_errors "
+    "other_processes",
+    " ");
+
+const Strings columns = split(
+    "format_version tool_version record run_id timestamp host label backend driver driver_version "
+    "hardware_id device_id device_name device_type runs_on workload shape precision implementation "
+    "schedule kernel_rev status value unit low high error findings severity detail suite id_stable "
+    "pci_address exit_code " +
+        join(telemetry_columns, " ") + " gflops_per_w extra",
+    " ");
 
 class Row {
  public:
@@ -88,6 +93,10 @@ Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
     }
   }
   if (result.error) row.set("error", *result.error);
+  for (const auto& [name, reading] : result.telemetry) {
+    if (contains(telemetry_columns, name)) row.set(name, reading);
+  }
+  if (const auto efficiency = gflops_per_watt(result)) row.set("gflops_per_w", *efficiency);
 
   std::vector<Finding> findings;
   Strings words;

@@ -59,9 +59,12 @@ Json backend_json(const Backend& backend) {
         {"detail", driver.detail},
         {"device_ids", array_of(driver.devices, [](const Device& device) { return device.id; })}};
   };
-  return {{"backend", backend.name},        {"state", state_name(backend.state)},
-          {"detail", backend.detail},       {"plugin", backend.plugin_path},
-          {"libraries", backend.libraries}, {"drivers", array_of(backend.drivers, driver_json)}};
+  return {{"backend", backend.name},
+          {"state", state_name(backend.state)},
+          {"detail", backend.detail},
+          {"plugin", backend.plugin_path},
+          {"libraries", backend.offers.libraries},
+          {"drivers", array_of(backend.drivers, driver_json)}};
 }
 
 Json signals_json(const PlacementSignals& signals) {
@@ -109,6 +112,7 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"high", has_interval ? number(estimate->interval->high) : Json()},
           {"ratio_to_cpu", number(ratio_to_cpu(run, result))},
           {"ratio_to_control", relative.empty() ? Json() : number(median(relative))},
+          {"gflops_per_w", number(gflops_per_watt(result))},
           {"predicted_value", number(result.predicted_rate)},
           {"error", number(result.error)},
           {"findings", result.findings},

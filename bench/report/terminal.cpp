@@ -41,7 +41,9 @@ std::string result_line(const Run& run, const DeviceRun& device, const Result& r
   const Colour colour = estimate                   ? Colour::green
                         : is_fault(result.outcome) ? Colour::red
                                                    : Colour::yellow;
-  std::string line = start + palette.paint(colour, status) + "\n";
+  const std::string unit =
+      estimate && result.unit != Result().unit ? " (" + clip(result.unit, 8) + ")" : "";
+  std::string line = start + palette.paint(colour, status) + unit + "\n";
   // A fault is explained by its finding. Of a run of slow cases, only the first says why.
   const bool repeats =
       &result != device.results.data() && (&result - 1)->outcome == result.outcome &&
@@ -156,7 +158,9 @@ std::string devices_text(const Inventory& inventory, const std::vector<Finding>&
   std::string text;
   for (const Backend& backend : inventory) {
     const std::string libraries =
-        backend.libraries.empty() ? "" : "  (libraries: " + join(backend.libraries, ", ") + ")";
+        backend.offers.libraries.empty()
+            ? ""
+            : "  (libraries: " + join(backend.offers.libraries, ", ") + ")";
     text += palette.paint(Colour::bold, clip(backend.name + libraries, page_width)) + "\n";
     if (backend.state != PluginState::loaded) {
       text += wrap(backend.state == PluginState::not_built ? "  not built: " : "  not loaded: ",

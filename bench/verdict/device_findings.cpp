@@ -27,7 +27,9 @@ constexpr FaultKind fault_kinds[] = {
 
 std::string row_name(const Result& result) {
   return case_text(result.what) +
-         (result.implementation == portable ? "" : " (" + result.implementation + ")");
+         (result.implementation == portable || result.implementation == driver_check
+              ? ""
+              : " (" + result.implementation + ")");
 }
 
 class DeviceJudge {

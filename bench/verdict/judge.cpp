@@ -78,10 +78,17 @@ Strings list_not_tested(const Run& run) {
     const auto own = std::ranges::find(run.devices, device.id,
                                        [](const DeviceRun& other) { return other.device.id; });
     if (own == run.devices.end()) {
-      names[run.signal == 0 ? "not selected" : "not reached"].push_back(device.handle);
+      const bool covered = std::ranges::any_of(run.devices, [&](const DeviceRun& other) {
+        return same_card(other.device, device, run.inventory);
+      });
+      names[covered ? "same card" : "not selected"].push_back(device.handle);
     } else if (!own->verified && !has_fault(*own)) {
       names["not measured"].push_back(device.handle);
     }
+  }
+  for (const DeviceRun& device : run.devices) {
+    for (const std::string& library : device.absent_libraries)
+      add_once(names["not installed"], library);
   }
   Strings items;
   for (const auto& [reason, group] : names)

@@ -29,10 +29,7 @@ LoadedCase::LoadedCase(const Plugin& plugin, FlopcheckSession* session, const De
   } else if (schedule.empty()) {
     load_best_portable();
   } else {
-    const auto named = std::ranges::find(all_schedules(), schedule, &Schedule::name);
-    if (named == all_schedules().end())
-      throw Setback(Outcome::unsupported, "no schedule " + schedule);
-    load_portable(*named);
+    load_portable(parse_schedule(schedule));
   }
 }
 
@@ -50,8 +47,8 @@ void LoadedCase::load_portable(const Schedule& schedule) {
     const std::vector<FlopcheckArgument> arguments = buffers_->bind(launch.arguments);
     const FlopcheckKernel kernel{.struct_size = sizeof kernel,
                                  .name = launch.kernel.c_str(),
-                                 .schedule = schedule.name,
-                                 .parameters = schedule.parameters,
+                                 .schedule = schedule.name.c_str(),
+                                 .parameters = schedule.parameters.c_str(),
                                  .source = schedule.source,
                                  .arguments = arguments.data(),
                                  .argument_count = static_cast<uint32_t>(arguments.size()),
@@ -61,7 +58,7 @@ void LoadedCase::load_portable(const Schedule& schedule) {
     plugin_.check(plugin_->prepare_kernel(session_, &kernel, &step));
     steps_.emplace_back(step, plugin_->release_step);
   }
-  preparation_ = {schedule.name + (" " + plan.split), std::string(kernel_rev())};
+  preparation_ = {schedule.name + " " + plan.split, std::string(kernel_rev())};
 }
 
 void LoadedCase::load_best_portable() {
@@ -98,7 +95,7 @@ void LoadedCase::load_library(const std::string& library) {
 }
 
 void LoadedCase::compute_reference() {
-  checker_ = workload_of(what_).reference(what_.shape);
+  checker_ = workload_of(what_).reference(what_.shape, what_.precision);
 }
 
 Sample LoadedCase::warm_up(uint32_t repeats) {
@@ -114,14 +111,30 @@ Sample LoadedCase::measure(uint32_t repeats, bool sleeping) {
   return sample;
 }
 
-Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
-  std::vector<FlopcheckStep*> steps;
-  for (const auto& step : steps_) steps.push_back(step.get());
-
-  const double cpu_before_s = process_cpu_s();
+Properties LoadedCase::read_telemetry(uint32_t repeats, double after_s) {
+  // The first reading also gets the library's start-up out of the way.
+  if (plugin_.read_telemetry(session_).empty()) return {};
   const double start_s = now_s();
+  submit(repeats);
+  std::this_thread::sleep_for(std::chrono::duration<double>(start_s + after_s - now_s()));
+  Properties telemetry = plugin_.read_telemetry(session_);
+  double device_s = NAN;
+  plugin_.check(plugin_->wait(session_, &device_s));
+  return telemetry;
+}
+
+void LoadedCase::submit(uint32_t repeats) {
+  std::vector<FlopcheckStep*> steps;
+  steps.reserve(steps_.size());
+  for (const auto& step : steps_) steps.push_back(step.get());
   plugin_.check(
       plugin_->submit(session_, steps.data(), static_cast<uint32_t>(steps.size()), repeats));
+}
+
+Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
+  const double cpu_before_s = process_cpu_s();
+  const double start_s = now_s();
+  submit(repeats);
   for (uint32_t done = sleeping ? 0 : 1; done == 0;) {
     plugin_.check(plugin_->poll(session_, &done));
     if (done == 0) std::this_thread::sleep_for(poll_interval);

@@ -11,7 +11,8 @@ namespace flopcheck {
 
 class LoadedCase {
  public:
-  // Allocates, fills and compiles. An empty `schedule` means the best one that the device accepts.
+  // Allocates, fills and compiles. `schedule` is a line as in kernels/schedules.txt, or empty for
+  // the best one that the device accepts.
   LoadedCase(const Plugin& plugin, FlopcheckSession* session, const DeviceClaims& device, Case what,
              const std::string& implementation, const std::string& schedule);
 
@@ -27,7 +28,11 @@ class LoadedCase {
   // polls and sleeps instead of blocking in the driver.
   Sample measure(uint32_t repeats, bool sleeping);
 
+  // What the device reports `after_s` into a run of launches; empty if it reports nothing.
+  Properties read_telemetry(uint32_t repeats, double after_s);
+
  private:
+  void submit(uint32_t repeats);
   void load_buffers(const Plan& plan);
   void load_portable(const Schedule& schedule);
   void load_best_portable();

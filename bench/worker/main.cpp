@@ -14,7 +14,7 @@ class Worker {
   Json handle(const std::string& op, const Json& request) {
     if (op == "load") {
       plugin_.emplace(request.at("path").get<std::string>());
-      return {{"backend", (*plugin_)->backend}, {"libraries", (*plugin_)->libraries}};
+      return {{"backend", (*plugin_)->backend}, {"offers", plugin_->offers()}};
     }
     const Plugin& plugin = plugin_.value();
     if (op == "drivers") return plugin.list_drivers();
@@ -25,7 +25,7 @@ class Worker {
       return {};
     }
     FlopcheckSession* session = session_.value().get();
-    if (op == "telemetry") return plugin.read_telemetry(session);
+    if (op == "check") return plugin.run_check(session, request.at("name"));
     if (op == "prepare") {
       case_.emplace(plugin, session, device_, request.at("case"), request.at("implementation"),
                     request.at("schedule"));
@@ -35,6 +35,8 @@ class Worker {
       case_.value().compute_reference();
       return {};
     }
+    if (op == "telemetry")
+      return case_.value().read_telemetry(request.at("repeats"), request.at("after_s"));
     if (op == "warm_up") return case_.value().warm_up(request.at("repeats"));
     if (op == "measure")
       return case_.value().measure(request.at("repeats"), request.at("sleeping"));

@@ -15,7 +15,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 // A driver's name for itself fits a table and a dashboard's label; anything longer is garbage.
 constexpr size_t max_claim_bytes = 512;
 
-// The table of the first release ends here. Later members are optional.
+// Later members are optional.
 constexpr size_t required_table_bytes =
     offsetof(FlopcheckPlugin, read_telemetry) + sizeof FlopcheckPlugin::read_telemetry;
 
@@ -98,6 +98,7 @@ void Plugin::check(FlopcheckStatus status) const {
   if (status == FLOPCHECK_OUT_OF_MEMORY) outcome = Outcome::out_of_memory;
   if (status == FLOPCHECK_ABSENT) outcome = Outcome::absent;
   if (status == FLOPCHECK_BAD_SETTING) outcome = Outcome::bad_setting;
+  if (status == FLOPCHECK_WRONG_RESULT) outcome = Outcome::wrong_result;
   throw Setback(outcome, text_of(table_.last_error()));
 }
 
@@ -121,6 +122,18 @@ Held<FlopcheckSession> Plugin::open(const std::string& driver_key, uint32_t inde
   }
   check(status);
   return {session, table_.close};
+}
+
+Offers Plugin::offers() const {
+  return {split(table_.libraries, " "), split(text_of(table_.standard_libraries), " "),
+          table_.run_check == nullptr ? Strings() : split(text_of(table_.checks), " ")};
+}
+
+CheckResult Plugin::run_check(FlopcheckSession* session, const std::string& name) const {
+  double value = 0;
+  const char* unit = nullptr;
+  check(table_.run_check(session, name.c_str(), &value, &unit));
+  return {value, text_of(unit)};
 }
 
 Properties Plugin::read_telemetry(FlopcheckSession* session) const {

@@ -28,6 +28,8 @@ class Plugin {
   std::vector<DeviceClaims> list_devices(const std::string& driver_key) const;
   Held<FlopcheckSession> open(const std::string& driver_key, uint32_t index) const;
   Properties read_telemetry(FlopcheckSession* session) const;
+  CheckResult run_check(FlopcheckSession* session, const std::string& name) const;
+  Offers offers() const;
 
  private:
   FlopcheckPlugin table_{};  // A copy, with null for whatever an older plugin lacks.

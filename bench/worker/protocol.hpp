@@ -16,9 +16,6 @@ namespace flopcheck {
 
 using Json = nlohmann::json;
 
-// The worker's end of the socket. Standard output and error are left to the driver.
-inline constexpr int channel_fd = 3;
-
 // One line, with bytes that are not UTF-8 replaced.
 inline std::string json_line(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -37,6 +34,8 @@ inline std::optional<double> number_or_nothing(const Json& value) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, workload, shape, precision)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, libraries, standard_libraries, checks)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, value, unit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceClaims, driver, driver_version, name, type, hardware_id,
                                    pci_address, architecture, unsupported, memory_bytes,

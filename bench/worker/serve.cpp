@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <new>
 
+#include "bench/worker/channel.hpp"
 #include "bench/worker/protocol.hpp"
 
 namespace flopcheck {

@@ -15,6 +15,6 @@ inline Product product(const Shape& shape) {
 
 Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
 Plan library_plan(const Shape& shape);
-Checker reference(const Shape& shape);
+Checker reference(const Shape& shape, std::string_view precision = "f32");
 
 }  // namespace flopcheck::gemm

@@ -26,7 +26,7 @@ Matrix probes(int64_t first, int64_t count) {
       .unaryExpr([](double value) { return value + std::copysign(0.5, value); });
 }
 
-Checker direct_reference(int64_t m, int64_t n, int64_t k) {
+Checker direct_reference(int64_t m, int64_t n, int64_t k, double limit) {
   Matrix expected = Matrix::Zero(m, n);
   const int64_t step = std::max<int64_t>(1, max_direct_elements / std::max(m, n));
   for (int64_t first = 0; first < k; first += step) {
@@ -35,7 +35,7 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k) {
         block_of(a, k, {0, m, first, depth}) * block_of(b, n, {first, depth, 0, n});
   }
   return [=](const ReadOutput& read) {
-    Residuals residuals(typical_element(k), error_limit(k));
+    Residuals residuals(typical_element(k), limit);
     for_each_output(read, 0, m * n, [&](int64_t index, float value) {
       residuals.add(index, value, expected.data()[index]);
     });
@@ -45,7 +45,7 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k) {
 }
 
 // Compares C x with A (B x), which takes quadratic time.
-Checker projected_reference(int64_t m, int64_t n, int64_t k) {
+Checker projected_reference(int64_t m, int64_t n, int64_t k, double limit) {
   Matrix right = Matrix::Zero(k, probe_count);
   for_each_block(k, n, [&](const Block& block) {
     right.middleRows(block.row, block.rows).noalias() +=
@@ -58,7 +58,7 @@ Checker projected_reference(int64_t m, int64_t n, int64_t k) {
   });
 
   return [=, expected = std::move(expected)](const ReadOutput& read) {
-    Residuals residuals(typical_element(k) * std::sqrt(static_cast<double>(n)), error_limit(k));
+    Residuals residuals(typical_element(k) * std::sqrt(static_cast<double>(n)), limit);
     Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> values;
     Matrix got;
     for_each_block(m, n, [&](const Block& block) {
@@ -80,11 +80,11 @@ Checker projected_reference(int64_t m, int64_t n, int64_t k) {
 
 }  // namespace
 
-Checker reference(const Shape& shape) {
+Checker reference(const Shape& shape, std::string_view precision) {
   const auto [m, n, k] = product(shape);
   const bool small = m * n <= max_direct_elements &&
                      static_cast<double>(m * n) * static_cast<double>(k) <= max_direct_work;
-  return small ? direct_reference(m, n, k) : projected_reference(m, n, k);
+  return (small ? direct_reference : projected_reference)(m, n, k, error_limit(k, precision));
 }
 
 }  // namespace flopcheck::gemm

@@ -32,6 +32,6 @@ inline Product product(const Shape& shape) {
 // The outputs are the next h and the next c, in that order.
 Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
 Plan library_plan(const Shape& shape);
-Checker reference(const Shape& shape);
+Checker reference(const Shape& shape, std::string_view precision = "f32");
 
 }  // namespace flopcheck::lstm

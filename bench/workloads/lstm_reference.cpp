@@ -89,12 +89,13 @@ Expected compute(const Operands& operands) {
 
 }  // namespace
 
-Checker reference(const Shape& shape) {
+Checker reference(const Shape& shape, std::string_view precision) {
   const Operands operands(shape);
   const auto expected = std::make_shared<const Expected>(compute(operands));
+  const double limit = error_limit(operands.inputs + operands.hidden, precision);
   return [=](const ReadOutput& read) {
     const int64_t size = operands.batch * operands.hidden;
-    Residuals residuals(typical_state, error_limit(operands.inputs + operands.hidden));
+    Residuals residuals(typical_state, limit);
     for (int64_t output = 0; output < 2; ++output) {
       for_each_output(read, output, size, [&](int64_t index, float value) {
         residuals.add(output * size + index, value, (*expected)[output][index]);

@@ -53,6 +53,19 @@ std::span<const Schedule> all_schedules() {
   return generated_schedules;
 }
 
+Schedule parse_schedule(const std::string& line) {
+  const Strings words = split(line, " ");
+  for (const Schedule& known : all_schedules()) {
+    if (words.size() < 3 || words[1] != known.family) continue;
+    return {words[0], words[1], join({words.begin() + 2, words.end()}, " "), known.source};
+  }
+  throw Setback(Outcome::unsupported, "'" + line + "' is not a name, a family and parameters");
+}
+
+std::string schedule_line(const Schedule& schedule) {
+  return schedule.name + " " + schedule.family + " " + schedule.parameters;
+}
+
 std::string_view kernel_rev() {
   return generated_kernel_rev;
 }
@@ -62,7 +75,7 @@ int64_t parameter(const Schedule& schedule, std::string_view name) {
     const Strings sides = split(define, "=");
     if (sides.at(0) == name) return parse_count(sides.at(1)).value();
   }
-  throw std::logic_error(schedule.name + (" has no parameter " + std::string(name)));
+  throw std::logic_error(schedule.name + " has no parameter " + std::string(name));
 }
 
 uint32_t group_size(const Schedule& schedule) {

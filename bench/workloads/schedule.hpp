@@ -12,13 +12,16 @@ namespace flopcheck {
 
 // One line of kernels/schedules.txt.
 struct Schedule {
-  const char* name;
-  std::string_view family;
-  const char* parameters;
+  std::string name;
+  std::string family;
+  std::string parameters;
   const char* source;
 };
 
 std::span<const Schedule> all_schedules();
+// For trying parameters that are not in the table. Throws an unsupported Setback for a bad line.
+Schedule parse_schedule(const std::string& line);
+std::string schedule_line(const Schedule& schedule);
 // Changes whenever the kernels, the schedules or the launch plans do.
 std::string_view kernel_rev();
 

@@ -7,11 +7,11 @@
 namespace flopcheck {
 namespace {
 
-Case gemm(int64_t m, int64_t n, int64_t k) {
+Case gemm_case(int64_t m, int64_t n, int64_t k) {
   return {"gemm", {m, n, k}};
 }
 
-Case lstm(int64_t batch, int64_t inputs, int64_t hidden) {
+Case lstm_case(int64_t batch, int64_t inputs, int64_t hidden) {
   return {"lstm", {batch, inputs, hidden}};
 }
 
@@ -24,17 +24,20 @@ void add(Suite& suite, const std::vector<Case>& cases, bool off_host_only = fals
 
 Suite quick() {
   Suite suite{"quick", 1, 2, 0.15, {}};
-  add(suite, {smallest_case(), gemm(512, 512, 512), lstm(18, 256, 256)});
-  add(suite, {gemm(2048, 2048, 2048)}, true);
+  add(suite, {smallest_case(), gemm_case(512, 512, 512), lstm_case(18, 256, 256)});
+  add(suite, {gemm_case(2048, 2048, 2048)}, true);
+  suite.once_per_card = true;
   return suite;
 }
 
 Suite standard() {
   Suite suite{"standard", 5, 3, 0.25, {}};
-  add(suite, {smallest_case(), gemm(256, 256, 256), gemm(1024, 1024, 1024), gemm(1023, 1025, 511),
-              gemm(16, 1760, 1760), gemm(1760, 16, 1760), lstm(1, 512, 512), lstm(18, 256, 256),
-              lstm(64, 512, 512), lstm(128, 1024, 1024)});
-  add(suite, {gemm(4096, 4096, 4096), gemm(8192, 8192, 4096), lstm(512, 1024, 1024)}, true);
+  add(suite, {smallest_case(), gemm_case(256, 256, 256), gemm_case(1024, 1024, 1024),
+              gemm_case(1023, 1025, 511), gemm_case(16, 1760, 1760), gemm_case(1760, 16, 1760),
+              lstm_case(1, 512, 512), lstm_case(18, 256, 256), lstm_case(64, 512, 512),
+              lstm_case(128, 1024, 1024)});
+  add(suite, {gemm_case(4096, 4096, 4096), lstm_case(512, 1024, 1024)}, true);
+  suite.library_cases = {smallest_case(), gemm_case(1024, 1024, 1024), gemm_case(4096, 4096, 4096)};
   return suite;
 }
 
@@ -44,13 +47,14 @@ Suite full() {
   Suite suite = standard();
   suite.name = "full";
   suite.max_launch_s = 5;
+  add(suite, {gemm_case(8192, 8192, 8192)}, true);
   const std::vector<Shape> gemms = {
       {1760, 16, 1760}, {1760, 128, 1760}, {2560, 64, 2560}, {4096, 7000, 4096}, {5124, 9124, 2560},
       {35, 8457, 2048}, {1024, 700, 512},  {512, 8, 500000}, {5124, 700, 2048},  {3072, 1, 1024}};
   const std::vector<Shape> lstms = {{256, 1},  {256, 32},   {512, 1},   {512, 16},  {512, 128},
                                     {1024, 4}, {1024, 128}, {1536, 16}, {2048, 64}, {4096, 128}};
-  for (const Shape& mnk : gemms) add(suite, {gemm(mnk[1], mnk[0], mnk[2])});
-  for (const Shape& sizes : lstms) add(suite, {lstm(sizes[1], sizes[0], sizes[0])});
+  for (const Shape& mnk : gemms) add(suite, {gemm_case(mnk[1], mnk[0], mnk[2])});
+  for (const Shape& sizes : lstms) add(suite, {lstm_case(sizes[1], sizes[0], sizes[0])});
   std::ranges::stable_sort(suite.cases, {},
                            [](const SuiteCase& entry) { return entry.what.workload; });
   return suite;
@@ -63,7 +67,7 @@ std::vector<Suite> suites() {
 }  // namespace
 
 Case smallest_case() {
-  return gemm(32, 32, 32);
+  return gemm_case(32, 32, 32);
 }
 
 Strings suite_names() {
@@ -83,6 +87,7 @@ Suite suite_named(std::string_view name) {
 Suite custom_suite(const std::vector<Case>& cases) {
   Suite suite{"custom", 5, 5, std::numeric_limits<double>::infinity(), {}};
   add(suite, cases);
+  suite.runs_checks = false;
   return suite;
 }
 

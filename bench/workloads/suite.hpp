@@ -21,6 +21,9 @@ struct Suite {
   int slices = 0;           // For each case and round.
   double max_launch_s = 0;  // A case predicted to take longer for one launch is too_slow.
   std::vector<SuiteCase> cases;
+  std::vector<Case> library_cases;  // Also measured with each backend's standard libraries.
+  bool runs_checks = true;          // The plugins' own checks of their drivers.
+  bool once_per_card = false;       // A card that several backends reach is measured by the first.
 };
 
 // Small enough for any device, so it is never too_slow. Every named suite starts with it.

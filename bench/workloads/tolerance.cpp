@@ -18,6 +18,13 @@ constexpr double limit_floor = 16 * unit_roundoff;
 // One value may stray this much further than the norm: more than 40 standard deviations.
 constexpr double single_value_factor = 8;
 
+// The largest relative change that a precision makes to an input. TF32 may be truncated.
+double input_rounding(std::string_view precision) {
+  if (precision == "tf32") return 0x1p-10;
+  if (precision == "f16") return 0x1p-11;
+  return precision == "bf16" ? 0x1p-8 : 0;
+}
+
 // The norm of a handful of errors scatters nearly as widely as a single one.
 double few_values_factor(int64_t count) {
   return 1 + 4 / std::sqrt(static_cast<double>(count));
@@ -25,7 +32,11 @@ double few_values_factor(int64_t count) {
 
 }  // namespace
 
-double error_limit(int64_t depth) {
+double error_limit(int64_t depth, std::string_view precision) {
+  if (const double rounding = input_rounding(precision); rounding > 0) {
+    // Tensor cores truncate their sums instead of rounding, so that error grows with the depth.
+    return 2 * rounding + unit_roundoff * static_cast<double>(depth) / 4;
+  }
   return std::max(limit_floor, limit_per_root_depth * std::sqrt(static_cast<double>(depth)));
 }
 

@@ -9,8 +9,8 @@
 
 namespace flopcheck {
 
-// The normwise relative error allowed for single-precision sums of `depth` random products.
-double error_limit(int64_t depth);
+// The normwise relative error allowed for sums of `depth` random products.
+double error_limit(int64_t depth, std::string_view precision);
 
 // Collects differences one at a time.
 class Residuals {

@@ -16,7 +16,7 @@ constexpr std::array<Workload, 2> workloads = {{
     {"lstm", "BxIxH", lstm::product, lstm::portable_plan, lstm::library_plan, lstm::reference},
 }};
 
-const Strings precisions = {"f32", "f64"};
+const Strings precisions = {"f32", "f64", "tf32", "f16", "bf16"};
 
 // Past 2^63 the count no longer fits the integers that dashboards store.
 constexpr double max_operations = 0x1p63;
@@ -39,9 +39,9 @@ Strings fields(std::string_view text, char separator) {
   for (const Workload& workload : workloads) {
     forms.push_back(fmt::format("{}:{}", workload.name, workload.legend));
   }
-  throw UsageError(
-      fmt::format("bad case '{}': {}. A case is {}, with sizes from 1 to {}, and may end in :{}",
-                  text, cause, join(forms, " or "), max_dimension, join(precisions, " or :")));
+  throw UsageError(fmt::format(
+      "bad case '{}': {}. A case is {}, with sizes from 1 to {}, and may end in one of :{}", text,
+      cause, join(forms, " or "), max_dimension, join(precisions, ", :")));
 }
 
 int64_t parse_size(std::string_view text, const std::string& size) {

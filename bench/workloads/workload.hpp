@@ -23,7 +23,7 @@ struct Workload {
   Product (*product)(const Shape& shape);
   Plan (*portable_plan)(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
   Plan (*library_plan)(const Shape& shape);
-  Checker (*reference)(const Shape& shape);
+  Checker (*reference)(const Shape& shape, std::string_view precision);
 };
 
 // The largest size of one dimension.

@@ -15,7 +15,8 @@ TEST(PluginAbi, KeepsItsLayout) {
                               AT(allocate),     AT(release_buffer), AT(write),
                               AT(read),         AT(prepare_kernel), AT(prepare_routine),
                               AT(release_step), AT(submit),         AT(poll),
-                              AT(wait),         AT(read_telemetry)}) {
+                              AT(wait),         AT(read_telemetry), AT(standard_libraries),
+                              AT(checks),       AT(run_check)}) {
     EXPECT_EQ(offset, expected);
     expected += 8;
   }

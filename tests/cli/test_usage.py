@@ -1,7 +1,9 @@
 """Bad input: exit 2, the cause and the choices, and nothing measured."""
 
+import re
+
 import pytest
-from harness import BRIEF_CPU, Report, faulty, flopcheck
+from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
 
 
 @pytest.mark.parametrize("arguments, words", [
@@ -72,3 +74,11 @@ def test_google_benchmarks_variables_have_no_effect(tmp_path):
     assert [len(entry["rates"]) for entry in row["rounds"]] == [5] * 5
     assert row["low"] <= row["value"] <= row["high"]
     assert not (tmp_path / "out").exists()
+
+
+def test_the_manual_has_every_option_and_every_finding():
+    manual = (SOURCE / "docs/cli.md").read_text()
+    options = set(re.findall(r"--[a-z]+", flopcheck("--help").stdout)) - {"--help"}
+    assert len(options) > 10 and all(f"`{option}" in manual for option in options)
+    codes = flopcheck("--ignore", "?").stderr.strip().split("the codes are ")[1].split(", ")
+    assert re.findall(r"^\| `([a-z-]+)` \|", manual.split("## Findings")[1], re.MULTILINE) == codes

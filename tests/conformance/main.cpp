@@ -7,11 +7,9 @@
 
 #include <cstdio>
 
-#include "bench/measure/discovery.hpp"
-#include "bench/measure/installation.hpp"
 #include "bench/measure/slices.hpp"
-#include "bench/model/errors.hpp"
 #include "bench/workloads/workload.hpp"
+#include "tests/tool.hpp"
 
 namespace flopcheck {
 namespace {
@@ -40,7 +38,7 @@ struct Tally {
 
 Variant parse_variant(const std::string& text) {
   for (const Schedule& schedule : all_schedules()) {
-    if (schedule.name == text) return {portable, "f32", text};
+    if (schedule.name == text) return {portable, "f32", schedule_line(schedule)};
   }
   const Strings parts = split(text, ":");
   return {parts.at(0), parts.size() > 1 ? parts[1] : "f32", ""};
@@ -49,7 +47,7 @@ Variant parse_variant(const std::string& text) {
 std::vector<Variant> default_variants(const Device& device) {
   std::vector<Variant> variants;
   for (const Schedule* schedule : rank_schedules(device, {1, 1, 1})) {
-    variants.push_back({portable, "f32", schedule->name});
+    variants.push_back({portable, "f32", schedule_line(*schedule)});
   }
   return variants;
 }
@@ -73,7 +71,8 @@ void check_cases(const Device& device, const Variant& variant, const Strings& ca
       }
       ++tally.passed;
     } catch (const Setback& setback) {
-      const bool refused = setback.outcome() == Outcome::unsupported;
+      const bool refused =
+          setback.outcome() == Outcome::unsupported || setback.outcome() == Outcome::absent;
       ++(refused ? tally.skipped : tally.failed);
       if (refused) continue;
       fmt::print("FAIL {} on {} units: {}\n", case_text(what), device.compute_units,
@@ -93,9 +92,10 @@ void check_device(Device device, std::vector<Variant> variants, const Strings& c
       device.compute_units = units;
       check_cases(device, variant, cases, tally);
     }
-    fmt::print("{} {} {}: {} right, {} wrong, {} refused\n", device.id,
-               variant.schedule.empty() ? variant.implementation : variant.schedule,
-               variant.precision, tally.passed, tally.failed, tally.skipped);
+    fmt::print(
+        "{} {} {}: {} right, {} wrong, {} refused\n", device.id,
+        variant.schedule.empty() ? variant.implementation : split(variant.schedule, " ").front(),
+        variant.precision, tally.passed, tally.failed, tally.skipped);
     std::fflush(stdout);
     total = {total.passed + tally.passed, total.failed + tally.failed,
              total.skipped + tally.skipped};
@@ -112,14 +112,8 @@ int check(Strings words) {
   for (size_t i = 2; i < words.size(); ++i) variants.push_back(parse_variant(words[i]));
 
   Tally tally;
-  for (Backend& backend : find_plugins()) {
-    if (backend.name != words[0]) continue;
-    load_backend(backend, {});
-    list_devices(backend, {}, [](const std::string&) {});
-    for (const Device& device : devices_of(backend)) {
-      if (matches(device, words[1])) check_device(device, variants, cases, tally);
-    }
-  }
+  for (const Device& device : find_devices(words[0], words[1]))
+    check_device(device, variants, cases, tally);
   fmt::print("in all: {} right, {} wrong, {} refused\n", tally.passed, tally.failed, tally.skipped);
   return tally.passed > 0 && tally.failed == 0 ? exit_healthy : exit_fault;
 }
@@ -128,10 +122,5 @@ int check(Strings words) {
 }  // namespace flopcheck
 
 int main(int argc, char** argv) {
-  try {
-    return flopcheck::check(flopcheck::Strings(argv + 1, argv + argc));
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "flopcheck-conformance: %s\n", error.what());
-    return flopcheck::exit_usage;
-  }
+  return flopcheck::run_tool(argc, argv, flopcheck::check);
 }

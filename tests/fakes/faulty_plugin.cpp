@@ -81,7 +81,8 @@ FlopcheckStatus list_devices(const char* key, FlopcheckDeviceSink sink, void* co
   device.name = name.empty() ? "Faulty device" : name.c_str();
   device.driver = "test";
   device.driver_version = "1.0";
-  device.hardware_id = "0000:01:00.0";
+  // The address of the test CUDA driver's first GPU.
+  device.hardware_id = device.pci_address = "0000:3b:00.0";
   device.architecture = nullptr;
   if (fault("claims-gpu")) device.type = FLOPCHECK_DEVICE_GPU;
   if (fault("small-memory")) device.memory_bytes = 1 << 20;

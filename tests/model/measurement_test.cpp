@@ -4,6 +4,7 @@
 #include <random>
 
 #include "bench/model/run.hpp"
+#include "bench/model/settling.hpp"
 
 namespace flopcheck {
 namespace {
@@ -39,6 +40,17 @@ TEST(Timer, IsAccusedForAHabitAndNotForOneLateWakeUp) {
   EXPECT_FALSE(timer_is_wrong(check));
   for (int i = 0; i < 9; ++i) observe(check, {1, 0.04, 0, 1e-9});
   EXPECT_TRUE(timer_is_wrong(check));
+}
+
+TEST(Settling, WaitsForTheClockAndNotForEver) {
+  Settling ramp(2.0);
+  EXPECT_FALSE(ramp.settled_after(1.4));
+  EXPECT_FALSE(ramp.settled_after(1.0));
+  EXPECT_TRUE(ramp.settled_after(1.01));
+  Settling restless(1);
+  int slices = 1;
+  while (!restless.settled_after(1 + slices % 2)) ++slices;
+  EXPECT_EQ(slices, 10);
 }
 
 TEST(Estimate, HasNoIntervalForOneRound) {

@@ -11,16 +11,16 @@ namespace {
 
 constexpr uint64_t gib = uint64_t{1} << 30U;
 
-const DeviceClaims gpu{.memory_bytes = 80 * gib,
-                       .max_buffer_bytes = 80 * gib,
-                       .local_memory_bytes = 49152,
-                       .compute_units = 132,
-                       .max_group_size = 1024};
-const DeviceClaims cpu{.memory_bytes = 16 * gib,
-                       .max_buffer_bytes = 16 * gib,
-                       .compute_units = 2,
-                       .vector_width = 8,
-                       .uses_host_memory = true};
+const DeviceClaims large_gpu{.memory_bytes = 80 * gib,
+                             .max_buffer_bytes = 80 * gib,
+                             .local_memory_bytes = 49152,
+                             .compute_units = 132,
+                             .max_group_size = 1024};
+const DeviceClaims small_cpu{.memory_bytes = 16 * gib,
+                             .max_buffer_bytes = 16 * gib,
+                             .compute_units = 2,
+                             .vector_width = 8,
+                             .uses_host_memory = true};
 
 const Schedule& best(const DeviceClaims& device, const Case& what) {
   return *rank_schedules(device, workload_of(what).product(what.shape)).at(0);
@@ -45,26 +45,26 @@ TEST(Cases, CountOperationsAsDocumented) {
 }
 
 TEST(Schedules, FollowTheShapeOnAGpu) {
-  EXPECT_STREQ(best(gpu, parse_case("gemm:8192x8192x4096")).name, "tiled-128x128");
-  EXPECT_STREQ(best(gpu, parse_case("gemm:4096x4096x4096")).name, "tiled-128x128");
-  EXPECT_EQ(parameter(best(gpu, parse_case("lstm:1x512x512")), "TILE_ROWS"), 16);
-  EXPECT_EQ(parameter(best(gpu, parse_case("gemm:1760x16x1760")), "TILE_COLS"), 32);
-  EXPECT_EQ(plan_for(gpu, parse_case("gemm:8x512x500000")).launches.size(), 2);
+  EXPECT_EQ(best(large_gpu, parse_case("gemm:8192x8192x4096")).name, "tiled-128x128");
+  EXPECT_EQ(best(large_gpu, parse_case("gemm:4096x4096x4096")).name, "tiled-128x128");
+  EXPECT_EQ(parameter(best(large_gpu, parse_case("lstm:1x512x512")), "TILE_ROWS"), 16);
+  EXPECT_EQ(parameter(best(large_gpu, parse_case("gemm:1760x16x1760")), "TILE_COLS"), 32);
+  EXPECT_EQ(plan_for(large_gpu, parse_case("gemm:8x512x500000")).launches.size(), 2);
 }
 
 TEST(Schedules, ShrinkToTheDeviceLimits) {
-  DeviceClaims small = gpu;
+  DeviceClaims small = large_gpu;
   small.local_memory_bytes = 16384;
-  EXPECT_STREQ(best(small, parse_case("gemm:4096x4096x4096")).name, "tiled-32x32");
+  EXPECT_EQ(best(small, parse_case("gemm:4096x4096x4096")).name, "tiled-32x32");
   small.max_group_size = 32;
-  EXPECT_STREQ(best(small, parse_case("gemm:4096x4096x4096")).name, "tiled-16x32");
+  EXPECT_EQ(best(small, parse_case("gemm:4096x4096x4096")).name, "tiled-16x32");
   small.max_group_size = 16;
   EXPECT_TRUE(rank_schedules(small, {64, 64, 64}).empty());
 }
 
 TEST(Schedules, GiveEveryThreadOfACpuWork) {
   for (const uint32_t threads : {2, 3, 16, 64, 192}) {
-    DeviceClaims device = cpu;
+    DeviceClaims device = small_cpu;
     device.compute_units = threads;
     const int64_t groups = plan_for(device, parse_case("gemm:2048x2048x2048")).launches[0].groups;
     EXPECT_GE(static_cast<double>(groups), 0.85 * static_cast<double>(round_up(groups, threads)))
@@ -74,7 +74,7 @@ TEST(Schedules, GiveEveryThreadOfACpuWork) {
 
 TEST(Plans, FillTheSameValuesInPiecesAsInOne) {
   std::mt19937 random(2);
-  for (const DeviceClaims& device : {cpu, gpu}) {
+  for (const DeviceClaims& device : {small_cpu, large_gpu}) {
     for (const BufferPlan& buffer : plan_for(device, parse_case("lstm:3x21x19")).buffers) {
       if (buffer.role != Role::input) continue;
       std::vector<float> whole(buffer.elements);
@@ -90,12 +90,12 @@ TEST(Plans, FillTheSameValuesInPiecesAsInOne) {
 }
 
 TEST(Plans, AreRefusedBeforeTheyExhaustMemoryOrOverflowAnIndex) {
-  EXPECT_EQ(fit("gemm:20000x20000x20000", cpu, 16 * gib), Outcome::ok);
-  EXPECT_EQ(fit("gemm:20000x20000x20000", cpu, 2 * gib), Outcome::out_of_memory);
-  EXPECT_EQ(fit("gemm:20000x20000x20000", gpu, 2 * gib), Outcome::ok);
-  EXPECT_EQ(fit("gemm:200000x200000x200000", gpu, 999 * gib), Outcome::out_of_memory);
-  EXPECT_EQ(fit("gemm:50000x50000x8", gpu, 999 * gib), Outcome::unsupported);
-  EXPECT_EQ(fit("lstm:1x16777216x16777216", cpu, 16 * gib), Outcome::out_of_memory);
+  EXPECT_EQ(fit("gemm:20000x20000x20000", small_cpu, 16 * gib), Outcome::ok);
+  EXPECT_EQ(fit("gemm:20000x20000x20000", small_cpu, 2 * gib), Outcome::out_of_memory);
+  EXPECT_EQ(fit("gemm:20000x20000x20000", large_gpu, 2 * gib), Outcome::ok);
+  EXPECT_EQ(fit("gemm:200000x200000x200000", large_gpu, 999 * gib), Outcome::out_of_memory);
+  EXPECT_EQ(fit("gemm:50000x50000x8", large_gpu, 999 * gib), Outcome::unsupported);
+  EXPECT_EQ(fit("lstm:1x16777216x16777216", small_cpu, 16 * gib), Outcome::out_of_memory);
 }
 
 TEST(Suites, StartSmallAndTransposeDeepBench) {

@@ -88,6 +88,18 @@ TEST_P(GemmCheck, RejectsOneValueThatIsNotFinite) {
   }
 }
 
+TEST(GemmReference, GivesEachPrecisionItsOwnLimit) {
+  const Shape shape = {40, 50, 300};
+  Floats c = multiply(shape, true);
+  EXPECT_EQ(check(gemm::reference(shape, "tf32"), c).outcome, Outcome::ok);
+  for (float& value : c) value *= 1.004F;
+  EXPECT_EQ(check(gemm::reference(shape, "tf32"), c).outcome, Outcome::wrong_result);
+  EXPECT_EQ(check(gemm::reference(shape, "f16"), c).outcome, Outcome::wrong_result);
+  EXPECT_EQ(check(gemm::reference(shape, "bf16"), c).outcome, Outcome::ok);
+  for (float& value : c) value *= 1.01F;
+  EXPECT_EQ(check(gemm::reference(shape, "bf16"), c).outcome, Outcome::wrong_result);
+}
+
 TEST(GemmReference, NeverRejectsARightAnswerWithFewElements) {
   std::mt19937 random(1);
   for (int trial = 0; trial < 3000; ++trial) {

@@ -3,23 +3,35 @@ if(NOT toolkit_include)
   return()
 endif()
 
-# They lie outside lib/, where only LD_LIBRARY_PATH can bring them in.
-function(test_library target name version)
-  add_library(${target} SHARED ${ARGN})
-  string(REGEX MATCH "^[0-9]+" major ${version})
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} VERSION ${version}
-    SOVERSION ${major} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/${name})
-  target_include_directories(${target} SYSTEM PRIVATE ${toolkit_include})
-  target_link_libraries(${target} PRIVATE flopcheck_facts Threads::Threads)
-  # The address sanitizer cannot follow fibres.
-  target_compile_options(${target} PRIVATE -fno-sanitize=all)
-  flopcheck_isolate_runtime(${target})
-endfunction()
+# It lies outside lib/, where only LD_LIBRARY_PATH can bring it in.
+add_library(test_cuda SHARED devices.cpp fibres.cpp graphs.cpp memory.cpp modules.cpp streams.cpp)
+set_target_properties(test_cuda PROPERTIES OUTPUT_NAME cuda VERSION 580.65.06 SOVERSION 1
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/cuda)
+target_include_directories(test_cuda SYSTEM PRIVATE ${toolkit_include})
+target_link_libraries(test_cuda PRIVATE flopcheck_facts Threads::Threads)
+# The address sanitizer cannot follow fibres.
+target_compile_options(test_cuda PRIVATE -fno-sanitize=all -O2)
+flopcheck_isolate_runtime(test_cuda)
 
-test_library(test_cuda cuda 580.65.06 devices.cpp fibres.cpp memory.cpp modules.cpp streams.cpp)
-set_target_properties(test_cuda PROPERTIES SOVERSION 1)
 get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
-foreach(schedule IN LISTS schedules)
-  set(flags_${schedule} -O2 -fsanitize=alignment -fsanitize-undefined-trap-on-error)
+get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES)
+foreach(schedule IN LISTS schedules candidates)
+  set(flags_${schedule} -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 endforeach()
-flopcheck_host_kernels(test_cuda tiled ${schedules})
+flopcheck_host_kernels(test_cuda tiled ${schedules} ${candidates})
+
+# The other libraries share the driver's state, so each is the same file under another name, in a
+# folder of its own. Each is built only where NVIDIA's header for it is at hand.
+function(test_library name header file)
+  find_path(folder ${header} NO_CACHE HINTS ${toolkit_include}
+    $ENV{FLOPCHECK_PACKAGES}/nvidia/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+  if(folder)
+    target_sources(test_cuda PRIVATE ${name}.cpp)
+    set_source_files_properties(${name}.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${folder}")
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/${name})
+    file(CREATE_LINK ../cuda/libcuda.so.1 ${PROJECT_BINARY_DIR}/fakes/${name}/${file} SYMBOLIC)
+  endif()
+endfunction()
+test_library(cublas cublas_v2.h libcublas.so.13)
+test_library(cudnn cudnn.h libcudnn.so.9)
+test_library(nvml nvml.h libnvidia-ml.so.1)

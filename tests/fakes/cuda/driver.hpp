@@ -66,6 +66,7 @@ struct CUctx_st {
   int device = 0;
   int references = 0;
   unsigned flags = 0;
+  bool reaches_peer = false;
   CUresult sticky = CUDA_SUCCESS;
   double busy_until_s = 0;
   std::vector<fake::Work> pending;
@@ -131,6 +132,9 @@ CUresult destroy(const char* name, Kind* handle) {
 
 // The host's view of a range that lies inside one allocation of the context.
 char* resolve(CUcontext context, CUdeviceptr address, size_t bytes);
+inline char* resolve(CUcontext context, const void* address, size_t bytes) {
+  return resolve(context, reinterpret_cast<CUdeviceptr>(address), bytes);
+}
 void enqueue(CUstream stream, const Work& work);
 // Waits for the imagined GPU.
 void await(double until_s);

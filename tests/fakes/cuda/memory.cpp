@@ -130,3 +130,35 @@ CUresult cuMemcpyDtoH_v2(void* to, CUdeviceptr from, size_t bytes) {
     allocation.set_open(false);
   });
 }
+
+CUresult cuMemcpyDtoD_v2(CUdeviceptr to, CUdeviceptr from, size_t bytes) {
+  return call_in_context(__func__, [&] {
+    char* target = resolve(current, to, bytes);
+    const char* source = resolve(current, from, bytes);
+    with_memory(current, [&] { std::memcpy(target, source, bytes); });
+  });
+}
+
+CUresult cuDeviceCanAccessPeer(int* possible, CUdevice device, CUdevice peer) {
+  return call(__func__, [&] { *possible = device == peer ? 0 : 1; });
+}
+
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
+  return call_in_context(__func__, [&] {
+    require(flags == 0 && peer != current && peer->references > 0);
+    require(!std::exchange(current->reaches_peer, true), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+  });
+}
+
+CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
+                      CUcontext from_context, size_t bytes) {
+  return call_in_context(__func__, [&] {
+    char* target = resolve(to_context, to, bytes);
+    const char* source = resolve(from_context, from, bytes);
+    // A broken direct path loses data and reports success.
+    const bool lossy = from_context->reaches_peer && setting("FAKE_CUDA_BAD_PEER", 0) != 0;
+    with_memory(from_context, [&] {
+      with_memory(to_context, [&] { std::memcpy(target, source, lossy ? bytes / 2 : bytes); });
+    });
+  });
+}

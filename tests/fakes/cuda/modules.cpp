@@ -1,4 +1,5 @@
 // Modules and launches. The image's own PTX says which kernels it has and what they need.
+#include <cstdio>
 #include <cstring>
 #include <string_view>
 
@@ -18,6 +19,12 @@ struct CUmod_st : fake::Object {
 };
 
 using namespace fake;
+
+namespace flopcheck::host_kernel::ptx_check {
+#include "backends/cuda/ptx_check.cl"
+const Entry entry = {"write_squares", Adapter<write_squares>::signature,
+                     Adapter<write_squares>::call};
+}  // namespace flopcheck::host_kernel::ptx_check
 
 namespace {
 
@@ -66,14 +73,28 @@ Image read_image(const char* image, int architecture) {
   return found;
 }
 
-std::string schedule_of(const std::string& ptx) {
+// PTX 8.4 came with CUDA 12.4, and 9.0 with 13.0.
+int api_for(const std::string& ptx) {
+  const int major = number_after(ptx, ".version ");
+  return 1000 * (major + 4) + 10 * number_after(ptx, ".version " + std::to_string(major) + ".");
+}
+
+void write_log(unsigned option_count, const CUjit_option* options, void** values) {
+  std::map<CUjit_option, void*> given;
+  for (unsigned i = 0; i < option_count; ++i) given[options[i]] = values[i];
+  std::snprintf(static_cast<char*>(given[CU_JIT_ERROR_LOG_BUFFER]),
+                reinterpret_cast<size_t>(given[CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]),
+                "the compiler's log");
+}
+
+const flopcheck::host_kernel::Entry* entry_for(const std::string& ptx, const char* kernel) {
   const std::string mark = "flopcheck_schedule_";
   const size_t start = ptx.find(mark);
-  require(start != std::string::npos, CUDA_ERROR_INVALID_PTX);
+  if (start == std::string::npos) return &flopcheck::host_kernel::ptx_check::entry;
   std::string name = ptx.substr(start + mark.size(), 64);
   name.resize(name.find_first_of(" ;"));
   std::ranges::replace(name, '_', '-');
-  return name;
+  return flopcheck::host_kernel::find_entry(name, kernel);
 }
 
 struct Value {
@@ -121,10 +142,11 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option
     const int architecture = architectures().at(current->device);
     const auto [ptx, has_machine_code] = read_image(static_cast<const char*>(image), architecture);
     const auto api = static_cast<int>(setting("FAKE_CUDA_API", CUDA_VERSION));
-    require(api / 1000 >= CUDA_VERSION / 1000, CUDA_ERROR_INVALID_IMAGE);
+    require(api / 1000 >= api_for(ptx) / 1000, CUDA_ERROR_INVALID_IMAGE);
     if (!has_machine_code) {
       require(number_after(ptx, ".target sm_") <= architecture, CUDA_ERROR_NO_BINARY_FOR_GPU);
-      require(api >= CUDA_VERSION, CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+      require(api >= api_for(ptx), CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
+      if (injected("jit") != 0) write_log(option_count, options, values);
       require(injected("jit") == 0, static_cast<CUresult>(injected("jit")));
     }
     *module = create<CUmod_st>();
@@ -144,7 +166,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     const auto text = std::string_view(ptx).substr(start, ptx.find(".entry ", start + 1) - start);
     *function = create<CUfunc_st>();
     (*function)->module = module;
-    (*function)->entry = flopcheck::host_kernel::find_entry(schedule_of(ptx), name);
+    (*function)->entry = entry_for(ptx, name);
     require((*function)->entry != nullptr, CUDA_ERROR_NOT_FOUND);
     (*function)->max_threads = std::min(number_after(text, ".maxntid "),
                                         attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
@@ -173,6 +195,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     require(function->shared_bytes + static_cast<int>(shared_bytes) <=
             attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK));
     require(parameters != nullptr && extra == nullptr);
+    static const double cost_us = setting("FAKE_CUDA_LAUNCH_US", 0);
+    if (cost_us > 0) usleep(static_cast<useconds_t>(cost_us));
     enqueue(stream, bind(*function->entry, grid_x, block_x, parameters));
   });
 }

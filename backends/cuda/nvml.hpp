@@ -1,0 +1,16 @@
+// NVML, opened at run time. It is optional: whatever it cannot tell is left out.
+#pragma once
+
+#include <string>
+
+#include "backends/plugin_kit.hpp"
+
+namespace flopcheck::cuda {
+
+// "580.65.06"
+std::string nvml_driver_release();
+
+// By address, because NVML numbers the cards differently and ignores CUDA_VISIBLE_DEVICES.
+kit::Pairs nvml_telemetry(const std::string& pci_address);
+
+}  // namespace flopcheck::cuda

@@ -1,0 +1,137 @@
+// cuBLAS: column-major, on the handle's stream, with the rounding of each precision.
+#include "tests/fakes/cuda/driver.hpp"
+
+#pragma GCC visibility push(default)
+#include <cublas_v2.h>
+#pragma GCC visibility pop
+
+#include <bit>
+
+struct cublasContext {
+  CUcontext context = fake::current;
+  CUstream stream = nullptr;
+  cublasMath_t math = CUBLAS_DEFAULT_MATH;
+  bool has_workspace = false;
+};
+
+using namespace fake;
+
+namespace {
+
+template <typename Body>
+cublasStatus_t cublas_call(const char* name, cublasHandle_t handle, const Body& body) {
+  if (const int code = injected(name)) return static_cast<cublasStatus_t>(code);
+  if (handle == nullptr || handle->context != current) return CUBLAS_STATUS_NOT_INITIALIZED;
+  const CUresult result = call_in_context("", body);
+  if (result == CUDA_ERROR_NOT_SUPPORTED) return CUBLAS_STATUS_NOT_SUPPORTED;
+  if (result == CUDA_ERROR_INVALID_VALUE) return CUBLAS_STATUS_INVALID_VALUE;
+  return result == CUDA_SUCCESS ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
+struct Input {
+  const void* data;
+  cudaDataType type;
+  int rows, cols, step;
+
+  void check() const {
+    require(step >= rows);
+    resolve(current, data, (size_t{1} * step * (cols - 1) + rows) * (type == CUDA_R_32F ? 4 : 2));
+  }
+
+  // TF32 by truncation, the less accurate of the two ways.
+  std::vector<float> widen(bool as_tf32) const {
+    std::vector<float> values;
+    for (int col = 0; col < cols; ++col) {
+      for (int at = col * step; at < col * step + rows; ++at) {
+        if (type == CUDA_R_16F) values.push_back(static_cast<const __half*>(data)[at]);
+        if (type == CUDA_R_16BF) values.push_back(static_cast<const __nv_bfloat16*>(data)[at]);
+        if (type != CUDA_R_32F) continue;
+        values.push_back(std::bit_cast<float>(static_cast<const uint32_t*>(data)[at] &
+                                              (as_tf32 ? ~0x1FFFU : ~0U)));
+      }
+    }
+    return values;
+  }
+};
+
+void multiply(const Input& a, const Input& b, bool as_tf32, float alpha, float beta, float* c,
+              int c_step) {
+  const std::vector<float> left = a.widen(as_tf32);
+  const std::vector<float> right = b.widen(as_tf32);
+  for (int col = 0; col < b.cols; ++col) {
+    std::vector<float> sums(a.rows);
+    for (int k = 0; k < a.cols; ++k) {
+      for (int row = 0; row < a.rows; ++row)
+        sums[row] += left[k * a.rows + row] * right[col * b.rows + k];
+    }
+    for (int row = 0; row < a.rows; ++row) {
+      float& to = c[col * c_step + row];
+      to = alpha * sums[row] + (beta == 0 ? 0 : beta * to);
+    }
+  }
+}
+
+}  // namespace
+
+cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
+  cublasContext fresh;
+  return cublas_call(__func__, &fresh, [&] { *handle = new cublasContext(fresh); });
+}
+
+cublasStatus_t cublasDestroy_v2(cublasHandle_t handle) {
+  return cublas_call(__func__, handle, [&] { delete handle; });
+}
+
+cublasStatus_t cublasGetProperty(libraryPropertyType type, int* value) {
+  *value = type == MAJOR_VERSION ? 13 : type == MINOR_VERSION ? 1 : 2;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  return cublas_call(__func__, handle, [&] { handle->math = mode; });
+}
+
+cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
+  return cublas_call(__func__, handle, [&] {
+    handle->stream = stream;
+    handle->has_workspace = false;
+  });
+}
+
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, size_t bytes) {
+  return cublas_call(__func__, handle, [&] {
+    require(reinterpret_cast<uintptr_t>(resolve(current, workspace, bytes)) % 256 == 0);
+    handle->has_workspace = true;
+  });
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a,
+                            cublasOperation_t transpose_b, int m, int n, int k, const void* alpha,
+                            const void* a, cudaDataType a_type, int a_step, const void* b,
+                            cudaDataType b_type, int b_step, const void* beta, void* c,
+                            cudaDataType c_type, int c_step, cublasComputeType_t compute,
+                            cublasGemmAlgo_t algorithm) {
+  return cublas_call(__func__, handle, [&] {
+    const bool narrow = a_type == CUDA_R_16F || a_type == CUDA_R_16BF;
+    require(
+        transpose_a == CUBLAS_OP_N && transpose_b == CUBLAS_OP_N &&
+            algorithm == CUBLAS_GEMM_DEFAULT && a_type == b_type &&
+            (narrow || a_type == CUDA_R_32F) && c_type == CUDA_R_32F &&
+            (compute == CUBLAS_COMPUTE_32F || (compute == CUBLAS_COMPUTE_32F_FAST_TF32 && !narrow)),
+        CUDA_ERROR_NOT_SUPPORTED);
+    require(handle->has_workspace || !capturing, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    const Input left{a, a_type, m, k, a_step};
+    const Input right{b, b_type, k, n, b_step};
+    for (const Input& matrix : {left, right, Input{c, c_type, m, n, c_step}}) matrix.check();
+    const bool as_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
+                         handle->math == CUBLAS_TF32_TENSOR_OP_MATH ||
+                         setting("FAKE_CUDA_TF32", 0) != 0;
+    const float scale = *static_cast<const float*>(alpha);
+    const float keep = *static_cast<const float*>(beta);
+    enqueue(handle->stream,
+            {"cublas",
+             2.0 * m * n * k,
+             [=] { multiply(left, right, as_tf32, scale, keep, static_cast<float*>(c), c_step); },
+             {a, b, c}});
+  });
+}

@@ -1,0 +1,136 @@
+// NVML. Its readings differ between idle and load, so a test can tell when they were taken.
+#include "tests/fakes/cuda/driver.hpp"
+
+#pragma GCC visibility push(default)
+#include <nvml.h>
+#pragma GCC visibility pop
+
+#include <cstdio>
+
+#include "bench/facts/clock.hpp"
+
+struct nvmlDevice_st {
+  int index;
+};
+
+using namespace fake;
+
+namespace {
+
+bool initialised = false;
+std::map<int, nvmlDevice_st> cards;
+
+bool busy(nvmlDevice_t card) {
+  return current != nullptr && current->device == card->index &&
+         current->busy_until_s > flopcheck::now_s();
+}
+
+template <typename Value, typename Reading>
+nvmlReturn_t answer(const char* name, Value* to, Reading reading, bool valid = true) {
+  if (!initialised) return NVML_ERROR_UNINITIALIZED;
+  if (const int code = injected(name)) return static_cast<nvmlReturn_t>(code);
+  if (to == nullptr || !valid) return NVML_ERROR_INVALID_ARGUMENT;
+  *to = static_cast<Value>(reading);
+  return NVML_SUCCESS;
+}
+
+}  // namespace
+
+nvmlReturn_t nvmlInit_v2() {
+  initialised = injected(__func__) == 0;
+  return static_cast<nvmlReturn_t>(injected(__func__));
+}
+
+nvmlReturn_t nvmlSystemGetDriverVersion(char* version, unsigned length) {
+  if (!initialised) return NVML_ERROR_UNINITIALIZED;
+  std::snprintf(version, length, "581.15");
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char* address, nvmlDevice_t* card) {
+  const int index = std::stoi(flopcheck::split(address, ":").at(1), nullptr, 16) - pci_bus(0);
+  if (index < 0 || index >= static_cast<int>(architectures().size())) return NVML_ERROR_NOT_FOUND;
+  return answer(__func__, card, &(cards[index] = {index}));
+}
+
+nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t card, nvmlClockType_t type, unsigned* mhz) {
+  return answer(__func__, mhz,
+                type == NVML_CLOCK_MEM ? 2600
+                : busy(card)           ? 1900
+                                       : 300,
+                type == NVML_CLOCK_MEM || type == NVML_CLOCK_SM);
+}
+
+nvmlReturn_t nvmlDeviceGetMaxClockInfo(nvmlDevice_t /*card*/, nvmlClockType_t type, unsigned* mhz) {
+  return answer(__func__, mhz, 1980, type == NVML_CLOCK_SM);
+}
+
+nvmlReturn_t nvmlDeviceGetFieldValues(nvmlDevice_t card, int count, nvmlFieldValue_t* fields) {
+  if (count != 1) return NVML_ERROR_INVALID_ARGUMENT;
+  fields->valueType = NVML_VALUE_TYPE_UNSIGNED_INT;
+  fields->nvmlReturn = answer(
+      __func__, &fields->value.uiVal, busy(card) ? 400500 : 70000,
+      fields->fieldId == NVML_FI_DEV_POWER_INSTANT && fields->scopeId == NVML_POWER_SCOPE_GPU);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t /*card*/, unsigned* milliwatts) {
+  return answer(__func__, milliwatts, 150000);
+}
+
+nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t /*card*/, unsigned* milliwatts) {
+  return answer(__func__, milliwatts, 700000);
+}
+
+// Only the older of the two names, as in a driver before 535.
+nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t card,
+                                                       unsigned long long* bits) {
+  return answer(__func__, bits,
+                busy(card)
+                    ? nvmlClocksEventReasonSwPowerCap | nvmlClocksThrottleReasonHwPowerBrakeSlowdown
+                    : nvmlClocksEventReasonGpuIdle);
+}
+
+nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t card, nvmlTemperatureSensors_t sensor,
+                                      unsigned* degrees) {
+  return answer(__func__, degrees, 60 + card->index, sensor == NVML_TEMPERATURE_GPU);
+}
+
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t card, unsigned* generation) {
+  return answer(__func__, generation, busy(card) ? 4 : 1);
+}
+
+nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t /*card*/, unsigned* generation) {
+  return answer(__func__, generation, 5);
+}
+
+nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t /*card*/, unsigned* lanes) {
+  return answer(__func__, lanes, 8);
+}
+
+nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t /*card*/, unsigned* lanes) {
+  return answer(__func__, lanes, 16);
+}
+
+nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t /*card*/, nvmlEnableState_t* now,
+                                  nvmlEnableState_t* pending) {
+  *pending = NVML_FEATURE_DISABLED;
+  return answer(__func__, now, NVML_FEATURE_ENABLED);
+}
+
+nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t /*card*/, nvmlMemoryErrorType_t type,
+                                         nvmlEccCounterType_t counter, unsigned long long* count) {
+  return answer(__func__, count,
+                type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED && counter == NVML_VOLATILE_ECC ? 0 : 7);
+}
+
+nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t /*card*/, unsigned* now, unsigned* pending) {
+  *pending = NVML_DEVICE_MIG_DISABLE;
+  return answer(__func__, now, setting("FAKE_CUDA_MIG", 0));
+}
+
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t /*card*/, unsigned* count,
+                                                     nvmlProcessInfo_t* /*infos*/) {
+  const nvmlReturn_t result = answer(__func__, count, 3, *count == 0);
+  return result == NVML_SUCCESS ? NVML_ERROR_INSUFFICIENT_SIZE : result;
+}

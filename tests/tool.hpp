@@ -1,0 +1,38 @@
+// What the conformance list and the sweep share.
+#pragma once
+
+#include <cstdio>
+
+#include "bench/measure/discovery.hpp"
+#include "bench/measure/installation.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/verdict/backend_findings.hpp"
+
+namespace flopcheck {
+
+// Throws if there is none.
+inline std::vector<Device> find_devices(const std::string& backend_name,
+                                        const std::string& pattern) {
+  for (Backend& backend : find_plugins()) {
+    if (backend.name != backend_name) continue;
+    load_backend(backend, {});
+    list_devices(backend, {}, [](const std::string&) {});
+    std::vector<Device> devices = devices_of(backend);
+    if (devices.empty()) throw UsageError(absence_evidence(backend));
+    std::erase_if(devices, [&](const Device& device) { return !matches(device, pattern); });
+    if (!devices.empty()) return devices;
+  }
+  throw UsageError("no device of " + backend_name + " matches " + pattern);
+}
+
+template <typename Body>
+int run_tool(int argc, char** argv, const Body& body) {
+  try {
+    return body(Strings(argv + 1, argv + argc));
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", argv[0], printable(error.what()).c_str());
+    return exit_usage;
+  }
+}
+
+}  // namespace flopcheck
