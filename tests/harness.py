@@ -54,15 +54,21 @@ def vendors(folder, *names):
 
 
 def faulty(fault, at="", **more):
-    return {"FLOPCHECK_PLUGIN_PATH": str(BUILD / "fakes/faulty"), "FAULT": fault, "FAULT_AT": at,
-            **{name: str(value) for name, value in more.items()}}
+    return {
+        "FLOPCHECK_PLUGIN_PATH": str(BUILD / "fakes/faulty"),
+        "FAULT": fault,
+        "FAULT_AT": at,
+        **{name: str(value) for name, value in more.items()},
+    }
 
 
 def fake_gpu(*libraries, **settings):
     """The test driver, and the other test libraries named. See fakes/cuda/README.md."""
     folders = [need_path(BUILD / "fakes" / name) for name in ("cuda", *libraries)]
-    return {"LD_LIBRARY_PATH": ":".join(map(str, folders)),
-            **{f"FAKE_CUDA_{name.upper()}": str(value) for name, value in settings.items()}}
+    return {
+        "LD_LIBRARY_PATH": ":".join(map(str, folders)),
+        **{f"FAKE_CUDA_{name.upper()}": str(value) for name, value in settings.items()},
+    }
 
 
 def toolkit_file(name):
@@ -71,14 +77,26 @@ def toolkit_file(name):
 
 def environment(extra=None):
     # A folder with no .icd file registers no driver, and an empty list hides any real GPU.
-    return {"PATH": os.environ["PATH"], "XDG_CACHE_HOME": str(BUILD / "driver-caches"),
-            "OCL_ICD_VENDORS": str(SOURCE / "tests/data"), "CUDA_VISIBLE_DEVICES": "",
-            **(extra or {})}
+    return {
+        "PATH": os.environ["PATH"],
+        "XDG_CACHE_HOME": str(BUILD / "driver-caches"),
+        "OCL_ICD_VENDORS": str(SOURCE / "tests/data"),
+        "CUDA_VISIBLE_DEVICES": "",
+        **(extra or {}),
+    }
 
 
 def execute(command, env=None, **options):
-    return subprocess.run([str(word) for word in command], env=environment(env),
-                          capture_output=True, encoding="utf-8", timeout=400, **options)
+    # NVIDIA's real libcuda would create nodes in /dev if it had root's right to.
+    guard = ["setpriv", "--bounding-set=-mknod"] if os.geteuid() == 0 else []
+    return subprocess.run(
+        [*guard, *map(str, command)],
+        env=environment(env),
+        capture_output=True,
+        encoding="utf-8",
+        timeout=400,
+        **options,
+    )
 
 
 def flopcheck(*arguments, env=None, **options):
@@ -86,8 +104,13 @@ def flopcheck(*arguments, env=None, **options):
 
 
 def start(*arguments, env=None):
-    return subprocess.Popen([FLOPCHECK, *map(str, arguments)], env=environment(env), text=True,
-                            stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    return subprocess.Popen(
+        [FLOPCHECK, *map(str, arguments)],
+        env=environment(env),
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+    )
 
 
 class Report:
@@ -118,8 +141,10 @@ class Report:
 
     def outcome(self):
         """The exit code, then the code of each finding that is more than a note."""
-        return [self.exit_code,
-                *(finding["code"] for finding in self["findings"] if finding["severity"] != "note")]
+        return [
+            self.exit_code,
+            *(finding["code"] for finding in self["findings"] if finding["severity"] != "note"),
+        ]
 
 
 def read_csv(path):

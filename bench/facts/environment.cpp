@@ -67,7 +67,8 @@ Properties describe_environment() {
 }
 
 Strings backends_with_hardware() {
-  return path_exists("/dev/nvidiactl") ? Strings{"cuda"} : Strings{};
+  // Not /dev/nvidiactl: libcuda creates that when root runs it, with or without a driver.
+  return path_exists("/proc/driver/nvidia/version") ? Strings{"cuda"} : Strings{};
 }
 
 }  // namespace flopcheck

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from harness import (BUILD, conformance, execute, fake_gpu, faulty, need, schedules, vendors)
+from harness import BUILD, conformance, execute, fake_gpu, faulty, need, schedules, vendors
 
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 
@@ -12,11 +12,14 @@ def none_refused(lines, count):
     return len(lines) == count and all(line.endswith(" 0 wrong, 0 refused") for line in lines)
 
 
-@pytest.mark.parametrize("isa, flag, schedule", [
-    ("baseline", "processor", "packed-6x8"),
-    ("avx2", "avx2", "packed-6x16"),
-    ("avx512", "avx512vl", "packed-8x32"),
-])
+@pytest.mark.parametrize(
+    "isa, flag, schedule",
+    [
+        ("baseline", "processor", "packed-6x8"),
+        ("avx2", "avx2", "packed-6x16"),
+        ("avx512", "avx512vl", "packed-8x32"),
+    ],
+)
 def test_cpu_plugin_and_eigen(isa, flag, schedule):
     if flag not in CPU_FLAGS:
         pytest.skip(f"this CPU has no {isa}")
@@ -57,6 +60,8 @@ def test_cuda_plugin_through_the_test_driver():
 
 @pytest.mark.parametrize("fault", ["wrong", "overrun", "no-work"])
 def test_the_list_fails_a_faulty_plugin(fault):
-    done = execute([BUILD / "bin/flopcheck-conformance", "faulty", "test", "--small"], faulty(fault))
+    done = execute(
+        [BUILD / "bin/flopcheck-conformance", "faulty", "test", "--small"], faulty(fault)
+    )
     assert done.returncode == 1
     assert "in all: 0 right" in done.stdout

@@ -4,8 +4,19 @@ import re
 import shutil
 
 import pytest
-from harness import (BUILD, PACKAGES, SOURCE, execute, fake_gpu, flopcheck, need, need_path,
-                     read_csv, schedules, toolkit_file)
+from harness import (
+    BUILD,
+    PACKAGES,
+    SOURCE,
+    execute,
+    fake_gpu,
+    flopcheck,
+    need,
+    need_path,
+    read_csv,
+    schedules,
+    toolkit_file,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -18,9 +29,11 @@ def run(*command):
 
 
 def ptx_of(schedule):
-    image = need_path(BUILD / f"generated/flopcheck-cuda/{schedule.replace('-', '_')}.fatbin").read_bytes()
+    image = need_path(
+        BUILD / f"generated/flopcheck-cuda/{schedule.replace('-', '_')}.fatbin"
+    ).read_bytes()
     start = image.index(b".version ")
-    return image[start:image.index(b"\0", start)].decode()
+    return image[start:].split(b"\0")[0].decode()
 
 
 def test_the_version_lists_every_architecture_that_nvcc_offers():
@@ -32,7 +45,9 @@ def test_the_version_lists_every_architecture_that_nvcc_offers():
 @pytest.mark.parametrize("architecture", ["sm_80", "sm_90"])
 def test_no_kernel_spills(tmp_path, schedule, architecture):
     (tmp_path / "k.ptx").write_text(ptx_of(schedule))
-    report = run("ptxas", "-v", f"-arch={architecture}", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin")
+    report = run(
+        "ptxas", "-v", f"-arch={architecture}", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin"
+    )
     assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 12, report
 
 
@@ -47,15 +62,20 @@ def test_the_main_loop_has_wide_loads_and_fma():
 def test_the_ptx_check_assembles_with_its_added_name(tmp_path):
     ptx = need_path(BUILD / "backends/cuda/ptx_check.ptx").read_text()
     (tmp_path / "k.ptx").write_text(ptx + "\n.visible .global .u32 unseen_1_2;\n")
-    assert "write_squares" in run("ptxas", "-v", "-arch=sm_90", tmp_path / "k.ptx", "-o", tmp_path / "k")
+    assert "write_squares" in run(
+        "ptxas", "-v", "-arch=sm_90", tmp_path / "k.ptx", "-o", tmp_path / "k"
+    )
 
 
-@pytest.mark.parametrize("prefix, library", [
-    ("cu[A-Z]", "nvidia/cuda-compat/libcuda.so.1"),
-    ("nvml", "nvidia/lib/stubs/libnvidia-ml.so"),
-    ("cublas[A-Z]", "libcublas.so"),
-    ("cudnn[A-Z]", "libcudnn.so"),
-])
+@pytest.mark.parametrize(
+    "prefix, library",
+    [
+        ("cu[A-Z]", "nvidia/cuda-compat/libcuda.so.1"),
+        ("nvml", "nvidia/lib/stubs/libnvidia-ml.so"),
+        ("cublas[A-Z]", "libcublas.so"),
+        ("cudnn[A-Z]", "libcudnn.so"),
+    ],
+)
 def test_nvidias_libraries_export_every_name_that_the_plugin_uses(prefix, library):
     path = need_path(PACKAGES / library) if "/" in library else toolkit_file(library)
     exported = set(re.findall(r"(\w+)(?:@.*)?\n", run("nm", "-D", "--defined-only", path)))
@@ -65,8 +85,13 @@ def test_nvidias_libraries_export_every_name_that_the_plugin_uses(prefix, librar
 
 
 def test_the_bundle_runs_from_another_folder(tmp_path):
-    env = {**fake_gpu("nvml", "cublas", "cudnn", gflops=0.05, api=13990), "SWEEP_CASES": "gemm:70x70x70"}
-    made = execute([SOURCE / "scripts/gpu-bundle", tmp_path / "made"], {"FLOPCHECK_BUILD": str(BUILD)})
+    env = {
+        **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990),
+        "SWEEP_CASES": "gemm:70x70x70",
+    }
+    made = execute(
+        [SOURCE / "scripts/gpu-bundle", tmp_path / "made"], {"FLOPCHECK_BUILD": str(BUILD)}
+    )
     assert made.returncode == 0, made.stderr
     bundle = (tmp_path / "made").rename(tmp_path / "carried here")
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 40e6
@@ -79,5 +104,7 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
     assert {row["implementation"] for row in rows} == {"portable", "driver", "cublas", "cudnn"}
     assert {row["runs_on"] for row in rows} == {"device"}
     assert "cuda signals, host loaded" in {row["label"] for row in rows}
-    swept = {row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"}
+    swept = {
+        row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"
+    }
     assert swept > set(schedules("tiled")) and "tiled-128x256x8" in swept

@@ -5,19 +5,32 @@ from harness import BRIEF, Report, flopcheck, vendors
 
 
 def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path):
-    report = Report("--suite", "quick", "--case", "gemm:200x200x200", "--case", "lstm:18x256x256",
-                    env=vendors(tmp_path, "pocl", "intel-cpu", "rusticl", "clover"))
+    report = Report(
+        "--suite",
+        "quick",
+        "--case",
+        "gemm:200x200x200",
+        "--case",
+        "lstm:18x256x256",
+        env=vendors(tmp_path, "pocl", "intel-cpu", "rusticl", "clover"),
+    )
     assert report.outcome() == [0], report
     assert {(row["driver"], row["workload"], row["status"]) for row in report["results"]} == {
         (driver, workload, "ok")
-        for driver in ("native", "pocl", "intel-cpu") for workload in ("gemm", "lstm")}
+        for driver in ("native", "pocl", "intel-cpu")
+        for workload in ("gemm", "lstm")
+    }
     assert {device["runs_on"] for device in report["devices"]} == {"host"}
     assert all(row["rounds"][0]["control_rates"] for row in report["results"])
     assert "clover, rusticl" in " ".join(report["not_tested"])
 
 
 def test_llvmpipe_disguised_as_a_gpu_is_exposed(tmp_path):
-    env = {**vendors(tmp_path, "rusticl"), "RUSTICL_ENABLE": "llvmpipe", "RUSTICL_DEVICE_TYPE": "gpu"}
+    env = {
+        **vendors(tmp_path, "rusticl"),
+        "RUSTICL_ENABLE": "llvmpipe",
+        "RUSTICL_DEVICE_TYPE": "gpu",
+    }
     report = Report("--suite", "quick", "--backend", "opencl", "--expect", "gpu", env=env)
     assert report.outcome() == [1, "cpu-fallback", "expect-unmet", "timer-wrong"], report
     assert "CPU cores busy" in report.finding("cpu-fallback")["evidence"]
@@ -35,12 +48,15 @@ def test_a_simulator_gets_the_smallest_case_and_is_exposed(tmp_path):
     assert [row["status"] for row in report["results"]] == ["ok", "too_slow", "too_slow"]
 
 
-@pytest.mark.parametrize("text, reason", [
-    ("/gone/libvendor.so\n", "/gone/libvendor.so: cannot open shared object file"),
-    ("libpocl.so.2\r\n", "libpocl.so.2\r: cannot open"),
-    ("", "is empty"),
-    ("libm.so.6\n", "has no symbol clGetExtensionFunctionAddress"),
-])
+@pytest.mark.parametrize(
+    "text, reason",
+    [
+        ("/gone/libvendor.so\n", "/gone/libvendor.so: cannot open shared object file"),
+        ("libpocl.so.2\r\n", "libpocl.so.2\r: cannot open"),
+        ("", "is empty"),
+        ("libm.so.6\n", "has no symbol clGetExtensionFunctionAddress"),
+    ],
+)
 def test_a_broken_registration_is_a_fault_with_its_reason(tmp_path, text, reason):
     env = vendors(tmp_path, "pocl")
     (tmp_path / "vendors/broken.icd").write_bytes(text.encode())

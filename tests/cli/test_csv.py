@@ -17,15 +17,25 @@ def test_holds_results_then_findings_then_the_run(tmp_path):
     good, bad, finding, run = rows = read_csv(path)
     assert [row["record"] for row in rows] == ["result", "result", "finding", "run"]
     assert {(row["format_version"], row["host"], row["run_id"]) for row in rows} == {
-        ("1", "node7", run["run_id"])}
+        ("1", "node7", run["run_id"])
+    }
     assert re.fullmatch(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ", good["timestamp"])
     assert (good["device_id"], good["shape"], good["status"], good["unit"], good["low"]) == (
-        "cpu:native:cpu", "40x40x40", "ok", "GFLOP/s", "")
+        "cpu:native:cpu",
+        "40x40x40",
+        "ok",
+        "GFLOP/s",
+        "",
+    )
     rates = json.loads(good["extra"])["rounds"][0]["rates"]
     assert min(rates) <= float(good["value"]) <= max(rates)
     assert 0 < float(good["error"]) < 1e-6
     assert (bad["status"], bad["value"], bad["findings"], bad["severity"]) == (
-        "wrong_result", "", "wrong-result", "fail")
+        "wrong_result",
+        "",
+        "wrong-result",
+        "fail",
+    )
     assert finding["device_id"] == bad["device_id"] and "Fix: " in finding["detail"]
     assert run["exit_code"] == "1"
 
@@ -42,13 +52,18 @@ def test_text_stays_text(tmp_path):
     flopcheck(*INSTANT, "--csv", tmp_path / "out.csv", "--label=-2+3", "--host", "@h", env=env)
     row = read_csv(tmp_path / "out.csv")[0]
     assert (row["device_name"], row["label"], row["host"]) == (
-        "'=HYPERLINK(\"x\"),\n\ufffd", "'-2+3", "'@h")
+        '\'=HYPERLINK("x"),\n\ufffd',
+        "'-2+3",
+        "'@h",
+    )
 
 
 def test_concurrent_appends_lose_no_row(tmp_path):
     path = tmp_path / "out.csv"
-    runs = [start(*INSTANT, "--csv", path, "--append", "--label", index, env=INSTANT_ENV)
-            for index in range(24)]
+    runs = [
+        start(*INSTANT, "--csv", path, "--append", "--label", index, env=INSTANT_ENV)
+        for index in range(24)
+    ]
     assert all(run.communicate()[1] == "" and run.returncode == 3 for run in runs)
     assert sorted(int(row["label"]) for row in read_csv(path)) == sorted([*range(24)] * 3)
     assert list(tmp_path.iterdir()) == [path]
@@ -61,7 +76,9 @@ def test_append_keeps_other_columns_the_link_and_the_permissions(tmp_path):
     link.symlink_to("real.csv")
     flopcheck(*INSTANT, "--csv", link, "--append", env=INSTANT_ENV)
     assert [(row["ticket"], row["backend"]) for row in read_csv(real)][:2] == [
-        ("OPS-1", ""), ("", "faulty")]
+        ("OPS-1", ""),
+        ("", "faulty"),
+    ]
     assert link.is_symlink() and real.stat().st_mode & 0o777 == 0o640
 
 
@@ -79,8 +96,15 @@ def test_a_full_disk_leaves_the_file_as_it_was(tmp_path, room, measured):
     flopcheck(*INSTANT, "--csv", path, env=INSTANT_ENV)
     before = path.read_bytes()
     limit = len(before) + room
-    done = flopcheck(*BRIEF_CPU, "--case", "lstm:2x8x8", "--csv", path, "--append",
-                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    done = flopcheck(
+        *BRIEF_CPU,
+        "--case",
+        "lstm:2x8x8",
+        "--csv",
+        path,
+        "--append",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
     assert done.returncode == 2 and "cannot write" in done.stderr
     assert ("GFLOP/s" in done.stdout) == measured
     assert path.read_bytes() == before

@@ -6,35 +6,42 @@ from harness import BRIEF, Report, faulty
 ONLY_FAULTY = ["--backend", "faulty"]
 
 
-@pytest.mark.parametrize("fault, at, status, code, evidence", [
-    ("crash", "list", "crashed", "driver-crash", "signal 11"),
-    ("crash", "open", "crashed", "driver-crash", "opening the device"),
-    ("crash", "submit", "crashed", "driver-crash", "assertion failed in the driver"),
-    ("exit", "submit", "crashed", "driver-crash", "exited with status 0"),
-    ("hang", "list", "timeout", "driver-hang", "no answer in 2 s"),
-    ("hang", "submit", "timeout", "driver-hang", "running a kernel"),
-    ("flood", "open", "timeout", "driver-hang", "xxxx"),
-    ("error", "list", "error", "driver-error", "fell off the bus"),
-    ("error", "submit", "error", "driver-error", "fell off the bus"),
-    ("stdout", "list", "error", "driver-stdout", "debug build"),
-    ("stdout", "submit", "error", "driver-stdout", "debug build"),
-    ("wrong", "", "wrong_result", "wrong-result", "C[0][0]"),
-    ("overrun", "", "wrong_result", "wrong-result", "beside the output"),
-    ("no-work", "", "wrong_result", "no-work", "wrote no output"),
-    ("works-once", "", "wrong_result", "no-work", "wrote no output"),
-])
+@pytest.mark.parametrize(
+    "fault, at, status, code, evidence",
+    [
+        ("crash", "list", "crashed", "driver-crash", "signal 11"),
+        ("crash", "open", "crashed", "driver-crash", "opening the device"),
+        ("crash", "submit", "crashed", "driver-crash", "assertion failed in the driver"),
+        ("exit", "submit", "crashed", "driver-crash", "exited with status 0"),
+        ("hang", "list", "timeout", "driver-hang", "no answer in 2 s"),
+        ("hang", "submit", "timeout", "driver-hang", "running a kernel"),
+        ("flood", "open", "timeout", "driver-hang", "xxxx"),
+        ("error", "list", "error", "driver-error", "fell off the bus"),
+        ("error", "submit", "error", "driver-error", "fell off the bus"),
+        ("stdout", "list", "error", "driver-stdout", "debug build"),
+        ("stdout", "submit", "error", "driver-stdout", "debug build"),
+        ("wrong", "", "wrong_result", "wrong-result", "C[0][0]"),
+        ("overrun", "", "wrong_result", "wrong-result", "beside the output"),
+        ("no-work", "", "wrong_result", "no-work", "wrote no output"),
+        ("works-once", "", "wrong_result", "no-work", "wrote no output"),
+    ],
+)
 def test_is_reported(fault, at, status, code, evidence):
     report = Report(*BRIEF, "--case", "lstm:2x8x8", "--timeout", "2", env=faulty(fault, at))
     assert report.outcome() == [1, code], report
     assert evidence in report.finding(code)["evidence"]
     assert report.statuses(backend="faulty") == {status}
-    assert all(row["value"] is None and not row["rounds"] and row["findings"] == [code]
-               for row in report.rows(backend="faulty"))
+    assert all(
+        row["value"] is None and not row["rounds"] and row["findings"] == [code]
+        for row in report.rows(backend="faulty")
+    )
     assert report.statuses(backend="cpu") == {"ok"}
 
 
 def test_a_crash_in_one_kernel_spares_the_cases_after_it():
-    report = Report("--case", "lstm:2x8x8", *BRIEF, *ONLY_FAULTY, env=faulty("crash", "lstm_packed"))
+    report = Report(
+        "--case", "lstm:2x8x8", *BRIEF, *ONLY_FAULTY, env=faulty("crash", "lstm_packed")
+    )
     assert [row["status"] for row in report["results"]] == ["crashed", "ok"]
 
 
@@ -49,7 +56,9 @@ def test_a_fault_that_only_the_probe_meets_gets_a_row():
     report = Report(*BRIEF, *ONLY_FAULTY, env=faulty("wrong-at-64"))
     assert report.outcome() == [1, "wrong-result"]
     assert [(row["shape"], row["status"]) for row in report["results"]] == [
-        ("64x64x64", "wrong_result"), ("40x40x40", "ok")]
+        ("64x64x64", "wrong_result"),
+        ("40x40x40", "ok"),
+    ]
 
 
 def test_standard_error_is_recorded_and_is_no_fault():
@@ -59,13 +68,17 @@ def test_standard_error_is_recorded_and_is_no_fault():
 
 
 def test_a_printing_driver_can_be_measured_on_request():
-    report = Report(*BRIEF, *ONLY_FAULTY, "--ignore", "driver-stdout", env=faulty("stdout", "submit"))
+    report = Report(
+        *BRIEF, *ONLY_FAULTY, "--ignore", "driver-stdout", env=faulty("stdout", "submit")
+    )
     assert (report.outcome(), report.statuses()) == ([0], {"ok"})
 
 
 @pytest.mark.parametrize("fault, outcome", [("timer", [0, "timer-wrong"]), ("early-finish", [0])])
 def test_false_times_do_not_inflate_the_rate(fault, outcome):
-    report = Report("--suite", "quick", "--case", "gemm:256x256x256", *ONLY_FAULTY, env=faulty(fault))
+    report = Report(
+        "--suite", "quick", "--case", "gemm:256x256x256", *ONLY_FAULTY, env=faulty(fault)
+    )
     assert report.outcome() == outcome
     # Believing the driver would give thousands of times the control's rate.
     assert report["results"][0]["ratio_to_control"] < 20
@@ -78,8 +91,15 @@ def test_a_cpu_that_claims_to_be_a_gpu_is_caught_whatever_its_name():
 
 
 def test_too_slow_and_too_large_are_no_faults():
-    report = Report(*BRIEF, "--case", "gemm:6000x6000x6000", "--case", "gemm:900000x900000x9",
-                    *ONLY_FAULTY, env=faulty("slow"))
+    report = Report(
+        *BRIEF,
+        "--case",
+        "gemm:6000x6000x6000",
+        "--case",
+        "gemm:900000x900000x9",
+        *ONLY_FAULTY,
+        env=faulty("slow"),
+    )
     assert [row["status"] for row in report["results"]] == ["ok", "too_slow", "unsupported"]
     assert report.outcome() == [0]
     assert "2 cases" in report["not_tested"]

@@ -15,8 +15,9 @@ def prefix(tmp_path):
 
 def test_runs_after_being_moved_and_holds_nothing_from_the_tests(prefix):
     (prefix / "link").symlink_to("bin/flopcheck")
-    report = Report(*BRIEF, "--implementation", "portable", "--implementation", "eigen",
-                    program=prefix / "link")
+    report = Report(
+        *BRIEF, "--implementation", "portable", "--implementation", "eigen", program=prefix / "link"
+    )
     assert report.outcome() == [0] and report.statuses(implementation="eigen") == {"ok"}
     names = " ".join(path.name for path in prefix.rglob("*"))
     assert not re.search("faulty|conformance|libcu|libnvidia", names)
@@ -35,7 +36,9 @@ def test_nothing_beside_a_driver_needs_the_systems_cpp_runtime(prefix):
             assert "_Z" not in exported, path
 
 
-@pytest.mark.parametrize("keep_bytes, reason", [(None, "is missing"), (10, "too short"), (9000, "")])
+@pytest.mark.parametrize(
+    "keep_bytes, reason", [(None, "is missing"), (10, "too short"), (9000, "")]
+)
 def test_a_lost_plugin_is_reported_and_is_not_the_machines_fault(prefix, keep_bytes, reason):
     plugin = need_path(prefix / "lib/flopcheck/flopcheck-opencl.so")
     if keep_bytes is None:

@@ -32,9 +32,10 @@ def test_a_signal_keeps_the_finished_rows(tmp_path, number):
     output, _ = run.communicate(timeout=30)
     assert run.returncode == 128 + number
     assert json.loads(output)["verdict"] == "interrupted"
-    assert [(row["record"], row["backend"], row["status"], row["exit_code"])
-            for row in read_csv(tmp_path / "out.csv")] == [
-        ("result", "cpu", "ok", ""), ("finding", "", "", ""), ("run", "", "", str(128 + number))]
+    assert [
+        (row["record"], row["backend"], row["status"], row["exit_code"])
+        for row in read_csv(tmp_path / "out.csv")
+    ] == [("result", "cpu", "ok", ""), ("finding", "", "", ""), ("run", "", "", str(128 + number))]
     assert has_ended(worker)
 
 
@@ -42,8 +43,11 @@ def test_a_signal_keeps_the_finished_rows(tmp_path, number):
 def test_no_child_survives_and_an_earlier_file_does(tmp_path, at, number):
     (tmp_path / "out.csv").write_text("earlier results")
     run, worker = start_and_let_hang(tmp_path, at, "--csv", tmp_path / "out.csv")
-    children = [folder for folder in Path("/proc").glob("[0-9]*")
-                if f"PPid:\t{run.pid}\n" in status_of(folder)]
+    children = [
+        folder
+        for folder in Path("/proc").glob("[0-9]*")
+        if f"PPid:\t{run.pid}\n" in status_of(folder)
+    ]
     assert worker in children
     run.send_signal(number)
     run.communicate(timeout=30)

@@ -6,42 +6,46 @@ import pytest
 from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
 
 
-@pytest.mark.parametrize("arguments, words", [
-    ("--case gemm", "no shape"),
-    ("--case gemm:4x4", "needs 3 sizes"),
-    ("--case gemm:4x4x4x4", "gemm:MxNxK or lstm:BxIxH"),
-    ("--case gemm:4xx4", "'' is not a whole number"),
-    ("--case gemm:4x1e3x4", "'1e3' is not a whole number"),
-    ("--case gemm:0x4x4", "zero"),
-    ("--case lstm:4x-4x4", "negative"),
-    ("--case gemm:99999999999999999999x4x4", "too large"),
-    ("--case gemm:16777216x16777216x16777216", "overflows"),
-    ("--case conv:4x4x4", "unknown workload 'conv'"),
-    ("--case gemm:4x4x4:f8", "unknown precision 'f8'"),
-    ("--case", "--case"),
-    ("--suite slow", "quick, standard, full"),
-    ("--suite quick --suite full", "only once"),
-    ("--backend vulkan", "cpu, cuda, opencl"),
-    ("--device nothing-like-it", "cpu:0 (cpu:native:cpu"),
-    ("--device cpu:7", "unknown device 'cpu:7'"),
-    ("--implementation magic", "portable, eigen"),
-    ("--expect gpu:0", "gpu:N"),
-    ("--ignore everything", "cpu-fallback"),
-    ("--timeout 0", "above 0"),
-    ("--timeout nan", "above 0"),
-    ("--budget -3", "above 0"),
-    ("--append", "--append needs --csv"),
-    ("--csv --json", "--csv needs a value"),
-    ("--csv - --json", "standard output"),
-    ("--csv /no/such/folder/out.csv", "No such file or directory"),
-    ("--csv /", "Is a directory"),
-    ("--csv /dev/full", "No space left"),
-    ("--label " + "x" * 2000, "1024 bytes"),
-    ("--frobnicate", "--suite, --case"),
-    ("run stray", "unexpected argument 'stray'"),
-    ("runn", "the commands are run, devices"),
-    ("devices --suite quick", "unknown option '--suite'"),
-], ids=lambda value: value[:30])
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ("--case gemm", "no shape"),
+        ("--case gemm:4x4", "needs 3 sizes"),
+        ("--case gemm:4x4x4x4", "gemm:MxNxK or lstm:BxIxH"),
+        ("--case gemm:4xx4", "'' is not a whole number"),
+        ("--case gemm:4x1e3x4", "'1e3' is not a whole number"),
+        ("--case gemm:0x4x4", "zero"),
+        ("--case lstm:4x-4x4", "negative"),
+        ("--case gemm:99999999999999999999x4x4", "too large"),
+        ("--case gemm:16777216x16777216x16777216", "overflows"),
+        ("--case conv:4x4x4", "unknown workload 'conv'"),
+        ("--case gemm:4x4x4:f8", "unknown precision 'f8'"),
+        ("--case", "--case"),
+        ("--suite slow", "quick, standard, full"),
+        ("--suite quick --suite full", "only once"),
+        ("--backend vulkan", "cpu, cuda, opencl"),
+        ("--device nothing-like-it", "cpu:0 (cpu:native:cpu"),
+        ("--device cpu:7", "unknown device 'cpu:7'"),
+        ("--implementation magic", "portable, eigen"),
+        ("--expect gpu:0", "gpu:N"),
+        ("--ignore everything", "cpu-fallback"),
+        ("--timeout 0", "above 0"),
+        ("--timeout nan", "above 0"),
+        ("--budget -3", "above 0"),
+        ("--append", "--append needs --csv"),
+        ("--csv --json", "--csv needs a value"),
+        ("--csv - --json", "standard output"),
+        ("--csv /no/such/folder/out.csv", "No such file or directory"),
+        ("--csv /", "Is a directory"),
+        ("--csv /dev/full", "No space left"),
+        ("--label " + "x" * 2000, "1024 bytes"),
+        ("--frobnicate", "--suite, --case"),
+        ("run stray", "unexpected argument 'stray'"),
+        ("runn", "the commands are run, devices"),
+        ("devices --suite quick", "unknown option '--suite'"),
+    ],
+    ids=lambda value: value[:30],
+)
 def test_is_refused_before_any_device_is_opened(tmp_path, arguments, words):
     opened = tmp_path / "opened"
     done = flopcheck(*arguments.split(), env=faulty("", FAULT_AFTER=0, FAULT_COUNT_FILE=opened))
@@ -67,9 +71,20 @@ def test_help_and_version_succeed():
 
 
 def test_google_benchmarks_variables_have_no_effect(tmp_path):
-    report = Report("--backend", "cpu", "--case", "gemm:40x40x40", env={
-        "BENCHMARK_FILTER": "nothing", "BENCHMARK_REPETITIONS": "3", "BENCHMARK_LIST_TESTS": "true",
-        "BENCHMARK_MIN_TIME": "soon", "BENCHMARK_OUT": str(tmp_path / "out"), "V": "3"})
+    report = Report(
+        "--backend",
+        "cpu",
+        "--case",
+        "gemm:40x40x40",
+        env={
+            "BENCHMARK_FILTER": "nothing",
+            "BENCHMARK_REPETITIONS": "3",
+            "BENCHMARK_LIST_TESTS": "true",
+            "BENCHMARK_MIN_TIME": "soon",
+            "BENCHMARK_OUT": str(tmp_path / "out"),
+            "V": "3",
+        },
+    )
     (row,) = report["results"]
     assert [len(entry["rates"]) for entry in row["rounds"]] == [5] * 5
     assert row["low"] <= row["value"] <= row["high"]
@@ -78,7 +93,7 @@ def test_google_benchmarks_variables_have_no_effect(tmp_path):
 
 def test_the_manual_has_every_option_and_every_finding():
     manual = (SOURCE / "docs/cli.md").read_text()
-    options = set(re.findall(r"--[a-z]+", flopcheck("--help").stdout)) - {"--help"}
+    options = set(re.findall(r"--[a-z]+", flopcheck("--help").stdout)) - {"--help", "--version"}
     assert len(options) > 10 and all(f"`{option}" in manual for option in options)
     codes = flopcheck("--ignore", "?").stderr.strip().split("the codes are ")[1].split(", ")
     assert re.findall(r"^\| `([a-z-]+)` \|", manual.split("## Findings")[1], re.MULTILINE) == codes

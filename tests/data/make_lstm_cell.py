@@ -30,12 +30,14 @@ def main() -> None:
     for batch, inputs, hidden in SHAPES:
         scale = 3 / math.sqrt(inputs + hidden)
         cell = torch.nn.LSTMCell(inputs, hidden, dtype=torch.float64)
-        cell.load_state_dict({
-            "weight_ih": random_array(6, (4 * hidden, inputs), scale),
-            "weight_hh": random_array(7, (4 * hidden, hidden), scale),
-            "bias_ih": random_array(8, (4 * hidden,), 0.5),
-            "bias_hh": torch.zeros(4 * hidden),
-        })
+        cell.load_state_dict(
+            {
+                "weight_ih": random_array(6, (4 * hidden, inputs), scale),
+                "weight_hh": random_array(7, (4 * hidden, hidden), scale),
+                "bias_ih": random_array(8, (4 * hidden,), 0.5),
+                "bias_hh": torch.zeros(4 * hidden),
+            }
+        )
         state = (random_array(4, (batch, hidden)), random_array(5, (batch, hidden)))
         outputs = torch.cat(cell(random_array(3, (batch, inputs)), state)).flatten().tolist()
         print(batch, inputs, hidden, *(f"{value:.12g}" for value in outputs))
