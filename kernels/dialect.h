@@ -9,6 +9,7 @@
 //   GROUP_ID, THREAD_ID the place in a one-dimensional launch
 //   BARRIER()           waits for the group and orders its local memory
 //   UNROLL, UNROLL_BY   precede a loop
+//   PREFETCH(address)   hints that 16 floats will soon be needed; only for the packed family
 //   quad                four floats .x .y .z .w, aligned to 16 bytes
 //   vec, VEC_*          VECTOR_WIDTH floats, for schedules that define a width; never on CUDA
 //
@@ -35,6 +36,7 @@
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define EXP(x) exp(x)
+#define PREFETCH(address) prefetch(address, 1)
 typedef float4 quad;
 
 #ifdef VECTOR_WIDTH
@@ -78,6 +80,7 @@ typedef float4 quad;
 #define UNROLL PRAGMA(GCC unroll 16)
 #define UNROLL_BY(count) PRAGMA(GCC unroll count)
 #define EXP(x) __builtin_expf(x)
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
 struct __attribute__((aligned(16), may_alias)) quad {
   float x, y, z, w;
 };

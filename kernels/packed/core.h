@@ -23,6 +23,8 @@ INLINE void multiply_tile(const int rows, int cols, int depth, const float* stri
   UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
     UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
       sum[r][v] = VEC_SPLAT(0.0F);
+      if (r < rows && v * VECTOR_WIDTH % 16 == 0 && v * VECTOR_WIDTH < cols)
+        PREFETCH(c + r * c_step + v * VECTOR_WIDTH);
     }
   }
 
@@ -98,6 +100,12 @@ INLINE void multiply_block(int rows, int cols, int depth, GLOBAL const float* a,
     for (int col = 0; col < cols; col += PANEL) {
       GLOBAL const float* panel = b.data + col / PANEL * b.panel_step;
       GLOBAL float* tile = c + row * c_step + col;
+      // The next strip is fetched a little with each tile, so its copy does not wait for memory.
+      if (row + 2 * TILE_ROWS <= rows && col / PANEL * 16 < depth) {
+        UNROLL for (int r = TILE_ROWS; r < 2 * TILE_ROWS; ++r) {
+          PREFETCH(a + (row + r) * a_step + col / PANEL * 16);
+        }
+      }
       if (height == TILE_ROWS) {
         multiply_tile(TILE_ROWS, cols - col, depth, strip, panel, b.row_step, tile, c_step, add);
       } else if (height == 4) {
