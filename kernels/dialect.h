@@ -10,7 +10,7 @@
 //   BARRIER()           waits for the group and orders its local memory
 //   UNROLL, UNROLL_BY   precede a loop
 //   PREFETCH(address)   hints that 16 floats will soon be needed; only for the packed family
-//   quad                four floats .x .y .z .w, aligned to 16 bytes
+//   Quad                four floats .x .y .z .w, aligned to 16 bytes; OpenCL reserves `quad`
 //   vec, VEC_*          VECTOR_WIDTH floats, for schedules that define a width; never on CUDA
 //
 // Entry points take only `int` and `GLOBAL float*` arguments. a * b + c may become one FMA.
@@ -29,7 +29,7 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict
-#define LOCAL_QUADS(name, count) __local quad name[count]
+#define LOCAL_QUADS(name, count) __local Quad name[count]
 #define GROUP_ID ((int)get_group_id(0))
 #define THREAD_ID ((int)get_local_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
@@ -37,7 +37,7 @@
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define EXP(x) exp(x)
 #define PREFETCH(address) prefetch(address, 1)
-typedef float4 quad;
+typedef float4 Quad;
 
 #ifdef VECTOR_WIDTH
 typedef JOIN(float, VECTOR_WIDTH) vec;
@@ -57,14 +57,14 @@ typedef JOIN(float, VECTOR_WIDTH) vec;
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
-#define LOCAL_QUADS(name, count) __shared__ quad name[count]
+#define LOCAL_QUADS(name, count) __shared__ Quad name[count]
 #define GROUP_ID ((int)blockIdx.x)
 #define THREAD_ID ((int)threadIdx.x)
 #define BARRIER() __syncthreads()
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define EXP(x) expf(x)
-typedef float4 quad;
+typedef float4 Quad;
 
 #else  // Host C++, inside a namespace of its own and after kernels/host.hpp.
 
@@ -73,7 +73,7 @@ typedef float4 quad;
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
-#define LOCAL_QUADS(name, count) static thread_local quad name[count]
+#define LOCAL_QUADS(name, count) static thread_local Quad name[count]
 #define GROUP_ID (::flopcheck::host_kernel::place.group)
 #define THREAD_ID (::flopcheck::host_kernel::place.thread)
 #define BARRIER() ::flopcheck::host_kernel::place.barrier()
@@ -81,7 +81,7 @@ typedef float4 quad;
 #define UNROLL_BY(count) PRAGMA(GCC unroll count)
 #define EXP(x) __builtin_expf(x)
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
-struct __attribute__((aligned(16), may_alias)) quad {
+struct __attribute__((aligned(16), may_alias)) Quad {
   float x, y, z, w;
 };
 

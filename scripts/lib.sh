@@ -88,8 +88,8 @@ build() {
     exit 2
   fi
   if [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  mkdir -p "$folder"
   # Exit 2, because 1 would say that the machine has a fault.
+  mkdir -p "$folder" || exit 2
   if ! cmake -S "$source_dir" -B "$folder" "${generator[@]}" "$@" >"$folder/configure.log" 2>&1; then
     cat "$folder/configure.log" >&2
     exit 2

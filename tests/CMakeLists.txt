@@ -31,6 +31,13 @@ target_compile_definitions(flopcheck-faulty PRIVATE CPU_PLUGIN="$<TARGET_FILE:fl
 set_target_properties(flopcheck-faulty PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/faulty)
 add_subdirectory(fakes/cuda)
+if(TARGET flopcheck-opencl)
+  add_library(opencl_disguise MODULE fakes/opencl_disguise.cpp)
+  target_include_directories(opencl_disguise SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR})
+  target_compile_options(opencl_disguise PRIVATE -fno-sanitize=all)
+  set_target_properties(opencl_disguise PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+  flopcheck_isolate_runtime(opencl_disguise)
+endif()
 
 # The distribution's interpreter comes first, because that is where its pytest package goes.
 find_program(TEST_PYTHON python3 HINTS /usr/bin)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <optional>
 #include <random>
 
 #include "backends/cuda/device.hpp"
@@ -84,8 +85,19 @@ kit::Measurement check_peer_copy(const Context& own, uint32_t index) {
 
   // Each buffer is freed while its own context is current.
   const CurrentAgain at_the_end(own);
-  const Context peer(device_at((index + 1) % count));
-  Buffer target(peer_bytes);
+  const CUdevice peer_device = device_at((index + 1) % count);
+  std::optional<Context> peer_context;
+  std::optional<Buffer> peer_buffer;
+  try {
+    peer_context.emplace(peer_device);
+    peer_buffer.emplace(peer_bytes);
+  } catch (const kit::Failure& failure) {  // The other GPU's own rows will show that.
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED,
+                       fmt::format("the GPU at {} cannot take part: {}",
+                                   pci_address_of(peer_device), failure.what()));
+  }
+  const Context& peer = *peer_context;
+  Buffer& target = *peer_buffer;
   double seconds = 0;
   // The first copy also sets up the path. The second is timed and verified.
   for (int copy = 0; copy < 2; ++copy) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 
+#include "backends/opencl/device.hpp"
 #include "backends/opencl/errors.hpp"
 #include "bench/model/text.hpp"
 
@@ -53,10 +54,26 @@ struct Step final : FlopcheckStep {
   cl::NDRange group;
 };
 
+// NVIDIA's driver answers so while another process holds a GPU that is in exclusive mode.
+cl::Context context_for(const cl::Device& device) {
+  try {
+    return {device};
+  } catch (const cl::Error& error) {
+    const bool busy = error.err() == CL_DEVICE_NOT_AVAILABLE ||
+                      (error.err() == CL_INVALID_DEVICE && describe(device).driver == "nvidia");
+    if (!busy) throw;
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED,
+                       fmt::format("{}; another process likely holds the device",
+                                   failure_of(error.what(), error.err()).what()));
+  }
+}
+
 class Session final : public FlopcheckSession {
  public:
   explicit Session(const cl::Device& device)
-      : device_(device), context_(device), queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
+      : device_(device),
+        context_(context_for(device)),
+        queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
     return checked([&] { return std::make_unique<Buffer>(context_, queue_, bytes); });

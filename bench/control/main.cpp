@@ -41,10 +41,14 @@ class Control {
     }
     if (op == "slice") return run_slice(request.at("seconds"));
     if (op != "load") throw Setback(Outcome::error, "the control knows no request '" + op + "'");
-    for (std::jthread& thread : load_) thread.request_stop();
-    load_.clear();
-    if (request.at("on")) start_load();
-    return {};
+    stop_load();
+    try {
+      if (request.at("on")) start_load();
+      return true;
+    } catch (const std::system_error&) {  // A limit on threads. Half a load would tell nothing.
+      stop_load();
+      return false;
+    }
   }
 
  private:
@@ -60,6 +64,11 @@ class Control {
     double total = 0;
     for (auto& rate : rates) total += rate.get();
     return total;
+  }
+
+  void stop_load() {
+    for (std::jthread& thread : load_) thread.request_stop();
+    load_.clear();
   }
 
   // The threads touch no memory and no vector unit, which would take an integrated GPU's bandwidth

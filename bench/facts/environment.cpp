@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 
 #include "bench/facts/cgroup.hpp"
 #include "bench/facts/files.hpp"
@@ -67,8 +68,13 @@ Properties describe_environment() {
 }
 
 Strings backends_with_hardware() {
-  // Not /dev/nvidiactl: libcuda creates that when root runs it, with or without a driver.
-  return path_exists("/proc/driver/nvidia/version") ? Strings{"cuda"} : Strings{};
+  // A container without GPUs sees the version file too, and libcuda creates the node for root even
+  // if there is no driver. A job scheduler hides the GPUs with one of these values.
+  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+  const bool hidden = visible != nullptr && contains(Strings{"", "-1", "NoDevFiles"}, visible);
+  return !hidden && path_exists("/proc/driver/nvidia/version") && path_exists("/dev/nvidiactl")
+             ? Strings{"cuda"}
+             : Strings{};
 }
 
 }  // namespace flopcheck

@@ -1,7 +1,10 @@
 #include "bench/measure/clients.hpp"
 
+#include <cmath>
+
 #include "bench/measure/installation.hpp"
 #include "bench/worker/protocol.hpp"
+#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
@@ -10,6 +13,9 @@ constexpr size_t max_quote_bytes = 300;
 
 // A short timeout is meant for drivers, and must not cut off the harness's own work.
 constexpr double min_own_timeout_s = 60;
+
+// Filling and checking buffers is our work too, and a slow host does at least this much of it.
+constexpr double min_elements_per_s = 2e7;
 
 std::string last_words(const std::string& output) {
   const std::string text = trim(output);
@@ -55,7 +61,7 @@ std::optional<Json> ask_control(Process& process, ControlRun& record, const Json
 }  // namespace
 
 WorkerClient::WorkerClient(const WorkerOptions& options)
-    : options_(options), process_(parts_folder() / "flopcheck-worker") {}
+    : options_(options), case_options_(options), process_(parts_folder() / "flopcheck-worker") {}
 
 PluginFacts WorkerClient::load(const std::string& plugin_path) {
   const Json reply =
@@ -87,12 +93,15 @@ void WorkerClient::open(const Device& device) {
 
 Preparation WorkerClient::prepare(const Case& what, const std::string& implementation,
                                   const std::string& schedule) {
+  const auto [rows, cols, depth] = workload_of(what).product(what.shape);
+  const auto elements = static_cast<double>(rows * cols + rows * depth + depth * cols);
+  case_options_.timeout_s = options_.timeout_s + std::floor(elements / min_elements_per_s);
   Preparation preparation = ask(process_,
                                 {{"op", "prepare"},
                                  {"case", what},
                                  {"implementation", implementation},
                                  {"schedule", schedule}},
-                                options_, "compiling kernels and copying inputs");
+                                case_options_, "compiling kernels and copying inputs");
   try {
     ask(process_, {{"op", "reference"}},
         {std::max(options_.timeout_s, min_own_timeout_s), options_.may_print},
@@ -109,8 +118,8 @@ Sample WorkerClient::warm_up(uint32_t repeats) {
 }
 
 Sample WorkerClient::measure(uint32_t repeats, bool sleeping) {
-  return ask(process_, {{"op", "measure"}, {"repeats", repeats}, {"sleeping", sleeping}}, options_,
-             "running a kernel");
+  return ask(process_, {{"op", "measure"}, {"repeats", repeats}, {"sleeping", sleeping}},
+             case_options_, "running a kernel");
 }
 
 Properties WorkerClient::read_telemetry(uint32_t repeats, double after_s) {
@@ -143,7 +152,7 @@ std::optional<double> ControlClient::slice(double seconds, const Process& other)
 }
 
 bool ControlClient::set_load(bool on) {
-  return ask_control(process_, record_, {{"op", "load"}, {"on", on}}, timeout_s_).has_value();
+  return ask_control(process_, record_, {{"op", "load"}, {"on", on}}, timeout_s_).value_or(false);
 }
 
 }  // namespace flopcheck

@@ -44,6 +44,7 @@ class WorkerClient {
 
  private:
   WorkerOptions options_;
+  WorkerOptions case_options_;  // With time added for the prepared case's buffers.
   Process process_;
 };
 

@@ -5,6 +5,7 @@
 #include "bench/facts/clock.hpp"
 #include "bench/facts/host.hpp"
 #include "bench/measure/slices.hpp"
+#include "bench/model/errors.hpp"
 #include "bench/workloads/fit.hpp"
 #include "bench/workloads/workload.hpp"
 
@@ -19,6 +20,13 @@ constexpr double max_launch_share_of_timeout = 0.1;
 
 bool is_live(const Result& result) {
   return result.outcome == Outcome::ok;
+}
+
+// A fault withdraws a row's rounds. A device that is merely busy or full by now keeps them.
+void take_setback(Result& result, const Setback& setback) {
+  if (!is_fault(setback.outcome()) && !result.rounds.empty()) return;
+  result.outcome = setback.outcome();
+  result.detail = setback.what();
 }
 
 // A check is run once; a case, in every round.
@@ -92,19 +100,21 @@ bool DeviceMeter::ensure_worker(const std::string& implementation) {
     return true;
   close_worker();
   worker_implementation_ = implementation;
+  const auto fail_all = [this](const Setback& setback) {
+    for (Result& result : device_.results) {
+      if (is_due(result)) take_setback(result, setback);
+    }
+    close_worker();
+  };
   try {
     worker_.emplace(options_.worker).open(device_.device);
     return true;
   } catch (const Setback& setback) {
-    for (Result& result : device_.results) {
-      // A device that is merely busy by now keeps the rounds it has.
-      if (!is_live(result) || (!is_fault(setback.outcome()) && !result.rounds.empty())) continue;
-      result.outcome = setback.outcome();
-      result.detail = setback.what();
-    }
-    close_worker();
-    return false;
+    fail_all(setback);
+  } catch (const UsageError& error) {  // No process could be started. What we have must survive.
+    fail_all({Outcome::unsupported, error.what()});
   }
+  return false;
 }
 
 void DeviceMeter::close_worker() {
@@ -166,8 +176,8 @@ void DeviceMeter::run_check(Result& result) {
 
 void DeviceMeter::record_failure(Result& result, const Setback& setback) {
   const Outcome outcome = setback.outcome();
-  result.outcome = outcome;
-  result.detail = setback.what();
+  take_setback(result, setback);
+  if (is_live(result)) return;
   // After an error a driver's state is suspect, and must not fail the next case.
   if (is_fault(outcome) && outcome != Outcome::wrong_result && outcome != Outcome::no_work) {
     close_worker();

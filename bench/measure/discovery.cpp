@@ -5,6 +5,13 @@
 namespace flopcheck {
 namespace {
 
+PluginState state_after(Outcome outcome, bool loaded) {
+  if (outcome == Outcome::absent) return PluginState::no_runtime;
+  // No driver has run yet, so a crash while loading means a damaged file.
+  const bool machines_fault = loaded ? is_fault(outcome) : outcome == Outcome::error;
+  return machines_fault ? PluginState::failed : PluginState::unloadable;
+}
+
 void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& options) {
   try {
     WorkerClient worker(options);
@@ -43,10 +50,7 @@ void load_backend(Backend& backend, const WorkerOptions& options) {
     backend.state = PluginState::loaded;
   } catch (const Setback& setback) {
     backend.detail = setback.what();
-    // No driver has run yet, so a crash while loading means a damaged file.
-    backend.state = loaded && is_fault(setback.outcome())  ? PluginState::failed
-                    : setback.outcome() == Outcome::absent ? PluginState::no_runtime
-                                                           : PluginState::unloadable;
+    backend.state = state_after(setback.outcome(), loaded);
   }
 }
 

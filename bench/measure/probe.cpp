@@ -15,10 +15,10 @@ namespace {
 constexpr double long_launch_s = 0.004;
 constexpr int64_t max_probe_size = 2048;
 
-constexpr double window_s = 0.05;
+// Noise, or a sandbox that counts CPU time in ticks of 10 ms, can blur the short windows.
+constexpr double short_window_s = 0.05;
+constexpr double long_window_s = 0.25;
 constexpr int windows = 3;
-// Noise can blur the signals once; a device that spins a thread blurs them every time.
-constexpr int placement_attempts = 2;
 
 // A skinny product takes about as long as one that fills the smallest tile.
 constexpr int64_t min_effective_size = 16;
@@ -35,9 +35,8 @@ class Prober {
         device_.signals.host_gflops =
             std::ranges::max(host.rates) / host.threads * online_cpu_count();
       }
-      for (int attempt = 0; attempt < placement_attempts; ++attempt) {
-        if (attempt == 0 || classify(device_.signals) == RunsOn::unknown) read_signals();
-      }
+      read_signals(short_window_s);
+      if (classify(device_.signals) == RunsOn::unknown) read_signals(long_window_s);
     } catch (const Setback& setback) {
       control_.set_load(false);
       note_failure(setback);
@@ -83,7 +82,7 @@ class Prober {
       // The shorter of two, so that neither a compiler nor one stall passes for a slow device.
       const double first_s = worker_.warm_up(1).wall_s;
       double launch_s = std::min(first_s, measure(1, false).wall_s);
-      if (launch_s >= long_launch_s && launch_s < window_s) {
+      if (launch_s >= long_launch_s && launch_s < short_window_s) {
         launch_s = std::min(launch_s, worker_.warm_up(1).wall_s);
       }
       probe_.gflops = std::max(probe_.gflops, operation_count(what_) / launch_s * 1e-9);
@@ -99,7 +98,7 @@ class Prober {
     }
   }
 
-  void read_signals() {
+  void read_signals(double window_s) {
     const Pace pace = warm_up(worker_, predict_launch_s(probe_, what_), window_s);
     probe_.gflops = std::max(probe_.gflops, operation_count(what_) / pace.launch_s * 1e-9);
     Numbers shares;

@@ -77,6 +77,10 @@ Strings named_backends(const Inventory& inventory, const Filters& filters) {
 }
 
 void check_implementation_names(const Inventory& inventory, const Filters& filters) {
+  // A plugin that is not there cannot say what it offers, and its absence is the finding.
+  for (const std::string& name : named_backends(inventory, filters)) {
+    if (find_backend(inventory, name)->state != PluginState::loaded) return;
+  }
   Strings names = {portable};
   for (const Backend& backend : inventory) {
     for (const std::string& library : backend.offers.libraries) add_once(names, library);

@@ -53,7 +53,7 @@ enum class PluginState {
   missing,     // It was built, and its file is not there.
   unloadable,  // The file is there and does not load.
   no_runtime,  // It needs a system library that is not installed.
-  failed,      // It loaded, and then crashed, hung or returned an error.
+  failed,      // A library that it needs is damaged, or it failed once loaded.
   not_asked,   // The filters leave it out, so it was not started.
 };
 

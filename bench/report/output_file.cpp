@@ -8,7 +8,6 @@
 #include <cstring>
 #include <fstream>
 #include <sstream>
-#include <thread>
 
 #include "bench/facts/clock.hpp"
 #include "bench/facts/descriptor.hpp"
@@ -31,8 +30,8 @@ constexpr double max_lock_wait_s = 300;
 void write_all(int fd, std::string_view text, const std::string& path) {
   do {
     const ssize_t count = write(fd, text.data(), text.size());
-    if (count < 0 && errno != EINTR) cannot_write(path);
-    if (count > 0) text.remove_prefix(count);
+    if (count < 0) cannot_write(path);  // Also for a signal, which only a stalled pipe lets in.
+    text.remove_prefix(count);
   } while (!text.empty());
 }
 
@@ -69,9 +68,10 @@ class LockedFile {
     const double give_up_s = now_s() + max_lock_wait_s;
     // Whoever held the lock may have renamed a new file into place, which then needs locking.
     while (!try_lock(shown) || !is_open_file(file_.get(), target_.c_str())) {
-      if (now_s() > give_up_s)
+      // A signal ends the sleep early, and the wait with it.
+      if (now_s() > give_up_s || usleep(10000) != 0) {
         throw UsageError("cannot write " + shown + ": another process keeps it locked");
-      std::this_thread::sleep_for(std::chrono::milliseconds(5));
+      }
     }
   }
   LockedFile(const LockedFile&) = delete;
@@ -113,9 +113,29 @@ struct TemporaryFile {
   Descriptor file;
 };
 
+// The two cases in which a file can be written and still cannot be renamed over.
+void require_replaceable(int fd, const fs::path& target, const std::string& shown) {
+  struct statx file {};
+  struct stat folder {};
+  if (statx(fd, "", AT_EMPTY_PATH, STATX_UID, &file) != 0 ||
+      stat((target.parent_path() / ".").c_str(), &folder) != 0)
+    return;
+  if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+    throw UsageError(
+        "cannot write " + shown +
+        ": it is mounted by itself and cannot be replaced safely; mount its folder instead");
+  }
+  const uid_t user = geteuid();
+  if ((folder.st_mode & S_ISVTX) != 0 && user != 0 && user != file.stx_uid &&
+      user != folder.st_uid) {
+    throw UsageError("cannot write " + shown + ": in its folder only its owner may replace it");
+  }
+}
+
 void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commit) {
   const fs::path target = follow_links(path);
   const LockedFile locked(target, path);
+  require_replaceable(locked.fd(), target, path);
   const TemporaryFile temporary(target.parent_path(), path);
   const int fd = temporary.file.get();
   struct stat before {};

@@ -12,7 +12,7 @@ std::optional<Finding> judge_backend(const Backend& backend, const BackendContex
   const bool asked = contains(context.asked, name);
   if (backend.state == PluginState::not_asked) return std::nullopt;
   if (backend.state == PluginState::failed) {
-    return make_finding("driver-error", name, name + " fails while looking for drivers",
+    return make_finding("driver-error", name, name + " fails before it finds a driver",
                         backend.detail);
   }
   if (lacks_plugin(backend) && (asked || contains(context.with_hardware, name))) {
@@ -25,9 +25,17 @@ std::optional<Finding> judge_backend(const Backend& backend, const BackendContex
                         backend.detail);
   }
   // A driver that failed has its own finding, which is the cause.
-  if (asked && devices_of(backend).empty() &&
-      std::ranges::none_of(backend.drivers, is_fault, &Driver::outcome)) {
+  if (!devices_of(backend).empty() ||
+      std::ranges::any_of(backend.drivers, is_fault, &Driver::outcome)) {
+    return std::nullopt;
+  }
+  if (asked) {
     return make_finding("backend-no-device", name, name + " was asked for and has no device",
+                        absence_evidence(backend));
+  }
+  if (contains(context.with_hardware, name)) {
+    return make_finding("hardware-unreached", name,
+                        name + " has no device, although its kernel driver is loaded",
                         absence_evidence(backend));
   }
   return std::nullopt;

@@ -37,6 +37,10 @@ constexpr FindingKind kinds[] = {
      "This copy of flopcheck lacks the plugin for a backend that was asked for or has hardware "
      "here.",
      "build flopcheck again with the backend's toolkit installed, or reinstall it"},
+    {"hardware-unreached", Effect::inconclusive,
+     "A GPU's kernel driver is loaded, and its backend lists no device.",
+     "install the driver's libraries, and check CUDA_VISIBLE_DEVICES and the access to "
+     "/dev/nvidia*"},
     {"device-unsupported", Effect::inconclusive, "This build cannot drive a device.",
      "use a build of flopcheck that supports it, or leave it out with --device"},
     {"device-not-measured", Effect::inconclusive,

@@ -114,13 +114,19 @@ Sample LoadedCase::measure(uint32_t repeats, bool sleeping) {
 Properties LoadedCase::read_telemetry(uint32_t repeats, double after_s) {
   // The first reading also gets the library's start-up out of the way.
   if (plugin_.read_telemetry(session_).empty()) return {};
-  const double start_s = now_s();
-  submit(repeats);
-  std::this_thread::sleep_for(std::chrono::duration<double>(start_s + after_s - now_s()));
-  Properties telemetry = plugin_.read_telemetry(session_);
-  double device_s = NAN;
-  plugin_.check(plugin_->wait(session_, &device_s));
-  return telemetry;
+  // If the device is done before the reading, that would describe an idle one.
+  for (const uint32_t launches : {repeats, 3 * repeats}) {
+    const double start_s = now_s();
+    submit(launches);
+    std::this_thread::sleep_for(std::chrono::duration<double>(start_s + after_s - now_s()));
+    uint32_t done = 0;
+    plugin_.check(plugin_->poll(session_, &done));
+    Properties telemetry = plugin_.read_telemetry(session_);
+    double device_s = NAN;
+    plugin_.check(plugin_->wait(session_, &device_s));
+    if (done == 0) return telemetry;
+  }
+  return {};
 }
 
 void LoadedCase::submit(uint32_t repeats) {

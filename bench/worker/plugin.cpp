@@ -68,9 +68,9 @@ Plugin::Plugin(const std::string& path) {
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
     const std::string reason = dlerror();
-    const bool lacks_library =
-        !reason.starts_with(path) && reason.find("No such file") != std::string::npos;
-    throw Setback(lacks_library ? Outcome::absent : Outcome::unsupported, reason);
+    if (reason.find(path) != std::string::npos) throw Setback(Outcome::unsupported, reason);
+    const bool installed = reason.find("No such file") == std::string::npos;
+    throw Setback(installed ? Outcome::error : Outcome::absent, reason);
   }
   const auto entry =
       reinterpret_cast<decltype(&flopcheck_plugin)>(dlsym(library, "flopcheck_plugin"));

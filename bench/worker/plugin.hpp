@@ -17,8 +17,8 @@ using Held = std::unique_ptr<Handle, void (*)(Handle*)>;
 
 class Plugin {
  public:
-  // The outcome is `absent` if the plugin needs a library that is not installed, and `unsupported`
-  // if the file itself is of no use.
+  // The outcome is `absent` if the plugin needs a library that is not installed, `error` if that
+  // library is damaged, and `unsupported` if the file itself is of no use.
   explicit Plugin(const std::string& path);
 
   const FlopcheckPlugin* operator->() const { return &table_; }

@@ -71,8 +71,8 @@ INLINE int b_col(int move) {
 }
 
 // The first `count` floats from matrix[at], then zeros.
-INLINE quad load_ragged(GLOBAL const float* matrix, int at, int count) {
-  quad value;
+INLINE Quad load_ragged(GLOBAL const float* matrix, int at, int count) {
+  Quad value;
   value.x = count > 0 ? matrix[at] : 0.0F;
   value.y = count > 1 ? matrix[at + 1] : 0.0F;
   value.z = count > 2 ? matrix[at + 2] : 0.0F;
@@ -82,8 +82,8 @@ INLINE quad load_ragged(GLOBAL const float* matrix, int at, int count) {
 
 // A thread's share of one slab, on its way from global to local memory.
 typedef struct {
-  quad a[A_MOVES];
-  quad b[B_MOVES];
+  Quad a[A_MOVES];
+  Quad b[B_MOVES];
 } Share;
 
 // Fetches the slab that starts at depth `first`. Rows and columns past the edge repeat the last
@@ -96,7 +96,7 @@ INLINE void fetch_slab(Share* share, GLOBAL const float* a, GLOBAL const float* 
       const int depth = first + a_depth(move);
       const int at = lesser(tile.row + a_row(move), m - 1) * k + depth;
       if (whole && k % 4 == 0) {
-        share->a[move] = *(GLOBAL const quad*)(a + at);
+        share->a[move] = *(GLOBAL const Quad*)(a + at);
       } else {
         share->a[move] = load_ragged(a, at, end - depth);
       }
@@ -106,7 +106,7 @@ INLINE void fetch_slab(Share* share, GLOBAL const float* a, GLOBAL const float* 
     const int depth = first + b_depth(move);
     const int col = tile.col + b_col(move);
     if (whole && n % 4 == 0) {
-      share->b[move] = *(GLOBAL const quad*)(b + (depth * n + lesser(col, n - 4)));
+      share->b[move] = *(GLOBAL const Quad*)(b + (depth * n + lesser(col, n - 4)));
     } else {
       share->b[move] = load_ragged(b, lesser(depth, end - 1) * n + col, depth < end ? n - col : 0);
     }
@@ -124,12 +124,12 @@ INLINE void stage_slab(LOCAL float* slab, const Share* share) {
     }
   }
   UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    *(LOCAL quad*)(slab + A_FLOATS + b_depth(move) * TILE_COLS + b_col(move)) = share->b[move];
+    *(LOCAL Quad*)(slab + A_FLOATS + b_depth(move) * TILE_COLS + b_col(move)) = share->b[move];
   }
 }
 
 INLINE void read_fragment(float* to, LOCAL const float* from) {
-  const quad value = *(LOCAL const quad*)from;
+  const Quad value = *(LOCAL const Quad*)from;
   to[0] = value.x;
   to[1] = value.y;
   to[2] = value.z;
@@ -163,7 +163,7 @@ INLINE void clear_sums(float sum[THREAD_ROWS][THREAD_COLS]) {
 }
 
 // Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on 16 bytes.
-INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL quad* stage,
+INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL Quad* stage,
                             GLOBAL const float* a, GLOBAL const float* b, int m, int n, int k,
                             Tile tile) {
   const int span = divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
@@ -185,8 +185,8 @@ INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL quad* sta
   BARRIER();
 }
 
-INLINE quad fragment_row(const float* sums) {
-  quad value;
+INLINE Quad fragment_row(const float* sums) {
+  Quad value;
   value.x = sums[0];
   value.y = sums[1];
   value.z = sums[2];
@@ -204,7 +204,7 @@ INLINE void store_tile(float sum[THREAD_ROWS][THREAD_COLS], GLOBAL float* out, i
       if (row < m && col < n) {
         GLOBAL float* to = out + ((tile.part * m + row) * n + col);
         if (n % 4 == 0) {
-          *(GLOBAL quad*)to = fragment_row(sum[r] + c);
+          *(GLOBAL Quad*)to = fragment_row(sum[r] + c);
         } else {
           UNROLL for (int j = 0; j < 4; ++j) {
             if (col + j < n) to[j] = sum[r][c + j];

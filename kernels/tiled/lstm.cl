@@ -7,7 +7,7 @@ INLINE float tanh_by_sigmoid(float x) {
 }
 
 // Updates the state at index `at`. `gates` and `bias` hold i, f, g and o.
-INLINE void update_unit(quad gates, quad bias, int at, GLOBAL const float* c, GLOBAL float* h_next,
+INLINE void update_unit(Quad gates, Quad bias, int at, GLOBAL const float* c, GLOBAL float* h_next,
                         GLOBAL float* c_next) {
   const float cell = sigmoid(gates.y + bias.y) * c[at] +
                      sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
@@ -40,7 +40,7 @@ void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const float
       const int row = tile.row + thread_row(r);
       const int unit = (tile.col + thread_col(j)) / 4;
       if (row < batch && unit < hidden) {
-        update_unit(fragment_row(sum[r] + j), ((GLOBAL const quad*)bias)[unit], row * hidden + unit,
+        update_unit(fragment_row(sum[r] + j), ((GLOBAL const Quad*)bias)[unit], row * hidden + unit,
                     c, h_next, c_next);
       }
     }
@@ -54,13 +54,13 @@ void lstm_add_parts(int batch, int hidden, int parts, GLOBAL const float* RESTRI
                     GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next) {
   const int at = GROUP_ID * THREADS + THREAD_ID;
   if (at >= batch * hidden) return;
-  quad gates = ((GLOBAL const quad*)partial)[at];
+  Quad gates = ((GLOBAL const Quad*)partial)[at];
   for (int part = 1; part < parts; ++part) {
-    const quad more = ((GLOBAL const quad*)partial)[part * batch * hidden + at];
+    const Quad more = ((GLOBAL const Quad*)partial)[part * batch * hidden + at];
     gates.x += more.x;
     gates.y += more.y;
     gates.z += more.z;
     gates.w += more.w;
   }
-  update_unit(gates, ((GLOBAL const quad*)bias)[at % hidden], at, c, h_next, c_next);
+  update_unit(gates, ((GLOBAL const Quad*)bias)[at % hidden], at, c, h_next, c_next);
 }

@@ -285,3 +285,9 @@ def test_nvidias_real_libraries_load_and_their_refusal_is_a_fault(library, case)
     report = Report("--suite", "quick", "--case", case, "--implementation", library, env=env)
     assert report.outcome() == [1, "driver-error"]
     assert re.match(f"{library}Create.* returned", report["results"][0]["detail"])
+
+
+def test_a_broken_gpu_does_not_condemn_its_neighbour():
+    report = Report(*QUICK, env=fake_gpu(devices="90,90", gflops=0.2, broken=1))
+    assert [finding["subject"][-2:] for finding in report["findings"]] == ["01"]
+    assert report.rows(case="peer-copy")[0]["status"] == "unsupported"

@@ -103,6 +103,7 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
     rows = [row for row in read_csv(tmp_path / "out/results.csv") if row["status"] == "ok"]
     assert {row["implementation"] for row in rows} == {"portable", "driver", "cublas", "cudnn"}
     assert {row["runs_on"] for row in rows} == {"device"}
+    assert "passed   conformance of cudnn" in done.stdout
     assert "cuda signals, host loaded" in {row["label"] for row in rows}
     swept = {
         row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"

@@ -1,7 +1,7 @@
 """Real OpenCL drivers, healthy and misconfigured."""
 
 import pytest
-from harness import BRIEF, Report, flopcheck, vendors
+from harness import BRIEF, BUILD, Report, fake_gpu, flopcheck, vendors
 
 
 def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path):
@@ -86,3 +86,29 @@ def test_asking_for_opencl_without_a_device_is_a_fault(tmp_path):
     for option in (["--backend", "opencl"], ["--device", "opencl:0"]):
         assert Report(*option, env=env).outcome() == [1, "backend-no-device"]
     assert "no device: the driver offers no device" in flopcheck("devices", env=env).stdout
+
+
+def test_a_damaged_loader_is_a_fault(tmp_path):
+    (tmp_path / "libOpenCL.so.1").write_text("cut off")
+    report = Report(*BRIEF, env={**vendors(tmp_path), "LD_LIBRARY_PATH": str(tmp_path)})
+    assert report.outcome() == [1, "driver-error"]
+    assert "libOpenCL.so.1: file too short" in report["findings"][0]["evidence"]
+
+
+def disguised_pocl(tmp_path, way):
+    preload = str(BUILD / "fakes/libopencl_disguise.so")
+    return {**vendors(tmp_path, "pocl"), "LD_PRELOAD": preload, "DISGUISE": way}
+
+
+@pytest.mark.parametrize("way", ["khr", "nv"])
+def test_one_card_is_recognised_through_cuda_and_opencl(tmp_path, way):
+    report = Report(*BRIEF, env={**disguised_pocl(tmp_path, way), **fake_gpu()})
+    assert report.outcome() == [0] and "opencl:0 (same card)" in report["not_tested"]
+    uuid = report["devices"][1]["hardware_id"]
+    hardware_id = {"khr": uuid, "nv": "0000:3b:00.0"}[way]
+    assert report["backends"][2]["drivers"][0]["device_ids"] == [f"opencl:nvidia:{hardware_id}"]
+
+
+def test_a_gpu_that_another_process_holds_is_no_fault(tmp_path):
+    report = Report(*BRIEF, "--backend", "opencl", env=disguised_pocl(tmp_path, "busy"))
+    assert report.outcome() == [3, "device-not-measured"]

@@ -121,3 +121,10 @@ def test_a_budget_drops_work_and_says_so():
     assert report.finding("budget-exhausted")["evidence"].endswith("of 5 rounds finished")
     assert report["results"][0]["status"] == "ok"
     assert Report("--backend", "cpu", "--budget", "0.0001").outcome() == [3, "device-not-measured"]
+
+
+def test_a_device_that_fills_up_later_keeps_its_rounds(tmp_path):
+    env = faulty("full", FAULT_AFTER=2, FAULT_COUNT_FILE=tmp_path / "count")
+    report = Report("--case", "gemm:40x40x40", *ONLY_FAULTY, env=env)
+    assert report.outcome() == [0]
+    assert [(row["status"], len(row["rounds"])) for row in report["results"]] == [("ok", 2)]

@@ -49,7 +49,9 @@ def test_a_lost_plugin_is_reported_and_is_not_the_machines_fault(prefix, keep_by
     report = Report(*BRIEF, program=program)
     assert report.outcome() == [0, "plugin-not-loaded"]
     assert reason in report.finding("plugin-not-loaded")["evidence"]
-    assert Report("--backend", "opencl", program=program).outcome() == [3, "backend-unavailable"]
+    assert Report(
+        "--backend", "opencl", "--implementation", "its-own", program=program
+    ).outcome() == [3, "backend-unavailable"]
 
 
 def test_a_missing_worker_is_named(prefix):

@@ -1,3 +1,4 @@
+import fcntl
 import json
 import signal
 from pathlib import Path
@@ -55,3 +56,17 @@ def test_no_child_survives_and_an_earlier_file_does(tmp_path, at, number):
     wait_until(lambda: all(map(has_ended, children)))
     assert (tmp_path / "out.csv").read_text() == "earlier results"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "pid"]
+
+
+def test_a_signal_ends_the_wait_for_a_locked_file(tmp_path):
+    with open(tmp_path / "out.csv", "w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        run = start(*BRIEF, "--csv", held.name)
+
+        def has_stopped():
+            run.send_signal(signal.SIGTERM)
+            return run.poll() is not None
+
+        wait_until(lambda: "State:\tS" in status_of(Path(f"/proc/{run.pid}")))
+        wait_until(has_stopped)
+    assert run.returncode == 128 + signal.SIGTERM and "locked" in run.communicate()[1]

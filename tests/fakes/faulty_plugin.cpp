@@ -107,6 +107,7 @@ FlopcheckStatus prepare_kernel(FlopcheckSession* session, const FlopcheckKernel*
     const FlopcheckArgument& argument = kernel->arguments[i];
     if (argument.buffer != nullptr && argument.value > 0) current.output = argument;
   }
+  if (armed && fault("full")) return FLOPCHECK_OUT_OF_MEMORY;
   return real->prepare_kernel(session, kernel, step);
 }
 

@@ -88,6 +88,12 @@ TEST(Judge, DoesNotBlameTheMachineForALimitOfTheBuild) {
   EXPECT_EQ(outcome({}, {}, {{.asked = {"cuda"}}}, {{.name = "cuda"}}), "1 backend-no-device");
 }
 
+TEST(Judge, DoesNotCallAMachineHealthyWhoseLoadedGpuDriverIsOutOfReach) {
+  const Inventory no_library = {{.name = "cuda", .drivers = {{.outcome = Outcome::absent}}}};
+  EXPECT_EQ(outcome({cpu}, {}, {}, no_library), "0");
+  EXPECT_EQ(outcome({cpu}, {}, {{.with_hardware = {"cuda"}}}, no_library), "3 hardware-unreached");
+}
+
 TEST(VerdictLine, KeepsWhatWasNotTestedWhenItMustShrink) {
   const Verdict verdict{1, "fault", "wrong-result", {"cuda (no device)", "3 cases"}};
   EXPECT_EQ(verdict_sentence(verdict),

@@ -102,6 +102,7 @@ CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return call(__func__, [&] {
+    require(device != setting("FAKE_CUDA_BROKEN", -1), CUDA_ERROR_ECC_UNCORRECTABLE);
     *context = &primary(device);
     ++(*context)->references;
   });
