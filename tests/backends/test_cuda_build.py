@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import sys
 
 import pytest
 from harness import (
@@ -109,3 +110,28 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
         row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"
     }
     assert swept > set(schedules("tiled")) and "tiled-128x256x8" in swept
+
+
+# The entry point is private to NVIDIA's driver, but it needs no GPU.
+COMPILE_OPENCL = """
+import sys
+from ctypes import *
+source, log, ptx = sys.stdin.buffer.read(), c_char_p(), c_char_p()
+failed = CDLL(sys.argv[1]).NvCliCompileProgram(
+    (c_char_p * 1)(source), 1, (c_size_t * 1)(len(source)), sys.argv[2].encode(),
+    byref(log), byref(ptx))
+print((log if failed else ptx).value.decode())
+"""
+
+
+@pytest.mark.parametrize("schedule", schedules("tiled"))
+def test_nvidias_opencl_compiler_keeps_the_tile_in_registers(schedule):
+    compiler = need(sorted(PACKAGES.glob("nvidia/cuda-compat/libnvidia-nvvm.so.*")), "NVVM")[0]
+    kernels = SOURCE / "kernels"
+    files = [kernels / "dialect.h", kernels / "tiled/core.h", *sorted(kernels.glob("tiled/*.cl"))]
+    line = re.search(f"^{schedule} .*", (kernels / "schedules.txt").read_text(), re.MULTILINE)[0]
+    options = " -D".join(["-cl-nv-cstd=CL1.2 -cl-nv-arch sm_90", *line.split()[2:]])
+    source = "".join(file.read_text() for file in files)
+    ptx = execute([sys.executable, "-c", COMPILE_OPENCL, compiler, options], input=source).stdout
+    assert ".entry lstm_tiled" in ptx, ptx
+    assert "ld.shared.v4" in ptx and "fma.rn.f32" in ptx and ".local" not in ptx
