@@ -24,8 +24,9 @@ folder_library(report flopcheck_facts nlohmann_json::nlohmann_json)
 folder_library(cli flopcheck_measure flopcheck_verdict flopcheck_report CLI11::CLI11)
 
 # The speed of these is part of the measurement, or of its time limits, in every kind of build.
-set_source_files_properties(control/gemm.cpp workloads/gemm_reference.cpp
-  workloads/lstm_reference.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
+target_compile_options(flopcheck_control PRIVATE -O2 -ffp-contract=fast -fno-sanitize=all)
+set_source_files_properties(workloads/gemm_reference.cpp workloads/lstm_reference.cpp
+  PROPERTIES COMPILE_OPTIONS -O2)
 
 foreach(part worker control)
   flopcheck_executable(flopcheck-${part} ${part}/main.cpp)

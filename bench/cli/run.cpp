@@ -41,6 +41,7 @@ Suite suite_from(const Arguments& arguments) {
     const Suite named = suite_named(lower_case(arguments.text("--suite")));
     suite.rounds = named.rounds;
     suite.slices = named.slices;
+    suite.once_per_card = named.once_per_card;
   }
   return suite;
 }

@@ -32,8 +32,9 @@ class Prober {
     try {
       climb();
       if (control_.slice(slice_s, worker_.process())) {
+        device_.signals.host_cpus = online_cpu_count();
         device_.signals.host_gflops =
-            std::ranges::max(host.rates) / host.threads * online_cpu_count();
+            std::ranges::max(host.rates) / host.threads * device_.signals.host_cpus;
       }
       read_signals(short_window_s);
       if (classify(device_.signals) == RunsOn::unknown) read_signals(long_window_s);

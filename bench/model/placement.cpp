@@ -21,6 +21,9 @@ constexpr double quiet_slowdown = 1.25;
 
 // The control reaches more than half of the host's peak, and noise can halve it again.
 constexpr double host_peak_margin = 4;
+// A control that was starved must not make a CPU look like a GPU. Two 512-bit FMA pipes at 6 GHz
+// give less than this.
+constexpr double max_gflops_per_cpu = 400;
 
 }  // namespace
 
@@ -31,7 +34,8 @@ std::string_view runs_on_name(RunsOn where) {
 
 bool outruns_host(const PlacementSignals& signals) {
   return signals.gflops && signals.host_gflops &&
-         *signals.gflops > host_peak_margin * *signals.host_gflops;
+         *signals.gflops > std::max(host_peak_margin * *signals.host_gflops,
+                                    max_gflops_per_cpu * signals.host_cpus);
 }
 
 RunsOn classify(const PlacementSignals& signals) {

@@ -18,6 +18,7 @@ struct PlacementSignals {
   // Verified throughput, and what all of the host's cores could give at the control's best rate.
   std::optional<double> gflops;
   std::optional<double> host_gflops;
+  unsigned host_cpus = 1;
 };
 
 bool outruns_host(const PlacementSignals& signals);

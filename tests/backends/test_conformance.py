@@ -53,6 +53,7 @@ def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
     assert none_refused(conformance("opencl", "oclgrind", schedule, "--small", env=env), 1)
 
 
+@pytest.mark.slow
 def test_cuda_plugin_through_the_test_driver():
     lines = conformance("cuda", "cuda", *schedules("tiled"), env=fake_gpu(gflops=1000))
     assert none_refused(lines, len(schedules("tiled")))

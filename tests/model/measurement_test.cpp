@@ -23,6 +23,10 @@ TEST(Placement, BelievesThroughputThatTheHostCannotReach) {
   EXPECT_EQ(classify({1.0, 2.0, 20000, 150}), RunsOn::device);
 }
 
+TEST(Placement, IsNotFooledByAControlThatWasStarved) {
+  EXPECT_EQ(classify({1.9, 3.8, 170, 10, 2}), RunsOn::host);
+}
+
 TEST(Timer, IsUsedOnlyWhereTheWallClockConfirmsIt) {
   const auto seconds = [](std::optional<double> device_s) {
     return trusted_seconds({1, 0.04, 0, device_s});
