@@ -25,7 +25,7 @@ constexpr std::array trapped_signals = {SIGSEGV, SIGILL, SIGTRAP};
 
 std::vector<Fibre> fibres;
 ucontext_t scheduler;
-const std::function<void()>* body = nullptr;
+const std::function<void()>* thread_body = nullptr;
 sigjmp_buf on_fault;
 
 void barrier() {
@@ -33,7 +33,7 @@ void barrier() {
 }
 
 void start() {
-  (*body)();
+  (*thread_body)();
   fibres[place.thread].finished = true;
 }
 
@@ -73,7 +73,7 @@ CUresult run_trapping(unsigned blocks, unsigned threads) {
 
 void run_grid(unsigned blocks, unsigned threads, const std::function<void()>& thread) {
   if (fibres.size() < threads) fibres.resize(threads);
-  body = &thread;
+  thread_body = &thread;
   struct sigaction trap {};
   trap.sa_handler = [](int signal) { siglongjmp(on_fault, signal); };
   std::array<struct sigaction, trapped_signals.size()> before{};
