@@ -4,41 +4,27 @@
 #include <cmath>
 
 #include "bench/measure/sampler.hpp"
-#include "bench/model/settling.hpp"
+#include "bench/model/warm_up.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
 
-// A driver keeps memory for each launch that is waiting in its queue.
-constexpr double max_repeats = 50000;
-// A few launches say little about many, so their number grows in steps.
-constexpr double max_growth = 30;
-
 // A power sensor follows the load within about a tenth of a second.
 constexpr double telemetry_after_s = 0.13;
 constexpr double telemetry_load_s = 0.17;
-
-uint32_t repeats_for(double seconds, double launch_s) {
-  return static_cast<uint32_t>(std::clamp(std::round(seconds / launch_s), 1.0, max_repeats));
-}
 
 }  // namespace
 
 Pace warm_up(WorkerClient& worker, double expected_launch_s, double target_s) {
   // The first launch may include a compiler's time, so it is believed only if it is as expected.
-  double launch_s = worker.warm_up(1).wall_s;
+  const double launch_s = worker.warm_up(1).wall_s;
   if (expected_launch_s >= target_s && launch_s < 2 * expected_launch_s) return {1, launch_s};
 
-  for (uint32_t repeats = 1;;) {
-    const double most = max_growth * repeats;
-    repeats = repeats_for(std::min(target_s / 2, most * launch_s), launch_s);
-    const double wall_s = worker.warm_up(repeats).wall_s;
-    launch_s = wall_s / repeats;
-    if (wall_s >= target_s / 3 || repeats >= max_repeats) {
-      return {repeats_for(target_s, launch_s), launch_s};
-    }
+  Calibration calibration(launch_s, target_s);
+  while (!calibration.done_after(worker.warm_up(calibration.next_repeats()).wall_s)) {
   }
+  return {repeats_for(target_s, calibration.launch_s()), calibration.launch_s()};
 }
 
 Pace settle(WorkerClient& worker, Pace pace) {

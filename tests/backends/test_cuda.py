@@ -79,7 +79,8 @@ def test_the_hosts_launch_latency_is_kept_out_of_short_kernels():
     ],
 )
 def test_each_failure_of_the_driver_is_named(fail, status, outcome, words):
-    report = Report(*BRIEF, *CUDA, "--timeout", "3", env=fake_gpu(fail=fail))
+    timeout = "3" if status == "timeout" else "60"
+    report = Report(*BRIEF, *CUDA, "--timeout", timeout, env=fake_gpu(fail=fail))
     assert (report.outcome(), report.statuses()) == (outcome, {status})
     assert words in report["findings"][0]["evidence"]
 

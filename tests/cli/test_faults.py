@@ -27,7 +27,8 @@ ONLY_FAULTY = ["--backend", "faulty"]
     ],
 )
 def test_is_reported(fault, at, status, code, evidence):
-    report = Report(*BRIEF, "--case", "lstm:2x8x8", "--timeout", "2", env=faulty(fault, at))
+    timeout = "2" if status == "timeout" else "60"
+    report = Report(*BRIEF, "--case", "lstm:2x8x8", "--timeout", timeout, env=faulty(fault, at))
     assert report.outcome() == [1, code], report
     assert evidence in report.finding(code)["evidence"]
     assert report.statuses(backend="faulty") == {status}

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "bench/model/run.hpp"
-#include "bench/model/settling.hpp"
+#include "bench/model/warm_up.hpp"
 
 namespace flopcheck {
 namespace {
@@ -44,6 +44,20 @@ TEST(Timer, IsAccusedForAHabitAndNotForOneLateWakeUp) {
   EXPECT_FALSE(timer_is_wrong(check));
   for (int i = 0; i < 9; ++i) observe(check, {1, 0.04, 0, 1e-9});
   EXPECT_TRUE(timer_is_wrong(check));
+}
+
+TEST(Calibration, FindsThePaceDespiteOneStall) {
+  for (const double launch_s : {1e-8, 2e-6, 1e-3, 0.0133, 3.0}) {
+    for (int stalled_step = 0; stalled_step < 4; ++stalled_step) {
+      int step = 0;
+      const auto time = [&](uint32_t repeats) {
+        return repeats * launch_s + (step++ == stalled_step ? 0.5 : 0);
+      };
+      Calibration calibration(time(1), 0.04);
+      while (!calibration.done_after(time(calibration.next_repeats()))) ASSERT_LT(step, 10);
+      EXPECT_DOUBLE_EQ(calibration.launch_s(), launch_s) << stalled_step;
+    }
+  }
 }
 
 TEST(Settling, WaitsForTheClockAndNotForEver) {
