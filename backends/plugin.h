@@ -44,7 +44,7 @@ typedef struct FlopcheckDevice {
   const char* name;
   const char* hardware_id;  /* A UUID, a PCI address or "cpu". */
   const char* pci_address;  /* As in sysfs: "0000:3b:00.0". */
-  const char* architecture; /* "avx2", "sm_90". */
+  const char* architecture; /* "avx2", "sm_90", "gfx1100". */
   const char* unsupported;  /* Why this plugin cannot drive the device; null if it can. */
   uint64_t memory_bytes;
   uint64_t max_buffer_bytes;
@@ -54,6 +54,8 @@ typedef struct FlopcheckDevice {
   uint32_t max_group_size;
   uint32_t vector_width; /* Floats in a CPU's vector register; 0 selects the tiled kernels. */
   uint32_t uses_host_memory;
+  uint32_t vendor_id; /* On the PCI bus; 0 if it is not known. */
+  uint32_t clock_khz; /* The highest that the compute units are rated for; 0 if it is not known. */
 } FlopcheckDevice;
 
 /* An int if `buffer` is null, else a pointer `value` bytes into the buffer, a multiple of 4096. */

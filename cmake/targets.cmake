@@ -8,7 +8,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# With CMAKE_UNITY_BUILD, a target is one file: most of the time goes into the libraries' headers.
+# Most of the compiler's time goes into the libraries' headers, so a target is compiled as one file.
+# The linker then drops what a program or plugin does not use of it.
+option(CMAKE_UNITY_BUILD "Compile each target as one file" ON)
+add_compile_options(-ffunction-sections -fdata-sections)
+add_link_options(LINKER:--gc-sections)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # -O3 compiles more slowly, and the kernels are unrolled by hand.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")

@@ -26,6 +26,16 @@ if(TARGET cuda_candidates)
   add_dependencies(gpu_bundle_parts flopcheck flopcheck-conformance flopcheck-sweep cuda_candidates)
 endif()
 
+# Every build compiles it, so that it is linted and stays whole. Only scripts/fuzz links it.
+add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
+target_link_libraries(fuzz_parsers PUBLIC flopcheck_verdict flopcheck_report)
+target_compile_options(fuzz_parsers PRIVATE -O0)
+if(FLOPCHECK_FUZZ)
+  add_executable(flopcheck-fuzz)
+  target_link_libraries(flopcheck-fuzz PRIVATE fuzz_parsers)
+  target_link_options(flopcheck-fuzz PRIVATE -fsanitize=fuzzer)
+endif()
+
 flopcheck_module(flopcheck-faulty fakes/faulty_plugin.cpp)
 target_compile_definitions(flopcheck-faulty PRIVATE CPU_PLUGIN="$<TARGET_FILE:flopcheck-cpu>")
 set_target_properties(flopcheck-faulty PROPERTIES

@@ -67,6 +67,7 @@ def fake_gpu(*libraries, **settings):
     folders = [need_path(BUILD / "fakes" / name) for name in ("cuda", *libraries)]
     return {
         "LD_LIBRARY_PATH": ":".join(map(str, folders)),
+        "CUDA_VISIBLE_DEVICES": None,
         **{f"FAKE_CUDA_{name.upper()}": str(value) for name, value in settings.items()},
     }
 
@@ -76,14 +77,19 @@ def toolkit_file(name):
 
 
 def environment(extra=None):
-    # A folder with no .icd file registers no driver, and an empty list hides any real GPU.
-    return {
+    """A value of None unsets a variable."""
+    # A folder with no .icd file registers no driver. In a job, empty lists withhold any real GPU.
+    variables = {
         "PATH": os.environ["PATH"],
         "XDG_CACHE_HOME": str(BUILD / "driver-caches"),
         "OCL_ICD_VENDORS": str(SOURCE / "tests/data"),
+        "SLURM_JOB_ID": "1",
         "CUDA_VISIBLE_DEVICES": "",
+        "GPU_DEVICE_ORDINAL": "",
+        "ZE_AFFINITY_MASK": "",
         **(extra or {}),
     }
+    return {name: str(value) for name, value in variables.items() if value is not None}
 
 
 def execute(command, env=None, **options):
@@ -116,8 +122,8 @@ def start(*arguments, env=None):
 class Report:
     """The JSON document of one command."""
 
-    def __init__(self, *arguments, env=None, program=FLOPCHECK):
-        done = execute([program, *arguments, "--json"], env)
+    def __init__(self, *arguments, env=None, program=FLOPCHECK, under=()):
+        done = execute([*under, program, *arguments, "--json"], env)
         assert done.stderr == ""
         self.exit_code = done.returncode
         self.document = json.loads(done.stdout)
@@ -139,6 +145,13 @@ class Report:
         (found,) = [finding for finding in self["findings"] if finding["code"] == code]
         return found
 
+    def words(self, code):
+        """All that the finding with this code says."""
+        return " | ".join(self.finding(code)[part] for part in ("summary", "evidence", "fix"))
+
+    def notes(self):
+        return [finding["code"] for finding in self["findings"] if finding["severity"] == "note"]
+
     def outcome(self):
         """The exit code, then the code of each finding that is more than a note."""
         return [
@@ -150,6 +163,16 @@ class Report:
 def read_csv(path):
     with open(path, newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file, strict=True))
+
+
+def compile_c(path, source, *options):
+    """A shared library if its name says so, else a program."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shared = ["-shared", "-fPIC", f"-Wl,-soname,{path.name}"] if ".so" in path.name else []
+    command = ["cc", "-o", path, "-xc", "-", "-xnone", "-Wl,--no-as-needed", *shared, *options]
+    done = execute(command, input=source)
+    assert done.returncode == 0, done.stderr
+    return path
 
 
 def conformance(*arguments, env=None):

@@ -8,6 +8,7 @@
 #include "backends/cuda/images.hpp"
 #include "backends/cuda/nvml.hpp"
 #include "backends/hardware_id.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck::cuda {
 namespace {
@@ -35,10 +36,10 @@ std::string toolkit_advice(int api, int architecture) {
 // Nothing is too new: a later driver runs our machine code, and compiles our PTX for a later GPU.
 std::string why_unsupported(int architecture, const std::string& release) {
   const int api = driver_api_version();
-  const std::string built = api_version_text(CUDA_VERSION);
+  const std::string built = cuda_version_text(CUDA_VERSION);
   if (api / 1000 < CUDA_VERSION / 1000) {
     return fmt::format("driver {} offers CUDA {}, and this build is from CUDA {}; {}",
-                       release.empty() ? "of unknown release" : release, api_version_text(api),
+                       release.empty() ? "of unknown release" : release, cuda_version_text(api),
                        built, toolkit_advice(api, architecture));
   }
   if (architecture < build.architectures.front()) {
@@ -121,6 +122,8 @@ kit::Device describe(CUdevice device) {
   about.numbers.compute_units = ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   about.numbers.max_group_size = ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   about.numbers.uses_host_memory = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED);
+  about.numbers.vendor_id = vendor_nvidia;
+  about.numbers.clock_khz = ask(CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
   return about;
 }
 

@@ -8,11 +8,10 @@
 #include <string>
 
 #include "backends/shared_library.hpp"
+#include "bench/model/cuda_errors.hpp"
+#include "bench/model/version.hpp"
 
 namespace flopcheck::cuda {
-
-// Names the code from a table of our own: the link-time stub cannot name even its own error.
-std::string error_text(CUresult result);
 
 // A GPU that is full, or that another process holds exclusively, has no fault.
 FlopcheckStatus status_of(CUresult result);
@@ -30,7 +29,7 @@ struct Call {
 
   void check(CUresult result) const {
     if (result == CUDA_SUCCESS) return;
-    throw kit::Failure(status_of(result), symbol + (" returned " + error_text(result)));
+    throw kit::Failure(status_of(result), symbol + (" returned " + cuda_error_text(result)));
   }
 };
 
@@ -99,7 +98,6 @@ const ComputeApi& compute_api();
 
 // The CUDA version that the driver offers: 12040 for 12.4.
 int driver_api_version();
-std::string api_version_text(int version);
 
 // The file that libcuda.so.1 resolved to.
 std::filesystem::path driver_file();

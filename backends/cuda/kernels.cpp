@@ -59,13 +59,13 @@ Module load_module(const char* image) {
                                                               options.data(), values.data());
   if (result == CUDA_SUCCESS) return Module(handle);
 
-  const std::string said = "cuModuleLoadDataEx returned " + error_text(result);
+  const std::string said = "cuModuleLoadDataEx returned " + cuda_error_text(result);
   if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
     throw kit::Failure(
         FLOPCHECK_UNSUPPORTED,
         fmt::format("the driver compiles PTX up to CUDA {0}, and this build's is from CUDA {1}; "
                     "build flopcheck with CUDA {0}",
-                    api_version_text(driver_api_version()), api_version_text(CUDA_VERSION)));
+                    cuda_version_text(driver_api_version()), cuda_version_text(CUDA_VERSION)));
   }
   // The user turned the compiler off.
   if (result == CUDA_ERROR_JIT_COMPILATION_DISABLED)

@@ -18,7 +18,10 @@ constexpr cl_device_info pci_bus_info_khr = 0x410F;
 constexpr cl_device_info pci_bus_nv = 0x4008;
 constexpr cl_device_info pci_slot_nv = 0x4009;
 constexpr cl_device_info pci_domain_nv = 0x400A;
+constexpr cl_device_info major_nv = 0x4000;
+constexpr cl_device_info minor_nv = 0x4001;
 constexpr cl_device_info topology_amd = 0x4037;
+constexpr cl_device_info ip_version_intel = 0x4250;
 
 template <typename Value>
 std::optional<Value> query(const cl::Device& device, const char* extension, cl_device_info what) {
@@ -46,6 +49,19 @@ std::string pci_address_of(const cl::Device& device) {
   const auto amd =
       query<std::array<unsigned char, 24>>(device, "cl_amd_device_attribute_query", topology_amd);
   return amd && (*amd)[0] == 1 ? pci_address(0, (*amd)[21], (*amd)[22], (*amd)[23]) : "";
+}
+
+std::string architecture_of(const cl::Device& device, const std::string& name) {
+  const char* nvidia = "cl_nv_device_attribute_query";
+  if (const auto major = query<cl_uint>(device, nvidia, major_nv)) {
+    return fmt::format("sm_{}{}", *major, query<cl_uint>(device, nvidia, minor_nv).value_or(0));
+  }
+  // Ten bits of architecture, then eight of release.
+  if (const auto ip = query<cl_uint>(device, "cl_intel_device_attribute_query", ip_version_intel)) {
+    return fmt::format("xe_{}.{}", *ip >> 22U, *ip >> 14U & 0xFFU);
+  }
+  // AMD's own driver gives it as the name: "gfx90a:sramecc+:xnack-".
+  return name.starts_with("gfx") ? name.substr(0, name.find(':')) : "";
 }
 
 // A device that claims several types counts as the one that promises most.
@@ -99,6 +115,9 @@ kit::Device describe(const cl::Device& device) {
     numbers.vector_width = width >= 4 ? width : 0;
     return about;
   }
+  numbers.vendor_id = device.getInfo<CL_DEVICE_VENDOR_ID>();
+  numbers.clock_khz = 1000 * device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>();
+  about.architecture = architecture_of(device, about.name);
   about.pci_address = pci_address_of(device);
   const auto uuid = query<Uuid>(device, "cl_khr_device_uuid", uuid_khr);
   about.hardware_id =

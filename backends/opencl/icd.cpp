@@ -4,56 +4,18 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstdlib>
 #include <filesystem>
 #include <set>
 
 #include "backends/opencl/errors.hpp"
 #include "backends/shared_library.hpp"
-#include "bench/facts/files.hpp"
+#include "bench/facts/icd_files.hpp"
 #include "bench/model/text.hpp"
 
 namespace flopcheck::opencl {
 namespace {
 
 namespace fs = std::filesystem;
-
-// No path is longer.
-constexpr size_t max_icd_bytes = 4096;
-
-std::vector<std::string> icd_files_in(const fs::path& folder) {
-  std::vector<std::string> files;
-  for (const fs::path& path : list_folder(folder)) {
-    if (path.extension() == ".icd") files.push_back(path);
-  }
-  return files;
-}
-
-// The union of what ocl-icd and the Khronos loader would load.
-std::vector<std::string> driver_keys() {
-  std::vector<std::string> keys = split(environment_text("OCL_ICD_FILENAMES"), ":");
-  fs::path folder = environment_text("OPENCL_VENDOR_PATH");
-  if (folder.empty()) folder = "/etc/OpenCL/vendors";
-  const std::string vendors = environment_text("OCL_ICD_VENDORS");
-  std::error_code ignored;
-  if (vendors.empty() || fs::is_directory(vendors, ignored)) {
-    const auto files = icd_files_in(vendors.empty() ? folder : fs::path(vendors));
-    keys.insert(keys.end(), files.begin(), files.end());
-  } else if (vendors.ends_with(".icd") && vendors.find('/') == std::string::npos &&
-             fs::exists(folder / vendors, ignored)) {
-    keys.push_back(folder / vendors);
-  } else {
-    keys.push_back(vendors);
-  }
-  return keys;
-}
-
-// Like the loaders, keeps everything before the first line feed, a carriage return included.
-std::string library_of(const std::string& key) {
-  if (!key.ends_with(".icd")) return key;
-  const std::string text = read_file(key, max_icd_bytes).value_or("");
-  return text.substr(0, text.find('\n'));
-}
 
 // The loaders skip a broken driver without a word, so ask the dynamic linker what went wrong.
 [[noreturn]] void explain_missing_platform(const std::string& key, const std::string& library) {
@@ -97,8 +59,9 @@ std::string driver_name(const std::string& platform_or_file) {
 kit::Pairs registered_drivers() {
   kit::Pairs drivers;
   std::set<std::string> libraries;
-  for (const std::string& key : driver_keys()) {
-    const std::string library = library_of(key);
+  const fs::path loader = file_holding(reinterpret_cast<const void*>(clGetPlatformIDs));
+  for (const std::string& key : all_icd_keys(loader)) {
+    const std::string library = read_icd(key).library;
     std::error_code missing;
     const fs::path real = fs::canonical(library, missing);
     if (library.empty() || libraries.insert(missing ? library : real.string()).second) {
@@ -109,12 +72,9 @@ kit::Pairs registered_drivers() {
 }
 
 std::vector<cl::Device> load_driver(const std::string& key) {
-  // ocl-icd loads the one file or library that OCL_ICD_VENDORS names. The Khronos loader finds no
-  // folder there and loads OCL_ICD_FILENAMES alone. Neither needs anything written to disk.
-  const std::string library = library_of(key);
+  const std::string library = read_icd(key).library;
   if (library.empty()) explain_missing_platform(key, library);
-  setenv("OCL_ICD_VENDORS", key.c_str(), 1);
-  setenv("OCL_ICD_FILENAMES", library.c_str(), 1);
+  select_icd(key);
 
   cl_uint count = 0;
   const cl_int status = clGetPlatformIDs(0, nullptr, &count);

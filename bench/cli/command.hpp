@@ -45,6 +45,7 @@ struct Command {
 
 Command run_command();
 Command devices_command();
+Command doctor_command();
 
 inline const Option json_option{"--json", "", "Print one JSON document instead of the table"};
 inline const Option timeout_option{

@@ -1,10 +1,10 @@
 #include "bench/cli/command.hpp"
-#include "bench/cli/survey.hpp"
+#include "bench/cli/examination.hpp"
 #include "bench/model/errors.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/output_file.hpp"
+#include "bench/report/progress.hpp"
 #include "bench/report/terminal.hpp"
-#include "bench/verdict/device_findings.hpp"
 
 namespace flopcheck {
 namespace {
@@ -12,17 +12,13 @@ namespace {
 int list(const Arguments& arguments) {
   WorkerOptions options;
   options.timeout_s = arguments.seconds("--timeout").value_or(options.timeout_s);
-  Progress progress;
-  const Inventory inventory = survey({}, options, progress);
-  progress.clear();
-
-  std::vector<Finding> findings = judge_backends(inventory, backend_context(inventory, {}));
-  for (DeviceRun& driver : failed_drivers(inventory, {})) {
-    for (const Finding& finding : judge_device(driver, false)) findings.push_back(finding);
-  }
+  Run run;
+  survey({}, options, run);
+  run.devices = failed_drivers(run.inventory, {});
+  judge_listing(run);
   write_standard_output(arguments.has("--json")
-                            ? devices_json(inventory, findings)
-                            : devices_text(inventory, findings, output_palette()));
+                            ? devices_json(run.inventory, run.findings)
+                            : devices_text(run.inventory, run.findings, output_palette()));
   return exit_healthy;
 }
 

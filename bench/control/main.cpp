@@ -52,7 +52,9 @@ class Control {
   }
 
  private:
-  double run_slice(double seconds) {
+  Json run_slice(double seconds) {
+    const double cpu_before_s = process_cpu_s();
+    const double start_s = now_s();
     std::vector<std::future<double>> rates;
     for (size_t index = 0; index < gemms_.size(); ++index) {
       rates.push_back(std::async(std::launch::async, [=, this] {
@@ -63,7 +65,8 @@ class Control {
     }
     double total = 0;
     for (auto& rate : rates) total += rate.get();
-    return total;
+    const double offered_s = (now_s() - start_s) * static_cast<double>(gemms_.size());
+    return {{"gflops", total}, {"cpu_share", (process_cpu_s() - cpu_before_s) / offered_s}};
   }
 
   void stop_load() {

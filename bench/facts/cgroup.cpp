@@ -61,6 +61,15 @@ std::optional<double> cpu_quota(const fs::path& root) {
   return least;
 }
 
+double throttled_periods(const fs::path& root) {
+  double periods = 0;
+  for (const fs::path& folder : group_folders(root, "cpu")) {
+    periods +=
+        number_after(read_file(folder / "cpu.stat").value_or(""), "nr_throttled").value_or(0);
+  }
+  return periods;
+}
+
 std::optional<double> cgroup_free_bytes(const fs::path& root) {
   std::optional<double> least;
   for (const fs::path& folder : group_folders(root, "memory")) {

@@ -9,6 +9,9 @@ namespace flopcheck {
 // In CPUs: 1.5 for 150 ms in every 100. Nothing if there is no quota.
 std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
 
+// In how many periods a quota has stopped this process's groups.
+double throttled_periods(const std::filesystem::path& root = "/");
+
 // What can still be allocated, counting file cache as free. Nothing if there is no limit.
 std::optional<double> cgroup_free_bytes(const std::filesystem::path& root = "/");
 

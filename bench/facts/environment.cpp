@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include <array>
-#include <cstdlib>
+#include <span>
 
 #include "bench/facts/cgroup.hpp"
-#include "bench/facts/files.hpp"
 #include "bench/facts/host.hpp"
+#include "bench/facts/privacy.hpp"
 
 namespace flopcheck {
 namespace {
@@ -36,15 +36,27 @@ constexpr std::array recorded_prefixes = {"CUDA_VISIBLE_DEVICES",
                                           "FLOPCHECK_CUBLAS",
                                           "FLOPCHECK_CUDNN",
                                           "CUBLAS_"};
+// These are mostly paths, which a bug report needs and a dashboard does not.
+constexpr std::array diagnostic_prefixes = {
+    "LD_LIBRARY_PATH",    "LD_PRELOAD",       "CUDA_CACHE_", "CUDA_DISABLE_",
+    "CUDA_FORCE_JIT",     "CONDA_PREFIX",     "VIRTUAL_ENV", "ROCR_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "KMP_AFFINITY"};
+constexpr std::array secret_words = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"};
 constexpr size_t max_value_bytes = 300;
 
-std::string without_home(std::string text) {
-  const std::string home = environment_text("HOME") + "/";
-  if (home.size() <= 2) return text;
-  for (size_t at = text.find(home); at != std::string::npos; at = text.find(home, at + 1)) {
-    text.replace(at, home.size(), "~/");
+Properties variables_starting(std::span<const char* const> prefixes) {
+  Properties variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string_view name = text.substr(0, text.find('='));
+    if (name != text &&
+        std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); }) &&
+        std::ranges::none_of(secret_words,
+                             [&](const char* word) { return mentions(name, word); })) {
+      variables.emplace(name, text.substr(name.size() + 1));
+    }
   }
-  return text;
+  return variables;
 }
 
 }  // namespace
@@ -54,27 +66,16 @@ Properties describe_environment() {
                       {"cpu", cpu_model()},
                       {"usable_cpus", std::to_string(usable_cpu_count())}};
   if (const auto quota = cpu_quota()) facts["cpu_quota"] = fmt::format("{:g}", *quota);
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const size_t equals = text.find('=');
-    if (equals != std::string_view::npos &&
-        std::ranges::any_of(recorded_prefixes,
-                            [&](const char* prefix) { return text.starts_with(prefix); })) {
-      facts[std::string(text.substr(0, equals))] =
-          without_home(std::string(text.substr(equals + 1))).substr(0, max_value_bytes);
-    }
+  for (const auto& [name, value] : variables_starting(recorded_prefixes)) {
+    facts[name] = without_own_names(value).substr(0, max_value_bytes);
   }
   return facts;
 }
 
-Strings backends_with_hardware() {
-  // A container without GPUs sees the version file too, and libcuda creates the node for root even
-  // if there is no driver. A job scheduler hides the GPUs with one of these values.
-  const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
-  const bool hidden = visible != nullptr && contains(Strings{"", "-1", "NoDevFiles"}, visible);
-  return !hidden && path_exists("/proc/driver/nvidia/version") && path_exists("/dev/nvidiactl")
-             ? Strings{"cuda"}
-             : Strings{};
+Properties diagnostic_variables() {
+  Properties variables = variables_starting(recorded_prefixes);
+  variables.merge(variables_starting(diagnostic_prefixes));
+  return variables;
 }
 
 }  // namespace flopcheck

@@ -9,7 +9,7 @@ namespace flopcheck {
 // The kernel, the CPUs, and the environment variables that steer drivers and libraries.
 Properties describe_environment();
 
-// The backends whose kernel driver is loaded and not withheld from this process.
-Strings backends_with_hardware();
+// Those variables as they are, and the others that decide which files a program loads.
+Properties diagnostic_variables();
 
 }  // namespace flopcheck

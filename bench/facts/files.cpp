@@ -43,6 +43,24 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
   return paths;
 }
 
+std::vector<std::string> list_like(const std::string& folder, const std::string& prefix) {
+  Strings paths;
+  for (const fs::path& path : list_folder(folder)) {
+    if (path.filename().string().starts_with(prefix)) paths.push_back(path);
+  }
+  return paths;
+}
+
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::string real_path(const std::string& path) {
+  std::error_code ignored;
+  return path.empty() ? "" : fs::canonical(path, ignored).string();
+}
+
 bool path_exists(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);

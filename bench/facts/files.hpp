@@ -17,7 +17,13 @@ std::optional<double> read_number(const std::filesystem::path& path);
 // Sorted; empty if the folder cannot be read.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
 
+// The same, of the entries whose names start with `prefix`.
+std::vector<std::string> list_like(const std::string& folder, const std::string& prefix);
+
 bool path_exists(const std::filesystem::path& path);
+bool is_folder(const std::filesystem::path& path);
+// With every link followed; empty if it leads nowhere.
+std::string real_path(const std::string& path);
 
 // Empty if the variable is not set.
 std::string environment_text(const char* name);

@@ -15,8 +15,7 @@
 namespace flopcheck {
 namespace {
 
-// Room for 8192 CPUs, the most that Linux can be configured for.
-using CpuMask = std::array<cpu_set_t, 8>;
+using CpuMask = std::array<cpu_set_t, max_cpus / CPU_SETSIZE>;
 
 utsname system_names() {
   utsname names{};
@@ -56,7 +55,7 @@ std::string cpu_model() {
   for (const std::string& line : split(read_file("/proc/cpuinfo", 8192).value_or(""), "\n")) {
     if (line.starts_with("model name")) return trim(line.substr(line.find(':') + 1));
   }
-  return std::string(system_names().machine) + " CPU";
+  return machine_name() + " CPU";
 }
 
 std::string host_name() {
@@ -65,6 +64,10 @@ std::string host_name() {
 
 std::string kernel_release() {
   return system_names().release;
+}
+
+std::string machine_name() {
+  return system_names().machine;
 }
 
 uint64_t total_memory_bytes() {

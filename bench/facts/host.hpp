@@ -7,6 +7,9 @@
 
 namespace flopcheck {
 
+// The most that Linux can be configured for.
+inline constexpr int max_cpus = 8192;
+
 // The CPUs in a thread's affinity mask; thread 0 is the caller. Empty if the thread has gone.
 std::vector<int> allowed_cpus(int thread = 0);
 void set_allowed_cpus(int thread, const std::vector<int>& cpus);
@@ -18,6 +21,8 @@ unsigned online_cpu_count();
 std::string cpu_model();
 std::string host_name();
 std::string kernel_release();
+// "x86_64"
+std::string machine_name();
 
 uint64_t total_memory_bytes();
 // What can be allocated now without swapping or passing a control group's limit.

@@ -9,29 +9,22 @@
 namespace flopcheck {
 namespace {
 
-constexpr size_t max_quote_bytes = 300;
-
 // A short timeout is meant for drivers, and must not cut off the harness's own work.
 constexpr double min_own_timeout_s = 60;
 
 // Filling and checking buffers is our work too, and a slow host does at least this much of it.
 constexpr double min_elements_per_s = 2e7;
 
-std::string last_words(const std::string& output) {
-  const std::string text = trim(output);
-  return text.size() > max_quote_bytes ? "..." + text.substr(text.size() - max_quote_bytes) : text;
-}
-
 // `doing` completes "the worker died while ...".
 Json ask(Process& process, const Json& request, const WorkerOptions& options, const char* doing) {
   const Output& output = process.output();
   Json answer;
   try {
-    answer = Json::parse(process.ask(json_line(request), options.timeout_s), nullptr, false);
+    process.tell(json_line(request));
+    answer = Json::parse(process.await(options.timeout_s), nullptr, false);
   } catch (const Setback& setback) {
-    const std::string words = last_words(output.err.empty() ? output.out : output.err);
     throw Setback(setback.outcome(), std::string("the worker ") + setback.what() + " while " +
-                                         doing + (words.empty() ? "" : "; it printed: " + words));
+                                         doing + printed_words(output));
   }
   if (answer.contains("outcome")) {
     throw Setback(outcome_named(answer.value("outcome", "")), answer.value("detail", ""));
@@ -41,7 +34,7 @@ Json ask(Process& process, const Json& request, const WorkerOptions& options, co
   }
   if (!output.out.empty() && !options.may_print) {
     throw Setback(Outcome::printed, std::string("the driver printed on standard output while ") +
-                                        doing + ": " + last_words(output.out));
+                                        doing + printed_words({output.out}));
   }
   return answer["reply"];
 }
@@ -78,7 +71,8 @@ std::vector<Driver> WorkerClient::list_drivers() {
 }
 
 std::vector<DeviceClaims> WorkerClient::list_devices(const std::string& driver_key) {
-  return ask(process_, {{"op", "devices"}, {"driver", driver_key}}, options_, "listing devices");
+  return from_stored<std::vector<DeviceClaims>>(
+      ask(process_, {{"op", "devices"}, {"driver", driver_key}}, options_, "listing devices"));
 }
 
 void WorkerClient::open(const Device& device) {
@@ -87,7 +81,7 @@ void WorkerClient::open(const Device& device) {
       {{"op", "open"},
        {"driver", device.driver_key},
        {"index", device.index_in_driver},
-       {"claims", static_cast<const DeviceClaims&>(device)}},
+       {"claims", to_stored<DeviceClaims>(device)}},
       options_, "opening the device");
 }
 
@@ -98,7 +92,7 @@ Preparation WorkerClient::prepare(const Case& what, const std::string& implement
   case_options_.timeout_s = options_.timeout_s + std::floor(elements / min_elements_per_s);
   Preparation preparation = ask(process_,
                                 {{"op", "prepare"},
-                                 {"case", what},
+                                 {"case", to_stored(what)},
                                  {"implementation", implementation},
                                  {"schedule", schedule}},
                                 case_options_, "compiling kernels and copying inputs");
@@ -148,7 +142,8 @@ std::optional<double> ControlClient::slice(double seconds, const Process& other)
       ask_control(process_, record_, {{"op", "slice"}, {"seconds", seconds}}, timeout_s_);
   other.resume();
   if (!reply) return std::nullopt;
-  return record_.rates.emplace_back(reply->get<double>());
+  record_.cpu_shares.push_back(reply->at("cpu_share"));
+  return record_.rates.emplace_back(reply->at("gflops"));
 }
 
 bool ControlClient::set_load(bool on) {

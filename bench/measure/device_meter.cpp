@@ -126,7 +126,8 @@ void DeviceMeter::close_worker() {
 
 void DeviceMeter::run_probe(ControlClient& control, const ControlRun& host) {
   probe_.emplace();
-  if (ensure_worker(portable)) probe_ = probe_device(*worker_, control, host, device_);
+  const bool places = options_.suite.places_cpus || device_.device.type != "cpu";
+  if (ensure_worker(portable)) probe_ = probe_device(*worker_, control, host, device_, places);
   if (const auto& failure = probe_->failure) {
     if (failure->outcome == Outcome::timeout || failure->outcome == Outcome::printed)
       give_up(*failure);

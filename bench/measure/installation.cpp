@@ -15,8 +15,7 @@ constexpr std::string_view plugin_prefix = "flopcheck-";
 
 // A relative entry would load code from wherever the user happens to stand.
 bool is_usable_folder(const fs::path& folder) {
-  std::error_code ignored;
-  return folder.is_absolute() && fs::is_directory(folder, ignored);
+  return folder.is_absolute() && is_folder(folder);
 }
 
 Strings plugin_path() {

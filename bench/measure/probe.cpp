@@ -14,6 +14,9 @@ namespace {
 // A launch this long hides its overhead, and the next size would take eight times as long.
 constexpr double long_launch_s = 0.004;
 constexpr int64_t max_probe_size = 2048;
+// Below this size a long launch is a surprise, and is confirmed with several in a row.
+constexpr int64_t max_confirmed_size = 512;
+constexpr uint32_t confirming_launches = 4;
 
 // Noise, or a sandbox that counts CPU time in ticks of 10 ms, can blur the short windows.
 constexpr double short_window_s = 0.05;
@@ -28,7 +31,7 @@ class Prober {
   Prober(WorkerClient& worker, ControlClient& control, DeviceRun& device)
       : worker_(worker), control_(control), device_(device) {}
 
-  Probe run(const ControlRun& host) {
+  Probe run(const ControlRun& host, bool places) {
     try {
       climb();
       if (control_.slice(slice_s, worker_.process())) {
@@ -36,8 +39,12 @@ class Prober {
         device_.signals.host_gflops =
             std::ranges::max(host.rates) / host.threads * device_.signals.host_cpus;
       }
-      read_signals(short_window_s);
-      if (classify(device_.signals) == RunsOn::unknown) read_signals(long_window_s);
+      if (places) {
+        read_signals(short_window_s);
+        if (classify(device_.signals) == RunsOn::unknown) read_signals(long_window_s);
+      } else {
+        measure(warm_up(worker_, predict_launch_s(probe_, what_)).repeats, false);
+      }
     } catch (const Setback& setback) {
       control_.set_load(false);
       note_failure(setback);
@@ -84,7 +91,9 @@ class Prober {
       const double first_s = worker_.warm_up(1).wall_s;
       double launch_s = std::min(first_s, measure(1, false).wall_s);
       if (launch_s >= long_launch_s && launch_s < short_window_s) {
-        launch_s = std::min(launch_s, worker_.warm_up(1).wall_s);
+        // A GPU that is shared in time slices makes each submission wait, however short it is.
+        const uint32_t repeats = size <= max_confirmed_size ? confirming_launches : 1;
+        launch_s = std::min(launch_s, worker_.warm_up(repeats).wall_s / repeats);
       }
       probe_.gflops = std::max(probe_.gflops, operation_count(what_) / launch_s * 1e-9);
       if (launch_s >= long_launch_s || size > max_probe_size) return;
@@ -142,8 +151,8 @@ class Prober {
 }  // namespace
 
 Probe probe_device(WorkerClient& worker, ControlClient& control, const ControlRun& host,
-                   DeviceRun& device) {
-  return Prober(worker, control, device).run(host);
+                   DeviceRun& device, bool places) {
+  return Prober(worker, control, device).run(host, places);
 }
 
 double predict_launch_s(const Probe& probe, const Case& what) {

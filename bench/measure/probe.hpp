@@ -12,9 +12,9 @@ struct Probe {
   std::optional<Result> failure;  // The first thing that went wrong, as a row.
 };
 
-// Also sets the device's signals and runs_on. The worker may be dead afterwards.
+// Also sets the device's signals and, if `places`, its runs_on. The worker may be dead afterwards.
 Probe probe_device(WorkerClient& worker, ControlClient& control, const ControlRun& host,
-                   DeviceRun& device);
+                   DeviceRun& device, bool places);
 
 // The seconds that one launch should take; 0 if the probe knows nothing.
 double predict_launch_s(const Probe& probe, const Case& what);

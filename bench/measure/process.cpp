@@ -17,12 +17,14 @@
 #include "bench/measure/signals.hpp"
 #include "bench/model/errors.hpp"
 #include "bench/model/status.hpp"
+#include "bench/model/text.hpp"
 #include "bench/worker/channel.hpp"
 
 namespace flopcheck {
 namespace {
 
 constexpr size_t max_output_bytes = 4096;
+constexpr size_t max_quote_bytes = 300;
 constexpr size_t max_answer_bytes = 4 << 20;
 
 // How often a wait looks up, for a signal or for a child that died with its channel still open.
@@ -90,6 +92,12 @@ std::string death_text(int status) {
 
 }  // namespace
 
+std::string printed_words(const Output& output) {
+  const std::string text = trim(output.err.empty() ? output.out : output.err);
+  if (text.size() <= max_quote_bytes) return text.empty() ? "" : "; it printed: " + text;
+  return "; it printed: ..." + text.substr(text.size() - max_quote_bytes);
+}
+
 Process::Process(const std::string& program) {
   if (access(program.c_str(), X_OK) != 0) cannot_start(program);
   Ends channel = make_ends(program, true);
@@ -117,10 +125,13 @@ Process::~Process() {
   kill_and_reap();
 }
 
-std::string Process::ask(const std::string& line, double timeout_s) {
-  if (!alive()) throw Setback(Outcome::crashed, "had already died");
+void Process::tell(const std::string& line) {
   // A request is far smaller than the socket's buffer. If the child has died, the wait says so.
   send(channel_.get(), line.data(), line.size(), MSG_NOSIGNAL);
+}
+
+std::string Process::await(double timeout_s) {
+  if (!alive()) throw Setback(Outcome::crashed, "had already died");
   for (double waited_s = 0; waited_s < timeout_s;) {
     if (caught_signal() != 0) {
       kill_and_reap();

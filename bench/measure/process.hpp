@@ -15,6 +15,9 @@ struct Output {
   std::string err;
 };
 
+// "; it printed: ..." with the end of that, or nothing.
+std::string printed_words(const Output& output);
+
 class Process {
  public:
   // Call it from the main thread: the child is killed when the thread that started it ends. Throws
@@ -24,8 +27,9 @@ class Process {
   Process& operator=(const Process&) = delete;
   ~Process();
 
+  void tell(const std::string& line);
   // Throws Interrupted, or a crashed or timeout Setback; after any of them the child is dead.
-  std::string ask(const std::string& line, double timeout_s);
+  std::string await(double timeout_s);
 
   // A paused child takes no CPU time, whatever its threads would do when idle.
   void pause() const;

@@ -43,7 +43,14 @@ void check_pattern(const Inventory& inventory, const std::string& pattern) {
       }
     }
   }
-  throw UsageError("unknown device '" + pattern + "'; " +
+  const Backend* named = backend_in(inventory, pattern);
+  const bool by_index = named != nullptr && parse_count(pattern.substr(pattern.find(':') + 1));
+  const std::string renumbered =
+      by_index
+          ? "this process sees " + counted(devices_of(*named).size(), named->name + " device") +
+                ", and the visible ones are numbered from 0 whatever their numbers on the host; "
+          : "";
+  throw UsageError("unknown device '" + pattern + "'; " + renumbered +
                    (choices.empty() ? "the chosen backends have none"
                                     : "the choices are " + join(choices, "; ")));
 }

@@ -27,6 +27,8 @@ struct DeviceClaims {
   uint32_t max_group_size = 1;
   uint32_t vector_width = 0;
   bool uses_host_memory = false;
+  uint32_t vendor_id = 0;
+  uint32_t clock_khz = 0;
 };
 
 struct Device : DeviceClaims {

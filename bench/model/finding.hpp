@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace flopcheck {
 
@@ -16,12 +17,14 @@ constexpr std::string_view severity_name(Severity severity) {
 struct Finding {
   std::string code;
   Severity severity = Severity::note;
-  std::string subject;  // A device id, a backend's name, "host" or "run".
+  std::string subject;  // A device id, a backend's name, a PCI address, a path, "host" or "run".
   std::string summary;
   std::string evidence;
   std::string fix;
-  bool inconclusive = false;  // It keeps the run from being called healthy: exit 3.
-  bool ignored = false;       // By --ignore, which makes it a note.
+  bool inconclusive = false;      // It keeps the run from being called healthy: exit 3.
+  bool ignored = false;           // By --ignore, which makes it a note.
+  bool likely = false;            // The evidence fits this cause and does not prove it.
+  std::vector<Finding> symptoms;  // The findings that this one is the cause of.
 };
 
 }  // namespace flopcheck

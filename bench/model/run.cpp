@@ -44,6 +44,15 @@ std::optional<double> gflops_per_watt(const Result& result) {
   return watts > 0 ? std::optional(estimate->value / watts) : std::nullopt;
 }
 
+double best_gflops(const DeviceRun& device) {
+  double best = device.signals.gflops.value_or(0);
+  for (const Result& result : device.results) {
+    if (result.outcome != Outcome::ok || result.implementation != portable) continue;
+    for (const double rate : round_rates(result)) best = std::max(best, rate);
+  }
+  return best;
+}
+
 bool has_fault(const DeviceRun& device) {
   return std::ranges::any_of(device.results, is_fault, &Result::outcome);
 }

@@ -8,7 +8,9 @@
 #include "bench/model/case.hpp"
 #include "bench/model/device.hpp"
 #include "bench/model/finding.hpp"
+#include "bench/model/machine.hpp"
 #include "bench/model/placement.hpp"
+#include "bench/model/program.hpp"
 #include "bench/model/sample.hpp"
 #include "bench/model/statistics.hpp"
 #include "bench/model/timer_check.hpp"
@@ -58,6 +60,14 @@ struct ControlRun {
   std::string instruction_set;
   unsigned threads = 0;
   Numbers rates;
+  Numbers cpu_shares;  // For each slice, how much of their CPUs its threads got.
+};
+
+// What the user asked for, as far as it bears on the findings.
+struct Scope {
+  Strings asked_backends;  // Named outright.
+  bool devices_filtered = false;
+  Strings skipped_plugin_folders;
 };
 
 struct Verdict {
@@ -79,6 +89,9 @@ struct Run {
   int signal = 0;  // The one that cut the run short.
   double duration_s = 0;
   Properties environment;
+  Scope scope;
+  Machine machine;
+  std::vector<Program> programs;
   Inventory inventory;
   ControlRun control;
   std::vector<DeviceRun> devices;
@@ -97,6 +110,9 @@ std::optional<double> ratio_to_cpu(const Run& run, const Result& result);
 
 // The rate over the power that the device reported under this load.
 std::optional<double> gflops_per_watt(const Result& result);
+
+// The highest verified rate of our own kernels, the probe included; 0 if there is none.
+double best_gflops(const DeviceRun& device);
 
 bool has_fault(const DeviceRun& device);
 // It claims to be a GPU and was measured to compute on the host.

@@ -17,6 +17,13 @@ Strings split(std::string_view text, std::string_view separators);
 std::string join(const Strings& pieces, std::string_view separator);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
+bool mentions(std::string_view text, std::string_view part);
+// With every `part`, which is not empty, replaced.
+std::string replaced(std::string text, std::string_view part, std::string_view by);
+
+// What follows a path's last slash, and what precedes it.
+std::string file_name(std::string_view path);
+std::string folder_name(std::string_view path);
 
 // The whole text as a finite number.
 std::optional<double> parse_number(std::string_view text);
@@ -40,6 +47,11 @@ std::string number_text(double value);
 template <typename Range, typename Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+template <typename Value>
+void append(std::vector<Value>& values, const std::vector<Value>& more) {
+  values.insert(values.end(), more.begin(), more.end());
 }
 
 template <typename Value>

@@ -102,7 +102,10 @@ Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
   Strings words;
   if (!result.detail.empty()) words.push_back(result.detail + ".");
   for (const Finding& finding : run.findings) {
-    if (finding.subject != device.device.id || !contains(result.findings, finding.code)) continue;
+    const bool concerns =
+        finding.subject == device.device.id ||
+        std::ranges::count(finding.symptoms, device.device.id, &Finding::subject) > 0;
+    if (!concerns || !contains(result.findings, finding.code)) continue;
     findings.push_back(finding);
     words.push_back(finding_words(finding));
   }

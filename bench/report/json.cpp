@@ -4,6 +4,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "bench/model/rating.hpp"
+
 namespace flopcheck {
 namespace {
 
@@ -27,10 +29,15 @@ std::string text_of(const Json& json, int indent) {
 }
 
 Json finding_json(const Finding& finding) {
-  return {{"code", finding.code},         {"severity", severity_name(finding.severity)},
-          {"subject", finding.subject},   {"summary", finding.summary},
-          {"evidence", finding.evidence}, {"fix", finding.fix},
-          {"ignored", finding.ignored}};
+  return {{"code", finding.code},
+          {"severity", severity_name(finding.severity)},
+          {"subject", finding.subject},
+          {"summary", finding.summary},
+          {"evidence", finding.evidence},
+          {"fix", finding.fix},
+          {"ignored", finding.ignored},
+          {"likely", finding.likely},
+          {"symptoms", array_of(finding.symptoms, finding_json)}};
 }
 
 Json device_json(const Device& device) {
@@ -47,6 +54,7 @@ Json device_json(const Device& device) {
           {"architecture", device.architecture},
           {"compute_units", device.compute_units},
           {"memory_bytes", device.memory_bytes},
+          {"rated_gflops", number(rated_gflops(device))},
           {"unsupported", device.unsupported}};
 }
 
@@ -121,9 +129,35 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"telemetry", result.telemetry}};
 }
 
-}  // namespace
+Json program_json(const Program& program, const Prospect& prospect) {
+  const auto library_json = [](const Library& library) -> Json {
+    return {{"name", library.name},
+            {"file", library.path.empty() ? Json() : Json(library.real_path)},
+            {"found_by", library.found_by},
+            {"needed_by", library.needed_by},
+            {"required", library.required}};
+  };
+  const auto code_json = [](const GpuCode& code) -> Json {
+    return {{"file", code.file}, {"machine_code", code.machine_code}, {"ptx", code.ptx}};
+  };
+  return {{"name", program.name},
+          {"path", program.path},
+          {"uses_gpu", prospect.answer},
+          {"reasons", prospect.reasons},
+          {"cuda_version",
+           program.cuda_version > 0 ? Json(toolkit_text(program.cuda_version)) : Json()},
+          {"libraries", array_of(program.libraries, library_json)},
+          {"gpu_code", array_of(program.code, code_json)}};
+}
 
-std::string run_json(const Run& run) {
+Json cause_json(const PossibleCause& cause) {
+  return {{"code", cause.code},
+          {"standing", cause.standing},
+          {"meaning", cause.meaning},
+          {"fix", cause.fix}};
+}
+
+Json run_document(const Run& run) {
   Json devices = Json::array();
   Json results = Json::array();
   for (const DeviceRun& device : run.devices) {
@@ -131,28 +165,48 @@ std::string run_json(const Run& run) {
     if (device.placeholder) continue;
     Json entry = device_json(device.device);
     entry["runs_on"] = runs_on_name(device.runs_on);
+    entry["best_gflops"] = number(best_gflops(device));
     entry["placement"] = signals_json(device.signals);
     entry["driver_output"] = device.driver_output;
     devices.push_back(entry);
   }
-  const Json document = {{"format_version", 1},
-                         {"tool_version", FLOPCHECK_VERSION},
-                         {"run_id", run.id},
-                         {"timestamp", run.timestamp},
-                         {"host", run.host},
-                         {"label", run.label},
-                         {"suite", run.suite},
-                         {"duration_s", number(run.duration_s)},
-                         {"verdict", run.verdict.word},
-                         {"reason", run.verdict.reason},
-                         {"exit_code", run.verdict.exit_code},
-                         {"not_tested", run.verdict.not_tested},
-                         {"findings", array_of(run.findings, finding_json)},
-                         {"results", results},
-                         {"devices", devices},
-                         {"backends", array_of(run.inventory, backend_json)},
-                         {"control", control_json(run.control)},
-                         {"environment", run.environment}};
+  return {{"format_version", 1},
+          {"tool_version", FLOPCHECK_VERSION},
+          {"run_id", run.id},
+          {"timestamp", run.timestamp},
+          {"host", run.host},
+          {"label", run.label},
+          {"suite", run.suite},
+          {"duration_s", number(run.duration_s)},
+          {"verdict", run.verdict.word},
+          {"reason", run.verdict.reason},
+          {"exit_code", run.verdict.exit_code},
+          {"not_tested", run.verdict.not_tested},
+          {"findings", array_of(run.findings, finding_json)},
+          {"results", results},
+          {"devices", devices},
+          {"backends", array_of(run.inventory, backend_json)},
+          {"control", control_json(run.control)},
+          {"environment", run.environment}};
+}
+
+}  // namespace
+
+std::string run_json(const Run& run) {
+  return text_of(run_document(run), 2) + "\n";
+}
+
+std::string doctor_json(const Run& run, const std::vector<Prospect>& prospects,
+                        const std::optional<Explanation>& explanation) {
+  Json document = run_document(run);
+  document["programs"] = Json::array();
+  for (size_t index = 0; index < run.programs.size(); ++index) {
+    document["programs"].push_back(program_json(run.programs[index], prospects.at(index)));
+  }
+  if (explanation) {
+    document["explanation"] = {{"errors", explanation->errors},
+                               {"causes", array_of(explanation->causes, cause_json)}};
+  }
   return text_of(document, 2) + "\n";
 }
 

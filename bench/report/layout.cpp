@@ -74,8 +74,12 @@ std::string finding_text(const Finding& finding, const Palette& palette) {
   const auto level = static_cast<size_t>(finding.severity);
   const std::string head = wrap(
       "      ", finding.summary + "   [" + finding.code + (finding.ignored ? ", ignored]" : "]"));
-  return palette.paint(colours.at(level), words.at(level)) + head.substr(4) +
-         wrap("      seen: ", finding.evidence) + wrap("      fix:  ", finding.fix);
+  std::string text = palette.paint(colours.at(level), words.at(level)) + head.substr(4) +
+                     wrap("      seen: ", finding.evidence);
+  for (const Finding& symptom : finding.symptoms) {
+    text += wrap("      so:   ", symptom.summary + "   [" + symptom.code + "]");
+  }
+  return text + wrap("      fix:  ", finding.fix);
 }
 
 }  // namespace flopcheck

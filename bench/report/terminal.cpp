@@ -145,11 +145,15 @@ std::string run_text(const Run& run, const Palette& palette) {
     for (const Result& result : device.results)
       text += result_line(run, device, result, case_width, palette);
   }
+  return text + conclusion_text(run, palette);
+}
+
+std::string conclusion_text(const Run& run, const Palette& palette) {
   const int code = run.verdict.exit_code;
   const Colour colour = code == exit_healthy ? Colour::green
                         : code == exit_fault ? Colour::red
                                              : Colour::yellow;
-  return text + findings_text(run.findings, palette) + "\n" +
+  return findings_text(run.findings, palette) + "\n" +
          palette.paint(colour, verdict_sentence(run.verdict, page_width)) + "\n";
 }
 

@@ -13,6 +13,9 @@ std::string run_text(const Run& run, const Palette& palette);
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
                          const Palette& palette);
 
+// The findings, and then the verdict.
+std::string conclusion_text(const Run& run, const Palette& palette);
+
 // "HEALTHY: 2 devices verified. Not tested: cuda (no device)." It drops detail to fit `width`.
 std::string verdict_sentence(const Verdict& verdict, size_t width = std::string::npos);
 

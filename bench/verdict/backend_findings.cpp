@@ -3,22 +3,23 @@
 #include <optional>
 
 #include "bench/verdict/catalog.hpp"
+#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
 
-std::optional<Finding> judge_backend(const Backend& backend, const BackendContext& context) {
+std::optional<Finding> judge_backend(const Backend& backend, const Run& run) {
   const std::string& name = backend.name;
-  const bool asked = contains(context.asked, name);
+  const bool asked = contains(run.scope.asked_backends, name);
   if (backend.state == PluginState::not_asked) return std::nullopt;
   if (backend.state == PluginState::failed) {
     return make_finding("driver-error", name, name + " fails before it finds a driver",
                         backend.detail);
   }
-  if (lacks_plugin(backend) && (asked || contains(context.with_hardware, name))) {
+  if (lacks_plugin(backend) && (asked || has_hardware_for(run, name))) {
     return make_finding("backend-unavailable", name,
                         name + " cannot be tested by this copy of flopcheck",
-                        absence_evidence(backend) + (asked ? "" : "; its kernel driver is loaded"));
+                        absence_evidence(backend) + (asked ? "" : "; there is a GPU for it"));
   }
   if (lacks_plugin(backend) && backend.state != PluginState::not_built) {
     return make_finding("plugin-not-loaded", name, "the " + name + " plugin did not load",
@@ -31,11 +32,6 @@ std::optional<Finding> judge_backend(const Backend& backend, const BackendContex
   }
   if (asked) {
     return make_finding("backend-no-device", name, name + " was asked for and has no device",
-                        absence_evidence(backend));
-  }
-  if (contains(context.with_hardware, name)) {
-    return make_finding("hardware-unreached", name,
-                        name + " has no device, although its kernel driver is loaded",
                         absence_evidence(backend));
   }
   return std::nullopt;
@@ -58,15 +54,15 @@ std::string absence_evidence(const Backend& backend) {
   return reasons.empty() ? "no driver is registered" : join(reasons, "; ");
 }
 
-std::vector<Finding> judge_backends(const Inventory& inventory, const BackendContext& context) {
+std::vector<Finding> judge_backends(const Run& run) {
   std::vector<Finding> findings;
-  for (const Backend& backend : inventory) {
-    if (auto finding = judge_backend(backend, context)) findings.push_back(*finding);
+  for (const Backend& backend : run.inventory) {
+    if (auto finding = judge_backend(backend, run)) findings.push_back(*finding);
   }
-  if (!context.skipped_plugin_folders.empty()) {
+  if (!run.scope.skipped_plugin_folders.empty()) {
     findings.push_back(make_finding("plugin-path-skipped", "host",
                                     "part of FLOPCHECK_PLUGIN_PATH was skipped",
-                                    join(context.skipped_plugin_folders, ", ")));
+                                    join(run.scope.skipped_plugin_folders, ", ")));
   }
   return findings;
 }

@@ -2,97 +2,125 @@
 
 #include <stdexcept>
 
+#include "bench/verdict/rules/tables.hpp"
+
 namespace flopcheck {
 namespace {
 
-constexpr FindingKind kinds[] = {
-    {"cpu-fallback", Effect::fail, "A device claims to be a GPU and computes on the host's CPU.",
+constexpr FindingKind measured_kinds[] = {
+    {"cpu-fallback", Effect::fail, nullptr, "slow",
+     "A device claims to be a GPU and computes on the host's CPU.",
      "install or enable the GPU's own driver, and remove whatever selects a software renderer or "
      "simulator (such as RUSTICL_ENABLE=llvmpipe)"},
-    {"wrong-result", Effect::fail,
+    {"wrong-result", Effect::fail, nullptr, "wrong",
      "A kernel's output differs from the reference by more than rounding.",
      "do not trust this device: try another driver version, undo any overclock, and test its "
      "memory"},
-    {"no-work", Effect::fail, "Launches report success and write nothing.",
+    {"no-work", Effect::fail, nullptr, "", "Launches report success and write nothing.",
      "reinstall the driver or change its version, and look for device resets in the kernel log"},
-    {"driver-crash", Effect::fail, "The process that held a driver died.",
+    {"driver-crash", Effect::fail, nullptr, "crash", "The process that held a driver died.",
      "reinstall the driver or change its version; if it is not needed, unregister it"},
-    {"driver-hang", Effect::fail, "A driver did not answer within --timeout.",
+    {"driver-hang", Effect::fail, nullptr, "hang", "A driver did not answer within --timeout.",
      "look for a stuck device in the kernel log and reboot if there is one; if the driver is only "
      "slow, raise --timeout"},
-    {"driver-error", Effect::fail, "A registered driver does not load, or one of its calls failed.",
+    {"driver-error", Effect::fail, nullptr, "",
+     "A registered driver does not load, or one of its calls failed.",
      "reinstall the driver, and reboot if it was just upgraded; if it is not needed, unregister "
      "it"},
-    {"driver-stdout", Effect::fail,
+    {"driver-stdout", Effect::fail, nullptr, "",
      "A driver prints on standard output, which corrupts the output of programs that use it.",
      "turn off the driver's debug output; to measure it as it is, pass --ignore driver-stdout"},
-    {"backend-no-device", Effect::fail, "A backend that was asked for has no device.",
+    {"backend-no-device", Effect::fail, nullptr, "", "A backend that was asked for has no device.",
      "install the device's driver and make the device visible to this process; `flopcheck devices` "
      "shows each driver"},
-    {"expect-unmet", Effect::fail, "No working device satisfies an --expect.",
+    {"expect-unmet", Effect::fail, nullptr, "", "No working device satisfies an --expect.",
      "see the other findings; `flopcheck devices` shows what this process can reach"},
-    {"expect-unknown", Effect::inconclusive, "It could not be shown whether an --expect holds.",
+    {"expect-unknown", Effect::inconclusive, nullptr, "",
+     "It could not be shown whether an --expect holds.",
      "see the other findings, and run again while the machine is idle"},
-    {"backend-unavailable", Effect::inconclusive,
+    {"backend-unavailable", Effect::inconclusive, nullptr, "",
      "This copy of flopcheck lacks the plugin for a backend that was asked for or has hardware "
      "here.",
      "build flopcheck again with the backend's toolkit installed, or reinstall it"},
-    {"hardware-unreached", Effect::inconclusive,
-     "A GPU's kernel driver is loaded, and its backend lists no device.",
-     "install the driver's libraries, and check CUDA_VISIBLE_DEVICES and the access to "
-     "/dev/nvidia*"},
-    {"device-unsupported", Effect::inconclusive, "This build cannot drive a device.",
+    {"device-unsupported", Effect::inconclusive, nullptr, "209",
+     "This build cannot drive a device.",
      "use a build of flopcheck that supports it, or leave it out with --device"},
-    {"device-not-measured", Effect::inconclusive,
+    {"device-not-measured", Effect::inconclusive, nullptr, "",
      "No kernel ran on a device, through no fault of its own.",
      "free the device's memory, or allow more time with --budget or --timeout"},
-    {"nothing-measured", Effect::inconclusive, "No case was measured on any device.",
+    {"nothing-measured", Effect::inconclusive, nullptr, "", "No case was measured on any device.",
      "choose smaller cases, other devices or implementations, or allow more time"},
-    {"plugin-not-loaded", Effect::warn,
+    {"plugin-not-loaded", Effect::warn, nullptr, "",
      "A plugin is missing or does not load, so its devices went untested.",
      "reinstall flopcheck, or remove the file if the backend is not wanted"},
-    {"plugin-path-skipped", Effect::warn,
+    {"plugin-path-skipped", Effect::warn, nullptr, "",
      "An entry of FLOPCHECK_PLUGIN_PATH is relative or not a folder.",
      "list only absolute paths of folders in FLOPCHECK_PLUGIN_PATH"},
-    {"timer-wrong", Effect::warn, "A device's own clock disagrees with the wall clock.",
+    {"timer-wrong", Effect::warn, nullptr, "timer",
+     "A device's own clock disagrees with the wall clock.",
      "none for flopcheck, which used the wall clock; distrust other tools' timings on this driver"},
-    {"control-failed", Effect::warn, "The control did not run, so the host's own speed is unknown.",
+    {"control-failed", Effect::warn, nullptr, "",
+     "The control did not run, so the host's own speed is unknown.",
      "check the limits on processes and memory, and run again"},
-    {"placement-unknown", Effect::note, "It could not be measured whether a GPU does its own work.",
+    {"placement-unknown", Effect::note, nullptr, "",
+     "It could not be measured whether a GPU does its own work.",
      "run again while the machine is idle"},
-    {"noisy", Effect::note, "Rates varied widely between rounds.",
+    {"noisy", Effect::note, nullptr, "", "Rates varied widely between rounds.",
      "stop other work on the machine before relying on these rates"},
-    {"budget-exhausted", Effect::note, "--budget cut rounds or cases.",
+    {"budget-exhausted", Effect::note, nullptr, "", "--budget cut rounds or cases.",
      "raise --budget, or choose a smaller suite"},
-    {"interrupted", Effect::note, "A signal ended the run early.", "run again for a verdict"},
+    {"interrupted", Effect::note, nullptr, "", "A signal ended the run early.",
+     "run again for a verdict"},
 };
 
 }  // namespace
 
-std::span<const FindingKind> finding_kinds() {
-  return kinds;
+std::span<const Topic> finding_topics() {
+  static const Topic topics[] = {{"CUDA's libraries", cuda_library_rules()},
+                                 {"NVIDIA's kernel driver", nvidia_kernel_rules()},
+                                 {"Access to GPUs", access_rules()},
+                                 {"Which GPUs CUDA shows", visibility_rules()},
+                                 {"CUDA at work", cuda_runtime_rules()},
+                                 {"OpenCL's registrations", registration_rules()},
+                                 {"OpenCL's drivers", opencl_driver_rules()},
+                                 {"The host", host_rules()},
+                                 {"Hardware", hardware_rules()},
+                                 {"Speed", speed_rules()},
+                                 {"A program's libraries", program_library_rules()},
+                                 {"A program and the GPUs", program_gpu_rules()},
+                                 {"Measurements", measured_kinds}};
+  return topics;
 }
 
 Strings finding_codes() {
   Strings codes;
-  for (const FindingKind& kind : kinds) codes.emplace_back(kind.code);
+  for (const Topic& topic : finding_topics()) {
+    for (const FindingKind& kind : topic.kinds) codes.emplace_back(kind.code);
+  }
   return codes;
 }
 
 Finding make_finding(std::string_view code, std::string subject, std::string summary,
                      std::string evidence) {
-  const auto* kind = std::ranges::find(kinds, code, &FindingKind::code);
-  if (kind == std::end(kinds)) throw std::logic_error("unknown finding " + std::string(code));
-  const Severity severity = kind->effect == Effect::fail   ? Severity::fail
-                            : kind->effect == Effect::note ? Severity::note
-                                                           : Severity::warn;
-  return {.code = std::string(code),
-          .severity = severity,
-          .subject = std::move(subject),
-          .summary = std::move(summary),
-          .evidence = std::move(evidence),
-          .fix = std::string(kind->fix),
-          .inconclusive = kind->effect == Effect::inconclusive};
+  for (const Topic& topic : finding_topics()) {
+    const auto kind = std::ranges::find(topic.kinds, code, &FindingKind::code);
+    if (kind == topic.kinds.end()) continue;
+    Finding finding{.code = std::string(code),
+                    .subject = std::move(subject),
+                    .summary = std::move(summary),
+                    .evidence = std::move(evidence),
+                    .fix = std::string(kind->fix)};
+    set_effect(finding, kind->effect);
+    return finding;
+  }
+  throw std::logic_error("unknown finding " + std::string(code));
+}
+
+void set_effect(Finding& finding, Effect effect) {
+  finding.severity = effect == Effect::fail   ? Severity::fail
+                     : effect == Effect::note ? Severity::note
+                                              : Severity::warn;
+  finding.inconclusive = effect == Effect::inconclusive;
 }
 
 }  // namespace flopcheck

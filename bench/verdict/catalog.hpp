@@ -1,29 +1,56 @@
 // Every finding that flopcheck can make. A code, once released, keeps its meaning.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "bench/model/finding.hpp"
-#include "bench/model/text.hpp"
+#include "bench/model/run.hpp"
 
 namespace flopcheck {
 
 enum class Effect { note, warn, inconclusive, fail };
 
+// What a rule found.
+struct Diagnosis {
+  std::string subject;
+  std::string summary;
+  std::string evidence;
+  std::string fix;               // In place of the kind's, where this case has a more exact one.
+  std::optional<Effect> effect;  // Likewise.
+  bool likely = false;
+  // The subjects that it puts out of use, and those that it slows down. Their own findings to that
+  // effect become its symptoms.
+  Strings disables;
+  Strings slows;
+};
+
+using Diagnoses = std::vector<Diagnosis>;
+
 struct FindingKind {
   std::string_view code;
   Effect effect;
+  // The rule: a pure function. Null for a kind that the measurements themselves give.
+  Diagnoses (*check)(const Run& run);
+  std::string_view errors;  // The keys, in explain.cpp's table, of the errors that it can cause.
   std::string_view meaning;
   std::string_view fix;
 };
 
-std::span<const FindingKind> finding_kinds();
+struct Topic {
+  std::string_view title;
+  std::span<const FindingKind> kinds;
+};
+
+// Rules are applied in this order, so an earlier cause claims a symptom first.
+std::span<const Topic> finding_topics();
 Strings finding_codes();
 
 // The kind gives the severity and the fix.
 Finding make_finding(std::string_view code, std::string subject, std::string summary,
                      std::string evidence);
+void set_effect(Finding& finding, Effect effect);
 
 }  // namespace flopcheck

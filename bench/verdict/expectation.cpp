@@ -5,7 +5,9 @@
 #include <set>
 
 #include "bench/model/errors.hpp"
+#include "bench/verdict/backend_findings.hpp"
 #include "bench/verdict/catalog.hpp"
+#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -37,13 +39,12 @@ bool concerns(const Expectation& expectation, const Device& device, const Invent
 }
 
 // A backend that we cannot drive might hold what is expected.
-const Backend* untestable_backend(const Expectation& expectation, const Inventory& inventory,
-                                  const BackendContext& context) {
+const Backend* untestable_backend(const Expectation& expectation, const Run& run) {
   const std::string text = lower_case(expectation.text);
-  const Backend* named = find_backend(inventory, text.substr(0, text.find(':')));
+  const Backend* named = find_backend(run.inventory, text.substr(0, text.find(':')));
   if (named != nullptr) return lacks_plugin(*named) ? named : nullptr;
-  for (const Backend& backend : inventory) {
-    if (lacks_plugin(backend) && contains(context.with_hardware, backend.name)) return &backend;
+  for (const Backend& backend : run.inventory) {
+    if (lacks_plugin(backend) && has_hardware_for(run, backend.name)) return &backend;
   }
   return nullptr;
 }
@@ -78,8 +79,7 @@ Expectation parse_expectation(const std::string& text) {
   return {text, static_cast<size_t>(count)};
 }
 
-std::optional<Finding> judge_expectation(const Expectation& expectation, const Run& run,
-                                         const BackendContext& context) {
+std::optional<Finding> judge_expectation(const Expectation& expectation, const Run& run) {
   std::set<std::string> working;
   std::set<std::string> possible;
   Strings evidence;
@@ -94,7 +94,7 @@ std::optional<Finding> judge_expectation(const Expectation& expectation, const R
   const size_t needed = std::max<size_t>(expectation.gpus, 1);
   if (working.size() >= needed) return std::nullopt;
 
-  const Backend* untestable = untestable_backend(expectation, run.inventory, context);
+  const Backend* untestable = untestable_backend(expectation, run);
   if (untestable != nullptr) {
     evidence.push_back(untestable->name + " was not tested: " + absence_evidence(*untestable));
   }

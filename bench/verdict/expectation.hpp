@@ -5,7 +5,6 @@
 #include <string>
 
 #include "bench/model/run.hpp"
-#include "bench/verdict/backend_findings.hpp"
 
 namespace flopcheck {
 
@@ -18,7 +17,6 @@ struct Expectation {
 Expectation parse_expectation(const std::string& text);
 
 // Nothing if it holds.
-std::optional<Finding> judge_expectation(const Expectation& expectation, const Run& run,
-                                         const BackendContext& context);
+std::optional<Finding> judge_expectation(const Expectation& expectation, const Run& run);
 
 }  // namespace flopcheck

@@ -5,7 +5,9 @@
 #include <map>
 
 #include "bench/model/errors.hpp"
+#include "bench/verdict/backend_findings.hpp"
 #include "bench/verdict/catalog.hpp"
+#include "bench/verdict/causes.hpp"
 #include "bench/verdict/device_findings.hpp"
 
 namespace flopcheck {
@@ -47,15 +49,6 @@ std::string why_nothing_measured(const Run& run) {
                        result.detail);
   }
   return "no device was found that offers what was asked for";
-}
-
-void apply_ignores(Run& run, const Strings& codes) {
-  for (Finding& finding : run.findings) {
-    if (!contains(codes, finding.code)) continue;
-    finding.ignored = true;
-    finding.inconclusive = false;
-    finding.severity = Severity::note;
-  }
 }
 
 Strings list_not_tested(const Run& run) {
@@ -128,20 +121,31 @@ Verdict conclude(const Run& run) {
           counted(devices, "device") + " verified" + (ignored ? ", findings ignored" : "")};
 }
 
+void find_symptoms(Run& run) {
+  run.findings = judge_backends(run);
+  for (DeviceRun& device : run.devices) append(run.findings, judge_device(device, run.signal != 0));
+}
+
+void put_worst_first(Run& run) {
+  std::ranges::stable_sort(run.findings, std::greater(), &Finding::severity);
+}
+
 }  // namespace
 
+void judge_listing(Run& run) {
+  find_symptoms(run);
+  find_causes(run, {});
+  put_worst_first(run);
+}
+
 void judge(Run& run, const Policy& policy) {
-  run.findings = judge_backends(run.inventory, policy.backends);
-  for (DeviceRun& device : run.devices) {
-    const std::vector<Finding> own = judge_device(device, run.signal != 0);
-    run.findings.insert(run.findings.end(), own.begin(), own.end());
-  }
+  find_symptoms(run);
   for (const Expectation& expectation : policy.expectations) {
-    const auto finding = judge_expectation(expectation, run, policy.backends);
+    const auto finding = judge_expectation(expectation, run);
     if (finding && run.signal == 0) run.findings.push_back(*finding);
   }
   add_run_findings(run);
-  apply_ignores(run, policy.ignored_codes);
+  find_causes(run, policy.ignored_codes);
 
   const bool explained = std::ranges::any_of(run.findings, [](const Finding& finding) {
     return finding.severity == Severity::fail || finding.inconclusive;
@@ -150,7 +154,7 @@ void judge(Run& run, const Policy& policy) {
     run.findings.push_back(
         make_finding("nothing-measured", "run", "nothing was measured", why_nothing_measured(run)));
   }
-  std::ranges::stable_sort(run.findings, std::greater(), &Finding::severity);
+  put_worst_first(run);
   run.verdict = conclude(run);
   run.verdict.not_tested = list_not_tested(run);
 }

@@ -9,12 +9,14 @@
 namespace flopcheck {
 
 struct Policy {
-  BackendContext backends;
   std::vector<Expectation> expectations;
   Strings ignored_codes;
 };
 
 // Sets run.findings, worst first, and run.verdict.
 void judge(Run& run, const Policy& policy);
+
+// Sets only run.findings, for a run that listed its devices and measured none.
+void judge_listing(Run& run);
 
 }  // namespace flopcheck

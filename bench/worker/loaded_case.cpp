@@ -1,21 +1,17 @@
 #include "bench/worker/loaded_case.hpp"
 
 #include <cmath>
-#include <ctime>
 #include <thread>
 
 #include "bench/facts/clock.hpp"
 #include "bench/facts/host.hpp"
+#include "bench/facts/pci.hpp"
 
 namespace flopcheck {
 namespace {
 
 // Polling this rarely costs about a hundredth of a core.
 constexpr std::chrono::milliseconds poll_interval{2};
-
-double process_cpu_s() {
-  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-}
 
 }  // namespace
 
@@ -112,8 +108,13 @@ Sample LoadedCase::measure(uint32_t repeats, bool sleeping) {
 }
 
 Properties LoadedCase::read_telemetry(uint32_t repeats, double after_s) {
+  const auto read = [this] {
+    Properties readings = read_pcie_path(device_.pci_address);
+    readings.merge(plugin_.read_telemetry(session_));
+    return readings;
+  };
   // The first reading also gets the library's start-up out of the way.
-  if (plugin_.read_telemetry(session_).empty()) return {};
+  if (read().empty()) return {};
   // If the device is done before the reading, that would describe an idle one.
   for (const uint32_t launches : {repeats, 3 * repeats}) {
     const double start_s = now_s();
@@ -121,7 +122,7 @@ Properties LoadedCase::read_telemetry(uint32_t repeats, double after_s) {
     std::this_thread::sleep_for(std::chrono::duration<double>(start_s + after_s - now_s()));
     uint32_t done = 0;
     plugin_.check(plugin_->poll(session_, &done));
-    Properties telemetry = plugin_.read_telemetry(session_);
+    Properties telemetry = read();
     double device_s = NAN;
     plugin_.check(plugin_->wait(session_, &device_s));
     if (done == 0) return telemetry;

@@ -18,17 +18,17 @@ class Worker {
     }
     const Plugin& plugin = plugin_.value();
     if (op == "drivers") return plugin.list_drivers();
-    if (op == "devices") return plugin.list_devices(request.at("driver"));
+    if (op == "devices") return to_stored(plugin.list_devices(request.at("driver")));
     if (op == "open") {
       session_.emplace(plugin.open(request.at("driver"), request.at("index")));
-      device_ = request.at("claims");
+      device_ = from_stored<DeviceClaims>(request.at("claims"));
       return {};
     }
     FlopcheckSession* session = session_.value().get();
     if (op == "check") return plugin.run_check(session, request.at("name"));
     if (op == "prepare") {
-      case_.emplace(plugin, session, device_, request.at("case"), request.at("implementation"),
-                    request.at("schedule"));
+      case_.emplace(plugin, session, device_, from_stored<Case>(request.at("case")),
+                    request.at("implementation"), request.at("schedule"));
       return case_->preparation();
     }
     if (op == "reference") {

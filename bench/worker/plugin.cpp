@@ -54,7 +54,9 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
        .compute_units = std::clamp(device.compute_units, 1U, 1024U),
        .max_group_size = device.max_group_size,
        .vector_width = device.vector_width,
-       .uses_host_memory = device.uses_host_memory != 0});
+       .uses_host_memory = device.uses_host_memory != 0,
+       .vendor_id = device.vendor_id,
+       .clock_khz = device.clock_khz});
 }
 
 template <typename... Pointers>

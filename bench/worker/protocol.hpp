@@ -8,13 +8,9 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "bench/model/case.hpp"
-#include "bench/model/device.hpp"
-#include "bench/model/sample.hpp"
+#include "bench/model/stored.hpp"
 
 namespace flopcheck {
-
-using Json = nlohmann::json;
 
 // One line, with bytes that are not UTF-8 replaced.
 inline std::string json_line(const Json& value) {
@@ -33,14 +29,9 @@ inline std::optional<double> number_or_nothing(const Json& value) {
   return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, workload, shape, precision)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, libraries, standard_libraries, checks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, value, unit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceClaims, driver, driver_version, name, type, hardware_id,
-                                   pci_address, architecture, unsupported, memory_bytes,
-                                   max_buffer_bytes, local_memory_bytes, compute_units,
-                                   max_group_size, vector_width, uses_host_memory)
 
 inline void to_json(Json& json, const Sample& sample) {
   json = {{"repeats", sample.repeats},

@@ -84,6 +84,14 @@ Suite suite_named(std::string_view name) {
                    join(suite_names(), ", "));
 }
 
+Suite doctor_suite() {
+  Suite suite{"doctor", 1, 1, quick().max_launch_s, {}};
+  add(suite, {smallest_case()});
+  add(suite, {gemm_case(2048, 2048, 2048)}, true);
+  suite.places_cpus = false;
+  return suite;
+}
+
 Suite custom_suite(const std::vector<Case>& cases) {
   Suite suite{"custom", 5, 5, std::numeric_limits<double>::infinity(), {}};
   add(suite, cases);

@@ -24,6 +24,8 @@ struct Suite {
   std::vector<Case> library_cases;  // Also measured with each backend's standard libraries.
   bool runs_checks = true;          // The plugins' own checks of their drivers.
   bool once_per_card = false;       // A card that several backends reach is measured by the first.
+  bool places_cpus =
+      true;  // Where its work runs is measured even for a device that claims no more.
 };
 
 // Small enough for any device, so it is never too_slow. Every named suite starts with it.
@@ -32,6 +34,8 @@ Case smallest_case();
 Strings suite_names();
 // Throws a UsageError for an unknown name.
 Suite suite_named(std::string_view name);
+// The least that shows each device at work.
+Suite doctor_suite();
 // The user's own cases, each once.
 Suite custom_suite(const std::vector<Case>& cases);
 

@@ -23,6 +23,7 @@ TEST(PluginAbi, KeepsItsLayout) {
   EXPECT_EQ(offsetof(FlopcheckDevice, unsupported), 56);
   EXPECT_EQ(offsetof(FlopcheckDevice, type), 88);
   EXPECT_EQ(offsetof(FlopcheckDevice, uses_host_memory), 104);
+  EXPECT_EQ(offsetof(FlopcheckDevice, clock_khz), 112);
   EXPECT_EQ(offsetof(FlopcheckKernel, arguments), 40);
   EXPECT_EQ(offsetof(FlopcheckKernel, group_size), 56);
   EXPECT_EQ(offsetof(FlopcheckRoutine, argument_count), 40);

@@ -67,13 +67,18 @@ def test_the_hosts_launch_latency_is_kept_out_of_short_kernels():
 @pytest.mark.parametrize(
     "fail, status, outcome, words",
     [
-        ("cuInit=803", "error", [1, "driver-error"], "803 (CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)"),
+        (
+            "cuInit=803",
+            "error",
+            [1, "cuda-version-mismatch"],
+            "803 (CUDA_ERROR_SYSTEM_DRIVER_MISMATCH)",
+        ),
         ("cuInit=12345", "error", [1, "driver-error"], "cuInit returned 12345"),
         ("cuInit=hang", "timeout", [1, "driver-hang"], "listing devices"),
-        ("cuDevicePrimaryCtxRetain=214", "error", [1, "driver-error"], "ECC_UNCORRECTABLE"),
+        ("cuDevicePrimaryCtxRetain=214", "error", [1, "gpu-memory-errors"], "ECC_UNCORRECTABLE"),
         ("cuDevicePrimaryCtxRetain=46", "unsupported", [3, "device-not-measured"], "UNAVAILABLE"),
         ("cuMemAlloc_v2=2", "unsupported", [3, "device-not-measured"], "OUT_OF_MEMORY"),
-        ("cuLaunchKernel=1", "error", [1, "driver-error"], "cuLaunchKernel returned 1"),
+        ("cuLaunchKernel=1", "error", [1, "cuda-calls-rejected"], "cuLaunchKernel returned 1"),
         ("cuEventSynchronize=700", "error", [1, "driver-error"], "ILLEGAL_ADDRESS"),
         ("cuEventSynchronize=hang", "timeout", [1, "driver-hang"], "running a kernel"),
     ],
@@ -111,7 +116,7 @@ def test_a_gpu_and_driver_from_the_future_run_through_ptx():
 
 def test_a_broken_ptx_compiler_is_a_fault_although_our_kernels_run():
     report = Report(*QUICK, env=fake_gpu(fail="jit=221", gflops=1))
-    assert report.outcome() == [1, "driver-error"]
+    assert report.outcome() == [1, "cuda-jit-missing"]
     assert "JIT_COMPILER_NOT_FOUND): the compiler's log" in report["findings"][0]["evidence"]
     assert report.statuses(case="gemm:32x32x32") == {"ok"}
 
@@ -168,13 +173,19 @@ def test_a_budget_reaches_each_of_eight_gpus():
 
 
 def test_telemetry_is_read_under_load_and_reaches_the_csv(tmp_path):
-    flopcheck(*BRIEF, *CUDA, "--csv", tmp_path / "out.csv", env=fake_gpu("nvml"))
+    flopcheck(
+        *BRIEF,
+        *CUDA,
+        "--csv",
+        tmp_path / "out.csv",
+        env=fake_gpu("nvml", brake=1, lanes=8, others=2),
+    )
     row = read_csv(tmp_path / "out.csv")[0]
     assert {
         "clock_mhz": "1900",
         "power_w": "400.5",
         "temperature_c": "60",
-        "pcie_generation": "4",
+        "pcie_generation": "5",
         "throttle_reasons": "power-cap power-brake",
         "pcie_width": "8",
         "ecc_errors": "0",
@@ -188,7 +199,7 @@ def test_what_nvml_cannot_tell_is_left_out():
     env = fake_gpu("nvml", fail="nvmlDeviceGetFieldValues=3,nvmlDeviceGetTemperature=3")
     telemetry = Report(*BRIEF, *CUDA, env=env)["results"][0]["telemetry"]
     assert telemetry["power_w"] == "150" and "temperature_c" not in telemetry
-    report = Report(*BRIEF, *CUDA, env=fake_gpu("nvml", fail="nvmlInit_v2=18"))
+    report = Report(*BRIEF, *CUDA, env=fake_gpu("nvml", fail="nvmlInit_v2=9"))
     assert (report.outcome(), report["results"][0]["telemetry"]) == ([0], {})
 
 
@@ -258,10 +269,8 @@ def test_a_library_that_declines_differs_from_one_that_is_broken(library, case, 
 def test_nvidias_stub_is_a_fault_and_is_named(tmp_path):
     (tmp_path / "libcuda.so.1").symlink_to(toolkit_file("stubs/libcuda.so"))
     report = Report(*BRIEF, env={"LD_LIBRARY_PATH": str(tmp_path)})
-    assert report.outcome() == [1, "driver-error"] and report.statuses(backend="cpu") == {"ok"}
-    assert re.search(
-        r"34 \(CUDA_ERROR_STUB_LIBRARY\) from .*stubs/", report["findings"][0]["evidence"]
-    )
+    assert report.outcome() == [1, "cuda-stub-library"] and report.statuses(backend="cpu") == {"ok"}
+    assert re.search(r"stubs/.*34 \(CUDA_ERROR_STUB_LIBRARY\)", report["findings"][0]["evidence"])
 
 
 @pytest.mark.parametrize(
@@ -290,5 +299,6 @@ def test_nvidias_real_libraries_load_and_their_refusal_is_a_fault(library, case)
 
 def test_a_broken_gpu_does_not_condemn_its_neighbour():
     report = Report(*QUICK, env=fake_gpu(devices="90,90", gflops=0.2, broken=1))
-    assert [finding["subject"][-2:] for finding in report["findings"]] == ["01"]
+    assert report.outcome() == [1, "gpu-memory-errors"]
+    assert report["findings"][0]["subject"][-2:] == "01"
     assert report.rows(case="peer-copy")[0]["status"] == "unsupported"

@@ -14,7 +14,8 @@ def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path)
         "lstm:18x256x256",
         env=vendors(tmp_path, "pocl", "intel-cpu", "rusticl", "clover"),
     )
-    assert report.outcome() == [0], report
+    # Where the system's C++ runtime is older than Intel's runtime needs, that is rightly reported.
+    assert report.outcome() in ([0], [0, "opencl-driver-vanishes"]), report
     assert {(row["driver"], row["workload"], row["status"]) for row in report["results"]} == {
         (driver, workload, "ok")
         for driver in ("native", "pocl", "intel-cpu")
@@ -49,20 +50,28 @@ def test_a_simulator_gets_the_smallest_case_and_is_exposed(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "text, reason",
+    "text, code, reason",
     [
-        ("/gone/libvendor.so\n", "/gone/libvendor.so: cannot open shared object file"),
-        ("libpocl.so.2\r\n", "libpocl.so.2\r: cannot open"),
-        ("", "is empty"),
-        ("libm.so.6\n", "has no symbol clGetExtensionFunctionAddress"),
+        (
+            "/gone/libvendor.so\n",
+            "icd-library-missing",
+            "/gone/libvendor.so: cannot open shared object file",
+        ),
+        ("libpocl.so.2\r\n", "icd-malformed", "libpocl.so.2\r: cannot open"),
+        ("libpocl.so.2 \n", "icd-malformed", "libpocl.so.2 : cannot open"),
+        ("\ufefflibpocl.so.2\n", "icd-malformed", "cannot open"),
+        ("\n", "icd-malformed", "is empty"),
+        ("", "icd-malformed", "is empty"),
+        ("libm.so.6\n", "driver-error", "has no symbol clGetExtensionFunctionAddress"),
     ],
 )
-def test_a_broken_registration_is_a_fault_with_its_reason(tmp_path, text, reason):
+def test_a_broken_registration_is_a_fault_with_its_reason(tmp_path, text, code, reason):
     env = vendors(tmp_path, "pocl")
     (tmp_path / "vendors/broken.icd").write_bytes(text.encode())
     report = Report(*BRIEF, "--backend", "opencl", env=env)
-    assert report.outcome() == [1, "driver-error"]
-    assert reason in report.finding("driver-error")["evidence"]
+    assert report.outcome() == [1, code]
+    assert reason in report.finding(code)["evidence"]
+    assert report.rows(driver="broken")[0]["findings"] == [code]
     assert report.statuses(driver="broken") == {"error"}
     assert report.statuses(driver="pocl") == {"ok"}
 
@@ -70,21 +79,26 @@ def test_a_broken_registration_is_a_fault_with_its_reason(tmp_path, text, reason
 def test_a_driver_that_stalls_at_start_up_is_a_hang(tmp_path):
     env = {**vendors(tmp_path, "pocl"), "POCL_STARTUP_DELAY": "60"}
     report = Report(*BRIEF, "--timeout", "2", env=env)
-    assert report.outcome() == [1, "driver-hang"]
+    assert report.outcome() == [1, "opencl-driver-blocks-all"]
+    assert report["findings"][0]["symptoms"][0]["code"] == "driver-hang"
     assert report.statuses(backend="cpu") == {"ok"}
 
 
 def test_a_driver_registered_twice_is_listed_once(tmp_path):
     env = vendors(tmp_path, "pocl")
     (tmp_path / "vendors/again.icd").write_text((tmp_path / "vendors/pocl.icd").read_text())
-    ids = [device["device_id"] for device in Report("devices", env=env)["devices"]]
+    report = Report("devices", env=env)
+    ids = [device["device_id"] for device in report["devices"]]
     assert ids == ["cpu:native:cpu", "opencl:pocl:cpu"]
+    assert report.outcome() == [0, "icd-duplicate"]
 
 
 def test_asking_for_opencl_without_a_device_is_a_fault(tmp_path):
     env = vendors(tmp_path, "rusticl")
     for option in (["--backend", "opencl"], ["--device", "opencl:0"]):
-        assert Report(*option, env=env).outcome() == [1, "backend-no-device"]
+        report = Report(*option, env=env)
+        assert report.outcome() == [1, "opencl-drivers-hidden"]
+        assert report["findings"][0]["symptoms"][0]["code"] == "backend-no-device"
     assert "no device: the driver offers no device" in flopcheck("devices", env=env).stdout
 
 

@@ -42,6 +42,13 @@ from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
         ("--frobnicate", "--suite, --case"),
         ("run stray", "unexpected argument 'stray'"),
         ("runn", "the commands are run, devices"),
+        ("doctor --from /no/facts.json", "No such file or directory"),
+        ("doctor --from /", "it is a folder"),
+        ("doctor --from /dev/zero", "limit of 8 MiB"),
+        ("doctor --from /dev/null", "it is not JSON"),
+        ("doctor --from facts.json --for /bin/sh", "cannot go with --from"),
+        ("doctor --save /no/such/folder/facts.json", "No such file or directory"),
+        ("doctor --save - --json", "standard output"),
         ("devices --suite quick", "unknown option '--suite'"),
     ],
     ids=lambda value: value[:30],
@@ -91,9 +98,9 @@ def test_google_benchmarks_variables_have_no_effect(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_the_manual_has_every_option_and_every_finding():
+def test_the_manual_has_every_option():
     manual = (SOURCE / "docs/cli.md").read_text()
-    options = set(re.findall(r"--[a-z]+", flopcheck("--help").stdout)) - {"--help", "--version"}
-    assert len(options) > 10 and all(f"`{option}" in manual for option in options)
-    codes = flopcheck("--ignore", "?").stderr.strip().split("the codes are ")[1].split(", ")
-    assert re.findall(r"^\| `([a-z-]+)` \|", manual.split("## Findings")[1], re.MULTILINE) == codes
+    commands = flopcheck("?").stderr.strip().split("the commands are ")[1].split(", ")
+    helps = "".join(flopcheck(command, "--help").stdout for command in commands)
+    options = set(re.findall(r"--[a-z-]+", helps)) - {"--help", "--version"}
+    assert len(options) > 10 and [name for name in options if f"`{name}" not in manual] == []

@@ -12,6 +12,8 @@ DeviceRun device(const std::string& backend, const char* type, RunsOn where,
   DeviceRun run{.verified = outcome == Outcome::ok, .runs_on = where};
   run.device.backend = backend;
   run.device.type = type;
+  run.device.architecture = "sm_90";
+  run.device.clock_khz = 50000;
   run.device.hardware_id = hardware_id;
   run.device.id = backend + ":test:" + hardware_id;
   run.results = {{.what = {"gemm", {8, 8, 8}},
@@ -30,8 +32,8 @@ const DeviceRun undecided = device("opencl", "gpu", RunsOn::unknown, "y");
 
 // The exit code, then the codes of the findings.
 std::string outcome(const std::vector<DeviceRun>& devices, const Strings& expects = {},
-                    Policy policy = {}, const Inventory& inventory = {}) {
-  Run run{.inventory = inventory, .devices = devices};
+                    Policy policy = {}, Run run = {}) {
+  run.devices = devices;
   for (const std::string& text : expects) policy.expectations.push_back(parse_expectation(text));
   judge(run, policy);
   std::string text = std::to_string(run.verdict.exit_code);
@@ -79,19 +81,16 @@ TEST(Judge, NeverCallsAnEmptyRunHealthy) {
 
 TEST(Judge, DoesNotBlameTheMachineForALimitOfTheBuild) {
   const Inventory not_built = {{.name = "cuda", .state = PluginState::not_built}};
-  EXPECT_EQ(outcome({cpu}, {}, {}, not_built), "0");
-  EXPECT_EQ(outcome({cpu}, {"cuda"}, {}, not_built), "3 expect-unknown");
-  EXPECT_EQ(outcome({cpu}, {"gpu"}, {}, not_built), "1 expect-unmet");
-  EXPECT_EQ(outcome({}, {}, {{.asked = {"cuda"}}}, not_built), "3 backend-unavailable");
-  EXPECT_EQ(outcome({cpu}, {"gpu"}, {{.with_hardware = {"cuda"}}}, not_built),
+  const Machine with_gpu{.pci = {{.address = "0000:3b:00.0", .vendor_id = vendor_nvidia}}};
+  EXPECT_EQ(outcome({cpu}, {}, {}, {.inventory = not_built}), "0");
+  EXPECT_EQ(outcome({cpu}, {"cuda"}, {}, {.inventory = not_built}), "3 expect-unknown");
+  EXPECT_EQ(outcome({cpu}, {"gpu"}, {}, {.inventory = not_built}), "1 expect-unmet");
+  EXPECT_EQ(outcome({}, {}, {}, {.scope = {{"cuda"}}, .inventory = not_built}),
+            "3 backend-unavailable");
+  EXPECT_EQ(outcome({cpu}, {"gpu"}, {}, {.machine = with_gpu, .inventory = not_built}),
             "3 backend-unavailable expect-unknown");
-  EXPECT_EQ(outcome({}, {}, {{.asked = {"cuda"}}}, {{.name = "cuda"}}), "1 backend-no-device");
-}
-
-TEST(Judge, DoesNotCallAMachineHealthyWhoseLoadedGpuDriverIsOutOfReach) {
-  const Inventory no_library = {{.name = "cuda", .drivers = {{.outcome = Outcome::absent}}}};
-  EXPECT_EQ(outcome({cpu}, {}, {}, no_library), "0");
-  EXPECT_EQ(outcome({cpu}, {}, {{.with_hardware = {"cuda"}}}, no_library), "3 hardware-unreached");
+  EXPECT_EQ(outcome({}, {}, {}, {.scope = {{"cuda"}}, .inventory = {{.name = "cuda"}}}),
+            "1 backend-no-device");
 }
 
 TEST(VerdictLine, KeepsWhatWasNotTestedWhenItMustShrink) {

@@ -35,6 +35,7 @@ CUresult write_uuid(const char* name, CUuuid* uuid, CUdevice device, char first_
 CUresult cuInit(unsigned flags) {
   if (const int code = injected("cuInit")) return static_cast<CUresult>(code);
   if (flags != 0) return CUDA_ERROR_INVALID_VALUE;
+  if (visible_cards().empty()) return CUDA_ERROR_NO_DEVICE;
   if (initialised_in == 0) initialised_in = getpid();
   return initialised_in == getpid() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }
@@ -45,11 +46,15 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  return call(__func__, [&] { *count = static_cast<int>(architectures().size()); });
+  return call(__func__, [&] { *count = static_cast<int>(visible_cards().size()); });
 }
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
-  return call(__func__, [&] { *device = primary(ordinal).device; });
+  return call(__func__, [&] {
+    const std::vector<int> cards = visible_cards();
+    require(ordinal >= 0 && ordinal < std::ssize(cards), CUDA_ERROR_INVALID_DEVICE);
+    *device = primary(cards[ordinal]).device;
+  });
 }
 
 CUresult cuDeviceGetName(char* name, int length, CUdevice device) {
@@ -78,12 +83,16 @@ CUresult cuDeviceTotalMem_v2(size_t* bytes, CUdevice device) {
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device) {
   return call(__func__, [&] {
     const int architecture = architecture_of(device);
+    // With 64 lanes in each multiprocessor, this is the clock for the imagined speed.
+    const double fitting_mhz = setting_for(device, "FAKE_CUDA_GFLOPS", 2) * 1000 / (4 * 64 * 2);
     const std::map<CUdevice_attribute, double> known = {
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, architecture / 10},
         {CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, architecture % 10},
         {CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 4},
         {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, setting("FAKE_CUDA_THREADS", 1024)},
         {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, setting("FAKE_CUDA_SHARED_BYTES", 49152)},
+        {CU_DEVICE_ATTRIBUTE_CLOCK_RATE, 1000 * setting("FAKE_CUDA_CLOCK_MHZ", fitting_mhz)},
+        {CU_DEVICE_ATTRIBUTE_COMPUTE_MODE, setting("FAKE_CUDA_MODE", 0)},
         {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
         {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0},
         {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, pci_bus(device)},
@@ -103,6 +112,8 @@ CUresult cuDevicePrimaryCtxSetFlags_v2(CUdevice device, unsigned flags) {
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) {
   return call(__func__, [&] {
     require(device != setting("FAKE_CUDA_BROKEN", -1), CUDA_ERROR_ECC_UNCORRECTABLE);
+    require(setting("FAKE_CUDA_MODE", 0) != int{CU_COMPUTEMODE_PROHIBITED},
+            CUDA_ERROR_DEVICE_UNAVAILABLE);
     *context = &primary(device);
     ++(*context)->references;
   });

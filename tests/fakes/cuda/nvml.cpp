@@ -53,10 +53,39 @@ nvmlReturn_t nvmlDeviceGetHandleByPciBusId_v2(const char* address, nvmlDevice_t*
   return answer(__func__, card, &(cards[index] = {index}));
 }
 
+nvmlReturn_t nvmlDeviceGetCount_v2(unsigned* count) {
+  return answer(__func__, count, architectures().size());
+}
+
+nvmlReturn_t nvmlDeviceGetHandleByIndex_v2(unsigned index, nvmlDevice_t* card) {
+  const int own = static_cast<int>(index);
+  return answer(__func__, card, &(cards[own] = {own}), index < architectures().size());
+}
+
+nvmlReturn_t nvmlDeviceGetName(nvmlDevice_t card, char* name, unsigned length) {
+  std::snprintf(name, length, "Test GPU sm_%d", architectures()[card->index]);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetUUID(nvmlDevice_t card, char* uuid, unsigned length) {
+  std::snprintf(uuid, length, "GPU-00112233-4455-6677-8899-aabbccddee%02x", card->index);
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetPciInfo_v3(nvmlDevice_t card, nvmlPciInfo_t* pci) {
+  *pci = {};
+  return answer(__func__, &pci->bus, pci_bus(card->index));
+}
+
+nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t card, int* major, int* minor) {
+  *major = architectures()[card->index] / 10;
+  return answer(__func__, minor, architectures()[card->index] % 10);
+}
+
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t card, nvmlClockType_t type, unsigned* mhz) {
   return answer(__func__, mhz,
                 type == NVML_CLOCK_MEM ? 2600
-                : busy(card)           ? 1900
+                : busy(card)           ? setting("FAKE_CUDA_LOADED_MHZ", 1900)
                                        : 300,
                 type == NVML_CLOCK_MEM || type == NVML_CLOCK_SM);
 }
@@ -85,10 +114,12 @@ nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t /*card*/, unsigned* mi
 // Only the older of the two names, as in a driver before 535.
 nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t card,
                                                        unsigned long long* bits) {
-  return answer(__func__, bits,
-                busy(card)
-                    ? nvmlClocksEventReasonSwPowerCap | nvmlClocksThrottleReasonHwPowerBrakeSlowdown
-                    : nvmlClocksEventReasonGpuIdle);
+  return answer(
+      __func__, bits,
+      !busy(card) ? nvmlClocksEventReasonGpuIdle
+      : setting("FAKE_CUDA_BRAKE", 0) == 0
+          ? nvmlClocksEventReasonSwPowerCap
+          : nvmlClocksEventReasonSwPowerCap | nvmlClocksThrottleReasonHwPowerBrakeSlowdown);
 }
 
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t card, nvmlTemperatureSensors_t sensor,
@@ -97,7 +128,7 @@ nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t card, nvmlTemperatureSensors_
 }
 
 nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t card, unsigned* generation) {
-  return answer(__func__, generation, busy(card) ? 4 : 1);
+  return answer(__func__, generation, busy(card) ? 5 : 1);
 }
 
 nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t /*card*/, unsigned* generation) {
@@ -105,7 +136,7 @@ nvmlReturn_t nvmlDeviceGetMaxPcieLinkGeneration(nvmlDevice_t /*card*/, unsigned*
 }
 
 nvmlReturn_t nvmlDeviceGetCurrPcieLinkWidth(nvmlDevice_t /*card*/, unsigned* lanes) {
-  return answer(__func__, lanes, 8);
+  return answer(__func__, lanes, setting("FAKE_CUDA_LANES", 16));
 }
 
 nvmlReturn_t nvmlDeviceGetMaxPcieLinkWidth(nvmlDevice_t /*card*/, unsigned* lanes) {
@@ -121,7 +152,9 @@ nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t /*card*/, nvmlEnableState_t* now,
 nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t /*card*/, nvmlMemoryErrorType_t type,
                                          nvmlEccCounterType_t counter, unsigned long long* count) {
   return answer(__func__, count,
-                type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED && counter == NVML_VOLATILE_ECC ? 0 : 7);
+                type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED && counter == NVML_VOLATILE_ECC
+                    ? setting("FAKE_CUDA_ECC_ERRORS", 0)
+                    : 7);
 }
 
 nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t /*card*/, unsigned* now, unsigned* pending) {
@@ -129,8 +162,26 @@ nvmlReturn_t nvmlDeviceGetMigMode(nvmlDevice_t /*card*/, unsigned* now, unsigned
   return answer(__func__, now, setting("FAKE_CUDA_MIG", 0));
 }
 
+nvmlReturn_t nvmlDeviceGetMaxMigDeviceCount(nvmlDevice_t /*card*/, unsigned* count) {
+  return answer(__func__, count, 7);
+}
+
+nvmlReturn_t nvmlDeviceGetMigDeviceHandleByIndex(nvmlDevice_t card, unsigned index,
+                                                 nvmlDevice_t* instance) {
+  if (index >= setting("FAKE_CUDA_MIG_INSTANCES", 1)) return NVML_ERROR_NOT_FOUND;
+  return answer(__func__, instance, card);
+}
+
+nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t /*card*/, unsigned* corrected,
+                                       unsigned* uncorrected, unsigned* pending, unsigned* failed) {
+  *corrected = *uncorrected = 3;
+  *pending = flopcheck::environment_text("FAKE_CUDA_REMAP") == "pending" ? 1 : 0;
+  return answer(__func__, failed, flopcheck::environment_text("FAKE_CUDA_REMAP") == "failed");
+}
+
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t /*card*/, unsigned* count,
                                                      nvmlProcessInfo_t* /*infos*/) {
-  const nvmlReturn_t result = answer(__func__, count, 3, *count == 0);
+  const nvmlReturn_t result =
+      answer(__func__, count, 1 + setting("FAKE_CUDA_OTHERS", 0), *count == 0);
   return result == NVML_SUCCESS ? NVML_ERROR_INSUFFICIENT_SIZE : result;
 }

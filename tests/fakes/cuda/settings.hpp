@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -35,8 +37,36 @@ inline int injected(const std::string& call) {
   return 0;
 }
 
-inline int pci_bus(int device) {
-  return 0x3b + device;
+// The entry for this card in a list such as "2,0.5", or the last one.
+inline double setting_for(int card, const char* name, double otherwise) {
+  const auto values = flopcheck::split(flopcheck::environment_text(name), ",");
+  return values.empty() ? otherwise : std::stod(values[std::min<size_t>(card, values.size() - 1)]);
+}
+
+// The cards that CUDA shows, by ordinal. NVML shows them all. This follows NVIDIA's guide and
+// shares nothing with the product's parser: an entry that is no valid index ends the list.
+inline std::vector<int> visible_cards() {
+  const std::vector<int> all = architectures();
+  std::vector<int> cards(all.size());
+  std::iota(cards.begin(), cards.end(), 0);
+  if (flopcheck::environment_text("CUDA_DEVICE_ORDER") != "PCI_BUS_ID") {
+    std::ranges::stable_sort(cards, std::greater(), [&](int card) { return all[card]; });
+  }
+  const char* mask = std::getenv("CUDA_VISIBLE_DEVICES");
+  if (mask == nullptr) return cards;
+  std::vector<int> chosen;
+  for (const std::string& entry : flopcheck::split(mask, ",")) {
+    char* end = nullptr;
+    const long index = std::strtol(entry.c_str(), &end, 10);
+    if (end == entry.c_str() || index < 0 || index >= std::ssize(cards)) break;
+    if (flopcheck::contains(chosen, cards[index])) return {};
+    chosen.push_back(cards[index]);
+  }
+  return chosen;
+}
+
+inline int pci_bus(int card) {
+  return 0x3b + card;
 }
 
 }  // namespace fake

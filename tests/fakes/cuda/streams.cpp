@@ -40,7 +40,7 @@ void enqueue(CUstream stream, const Work& work) {
     return;
   }
   require(!capturing, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
-  static const double gflops = setting("FAKE_CUDA_GFLOPS", 2);
+  static const double gflops = setting_for(current->device, "FAKE_CUDA_GFLOPS", 2);
   static const bool spins = setting("FAKE_CUDA_SPIN", 0) != 0;
   current->busy_until_s =
       std::max(current->busy_until_s, now_s()) + launch_s + work.operations / gflops * 1e-9;

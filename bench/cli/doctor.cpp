@@ -1,0 +1,134 @@
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+#include <iostream>
+
+#include "bench/cli/examination.hpp"
+#include "bench/facts/files.hpp"
+#include "bench/facts/privacy.hpp"
+#include "bench/facts/programs/inspect.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/model/stored.hpp"
+#include "bench/report/doctor_text.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/output_file.hpp"
+#include "bench/report/progress.hpp"
+#include "bench/verdict/explain.hpp"
+#include "bench/verdict/prospect.hpp"
+
+namespace flopcheck {
+namespace {
+
+// The facts of a node with eight GPUs and several frameworks take a few hundred kilobytes.
+constexpr size_t max_input_bytes = 8 << 20;
+
+// `what` starts the message of a UsageError.
+std::string read_input(std::istream& from, const std::string& what) {
+  std::string text(max_input_bytes + 1, '\0');
+  from.read(text.data(), static_cast<std::streamsize>(text.size()));
+  text.resize(from.gcount());
+  if (text.size() > max_input_bytes) {
+    throw UsageError(what + ": it is larger than the limit of " + size_text(max_input_bytes));
+  }
+  return text;
+}
+
+Run read_saved_facts(const std::string& path) {
+  const std::string what = "cannot read the facts in " + path;
+  std::ifstream file;
+  if (path != "-") {
+    if (is_folder(path)) throw UsageError(what + ": it is a folder");
+    file.open(path, std::ios::binary);
+    if (!file) throw UsageError(what + ": " + std::strerror(errno));
+  }
+  const std::string text = read_input(path == "-" ? std::cin : file, what);
+  try {
+    return parse_saved_facts(text);
+  } catch (const UsageError& error) {
+    throw UsageError(what + ": " + error.what());
+  }
+}
+
+Rewrite facts_writer(const Run& run) {
+  return [&](std::istream& /*old*/, const TextSink& write) {
+    write(saved_facts_text(run, without_own_names));
+  };
+}
+
+void check_doctor_options(const Arguments& arguments) {
+  for (const char* live : {"--for", "--save", "--backend", "--device"}) {
+    if (!arguments.has("--from") || !arguments.has(live)) continue;
+    throw UsageError(std::string(live) + " needs the machine itself, so it cannot go with --from");
+  }
+  if (!arguments.has("--save")) return;
+  const std::string path = arguments.text("--save");
+  if (path.empty()) throw UsageError("--save needs a file name");
+  if (is_standard_output(path) && arguments.has("--json")) {
+    throw UsageError("--json and --save cannot both go to standard output");
+  }
+  rehearse_rewrite(path, facts_writer(Run()));
+}
+
+std::optional<std::string> error_to_explain(const Arguments& arguments) {
+  if (!arguments.has("--explain")) return std::nullopt;
+  std::string text = arguments.text("--explain");
+  if (text == "-") text = read_input(std::cin, "cannot explain the standard input");
+  if (trim(text).empty()) throw UsageError("--explain needs the text of an error");
+  return text;
+}
+
+Run examine_machine(const Arguments& arguments, const Examination& examination) {
+  Run run = new_run();
+  if (!arguments.has("--for")) run.programs = inspect_active_environment();
+  for (const std::string& path : arguments.list("--for")) {
+    for (const Program& program : inspect_path(path)) {
+      if (std::ranges::count(run.programs, program.path, &Program::path) == 0) {
+        run.programs.push_back(program);
+      }
+    }
+  }
+  examine(examination, run);
+  return run;
+}
+
+int diagnose(const Arguments& arguments) {
+  const Examination examination(arguments, doctor_suite());
+  check_doctor_options(arguments);
+  const std::optional<std::string> error = error_to_explain(arguments);
+  Run run = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))
+                                    : examine_machine(arguments, examination);
+  judge(run, examination.policy);
+
+  std::vector<Prospect> prospects;
+  prospects.reserve(run.programs.size());
+  for (const Program& program : run.programs) prospects.push_back(judge_prospect(program, run));
+  const auto explanation = error ? std::optional(explain_error(*error, run)) : std::nullopt;
+  // The facts of a run that was cut short would read as those of a healthier machine.
+  write_file_and_report(run.signal == 0 ? arguments.text("--save") : "", facts_writer(run),
+                        arguments.has("--json")
+                            ? doctor_json(run, prospects, explanation)
+                            : doctor_text(run, prospects, explanation, output_palette()));
+  return exit_code_of(run);
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor",
+          "Name the cause and the fix for a fallback or a misconfigured driver",
+          {{"--for", "PATH",
+            "Will this program, library or Python environment use the GPU? Repeatable", true},
+           {"--explain", "TEXT",
+            "List the causes of this error message; - reads it from standard input"},
+           {"--save", "FILE", "Write the facts to FILE, without user names, for a bug report"},
+           {"--from", "FILE", "Diagnose saved facts instead of this machine"},
+           backend_option,
+           device_option,
+           expect_option,
+           timeout_option,
+           ignore_option,
+           json_option},
+          diagnose};
+}
+
+}  // namespace flopcheck

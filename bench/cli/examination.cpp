@@ -1,0 +1,115 @@
+#include "bench/cli/examination.hpp"
+
+#include <fmt/chrono.h>
+
+#include <random>
+
+#include "bench/facts/cgroup.hpp"
+#include "bench/facts/clock.hpp"
+#include "bench/facts/environment.hpp"
+#include "bench/facts/host.hpp"
+#include "bench/facts/machine.hpp"
+#include "bench/measure/discovery.hpp"
+#include "bench/measure/installation.hpp"
+#include "bench/measure/scouts.hpp"
+#include "bench/measure/signals.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/report/progress.hpp"
+#include "bench/verdict/catalog.hpp"
+
+namespace flopcheck {
+namespace {
+
+Policy policy_from(const Arguments& arguments) {
+  Policy policy{.ignored_codes = arguments.names("--ignore")};
+  for (const std::string& text : arguments.list("--expect")) {
+    policy.expectations.push_back(parse_expectation(text));
+  }
+  for (const std::string& code : policy.ignored_codes) {
+    if (contains(finding_codes(), code)) continue;
+    throw UsageError("unknown finding code '" + code + "'; the codes are " +
+                     join(finding_codes(), ", "));
+  }
+  return policy;
+}
+
+std::vector<Target> targets_for(const Inventory& inventory, const Examination& examination) {
+  const Filters& filters = examination.filters;
+  std::vector<Target> targets = select_targets(inventory, filters);
+  Strings named = filters.devices;
+  append(named, filters.backends);
+  for (const Expectation& expected : examination.policy.expectations)
+    named.push_back(expected.text);
+  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, inventory, named);
+  return targets;
+}
+
+}  // namespace
+
+Examination::Examination(const Arguments& arguments, const Suite& suite)
+    : filters{arguments.names("--backend"), arguments.list("--device")},
+      policy(policy_from(arguments)),
+      options{.suite = suite} {
+  options.worker.timeout_s = arguments.seconds("--timeout").value_or(options.worker.timeout_s);
+  options.worker.may_print = contains(policy.ignored_codes, "driver-stdout");
+}
+
+Run new_run() {
+  const std::tm now = fmt::gmtime(std::time(nullptr));
+  return {.id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:08x}", now, std::random_device()()),
+          .timestamp = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now),
+          .host = host_name(),
+          .environment = describe_environment()};
+}
+
+void survey(const Filters& filters, const WorkerOptions& options, Run& run) {
+  Inventory& inventory = run.inventory;
+  inventory = find_plugins();
+  check_backend_names(inventory, filters);
+  run.scope = {named_backends(inventory, filters), !filters.devices.empty(),
+               skipped_plugin_folders()};
+  for (Backend& backend : inventory) {
+    if (is_wanted(backend, inventory, filters)) {
+      load_backend(backend, options);
+    } else {
+      backend.state = PluginState::not_asked;
+    }
+  }
+  check_implementation_names(inventory, filters);
+
+  const auto asked = [&](const char* name) {
+    return find_backend(inventory, name)->state != PluginState::not_asked;
+  };
+  run.machine = read_machine();
+  Scouts scouts(run.machine, {asked("cuda"), asked("opencl")}, options.timeout_s);
+  Progress progress;
+  for (Backend& backend : inventory) {
+    list_devices(backend, options,
+                 [&](const std::string& driver) { progress.show("listing devices: " + driver); });
+  }
+  progress.show("loading the drivers as a program would");
+  scouts.finish(inventory);
+  progress.clear();
+}
+
+void examine(const Examination& examination, Run& run) {
+  const double start_s = now_s();
+  const double throttled_before = throttled_periods();
+  survey(examination.filters, examination.options.worker, run);
+  Progress progress;
+  measure(
+      targets_for(run.inventory, examination), examination.options,
+      [&](const std::string& activity, double done) { progress.show(activity, done); }, run);
+  append(run.devices, failed_drivers(run.inventory, examination.filters));
+  progress.clear();
+
+  run.machine.host.throttled_periods = throttled_periods() - throttled_before;
+  run.signal = caught_signal();
+  run.duration_s = now_s() - start_s;
+}
+
+int exit_code_of(const Run& run) {
+  return caught_signal() == 0 ? run.verdict.exit_code : exit_signal + caught_signal();
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,41 @@
+// The steps that the commands share, from their options to a run that is ready to be judged.
+#pragma once
+
+#include "bench/cli/command.hpp"
+#include "bench/measure/selection.hpp"
+#include "bench/verdict/judge.hpp"
+
+namespace flopcheck {
+
+inline const Option backend_option{"--backend", "NAME",
+                                   "Only this backend: cpu, opencl, cuda; repeatable", true};
+inline const Option device_option{
+    "--device", "PATTERN", "Only this id, backend:index, driver or part of a name; repeatable",
+    true};
+inline const Option expect_option{
+    "--expect", "WHAT", "Fail without it: gpu, gpu:N, a backend or a pattern; repeatable", true};
+inline const Option ignore_option{"--ignore", "CODE",
+                                  "Turn findings with this code into notes; repeatable", true};
+
+struct Examination {
+  // From the options above and --timeout. Throws a UsageError.
+  Examination(const Arguments& arguments, const Suite& suite);
+
+  Filters filters;
+  Policy policy;
+  MeasureOptions options;
+};
+
+// With its id, time, host and environment.
+Run new_run();
+
+// Adds the machine's facts, and the drivers and devices of the backends that the filters want.
+void survey(const Filters& filters, const WorkerOptions& options, Run& run);
+
+// Surveys, and then measures.
+void examine(const Examination& examination, Run& run);
+
+// The verdict's, unless a signal has arrived since.
+int exit_code_of(const Run& run);
+
+}  // namespace flopcheck

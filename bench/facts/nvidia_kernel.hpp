@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "bench/model/machine.hpp"
+
+namespace flopcheck {
+
+// From the text of /proc/driver/nvidia/version; empty if it names none.
+std::string parse_module_version(const std::string& text);
+
+// `has_gpu` adds the search for the reasons why the module is not loaded.
+NvidiaKernel describe_nvidia_kernel(bool has_gpu);
+
+}  // namespace flopcheck

@@ -1,0 +1,76 @@
+#include "bench/facts/pci.hpp"
+
+#include <cstdlib>
+
+#include "bench/facts/files.hpp"
+
+namespace flopcheck {
+namespace {
+
+const std::string pci_folder = "/sys/bus/pci/devices";
+constexpr uint32_t class_display = 0x03;
+constexpr uint32_t class_accelerator = 0x12;  // AMD's Instinct cards.
+
+uint32_t read_hexadecimal(const std::string& path) {
+  return static_cast<uint32_t>(std::strtoul(read_file(path, 32).value_or("").c_str(), nullptr, 16));
+}
+
+struct Link {
+  double gt_s, width;
+  double capacity() const { return gt_s * width; }
+};
+
+Link read_link(const std::string& folder, const std::string& which) {
+  const double width = read_number(folder + "/" + which + "_link_width").value_or(0);
+  // An unknown width reads as 255.
+  return {read_number(folder + "/" + which + "_link_speed").value_or(0), width <= 32 ? width : 0};
+}
+
+}  // namespace
+
+std::vector<PciDevice> list_display_devices() {
+  std::vector<PciDevice> devices;
+  for (const std::string& folder : list_like(pci_folder, "")) {
+    const uint32_t kind = read_hexadecimal(folder + "/class") >> 16U;
+    if (kind != class_display && kind != class_accelerator) continue;
+    const uint32_t vendor = read_hexadecimal(folder + "/vendor");
+    // Other vendors' accelerators are not GPUs.
+    if (kind == class_accelerator && vendor != vendor_amd) continue;
+    std::error_code ignored;
+    const Strings render = list_like(folder + "/drm", "renderD");
+    devices.push_back(
+        {.address = file_name(folder),
+         .parent = file_name(folder_name(real_path(folder))),
+         .vendor_id = vendor,
+         .device_id = read_hexadecimal(folder + "/device"),
+         .driver = std::filesystem::read_symlink(folder + "/driver", ignored).filename(),
+         .render_node = render.empty() ? "" : "/dev/dri/" + file_name(render.front()),
+         .virtual_function = path_exists(folder + "/physfn")});
+  }
+  return devices;
+}
+
+Properties read_pcie_path(const std::string& address) {
+  if (address.empty()) return {};
+  std::string folder = real_path(pci_folder + "/" + address);
+  const Link capable = read_link(folder, "max");
+  Link slowest = read_link(folder, "current");
+  if (capable.capacity() == 0 || slowest.capacity() == 0) return {};
+  std::string place = address;
+  while (path_exists((folder = folder_name(folder)) + "/class")) {
+    // A virtual machine's bridges report a nominal link, and always at its full capability.
+    const Link link = read_link(folder, "current");
+    if (link.capacity() > 0 && link.capacity() < slowest.capacity() &&
+        link.capacity() < read_link(folder, "max").capacity()) {
+      slowest = link;
+      place = file_name(folder);
+    }
+  }
+  return {{"link_gt_s", number_text(slowest.gt_s)},
+          {"link_width", std::to_string(static_cast<int>(slowest.width))},
+          {"link_at", place},
+          {"max_link_gt_s", number_text(capable.gt_s)},
+          {"max_link_width", std::to_string(static_cast<int>(capable.width))}};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,92 @@
+// NVIDIA does not document this format. The tests hold the reader to what cuobjdump lists.
+#include "bench/facts/programs/fatbin.hpp"
+
+#include "bench/model/version.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr uint32_t container_magic = 0xBA55ED50;
+constexpr uint16_t kind_ptx = 1;
+constexpr uint16_t kind_machine_code = 2;
+constexpr uint64_t flag_one_architecture = 1U << 20U;
+constexpr uint64_t flag_one_family = 1U << 21U;
+// Containers are aligned, with zeros between them.
+constexpr uint64_t max_padding_bytes = 4096;
+constexpr uint32_t max_architecture = 999;
+
+struct ContainerHeader {
+  uint32_t magic;
+  uint16_t version;
+  uint16_t header_bytes;
+  uint64_t content_bytes;
+};
+
+struct EntryHeader {
+  uint16_t kind;
+  uint16_t version;
+  uint32_t header_bytes;
+  uint64_t content_bytes;
+  uint64_t unused;
+  uint16_t code_minor;
+  uint16_t code_major;
+  uint32_t architecture;
+  uint64_t name;
+  uint64_t flags;
+};
+
+void note_entry(const EntryHeader& entry, GpuCode& code) {
+  if (entry.architecture > max_architecture) return;
+  const std::string name =
+      std::to_string(entry.architecture) + ((entry.flags & flag_one_architecture) != 0 ? "a"
+                                            : (entry.flags & flag_one_family) != 0     ? "f"
+                                                                                       : "");
+  if (entry.kind == kind_machine_code) add_once(code.machine_code, name);
+  if (entry.kind != kind_ptx) return;
+  add_once(code.ptx, name);
+  code.ptx_version = std::max(code.ptx_version, 10 * entry.code_major + entry.code_minor);
+}
+
+void read_entries(const BinaryFile& file, Extent rest, GpuCode& code) {
+  file.require(rest);
+  code.bytes += rest.size;
+  while (rest.size >= sizeof(EntryHeader)) {
+    const auto entry = file.value_at<EntryHeader>(rest.offset);
+    if (entry.header_bytes < sizeof entry || entry.header_bytes > rest.size ||
+        entry.content_bytes > rest.size - entry.header_bytes) {
+      return;
+    }
+    note_entry(entry, code);
+    rest.offset += entry.header_bytes + entry.content_bytes;
+    rest.size -= entry.header_bytes + entry.content_bytes;
+  }
+}
+
+}  // namespace
+
+GpuCode read_gpu_code(const BinaryFile& file, const std::vector<Extent>& sections) {
+  GpuCode code;
+  for (const Extent& section : sections) {
+    const uint64_t end = section.offset + section.size;
+    for (uint64_t at = section.offset; at + sizeof(ContainerHeader) <= end;) {
+      const auto header = file.value_at<ContainerHeader>(at);
+      if (header.magic == container_magic && header.header_bytes >= sizeof header) {
+        read_entries(file, {at + header.header_bytes, header.content_bytes}, code);
+        at += header.header_bytes + header.content_bytes;
+        continue;
+      }
+      const size_t zeros =
+          file.read({at, std::min(max_padding_bytes, end - at)}).find_first_not_of('\0');
+      if (zeros == 0 || zeros == std::string::npos) break;
+      at += zeros;
+    }
+  }
+  for (Strings* names : {&code.machine_code, &code.ptx}) {
+    std::ranges::sort(*names, [](const std::string& one, const std::string& other) {
+      return std::pair(version_part(one, 0), one) < std::pair(version_part(other, 0), other);
+    });
+  }
+  return code;
+}
+
+}  // namespace flopcheck

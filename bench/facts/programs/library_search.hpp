@@ -1,0 +1,47 @@
+// The dynamic linker's search for a library, redone by reading, so that it can say why.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "bench/model/library.hpp"
+
+namespace flopcheck {
+
+struct SearchFolder {
+  std::string path;
+  std::string reason;
+};
+
+using SearchFolders = std::vector<SearchFolder>;
+
+// What the file that asks adds to the search.
+struct OwnFolders {
+  SearchFolders first;  // Before LD_LIBRARY_PATH: RPATH.
+  SearchFolders later;  // After it: RUNPATH.
+};
+
+// The entries of an RPATH or RUNPATH in this file, with $ORIGIN replaced.
+SearchFolders embedded_folders(const std::string& tag, const std::string& list,
+                               const std::string& file);
+
+class LibrarySearch {
+ public:
+  LibrarySearch();
+
+  Library find(const std::string& name, const OwnFolders& own = {}) const;
+
+  // Adds the files of any version of this library, on the path, in the usual places of toolkits and
+  // drivers, and in `more`.
+  void add_alternatives(Library& library, const Strings& more = {}) const;
+
+  // The names on the search path that start with this.
+  Strings names_like(const std::string& prefix) const;
+
+ private:
+  SearchFolders variable_folders_;
+  std::map<std::string, Strings> cache_;
+};
+
+}  // namespace flopcheck

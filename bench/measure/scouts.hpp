@@ -1,0 +1,51 @@
+// Sends scouts to the drivers, each in a process of its own, and adds their reports to the facts.
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "bench/measure/process.hpp"
+#include "bench/model/device.hpp"
+#include "bench/model/machine.hpp"
+
+namespace flopcheck {
+
+class Scouts {
+ public:
+  struct Reach {
+    bool cuda;
+    bool opencl;
+  };
+
+  // The first scouts set off at once, and work while the caller lists the devices.
+  Scouts(Machine& machine, Reach reach, double timeout_s);
+
+  // Waits for them. Where a report is at odds with the inventory, experiments look for the cause.
+  // No scout is left running.
+  void finish(const Inventory& inventory);
+
+ private:
+  struct Errand {
+    Errand(const std::string& request, Attempt* attempt,
+           std::function<void(const std::string&)> take);
+
+    Process process;
+    Attempt* attempt;  // Null if a failure only leaves the facts as they are.
+    std::function<void(const std::string& reply)> take;
+    double start_s;
+  };
+
+  template <typename Value>
+  void send(const std::string& request, Value& into);
+  void send_listing(const std::string& driver, const std::string& beside);
+  void send_experiments(const Inventory& inventory, bool in_pairs);
+  void collect();
+
+  Machine& machine_;
+  Reach reach_;
+  double timeout_s_;
+  std::list<Errand> errands_;
+  std::list<Listing> listings_;
+};
+
+}  // namespace flopcheck

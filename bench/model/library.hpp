@@ -1,0 +1,59 @@
+// Shared libraries and OpenCL registrations, as found by reading files.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/model/text.hpp"
+
+namespace flopcheck {
+
+// Which file the dynamic linker would load for a name.
+struct Library {
+  std::string name;
+  std::string path;  // Empty if it would find none.
+  std::string real_path;
+  std::string found_by;  // "the LD_LIBRARY_PATH entry /opt/lib"
+  // Other files that could be meant: later on the search path, off it, or of another version.
+  Strings alternatives;
+  std::string needed_by;  // The file or framework that wants it.
+  bool required = false;  // Linked, or declared by a framework. Otherwise opened by name.
+};
+
+using Libraries = std::vector<Library>;
+
+// Null unless the name was looked for and found.
+const Library* found_library(const Libraries& libraries, std::string_view name);
+// "libcublas" for "libcublas.so.12".
+std::string library_stem(std::string_view name);
+// "580.65.06" for a path that ends in libcuda.so.580.65.06; empty if the name has no release.
+std::string driver_release_of(std::string_view path);
+bool is_stub(const Library& library);
+// "/opt/lib/libcuda.so -> /opt/stubs/libcuda.so, through the LD_LIBRARY_PATH entry /opt/lib"
+std::string library_text(const Library& library);
+
+// One registration of an OpenCL driver.
+struct Icd {
+  std::string key;  // A .icd file, or a library that a variable names.
+  bool readable = true;
+  std::string bytes;      // The file's.
+  std::string library;    // The name that a loader takes from them.
+  std::string real_path;  // Empty if that name leads to no file.
+};
+
+// The same text for every registration of one driver.
+inline const std::string& driver_file_of(const Icd& icd) {
+  return icd.real_path.empty() ? icd.library : icd.real_path;
+}
+
+struct IcdLoader {
+  std::string path;  // Empty if there is none.
+  std::string kind;  // "ocl-icd" or "khronos"
+  std::string default_folder;
+  bool reads_filenames = false;  // OCL_ICD_FILENAMES
+  std::vector<Icd> loads;        // By its own rules, in the present environment.
+};
+
+inline const std::string system_vendors_folder = "/etc/OpenCL/vendors";
+
+}  // namespace flopcheck

@@ -1,0 +1,30 @@
+// Compares the OpenCL drivers in flopcheck's isolated workers with what an ordinary program gets.
+#pragma once
+
+#include <vector>
+
+#include "bench/model/device.hpp"
+#include "bench/model/machine.hpp"
+
+namespace flopcheck {
+
+inline const std::string cpp_runtime = "libstdc++.so.6";
+
+// Empty if the backend was not started.
+const std::vector<Driver>& opencl_drivers(const Inventory& inventory);
+
+// Null if no scout made it.
+const Listing* ordinary_listing(const Machine& machine);
+
+// The registration leads to this driver's library.
+bool registers(const Icd& icd, const Driver& driver, const Machine& machine);
+bool loader_loads(const IcdLoader& loader, const Driver& driver, const Machine& machine);
+
+// Those that have devices when alone and that the loader does load, yet an ordinary program does
+// not get. None if a driver that fails even alone explains that.
+std::vector<const Driver*> lost_drivers(const Machine& machine, const Inventory& inventory);
+
+// The experiment in which this driver lost its devices; null if it kept them in all.
+const Listing* spoiling_experiment(const Machine& machine, const Driver& driver);
+
+}  // namespace flopcheck

@@ -1,0 +1,141 @@
+// What the machine says about itself. Nothing here is a judgement. Users store these values with
+// `doctor --save`, so a member keeps its name and its meaning.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/model/library.hpp"
+#include "bench/model/sample.hpp"
+#include "bench/model/vendors.hpp"
+
+namespace flopcheck {
+
+// A display controller or an accelerator.
+struct PciDevice {
+  std::string address;
+  std::string parent;  // The bridge above it.
+  uint32_t vendor_id = 0;
+  uint32_t device_id = 0;
+  std::string driver;  // The kernel's; empty if none is bound.
+  std::string render_node;
+  bool virtual_function = false;
+};
+
+// A file in /dev. One that does not exist is not listed.
+struct Node {
+  std::string path;
+  std::string error;  // Of a read-write open: empty, "EACCES", "EPERM" or other words.
+  std::string mode;
+  std::string group;
+};
+
+struct KernelGpu {
+  std::string address;
+  std::string model;
+  std::string node;
+};
+
+struct NvidiaKernel {
+  std::string version;  // Of the loaded module; empty if there is none.
+  std::string flavour;  // "open", "proprietary", or empty if that is unknown.
+  std::vector<KernelGpu> gpus;
+  Strings kernels_with_module;  // The releases for which its file is installed.
+  bool has_headers = false;     // Of the running kernel.
+  Strings blocked_by;           // Whatever blacklists the module.
+  bool switched_off = false;    // By bbswitch.
+  bool fabric_manager_runs = false;
+};
+
+struct HostFacts {
+  std::string kernel;
+  std::string glibc;
+  std::optional<Strings> modules;  // The loaded ones that concern GPUs.
+  std::string signing;             // What makes the kernel refuse unsigned modules.
+  std::string container;           // The sign that this is one.
+  std::string job;                 // The scheduler that started us.
+  bool wsl = false;
+  double suspended_s = 0;
+  unsigned online_cpus = 1;
+  unsigned allowed_cpus = 1;
+  std::optional<double> cpu_quota;
+  double throttled_periods = 0;  // By that quota, during this run.
+  Strings governors;
+  Strings unreadable;
+};
+
+// How a scout's attempt ended. It is not made unless `tried`.
+struct Attempt {
+  bool tried = false;
+  Outcome outcome = Outcome::ok;  // A crash or a timeout, with its detail.
+  std::string detail;
+  std::string load_error;
+  int status = 0;  // What the library's first call returned.
+};
+
+struct NvidiaGpu {
+  std::string name;
+  std::string uuid;
+  std::string address;
+  int architecture = 0;  // 86 for compute capability 8.6.
+  int compute_mode = 0;
+  // The rest is NVML's alone.
+  bool mig = false;
+  int mig_instances = 0;
+  uint64_t ecc_errors = 0;
+  bool remap_pending = false;
+  bool remap_failed = false;
+};
+
+// A start of libcuda or of NVML.
+struct NvidiaStart : Attempt {
+  int api_version = 0;  // As cuDriverGetVersion gives it.
+  std::vector<NvidiaGpu> gpus;
+};
+
+struct Platform {
+  std::string name;
+  std::string version;
+  Strings devices;
+  Strings device_versions;
+};
+
+// A listing of OpenCL's platforms, in the loader's order.
+struct Listing : Attempt {
+  std::string driver;  // The key of the only driver registered for it; empty for all of them.
+  std::string beside;  // The library that was loaded first.
+  std::vector<Platform> platforms;
+};
+
+// How many CPUs a thread may use.
+struct Affinity {
+  unsigned after_openmp = 0;  // 0 if OpenMP was not tried.
+  unsigned widest = 0;        // If it asks for all of them.
+};
+
+struct Machine {
+  HostFacts host;
+  Properties variables;
+  std::vector<PciDevice> pci;
+  std::vector<Node> nodes;
+  Libraries libraries;
+
+  NvidiaKernel nvidia;
+  NvidiaStart cuda;              // libcuda.so.1
+  NvidiaStart cuda_unversioned;  // libcuda.so, where that is another file.
+  NvidiaStart cuda_unmasked;     // Without CUDA_VISIBLE_DEVICES.
+  NvidiaStart nvml;
+  std::string unwritable_jit_cache;
+
+  IcdLoader loader;
+  std::vector<Icd> icds;         // Those that flopcheck tests: what any loader would load.
+  std::vector<Icd> system_icds;  // Those in the system's folder, whatever the variables say.
+  Strings opencl_sdks;
+  std::vector<Listing> listings;  // First that of an ordinary C++ program, then any experiments.
+
+  Affinity affinity;
+};
+
+}  // namespace flopcheck

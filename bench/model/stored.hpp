@@ -1,0 +1,24 @@
+// The model's values as JSON, between processes and in the file of `doctor --save`. Members go by
+// name. One that is absent keeps its default and an unknown one is skipped, so that files of other
+// releases open. A value of the wrong type throws a UsageError that names the member.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+using Json = nlohmann::json;
+
+template <typename Value>
+Json to_stored(const Value& value);
+template <typename Value>
+Value from_stored(const Json& json);
+
+// What is needed to judge a run again elsewhere. `scrub` sees every text in it.
+std::string saved_facts_text(const Run& run, std::string (*scrub)(const std::string&));
+// Throws a UsageError.
+Run parse_saved_facts(std::string_view text);
+
+}  // namespace flopcheck

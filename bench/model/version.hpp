@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace flopcheck {
+
+// Below, at or above 0, by the numbers in each text: "570.124.04" is before "570.124.06".
+int compare_versions(std::string_view one, std::string_view other);
+
+// The number at this place among those in the text, or 0: 1 gives 124 of "570.124.04".
+int version_part(std::string_view version, size_t place);
+
+// Between "12.4" and 12040, the form of cuDriverGetVersion.
+int cuda_version_number(std::string_view text);
+inline std::string cuda_version_text(int number) {
+  return std::to_string(number / 1000) + "." + std::to_string(number % 1000 / 10);
+}
+
+}  // namespace flopcheck

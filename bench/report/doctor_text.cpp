@@ -1,0 +1,139 @@
+#include "bench/report/doctor_text.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/model/rating.hpp"
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+std::string section(const std::string& title, const Palette& palette) {
+  return "\n" + palette.paint(Colour::bold, clip(title, page_width)) + "\n";
+}
+
+std::string entry(const std::string& name, const std::string& text) {
+  constexpr size_t name_width = 20;
+  if (display_width(printable(name)) > name_width) {
+    return wrap("  ", name) + wrap(std::string(name_width + 4, ' '), text);
+  }
+  return wrap("  " + left(name, name_width) + "  ", text);
+}
+
+std::string machine_lines(const Machine& machine) {
+  const HostFacts& host = machine.host;
+  Strings system = {"Linux " + host.kernel, "glibc " + host.glibc,
+                    counted(host.allowed_cpus, "CPU")};
+  if (host.wsl) system.emplace_back("under WSL");
+  if (!host.container.empty()) system.emplace_back("in a container");
+  if (!host.job.empty()) system.push_back("in a " + host.job + " job");
+  std::string text = entry("system", join(system, ", "));
+  for (const PciDevice& device : machine.pci) {
+    text += entry("PCI " + device.address,
+                  fmt::format("{:04x}:{:04x}, {}", device.vendor_id, device.device_id,
+                              device.driver.empty() ? "no kernel driver" : device.driver));
+  }
+  if (!machine.nvidia.version.empty()) {
+    text += entry("NVIDIA's module", machine.nvidia.version + " " + machine.nvidia.flavour);
+  }
+  for (const std::string name : {"libcuda.so.1", "libcuda.so", "libOpenCL.so.1"}) {
+    const Library* library = found_library(machine.libraries, name);
+    if (name != "libcuda.so" || machine.cuda_unversioned.tried) {
+      text += entry(name, library == nullptr ? "not found" : library_text(*library));
+    }
+  }
+  return text;
+}
+
+std::string state_text(const DeviceRun& device) {
+  const auto fault = std::ranges::find_if(device.results, is_fault, &Result::outcome);
+  if (fault != device.results.end()) return std::string(info(fault->outcome).status);
+  if (!device.verified) return "not measured";
+  const double gflops = best_gflops(device);
+  const auto rating = rated_gflops(device.device);
+  return "verified, " + number_text(gflops) + " GFLOP/s, " +
+         (rating ? fmt::format("{:.0f}% of its rating", 100 * gflops / *rating)
+                 : "speed not judged") +
+         (device.device.type == "cpu" ? ""
+                                      : fmt::format(", runs on: {}", runs_on_name(device.runs_on)));
+}
+
+std::string program_lines(const Program& program, const Prospect& prospect,
+                          const Palette& palette) {
+  std::string text = section(program.name, palette) + entry("path", program.path);
+  if (program.cuda_version > 0)
+    text += entry("built with", "CUDA " + toolkit_text(program.cuda_version));
+  for (const Library& library : program.libraries) {
+    // Another version of it, or another part from the same folder, says nothing new.
+    const auto covers = [&](const Library& other) {
+      return !other.path.empty() && &other < &library &&
+             (library.path.empty() ? library_stem(other.name) == library_stem(library.name)
+                                   : library.name.starts_with(library_stem(other.name) + "_") &&
+                                         folder_name(other.path) == folder_name(library.path));
+    };
+    if (!library.required && std::ranges::any_of(program.libraries, covers)) continue;
+    text += entry(library.name,
+                  (library.path.empty() ? "not found" : library_text(library)) +
+                      (library.required || library.needed_by.empty() ? "" : " (opened by name)"));
+  }
+  for (const GpuCode& code : program.code) {
+    if (!code.from_toolkit || program.code.front().from_toolkit) {
+      text += entry("GPU code", file_name(code.file) + ": " + architectures_text(code));
+    }
+  }
+  return text + entry("will it use a GPU?",
+                      prospect.answer +
+                          (prospect.reasons.empty() ? "" : ": " + join(prospect.reasons, ", ")));
+}
+
+std::string explanation_lines(const Explanation& explanation, const Palette& palette) {
+  std::string text = section("The error", palette);
+  if (explanation.errors.empty()) {
+    return text +
+           wrap("  ",
+                "It is none that flopcheck knows. The findings below are all that it can see.");
+  }
+  text += entry("recognised", join(explanation.errors, "; "));
+  Strings found;
+  Strings ruled_out;
+  std::string possible;
+  for (const PossibleCause& cause : explanation.causes) {
+    if (cause.standing == "possible") {
+      possible +=
+          entry("possible", cause.meaning + " Fix: " + cause.fix + ".   [" + cause.code + "]");
+    } else {
+      (cause.standing == "found" ? found : ruled_out).push_back(cause.code);
+    }
+  }
+  text += entry("found here", found.empty() ? "no cause" : join(found, ", ") + "; see below");
+  if (found.empty() && !possible.empty()) {
+    text += possible;
+    if (mentions(possible, "[program-")) text += entry("next", "check the program with --for PATH");
+  }
+  return ruled_out.empty() ? text : text + entry("not seen here", join(ruled_out, ", "));
+}
+
+}  // namespace
+
+std::string doctor_text(const Run& run, const std::vector<Prospect>& prospects,
+                        const std::optional<Explanation>& explanation, const Palette& palette) {
+  std::string text =
+      clip(fmt::format("flopcheck {} doctor, {}", FLOPCHECK_VERSION,
+                       run.host.empty()
+                           ? "from facts saved at " + run.timestamp
+                           : fmt::format("on {}, {:.1f} s", clip(run.host, 40), run.duration_s)),
+           page_width) +
+      "\n" + section("Machine", palette) + machine_lines(run.machine) + section("Devices", palette);
+  for (const DeviceRun& device : run.devices) {
+    const std::string name = device.placeholder ? device.device.driver_key : device.device.name;
+    text += entry(device_label(device.device), name + ": " + state_text(device));
+  }
+  if (run.devices.empty()) text += "  none\n";
+  for (size_t index = 0; index < run.programs.size(); ++index) {
+    text += program_lines(run.programs[index], prospects.at(index), palette);
+  }
+  if (explanation) text += explanation_lines(*explanation, palette);
+  return text + conclusion_text(run, palette);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,13 @@
+// Applies the rules, and puts each cause in the place of its symptoms.
+#pragma once
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// Adds to run.findings, which holds those from the measurements. A cause takes the worst severity
+// among its symptoms, and a row that had a symptom's code gets the cause's. Findings with one of
+// the ignored codes become notes.
+void find_causes(Run& run, const Strings& ignored_codes);
+
+}  // namespace flopcheck

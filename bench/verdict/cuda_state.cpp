@@ -1,0 +1,43 @@
+#include "bench/verdict/cuda_state.hpp"
+
+#include "bench/model/cuda_errors.hpp"
+#include "bench/verdict/evidence.hpp"
+#include "bench/verdict/gpus.hpp"
+
+namespace flopcheck {
+
+bool cuda_is_down(const Run& run) {
+  const NvidiaStart& cuda = run.machine.cuda;
+  return cuda.tried && cuda.gpus.empty() &&
+         ((cuda.status != 0 && cuda.status != cuda_no_device) || has_hardware_for(run, "cuda"));
+}
+
+bool cuda_library_is_missing(const Run& run) {
+  return missing_file_in(run.machine.cuda.load_error) == "libcuda.so.1";
+}
+
+std::string cuda_start_text(const NvidiaStart& start) {
+  if (start.outcome != Outcome::ok) return "a program that starts CUDA " + start.detail;
+  if (!start.load_error.empty()) return start.load_error;
+  return start.status == 0 ? "CUDA lists " + counted(start.gpus.size(), "GPU")
+                           : "cuInit returned " + cuda_error_text(start.status);
+}
+
+std::string cuda_library_release(const Run& run) {
+  const Library* library = found_library(run.machine.libraries, "libcuda.so.1");
+  return library == nullptr ? "" : driver_release_of(library->real_path);
+}
+
+Diagnosis stops_cuda(const Run& run, const std::string& summary, const std::string& evidence) {
+  Diagnosis cause{"cuda", summary,
+                  evidence + (evidence.empty() ? "" : "; ") + cuda_start_text(run.machine.cuda)};
+  // NVIDIA's OpenCL driver is built on libcuda.
+  cause.disables = {"cuda", "cuda:nvidia:", "opencl:nvidia:"};
+  append(cause.disables, unreached_gpus(run, vendor_nvidia));
+  for (const Program& program : run.programs) {
+    if (uses_cuda(program)) cause.disables.push_back(program.path);
+  }
+  return cause;
+}
+
+}  // namespace flopcheck

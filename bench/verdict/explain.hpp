@@ -1,0 +1,17 @@
+// `doctor --explain`: from an error message to its causes.
+#pragma once
+
+#include <string_view>
+
+#include "bench/model/diagnosis.hpp"
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// The run has been judged.
+Explanation explain_error(std::string_view text, const Run& run);
+
+// The titles of the errors that a kind of finding lists by key.
+Strings error_titles(std::string_view keys);
+
+}  // namespace flopcheck

@@ -1,0 +1,40 @@
+// The GPUs that the machine has, and whether this process reaches each.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/model/run.hpp"
+#include "bench/model/visible_devices.hpp"
+
+namespace flopcheck {
+
+enum class Reach {
+  reached,
+  withheld,  // On purpose: it belongs to another job, container or virtual machine.
+  unreached,
+  not_judged,  // The backend that would reach it was left out, or this build lacks it.
+};
+
+struct Gpu : PciDevice {
+  std::string name;  // "the NVIDIA GPU at 0000:3b:00.0"
+  bool integrated = false;
+  Reach reach = Reach::unreached;
+  std::string why_withheld;
+};
+
+// Without management and virtual displays.
+std::vector<Gpu> find_gpus(const Run& run);
+// The addresses of those that are unreached, of one vendor or with 0 of all.
+Strings unreached_gpus(const Run& run, uint32_t vendor_id = 0);
+
+// A GPU that this backend would be the first to drive is present and not withheld.
+bool has_hardware_for(const Run& run, const std::string& backend);
+
+// CUDA_VISIBLE_DEVICES against the best known list of GPUs; nothing if it is not set.
+std::optional<VisibleDevices> cuda_mask(const Run& run);
+// That list.
+std::vector<NvidiaGpu> unmasked_gpus(const Run& run);
+
+}  // namespace flopcheck

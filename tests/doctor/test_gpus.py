@@ -1,0 +1,196 @@
+"""GPUs that are hidden, busy, slow or out of reach, and healthy ones that only look so."""
+
+from pathlib import Path
+
+import pytest
+from harness import BRIEF, BUILD, Report, fake_gpu, faulty, flopcheck, need_path
+from made_up_machine import AMD, INTEL, RELEASE, symptoms
+
+CUDA = ["doctor", "--backend", "cuda"]
+SECOND = "0000:3c:00.0"
+
+
+@pytest.mark.parametrize(
+    "value, code, words",
+    [
+        ("", "cuda-devices-hidden", "selects none"),
+        ("-1", "cuda-devices-hidden", "selects none"),
+        ("all", "cuda-devices-hidden", "'all' ends the list"),
+        ('"0"', "cuda-devices-hidden", "ends the list"),
+        ("0,0", "cuda-devices-hidden", "twice"),
+        ("1", "cuda-index-invalid", "1 GPU, numbered from 0"),
+        ("GPU-feed", "cuda-index-invalid", "no single GPU has that UUID"),
+    ],
+)
+def test_a_variable_that_hides_the_gpu_is_proved_to(machine, value, code, words):
+    report = machine.card().module().cuda().doctor(CUDA_VISIBLE_DEVICES=value)
+    assert report.outcome() == [1, code] and not report.finding(code)["likely"]
+    assert words in report.words(code)
+    assert "without the variable CUDA lists 1 GPU" in report.words(code)
+
+
+def test_a_job_that_asks_for_gpu_1_of_one(machine):
+    report = machine.card().module().cuda().doctor(CUDA_VISIBLE_DEVICES=1, SLURM_JOB_ID=7)
+    assert report.outcome() == [1, "cuda-index-invalid"]
+    done = flopcheck("doctor", "--device", "cuda:1", env=fake_gpu())
+    assert done.returncode == 2 and "1 cuda device" in done.stderr and "from 0" in done.stderr
+
+
+def test_a_range_selects_only_its_first_gpu(machine):
+    machine.card().card(at=SECOND).module().cuda(devices="90,90")
+    report = machine.report("devices", CUDA_VISIBLE_DEVICES="0-1")
+    assert "first number of '0-1'" in report.words("cuda-devices-hidden")
+    assert symptoms(report) == ["gpu-unreached"]
+
+
+def test_an_index_that_means_another_card_than_in_nvidia_smi():
+    env = {**fake_gpu("nvml", devices="75,90"), "CUDA_VISIBLE_DEVICES": "0"}
+    report = Report("devices", env=env)
+    assert report.outcome() == [0, "cuda-order-differs"]
+    assert f"0 is Test GPU sm_90 at {SECOND}" in report.words("cuda-order-differs")
+    assert Report("devices", env={**env, "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}).outcome() == [0]
+
+
+def test_mig_mode_without_an_instance():
+    report = Report("doctor", env=fake_gpu("nvml", mig=1, mig_instances=0, fail="cuInit=100"))
+    assert report.outcome() == [1, "cuda-mig-mode"]
+    report = Report("devices", env=fake_gpu("nvml", mig=1, mig_instances=3))
+    assert report.outcome() == [0] and "3 instances" in report.words("cuda-mig-mode")
+
+
+@pytest.mark.parametrize(
+    "settings, outcome",
+    [
+        ({"mode": 2}, [1, "cuda-compute-mode"]),
+        ({"mode": 3, "fail": "cuDevicePrimaryCtxRetain=46"}, [3, "cuda-compute-mode"]),
+        ({"mode": 3}, [0]),
+        ({"fail": "jit=218"}, [1, "cuda-ptx-rejected"]),
+        ({"remap": "failed"}, [1, "gpu-memory-errors"]),
+        ({"remap": "pending"}, [0, "gpu-memory-errors"]),
+        ({"ecc_errors": 2}, [0]),
+        ({"brake": 1, "loaded_mhz": 382, "clock_mhz": 100}, [1, "gpu-throttled"]),
+        ({"loaded_mhz": 800}, [0]),
+        ({"lanes": 2}, [0, "pcie-link-slow"]),
+        ({"clock_mhz": 100}, [1, "below-rating"]),
+        ({"clock_mhz": 100, "others": 1}, [0, "below-rating"]),
+        ({"clock_mhz": 0.1}, [3, "above-rating"]),
+        ({"devices": "90,90", "gflops": "2,0.2"}, [1, "twin-slower"]),
+    ],
+    ids=str,
+)
+def test_a_gpu_that_cuda_lists(settings, outcome):
+    assert Report(*CUDA, env=fake_gpu("nvml", **settings)).outcome() == outcome
+
+
+def test_ordinal_0_is_the_slow_card():
+    env = {**fake_gpu(devices="75,90", gflops="0.2,2"), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
+    assert Report(*CUDA, env=env).outcome() == [0, "default-device-slow"]
+
+
+@pytest.mark.parametrize(
+    "variable, value, outcome",
+    [
+        ("CUDA_FORCE_PTX_JIT", 1, [0, "cuda-jit-settings"]),
+        ("CUDA_CACHE_DISABLE", 1, [0]),
+        ("CUDA_CACHE_MAXSIZE", 1000, [0]),
+        ("CUDA_CACHE_PATH", "/dev/null/cache", [0]),
+    ],
+)
+def test_settings_that_repeat_a_long_start(variable, value, outcome):
+    report = Report("devices", env={**fake_gpu(), variable: value})
+    assert report.outcome() == outcome and str(value) in report.words("cuda-jit-settings")
+
+
+def link(speed, width, prefix):
+    return {f"{prefix}_link_speed": f"{speed} GT/s PCIe", f"{prefix}_link_width": width}
+
+
+def test_a_narrow_bridge_above_a_gpu_that_shows_x16(machine):
+    machine.card(**link(16, 16, "max"), **link(16, 16, "current")).module().cuda()
+    for name, text in {**link(16, 16, "max"), **link(8, 4, "current")}.items():
+        machine.file(f"/sys/devices/pci0000:00/0000:00:01.0/{name}", str(text))
+    report = machine.report(*BRIEF, "--backend", "cuda")
+    assert report.outcome() == [0, "pcie-link-slow"] and report.statuses() == {"ok"}
+    assert "8 GT/s x4 at 0000:00:01.0" in report.words("pcie-link-slow")
+
+
+@pytest.mark.parametrize(
+    "card, outcome",
+    [
+        ({"vendor": AMD, "driver": "amdgpu"}, [1, "gpu-unreached"]),
+        ({"vendor": INTEL, "driver": "xe"}, [1, "gpu-unreached"]),
+        ({"vendor": INTEL, "driver": "i915", "at": "0000:00:02.0"}, [0, "gpu-unreached"]),
+        ({"vendor": 0x1A03, "driver": "ast"}, [0]),
+        ({"vendor": 0x102B, "driver": "mgag200"}, [0]),
+        ({"vendor": AMD, "device": 0x515E, "driver": "radeon"}, [0]),
+        ({"vendor": 0x1234, "driver": "bochs"}, [0]),
+        ({"driver": "vfio-pci"}, [0]),
+        ({"class": "0x040300"}, [0]),
+    ],
+    ids=str,
+)
+def test_what_counts_as_a_gpu_on_the_bus(machine, card, outcome):
+    assert machine.register("pocl").card(**card).doctor().outcome() == outcome
+
+
+def test_one_of_two_cards_has_dropped_out(machine):
+    report = machine.card().card(at=SECOND).module().cuda().doctor()
+    assert report.outcome() == [1, "gpu-unreached"]
+    assert report["findings"][0]["subject"] == SECOND
+
+
+def test_a_render_node_that_this_user_may_not_open(machine):
+    report = machine.register().card(AMD, driver="amdgpu", render=0o060).doctor()
+    assert report.outcome() == [1, "gpu-node-denied"] and "renderD128" in repr(report)
+
+
+def test_rusticl_takes_driver_names_and_not_1(machine):
+    machine.register("rusticl").card(AMD, driver="amdgpu", render=0o666)
+    report = machine.report("devices", RUSTICL_ENABLE=1)
+    assert report.outcome() == [0, "rusticl-not-enabled"]
+    assert "set RUSTICL_ENABLE=radeonsi" in report.words("rusticl-not-enabled")
+
+
+HEALTHY = {
+    "only CPUs, and Mesa with no GPU": lambda it: it.register("pocl", "rusticl", "clover"),
+    "a working compat library": lambda it: (
+        it.card().module("535.54.03").cuda().libcuda("/opt/cuda/compat", RELEASE)
+    ),
+    "WSL2": lambda it: (
+        it.file("/dev/dxg").card(0x1414, driver="dxgkrnl").cuda().libcuda("/usr/lib/wsl/lib", "1.1")
+    ),
+    "a link that idles at generation 1": lambda it: it.card().module().cuda("nvml"),
+    "one GPU of two in a container": lambda it: (
+        it.card().card(at=SECOND).module().container().cuda()
+    ),
+    "one GPU of two by the variable": lambda it: (
+        it.card().card(at=SECOND).module().cuda(devices="90,90").env.update(CUDA_VISIBLE_DEVICES=1)
+    ),
+    "a job with no GPU": lambda it: (
+        it.card().module().cuda().env.update(CUDA_VISIBLE_DEVICES="", SLURM_JOB_ID=7)
+    ),
+    "a slow GPU of an unknown kind": lambda it: it.cuda(devices=250, api=19000, gflops=0.1),
+}
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_a_healthy_machine_gets_no_fail_and_no_warn(machine, name):
+    HEALTHY[name](machine)
+    report = machine.doctor()
+    assert report.outcome() == [0], report
+    assert ("speed-not-judged" in report.notes()) == ("unknown kind" in name)
+
+
+def test_a_machine_with_no_opencl_at_all_is_healthy(machine):
+    plugin = need_path(BUILD / "lib/flopcheck/flopcheck-opencl.so")
+    loader = Report("doctor", "--for", plugin)["programs"][0]["libraries"][0]["file"]
+    for folder in (Path(loader).parent, Path(loader.removeprefix("/usr")).parent):
+        machine.path(f"{folder}/libOpenCL.so.1")
+    report = machine.doctor()
+    assert report.outcome() == [0] and report["backends"][2]["state"] == "no_runtime"
+
+
+@pytest.mark.parametrize("name", ["NVIDIA H100 80GB HBM3", "llvmpipe"])
+def test_a_disguised_host_device_is_caught_whatever_its_name(name):
+    report = Report("doctor", "--backend", "faulty", env=faulty("claims-gpu", FAULT_NAME=name))
+    assert report.outcome() == [1, "cpu-fallback"]

@@ -1,0 +1,212 @@
+"""OpenCL's loaders and drivers, and the host, with real components where there are any."""
+
+import os
+
+import pytest
+from harness import DRIVERS, PACKAGES, Report, compile_c, execute, need, need_path, vendors
+
+OPENCL = ["doctor", "--backend", "opencl"]
+CPUS = sorted(os.sched_getaffinity(0))
+
+# A driver with no platform, which can die as it starts: always, or only beside pocl.
+DRIVER = r"""
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+int clIcdGetPlatformIDsKHR(unsigned room, void **platforms, unsigned *count) {
+  if (ALWAYS || dlopen("libpocl.so.2", RTLD_LAZY | RTLD_NOLOAD)) {
+    fputs("CommandLine Error: Option 'h' registered more than once!\n", stderr);
+    abort();
+  }
+  *count = 0;
+  return -1001;
+}
+int clGetPlatformInfo() { return -32; }
+void *clGetExtensionFunctionAddress(const char *name) {
+  if (strcmp(name, "clGetPlatformInfo") == 0) return clGetPlatformInfo;
+  return strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? clIcdGetPlatformIDsKHR : 0;
+}
+"""
+
+
+def beside_pocl(tmp_path, library):
+    env = vendors(tmp_path, "pocl")
+    (tmp_path / "vendors/other.icd").write_text(f"{library}\n")
+    return env
+
+
+def test_an_sdk_without_a_runtime(machine):
+    report = machine.register().file("/opt/intel/opencl-sdk/include/CL/cl.h").doctor()
+    assert report.outcome() == [0, "opencl-no-driver"]
+    assert all(
+        words in report.words("opencl-no-driver")
+        for words in ("returned -1001", "/opt/intel/opencl-sdk is an SDK", "install a runtime")
+    )
+
+
+def test_a_loader_without_a_driver_matters_only_to_those_who_ask(machine):
+    assert "opencl-no-driver" in machine.register().doctor().notes()
+    assert machine.report(*OPENCL).outcome() == [1, "opencl-no-driver"]
+
+
+def test_a_driver_that_no_file_registers(machine, tmp_path):
+    library = compile_c(tmp_path / "lib/libamdocl64.so", "")
+    report = machine.register().doctor(LD_LIBRARY_PATH=library.parent)
+    assert report.outcome() == [0, "opencl-driver-unregistered"]
+    assert f"write the line {library}" in report.words("opencl-driver-unregistered")
+
+
+def test_a_driver_whose_own_dependency_is_gone(tmp_path):
+    needed = compile_c(tmp_path / "libtbb.so.99", "")
+    library = compile_c(tmp_path / "libdriver.so", DRIVER, "-DALWAYS=0", needed)
+    needed.unlink()
+    report = Report("devices", env=beside_pocl(tmp_path, library))
+    assert report.outcome() == [0, "icd-dependency-missing"]
+    assert "needs libtbb.so.99" in report.words("icd-dependency-missing")
+
+
+def versioned(path, version, source):
+    script = path.with_suffix(".map")
+    path.parent.mkdir(exist_ok=True)
+    script.write_text(f"{version} {{ global: *; }};")
+    return compile_c(path, source, f"-Wl,--version-script={script}")
+
+
+@pytest.mark.parametrize("name", ["libdriver.so", "flopcheck-other.so"])
+def test_a_driver_or_plugin_that_needs_a_newer_library(tmp_path, name):
+    runtime = versioned(tmp_path / "libruntime.so", "GLIBCXX_9.9", "void f(void) {}")
+    source = "void f(void); void g(void) { f(); }"
+    library = compile_c(tmp_path / name, source, runtime, f"-Wl,-rpath,{tmp_path}")
+    versioned(runtime, "GLIBCXX_3.4", "void f(void) {}")
+    env = beside_pocl(tmp_path, library) if "driver" in name else {}
+    report = Report("devices", env={**env, "FLOPCHECK_PLUGIN_PATH": tmp_path})
+    assert report.outcome() == [0, "system-library-too-old"]
+    assert "GLIBCXX_9.9" in report.words("system-library-too-old")
+
+
+def test_a_plugin_that_needs_another_major_version_of_cublas(tmp_path):
+    needed = compile_c(tmp_path / "libcublas.so.7", "")
+    compile_c(tmp_path / "flopcheck-other.so", "", needed)
+    compile_c(tmp_path / "lib/libcublas.so.8", "")
+    env = {"FLOPCHECK_PLUGIN_PATH": tmp_path, "LD_LIBRARY_PATH": tmp_path / "lib"}
+    report = Report("doctor", env=env)
+    assert report.outcome() == [0, "backend-library-missing"]
+    assert "needs libcublas.so.7" in repr(report) and "installed: libcublas.so.8" in repr(report)
+
+
+def test_a_second_line_works_under_ocl_icd(tmp_path):
+    env = vendors(tmp_path)
+    (tmp_path / "vendors/pocl.icd").write_text(need_path(DRIVERS["pocl"]).read_text() + "\n\n")
+    report = Report("devices", env=env)
+    assert report.outcome() == [0] and "icd-malformed" in report.notes()
+
+
+@pytest.mark.parametrize(
+    "variables, words",
+    [
+        ({"OCL_ICD_VENDORS": "/etc/OpenCL/vendors:/opt/vendors"}, "takes no list"),
+        ({"OCL_ICD_VENDORS": "/no/such/folder"}, "finds nothing by that name"),
+        ({"OCL_ICD_FILENAMES": "libpocl.so.2"}, "does not read it"),
+    ],
+)
+def test_a_variable_that_this_loader_cannot_follow(machine, variables, words):
+    report = machine.register().report("devices", **variables)
+    assert report.outcome() == [0, "opencl-variable-invalid"]
+    assert words in report.words("opencl-variable-invalid")
+
+
+@pytest.fixture
+def conda():
+    """A real conda environment with conda-forge's loader and a CPU driver."""
+    return need_path(PACKAGES / "intel/lib/libOpenCL.so.1").parent.parent
+
+
+def test_activating_a_conda_environment_hides_the_systems_drivers(machine, conda):
+    machine.register("pocl").env["CONDA_PREFIX"] = conda
+    report = machine.doctor("--backend", "cpu")
+    assert report.outcome() == [0, "opencl-private-loader"]
+    assert all(word in repr(report) for word in ("pocl.icd", "ocl-icd-system"))
+
+
+@pytest.mark.slow
+def test_conda_can_also_hide_them_by_a_variable_or_on_the_library_path(machine, conda):
+    machine.register("pocl")
+    report = machine.report(
+        "devices", CONDA_PREFIX=conda, OCL_ICD_VENDORS=conda / "etc/OpenCL/vendors"
+    )
+    assert report.finding("opencl-drivers-hidden")["severity"] == "warn"
+    report = machine.report("devices", LD_LIBRARY_PATH=conda / "lib")
+    assert report.outcome() == [0, "opencl-private-loader"]
+    assert {device["driver"] for device in report["devices"]} == {"native", "pocl", "intel-cpu"}
+
+
+def test_drivers_that_abort_only_together(tmp_path):
+    library = compile_c(tmp_path / "libdriver.so", DRIVER, "-DALWAYS=0")
+    report = Report(*OPENCL, env=beside_pocl(tmp_path, library))
+    assert report.outcome() == [1, "opencl-drivers-clash"] and report.statuses() == {"ok"}
+    assert not report["findings"][0]["likely"]
+    assert f"after {library} is loaded" in repr(report) and "more than once" in repr(report)
+
+
+def test_a_driver_that_crashes_every_program(tmp_path):
+    library = compile_c(tmp_path / "libdriver.so", DRIVER, "-DALWAYS=1")
+    report = Report(*OPENCL, env=beside_pocl(tmp_path, library))
+    assert report.outcome() == [1, "opencl-driver-blocks-all"]
+    assert report.statuses(driver="pocl") == {"ok"} and "rename" in repr(report)
+
+
+@pytest.mark.slow
+def test_intels_runtime_vanishes_exactly_where_the_cpp_runtime_is_too_old(tmp_path):
+    library = need_path(DRIVERS["intel-cpu"]).read_text().strip()
+    loads = "import ctypes, sys; ctypes.CDLL('libstdc++.so.6'); ctypes.CDLL(sys.argv[1])"
+    vanishes = execute(["/usr/bin/python3", "-c", loads, library]).returncode != 0
+    report = Report("devices", env=vendors(tmp_path, "intel-cpu"))
+    assert report.outcome() == [0, *["opencl-driver-vanishes"] * vanishes]
+    assert ("after libstdc++.so.6 is loaded" in repr(report)) == vanishes
+
+
+@pytest.mark.parametrize(
+    "name, value, code",
+    [
+        ("POCL_DEVICES", "basic", "pocl-few-threads"),
+        ("POCL_MAX_PTHREAD_COUNT", 1, "pocl-few-threads"),
+        ("POCL_DEVICES", "no-such-driver", "pocl-no-device"),
+        ("POCL_CACHE_DIR", "/dev/null/cache", "pocl-no-device"),
+    ],
+)
+def test_a_setting_that_cripples_pocl(tmp_path, name, value, code):
+    need(len(CPUS) > 1, "a second CPU")
+    report = Report("doctor", env={**vendors(tmp_path, "pocl"), name: value})
+    assert report.outcome() == [0, code] and f'{name}="{value}"' in report.words(code)
+
+
+def test_a_container_with_a_cpu_quota_is_healthy(machine):
+    need(len(CPUS) > 1, "a second CPU")
+    machine.container().register("pocl").file("/sys/fs/cgroup/cpu.max", "150000 100000\n")
+    machine.file("/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "150000\n")
+    report = machine.file("/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n").doctor()
+    assert report.outcome() == [0] and "threads to 1," in report.words("cpu-quota")
+
+
+def test_a_process_that_is_confined_to_one_cpu():
+    need(len(CPUS) > 1, "a second CPU")
+    report = Report("doctor", env={"SLURM_JOB_ID": None}, under=["taskset", "-c", CPUS[0]])
+    assert report.finding("cpu-affinity")["severity"] == "warn"
+    report = Report("doctor", env={"OMP_PROC_BIND": "true"})
+    assert report.outcome() == [0] and "loading OpenMP" in report.words("cpu-affinity")
+
+
+def test_the_governor_is_only_a_note(machine):
+    machine.file("/sys/devices/system/cpu/cpufreq/policy0/scaling_governor", "powersave\n")
+    report = machine.doctor()
+    assert report.outcome() == [0] and "powersave" in report.words("cpu-governor")
+
+
+def test_unreadable_and_endless_files_in_proc_stop_nothing(machine):
+    machine.file("/proc/driver/nvidia/version", mode=0).file("/proc/meminfo", mode=0)
+    os.mkfifo(machine.path("/proc/modules"))
+    machine.path("/proc/cmdline").symlink_to("cmdline")
+    report = machine.doctor()
+    assert report.outcome() == [0]
+    assert "/proc/meminfo, /proc/driver/nvidia/version" in report.words("facts-unreadable")

@@ -1,0 +1,90 @@
+"""`--save`, `--from` and `--explain`."""
+
+import json
+
+import pytest
+from harness import SOURCE, Report, fake_gpu, flopcheck
+
+STORED = SOURCE / "tests/data/facts-v1.json"
+
+
+def test_saved_facts_give_the_same_findings_and_hold_no_names(machine, tmp_path):
+    machine.card().module().cuda(fail="cuInit=803").libcuda("/home/zaphod/lib", "575.51.03")
+    machine.env["LD_LIBRARY_PATH"] += ":/scratch/zaphod_runs/lib:/home/trillian/lib"
+    saved = tmp_path / "facts.json"
+    secrets = {"AWS_SECRET": "hunter2", "POCL_REMOTE_TOKEN": "hunter2"}
+    here = machine.doctor("--save", saved, HOME="/home/zaphod", USER="zaphod", **secrets)
+    elsewhere = Report("doctor", "--from", saved)
+    assert here.outcome() == elsewhere.outcome() == [1, "cuda-version-mismatch"]
+    assert here.notes() == elsewhere.notes()
+    assert "~/lib/libcuda.so.575.51.03" in elsewhere.words("cuda-version-mismatch")
+    text = saved.read_text()
+    assert [word for word in ("zaphod", "trillian", "hunter2", "builder@") if word in text] == []
+
+
+def test_a_file_of_format_version_1_opens():
+    report = Report("doctor", "--from", STORED)
+    assert report.outcome() == [1, "gpu-throttled", "program-ptx-only", "gpu-unreached"]
+    assert report["programs"][0]["name"] == "TensorFlow 2.3.0"
+    assert len(report.rows(status="ok")) == 4
+
+
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        (lambda text: text[:500], "cut off"),
+        (lambda text: "[]", "not written by"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 9'), "version is 9"),
+        (lambda text: text.replace('"wsl": false', '"wsl": "no"'), '"wsl" is not valid'),
+        (lambda text: text.replace('"outcome": "ok"', '"outcome": "?"'), '"outcome" is not valid'),
+        (lambda text: "[" * 100000, "cut off"),
+    ],
+    ids=range(6),
+)
+def test_damaged_facts_are_refused_with_the_reason(change, words):
+    done = flopcheck("doctor", "--from", "-", input=change(STORED.read_text()))
+    assert (done.returncode, done.stdout) == (2, "") and words in done.stderr
+
+
+def test_facts_from_an_editor_or_a_later_release_open_and_stay_text(tmp_path):
+    facts = json.loads(STORED.read_text())
+    facts["machine"].update(a_later_member=[1], variables={"X": "\x1b[2J"})
+    facts["programs"][0]["name"] = "\x1b[2J" + "long" * 100
+    text = "\ufeff" + json.dumps(facts, indent=1).replace("\n", "\r\n")
+    done = flopcheck("doctor", "--from", "-", input=text)
+    assert done.returncode == 1 and "\x1b" not in done.stdout
+    assert max(len(line) for line in done.stdout.splitlines()) <= 100
+
+
+@pytest.mark.parametrize(
+    "text, error, cause",
+    [
+        ("RuntimeError: CUDA error: invalid device ordinal", "101", "cuda-index-invalid"),
+        ("cudaGetDeviceCount returned 35", "35", "cuda-stub-library"),
+        ("cudaErrorNoKernelImageForDevice", "209", "program-no-gpu-code"),
+        ("-1001", "-1001", "opencl-no-driver"),
+        ("clGetPlatformIDs(-1001)", "-1001", "opencl-private-loader"),
+        ("Cannot re-initialize CUDA in forked subprocess", "forked", "cuda-after-fork"),
+        ("libm.so.6: version `GLIBC_2.27' not found", "glibc", "program-system-too-old"),
+        (
+            "Failed to initialize NVML: Driver/library version mismatch",
+            "NVML",
+            "cuda-version-mismatch",
+        ),
+    ],
+)
+def test_an_error_is_recognised_in_its_many_spellings(text, error, cause):
+    explanation = Report("doctor", "--from", STORED, "--explain", text)["explanation"]
+    assert len(explanation["errors"]) == 1 and error in explanation["errors"][0]
+    assert cause in [candidate["code"] for candidate in explanation["causes"]]
+
+
+def test_causes_are_narrowed_by_the_machines_facts():
+    report = Report("doctor", "--explain", "CUDA initialization error", env=fake_gpu())
+    assert {cause["code"]: cause["standing"] for cause in report["explanation"]["causes"]} == {
+        "cuda-after-fork": "possible",
+        "cuda-devices-hidden": "ruled_out",
+        "cuda-mig-mode": "ruled_out",
+    }
+    done = flopcheck("doctor", "--from", STORED, "--explain", "-", input="the printer is on fire")
+    assert "none that flopcheck knows" in done.stdout

@@ -1,0 +1,63 @@
+#include <gtest/gtest.h>
+
+#include "bench/facts/nvidia_kernel.hpp"
+#include "bench/facts/privacy.hpp"
+#include "bench/model/version.hpp"
+#include "bench/model/visible_devices.hpp"
+
+namespace flopcheck {
+namespace {
+
+TEST(ModuleVersion, IsTheFirstLinesFirstDottedNumber) {
+  EXPECT_EQ(parse_module_version(
+                "NVRM version: NVIDIA UNIX x86_64 Kernel Module  460.80  Fri May  7 2021\n"),
+            "460.80");
+  EXPECT_EQ(
+      parse_module_version(
+          "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  550.90.07  Release Build\n"),
+      "550.90.07");
+  EXPECT_EQ(parse_module_version("NVRM version: unknown\nGCC version:  gcc version 12.2.0\n"), "");
+}
+
+TEST(Versions, CompareByEveryNumber) {
+  EXPECT_LT(compare_versions("570.124.04", "570.124.06"), 0);
+  EXPECT_LT(compare_versions("570.86.15", "570.124.06"), 0);
+  EXPECT_GT(compare_versions("GLIBC_2.27", "GLIBC_2.4"), 0);
+  EXPECT_EQ(compare_versions("580.65.06", "580.65.06"), 0);
+}
+
+TEST(VisibleDevices, FollowsNvidiasGuide) {
+  const Strings uuids = {"GPU-aa11", "GPU-ab22", "GPU-cc33"};
+  using Indices = std::vector<size_t>;
+  const std::tuple<const char*, Indices, ListEnd> cases[] = {
+      {"2,0", {2, 0}, ListEnd::complete},
+      {" 1, +2", {1, 2}, ListEnd::complete},
+      {"", {}, ListEnd::deliberate},
+      {"0,2,-1,1", {0, 2}, ListEnd::deliberate},
+      {"0,", {0}, ListEnd::deliberate},
+      {"0,3,1", {0}, ListEnd::no_such_gpu},
+      {"0-2", {0}, ListEnd::complete},
+      {"all", {}, ListEnd::malformed},
+      {"0,1,0", {}, ListEnd::repeated},
+      {"GPU-c,GPU-ab", {2, 1}, ListEnd::complete},
+      {"GPU-a", {}, ListEnd::no_such_gpu},
+      {"GPU-c,0", {2}, ListEnd::malformed},
+      {"99999999999999999999", {}, ListEnd::no_such_gpu},
+      {"MIG-GPU-aa11/1/0", {}, ListEnd::complete}};
+  for (const auto& [value, indices, end] : cases) {
+    const VisibleDevices visible = parse_visible_devices(value, uuids);
+    EXPECT_EQ(std::pair(visible.indices, visible.end), std::pair(indices, end)) << value;
+  }
+}
+
+TEST(Privacy, TakesNamesOutOfPathsAndLeavesTheSystemsAlone) {
+  EXPECT_EQ(without_names("/home/ann/a:/home/anna/b:/data/ann_x/annex", "/home/ann", {"ann"}),
+            "~/a:/home/USER/b:/data/USER_x/annex");
+  EXPECT_EQ(without_names("nvidia: /usr/lib/nvidia/x in /home/nvidia", "/home/nvidia", {"nvidia"}),
+            "nvidia: /usr/lib/nvidia/x in ~");
+  EXPECT_EQ(without_names("/mnt/c/Ann Lee/lib", "/mnt/c/Ann Lee", {}), "~/lib");
+  EXPECT_EQ(without_names("/opt/lib", "/", {""}), "/opt/lib");
+}
+
+}  // namespace
+}  // namespace flopcheck

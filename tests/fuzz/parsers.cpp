@@ -1,0 +1,83 @@
+// libFuzzer's entry to every parser of files and text that flopcheck does not control.
+// `scripts/fuzz` builds and runs it; FUZZ_PARSER chooses one.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <map>
+
+#include "bench/facts/files.hpp"
+#include "bench/facts/nvidia_kernel.hpp"
+#include "bench/facts/privacy.hpp"
+#include "bench/facts/programs/elf.hpp"
+#include "bench/facts/programs/fatbin.hpp"
+#include "bench/facts/programs/linker_cache.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/model/stored.hpp"
+#include "bench/model/visible_devices.hpp"
+#include "bench/report/doctor_text.hpp"
+#include "bench/report/json.hpp"
+#include "bench/verdict/explain.hpp"
+#include "bench/verdict/judge.hpp"
+#include "bench/verdict/prospect.hpp"
+
+namespace flopcheck {
+namespace {
+
+BinaryFile file_of(const std::string& bytes) {
+  static const int fd = memfd_create("input", 0);
+  if (ftruncate(fd, 0) != 0 || pwrite(fd, bytes.data(), bytes.size(), 0) < 0) abort();
+  return BinaryFile("/proc/self/fd/" + std::to_string(fd));
+}
+
+void fuzz_elf(const std::string& bytes) {
+  const BinaryFile file = file_of(bytes);
+  const ElfFile elf = read_elf(file);
+  library_names_in(file, elf, [](std::string_view name) { return name.starts_with("lib"); });
+  read_gpu_code(file, elf.gpu_code);
+}
+
+void fuzz_gpu_code(const std::string& bytes) {
+  read_gpu_code(file_of(bytes), {{0, bytes.size()}});
+}
+
+void fuzz_linker_cache(const std::string& bytes) {
+  parse_linker_cache(bytes);
+}
+
+void fuzz_text(const std::string& text) {
+  parse_module_version(text);
+  parse_visible_devices(text, {"GPU-a", "GPU-b"});
+  without_names(text, "/home/a", {"a", "USER"});
+  explain_error(text, {});
+}
+
+// Saved facts reach every rule and both reports.
+void fuzz_facts(const std::string& text) {
+  Run run = parse_saved_facts(text);
+  judge(run, {});
+  std::vector<Prospect> prospects;
+  prospects.reserve(run.programs.size());
+  for (const Program& program : run.programs) prospects.push_back(judge_prospect(program, run));
+  doctor_text(run, prospects, std::nullopt, {});
+  doctor_json(run, prospects, std::nullopt);
+}
+
+const std::map<std::string, void (*)(const std::string&)> parsers = {
+    {"elf", fuzz_elf},
+    {"gpu-code", fuzz_gpu_code},
+    {"linker-cache", fuzz_linker_cache},
+    {"text", fuzz_text},
+    {"facts", fuzz_facts}};
+
+}  // namespace
+}  // namespace flopcheck
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const auto parser = flopcheck::parsers.at(flopcheck::environment_text("FUZZ_PARSER"));
+  try {
+    parser({data, data + size});
+  } catch (const flopcheck::BadFile&) {  // These two are the proper refusals.
+  } catch (const flopcheck::UsageError&) {
+  }
+  return 0;
+}

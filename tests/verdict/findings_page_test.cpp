@@ -1,0 +1,56 @@
+// Generates docs/findings.md from the rule tables, and holds the committed page to that.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <fstream>
+#include <set>
+
+#include "bench/facts/files.hpp"
+#include "bench/verdict/catalog.hpp"
+#include "bench/verdict/explain.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr const char* findings_introduction = R"(# Findings
+
+This page is generated from the rule tables in `bench/verdict/`.
+
+A `fail` gives exit code 1. An *inconclusive* finding has the severity `warn` and gives exit code 3.
+The tables give each finding's usual severity. A cause takes the worst severity of its symptoms, and
+[some findings are lowered](doctor.md#severity). The last column is what `--explain` matches.
+)";
+
+std::string findings_page() {
+  constexpr std::array effects = {"note", "warn", "*inconclusive*", "fail"};
+  std::string page = findings_introduction;
+  for (const Topic& topic : finding_topics()) {
+    page += fmt::format(
+        "\n## {}\n\n| Code | Severity | Meaning | Fix | Shows as |\n|---|---|---|---|---|\n",
+        topic.title);
+    for (const FindingKind& kind : topic.kinds) {
+      Strings errors = error_titles(kind.errors);
+      for (std::string& title : errors) title = title.substr(0, title.find(','));
+      page += fmt::format(
+          "| `{}` | {} | {} | {} | {} |\n", kind.code, effects.at(static_cast<size_t>(kind.effect)),
+          replaced(std::string(kind.meaning), "*", "\\*"), kind.fix, join(errors, "; "));
+    }
+  }
+  return page;
+}
+
+TEST(FindingsPage, IsWhatTheRuleTablesGive) {
+  const std::string page = findings_page();
+  if (read_file(TEST_DATA "/../../docs/findings.md") == page) return;
+  const std::string fresh = testing::TempDir() + "findings.md";
+  std::ofstream(fresh) << page;
+  FAIL() << "docs/findings.md is out of date; copy " << fresh << " over it";
+}
+
+TEST(FindingsPage, HasEachCodeOnce) {
+  const Strings codes = finding_codes();
+  EXPECT_EQ(std::set(codes.begin(), codes.end()).size(), codes.size());
+}
+
+}  // namespace
+}  // namespace flopcheck

@@ -1,0 +1,100 @@
+// The rules that need speeds which no machine without a GPU can give.
+#include <gtest/gtest.h>
+
+#include "bench/model/rating.hpp"
+#include "bench/verdict/judge.hpp"
+
+namespace flopcheck {
+namespace {
+
+struct Measured {
+  std::string backend, driver, type, card;
+  double gflops;
+  std::string detail;
+};
+
+// The findings' codes and severities. The first OpenCL device is the one that programs get first.
+std::string speed_findings(const std::vector<Measured>& all, double control_share = 1) {
+  Run run{.control = {.threads = 2, .cpu_shares = {control_share}}};
+  for (const Measured& one : all) {
+    Device device{{one.driver, "1", one.driver + " " + one.type, one.type, one.card}, one.backend};
+    device.id = one.backend + ":" + one.driver + ":" + one.card;
+    device.vector_width = one.type == "cpu" && one.driver != "rusticl" ? 8 : 0;
+    if (find_backend(run.inventory, one.backend) == nullptr)
+      run.inventory.push_back({.name = one.backend});
+    run.inventory.back().drivers.push_back({.devices = {device}});
+    if (one.backend == "opencl" && run.machine.listings.empty()) {
+      run.machine.listings.push_back({.platforms = {{.devices = {device.name}}}});
+    }
+    run.devices.push_back(
+        {.device = device,
+         .verified = one.detail.empty(),
+         .runs_on = one.type == "cpu" ? RunsOn::host : RunsOn::device,
+         .results = {{.implementation = portable,
+                      .outcome = one.detail.empty() ? Outcome::ok : Outcome::error,
+                      .detail = one.detail,
+                      .rounds = {{{one.gflops}, {}}},
+                      .telemetry = {{"other_processes", "0"}}}}});
+    if (one.type == "cpu") run.devices.back().results[0].telemetry.clear();
+  }
+  judge(run, {});
+  Strings words;
+  for (const Finding& finding : run.findings) {
+    if (finding.code != "speed-not-judged")
+      words.push_back(finding.code + " " + std::string(severity_name(finding.severity)));
+  }
+  return join(words, ", ");
+}
+
+const Measured native_cpu{"cpu", "native", "cpu", "cpu", 150};
+const Measured cuda_card{"cuda", "nvidia", "gpu", "GPU-a", 30000};
+
+TEST(Speed, ComparesOneChipThroughTwoDrivers) {
+  EXPECT_EQ(speed_findings({cuda_card, {"opencl", "nvidia", "gpu", "GPU-a", 15000}}), "");
+  EXPECT_EQ(speed_findings({cuda_card, {"opencl", "nvidia", "gpu", "GPU-a", 3000}}),
+            "driver-slower fail");
+  EXPECT_EQ(speed_findings({native_cpu, {"opencl", "pocl", "cpu", "cpu", 20}}),
+            "driver-slower warn");
+}
+
+TEST(Speed, LeavesAloneABusyHostOtherKernelsAndASmallerGpu) {
+  EXPECT_EQ(speed_findings({native_cpu, {"opencl", "pocl", "cpu", "cpu", 20}}, 0.6), "");
+  EXPECT_EQ(speed_findings({native_cpu, {"opencl", "rusticl", "cpu", "cpu", 0.5}}), "");
+  EXPECT_EQ(
+      speed_findings({native_cpu, cuda_card, {"opencl", "intel-gpu", "gpu", "0000:00:02.0", 90}}),
+      "");
+}
+
+TEST(Speed, JudgesTheDeviceThatAProgramGetsFirst) {
+  const Measured pocl{"opencl", "pocl", "cpu", "cpu", 140};
+  const Measured amd{"opencl", "amd", "gpu", "0000:03:00.0", 9000};
+  EXPECT_EQ(speed_findings({pocl, amd}), "default-device-slow warn");
+  EXPECT_EQ(speed_findings({amd, pocl}), "");
+  EXPECT_EQ(speed_findings({cuda_card, pocl}), "default-device-slow note");
+}
+
+TEST(Pocl, WhoseCompilerDoesNotKnowTheCpuIsNamed) {
+  EXPECT_EQ(
+      speed_findings({{"opencl", "pocl", "cpu", "cpu", 1, "error: unknown target CPU 'generic'"}}),
+      "pocl-unknown-cpu fail");
+}
+
+double rated_tflops(const char* architecture, uint32_t units, uint32_t mhz) {
+  return rated_gflops(
+             {.architecture = architecture, .compute_units = units, .clock_khz = 1000 * mhz})
+             .value_or(0) /
+         1000;
+}
+
+TEST(Rating, GivesTheMakersPublishedPeaks) {
+  EXPECT_NEAR(rated_tflops("sm_90", 132, 1980), 67, 0.2);       // H100 SXM
+  EXPECT_NEAR(rated_tflops("sm_80", 108, 1410), 19.5, 0.1);     // A100
+  EXPECT_NEAR(rated_tflops("gfx1100", 48, 2500), 61.4, 0.1);    // Radeon RX 7900 XTX
+  EXPECT_NEAR(rated_tflops("gfx90a", 104, 1700), 22.6, 0.1);    // Instinct MI210
+  EXPECT_NEAR(rated_tflops("xe_12.55", 448, 2400), 17.2, 0.1);  // Arc A750
+  EXPECT_EQ(rated_tflops("sm_250", 4, 1000), 0);
+  EXPECT_EQ(rated_tflops("sm_90", 132, 0), 0);
+}
+
+}  // namespace
+}  // namespace flopcheck
