@@ -42,11 +42,13 @@ set_target_properties(flopcheck-faulty PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/faulty)
 add_subdirectory(fakes/cuda)
 if(TARGET flopcheck-opencl)
-  add_library(opencl_disguise MODULE fakes/opencl_disguise.cpp)
-  target_include_directories(opencl_disguise SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR})
-  target_compile_options(opencl_disguise PRIVATE -fno-sanitize=all)
-  set_target_properties(opencl_disguise PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
-  flopcheck_isolate_runtime(opencl_disguise)
+  foreach(fake opencl_disguise opencl_slowdown)
+    add_library(${fake} MODULE fakes/${fake}.cpp)
+    target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR})
+    target_compile_options(${fake} PRIVATE -fno-sanitize=all)
+    set_target_properties(${fake} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+    flopcheck_isolate_runtime(${fake})
+  endforeach()
 endif()
 
 # The distribution's interpreter comes first, because that is where its pytest package goes.

@@ -76,6 +76,10 @@ def toolkit_file(name):
     return need_path(Path(need(shutil.which("nvcc"), "nvcc")).parent.parent / "lib64" / name)
 
 
+def as_text(value):
+    return value if isinstance(value, bytes) else str(value)
+
+
 def environment(extra=None):
     """A value of None unsets a variable."""
     # A folder with no .icd file registers no driver. In a job, empty lists withhold any real GPU.
@@ -89,14 +93,14 @@ def environment(extra=None):
         "ZE_AFFINITY_MASK": "",
         **(extra or {}),
     }
-    return {name: str(value) for name, value in variables.items() if value is not None}
+    return {name: as_text(value) for name, value in variables.items() if value is not None}
 
 
 def execute(command, env=None, **options):
     # NVIDIA's real libcuda would create nodes in /dev if it had root's right to.
     guard = ["setpriv", "--bounding-set=-mknod"] if os.geteuid() == 0 else []
     return subprocess.run(
-        [*guard, *map(str, command)],
+        [*guard, *map(as_text, command)],
         env=environment(env),
         capture_output=True,
         encoding="utf-8",

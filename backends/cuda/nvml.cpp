@@ -87,6 +87,13 @@ class Card {
     return ask("nvmlDeviceGetPowerUsage");
   }
 
+  std::optional<unsigned long long> free_memory_bytes() const {
+    std::array<unsigned long long, 3> total_free_used{};
+    if (call("nvmlDeviceGetMemoryInfo", handle_, total_free_used.data()) != success)
+      return std::nullopt;
+    return total_free_used[1];
+  }
+
   std::optional<std::string> throttle_reasons() const {
     auto bits = ask<unsigned long long>("nvmlDeviceGetCurrentClocksEventReasons");
     if (!bits) bits = ask<unsigned long long>("nvmlDeviceGetCurrentClocksThrottleReasons");
@@ -153,6 +160,7 @@ kit::Pairs nvml_telemetry(const std::string& pci_address) {
                                                  counter_volatile));
   add("mig", card.mode("nvmlDeviceGetMigMode"));
   add("other_processes", card.other_processes());
+  add("free_memory_bytes", card.free_memory_bytes());
   return readings;
 }
 

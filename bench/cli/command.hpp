@@ -16,14 +16,23 @@ struct Option {
   std::string value;  // What its value is called; empty for a flag.
   std::string help;
   bool repeatable = false;
+  bool for_eval = false;  // A shell runs the output, so any failure must print a line that fails.
 };
+
+inline constexpr const char* failing_shell_line = "false\n";
 
 class Arguments {
  public:
+  Strings operands;
+  Strings command;  // What follows "--", where that is a program to run.
+
   void set(const std::string& name, Strings values) { values_[name] = std::move(values); }
 
   bool has(const std::string& name) const { return !list(name).empty(); }
-  const Strings& list(const std::string& name) const { return values_.at(name); }
+  // Empty too for an option that the command does not have.
+  Strings list(const std::string& name) const {
+    return values_.contains(name) ? values_.at(name) : Strings();
+  }
   std::string text(const std::string& name, const std::string& otherwise = "") const {
     return has(name) ? list(name).front() : otherwise;
   }
@@ -36,16 +45,21 @@ class Arguments {
   std::map<std::string, Strings> values_;
 };
 
+inline const std::string command_operand = "[-- COMMAND]";
+
 struct Command {
   std::string name;
   std::string help;
   std::vector<Option> options;
   std::function<int(const Arguments&)> execute;
+  std::string operands;  // As the usage line shows them; empty if it takes none.
 };
 
 Command run_command();
 Command devices_command();
 Command doctor_command();
+Command compare_command();
+Command pick_command();
 
 inline const Option json_option{"--json", "", "Print one JSON document instead of the table"};
 inline const Option timeout_option{

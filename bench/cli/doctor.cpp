@@ -1,10 +1,5 @@
-#include <cerrno>
-#include <cstring>
-#include <fstream>
-#include <iostream>
-
 #include "bench/cli/examination.hpp"
-#include "bench/facts/files.hpp"
+#include "bench/cli/input.hpp"
 #include "bench/facts/privacy.hpp"
 #include "bench/facts/programs/inspect.hpp"
 #include "bench/model/errors.hpp"
@@ -22,36 +17,32 @@ namespace {
 // The facts of a node with eight GPUs and several frameworks take a few hundred kilobytes.
 constexpr size_t max_input_bytes = 8 << 20;
 
-// `what` starts the message of a UsageError.
-std::string read_input(std::istream& from, const std::string& what) {
+std::string read_whole(const std::string& path) {
   std::string text(max_input_bytes + 1, '\0');
-  from.read(text.data(), static_cast<std::streamsize>(text.size()));
-  text.resize(from.gcount());
+  text.resize(
+      InputFile(path).bytes().sgetn(text.data(), static_cast<std::streamsize>(text.size())));
   if (text.size() > max_input_bytes) {
-    throw UsageError(what + ": it is larger than the limit of " + size_text(max_input_bytes));
+    throw UsageError("cannot read " + path + ": it is larger than the limit of " +
+                     size_text(max_input_bytes));
   }
   return text;
 }
 
 Run read_saved_facts(const std::string& path) {
-  const std::string what = "cannot read the facts in " + path;
-  std::ifstream file;
-  if (path != "-") {
-    if (is_folder(path)) throw UsageError(what + ": it is a folder");
-    file.open(path, std::ios::binary);
-    if (!file) throw UsageError(what + ": " + std::strerror(errno));
-  }
-  const std::string text = read_input(path == "-" ? std::cin : file, what);
+  const std::string text = read_whole(path);
   try {
     return parse_saved_facts(text);
   } catch (const UsageError& error) {
-    throw UsageError(what + ": " + error.what());
+    throw UsageError("cannot read the facts in " + path + ": " + error.what());
   }
 }
 
 Rewrite facts_writer(const Run& run) {
   return [&](std::istream& /*old*/, const TextSink& write) {
-    write(saved_facts_text(run, without_own_names));
+    Run shared = run;
+    for (Node& node : shared.machine.nodes) node.group = unless_own_name(node.group);
+    for (auto& [name, value] : shared.machine.variables) value = unless_own_name(value);
+    write(saved_facts_text(shared, without_own_names));
   };
 }
 
@@ -72,7 +63,7 @@ void check_doctor_options(const Arguments& arguments) {
 std::optional<std::string> error_to_explain(const Arguments& arguments) {
   if (!arguments.has("--explain")) return std::nullopt;
   std::string text = arguments.text("--explain");
-  if (text == "-") text = read_input(std::cin, "cannot explain the standard input");
+  if (text == "-") text = read_whole(text);
   if (trim(text).empty()) throw UsageError("--explain needs the text of an error");
   return text;
 }

@@ -9,28 +9,42 @@
 #include "bench/facts/environment.hpp"
 #include "bench/facts/host.hpp"
 #include "bench/facts/machine.hpp"
+#include "bench/facts/privacy.hpp"
 #include "bench/measure/discovery.hpp"
 #include "bench/measure/installation.hpp"
 #include "bench/measure/scouts.hpp"
 #include "bench/measure/signals.hpp"
 #include "bench/model/errors.hpp"
+#include "bench/model/listing.hpp"
 #include "bench/report/progress.hpp"
 #include "bench/verdict/catalog.hpp"
+#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
 
+constexpr size_t max_cases = 1000;
+
 Policy policy_from(const Arguments& arguments) {
-  Policy policy{.ignored_codes = arguments.names("--ignore")};
+  Policy policy{.ignored_codes = ignored_codes(arguments)};
   for (const std::string& text : arguments.list("--expect")) {
     policy.expectations.push_back(parse_expectation(text));
   }
-  for (const std::string& code : policy.ignored_codes) {
-    if (contains(finding_codes(), code)) continue;
-    throw UsageError("unknown finding code '" + code + "'; the codes are " +
-                     join(finding_codes(), ", "));
-  }
   return policy;
+}
+
+// What a comparison opens with.
+void record_versions(const Machine& machine, Properties& environment) {
+  const auto record = [&](const char* name, const std::string& text) {
+    if (!text.empty()) environment[name] = without_own_names(text);
+  };
+  record("glibc", machine.host.glibc);
+  record("cpu_governor", join(machine.host.governors, " "));
+  record("nvidia_module", trim(machine.nvidia.version + " " + machine.nvidia.flavour));
+  for (const char* name : {"libcuda.so.1", "libOpenCL.so.1"}) {
+    if (const Library* library = found_library(machine.libraries, name))
+      record(name, library->real_path);
+  }
 }
 
 std::vector<Target> targets_for(const Inventory& inventory, const Examination& examination) {
@@ -46,8 +60,28 @@ std::vector<Target> targets_for(const Inventory& inventory, const Examination& e
 
 }  // namespace
 
+Strings ignored_codes(const Arguments& arguments) {
+  Strings codes = arguments.names("--ignore");
+  for (const std::string& code : codes) {
+    if (contains(finding_codes(), code)) continue;
+    throw UsageError("unknown finding code '" + code + "'; the codes are " +
+                     join(finding_codes(), ", "));
+  }
+  return codes;
+}
+
+std::vector<Case> cases_from(const Arguments& arguments, const char* otherwise) {
+  const Strings texts = arguments.has("--case") ? arguments.list("--case") : Strings{otherwise};
+  if (texts.size() > max_cases)
+    throw UsageError(fmt::format("too many cases; the limit is {}", max_cases));
+  std::vector<Case> cases;
+  for (const std::string& text : texts) add_once(cases, parse_case(text));
+  return cases;
+}
+
 Examination::Examination(const Arguments& arguments, const Suite& suite)
-    : filters{arguments.names("--backend"), arguments.list("--device")},
+    : filters{arguments.names("--backend"), arguments.list("--device"),
+              arguments.names("--implementation")},
       policy(policy_from(arguments)),
       options{.suite = suite} {
   options.worker.timeout_s = arguments.seconds("--timeout").value_or(options.worker.timeout_s);
@@ -59,7 +93,8 @@ Run new_run() {
   return {.id = fmt::format("{:%Y%m%dT%H%M%SZ}-{:08x}", now, std::random_device()()),
           .timestamp = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now),
           .host = host_name(),
-          .environment = describe_environment()};
+          .environment = describe_environment(),
+          .tool_version = FLOPCHECK_VERSION};
 }
 
 void survey(const Filters& filters, const WorkerOptions& options, Run& run) {
@@ -81,6 +116,7 @@ void survey(const Filters& filters, const WorkerOptions& options, Run& run) {
     return find_backend(inventory, name)->state != PluginState::not_asked;
   };
   run.machine = read_machine();
+  record_versions(run.machine, run.environment);
   Scouts scouts(run.machine, {asked("cuda"), asked("opencl")}, options.timeout_s);
   Progress progress;
   for (Backend& backend : inventory) {
@@ -88,6 +124,7 @@ void survey(const Filters& filters, const WorkerOptions& options, Run& run) {
                  [&](const std::string& driver) { progress.show("listing devices: " + driver); });
   }
   progress.show("loading the drivers as a program would");
+  excuse_placeholders(run.machine, inventory);
   scouts.finish(inventory);
   progress.clear();
 }
@@ -96,9 +133,11 @@ void examine(const Examination& examination, Run& run) {
   const double start_s = now_s();
   const double throttled_before = throttled_periods();
   survey(examination.filters, examination.options.worker, run);
+  std::vector<Target> targets = targets_for(run.inventory, examination);
+  if (examination.adjust_targets) examination.adjust_targets(targets);
   Progress progress;
   measure(
-      targets_for(run.inventory, examination), examination.options,
+      targets, examination.options,
       [&](const std::string& activity, double done) { progress.show(activity, done); }, run);
   append(run.devices, failed_drivers(run.inventory, examination.filters));
   progress.clear();

@@ -17,6 +17,14 @@ inline const Option expect_option{
 inline const Option ignore_option{"--ignore", "CODE",
                                   "Turn findings with this code into notes; repeatable", true};
 
+inline const Option implementation_option{
+    "--implementation", "NAME", "portable (the default), or a library such as eigen; repeatable",
+    true};
+
+// These throw a UsageError.
+Strings ignored_codes(const Arguments& arguments);
+std::vector<Case> cases_from(const Arguments& arguments, const char* otherwise = "");
+
 struct Examination {
   // From the options above and --timeout. Throws a UsageError.
   Examination(const Arguments& arguments, const Suite& suite);
@@ -24,6 +32,7 @@ struct Examination {
   Filters filters;
   Policy policy;
   MeasureOptions options;
+  std::function<void(std::vector<Target>&)> adjust_targets;
 };
 
 // With its id, time, host and environment.

@@ -64,12 +64,46 @@ Arguments collect(const CLI::App& parser, const Command& command) {
         throw UsageError(fmt::format("{} needs a value before {}", name, value));
     }
   }
-  const Strings extras = parser.remaining();
-  if (extras.empty()) return arguments;
-  throw UsageError(
-      fmt::format("{} '{}'; the options of `{}` are {}",
-                  extras.front().starts_with('-') ? "unknown option" : "unexpected argument",
-                  extras.front(), command.name, join(names, ", ")));
+  for (const std::string& extra : parser.remaining()) {
+    const bool is_option = extra.starts_with('-') && extra != "-";
+    if (is_option || command.operands.empty() || command.operands == command_operand) {
+      throw UsageError(fmt::format("{} '{}'; the options of `{}` are {}",
+                                   is_option ? "unknown option" : "unexpected argument", extra,
+                                   command.name, join(names, ", ")));
+    }
+    arguments.operands.push_back(extra);
+  }
+  return arguments;
+}
+
+// `commands_help` is for --help.
+int parse_and_execute(const Command& command, Strings words, const std::string& version,
+                      const std::string& commands_help) {
+  const auto dashes = command.operands.empty() ? words.end() : std::ranges::find(words, "--");
+  const Strings rest(dashes + (dashes == words.end() ? 0 : 1), words.end());
+  if (dashes != words.end() && rest.empty()) throw UsageError("nothing follows --");
+  words.erase(dashes, words.end());
+
+  CLI::App parser(command.help, "flopcheck " + command.name);
+  parser.allow_extras();
+  parser.set_version_flag("--version", version, "Print the version and what this build supports");
+  add_options(parser, command);
+  try {
+    parser.parse(Strings(words.rbegin(), words.rend()));
+  } catch (const CLI::CallForHelp&) {
+    write_standard_output(
+        replaced(trim(parser.help()), "[OPTIONS]", trim("[OPTIONS] " + command.operands)) + "\n" +
+        commands_help + "\n" + exit_codes_help + "\n");
+    return exit_healthy;
+  } catch (const CLI::CallForVersion&) {
+    write_standard_output(version);
+    return exit_healthy;
+  } catch (const CLI::Error& error) {
+    throw UsageError(error.what());
+  }
+  Arguments arguments = collect(parser, command);
+  append(command.operands == command_operand ? arguments.command : arguments.operands, rest);
+  return command.execute(arguments);
 }
 
 }  // namespace
@@ -95,23 +129,16 @@ int dispatch(const std::vector<Command>& commands, Strings words, const std::str
   }
   const bool bare = words.empty() || words.front().starts_with('-');
   const Command& command = take_command(commands, words);
-  CLI::App parser(command.help, "flopcheck " + command.name);
-  parser.allow_extras();
-  parser.set_version_flag("--version", version, "Print the version and what this build supports");
-  add_options(parser, command);
   try {
-    parser.parse(Strings(words.rbegin(), words.rend()));
-  } catch (const CLI::CallForHelp&) {
-    write_standard_output(trim(parser.help()) + "\n" + (bare ? overview(commands) : "") + "\n" +
-                          exit_codes_help + "\n");
-    return exit_healthy;
-  } catch (const CLI::CallForVersion&) {
-    write_standard_output(version);
-    return exit_healthy;
-  } catch (const CLI::Error& error) {
-    throw UsageError(error.what());
+    return parse_and_execute(command, words, version, bare ? overview(commands) : "");
+  } catch (...) {
+    words.erase(std::ranges::find(words, "--"), words.end());
+    for (const Option& option : command.options) {
+      if (option.for_eval && contains(words, option.name))
+        write_standard_output(failing_shell_line);
+    }
+    throw;
   }
-  return command.execute(collect(parser, command));
 }
 
 }  // namespace flopcheck

@@ -2,12 +2,13 @@
 
 #include <sstream>
 
-#include "bench/cli/command.hpp"
-#include "bench/cli/examination.hpp"
+#include "bench/cli/baseline.hpp"
 #include "bench/facts/clock.hpp"
 #include "bench/model/errors.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/csv_rows.hpp"
 #include "bench/report/json.hpp"
+#include "bench/report/kept_runs.hpp"
 #include "bench/report/output_file.hpp"
 #include "bench/report/progress.hpp"
 #include "bench/report/terminal.hpp"
@@ -19,17 +20,11 @@ namespace {
 // Both stand in every row.
 constexpr size_t max_label_bytes = 1024;
 constexpr size_t max_host_bytes = 255;
-constexpr size_t max_cases = 1000;
 
 Suite suite_from(const Arguments& arguments) {
   if (!arguments.has("--case"))
     return suite_named(lower_case(arguments.text("--suite", "standard")));
-  if (arguments.list("--case").size() > max_cases) {
-    throw UsageError(fmt::format("too many cases; the limit is {}", max_cases));
-  }
-  std::vector<Case> cases;
-  for (const std::string& text : arguments.list("--case")) cases.push_back(parse_case(text));
-  Suite suite = custom_suite(cases);
+  Suite suite = custom_suite(cases_from(arguments));
   // With both, the suite says how carefully to measure, and the cases say what.
   if (arguments.has("--suite")) {
     const Suite named = suite_named(lower_case(arguments.text("--suite")));
@@ -73,51 +68,102 @@ void check_outputs(const Arguments& arguments, const Run& run) {
   rehearse_rewrite(path, csv_writer(arguments, run));
 }
 
-void write_outputs(const Arguments& arguments, const Run& run) {
+void write_outputs(const Arguments& arguments, const Run& run,
+                   const std::optional<Comparison>& comparison) {
   const bool has_rows = std::ranges::any_of(
       run.devices, [](const DeviceRun& device) { return !device.results.empty(); });
+  const Palette palette = output_palette();
+  const std::string report =
+      arguments.has("--json")
+          ? run_json(run, comparison)
+          : run_text(run, palette) +
+                (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
+                conclusion_text(run, palette);
+  keep_run(run);
   // A run that was stopped before its first row has nothing to replace an earlier file with.
   write_file_and_report(has_rows || run.signal == 0 ? arguments.text("--csv") : "",
-                        csv_writer(arguments, run),
-                        arguments.has("--json") ? run_json(run) : run_text(run, output_palette()));
+                        csv_writer(arguments, run), report);
+}
+
+// Empty without --baseline.
+std::vector<Run> baseline_from(const Arguments& arguments, const Run& run, Match match) {
+  Strings paths = arguments.list("--baseline");
+  for (const char* option : {"--threshold", "--match", "--before"}) {
+    if (paths.empty() && arguments.has(option))
+      throw UsageError(std::string(option) + " needs --baseline");
+  }
+  for (std::string& path : paths) {
+    if (path != "last") continue;
+    path = newest_healthy_run(match == Match::model ? std::nullopt : std::optional(run.host));
+    if (!path.empty()) continue;
+    throw UsageError("--baseline last: " +
+                     (kept_runs_folder().empty()
+                          ? "runs are not kept here"
+                          : kept_runs_folder() + " has no healthy run of " + run.host));
+  }
+  return read_baseline(paths, arguments, run);
+}
+
+Comparison judge_against(const std::vector<Run>& baseline, ComparePolicy policy,
+                         const Examination& examination, Run& run) {
+  confirm_suspects(compare_runs(baseline, run, policy), examination, run);
+  judge(run, examination.policy);
+  policy.needs_confirmation = true;
+  Comparison comparison = compare_runs(baseline, run, policy);
+  judge_comparison(run, comparison, examination.policy.ignored_codes);
+  return comparison;
 }
 
 int execute(const Arguments& arguments) {
   Examination examination(arguments, suite_from(arguments));
-  examination.filters.implementations = arguments.names("--implementation");
   if (const auto budget_s = arguments.seconds("--budget")) {
     examination.options.deadline_s = now_s() + *budget_s;
   }
   Run run = start_run(arguments);
+  const ComparePolicy policy = compare_policy(arguments);
+  const std::vector<Run> baseline = baseline_from(arguments, run, policy.match);
+  const bool own_cases = arguments.has("--suite") || arguments.has("--case");
+  if (!baseline.empty() && !own_cases) examination.options.suite = suite_of_baseline(baseline);
+  examination.adjust_targets = [&](std::vector<Target>& targets) {
+    require_baseline_cases(targets, baseline, run, examination, policy.match, own_cases);
+  };
   check_outputs(arguments, run);
 
   examine(examination, run);
   judge(run, examination.policy);
-  write_outputs(arguments, run);
+  write_outputs(arguments, run,
+                baseline.empty()
+                    ? std::nullopt
+                    : std::optional(judge_against(baseline, policy, examination, run)));
   return exit_code_of(run);
 }
 
 }  // namespace
 
 Command run_command() {
-  return {"run",
-          "Measure and verify every device, and give a verdict",
-          {{"--suite", "NAME", "quick, standard (the default) or full"},
-           {"--case", "SPEC", "Measure gemm:MxNxK or lstm:BxIxH instead; repeatable", true},
-           backend_option,
-           device_option,
-           {"--implementation", "NAME",
-            "portable (the default), or a library such as eigen; repeatable", true},
-           expect_option,
-           {"--csv", "FILE", "Write the results to FILE, or to standard output for -"},
-           {"--append", "", "Add to the CSV file instead of replacing it"},
-           {"--label", "TEXT", "A label for every row"},
-           {"--host", "NAME", "Record this instead of the machine's name"},
-           timeout_option,
-           {"--budget", "SECONDS", "Drop rounds and cases to finish in about this long"},
-           ignore_option,
-           json_option},
-          execute};
+  return {
+      "run",
+      "Measure and verify every device, and give a verdict",
+      {{"--suite", "NAME", "quick, standard (the default) or full"},
+       {"--case", "SPEC", "Measure gemm:MxNxK or lstm:BxIxH instead; repeatable", true},
+       backend_option,
+       device_option,
+       implementation_option,
+       expect_option,
+       {"--csv", "FILE", "Write the results to FILE, or to standard output for -"},
+       {"--append", "", "Add to the CSV file instead of replacing it"},
+       {"--label", "TEXT", "A label for every row"},
+       {"--host", "NAME", "Record this instead of the machine's name"},
+       {"--baseline", "FILE",
+        "Compare with this results file, or with `last`, the newest healthy run; repeatable", true},
+       threshold_option,
+       match_option,
+       before_option,
+       timeout_option,
+       {"--budget", "SECONDS", "Drop rounds and cases to finish in about this long"},
+       ignore_option,
+       json_option},
+      execute};
 }
 
 }  // namespace flopcheck

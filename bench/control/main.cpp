@@ -2,6 +2,7 @@
 // Its threads live for one request, so nothing of it runs during a device's slice.
 #include <future>
 #include <latch>
+#include <numeric>
 #include <thread>
 
 #include "bench/control/gemm.hpp"
@@ -63,10 +64,14 @@ class Control {
         return run_thread(gemms_[index], seconds);
       }));
     }
-    double total = 0;
-    for (auto& rate : rates) total += rate.get();
+    Numbers each;
+    each.reserve(rates.size());
+    for (auto& rate : rates) each.push_back(rate.get());
+    const double total = std::accumulate(each.begin(), each.end(), 0.0);
     const double offered_s = (now_s() - start_s) * static_cast<double>(gemms_.size());
-    return {{"gflops", total}, {"cpu_share", (process_cpu_s() - cpu_before_s) / offered_s}};
+    return {{"gflops", total},
+            {"balance", std::ranges::min(each) * static_cast<double>(each.size()) / total},
+            {"cpu_share", (process_cpu_s() - cpu_before_s) / offered_s}};
   }
 
   void stop_load() {

@@ -20,7 +20,7 @@ std::vector<Node> try_gpu_nodes() {
            !parse_count(file_name(path).substr(std::strlen("nvidia")));
   });
   append(paths, list_like("/dev/dri", "renderD"));
-  append(paths, {"/dev/kfd", "/dev/dxg"});
+  append(paths, {"/dev/kfd", "/dev/dxg", "/dev/nvmap"});
 
   std::vector<Node> nodes;
   for (const std::string& path : paths) {

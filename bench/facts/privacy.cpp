@@ -15,13 +15,15 @@ constexpr std::string_view path_ends = " \t\n:;,'\"()=";
 
 // A user called nvidia or ubuntu must not change what these say.
 bool is_system_path(std::string_view path) {
-  return std::ranges::any_of(split("/usr/ /lib /etc/ /proc/ /sys/ /dev/", " "),
-                             [&](const std::string& folder) { return path.starts_with(folder); });
+  return std::ranges::any_of(
+      split("/usr/lib /usr/local/cuda /usr/local/nvidia /lib/ /lib64/ /etc/ /proc/ /sys/ /dev/",
+            " "),
+      [&](const std::string& folder) { return path.starts_with(folder); });
 }
 
 void replace_word(std::string& path, const std::string& word) {
   const auto is_border = [&](size_t at) {
-    return at >= path.size() || std::isalnum(static_cast<unsigned char>(path[at])) == 0;
+    return at >= path.size() || std::isalpha(static_cast<unsigned char>(path[at])) == 0;
   };
   for (size_t at = path.find(word); at != std::string::npos; at = path.find(word, at + 1)) {
     if (is_border(at - 1) && is_border(at + word.size())) path.replace(at, word.size(), "USER");
@@ -32,7 +34,8 @@ std::string private_path(std::string path, const std::string& home, const String
   if (home.size() > 1 && (path + "/").starts_with(home + "/")) path.replace(0, home.size(), "~");
   const std::string homes = "/home/";
   if (const size_t at = path.find(homes); at != std::string::npos) {
-    const size_t start = at + homes.size();
+    size_t start = at + homes.size();
+    if (path.compare(start, 6, "users/") == 0) start += 6;
     path.replace(start, path.find('/', start) - start, "USER");
   }
   if (is_system_path(path)) return path;
@@ -40,6 +43,15 @@ std::string private_path(std::string path, const std::string& home, const String
     if (!name.empty()) replace_word(path, name);
   }
   return path;
+}
+
+const Strings& own_names() {
+  static const Strings names = [] {
+    const passwd* user = getpwuid(getuid());
+    return Strings{user == nullptr ? "" : user->pw_name, environment_text("USER"),
+                   environment_text("SUDO_USER"), host_name()};
+  }();
+  return names;
 }
 
 }  // namespace
@@ -59,15 +71,14 @@ std::string without_names(const std::string& text, const std::string& home, cons
   return shared;
 }
 
+std::string unless_own_name(const std::string& text) {
+  return !text.empty() && text != "root" && contains(own_names(), text) ? "USER" : text;
+}
+
 std::string without_own_names(const std::string& text) {
-  static const Strings names = [] {
-    const passwd* user = getpwuid(getuid());
-    return Strings{user == nullptr ? "" : user->pw_name, environment_text("USER"),
-                   environment_text("SUDO_USER"), host_name()};
-  }();
   std::string home = environment_text("HOME");
   while (home.ends_with('/')) home.pop_back();
-  return without_names(text, home, names);
+  return without_names(text, home, own_names());
 }
 
 }  // namespace flopcheck

@@ -14,4 +14,7 @@ std::string without_names(const std::string& text, const std::string& home, cons
 // With this process's own.
 std::string without_own_names(const std::string& text);
 
+// The same for text that holds no path and means nothing to the rules, such as a group's name.
+std::string unless_own_name(const std::string& text);
+
 }  // namespace flopcheck

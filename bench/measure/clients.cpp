@@ -121,6 +121,14 @@ Properties WorkerClient::read_telemetry(uint32_t repeats, double after_s) {
              "reading telemetry");
 }
 
+Properties WorkerClient::read_state() {
+  return ask(process_, {{"op", "state"}}, options_, "reading telemetry");
+}
+
+double WorkerClient::time_transfers() {
+  return ask(process_, {{"op", "transfers"}}, case_options_, "copying buffers");
+}
+
 CheckResult WorkerClient::run_check(const std::string& name) {
   return ask(process_, {{"op", "check"}, {"name", name}}, options_, "running a check");
 }
@@ -136,14 +144,14 @@ ControlClient::ControlClient(ControlRun& record, double timeout_s)
   }
 }
 
-std::optional<double> ControlClient::slice(double seconds, const Process& other) {
+std::optional<ControlSlice> ControlClient::slice(double seconds, const Process& other) {
   other.pause();
   const auto reply =
       ask_control(process_, record_, {{"op", "slice"}, {"seconds", seconds}}, timeout_s_);
   other.resume();
   if (!reply) return std::nullopt;
-  record_.cpu_shares.push_back(reply->at("cpu_share"));
-  return record_.rates.emplace_back(reply->at("gflops"));
+  return ControlSlice{record_.rates.emplace_back(reply->at("gflops")), reply->at("balance"),
+                      record_.cpu_shares.emplace_back(reply->at("cpu_share"))};
 }
 
 bool ControlClient::set_load(bool on) {

@@ -38,6 +38,10 @@ class WorkerClient {
   Sample warm_up(uint32_t repeats);
   Sample measure(uint32_t repeats, bool sleeping = false);
   Properties read_telemetry(uint32_t repeats, double after_s);
+  // The telemetry of a device that we leave idle.
+  Properties read_state();
+  // The seconds that the prepared case's inputs and outputs take to copy. It spoils the case.
+  double time_transfers();
   CheckResult run_check(const std::string& name);
 
   const Process& process() const { return process_; }
@@ -48,13 +52,19 @@ class WorkerClient {
   Process process_;
 };
 
+struct ControlSlice {
+  double gflops;
+  double balance;
+  double cpu_share;
+};
+
 // Its failures go into the record and are not thrown: devices are then measured without it.
 class ControlClient {
  public:
   ControlClient(ControlRun& record, double timeout_s);
 
-  // The control's rate over a slice of this length, during which `other` is paused.
-  std::optional<double> slice(double seconds, const Process& other);
+  // One slice of this length, during which `other` is paused.
+  std::optional<ControlSlice> slice(double seconds, const Process& other);
   // Occupies every CPU, or stops doing so. False if that failed.
   bool set_load(bool on);
 

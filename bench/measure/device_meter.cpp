@@ -42,20 +42,24 @@ DeviceMeter::DeviceMeter(const Target& target, const MeasureOptions& options) : 
   for (const std::string& implementation : target.implementations) {
     for (const SuiteCase& entry : options.suite.cases) rows.push_back({entry.what, implementation});
   }
-  if (!target.device.unsupported.empty()) {
-    for (Result& row : rows) {
-      row.outcome = Outcome::unsupported;
-      row.detail = target.device.unsupported;
-    }
-    return;
-  }
-  for (const std::string& name : options.suite.runs_checks ? target.checks : Strings()) {
+  const bool drivable = target.device.unsupported.empty();
+  for (const std::string& name : options.suite.runs_checks&& drivable ? target.checks : Strings()) {
     rows.push_back({.what = {name, {}, ""}, .implementation = driver_check, .optional = true});
   }
-  for (const std::string& library : target.standard_libraries) {
+  for (const std::string& library : drivable ? target.standard_libraries : Strings()) {
     for (const Case& what : options.suite.library_cases) {
       rows.push_back({.what = what, .implementation = library, .optional = true});
     }
+  }
+  for (const auto& [what, implementation] : target.required) {
+    if (find_result(device_, what, implementation) == nullptr)
+      rows.push_back({what, implementation});
+  }
+  for (Result& row : rows) {
+    row.required = contains(target.required, std::pair(row.what, row.implementation));
+    if (drivable) continue;
+    row.outcome = Outcome::unsupported;
+    row.detail = target.device.unsupported;
   }
 }
 
@@ -137,14 +141,14 @@ void DeviceMeter::run_probe(ControlClient& control, const ControlRun& host) {
   // Sizes for a data-centre GPU stay only where one may be at work.
   const bool maybe_gpu = device_.runs_on == RunsOn::unknown && device_.device.type != "cpu";
   std::erase_if(device_.results, [&](const Result& result) {
-    return !maybe_gpu && result.implementation != driver_check &&
+    return !maybe_gpu && !result.required && result.implementation != driver_check &&
            std::ranges::find(options_.suite.cases, result.what, &SuiteCase::what)->off_host_only;
   });
 }
 
 bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
-  const double limit_s = std::min(options_.suite.max_launch_s,
-                                  max_launch_share_of_timeout * options_.worker.timeout_s);
+  const double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
+  const double limit_s = result.required ? safe_s : std::min(options_.suite.max_launch_s, safe_s);
   if (launch_s <= limit_s || result.what == smallest_case()) return false;
   // A case that could never fit says so, whatever its speed.
   try {

@@ -24,13 +24,21 @@ __attribute__((no_sanitize("address", "undefined"))) bool begins_with(const char
   return true;
 }
 
+constexpr size_t max_hidden = 256;
+char* hidden_variables[max_hidden];
+size_t hidden_count = 0;
+
 // The library takes its flags' defaults from BENCHMARK_* and V while it is being loaded, before
 // main. They could filter or repeat our benchmarks, or print, so they are removed earlier still.
 __attribute__((no_sanitize("address", "undefined"))) void hide_benchmark_variables(
     int /*argc*/, char** /*argv*/, char** environment) {
   char** kept = environment;
   for (char** entry = environment; *entry != nullptr; ++entry) {
-    if (!begins_with(*entry, "BENCHMARK_") && !begins_with(*entry, "V=")) *kept++ = *entry;
+    if (!begins_with(*entry, "BENCHMARK_") && !begins_with(*entry, "V=")) {
+      *kept++ = *entry;
+    } else if (hidden_count < max_hidden) {
+      hidden_variables[hidden_count++] = *entry;
+    }
   }
   *kept = nullptr;
 }
@@ -38,6 +46,10 @@ __attribute__((no_sanitize("address", "undefined"))) void hide_benchmark_variabl
 [[gnu::used, gnu::section(".preinit_array")]] const auto early_hook = &hide_benchmark_variables;
 
 }  // namespace
+
+void restore_benchmark_variables() {
+  for (size_t index = 0; index < hidden_count; ++index) putenv(hidden_variables[index]);
+}
 
 void run_benchmark(const std::string& name, int iterations,
                    const std::function<double()>& iteration) {

@@ -29,6 +29,10 @@ void catch_signals() {
   std::signal(SIGCHLD, SIG_DFL);
 }
 
+void release_signals() {
+  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+}
+
 int caught_signal() {
   return first_signal;
 }

@@ -50,10 +50,14 @@ void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pac
       std::min(slices, static_cast<int>(repeats_for(slices * slice_s, pace.launch_s)));
   const double operations = operation_count(result.what);
   Round round;
+  Numbers cpu_shares;
   run_benchmark(device.device.handle + "/" + case_text(result.what), iterations, [&] {
     if (control != nullptr) {
-      if (const auto rate = control->slice(slice_s, worker.process()))
-        round.control_rates.push_back(*rate);
+      if (const auto slice = control->slice(slice_s, worker.process())) {
+        round.control_rates.push_back(slice->gflops);
+        round.control_balances.push_back(slice->balance);
+        cpu_shares.push_back(slice->cpu_share);
+      }
     }
     const Sample sample = worker.measure(pace.repeats);
     if (const auto error = sample.verification.error) {
@@ -61,14 +65,17 @@ void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pac
     }
     require_right(sample);
     observe(device.timer, sample);
-    const double seconds = trusted_seconds(sample);
+    // On the host a driver's own overhead takes the same CPUs, and its clock may leave that out.
+    const double seconds = control == nullptr ? trusted_seconds(sample) : sample.wall_s;
     round.rates.push_back(operations * sample.repeats / seconds * 1e-9);
     return seconds;
   });
   if (result.rounds.empty()) {
     const auto repeats = static_cast<uint32_t>(std::ceil(telemetry_load_s / pace.launch_s));
     result.telemetry = worker.read_telemetry(repeats, telemetry_after_s);
+    result.transfer_s = device.device.uses_host_memory ? 0 : worker.time_transfers();
   }
+  if (!cpu_shares.empty()) round.cpu_share = median(cpu_shares);
   result.rounds.push_back(round);
   device.verified = true;
 }

@@ -56,9 +56,10 @@ void for_each_row(std::istream& input, const std::string& name, Columns& columns
                   const Visit& visit) {
   input.clear();
   input.seekg(0);
-  CsvReader reader(input, name);
+  CsvReader reader(*input.rdbuf(), name);
   std::vector<size_t> places;
-  for (Strings cells; reader.next(cells);) {
+  while (reader.next()) {
+    const Strings cells = reader.texts();
     if (is_header(cells)) {
       places = columns.place(cells);
     } else if (places.empty()) {

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "bench/model/errors.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr int end_of_input = std::char_traits<char>::eof();
+constexpr size_t chunk_bytes = 1 << 18;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Spreadsheets may skip blanks before they look for a formula.
 bool needs_escape(std::string_view text) {
@@ -27,6 +30,12 @@ std::string unescape_cell(std::string_view cell) {
                                                                             : cell);
 }
 
+std::string undoubled(std::string_view bytes) {
+  std::string text;
+  for (size_t at = 0; at < bytes.size(); at += bytes[at] == '"' ? 2 : 1) text += bytes[at];
+  return text;
+}
+
 std::string csv_record(const Strings& cells) {
   std::string record;
   for (const std::string& cell : cells) {
@@ -43,54 +52,105 @@ std::string csv_record(const Strings& cells) {
   return record + "\r\n";
 }
 
-CsvReader::CsvReader(std::istream& input, std::string name)
-    : input_(*input.rdbuf()), name_(std::move(name)) {}
-
-void CsvReader::refuse(const std::string& cause) const {
-  throw UsageError(fmt::format("{}, line {}: {}", name_, record_line_, cause));
+void refuse_line(const std::string& file, size_t line, const std::string& cause) {
+  throw UsageError(fmt::format("{}, line {}: {}", file, line, cause));
 }
 
-bool CsvReader::next(Strings& cells) {
-  while (read_record(cells)) {
-    if (!std::ranges::all_of(cells, [](const std::string& cell) { return trim(cell).empty(); }))
-      return true;
-  }
-  return false;
+CsvReader::CsvReader(std::streambuf& input, std::string name)
+    : input_(input), name_(std::move(name)) {}
+
+bool CsvReader::next() {
+  const auto is_blank = [](const Cell& cell) {
+    return cell.bytes.find_first_not_of(" \t\r\n") == std::string_view::npos;
+  };
+  do {
+    start_ += length_;
+    line_ += lines_spanned_;
+    split_record();
+  } while (length_ > 0 && std::ranges::all_of(cells_, is_blank));
+  return length_ > 0;
 }
 
-int CsvReader::take() {
-  const int byte = input_.sbumpc();
-  if (byte == 0) refuse("it holds a NUL byte, so it is UTF-16 or not text; save it as UTF-8");
-  if (byte == '\n' || (byte == '\r' && input_.sgetc() != '\n')) ++line_;
-  if (++record_bytes_ > max_record_bytes) {
+void CsvReader::set_delimiter(char delimiter) {
+  delimiter_ = delimiter;
+  split_record();
+}
+
+Strings CsvReader::texts() const {
+  Strings all;
+  for (const auto& [bytes, quoted] : cells_)
+    all.push_back(quoted ? undoubled(bytes) : std::string(bytes));
+  return all;
+}
+
+void CsvReader::split_record() {
+  while (!try_split() && filled_ - start_ <= max_record_bytes) refill();
+  if (length_ > max_record_bytes) {
     refuse("the row is longer than the limit of " + size_text(max_record_bytes));
   }
-  return byte;
-}
-
-void CsvReader::read_quoted(std::string& cell) {
-  for (int byte = take(); byte != '"' || input_.sgetc() == '"'; byte = take()) {
-    if (byte == end_of_input) refuse("the file ends inside a quoted cell, so it was cut off");
-    cell += static_cast<char>(byte == '"' ? take() : byte);
+  if (std::memchr(&buffer_[start_], 0, length_) != nullptr) {
+    refuse("it holds a NUL byte, so it is damaged, or not text in this encoding");
   }
 }
 
-bool CsvReader::read_record(Strings& cells) {
-  record_line_ = line_;
-  record_bytes_ = 0;
-  cells.assign(1, "");
-  if (input_.sgetc() == end_of_input) return false;
-  for (int byte = take(); byte != '\n' && byte != '\r' && byte != end_of_input; byte = take()) {
-    if (byte == ',') {
-      cells.emplace_back();
-    } else if (byte == '"' && cells.back().empty()) {
-      read_quoted(cells.back());
-    } else {
-      cells.back() += static_cast<char>(byte);
-      // A byte order mark, at the top or where files were joined.
-      if (record_bytes_ == 3 && cells.front() == "\xEF\xBB\xBF") cells.front().clear();
+void CsvReader::refill() {
+  std::memmove(buffer_.data(), &buffer_[start_], filled_ - start_);
+  filled_ -= start_;
+  start_ = 0;
+  buffer_.resize(std::max(buffer_.size(), filled_ + chunk_bytes));
+  const std::streamsize count = input_.sgetn(&buffer_[filled_], chunk_bytes);
+  filled_ += count;
+  exhausted_ = count == 0;
+}
+
+// From after the opening quote to after the closing one. Null if the buffer ends first.
+const char* CsvReader::take_quoted(const char* at, const char* end) {
+  const char* first = at;
+  for (;; at += 2) {
+    at = static_cast<const char*>(std::memchr(at, '"', end - at));
+    if (at == nullptr && exhausted_)
+      refuse("the file ends inside a quoted cell, so it was cut off");
+    if (at == nullptr) return nullptr;
+    if (at + 1 == end || at[1] != '"') break;
+  }
+  const std::string_view bytes(first, at);
+  if (mentions(bytes, "\n")) lines_spanned_ += std::ranges::count(bytes, '\n');
+  cells_.push_back({bytes, true});
+  return at + 1;
+}
+
+// False if the record may go on beyond the buffer.
+bool CsvReader::try_split() {
+  const char* first = &buffer_[start_];
+  const char* end = &buffer_[filled_];
+  // At the top, or where files were joined.
+  const char* at = first + (std::string_view(first, end).starts_with(byte_order_mark) ? 3 : 0);
+  const char delimiter = delimiter_;
+  const auto ends_cell = [=](char byte) {
+    return byte == delimiter || byte == '\n' || byte == '\r';
+  };
+  cells_.clear();
+  lines_spanned_ = 1;
+  length_ = filled_ - start_;
+  do {
+    const char* cell = at;
+    while (at < end && *at == ' ') ++at;
+    if (at < end && *at == '"') {
+      at = take_quoted(at + 1, end);
+      if (at == nullptr) return false;
+      while (at < end && *at == ' ') ++at;
+      // Text after the closing quote makes the quotes a part of the cell.
+      if (at < end && !ends_cell(*at))
+        cells_.pop_back();
+      else
+        cell = nullptr;
     }
-  }
+    while (at < end && !ends_cell(*at)) ++at;
+    if (cell != nullptr) cells_.push_back({{cell, at}, false});
+    if (at + 1 >= end && !exhausted_) return false;
+  } while (at < end && *at++ == delimiter);
+  if (at < end && at[-1] == '\r' && *at == '\n') ++at;
+  length_ = at - first;
   return true;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstddef>
-#include <istream>
+#include <streambuf>
 #include <string>
 #include <string_view>
 
@@ -14,33 +14,61 @@ namespace flopcheck {
 std::string escape_cell(std::string_view text);
 std::string unescape_cell(std::string_view cell);
 
+// The text of a quoted cell, from the bytes between its quotes.
+std::string undoubled(std::string_view bytes);
+
 // One record with its CRLF. The cells are quoted where needed and otherwise left as they are.
 std::string csv_record(const Strings& cells);
 
+// Throws a UsageError with the file, the line and the cause.
+[[noreturn]] void refuse_line(const std::string& file, size_t line, const std::string& cause);
+
+// It copies no cell unless asked to, which is what makes a million rows quick.
 class CsvReader {
  public:
   // A row of ours is a few kilobytes.
   static constexpr size_t max_record_bytes = 1 << 20;
 
   // `name` is for messages.
-  CsvReader(std::istream& input, std::string name);
+  CsvReader(std::streambuf& input, std::string name);
 
   // Skips blank records. False at the end. Throws a UsageError with the file, line and cause.
-  bool next(Strings& cells);
+  bool next();
+  // Splits the present record again, and the later ones, at this character.
+  void set_delimiter(char delimiter);
+  char delimiter() const { return delimiter_; }
 
-  // Throws for the record that was read last.
-  [[noreturn]] void refuse(const std::string& cause) const;
+  size_t size() const { return cells_.size(); }
+  // Without its quotes, and with any doubled ones as they stand. Valid until the next record.
+  std::string_view view(size_t index) const { return cells_[index].bytes; }
+  bool is_quoted(size_t index) const { return cells_[index].quoted; }
+  Strings texts() const;
+
+  size_t line() const { return line_; }
+  [[noreturn]] void refuse(const std::string& cause) const { refuse_line(name_, line_, cause); }
 
  private:
-  bool read_record(Strings& cells);
-  int take();
-  void read_quoted(std::string& cell);
+  struct Cell {
+    std::string_view bytes;
+    bool quoted;
+  };
+
+  void split_record();
+  bool try_split();
+  const char* take_quoted(const char* at, const char* end);
+  void refill();
 
   std::streambuf& input_;
   std::string name_;
+  char delimiter_ = ',';
+  std::string buffer_;
+  size_t start_ = 0;   // Of the present record.
+  size_t length_ = 0;  // With its line end.
+  size_t filled_ = 0;
+  bool exhausted_ = false;
   size_t line_ = 1;
-  size_t record_line_ = 1;
-  size_t record_bytes_ = 0;
+  size_t lines_spanned_ = 0;
+  std::vector<Cell> cells_;
 };
 
 }  // namespace flopcheck

@@ -18,6 +18,7 @@ struct Library {
   Strings alternatives;
   std::string needed_by;  // The file or framework that wants it.
   bool required = false;  // Linked, or declared by a framework. Otherwise opened by name.
+  bool empty_file = false;
 };
 
 using Libraries = std::vector<Library>;

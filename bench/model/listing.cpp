@@ -9,6 +9,11 @@ bool lists(const Listing& listing, const Driver& driver) {
   });
 }
 
+bool awaits_host_driver(const Icd& icd, const Machine& machine) {
+  return !machine.host.container.empty() && icd.library.starts_with("libnvidia-opencl.") &&
+         icd.real_path.empty() && found_library(machine.libraries, "libcuda.so.1") == nullptr;
+}
+
 }  // namespace
 
 const std::vector<Driver>& opencl_drivers(const Inventory& inventory) {
@@ -44,6 +49,21 @@ std::vector<const Driver*> lost_drivers(const Machine& machine, const Inventory&
     if (!driver.devices.empty() && !lists(*ordinary, driver)) lost.push_back(&driver);
   }
   return lost;
+}
+
+void excuse_placeholders(const Machine& machine, Inventory& inventory) {
+  const Library* cuda = found_library(machine.libraries, "libcuda.so.1");
+  for (Backend& backend : inventory) {
+    for (Driver& driver : backend.drivers) {
+      const auto icd = std::ranges::find(machine.icds, driver.key, &Icd::key);
+      const bool hollow = driver.name == "nvidia" && !machine.host.container.empty() &&
+                          cuda != nullptr && cuda->empty_file;
+      if (driver.outcome == Outcome::error &&
+          (hollow || (icd != machine.icds.end() && awaits_host_driver(*icd, machine)))) {
+        driver.outcome = Outcome::absent;
+      }
+    }
+  }
 }
 
 const Listing* spoiling_experiment(const Machine& machine, const Driver& driver) {

@@ -24,6 +24,10 @@ bool loader_loads(const IcdLoader& loader, const Driver& driver, const Machine& 
 // not get. None if a driver that fails even alone explains that.
 std::vector<const Driver*> lost_drivers(const Machine& machine, const Inventory& inventory);
 
+// Marks as absent, not as failed, the drivers that a container without GPUs only has placeholders
+// for: an image's nvidia.icd, or the empty libcuda that a saved container leaves in its image.
+void excuse_placeholders(const Machine& machine, Inventory& inventory);
+
 // The experiment in which this driver lost its devices; null if it kept them in all.
 const Listing* spoiling_experiment(const Machine& machine, const Driver& driver);
 

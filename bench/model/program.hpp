@@ -22,6 +22,7 @@ struct VersionGap {
 struct GpuCode {
   std::string file;
   bool from_toolkit = false;  // The file is one of NVIDIA's libraries.
+  bool in_root = false;       // It is the program itself, and no library that it loads.
   Strings machine_code;
   Strings ptx;
   int ptx_version = 0;  // The newest: 84 for PTX ISA 8.4.

@@ -2,6 +2,14 @@
 
 namespace flopcheck {
 
+const Result* find_result(const DeviceRun& device, const Case& what,
+                          const std::string& implementation) {
+  const auto found = std::ranges::find_if(device.results, [&](const Result& result) {
+    return result.what == what && result.implementation == implementation;
+  });
+  return found == device.results.end() ? nullptr : &*found;
+}
+
 Numbers round_rates(const Result& result) {
   Numbers rates;
   for (const Round& round : result.rounds) rates.push_back(median(round.rates));

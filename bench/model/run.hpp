@@ -20,7 +20,9 @@ namespace flopcheck {
 // One case in one fresh worker: the rate of each slice, and of the control's slice before it.
 struct Round {
   Numbers rates;
-  Numbers control_rates;  // Empty for a device that does not run on the host.
+  Numbers control_rates;            // Empty for a device that does not run on the host.
+  std::optional<double> cpu_share;  // How much of their CPUs the control's threads got.
+  Numbers control_balances;         // For each slice, its slowest thread's rate over their mean.
 };
 
 // One device, case and implementation.
@@ -36,8 +38,11 @@ struct Result {
   bool optional = false;                 // The suite added it unasked.
   std::optional<double> error;           // The worst seen.
   std::optional<double> predicted_rate;  // For a case that was too slow to try.
+  std::optional<double> transfer_s;      // To copy its inputs to the device and its outputs back.
   Properties telemetry;
-  Strings findings;  // The codes of those that concern this row.
+  Strings findings;        // The codes of those that concern this row.
+  bool required = false;   // A baseline has it, so it is tried however slow it seems.
+  bool confirmed = false;  // It seemed slower than a baseline, and these rounds are a second look.
 };
 
 // A driver that failed before it listed a device appears as a placeholder, with its rows.
@@ -70,6 +75,14 @@ struct Scope {
   Strings skipped_plugin_folders;
 };
 
+// What a run did not look at, so that its absence is not taken for a loss.
+struct Coverage {
+  Strings unmeasured_devices;  // Listed, and left out.
+  Strings skipped_backends;
+  Strings undriven_backends;  // This build lacks their plugins.
+  Strings absent_libraries;
+};
+
 struct Verdict {
   int exit_code = 0;
   std::string word;  // "healthy", "fault", "inconclusive" or "interrupted"
@@ -97,7 +110,14 @@ struct Run {
   std::vector<DeviceRun> devices;
   std::vector<Finding> findings;
   Verdict verdict;
+  Coverage coverage;
+  std::string tool_version;
+  bool cut_off = false;  // It was interrupted, or its record has no end.
 };
+
+// Null if there is none.
+const Result* find_result(const DeviceRun& device, const Case& what,
+                          const std::string& implementation);
 
 // Each round's median rate.
 Numbers round_rates(const Result& result);

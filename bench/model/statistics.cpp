@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "bench/model/text.hpp"
+
 namespace flopcheck {
 namespace {
 
@@ -38,6 +40,11 @@ double t_quantile(double probability, double degrees_of_freedom) {
   return boost::math::quantile(boost::math::students_t(degrees_of_freedom), probability);
 }
 
+std::string interval_text(const std::optional<Estimate>& estimate, const char* otherwise) {
+  if (!estimate || !estimate->interval) return otherwise;
+  return number_text(estimate->interval->low) + " to " + number_text(estimate->interval->high);
+}
+
 // Noise multiplies a rate, so the interval is symmetric in the logarithm.
 Estimate estimate_from_rounds(const Numbers& rounds) {
   const double value = median(rounds);
@@ -46,6 +53,16 @@ Estimate estimate_from_rounds(const Numbers& rounds) {
   const double factor = std::exp(t_quantile(0.975, count - 1) * median_inefficiency *
                                  standard_deviation(logarithms(rounds)) / std::sqrt(count));
   return {value, Interval{value / factor, value * factor}};
+}
+
+Numbers rounds_giving(const Estimate& estimate) {
+  // These have a mean of 0 and a standard deviation of 1.
+  Numbers rounds = {-1, -1, 0, 1, 1};
+  const Interval interval = estimate.interval.value();
+  const double deviation = std::log(interval.high / interval.low) / 2 * std::sqrt(5.0) /
+                           (t_quantile(0.975, 4) * median_inefficiency);
+  for (double& round : rounds) round = estimate.value * std::exp(round * deviation);
+  return rounds;
 }
 
 }  // namespace flopcheck

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace flopcheck {
@@ -25,7 +26,13 @@ struct Estimate {
   std::optional<Interval> interval;  // 95%; nothing for a single round.
 };
 
+// "0.951 to 1.02", or `otherwise` if there is no interval.
+std::string interval_text(const std::optional<Estimate>& estimate, const char* otherwise);
+
 // The median of positive values, one for each round.
 Estimate estimate_from_rounds(const Numbers& rounds);
+
+// Five rounds from which that gives this estimate, for a file that has kept only the estimate.
+Numbers rounds_giving(const Estimate& estimate);
 
 }  // namespace flopcheck

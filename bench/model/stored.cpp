@@ -29,7 +29,7 @@ constexpr size_t max_saved_devices = 256;
     MEMBERS(__VA_ARGS__)                                            \
   }
 
-STORED(Library, name, path, real_path, found_by, alternatives, needed_by, required)
+STORED(Library, name, path, real_path, found_by, alternatives, needed_by, required, empty_file)
 STORED(Icd, key, readable, bytes, library, real_path)
 STORED(IcdLoader, path, kind, default_folder, reads_filenames, loads)
 STORED(PciDevice, address, parent, vendor_id, device_id, driver, render_node, virtual_function)
@@ -50,7 +50,7 @@ STORED(Machine, host, variables, pci, nodes, libraries, nvidia, cuda, cuda_unver
        cuda_unmasked, nvml, unwritable_jit_cache, loader, icds, system_icds, opencl_sdks, listings,
        affinity)
 STORED(VersionGap, file, library, needed, newest)
-STORED(GpuCode, file, from_toolkit, machine_code, ptx, ptx_version, bytes)
+STORED(GpuCode, file, from_toolkit, in_root, machine_code, ptx, ptx_version, bytes)
 STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_version,
        cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable)
 STORED(DeviceClaims, driver, driver_version, name, type, hardware_id, pci_address, architecture,

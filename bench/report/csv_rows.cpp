@@ -123,6 +123,7 @@ Row finding_row(const Run& run, const Finding& finding) {
   }
   row.set_findings({finding});
   row.set("detail", printable(finding_words(finding)));
+  row.set("extra", finding_extra_json(finding));
   return row;
 }
 

@@ -94,7 +94,9 @@ Json rounds_json(const Result& result) {
   if (result.outcome != Outcome::ok) return Json::array();
   return array_of(result.rounds, [](const Round& round) -> Json {
     return {{"rates", array_of(round.rates, number)},
-            {"control_rates", array_of(round.control_rates, number)}};
+            {"control_rates", array_of(round.control_rates, number)},
+            {"control_balances", array_of(round.control_balances, number)},
+            {"cpu_share", number(round.cpu_share)}};
   });
 }
 
@@ -122,6 +124,7 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"ratio_to_control", relative.empty() ? Json() : number(median(relative))},
           {"gflops_per_w", number(gflops_per_watt(result))},
           {"predicted_value", number(result.predicted_rate)},
+          {"transfer_s", number(result.transfer_s)},
           {"error", number(result.error)},
           {"findings", result.findings},
           {"detail", result.detail},
@@ -155,6 +158,52 @@ Json cause_json(const PossibleCause& cause) {
           {"standing", cause.standing},
           {"meaning", cause.meaning},
           {"fix", cause.fix}};
+}
+
+// Three members, which are null where the estimate or its interval is missing.
+Json estimate_json(const char* name, const std::optional<Estimate>& estimate) {
+  Json members = {
+      {name, estimate ? number(estimate->value) : Json()}, {"low", nullptr}, {"high", nullptr}};
+  if (estimate && estimate->interval) {
+    members["low"] = number(estimate->interval->low);
+    members["high"] = number(estimate->interval->high);
+  }
+  return members;
+}
+
+Json comparison_object(const Comparison& comparison) {
+  const auto label_json = [](const RunLabel& run) -> Json {
+    return {
+        {"run_id", run.id}, {"timestamp", run.timestamp}, {"host", run.host}, {"label", run.label}};
+  };
+  const auto difference_json = [](const Difference& one) -> Json {
+    return {{"what", one.what}, {"before", one.before}, {"after", one.after}};
+  };
+  const auto whole_json = [](const std::pair<const std::string, Estimate>& device) {
+    Json entry = {{"device_id", device.first}};
+    entry.update(estimate_json("ratio", device.second));
+    return entry;
+  };
+  const auto series_json = [](const SeriesChange& series) {
+    Json entry = {{"device_id", series.device_id},
+                  {"case", case_text(series.what)},
+                  {"implementation", series.implementation},
+                  {"change", change_name(series.change)},
+                  {"reason", series.reason},
+                  {"before", number(series.before)},
+                  {"after", number(series.after)},
+                  {"unit", series.unit},
+                  {"against_control", series.against_control}};
+    entry.update(estimate_json("ratio", series.ratio));
+    return entry;
+  };
+  return {{"before", array_of(comparison.before, label_json)},
+          {"after", label_json(comparison.after)},
+          {"threshold_percent", number(100 * comparison.threshold)},
+          {"differences", array_of(comparison.differences, difference_json)},
+          {"control_ratio", number(comparison.control_ratio)},
+          {"devices", array_of(comparison.device_ratios, whole_json)},
+          {"series", array_of(comparison.series, series_json)}};
 }
 
 Json run_document(const Run& run) {
@@ -192,8 +241,49 @@ Json run_document(const Run& run) {
 
 }  // namespace
 
-std::string run_json(const Run& run) {
-  return text_of(run_document(run), 2) + "\n";
+std::string run_json(const Run& run, const std::optional<Comparison>& comparison) {
+  Json document = run_document(run);
+  if (comparison) document["comparison"] = comparison_object(*comparison);
+  return text_of(document, 2) + "\n";
+}
+
+std::string comparison_json(const Comparison& comparison, const Run& after) {
+  const Json document = {{"format_version", 1},
+                         {"tool_version", FLOPCHECK_VERSION},
+                         {"verdict", after.verdict.word},
+                         {"reason", after.verdict.reason},
+                         {"exit_code", after.verdict.exit_code},
+                         {"findings", array_of(after.findings, finding_json)},
+                         {"comparison", comparison_object(comparison)}};
+  return text_of(document, 2) + "\n";
+}
+
+std::string ranking_json(const Ranking& ranking) {
+  const auto contender_json = [](const Contender& one) {
+    Json entry = {{"rank", one.rank},
+                  {"picked", one.picked},
+                  {"device_id", one.device.id},
+                  {"device_name", one.device.name},
+                  {"implementation", one.implementation}};
+    entry.update(estimate_json("value", one.rate));
+    return entry;
+  };
+  const auto exclusion_json = [](const Exclusion& one) -> Json {
+    return {{"device_id", one.device_id}, {"reason", one.reason}};
+  };
+  const std::vector<Device> winners = winners_of(ranking);
+  const Json document = {
+      {"format_version", 1},
+      {"tool_version", FLOPCHECK_VERSION},
+      {"exit_code", winners.empty() ? 1 : 0},
+      {"winners", array_of(winners, [](const Device& device) { return device.id; })},
+      {"reason", ranking.reason},
+      {"cases", ranking.cases},
+      {"with_transfers", ranking.with_transfers},
+      {"ranking", array_of(ranking.contenders, contender_json)},
+      {"excluded", array_of(ranking.excluded, exclusion_json)},
+      {"findings", array_of(ranking.findings, finding_json)}};
+  return text_of(document, 2) + "\n";
 }
 
 std::string doctor_json(const Run& run, const std::vector<Prospect>& prospects,
@@ -228,17 +318,34 @@ std::string result_extra_json(const Run& run, const DeviceRun& device, const Res
                 {"memory_bytes", device.device.memory_bytes},
                 {"environment", run.environment},
                 {"telemetry", result.telemetry}};
+  if (result.outcome != Outcome::ok) extra["outcome"] = info(result.outcome).name;
+  if (result.transfer_s) extra["transfer_s"] = number(result.transfer_s);
+  if (result.confirmed) extra["confirmed"] = true;
   if (result.predicted_rate) extra["predicted_value"] = number(result.predicted_rate);
   if (!device.driver_output.empty()) extra["driver_output"] = device.driver_output;
   return text_of(extra, -1);
 }
 
+std::string finding_extra_json(const Finding& finding) {
+  return text_of({{"subject", finding.subject},
+                  {"inconclusive", finding.inconclusive},
+                  {"ignored", finding.ignored}},
+                 -1);
+}
+
 std::string run_extra_json(const Run& run) {
-  const Json extra = {
-      {"exit_code", run.verdict.exit_code},   {"verdict", run.verdict.word},
-      {"not_tested", run.verdict.not_tested}, {"rounds", run.rounds},
-      {"rounds_done", run.rounds_done},       {"duration_s", number(run.duration_s)},
-      {"control", control_json(run.control)}, {"environment", run.environment}};
+  const Json extra = {{"exit_code", run.verdict.exit_code},
+                      {"verdict", run.verdict.word},
+                      {"not_tested", run.verdict.not_tested},
+                      {"rounds", run.rounds},
+                      {"rounds_done", run.rounds_done},
+                      {"duration_s", number(run.duration_s)},
+                      {"control", control_json(run.control)},
+                      {"environment", run.environment},
+                      {"unmeasured_devices", run.coverage.unmeasured_devices},
+                      {"skipped_backends", run.coverage.skipped_backends},
+                      {"undriven_backends", run.coverage.undriven_backends},
+                      {"absent_libraries", run.coverage.absent_libraries}};
   return text_of(extra, -1);
 }
 

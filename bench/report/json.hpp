@@ -3,18 +3,23 @@
 
 #include <string>
 
+#include "bench/model/comparison.hpp"
 #include "bench/model/diagnosis.hpp"
+#include "bench/model/ranking.hpp"
 #include "bench/model/run.hpp"
 
 namespace flopcheck {
 
-std::string run_json(const Run& run);
+std::string run_json(const Run& run, const std::optional<Comparison>& comparison);
+std::string comparison_json(const Comparison& comparison, const Run& after);
+std::string ranking_json(const Ranking& ranking);
 // A run's document, with the programs and any explanation. There is a prospect for each program.
 std::string doctor_json(const Run& run, const std::vector<Prospect>& prospects,
                         const std::optional<Explanation>& explanation);
 std::string devices_json(const Inventory& inventory, const std::vector<Finding>& findings);
 
 std::string result_extra_json(const Run& run, const DeviceRun& device, const Result& result);
+std::string finding_extra_json(const Finding& finding);
 std::string run_extra_json(const Run& run);
 
 }  // namespace flopcheck

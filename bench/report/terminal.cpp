@@ -145,7 +145,7 @@ std::string run_text(const Run& run, const Palette& palette) {
     for (const Result& result : device.results)
       text += result_line(run, device, result, case_width, palette);
   }
-  return text + conclusion_text(run, palette);
+  return text;
 }
 
 std::string conclusion_text(const Run& run, const Palette& palette) {

@@ -9,6 +9,7 @@
 
 namespace flopcheck {
 
+// The table.
 std::string run_text(const Run& run, const Palette& palette);
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
                          const Palette& palette);

@@ -84,6 +84,8 @@ NvidiaGpu nvml_gpu(const OpenLibrary& nvml, void* card) {
   unsigned pending = 0;
   unsigned failed = 0;
   nvml.call("nvmlDeviceGetRemappedRows", card, &unused, &unused, &pending, &failed);
+  // Cards before Ampere retire pages instead.
+  if (pending == 0) nvml.call("nvmlDeviceGetRetiredPagesPendingStatus", card, &pending);
   gpu.remap_pending = pending != 0;
   gpu.remap_failed = failed != 0;
   return gpu;

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "bench/verdict/comparison/compare.hpp"
 #include "bench/verdict/rules/tables.hpp"
 
 namespace flopcheck {
@@ -88,7 +89,8 @@ std::span<const Topic> finding_topics() {
                                  {"Speed", speed_rules()},
                                  {"A program's libraries", program_library_rules()},
                                  {"A program and the GPUs", program_gpu_rules()},
-                                 {"Measurements", measured_kinds}};
+                                 {"Measurements", measured_kinds},
+                                 {"Comparisons", comparison_kinds()}};
   return topics;
 }
 

@@ -89,13 +89,13 @@ void mark_rows(const Suspect& suspect, Run& run) {
   }
 }
 
+}  // namespace
+
 void ignore(Finding& finding, const Strings& codes) {
   if (!contains(codes, finding.code)) return;
   finding.ignored = true;
   set_effect(finding, Effect::note);
 }
-
-}  // namespace
 
 void find_causes(Run& run, const Strings& ignored_codes) {
   std::list<Suspect> suspects;

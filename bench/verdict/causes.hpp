@@ -10,4 +10,7 @@ namespace flopcheck {
 // the ignored codes become notes.
 void find_causes(Run& run, const Strings& ignored_codes);
 
+// Makes it a note if it has one of these codes.
+void ignore(Finding& finding, const Strings& codes);
+
 }  // namespace flopcheck

@@ -8,12 +8,17 @@ namespace flopcheck {
 
 bool cuda_is_down(const Run& run) {
   const NvidiaStart& cuda = run.machine.cuda;
-  return cuda.tried && cuda.gpus.empty() &&
+  const Backend* backend = find_backend(run.inventory, "cuda");
+  return cuda.tried && cuda.gpus.empty() && (backend == nullptr || devices_of(*backend).empty()) &&
          ((cuda.status != 0 && cuda.status != cuda_no_device) || has_hardware_for(run, "cuda"));
 }
 
 bool cuda_library_is_missing(const Run& run) {
-  return missing_file_in(run.machine.cuda.load_error) == "libcuda.so.1";
+  const Library* library = found_library(run.machine.libraries, "libcuda.so.1");
+  const bool placeholder =
+      library != nullptr && library->empty_file && !run.machine.host.container.empty();
+  return missing_file_in(run.machine.cuda.load_error) == "libcuda.so.1" ||
+         (placeholder && run.machine.cuda.tried);
 }
 
 std::string cuda_start_text(const NvidiaStart& start) {
@@ -32,7 +37,8 @@ Diagnosis stops_cuda(const Run& run, const std::string& summary, const std::stri
   Diagnosis cause{"cuda", summary,
                   evidence + (evidence.empty() ? "" : "; ") + cuda_start_text(run.machine.cuda)};
   // NVIDIA's OpenCL driver is built on libcuda.
-  cause.disables = {"cuda", "cuda:nvidia:", "opencl:nvidia:"};
+  cause.disables = {"cuda:nvidia:", "opencl:nvidia:"};
+  if (plugin_is_loaded(run, "cuda")) cause.disables.emplace_back("cuda");
   append(cause.disables, unreached_gpus(run, vendor_nvidia));
   for (const Program& program : run.programs) {
     if (uses_cuda(program)) cause.disables.push_back(program.path);

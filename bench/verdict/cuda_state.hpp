@@ -10,7 +10,7 @@ namespace flopcheck {
 // CUDA lists no GPU, although there is one for this process or cuInit gave an error of its own.
 bool cuda_is_down(const Run& run);
 
-// libcuda.so.1 is nowhere on the search path.
+// libcuda.so.1 is nowhere on the search path, or is the empty file that a saved container leaves.
 bool cuda_library_is_missing(const Run& run);
 
 // What starting CUDA gave, in words.

@@ -20,6 +20,11 @@ const Node* find_node(const Run& run, const std::string& path) {
   return node == run.machine.nodes.end() ? nullptr : &*node;
 }
 
+bool plugin_is_loaded(const Run& run, std::string_view backend) {
+  const Backend* found = find_backend(run.inventory, backend);
+  return found != nullptr && found->state == PluginState::loaded;
+}
+
 std::optional<Effect> unless(bool condition, Effect otherwise) {
   return condition ? std::nullopt : std::optional(otherwise);
 }
@@ -27,8 +32,9 @@ std::optional<Effect> unless(bool condition, Effect otherwise) {
 std::vector<FailedRow> rows_mentioning(const Run& run, std::string_view text) {
   std::vector<FailedRow> rows;
   for (const DeviceRun& device : run.devices) {
-    const auto row = std::ranges::find_if(
-        device.results, [&](const Result& result) { return mentions(result.detail, text); });
+    const auto row = std::ranges::find_if(device.results, [&](const Result& result) {
+      return is_fault(result.outcome) && mentions(result.detail, text);
+    });
     if (row != device.results.end()) rows.push_back({device, *row});
   }
   return rows;

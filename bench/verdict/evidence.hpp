@@ -15,6 +15,9 @@ std::optional<std::string> variable(const Run& run, const std::string& name);
 Strings settings(const Run& run, const Strings& names);
 const Node* find_node(const Run& run, const std::string& path);
 
+// A cause explains a backend's lack of devices only if its plugin got as far as looking.
+bool plugin_is_loaded(const Run& run, std::string_view backend);
+
 // Nothing if the condition holds, so that the kind's own effect does.
 std::optional<Effect> unless(bool condition, Effect otherwise);
 
@@ -22,7 +25,7 @@ struct FailedRow {
   const DeviceRun& device;
   const Result& result;
 };
-// For each device, its first row whose detail has this text.
+// For each device, its first row with a fault whose detail has this text.
 std::vector<FailedRow> rows_mentioning(const Run& run, std::string_view text);
 
 // It gave right answers, has no fault, and is not known to compute on the host.

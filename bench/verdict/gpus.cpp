@@ -60,6 +60,30 @@ std::string withheld_by_mask(const Run& run) {
   return as_meant ? settings(run, {"CUDA_VISIBLE_DEVICES"}).front() + " leaves it out" : "";
 }
 
+// AMD's and Intel's variables.
+std::string withheld_by_list(const Gpu& gpu, const Run& run) {
+  const Strings names = gpu.vendor_id == vendor_amd
+                            ? Strings{"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}
+                            : Strings{"ZE_AFFINITY_MASK"};
+  const auto listed =
+      std::ranges::count(devices_of(run.inventory), gpu.vendor_id, &Device::vendor_id);
+  for (const std::string& name : names) {
+    const auto value = variable(run, name);
+    if (value && listed >= std::ssize(split(*value, ",")))
+      return settings(run, {name}).front() + " leaves it out";
+  }
+  return "";
+}
+
+// Once a process has a MIG instance, CUDA shows it no other card.
+bool is_beside_mig(const Gpu& gpu, const Machine& machine) {
+  const std::vector<NvidiaGpu>& known = machine.nvml.gpus;
+  const auto own = std::ranges::find(known, gpu.address, &NvidiaGpu::address);
+  return !machine.cuda.gpus.empty() && own != known.end() &&
+         (!own->mig || own->mig_instances > 0) &&
+         std::ranges::any_of(known, [](const NvidiaGpu& other) { return other.mig_instances > 0; });
+}
+
 std::string why_withheld(const Gpu& gpu, const Run& run) {
   const Machine& machine = run.machine;
   if (gpu.driver == "vfio-pci" || gpu.driver == "pci-stub") {
@@ -67,26 +91,26 @@ std::string why_withheld(const Gpu& gpu, const Run& run) {
   }
   const bool nvidia = gpu.vendor_id == vendor_nvidia;
   const auto known = std::ranges::find(machine.nvidia.gpus, gpu.address, &KernelGpu::address);
-  const Node* node =
-      find_node(run, known == machine.nvidia.gpus.end() ? gpu.render_node : known->node);
+  const bool has_minor = known != machine.nvidia.gpus.end();
+  const Node* node = find_node(run, has_minor ? known->node : gpu.render_node);
   const Node* control = nvidia ? find_node(run, "/dev/nvidiactl") : nullptr;
   // A container that once had its GPUs loses the control node too.
-  const bool barred = node != nullptr && node->error == "EPERM" &&
-                      (control == nullptr || control->error != "EPERM");
-  if (barred && (!machine.host.job.empty() || !machine.host.container.empty())) {
-    return "this job's control group does not allow " + node->path;
+  const bool on_purpose =
+      control == nullptr ? !machine.host.job.empty() : control->error != "EPERM";
+  if (node != nullptr && node->error == "EPERM" && on_purpose) {
+    return "this process's control group does not allow " + node->path;
   }
-  const bool monitored =
-      std::ranges::count(machine.nvml.gpus, gpu.address, &NvidiaGpu::address) > 0;
-  if (!machine.host.container.empty() && node == nullptr && !monitored &&
-      (control == nullptr || !machine.cuda.gpus.empty())) {
+  // Not every container shows that it is one. But on a host, CUDA would have created the node.
+  const bool has_another = nvidia && !machine.cuda.gpus.empty();
+  const bool contained = machine.host.container.empty()
+                             ? has_another && has_minor
+                             : !nvidia || has_another || !has_nvidia_gpu_node(run);
+  if (contained && node == nullptr &&
+      std::ranges::count(machine.nvml.gpus, gpu.address, &NvidiaGpu::address) == 0) {
     return "it was not passed into this container";
   }
-  if (nvidia) return withheld_by_mask(run);
-  const Strings masks = gpu.vendor_id == vendor_amd
-                            ? settings(run, {"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"})
-                            : settings(run, {"ZE_AFFINITY_MASK"});
-  return masks.empty() ? "" : masks.front() + " chooses the GPUs";
+  if (is_beside_mig(gpu, machine)) return "CUDA shows a process only one MIG instance";
+  return nvidia ? withheld_by_mask(run) : withheld_by_list(gpu, run);
 }
 
 const char* first_backend_for(const Gpu& gpu) {
@@ -146,7 +170,21 @@ Strings unreached_gpus(const Run& run, uint32_t vendor_id) {
   return addresses;
 }
 
+bool has_nvidia_gpu_node(const Run& run) {
+  return std::ranges::any_of(run.machine.nodes, [](const Node& node) {
+    return parse_count(replaced(node.path, "/dev/nvidia", "")).has_value();
+  });
+}
+
 bool has_hardware_for(const Run& run, const std::string& backend) {
+  // Neither WSL's GPU nor a Jetson's is on the bus. Windows supplies libcuda only if it has one.
+  const auto cuda = std::ranges::find(run.machine.libraries, "libcuda.so.1", &Library::name);
+  const bool under_wsl = run.machine.host.wsl && cuda != run.machine.libraries.end() &&
+                         find_node(run, "/dev/dxg") != nullptr &&
+                         mentions(cuda->path + join(cuda->alternatives, " "), "/usr/lib/wsl/");
+  if (backend == "cuda" && (under_wsl || find_node(run, "/dev/nvmap") != nullptr) &&
+      !variable(run, "CUDA_VISIBLE_DEVICES"))
+    return true;
   return std::ranges::any_of(find_gpus(run), [&](const Gpu& gpu) {
     return first_backend_for(gpu) == backend && gpu.reach != Reach::withheld && !gpu.integrated;
   });

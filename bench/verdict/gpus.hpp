@@ -29,6 +29,9 @@ std::vector<Gpu> find_gpus(const Run& run);
 // The addresses of those that are unreached, of one vendor or with 0 of all.
 Strings unreached_gpus(const Run& run, uint32_t vendor_id = 0);
 
+// Any of /dev/nvidia0 and its like.
+bool has_nvidia_gpu_node(const Run& run);
+
 // A GPU that this backend would be the first to drive is present and not withheld.
 bool has_hardware_for(const Run& run, const std::string& backend);
 

@@ -121,8 +121,27 @@ Verdict conclude(const Run& run) {
           counted(devices, "device") + " verified" + (ignored ? ", findings ignored" : "")};
 }
 
+Coverage coverage_of(const Run& run) {
+  Coverage coverage;
+  for (const Backend& backend : run.inventory) {
+    if (backend.state == PluginState::not_asked) coverage.skipped_backends.push_back(backend.name);
+    if (lacks_plugin(backend)) coverage.undriven_backends.push_back(backend.name);
+    for (const Device& device : devices_of(backend))
+      coverage.unmeasured_devices.push_back(device.id);
+  }
+  for (const DeviceRun& device : run.devices) {
+    if (!device.results.empty()) std::erase(coverage.unmeasured_devices, device.device.id);
+    for (const std::string& library : device.absent_libraries)
+      add_once(coverage.absent_libraries, library);
+  }
+  return coverage;
+}
+
 void find_symptoms(Run& run) {
   run.findings = judge_backends(run);
+  for (DeviceRun& device : run.devices) {
+    for (Result& result : device.results) result.findings.clear();
+  }
   for (DeviceRun& device : run.devices) append(run.findings, judge_device(device, run.signal != 0));
 }
 
@@ -131,6 +150,25 @@ void put_worst_first(Run& run) {
 }
 
 }  // namespace
+
+void judge_comparison(Run& run, const Comparison& comparison, const Strings& ignored_codes) {
+  append(run.findings, comparison.findings);
+  for (Finding& finding : run.findings) ignore(finding, ignored_codes);
+  for (const SeriesChange& series : comparison.series) {
+    for (DeviceRun& device : run.devices) {
+      if (series.change != Change::slower || device.device.id != series.device_id) continue;
+      for (Result& result : device.results) {
+        if (result.what == series.what && result.implementation == series.implementation)
+          add_once<std::string>(result.findings, "regression");
+      }
+    }
+  }
+  put_worst_first(run);
+  const Strings not_tested = run.verdict.not_tested;
+  run.verdict = conclude(run);
+  run.verdict.not_tested = not_tested;
+  if (run.verdict.exit_code == exit_healthy) run.verdict.reason = tally_text(comparison);
+}
 
 void judge_listing(Run& run) {
   find_symptoms(run);
@@ -157,6 +195,8 @@ void judge(Run& run, const Policy& policy) {
   put_worst_first(run);
   run.verdict = conclude(run);
   run.verdict.not_tested = list_not_tested(run);
+  run.coverage = coverage_of(run);
+  run.cut_off = run.signal != 0;
 }
 
 }  // namespace flopcheck

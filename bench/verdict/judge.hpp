@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "bench/model/comparison.hpp"
 #include "bench/model/run.hpp"
 #include "bench/verdict/expectation.hpp"
 
@@ -13,8 +14,11 @@ struct Policy {
   Strings ignored_codes;
 };
 
-// Sets run.findings, worst first, and run.verdict.
+// Sets run.findings, worst first, run.verdict and run.coverage.
 void judge(Run& run, const Policy& policy);
+
+// Adds a comparison's findings to those of its later run, and gives the verdict again.
+void judge_comparison(Run& run, const Comparison& comparison, const Strings& ignored_codes);
 
 // Sets only run.findings, for a run that listed its devices and measured none.
 void judge_listing(Run& run);

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "bench/facts/clock.hpp"
+
 namespace flopcheck {
 namespace {
 
 constexpr int64_t copy_elements = 1 << 18;
+// Large enough to hide a copy's overhead.
+constexpr int64_t max_timed_copy_elements = 1 << 22;
 constexpr uint32_t poison_bits = 0x7FC5A5A5;
 
 bool all_poison(std::span<const float> values) {
@@ -70,6 +74,23 @@ Verification Buffers::verify(const Checker& checker) const {
     return {Outcome::wrong_result, verification.error, "memory beside the output was overwritten"};
   }
   return verification;
+}
+
+double Buffers::time_copies(int64_t written, int64_t read) const {
+  const auto largest = std::ranges::max_element(plans_, {}, &BufferPlan::elements);
+  FlopcheckBuffer* buffer = held_[largest - plans_.begin()].get();
+  std::vector<float> values(std::min(largest->elements, max_timed_copy_elements), 1);
+  const auto bytes_at = [&](int64_t done, int64_t total) {
+    return std::min(std::ssize(values), total - done) * sizeof(float);
+  };
+  const double start_s = now_s();
+  for (int64_t done = 0; done < written; done += std::ssize(values)) {
+    plugin_.check(plugin_->write(buffer, 0, values.data(), bytes_at(done, written)));
+  }
+  for (int64_t done = 0; done < read; done += std::ssize(values)) {
+    plugin_.check(plugin_->read(buffer, 0, values.data(), bytes_at(done, read)));
+  }
+  return now_s() - start_s;
 }
 
 void Buffers::write(size_t index, int64_t elements, const Fill& fill) const {

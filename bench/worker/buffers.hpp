@@ -27,6 +27,9 @@ class Buffers {
 
   Verification verify(const Checker& checker) const;
 
+  // Copies this many floats each way through the largest buffer, from ordinary host memory.
+  double time_copies(int64_t written, int64_t read) const;
+
  private:
   void write(size_t index, int64_t elements, const Fill& fill) const;
   void read(size_t index, int64_t offset, std::span<float> values) const;

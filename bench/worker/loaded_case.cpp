@@ -130,6 +130,20 @@ Properties LoadedCase::read_telemetry(uint32_t repeats, double after_s) {
   return {};
 }
 
+double LoadedCase::time_transfers() const {
+  const Workload& workload = workload_of(what_);
+  size_t inputs = 0;
+  int64_t written = 0;
+  int64_t read = 0;
+  for (const BufferPlan& buffer : workload.library_plan(what_.shape).buffers) {
+    if (buffer.role == Role::input && inputs++ < workload.streamed_inputs)
+      written += buffer.elements;
+    if (buffer.role == Role::output) read += buffer.elements;
+  }
+  // The first copy also maps the host's pages.
+  return std::min(buffers_->time_copies(written, read), buffers_->time_copies(written, read));
+}
+
 void LoadedCase::submit(uint32_t repeats) {
   std::vector<FlopcheckStep*> steps;
   steps.reserve(steps_.size());

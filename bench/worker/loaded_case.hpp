@@ -31,6 +31,9 @@ class LoadedCase {
   // What the device reports `after_s` into a run of launches; empty if it reports nothing.
   Properties read_telemetry(uint32_t repeats, double after_s);
 
+  // The seconds that one use's inputs and outputs take to copy. The inputs are lost.
+  double time_transfers() const;
+
  private:
   void submit(uint32_t repeats);
   void load_buffers(const Plan& plan);

@@ -26,6 +26,8 @@ class Worker {
     }
     FlopcheckSession* session = session_.value().get();
     if (op == "check") return plugin.run_check(session, request.at("name"));
+    if (op == "state") return plugin.read_telemetry(session);
+    if (op == "transfers") return case_.value().time_transfers();
     if (op == "prepare") {
       case_.emplace(plugin, session, device_, from_stored<Case>(request.at("case")),
                     request.at("implementation"), request.at("schedule"));

@@ -12,8 +12,8 @@ namespace flopcheck {
 namespace {
 
 constexpr std::array<Workload, 2> workloads = {{
-    {"gemm", "MxNxK", gemm::product, gemm::portable_plan, gemm::library_plan, gemm::reference},
-    {"lstm", "BxIxH", lstm::product, lstm::portable_plan, lstm::library_plan, lstm::reference},
+    {"gemm", "MxNxK", gemm::product, gemm::portable_plan, gemm::library_plan, gemm::reference, 2},
+    {"lstm", "BxIxH", lstm::product, lstm::portable_plan, lstm::library_plan, lstm::reference, 3},
 }};
 
 const Strings precisions = {"f32", "f64", "tf32", "f16", "bf16"};
@@ -91,6 +91,14 @@ Case parse_case(std::string_view text) {
   }
   if (operation_count(what) >= max_operations) refuse(text, "its operation count overflows 2^63");
   return what;
+}
+
+bool is_known_case(const Case& what) {
+  try {
+    return parse_case(case_text(what)) == what;
+  } catch (const UsageError&) {
+    return false;
+  }
 }
 
 }  // namespace flopcheck

@@ -24,6 +24,8 @@ struct Workload {
   Plan (*portable_plan)(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
   Plan (*library_plan)(const Shape& shape);
   Checker (*reference)(const Shape& shape, std::string_view precision);
+  // How many of the library plan's first inputs are new for each use. The others are weights.
+  size_t streamed_inputs;
 };
 
 // The largest size of one dimension.
@@ -37,5 +39,8 @@ double operation_count(const Case& what);
 
 // Throws a UsageError that names the cause.
 Case parse_case(std::string_view text);
+
+// False for a check, and for a case from another release's file that this one cannot run.
+bool is_known_case(const Case& what);
 
 }  // namespace flopcheck

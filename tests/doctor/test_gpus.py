@@ -67,6 +67,7 @@ def test_mig_mode_without_an_instance():
         ({"fail": "jit=218"}, [1, "cuda-ptx-rejected"]),
         ({"remap": "failed"}, [1, "gpu-memory-errors"]),
         ({"remap": "pending"}, [0, "gpu-memory-errors"]),
+        ({"remap": "retiring"}, [0, "gpu-memory-errors"]),
         ({"ecc_errors": 2}, [0]),
         ({"brake": 1, "loaded_mhz": 382, "clock_mhz": 100}, [1, "gpu-throttled"]),
         ({"loaded_mhz": 800}, [0]),
@@ -194,3 +195,18 @@ def test_a_machine_with_no_opencl_at_all_is_healthy(machine):
 def test_a_disguised_host_device_is_caught_whatever_its_name(name):
     report = Report("doctor", "--backend", "faulty", env=faulty("claims-gpu", FAULT_NAME=name))
     assert report.outcome() == [1, "cpu-fallback"]
+
+
+def test_a_node_with_mig_on_two_cards_is_healthy(machine, tmp_path):
+    machine.card().card(at=SECOND).module().cuda("nvml", devices="90,90", mig=1)
+    saved = tmp_path / "facts.json"
+    machine.doctor("--save", saved, CUDA_VISIBLE_DEVICES=0)
+    # The driver itself shows only the first instance.
+    saved.write_text(saved.read_text().replace("CUDA_VISIBLE_DEVICES", "UNRELATED"))
+    assert Report("doctor", "--from", saved).outcome() == [0]
+
+
+def test_a_list_of_visible_devices_does_not_excuse_a_missing_runtime(machine):
+    machine.register("pocl").card(AMD, driver="amdgpu")
+    report = machine.report("devices", ROCR_VISIBLE_DEVICES=0, SLURM_JOB_ID=7)
+    assert report.finding("gpu-unreached")["severity"] == "fail"

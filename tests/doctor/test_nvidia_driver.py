@@ -230,3 +230,27 @@ def test_ignoring_a_cause_ignores_its_symptoms(machine):
     assert machine.doctor("--ignore", "gpu-unreached").outcome() == [1, "cuda-version-mismatch"]
     assert machine.doctor("--backend", "cpu").outcome() == [0]
     assert machine.doctor("--device", "native").outcome() == [0]
+
+
+@pytest.mark.parametrize("leftover", ["/etc/OpenCL/vendors/nvidia.icd", "/opt/lib/libcuda.so.1"])
+def test_an_images_placeholders_for_the_driver_are_no_fault_without_gpus(machine, leftover):
+    machine.container().register().file(leftover, "libnvidia-opencl.so.1\n" * ("icd" in leftover))
+    assert machine.doctor(LD_LIBRARY_PATH="/opt/lib").outcome() == [0]
+
+
+def test_a_pod_that_was_allocated_a_gpu_and_got_none(machine):
+    machine.card().env["KUBERNETES_SERVICE_HOST"] = "x"
+    only(machine.doctor(NVIDIA_VISIBLE_DEVICES="GPU-0011"), "container-without-gpu")
+
+
+def test_a_pod_whose_driver_is_off_the_search_path(machine):
+    machine.card().module().container().libcuda("/usr/local/nvidia/lib64", RELEASE)
+    only(machine.doctor(LD_LIBRARY_PATH=None), "cuda-driver-missing", "add /usr/local/nvidia/lib64")
+
+
+def test_gpus_that_are_on_no_bus(machine):
+    machine.file("/dev/dxg").libcuda("/usr/lib/wsl/lib", "1.1")
+    only(machine.doctor(LD_LIBRARY_PATH=None), "cuda-driver-missing", "add /usr/lib/wsl/lib")
+    machine.path("/dev/dxg")
+    machine.file("/dev/nvmap", mode=0o060).cuda(**NO_DEVICE)
+    only(machine.doctor(), "gpu-node-denied", "/dev/nvmap")

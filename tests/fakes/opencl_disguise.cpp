@@ -5,10 +5,11 @@
 #pragma GCC visibility push(default)
 #include <CL/cl_ext.h>
 #pragma GCC visibility pop
-#include <dlfcn.h>
 
 #include <cstdlib>
 #include <cstring>
+
+#include "tests/fakes/opencl_loader.hpp"
 
 namespace {
 
@@ -19,12 +20,6 @@ constexpr cl_device_info slot_query = 0x4009;
 bool disguise_is(const char* way) {
   const char* chosen = std::getenv("DISGUISE");
   return chosen != nullptr && std::strcmp(chosen, way) == 0;
-}
-
-// The plugin keeps the loader out of the global scope, where RTLD_NEXT would look.
-template <typename Function>
-Function* from_loader(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), name));
 }
 
 struct Reply {

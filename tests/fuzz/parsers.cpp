@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <map>
+#include <sstream>
 
 #include "bench/facts/files.hpp"
 #include "bench/facts/nvidia_kernel.hpp"
@@ -12,13 +13,17 @@
 #include "bench/facts/programs/fatbin.hpp"
 #include "bench/facts/programs/linker_cache.hpp"
 #include "bench/model/errors.hpp"
+#include "bench/model/results/selection.hpp"
 #include "bench/model/stored.hpp"
 #include "bench/model/visible_devices.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/doctor_text.hpp"
 #include "bench/report/json.hpp"
+#include "bench/verdict/comparison/compare.hpp"
 #include "bench/verdict/explain.hpp"
 #include "bench/verdict/judge.hpp"
 #include "bench/verdict/prospect.hpp"
+#include "bench/verdict/ranking.hpp"
 
 namespace flopcheck {
 namespace {
@@ -62,12 +67,25 @@ void fuzz_facts(const std::string& text) {
   doctor_json(run, prospects, std::nullopt);
 }
 
+// A results file reaches the comparison, the ranking and their reports.
+void fuzz_results(const std::string& text) {
+  std::istringstream input(text);
+  const std::vector<Run> runs = read_runs(*input.rdbuf(), "", {.newest = 3}).runs;
+  if (runs.empty()) return;
+  Run after = runs.front();
+  const Comparison comparison =
+      compare_runs({runs.begin() + (runs.size() > 1 ? 1 : 0), runs.end()}, after,
+                   {.match = text.size() % 2 == 0 ? Match::device : Match::model});
+  judge_comparison(after, comparison, {});
+  comparison_text(comparison, {});
+  comparison_markdown(comparison, after);
+  ranking_json(rank_devices(after, {.cases = {{{"gemm", {32, 32, 32}}, 1}},
+                                    .objection = [](const DeviceRun&) { return ""; }}));
+}
+
 const std::map<std::string, void (*)(const std::string&)> parsers = {
-    {"elf", fuzz_elf},
-    {"gpu-code", fuzz_gpu_code},
-    {"linker-cache", fuzz_linker_cache},
-    {"text", fuzz_text},
-    {"facts", fuzz_facts}};
+    {"elf", fuzz_elf},   {"gpu-code", fuzz_gpu_code}, {"linker-cache", fuzz_linker_cache},
+    {"text", fuzz_text}, {"facts", fuzz_facts},       {"results", fuzz_results}};
 
 }  // namespace
 }  // namespace flopcheck

@@ -36,8 +36,9 @@ TEST(CsvText, AnyCellsSurviveARoundTripAndNoneStartsAFormula) {
           << cell;
     }
     std::istringstream input(csv_record(escaped));
-    Strings read;
-    ASSERT_TRUE(CsvReader(input, "").next(read));
+    CsvReader reader(*input.rdbuf(), "");
+    ASSERT_TRUE(reader.next());
+    Strings read = reader.texts();
     for (std::string& cell : read) cell = unescape_cell(cell);
     ASSERT_EQ(read, cells);
   }

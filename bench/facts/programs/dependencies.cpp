@@ -54,17 +54,17 @@ class Follower {
     }
     for (const std::string& root : startup_.roots) {
       load(root, inherited);
-      link_pending();
+      link_pending(true);
     }
     for (const std::string& name : files_.empty() ? Strings() : startup_.declared) {
       want(name, files_.front(), true);
-      link_pending();
+      link_pending(true);
     }
     // Loading adds to the files, so there is no fixed end to iterate to.
     for (size_t index = 0; index < files_.size();) {
       const LoadedFile& file = files_[index++];
       for (const std::string& name : file.opens) want(name, file, false);
-      link_pending();
+      link_pending(false);
     }
     for (const LoadedFile& file : files_) find_gaps(file);
   }
@@ -111,12 +111,15 @@ class Follower {
     GpuCode code = read_gpu_code(binary, file.elf.gpu_code);
     code.file = file.path;
     code.from_toolkit = from_toolkit;
+    code.in_root = contains(startup_.roots, file.path);
     if (!code.machine_code.empty() || !code.ptx.empty()) program_.code.push_back(code);
   }
 
-  void link_pending() {
+  // What an optional library needs is optional too.
+  void link_pending(bool required) {
     for (; linked_ < files_.size(); ++linked_) {
-      for (const std::string& name : files_[linked_].elf.needed) want(name, files_[linked_], true);
+      for (const std::string& name : files_[linked_].elf.needed)
+        want(name, files_[linked_], required);
     }
   }
 

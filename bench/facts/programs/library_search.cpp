@@ -89,6 +89,7 @@ Library LibrarySearch::find(const std::string& name, const OwnFolders& own) cons
       // Links in the folder's own name would only obscure which file it is.
       library.path = mentions(path, "/..") ? real_path(folder_name(path)) + "/" + name : path;
       library.found_by = reason;
+      library.empty_file = read_file(path, 1) == "";
     }
   };
   if (mentions(name, "/")) {

@@ -25,6 +25,10 @@ struct Refusals {
 
 Refusals refusals(const Run& run, const std::string& error) {
   Refusals refused;
+  // A Jetson's.
+  const Node* tegra = find_node(run, "/dev/nvmap");
+  if (tegra != nullptr && tegra->error == error && cuda_is_down(run))
+    return {{tegra}, stops_cuda(run, "", "").disables};
   for (const Gpu& gpu : find_gpus(run)) {
     for (const std::string& path : gpu.reach == Reach::unreached ? nodes_of(gpu, run) : Strings()) {
       const Node* node = find_node(run, path);
@@ -55,7 +59,7 @@ Diagnoses node_denied(const Run& run) {
                   : run.machine.host.container.empty()
                       ? "join the group " + group + " and log in again"
                       : "start the container with --group-add " + group,
-           .effect = Effect::warn,
+           .effect = unless(subjects.front() == "cuda:nvidia:", Effect::warn),
            .disables = subjects}};
 }
 

@@ -69,7 +69,8 @@ bool nvml_loads(const Run& run) {
 
 Diagnoses container_without_compute(const Run& run) {
   if (run.machine.host.container.empty() || !cuda_library_is_missing(run) || !nvml_loads(run) ||
-      !has_hardware_for(run, "cuda")) {
+      !has_hardware_for(run, "cuda") ||
+      (!has_nvidia_gpu_node(run) && run.machine.nvml.gpus.empty())) {
     return {};
   }
   Strings seen = settings(run, {"NVIDIA_DRIVER_CAPABILITIES"});
@@ -78,12 +79,23 @@ Diagnoses container_without_compute(const Run& run) {
                      join(seen, "; "))};
 }
 
+// A toolkit's compat library is no driver.
+const std::string* off_path_driver(const Library& library) {
+  const auto found = std::ranges::find_if(
+      library.alternatives, [](const std::string& path) { return !mentions(path, "compat"); });
+  return found == library.alternatives.end() ? nullptr : &*found;
+}
+
 Diagnoses container_without_gpu(const Run& run) {
   const Machine& machine = run.machine;
   const bool host_has_gpu = !machine.nvidia.version.empty() ||
                             std::ranges::count(find_gpus(run), vendor_nvidia, &Gpu::vendor_id) > 0;
-  const bool given =
-      cuda_library_is_missing(run) ? nvml_loads(run) : find_node(run, "/dev/nvidiactl") != nullptr;
+  // Apptainer shows every node unasked, and adds the libraries only on request.
+  const auto library = std::ranges::find(machine.libraries, "libcuda.so.1", &Library::name);
+  const bool has_library =
+      !cuda_library_is_missing(run) || nvml_loads(run) ||
+      (library != machine.libraries.end() && off_path_driver(*library) != nullptr);
+  const bool given = has_library && (has_nvidia_gpu_node(run) || !machine.nvml.gpus.empty());
   if (machine.host.container.empty() || !machine.cuda.tried || !machine.cuda.gpus.empty() ||
       !host_has_gpu || given || machine.host.wsl) {
     return {};
@@ -93,9 +105,11 @@ Diagnoses container_without_gpu(const Run& run) {
   Diagnosis cause = stops_cuda(run, "this container was started without GPUs", join(seen, "; "));
   // CUDA's images set the variable, so it shows that the program inside expects a GPU.
   const std::string wanted = variable(run, "NVIDIA_VISIBLE_DEVICES").value_or("");
-  cause.effect = !machine.host.job.empty() || wanted == "none" || wanted == "void" ? Effect::note
-                 : wanted.empty()                                                  ? Effect::warn
-                                                                                   : Effect::fail;
+  // Kubernetes puts the devices that it has allocated there.
+  const bool allocated = !contains(Strings{"", "all", "none", "void"}, wanted);
+  const bool declined =
+      wanted == "none" || wanted == "void" || (!machine.host.job.empty() && !allocated);
+  cause.effect = declined ? Effect::note : wanted.empty() ? Effect::warn : Effect::fail;
   return {cause};
 }
 
@@ -110,14 +124,15 @@ Diagnoses driver_library_missing(const Run& run) {
     return {stops_cuda(run, "NVIDIA's driver library is damaged or incomplete",
                        wanted->path.empty() ? "" : library_text(*wanted))};
   }
-  if (!cuda_is_down(run) || !machine.host.container.empty()) return {};
-  if (!wanted->alternatives.empty()) {
+  if (!cuda_is_down(run) || machine.nvidia.switched_off) return {};
+  if (const std::string* elsewhere = off_path_driver(*wanted)) {
     Diagnosis cause = stops_cuda(run, "NVIDIA's driver library is not on the search path",
-                                 "there is " + join(wanted->alternatives, " and "));
-    cause.fix = "add " + folder_name(wanted->alternatives.front()) +
-                " to /etc/ld.so.conf.d or LD_LIBRARY_PATH, and run ldconfig";
+                                 "there is " + *elsewhere);
+    cause.fix = "add " + folder_name(*elsewhere) +
+                " to LD_LIBRARY_PATH, or to /etc/ld.so.conf.d and run ldconfig";
     return {cause};
   }
+  if (!machine.host.container.empty()) return {};
   const std::string& module = machine.nvidia.version;
   Diagnosis cause = stops_cuda(
       run, module.empty() ? "NVIDIA's driver is not installed" : "NVIDIA's driver lacks libcuda",

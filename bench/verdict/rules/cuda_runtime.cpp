@@ -20,6 +20,16 @@ Diagnoses from_error(const Run& run, int code, const std::string& summary) {
   return {cause};
 }
 
+Diagnoses start_unsteady(const Run& run) {
+  const Backend* backend = find_backend(run.inventory, "cuda");
+  const NvidiaStart& start = run.machine.cuda;
+  if (start.outcome == Outcome::ok || backend == nullptr || devices_of(*backend).empty()) return {};
+  return {{.subject = "cuda",
+           .summary = "CUDA started in one process and not in another",
+           .evidence = cuda_start_text(start),
+           .effect = unless(start.outcome == Outcome::crashed, Effect::inconclusive)}};
+}
+
 Diagnoses compute_mode(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
@@ -96,6 +106,10 @@ Diagnoses jit_settings(const Run& run) {
 }
 
 constexpr FindingKind cuda_runtime_table[] = {
+    {"cuda-start-unsteady", Effect::fail, start_unsteady, "crash hang",
+     "Starting CUDA crashed one process and worked in another. If it only hung, this is "
+     "inconclusive.",
+     "run again; if it recurs, look for an Xid in the kernel log, and turn on persistence mode"},
     {"cuda-compute-mode", Effect::fail, compute_mode, "46",
      "A GPU's compute mode is prohibited. If it is exclusive and another process has it, this is "
      "inconclusive.",

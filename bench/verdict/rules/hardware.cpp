@@ -119,8 +119,8 @@ Diagnoses throttled(const Run& run) {
     const Result* row = best_row(device, clock_share);
     if (row == nullptr) continue;
     const std::string& reasons = row->telemetry.at("throttle_reasons");
-    const bool braked = mentions(reasons, "thermal") || mentions(reasons, "power-brake") ||
-                        mentions(reasons, "hardware-slowdown");
+    // A laptop's driver reports software throttling for heat in ordinary use.
+    const bool braked = mentions(reasons, "hardware-") || mentions(reasons, "power-brake");
     if (!braked && (clock_share(*row) >= capped_clock_share || mentions(reasons, "idle"))) continue;
     found.push_back(
         {.subject = device.device.id,
@@ -128,7 +128,9 @@ Diagnoses throttled(const Run& run) {
          .evidence =
              fmt::format("under load it ran at {:g} of {:g} MHz; reasons: {}",
                          reading(*row, "clock_mhz"), reading(*row, "max_clock_mhz"), reasons),
-         .fix = braked ? "" : "raise its power limit or its locked clocks with nvidia-smi",
+         .fix = braked || mentions(reasons, "thermal")
+                    ? ""
+                    : "raise its power limit or its locked clocks with nvidia-smi",
          .effect = unless(braked && clock_share(*row) < braked_clock_share, Effect::warn),
          .slows = {device.device.id}});
   }

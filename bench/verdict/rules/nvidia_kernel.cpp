@@ -62,6 +62,29 @@ Diagnoses module_blocked(const Run& run) {
   return {cause};
 }
 
+// What the loaded module lacks for this GPU, and the fix; empty if it should do.
+std::pair<std::string, std::string> module_misfit(const Gpu& gpu, const NvidiaKernel& module) {
+  const int branch = version_part(module.version, 0);
+  const uint32_t id = gpu.device_id;
+  if (id < first_maxwell_id && branch > last_kepler_branch) {
+    return {"is Kepler or older, which drivers after 470 do not support",
+            "install driver 470, or for a card before Kepler its legacy branch"};
+  }
+  if (id < first_turing_id && branch > last_volta_branch) {
+    return {"is Maxwell, Pascal or Volta, which drivers after 580 do not support",
+            "install driver 580 with the proprietary modules"};
+  }
+  if (id < first_turing_id && module.flavour == "open") {
+    return {"is older than Turing, and needs the proprietary modules",
+            "install the driver's proprietary modules in place of the open ones, and reboot"};
+  }
+  if (id >= first_blackwell_id && module.flavour == "proprietary") {
+    return {"is Blackwell or newer, and needs the open modules",
+            "install the driver's open modules (nvidia-open), and reboot"};
+  }
+  return {};
+}
+
 Diagnoses other_driver(const Run& run) {
   if (!run.machine.cuda.tried || cuda_library_is_missing(run) ||
       (module_is_absent(run) && !module_is_installed(run))) {
@@ -73,6 +96,8 @@ Diagnoses other_driver(const Run& run) {
         (gpu.driver != "nouveau" && !gpu.driver.starts_with("nova") && gpu.driver != "NovaCore")) {
       continue;
     }
+    // NVIDIA's module would not take it anyway.
+    if (!module_misfit(gpu, run.machine.nvidia).first.empty()) continue;
     const std::string module = gpu.driver == "nouveau" ? "nouveau" : "nova_core";
     Diagnosis cause = stops_cuda(run, module + " holds " + gpu.name + ", so NVIDIA's driver cannot",
                                  "its kernel driver is " + gpu.driver);
@@ -102,29 +127,6 @@ Diagnoses module_not_loaded(const Run& run) {
                                "it is installed for kernel " + run.machine.host.kernel);
   cause.likely = true;
   return {cause};
-}
-
-// What the loaded module lacks for this GPU, and the fix; empty if it should do.
-std::pair<std::string, std::string> module_misfit(const Gpu& gpu, const NvidiaKernel& module) {
-  const int branch = version_part(module.version, 0);
-  const uint32_t id = gpu.device_id;
-  if (id < first_maxwell_id && branch > last_kepler_branch) {
-    return {"is Kepler or older, which drivers after 470 do not support",
-            "install driver 470, or for a card before Kepler its legacy branch"};
-  }
-  if (id < first_turing_id && branch > last_volta_branch) {
-    return {"is Maxwell, Pascal or Volta, which drivers after 580 do not support",
-            "install driver 580 with the proprietary modules"};
-  }
-  if (id < first_turing_id && module.flavour == "open") {
-    return {"is older than Turing, and needs the proprietary modules",
-            "install the driver's proprietary modules in place of the open ones, and reboot"};
-  }
-  if (id >= first_blackwell_id && module.flavour == "proprietary") {
-    return {"is Blackwell or newer, and needs the open modules",
-            "install the driver's open modules (nvidia-open), and reboot"};
-  }
-  return {};
 }
 
 Diagnoses wrong_module(const Run& run) {

@@ -54,6 +54,9 @@ Diagnoses drivers_clash(const Run& run) {
     cause.likely = false;
     break;
   }
+  // One slow start proves nothing.
+  if (cause.likely && ordinary_listing(run.machine)->outcome != Outcome::crashed)
+    cause.effect = Effect::inconclusive;
   return {cause};
 }
 

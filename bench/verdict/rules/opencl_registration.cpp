@@ -13,8 +13,9 @@ bool opencl_was_tried(const Run& run) {
 
 // A cause for which programs get fewer OpenCL devices. NVIDIA's GPUs are CUDA's to reach.
 Diagnosis limits_opencl(const Run& run, const std::string& summary, const std::string& evidence) {
-  Diagnosis cause{
-      .subject = "opencl", .summary = summary, .evidence = evidence, .disables = {"opencl"}};
+  Diagnosis cause{"opencl", summary, evidence};
+  if (!plugin_is_loaded(run, "opencl")) return cause;
+  cause.disables = {"opencl"};
   append(cause.disables, unreached_gpus(run, vendor_amd));
   append(cause.disables, unreached_gpus(run, vendor_intel));
   for (const Program& program : run.programs) {
@@ -242,7 +243,7 @@ Diagnoses driver_unregistered(const Run& run) {
     // Every container with a GPU gets NVIDIA's library, and most have no use for OpenCL.
     if (mentions(name, "nvidia")) {
       cause.effect = Effect::note;
-      cause.disables = {"opencl"};
+      cause.disables.resize(std::min<size_t>(cause.disables.size(), 1));
     }
     found.push_back(cause);
   }

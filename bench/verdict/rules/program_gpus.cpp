@@ -18,12 +18,13 @@ bool code_fits(const std::string& name, bool is_ptx, int gpu) {
 
 enum class Fit { machine_code, ptx, none };
 
-// A program may keep a few kernels for one architecture in a file of their own, so the file with
-// most of its code decides. NVIDIA's libraries decide for a program that has none.
+// A framework may keep a few kernels for one architecture in a file of their own, so the file with
+// most of its code decides. For a program it is its own file, if that has any.
+// NVIDIA's libraries decide last.
 const GpuCode* main_code(const Program& program) {
   if (program.code.empty() || program.compiles_kernels || program.cpu_only) return nullptr;
-  return &*std::ranges::max_element(program.code, {}, [](const GpuCode& code) {
-    return std::pair(!code.from_toolkit, code.bytes);
+  return &*std::ranges::max_element(program.code, {}, [&](const GpuCode& code) {
+    return std::tuple(code.in_root && !program.framework, !code.from_toolkit, code.bytes);
   });
 }
 
@@ -65,8 +66,10 @@ int first_toolkit_for(int architecture) {
                               : 0;
 }
 
-// PTX 7.0 came with CUDA 11.0. From 8.6 to 8.8 it lagged by one, since 12.6 brought none.
+// PTX 6.0 came with CUDA 9.0, 6.3 with 10.0 and 7.0 with 11.0. From 8.6 to 8.8 it lagged by one,
+// since 12.6 brought none.
 int toolkit_for_ptx(int ptx_version) {
+  if (ptx_version < 70) return ptx_version < 63 ? 9000 : 10000 + 10 * (ptx_version - 63);
   const int lag = ptx_version >= 86 && ptx_version < 90 ? 1 : 0;
   return 1000 * (std::min(ptx_version, 999) / 10 + 4) + 10 * (ptx_version % 10 + lag);
 }
@@ -184,18 +187,25 @@ bool gets_opencl_gpu(const Program& program, const Run& run) {
 
 // A GPU that only this build cannot drive, or that was busy, still counts.
 bool gets_cuda_gpu(const Run& run) {
-  return std::ranges::any_of(run.machine.cuda.gpus, [&](const NvidiaGpu& gpu) {
-    return std::ranges::none_of(run.devices, [&](const DeviceRun& measured) {
-      return measured.device.backend == "cuda" && measured.device.pci_address == gpu.address &&
-             has_fault(measured);
-    });
-  });
+  const auto works = [](const DeviceRun& device) {
+    return device.device.backend == "cuda" && is_working_gpu(device);
+  };
+  return std::ranges::any_of(run.devices, works) ||
+         std::ranges::any_of(run.machine.cuda.gpus, [&](const NvidiaGpu& gpu) {
+           return std::ranges::none_of(run.devices, [&](const DeviceRun& measured) {
+             return measured.device.backend == "cuda" &&
+                    measured.device.pci_address == gpu.address && has_fault(measured);
+           });
+         });
 }
 
 Diagnoses no_gpu_for_program(const Program& program, const Run& run) {
   const bool cuda = uses_cuda(program);
+  const bool can_do_without = std::ranges::none_of(program.libraries, [](const Library& library) {
+    return library.required && library.path.empty() && library_stem(library.name) == "libcuda";
+  });
   if ((!cuda && !uses_opencl(program)) || (cuda && gets_cuda_gpu(run)) ||
-      gets_opencl_gpu(program, run))
+      (can_do_without && gets_opencl_gpu(program, run)))
     return {};
   return {{.summary = program.name + " will find no working GPU here",
            .evidence =

@@ -16,16 +16,17 @@ bool has_any_version(const Program& program, const std::string& stem) {
   });
 }
 
-Diagnoses library_missing(const Program& program, const Run& /*run*/) {
+Diagnoses library_missing(const Program& program, const Run& run) {
   Strings names;
   Strings seen;
   std::string fix;
   bool certain = false;
+  const bool lacks_driver = found_library(run.machine.libraries, "libcuda.so.1") == nullptr;
   for (const Library& library : program.cpu_only ? Libraries() : program.libraries) {
     const std::string stem = library_stem(library.name);
     // The driver is the machine's to supply. A framework names many libraries that it can do
     // without.
-    if (!library.path.empty() || stem == "libcuda" ||
+    if (!library.path.empty() || (stem == "libcuda" && lacks_driver) ||
         (!library.required && (program.framework || has_any_version(program, stem)))) {
       continue;
     }

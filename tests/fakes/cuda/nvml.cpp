@@ -82,6 +82,17 @@ nvmlReturn_t nvmlDeviceGetCudaComputeCapability(nvmlDevice_t card, int* major, i
   return answer(__func__, minor, architectures()[card->index] % 10);
 }
 
+nvmlReturn_t nvmlDeviceGetMemoryInfo(nvmlDevice_t card, nvmlMemory_t* memory) {
+  *memory = {};
+  return answer(__func__, &memory->free,
+                setting_for(card->index, "FAKE_CUDA_FREE_MIB", 900) * (1 << 20));
+}
+
+nvmlReturn_t nvmlDeviceGetRetiredPagesPendingStatus(nvmlDevice_t /*card*/,
+                                                    nvmlEnableState_t* pending) {
+  return answer(__func__, pending, flopcheck::environment_text("FAKE_CUDA_REMAP") == "retiring");
+}
+
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t card, nvmlClockType_t type, unsigned* mhz) {
   return answer(__func__, mhz,
                 type == NVML_CLOCK_MEM ? 2600
@@ -179,9 +190,9 @@ nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t /*card*/, unsigned* correcte
   return answer(__func__, failed, flopcheck::environment_text("FAKE_CUDA_REMAP") == "failed");
 }
 
-nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t /*card*/, unsigned* count,
+nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t card, unsigned* count,
                                                      nvmlProcessInfo_t* /*infos*/) {
   const nvmlReturn_t result =
-      answer(__func__, count, 1 + setting("FAKE_CUDA_OTHERS", 0), *count == 0);
+      answer(__func__, count, 1 + setting_for(card->index, "FAKE_CUDA_OTHERS", 0), *count == 0);
   return result == NVML_SUCCESS ? NVML_ERROR_INSUFFICIENT_SIZE : result;
 }

@@ -1,0 +1,35 @@
+// What `compare` and `run --baseline` share, and the second look that only `run` can take.
+#pragma once
+
+#include "bench/cli/examination.hpp"
+#include "bench/verdict/comparison/compare.hpp"
+
+namespace flopcheck {
+
+inline const Option threshold_option{"--threshold", "PERCENT",
+                                     "The smallest change of speed that matters (default 5)"};
+inline const Option match_option{"--match", "WHAT",
+                                 "device (the default), or model to compare across hosts"};
+inline const Option before_option{
+    "--before", "RUN", "The baseline's runs: an id, a label or the start of a timestamp"};
+
+// From the first two options. Throws a UsageError.
+ComparePolicy compare_policy(const Arguments& arguments);
+
+// From each file its newest run other than `after`, or all that --before matches. The newest first.
+std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments, const Run& after);
+
+// The cases that were ok in the baseline, for a run that names none of its own.
+Suite suite_of_baseline(const std::vector<Run>& baseline);
+
+// Makes each target attempt what was ok on it in the baseline. With `own_cases`, only among the
+// suite's cases.
+void require_baseline_cases(std::vector<Target>& targets, const std::vector<Run>& baseline,
+                            const Run& run, const Examination& examination, Match match,
+                            bool own_cases);
+
+// Measures the series that seem slower again, in fresh workers, and puts those rounds in their
+// place.
+void confirm_suspects(const Comparison& comparison, const Examination& examination, Run& run);
+
+}  // namespace flopcheck

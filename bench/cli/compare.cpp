@@ -1,0 +1,69 @@
+#include "bench/cli/baseline.hpp"
+#include "bench/cli/input.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/report/comparison_text.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/output_file.hpp"
+#include "bench/report/progress.hpp"
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+Run read_later_run(const std::string& path, const Arguments& arguments, Match match) {
+  const auto host =
+      arguments.has("--host") ? std::optional(arguments.text("--host")) : std::nullopt;
+  ChosenRuns chosen = read_results_file(path, {host, arguments.text("--after")});
+  if (chosen.runs.empty())
+    throw UsageError(path + ": it has no run of " + *host + "; its hosts are " +
+                     some_of(chosen.hosts));
+  if (!host && chosen.hosts.size() > 1 && match == Match::device) {
+    throw UsageError(
+        path + ": it has runs of several hosts; choose one with --host: " + some_of(chosen.hosts));
+  }
+  return std::move(chosen.runs.front());
+}
+
+int compare_files(const Arguments& arguments) {
+  Strings paths = arguments.operands;
+  if (paths.size() < 2)
+    throw UsageError("compare needs one or more BEFORE.csv, and then AFTER.csv");
+  if (arguments.has("--json") && arguments.has("--markdown"))
+    throw UsageError("choose one of --json and --markdown");
+  const ComparePolicy policy = compare_policy(arguments);
+  const Strings ignored = ignored_codes(arguments);
+  Run after = read_later_run(paths.back(), arguments, policy.match);
+  paths.pop_back();
+  // Those of an earlier comparison were about another baseline.
+  std::erase_if(after.findings, [](const Finding& finding) {
+    return std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0;
+  });
+
+  const Comparison comparison = compare_runs(read_baseline(paths, arguments, after), after, policy);
+  judge_comparison(after, comparison, ignored);
+  const Palette palette = output_palette();
+  write_standard_output(arguments.has("--json")       ? comparison_json(comparison, after)
+                        : arguments.has("--markdown") ? comparison_markdown(comparison, after)
+                                                      : comparison_text(comparison, palette) +
+                                                            conclusion_text(after, palette));
+  return exit_code_of(after);
+}
+
+}  // namespace
+
+Command compare_command() {
+  return {"compare",
+          "Say what changed between results files; several BEFORE files form one baseline",
+          {threshold_option,
+           match_option,
+           before_option,
+           {"--after", "RUN", "The run in AFTER.csv: an id, a label or the start of a timestamp"},
+           {"--host", "NAME", "The host, where AFTER.csv has several"},
+           ignore_option,
+           json_option,
+           {"--markdown", "", "Print Markdown instead of the table"}},
+          compare_files,
+          "BEFORE.csv... AFTER.csv"};
+}
+
+}  // namespace flopcheck

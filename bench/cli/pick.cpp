@@ -1,0 +1,268 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+
+#include "bench/cli/examination.hpp"
+#include "bench/cli/input.hpp"
+#include "bench/facts/host.hpp"
+#include "bench/measure/availability.hpp"
+#include "bench/measure/installation.hpp"
+#include "bench/measure/sampler.hpp"
+#include "bench/measure/signals.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/output_file.hpp"
+#include "bench/report/progress.hpp"
+#include "bench/report/ranking_text.hpp"
+#include "bench/verdict/device_variables.hpp"
+#include "bench/verdict/ranking.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr const char* default_pick_case = "gemm:1024x1024x1024";
+constexpr int64_t max_pick_count = 1024;
+// Choosing needs less precision than comparing, and someone is waiting for it.
+constexpr int pick_rounds = 3;
+constexpr int pick_slices = 3;
+
+// "8G", "8GiB" and "8 GB" are all 8 times 2^30, as the makers of GPUs count.
+double parse_memory_size(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const size_t at = std::min(lower.find_first_of("kmgtb"), lower.size());
+  const std::string unit = lower.substr(at);
+  const size_t power = unit.empty() ? 0 : std::string_view("bkmgt").find(unit[0]);
+  const auto number = parse_number(trim(lower.substr(0, at)));
+  if (unit.empty() || !(number >= 0) || !contains(Strings{"", "b", "ib"}, unit.substr(1))) {
+    throw UsageError("bad --min-free-memory '" + text +
+                     "'; it takes a size with its unit, such as 512M or 8G");
+  }
+  return *number * std::pow(1024, power);
+}
+
+double buffer_bytes(const Case& what) {
+  double bytes = 0;
+  for (const BufferPlan& buffer : workload_of(what).library_plan(what.shape).buffers) {
+    bytes += static_cast<double>(buffer.elements) * sizeof(float);
+  }
+  return bytes;
+}
+
+Job job_from(const Arguments& arguments) {
+  const bool selects = arguments.has("--env") || !arguments.command.empty();
+  Job job{.implementations = arguments.names("--implementation"),
+          .with_transfers = arguments.has("--with-transfers"),
+          .one_driver = selects};
+  for (const Case& what : cases_from(arguments, default_pick_case))
+    job.cases.push_back({what, operation_count(what)});
+  const int64_t count = parse_count(arguments.text("--count", "1")).value_or(0);
+  if (count < 1 || count > max_pick_count) {
+    throw UsageError("bad --count '" + arguments.text("--count") +
+                     "'; it takes a number from 1 to " + std::to_string(max_pick_count));
+  }
+  job.count = count;
+  const std::array forms = {arguments.has("--id"), arguments.has("--env"), arguments.has("--json"),
+                            !arguments.command.empty()};
+  if (std::ranges::count(forms, true) > 1)
+    throw UsageError("choose one of --id, --env, --json and -- COMMAND");
+  if (!arguments.has("--from") && (arguments.has("--run") || arguments.has("--host"))) {
+    throw UsageError("--run and --host choose from the file of --from");
+  }
+  return job;
+}
+
+// That of --host, of this machine, or of the file's only host.
+Run read_ranked_run(const Arguments& arguments) {
+  const std::string path = arguments.text("--from");
+  const RunChoice choice{arguments.text("--host", host_name()), arguments.text("--run"), 1,
+                         !arguments.has("--host")};
+  ChosenRuns chosen = read_results_file(path, choice);
+  if (chosen.runs.empty()) {
+    throw UsageError(path + ": it has no run of " + *choice.host +
+                     "; choose a host with --host: " + some_of(chosen.hosts));
+  }
+  return std::move(chosen.runs.front());
+}
+
+// A file that lacks the default case is ranked by the largest one that it has.
+void fit_cases_to_file(const Arguments& arguments, const Run& run, Job& job) {
+  std::vector<Job::Work> held;
+  Strings names;
+  for (const DeviceRun& device : run.devices) {
+    for (const Result& result : device.results) {
+      if (!is_known_case(result.what) || contains(names, case_text(result.what))) continue;
+      names.push_back(case_text(result.what));
+      held.push_back({result.what, operation_count(result.what)});
+    }
+  }
+  for (Job::Work& work : job.cases) {
+    if (held.empty() || contains(names, case_text(work.what))) continue;
+    if (arguments.has("--case")) {
+      throw UsageError(arguments.text("--from") + ": its run has no " + case_text(work.what) +
+                       "; it has " + some_of(names));
+    }
+    work = std::ranges::max(held, {}, &Job::Work::operations);
+  }
+}
+
+class Picker {
+ public:
+  explicit Picker(const Arguments& arguments)
+      : arguments_(arguments), job_(job_from(arguments)), examination_(arguments, pick_suite()) {
+    if (arguments.has("--min-free-memory"))
+      needed_bytes_ = parse_memory_size(arguments.text("--min-free-memory"));
+  }
+
+  Ranking rank() {
+    std::optional<Run> recorded;
+    if (arguments_.has("--from")) {
+      recorded = read_ranked_run(arguments_);
+      fit_cases_to_file(arguments_, *recorded, job_);
+      apply_filters(*recorded);
+      if (job_.one_driver)
+        survey({.backends = examination_.filters.backends}, examination_.options.worker, present_);
+    } else {
+      present_ = new_run();
+      examine(examination_, present_);
+      judge(present_, examination_.policy);
+      if (present_.signal != 0) throw Interrupted{present_.signal};
+    }
+    for (const Job::Work& work : job_.cases)
+      needed_bytes_ = std::max(needed_bytes_, buffer_bytes(work.what));
+    job_.objection = [this](const DeviceRun& device) { return objection(device); };
+    return rank_devices(recorded ? *recorded : present_, job_);
+  }
+
+  Properties variables_for(std::vector<Device> winners) const {
+    for (Device& winner : winners) winner = present_device(winner.id).value();
+    return selecting_variables(winners, present_);
+  }
+
+ private:
+  Suite pick_suite() const {
+    Suite suite = custom_suite(cases_from(arguments_, default_pick_case));
+    suite.rounds = pick_rounds;
+    suite.slices = pick_slices;
+    return suite;
+  }
+
+  void apply_filters(Run& run) const {
+    const Filters& filters = examination_.filters;
+    Inventory known = find_plugins();
+    for (const DeviceRun& device : run.devices) known.push_back({.name = device.device.backend});
+    check_backend_names(known, filters);
+    std::erase_if(run.devices, [&](const DeviceRun& one) {
+      const auto selects = [&](const std::string& pattern) { return matches(one.device, pattern); };
+      return (!filters.backends.empty() && !contains(filters.backends, one.device.backend)) ||
+             (!filters.devices.empty() && std::ranges::none_of(filters.devices, selects));
+    });
+  }
+
+  std::optional<Device> present_device(const std::string& id) const {
+    const std::vector<Device> devices = devices_of(present_.inventory);
+    const auto found = std::ranges::find(devices, id, &Device::id);
+    return found == devices.end() ? std::nullopt : std::optional(*found);
+  }
+
+  // The backend that first lists a card is the one that knows who else is using it.
+  Availability availability_of(const Device& device) const {
+    Availability now = check_availability(device, examination_.options.worker);
+    for (const Device& other : devices_of(present_.inventory)) {
+      if (other.id == device.id || !now.refusal.empty()) break;
+      if (!same_card(other, device, present_.inventory)) continue;
+      const Availability card = check_availability(other, examination_.options.worker);
+      return {"", std::min(now.free_bytes, card.free_bytes), card.other_processes};
+    }
+    return now;
+  }
+
+  std::string objection(const DeviceRun& ranked) const {
+    Availability now{.free_bytes = ranked.device.memory_bytes};
+    const bool asked_for_memory = arguments_.has("--min-free-memory");
+    if (job_.one_driver || (asked_for_memory && !arguments_.has("--from"))) {
+      const auto device = present_device(ranked.device.id);
+      if (!device) return "this process does not see it any more";
+      now = availability_of(*device);
+    } else if (!asked_for_memory) {
+      return "";
+    }
+    if (!now.refusal.empty()) return now.refusal;
+    if (job_.one_driver && now.other_processes > 0) return "another process is using it";
+    if (static_cast<double>(now.free_bytes) >= needed_bytes_) return "";
+    return "it has " + size_text(static_cast<double>(now.free_bytes)) + " free, and " +
+           size_text(needed_bytes_) + " is needed";
+  }
+
+  const Arguments& arguments_;
+  Job job_;
+  Examination examination_;
+  double needed_bytes_ = 0;
+  Run present_;
+};
+
+[[noreturn]] void become_command(Strings words, const Properties& variables) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  restore_benchmark_variables();
+  release_signals();
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers.front(), pointers.data());
+  throw UsageError("cannot run " + words.front() + ": " + std::strerror(errno));
+}
+
+int pick_device(const Arguments& arguments) {
+  Picker picker(arguments);
+  const Ranking ranking = picker.rank();
+  if (caught_signal() != 0) throw Interrupted{caught_signal()};
+  const std::vector<Device> winners = winners_of(ranking);
+  const bool terse = arguments.has("--id") || arguments.has("--env") || !arguments.command.empty();
+  // Standard output is the shell's or the command's. Nobody must get a lesser device unawares.
+  const bool faulty = std::ranges::count(ranking.findings, Severity::fail, &Finding::severity) > 0;
+  if (terse && (winners.empty() || faulty || !ranking.excluded.empty()))
+    std::fputs(ranking_text(ranking, {}).c_str(), stderr);
+
+  if (!terse) {
+    write_standard_output(arguments.has("--json") ? ranking_json(ranking)
+                                                  : ranking_text(ranking, output_palette()));
+  } else if (arguments.has("--id")) {
+    for (const Device& winner : winners) write_standard_output(printable(winner.id) + "\n");
+  } else if (arguments.has("--env")) {
+    write_standard_output(winners.empty() ? failing_shell_line
+                                          : export_lines(picker.variables_for(winners)));
+  } else if (!winners.empty()) {
+    become_command(arguments.command, picker.variables_for(winners));
+  }
+  return winners.empty() ? exit_fault : exit_healthy;
+}
+
+}  // namespace
+
+Command pick_command() {
+  return {"pick",
+          "Choose the best healthy device for a job, and run it there",
+          {{"--case", "SPEC", "The job's shape (default gemm:1024x1024x1024); repeatable", true},
+           {"--from", "FILE", "Rank by this results file instead of measuring"},
+           {"--run", "RUN", "The run in that file: an id, a label or the start of a timestamp"},
+           {"--host", "NAME", "The host in that file"},
+           backend_option,
+           device_option,
+           implementation_option,
+           {"--min-free-memory", "SIZE", "Leave out devices with less, such as 8G"},
+           {"--count", "N", "Choose this many separate devices"},
+           {"--with-transfers", "", "Count the copies to and from the device"},
+           {"--id", "", "Print only the winner's id"},
+           {.name = "--env",
+            .help = "Print export lines that select the winner, for eval",
+            .for_eval = true},
+           timeout_option,
+           ignore_option,
+           json_option},
+          pick_device,
+          command_operand};
+}
+
+}  // namespace flopcheck

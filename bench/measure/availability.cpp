@@ -1,0 +1,24 @@
+#include "bench/measure/availability.hpp"
+
+#include "bench/facts/host.hpp"
+
+namespace flopcheck {
+
+Availability check_availability(const Device& device, const WorkerOptions& options) {
+  Availability now{.refusal = device.unsupported, .free_bytes = device.memory_bytes};
+  if (device.uses_host_memory) now.free_bytes = std::min(now.free_bytes, free_memory_bytes());
+  if (!now.refusal.empty()) return now;
+  try {
+    WorkerClient worker(options);
+    worker.open(device);
+    Properties state = worker.read_state();
+    now.other_processes = parse_count(state["other_processes"]).value_or(0);
+    if (const auto free = parse_count(state["free_memory_bytes"]))
+      now.free_bytes = std::min<uint64_t>(now.free_bytes, *free);
+  } catch (const Setback& setback) {
+    now.refusal = setback.what();
+  }
+  return now;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,61 @@
+// A run against its baseline.
+#pragma once
+
+#include <array>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+enum class Change { same, faster, slower, inconclusive, missing, added, broken };
+
+constexpr std::string_view change_name(Change change) {
+  constexpr std::array names = {"same",    "faster", "slower", "inconclusive",
+                                "missing", "new",    "broken"};
+  return names.at(static_cast<size_t>(change));
+}
+
+struct SeriesChange {
+  std::string device_id;  // After the change, if it is still there.
+  std::string device_name;
+  Case what;
+  std::string implementation;
+  std::string unit;
+  std::optional<double> before, after;  // Raw values.
+  // Of speeds, after over before, so that below 1 is slower in any unit. The interval is 95%.
+  std::optional<Estimate> ratio;
+  bool against_control = false;
+  Change change = Change::inconclusive;
+  std::string reason;
+  bool suspect = false;  // It may be slower, and more rounds could tell.
+};
+
+// Something around the numbers that is not as it was.
+struct Difference {
+  std::string what;
+  std::string before, after;
+};
+
+struct RunLabel {
+  std::string id, timestamp, host, label;
+};
+
+struct Comparison {
+  std::vector<RunLabel> before;
+  RunLabel after;
+  double threshold = 0;  // As a share.
+  std::vector<Difference> differences;
+  std::optional<double> control_ratio;  // The host's own speed.
+  std::vector<SeriesChange> series;
+  std::map<std::string, Estimate> device_ratios;  // By id: the median of its series.
+  std::vector<Finding> findings;
+};
+
+// "12 same, 1 slower"
+std::string tally_text(const Comparison& comparison);
+
+}  // namespace flopcheck

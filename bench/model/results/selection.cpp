@@ -1,0 +1,82 @@
+#include "bench/model/results/selection.hpp"
+
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "bench/model/results/recorded_run.hpp"
+#include "bench/model/results/spelling.hpp"
+
+namespace flopcheck {
+namespace {
+
+// A thousand cases with several libraries on each of sixteen devices, and to spare.
+constexpr size_t max_rows_in_run = 100'000;
+
+// By time, and then by place in the file.
+using Age = std::pair<int64_t, size_t>;
+
+class Chooser {
+ public:
+  explicit Chooser(const RunChoice& choice) : choice_(choice) {}
+
+  void take(const RowReader& reader) {
+    // Hosts that were started in the same second could share an id.
+    key_.assign(reader.view(Column::run_id)).append("\n").append(reader.view(Column::host));
+    const auto [known, is_new] = ages_.try_emplace(key_);
+    if (is_new) known->second = admit(reader);
+    const auto kept = kept_.find(known->second);
+    if (kept == kept_.end()) return;
+    if (kept->second.size() == max_rows_in_run) {
+      reader.refuse("its run has more rows than the limit of " + std::to_string(max_rows_in_run));
+    }
+    kept->second.push_back(reader.keep());
+  }
+
+  ChosenRuns finish(const std::string& name) const {
+    ChosenRuns chosen{.runs_in_file = ages_.size(), .hosts = {hosts_.begin(), hosts_.end()}};
+    for (const auto& [age, rows] : kept_) {
+      Run& run = chosen.runs.emplace_back(recorded_run(rows, name));
+      run.timestamp = age.first == 0 ? "" : timestamp_text(age.first);
+    }
+    return chosen;
+  }
+
+ private:
+  Age admit(const RowReader& reader) {
+    const Age age{reader.time(), ages_.size()};
+    const KeptRow row = reader.keep();
+    const std::string& selector = choice_.selector;
+    const bool by_time = selector.size() >= 7 && timestamp_text(age.first).starts_with(selector);
+    if (!selector.empty() && selector != row.text(Column::run_id) &&
+        selector != row.text(Column::label) && !by_time) {
+      return age;
+    }
+    const std::string& host = *hosts_.insert(row.text(Column::host)).first;
+    const bool is_only = choice_.or_only_host && hosts_.size() == 1;
+    if (standing_in_ && !is_only) kept_.clear();
+    standing_in_ = is_only && host != choice_.host;
+    if (choice_.host && host != *choice_.host && !is_only) return age;
+    kept_[age];
+    if (kept_.size() > choice_.newest) kept_.erase(std::prev(kept_.end()));
+    return age;
+  }
+
+  const RunChoice& choice_;
+  std::string key_;
+  std::unordered_map<std::string, Age> ages_;
+  std::map<Age, std::vector<KeptRow>, std::greater<>> kept_;
+  std::set<std::string> hosts_;
+  bool standing_in_ =
+      false;  // The kept runs are of the only host so far, which is not the wanted one.
+};
+
+}  // namespace
+
+ChosenRuns read_runs(std::streambuf& input, const std::string& name, const RunChoice& choice) {
+  Chooser chooser(choice);
+  for (RowReader reader(input, name); reader.next();) chooser.take(reader);
+  return chooser.finish(name);
+}
+
+}  // namespace flopcheck

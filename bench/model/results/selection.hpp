@@ -1,0 +1,30 @@
+// Chooses runs from a results file. Only the chosen ones are held in memory.
+#pragma once
+
+#include <optional>
+#include <streambuf>
+#include <string>
+#include <vector>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+struct RunChoice {
+  std::optional<std::string> host;
+  // A run id, a label, or the start of a timestamp. Empty for any run.
+  std::string selector;
+  size_t newest = 1;          // How many of those that match are wanted.
+  bool or_only_host = false;  // A file of one host will do, whichever that is.
+};
+
+struct ChosenRuns {
+  std::vector<Run> runs;  // The newest first.
+  size_t runs_in_file = 0;
+  Strings hosts;  // Of all the runs that the selector matches.
+};
+
+// Throws a UsageError with the file, line and cause.
+ChosenRuns read_runs(std::streambuf& input, const std::string& name, const RunChoice& choice);
+
+}  // namespace flopcheck

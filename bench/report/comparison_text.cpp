@@ -1,0 +1,149 @@
+#include "bench/report/comparison_text.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+const Strings series_heading = {"case",  "implementation", "before", "after",
+                                "ratio", "95% interval",   "change"};
+
+std::string run_line(const RunLabel& run) {
+  return trim(run.timestamp + " on " + run.host +
+              (run.label.empty() ? "" : ", \"" + run.label + "\"") + " (" + run.id + ")");
+}
+
+Strings series_cells(const SeriesChange& series) {
+  const auto value = [&](std::optional<double> number) {
+    return number ? number_text(*number) + (series.unit == Result().unit ? "" : " " + series.unit)
+                  : "-";
+  };
+  return {case_text(series.what),
+          series.implementation,
+          value(series.before),
+          value(series.after),
+          series.ratio
+              ? fmt::format("{:.2f}x{}", series.ratio->value, series.against_control ? "*" : " ")
+              : "- ",
+          interval_text(series.ratio, "-"),
+          std::string(change_name(series.change))};
+}
+
+Strings whole_cells(const Estimate& ratio) {
+  return {"all cases", "", "", "", fmt::format("{:.2f}x ", ratio.value), interval_text(ratio, "-"),
+          ""};
+}
+
+std::string footnote(const Comparison& comparison) {
+  const bool relative = std::ranges::any_of(comparison.series, &SeriesChange::against_control);
+  return fmt::format("Values are in GFLOP/s. The threshold is {:g}%.", 100 * comparison.threshold) +
+         (relative ? " A ratio with * is measured against the control." : "") +
+         (comparison.control_ratio
+              ? fmt::format(" The control itself ran at {:.2f}x.", *comparison.control_ratio)
+              : "");
+}
+
+std::string series_row(const Strings& cells) {
+  return fmt::format("  {} {} {} {} {}  {}  ", left(cells[0], 24), left(cells[1], 14),
+                     right(cells[2], 9), right(cells[3], 9), right(cells[4], 7),
+                     left(cells[5], 14));
+}
+
+// Nothing from a driver or a user can start a link, a tag, a mention or another cell.
+std::string markdown_text(const std::string& text) {
+  std::string safe;
+  for (const char letter : printable(text)) {
+    if (contains(std::string_view("\\`*_[]<>|&~$@#!"), letter)) safe += '\\';
+    safe += letter;
+  }
+  return replaced(replaced(safe, "://", "\\://"), "www.", "www\\.");
+}
+
+std::string markdown_row(const Strings& cells) {
+  std::string row = "|";
+  for (const std::string& cell : cells) row += " " + markdown_text(trim(cell)) + " |";
+  return row + "\n";
+}
+
+std::string markdown_heading(const Strings& cells) {
+  return markdown_row(cells) + markdown_row(Strings(cells.size(), "---"));
+}
+
+}  // namespace
+
+std::string comparison_text(const Comparison& comparison, const Palette& palette) {
+  std::string text;
+  for (const RunLabel& run : comparison.before) text += wrap("before: ", run_line(run));
+  text += wrap("after:  ", run_line(comparison.after)) + "\n" +
+          palette.paint(Colour::bold, "What changed") + "\n";
+  for (const auto& [what, before, after] : comparison.differences) {
+    text += wrap("  ", fmt::format("{}: {} -> {}", what, before, after));
+  }
+  if (comparison.differences.empty()) text += "  nothing that was recorded\n";
+
+  const SeriesChange* last = nullptr;
+  for (const SeriesChange& series : comparison.series) {
+    const bool first = last == nullptr || last->device_id != series.device_id;
+    if (first) {
+      text += "\n" +
+              palette.paint(Colour::bold,
+                            clip(series.device_id + "  " + series.device_name, page_width)) +
+              "\n" +
+              palette.paint(Colour::dim, series_row(series_heading) + series_heading.back()) + "\n";
+    }
+    const Strings cells = series_cells(series);
+    const bool bad = series.change == Change::slower || series.change == Change::broken;
+    const bool good = series.change == Change::same || series.change == Change::faster;
+    text += series_row(cells) +
+            palette.paint(bad    ? Colour::red
+                          : good ? Colour::green
+                                 : Colour::yellow,
+                          cells.back()) +
+            "\n";
+    if (!series.reason.empty() && (first || series.reason != last->reason)) {
+      text += palette.paint(Colour::dim, "    " + clip(series.reason, page_width - 4)) + "\n";
+    }
+    last = &series;
+    const bool ends_device =
+        last == &comparison.series.back() || (last + 1)->device_id != series.device_id;
+    if (ends_device && comparison.device_ratios.contains(series.device_id)) {
+      text += "  " + trim(series_row(whole_cells(comparison.device_ratios.at(series.device_id)))) +
+              "\n";
+    }
+  }
+  return text + "\n" + wrap("", footnote(comparison));
+}
+
+std::string comparison_markdown(const Comparison& comparison, const Run& after) {
+  std::string text = "## " + markdown_text(verdict_sentence(after.verdict)) + "\n\n";
+  for (const RunLabel& run : comparison.before)
+    text += "- Before: " + markdown_text(run_line(run)) + "\n";
+  text += "- After: " + markdown_text(run_line(comparison.after)) + "\n\n### What changed\n\n";
+  text += comparison.differences.empty() ? "Nothing that was recorded.\n"
+                                         : markdown_heading({"what", "before", "after"});
+  for (const auto& [what, before, now] : comparison.differences)
+    text += markdown_row({what, before, now});
+
+  if (!after.findings.empty())
+    text += "\n### Findings\n\n" + markdown_heading({"severity", "code", "finding", "seen", "fix"});
+  for (const Finding& finding : after.findings) {
+    text += markdown_row({std::string(severity_name(finding.severity)), finding.code,
+                          finding.summary, finding.evidence, finding.fix});
+  }
+  const auto framed = [](const std::string& first, Strings cells, const std::string& final) {
+    cells.insert(cells.begin(), first);
+    cells.push_back(final);
+    return cells;
+  };
+  text += "\n### Series\n\n" + markdown_heading(framed("device", series_heading, "reason"));
+  for (const SeriesChange& series : comparison.series) {
+    text += markdown_row(framed(series.device_id, series_cells(series), series.reason));
+  }
+  for (const auto& [id, ratio] : comparison.device_ratios)
+    text += markdown_row(framed(id, whole_cells(ratio), ""));
+  return text + "\n" + markdown_text(footnote(comparison)) + "\n";
+}
+
+}  // namespace flopcheck

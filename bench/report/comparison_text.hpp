@@ -1,0 +1,17 @@
+// A comparison for a terminal, and for a page.
+#pragma once
+
+#include <string>
+
+#include "bench/model/comparison.hpp"
+#include "bench/report/layout.hpp"
+
+namespace flopcheck {
+
+// Without the findings and the verdict, which are the later run's.
+std::string comparison_text(const Comparison& comparison, const Palette& palette);
+
+// With them.
+std::string comparison_markdown(const Comparison& comparison, const Run& after);
+
+}  // namespace flopcheck

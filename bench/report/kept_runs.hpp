@@ -1,0 +1,20 @@
+// The runs that are kept under XDG_STATE_HOME, for those who forgot a baseline.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// Empty if there is no home for it, or if FLOPCHECK_KEEP_RUNS is 0.
+std::string kept_runs_folder();
+
+// Adds the run and removes the oldest. Any failure is passed over in silence.
+void keep_run(const Run& run);
+
+// The file of the newest healthy run, of this host or with nothing of any; empty if there is none.
+std::string newest_healthy_run(const std::optional<std::string>& host);
+
+}  // namespace flopcheck

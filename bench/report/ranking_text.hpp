@@ -1,0 +1,17 @@
+// What `pick` prints.
+#pragma once
+
+#include <string>
+
+#include "bench/model/ranking.hpp"
+#include "bench/model/sample.hpp"
+#include "bench/report/layout.hpp"
+
+namespace flopcheck {
+
+std::string ranking_text(const Ranking& ranking, const Palette& palette);
+
+// For a POSIX shell's `eval`, whatever the values hold.
+std::string export_lines(const Properties& variables);
+
+}  // namespace flopcheck

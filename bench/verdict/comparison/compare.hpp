@@ -1,0 +1,28 @@
+// From a baseline and a later run to what changed, and to the findings that gate a roll-out.
+#pragma once
+
+#include <vector>
+
+#include "bench/model/comparison.hpp"
+#include "bench/verdict/catalog.hpp"
+#include "bench/verdict/comparison/pairing.hpp"
+
+namespace flopcheck {
+
+struct ComparePolicy {
+  std::optional<double> threshold;  // As a share; nothing for the default.
+  Match match = Match::device;
+  bool needs_confirmation = false;  // A row is slower only if it was measured a second time.
+};
+
+// The baseline's runs, the newest first.
+Comparison compare_runs(const std::vector<Run>& baseline, const Run& after,
+                        const ComparePolicy& policy);
+
+// Those of the baseline's runs that `after` may be compared with.
+std::vector<const Run*> comparable_runs(const std::vector<Run>& baseline, const Run& after,
+                                        Match match);
+
+std::span<const FindingKind> comparison_kinds();
+
+}  // namespace flopcheck

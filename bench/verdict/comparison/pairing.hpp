@@ -1,0 +1,27 @@
+// Which device of a baseline is which device of a later run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+enum class Match { device, model };
+
+struct DevicePair {
+  // One from each baseline run that has it and, by model, one for each card. Empty if it is new.
+  std::vector<const DeviceRun*> before;
+  const DeviceRun* after = nullptr;  // Null if it is gone.
+};
+
+// A device's name without what its driver's version adds: "amd epyc" for "pthread-haswell-AMD
+// EPYC".
+std::string model_of(const Device& device);
+
+// A driver that listed no device has no pair.
+std::vector<DevicePair> pair_devices(const std::vector<const Run*>& before, const Run& after,
+                                     Match match);
+
+}  // namespace flopcheck

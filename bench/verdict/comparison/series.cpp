@@ -1,0 +1,148 @@
+#include "bench/verdict/comparison/series.hpp"
+
+#include <map>
+
+namespace flopcheck {
+namespace {
+
+// A prediction is rough, so a case that was not tried counts only if it has lost this much.
+constexpr double max_predicted_share = 0.5;
+
+struct Rows {
+  const Result* any = nullptr;
+  std::vector<const Result*> before;  // Those that were ok.
+  const Result* after = nullptr;
+};
+
+std::vector<Rows> rows_by_series(const DevicePair& pair) {
+  std::vector<Rows> all;
+  std::map<std::string, size_t> places;
+  const auto rows_for = [&](const Result& result) -> Rows& {
+    const auto [place, is_new] =
+        places.try_emplace(case_text(result.what) + " " + result.implementation, all.size());
+    if (is_new) all.push_back({&result});
+    return all[place->second];
+  };
+  if (pair.after != nullptr) {
+    for (const Result& result : pair.after->results) rows_for(result).after = &result;
+  }
+  for (const DeviceRun* device : pair.before) {
+    for (const Result& result : device->results) {
+      if (result.outcome == Outcome::ok) rows_for(result).before.push_back(&result);
+    }
+  }
+  // What neither side measured is no series.
+  std::erase_if(all, [](const Rows& rows) {
+    return rows.before.empty() && rows.after->outcome != Outcome::ok &&
+           !is_fault(rows.after->outcome);
+  });
+  for (Rows& rows : all) {
+    if (rows.after == nullptr || rows.after->outcome != Outcome::ok) continue;
+    // Where the baseline has runs of several revisions, those of this one are the ones to go by.
+    std::vector<const Result*> alike;
+    std::ranges::copy_if(rows.before, std::back_inserter(alike), [&](const Result* old) {
+      return old->preparation.kernel_rev == rows.after->preparation.kernel_rev;
+    });
+    if (!alike.empty()) rows.before = alike;
+  }
+  return all;
+}
+
+bool both_measured(const Rows& rows) {
+  return !rows.before.empty() && rows.after != nullptr && rows.after->outcome == Outcome::ok;
+}
+
+void set_change(SeriesChange& series, Change change, std::string_view reason) {
+  series.change = change;
+  series.reason = reason;
+  series.suspect = false;
+}
+
+void judge_unmeasured(const Rows& rows, const DevicePair& pair, const Coverage& coverage,
+                      SeriesChange& series) {
+  const Result* after = rows.after;
+  if (pair.after == nullptr)
+    return set_change(series, Change::missing, "the device is not in this run");
+  if (after == nullptr ? contains(coverage.absent_libraries, series.implementation)
+                       : after->outcome == Outcome::absent) {
+    return set_change(series, Change::broken, series.implementation + " is no longer installed");
+  }
+  if (after == nullptr) return set_change(series, Change::missing, "the case is not in this run");
+  if (after->outcome == Outcome::ok) return set_change(series, Change::added, "");
+  const std::string status = std::string(info(after->outcome).status) +
+                             (after->detail.empty() ? "" : ": " + after->detail);
+  if (after->predicted_rate && series.before &&
+      *after->predicted_rate < max_predicted_share * *series.before) {
+    return set_change(
+        series, Change::broken,
+        "too_slow, at a predicted " + number_text(*after->predicted_rate) + " " + series.unit);
+  }
+  set_change(series, is_fault(after->outcome) ? Change::broken : Change::inconclusive, status);
+}
+
+// Empty if the two sides ran the same work.
+std::string_view why_not_comparable(const Rows& rows) {
+  const Result& before = *rows.before.front();
+  const Result& after = *rows.after;
+  if (after.implementation == driver_check) return "a check is timed only once";
+  if (after.unit != before.unit) return "the unit changed";
+  const bool revised = before.preparation.kernel_rev != after.preparation.kernel_rev;
+  return revised && after.implementation == portable ? kernels_changed_reason : "";
+}
+
+// What the statistics cannot know.
+void qualify(const SpeedPair& pair, bool needs_confirmation) {
+  SeriesChange& series = *pair.series;
+  if (series.change == Change::same &&
+      pair.before.front()->preparation.kernel_rev != pair.after->preparation.kernel_rev) {
+    // A library's upgrade is there to be judged, but it is not the same code.
+    set_change(series, Change::inconclusive, library_changed_reason);
+  } else if (series.change == Change::slower && needs_confirmation && !pair.after->confirmed) {
+    series.change = Change::inconclusive;
+    series.reason = "it was not measured a second time";
+  }
+}
+
+bool moved_to_host(const DevicePair& pair) {
+  return pair.after != nullptr && pair.after->runs_on == RunsOn::host &&
+         std::ranges::count(pair.before, RunsOn::device, &DeviceRun::runs_on) > 0;
+}
+
+}  // namespace
+
+DeviceChange compare_series(const DevicePair& pair, const Coverage& coverage, SpeedTest test,
+                            bool needs_confirmation) {
+  const std::vector<Rows> all = rows_by_series(pair);
+  // A GPU is not divided by a CPU, even where it could not be shown to be one.
+  const Device& device = (pair.after == nullptr ? pair.before.front() : pair.after)->device;
+  test.by_control = test.by_control && pair.after != nullptr &&
+                    (pair.after->runs_on == RunsOn::host || device.type == "cpu");
+  DeviceChange change;
+  change.series.reserve(all.size());
+  std::vector<SpeedPair> speeds;
+  for (const Rows& rows : all) {
+    SeriesChange& series = change.series.emplace_back(
+        SeriesChange{device.id, device.name, rows.any->what, rows.any->implementation,
+                     (rows.before.empty() ? rows.any : rows.before.front())->unit});
+    Numbers values;
+    for (const Result* old : rows.before) values.push_back(median(round_rates(*old)));
+    if (!values.empty()) series.before = median(values);
+    if (const auto now = rows.after == nullptr ? std::nullopt : estimate_of(*rows.after))
+      series.after = now->value;
+
+    if (moved_to_host(pair)) {
+      set_change(series, Change::broken, moved_to_host_reason);
+    } else if (!both_measured(rows)) {
+      judge_unmeasured(rows, pair, coverage, series);
+    } else if (const std::string_view reason = why_not_comparable(rows); !reason.empty()) {
+      set_change(series, Change::inconclusive, reason);
+    } else {
+      speeds.push_back({rows.before, rows.after, &series});
+    }
+  }
+  change.ratio = judge_speeds(speeds, test);
+  for (const SpeedPair& one : speeds) qualify(one, needs_confirmation);
+  return change;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,240 @@
+// Everything here is in logarithms of speed, where noise is about symmetric and ratios are sums.
+#include "bench/verdict/comparison/speed_change.hpp"
+
+#include <cmath>
+
+namespace flopcheck {
+namespace {
+
+// For all the series of one comparison together, and again for all its devices.
+constexpr double series_false_alarms = 0.001;
+constexpr double device_false_alarms = 0.004;
+// Whole runs differ by more than their rounds show: by this much at least, and by this share of the
+// noise of a round.
+constexpr double min_run_noise = 0.008;
+constexpr double run_share_of_noise = 0.25;
+// Five rounds can agree by chance, so no series is taken for much steadier than the device's
+// others.
+constexpr double borrowed_rounds = 4;
+// A case follows the control only roughly. This share of the control's own change is doubt.
+constexpr double control_mismatch = 0.1;
+// The control adds up its threads, while a kernel partly waits for the slowest. Against the square
+// root of their balance, the noise of most cases halves.
+constexpr double balance_exponent = 0.5;
+constexpr double min_balance = 0.4;
+// A device that has lost this share of the threshold is worth a second look.
+constexpr double suspect_share = 0.6;
+// Below this, the control's threads had to share their CPUs with another program.
+constexpr double undisturbed_cpu_share = 0.85;
+// Without rounds to go by, only a halving counts, and a loss of a quarter is worth a doubt.
+constexpr double gross_ratio = 0.5;
+constexpr double doubtful_ratio = 0.75;
+// Beside a busy neighbour, a driver that waits for its slowest thread loses far more than the
+// control.
+constexpr double disturbed_gross_ratio = 0.125;
+
+// Every slice of both sides has this reading of the control.
+bool all_have(const SpeedPair& pair, Numbers Round::*readings) {
+  const auto has = [&](const Result* result) {
+    return std::ranges::all_of(result->rounds, [&](const Round& round) {
+      return (round.*readings).size() == round.rates.size();
+    });
+  };
+  return has(pair.after) && std::ranges::all_of(pair.before, has);
+}
+
+bool is_disturbed(const Round& round) {
+  return round.cpu_share.value_or(1) < undisturbed_cpu_share;
+}
+
+// One run's rounds. Those beside a busy neighbour are left out if three others remain.
+struct Sampled {
+  Numbers speeds;
+  Numbers control;
+  bool disturbed = false;
+};
+
+double speed_in(const Round& round, bool by_control, bool by_balance) {
+  Numbers speeds = logarithms(round.rates);
+  for (size_t slice = 0; by_control && slice < speeds.size(); ++slice) {
+    const double balance =
+        by_balance ? std::clamp(round.control_balances[slice], min_balance, 1.0) : 1;
+    speeds[slice] -= std::log(round.control_rates[slice]) + balance_exponent * std::log(balance);
+  }
+  return median(speeds);
+}
+
+Sampled sample_of(const Result& result, bool by_control, bool by_balance) {
+  const size_t calm = result.rounds.size() - std::ranges::count_if(result.rounds, is_disturbed);
+  Sampled sample{.disturbed = calm < std::min<size_t>(result.rounds.size(), 3)};
+  for (const Round& round : result.rounds) {
+    if (is_disturbed(round) && !sample.disturbed) continue;
+    sample.speeds.push_back(speed_in(round, by_control, by_balance) *
+                            (result.unit == "us" ? -1 : 1));
+    if (by_control) sample.control.push_back(std::log(median(round.control_rates)));
+  }
+  return sample;
+}
+
+// One side of the comparison. The fastest and slowest fifth of a run's rounds are pulled in to
+// their neighbours (Yuen's method), so that one stalled round neither moves the centre nor hides a
+// change.
+struct Side {
+  double centre = 0;
+  double control = 0;
+  double squares = 0;  // Of the rounds' deviations, scaled to stand for ordinary ones.
+  double freedom = 0;
+  double rounds = 0;
+  double runs = 0;
+  double run_spread = 0;  // Between their centres, if there are three or more.
+  bool disturbed = false;
+};
+
+Side side_of(const std::vector<const Result*>& results, bool by_control, bool by_balance) {
+  std::vector<Sampled> samples;
+  samples.reserve(results.size());
+  for (const Result* result : results)
+    samples.push_back(sample_of(*result, by_control, by_balance));
+  Side side{.disturbed = std::ranges::all_of(samples, &Sampled::disturbed)};
+  Numbers centres;
+  Numbers controls;
+  for (auto& [speeds, control, disturbed] : samples) {
+    if (disturbed && !side.disturbed) continue;
+    std::ranges::sort(speeds);
+    const auto cut = std::ssize(speeds) / 5;
+    const Numbers middle(speeds.begin() + cut, speeds.end() - cut);
+    centres.push_back(mean(middle));
+    append(controls, control);
+    side.rounds += static_cast<double>(speeds.size());
+    if (middle.size() < 2) continue;
+    for (double& speed : speeds) speed = std::clamp(speed, middle.front(), middle.back());
+    const auto count = static_cast<double>(speeds.size());
+    const auto kept = static_cast<double>(middle.size());
+    side.squares += std::pow(standard_deviation(speeds), 2) * (count - 1) * count / kept;
+    side.freedom += kept - 1;
+  }
+  side.centre = median(centres);
+  side.control = controls.empty() ? 0 : median(controls);
+  side.runs = static_cast<double>(centres.size());
+  if (centres.size() > 2) side.run_spread = standard_deviation(centres);
+  return side;
+}
+
+void judge_gross(double ratio, bool disturbed, SeriesChange& series) {
+  const double limit = disturbed ? disturbed_gross_ratio : gross_ratio;
+  series.change = ratio < limit       ? Change::slower
+                  : ratio > 1 / limit ? Change::faster
+                                      : Change::inconclusive;
+  series.ratio = {ratio};
+  series.suspect = ratio < doubtful_ratio;
+  if (series.change != Change::inconclusive) return;
+  series.reason =
+      disturbed ? "another program was using the CPUs" : std::string(single_round_reason);
+}
+
+// A change, and the two parts of its variance.
+struct Shift {
+  double value = 0;
+  double within_runs = 0;  // Estimated from few rounds, so it has Student's wider tails.
+  double freedom = 0;
+  double between_runs = 0;
+
+  // It is passed by chance with this probability, in one direction.
+  double margin(double tail) const {
+    constexpr double many = 1000;
+    return std::sqrt(within_runs * std::pow(t_quantile(1 - tail, freedom), 2) +
+                     between_runs * std::pow(t_quantile(1 - tail, many), 2));
+  }
+  Estimate ratio() const {
+    const double half = margin(0.025);
+    return {std::exp(value), Interval{std::exp(value - half), std::exp(value + half)}};
+  }
+};
+
+struct Measured {
+  const SpeedPair* pair;
+  Side old, now;
+  Shift shift;
+
+  double round_variance() const {
+    return (old.squares + now.squares) / (old.freedom + now.freedom);
+  }
+};
+
+Shift shift_of(const Measured& one, double typical_variance) {
+  const auto& [pair, old, now, unset] = one;
+  const double freedom = old.freedom + now.freedom + borrowed_rounds;
+  const double variance =
+      std::max(one.round_variance(),
+               (old.squares + now.squares + borrowed_rounds * typical_variance) / freedom);
+  const double run_noise =
+      std::max({min_run_noise, run_share_of_noise * std::sqrt(variance), old.run_spread});
+  return {now.centre - old.centre, variance * (1 / old.rounds + 1 / now.rounds), freedom,
+          std::pow(run_noise, 2) * (1 / old.runs + 1) +
+              std::pow(control_mismatch * (now.control - old.control), 2)};
+}
+
+// The median of its series. Their rounds' noise averages out, and that of whole runs does not.
+Shift device_shift(const std::vector<Measured>& all) {
+  Numbers values, within, between;
+  double freedom = 0;
+  for (const Measured& one : all) {
+    values.push_back(one.shift.value);
+    within.push_back(one.shift.within_runs);
+    between.push_back(one.shift.between_runs);
+    freedom += one.shift.freedom;
+  }
+  const double median_variance = all.size() > 2 ? 1.5 : 1;
+  return {median(values), median(within) * median_variance / static_cast<double>(all.size()),
+          freedom, median(between)};
+}
+
+void judge_series(const Shift& shift, const Shift& device, const SpeedTest& test,
+                  SeriesChange& series) {
+  const double matters = -std::log(1 - test.threshold);
+  const auto is_certain = [&](const Shift& of, double allowance, size_t sharers) {
+    return std::abs(of.value) >
+           std::max(matters, of.margin(allowance / static_cast<double>(sharers)));
+  };
+  const bool alone = is_certain(shift, series_false_alarms, test.series);
+  const bool with_device = is_certain(device, device_false_alarms, test.devices) &&
+                           std::abs(shift.value) > matters && shift.value * device.value > 0;
+  series.ratio = shift.ratio();
+  series.suspect = shift.value < -matters || device.value < -suspect_share * matters;
+  if (alone || with_device) {
+    series.change = shift.value < 0 ? Change::slower : Change::faster;
+  } else if (std::abs(shift.value) <= matters &&
+             std::abs(shift.value) + shift.margin(0.025) < 2 * matters) {
+    series.change = Change::same;
+  } else {
+    series.reason = noisy_reason;
+  }
+}
+
+}  // namespace
+
+std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const SpeedTest& test) {
+  std::vector<Measured> all;
+  Numbers variances;
+  for (const SpeedPair& pair : pairs) {
+    const bool by_control = test.by_control && all_have(pair, &Round::control_rates);
+    const bool by_balance = all_have(pair, &Round::control_balances);
+    const Measured one{&pair, side_of(pair.before, by_control, by_balance),
+                       side_of({pair.after}, by_control, by_balance)};
+    const bool disturbed = one.old.disturbed || one.now.disturbed;
+    pair.series->against_control = by_control;
+    if (one.old.freedom == 0 || one.now.freedom == 0 || disturbed) {
+      judge_gross(std::exp(one.now.centre - one.old.centre), disturbed, *pair.series);
+    } else {
+      variances.push_back(all.emplace_back(one).round_variance());
+    }
+  }
+  if (all.empty()) return std::nullopt;
+  const double typical_variance = median(variances);
+  for (Measured& one : all) one.shift = shift_of(one, typical_variance);
+  const Shift device = device_shift(all);
+  for (const Measured& one : all) judge_series(one.shift, device, test, *one.pair->series);
+  return device.ratio();
+}
+
+}  // namespace flopcheck

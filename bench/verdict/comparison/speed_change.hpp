@@ -1,0 +1,34 @@
+// The statistics of one device: did its speed change by more than noise and more than matters?
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "bench/model/comparison.hpp"
+
+namespace flopcheck {
+
+inline constexpr std::string_view single_round_reason = "one round shows only a gross change";
+inline constexpr std::string_view noisy_reason = "the rounds vary too much to tell";
+
+struct SpeedTest {
+  double threshold = 0;  // As a share.
+  // All the series of a comparison share one allowance for false alarms, and its devices another.
+  size_t series = 1;
+  size_t devices = 1;
+  bool by_control =
+      false;  // The control is the same on both sides, and this device is on the host.
+};
+
+// Every result is ok, and each of `before` is from a run of its own.
+struct SpeedPair {
+  std::vector<const Result*> before;
+  const Result* after = nullptr;
+  SeriesChange* series = nullptr;
+};
+
+// Sets each series' ratio, change and reason. Returns the ratio of the device as a whole, if any
+// series has rounds to go by.
+std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const SpeedTest& test);
+
+}  // namespace flopcheck

@@ -1,0 +1,109 @@
+"""`run --baseline`, with real runs."""
+
+import json
+
+import pytest
+from harness import (
+    BRIEF,
+    BRIEF_CPU,
+    BUILD,
+    PACKAGES,
+    Report,
+    faulty,
+    flopcheck,
+    need_path,
+    read_csv,
+    vendors,
+)
+from results_files import changes
+
+FAULTY = ["--backend", "faulty"]
+
+
+def baseline(tmp_path, *options, env=None):
+    assert flopcheck(*options, "--csv", tmp_path / "before.csv", env=env).returncode == 0
+    return ["--baseline", tmp_path / "before.csv"]
+
+
+def test_a_slowdown_is_measured_again_before_it_is_reported(tmp_path):
+    against = baseline(tmp_path, *BRIEF, *FAULTY, env=faulty(""))
+    after = tmp_path / "after.csv"
+    report = Report(*FAULTY, *BRIEF, *against, "--csv", after, env=faulty("slow"))
+    assert report.outcome() == [1, "regression"] and len(report["results"][0]["rounds"]) == 3
+    row = read_csv(after)[0]
+    assert json.loads(row["extra"])["confirmed"] and "regression" in row["findings"]
+    assert Report("compare", against[1], after).outcome() == [1, "regression"]
+
+
+def test_a_slowdown_that_passes_is_not_reported(tmp_path):
+    against = baseline(tmp_path, *BRIEF, *FAULTY, env=faulty(""))
+    env = faulty("slow-at-first", FAULT_AFTER=1, FAULT_COUNT_FILE=tmp_path / "count")
+    report = Report(*FAULTY, *BRIEF, *against, env=env)
+    assert "slower" not in changes(report) and len(report["results"][0]["rounds"]) == 3
+
+
+def test_every_case_that_was_ok_is_attempted_however_slow_it_seems(tmp_path):
+    against = baseline(
+        tmp_path, "--suite", "quick", "--case", "gemm:500x500x400", *FAULTY, env=faulty("")
+    )
+    report = Report(*FAULTY, *against, env=faulty("slow"))
+    assert report.statuses(case="gemm:500x500x400") == {"ok"} and report.exit_code == 1
+
+
+def test_a_vanished_device_and_a_new_fault(tmp_path):
+    against = baseline(tmp_path, *BRIEF, env=faulty(""))
+    assert "device-vanished" in Report(*BRIEF, *against).outcome()
+    assert "device-vanished" not in Report(*BRIEF_CPU, *against, env=faulty("")).outcome()
+    report = Report(*BRIEF, *FAULTY, *against, env=faulty("wrong"))
+    assert report.outcome() == [1, "wrong-result"] and "broken" in changes(report)
+
+
+@pytest.mark.slow
+def test_pocl_is_followed_through_a_real_upgrade_and_back(tmp_path):
+    newer = {"OCL_ICD_VENDORS": need_path(PACKAGES / "pocl/etc/OpenCL/vendors/pocl.icd")}
+    files = [tmp_path / "old.csv", tmp_path / "new.csv"]
+    for path, env in zip(files, (vendors(tmp_path, "pocl"), newer)):
+        flopcheck(*BRIEF, "--backend", "opencl", "--csv", path, env=env)
+    assert len({read_csv(path)[0]["device_name"] for path in files}) == 2
+    for pair, match in (
+        (files, "device"),
+        (files[::-1], "device"),
+        (files, "model"),
+        (files[::-1], "model"),
+    ):
+        comparison = Report("compare", *pair, "--match", match)["comparison"]
+        (series,) = comparison["series"]
+        assert series["ratio"] > 0
+        assert "opencl:pocl:cpu driver version" in [
+            one["what"] for one in comparison["differences"]
+        ]
+
+
+@pytest.mark.slow
+def test_a_real_driver_that_is_made_slower(tmp_path):
+    env = {**vendors(tmp_path, "pocl"), "LD_PRELOAD": BUILD / "fakes/libopencl_slowdown.so"}
+    options = ["--suite", "quick", "--case", "gemm:256x256x256", "--backend", "opencl"]
+    against = baseline(tmp_path, *options, env=env)
+    assert Report(*options, *against, env={**env, "SLOWDOWN": 98}).outcome()[:2] == [
+        1,
+        "regression",
+    ]
+
+
+def test_the_last_healthy_run_is_kept_whatever_follows(tmp_path):
+    state = {"XDG_STATE_HOME": tmp_path, "FLOPCHECK_KEEP_RUNS": 2}
+    done = flopcheck(*BRIEF, "--baseline", "last", env=state)
+    assert done.returncode == 2 and "has no healthy run" in done.stderr
+    healthy = Report(*BRIEF, *FAULTY, env={**state, **faulty("")})["run_id"]
+    for _ in range(3):
+        report = Report(
+            *BRIEF, *FAULTY, "--baseline", "last", env={**state, **faulty("error", "list")}
+        )
+        assert report["comparison"]["before"][0]["run_id"] == healthy
+    assert len(list((tmp_path / "flopcheck/runs").iterdir())) == 3
+
+
+@pytest.mark.parametrize("state", [{"XDG_STATE_HOME": "/dev/null"}, {"FLOPCHECK_KEEP_RUNS": 0}])
+def test_keeping_runs_is_optional_and_never_fails_one(tmp_path, state):
+    assert Report(*BRIEF_CPU, env={"HOME": tmp_path, **state}).outcome() == [0]
+    assert not (tmp_path / ".local").exists()

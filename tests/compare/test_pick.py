@@ -1,0 +1,135 @@
+"""`pick`: the ranking, and the variables that hand its winner to other programs."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from harness import DRIVERS, FLOPCHECK, Report, execute, fake_gpu, faulty, flopcheck, need, vendors
+from results_files import CPU, POCL, Results
+
+SMALL = ["--case", "gemm:32x32x32"]
+CARDS = [f"GPU-00112233-4455-6677-8899-aabbccddee0{index}" for index in range(2)]
+
+
+@pytest.fixture
+def pick(tmp_path):
+    return lambda results, *options: Report(
+        "pick", "--from", results.write(tmp_path / "r.csv"), *options
+    )
+
+
+def test_the_fastest_wins_and_says_by_how_much(pick):
+    report = pick(Results().speed(2, device_id=POCL, workload="lstm"), "--case", "lstm:18x256x256")
+    assert report["winners"] == [POCL] and report["reason"] == f"it is 2.00x as fast as {CPU}"
+
+
+@pytest.mark.parametrize("factor", [0.98, 1.02])
+def test_a_tie_is_shown_and_broken_the_same_way(pick, factor):
+    report = pick(Results().speed(factor, device_id=POCL))
+    assert [one["rank"] for one in report["ranking"]] == [1, 1]
+    assert report["winners"] == [CPU] and "ties with" in report["reason"]
+
+
+@pytest.mark.parametrize(
+    "spoil, options, reason",
+    [
+        (lambda it: it.fail("wrong_result", backend="cuda", workload="lstm"), [], "wrong_result"),
+        (lambda it: it.set({"backend": "cuda"}, runs_on="host"), [], "computes on the host"),
+        (lambda it: it.fail("unsupported", backend="cuda"), [], "is unsupported"),
+        (
+            lambda it: it.set({"backend": "cuda"}, {"memory_bytes": 1 << 20}),
+            ["--min-free-memory", "2M"],
+            "1 MiB free",
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_faster_device_that_is_unfit_is_never_picked(pick, spoil, options, reason):
+    report = pick(spoil(Results().as_gpu().speed(50, backend="cuda")), *options)
+    assert report["winners"] == [CPU] and reason in report["excluded"][0]["reason"]
+
+
+def test_transfers_can_change_the_winner(pick):
+    results = (
+        Results().as_gpu().speed(50, backend="cuda").set({"backend": "cuda"}, {"transfer_s": 0.1})
+    )
+    assert pick(results)["winners"] == ["cuda:nvidia:GPU-a"]
+    assert pick(results, "--with-transfers")["winners"] == [CPU]
+
+
+def test_the_count_is_of_separate_hardware(pick):
+    assert pick(Results(), "--count", "2").exit_code == 1
+    assert pick(Results().as_gpu(), "--count", "2")["winners"] == [CPU, "cuda:nvidia:GPU-a"]
+    assert pick(Results(), "--backend", "opencl")["winners"] == [POCL]
+    assert pick(Results(), "--implementation", "eigen").exit_code == 1
+
+
+def test_it_measures_now_and_prints_only_the_id():
+    done = flopcheck("pick", *SMALL, "--id", env=faulty("wrong"))
+    assert (done.returncode, done.stdout) == (0, CPU + "\n") and "wrong_result" in done.stderr
+
+
+def test_transfers_are_measured_for_a_gpu():
+    report = Report("--suite", "quick", *SMALL, env=fake_gpu())
+    assert [row["transfer_s"] > 0 for row in report["results"]] == [False, True]
+
+
+@pytest.fixture
+def two_gpus(tmp_path):
+    """The test driver's two GPUs, the second the faster."""
+    second = Results().as_gpu(CARDS[1]).speed(3).drop(backend="cpu").drop(record="run")
+    results = Results().as_gpu(CARDS[0]).speed(2, backend="cuda").add(second)
+    return ["pick", "--from", results.write(tmp_path / "r.csv"), "--backend", "cuda"]
+
+
+@pytest.mark.parametrize(
+    "settings, inherited, options, chosen",
+    [
+        ({}, None, [], [1]),
+        ({}, None, ["--count", "2"], [1, 0]),
+        ({}, "0", [], [0]),
+        ({"others": "0,1"}, None, [], [0]),
+        ({"broken": 1}, None, [], [0]),
+        ({"free_mib": "900,100"}, None, ["--min-free-memory", "0.5G"], [0]),
+    ],
+    ids=["both free", "two", "an inherited list", "busy", "broken", "full"],
+)
+def test_the_winner_is_there_free_and_within_what_was_inherited(
+    two_gpus, settings, inherited, options, chosen
+):
+    env = {**fake_gpu("nvml", devices="90,90", **settings), "CUDA_VISIBLE_DEVICES": inherited}
+    done = flopcheck(*two_gpus, *options, "--", "printenv", "CUDA_VISIBLE_DEVICES", env=env)
+    assert done.stdout == ",".join(CARDS[index] for index in chosen) + "\n"
+
+
+@pytest.mark.parametrize("options, code", [([], 1), (["--count", "x"], 2), (["--what"], 2)])
+def test_without_a_winner_eval_fails_and_no_command_runs(two_gpus, options, code):
+    done = flopcheck(*two_gpus, "--env", *options)
+    assert (done.returncode, done.stdout) == (code, "false\n")
+    done = flopcheck(*two_gpus, *options, "--", "echo", "ran")
+    assert (done.returncode, done.stdout) == (code, "")
+
+
+def test_the_command_keeps_its_arguments_variables_signals_and_exit_code(tmp_path):
+    script = 'echo "$1 $V $FLOPCHECK_DEVICE"; yes | head -1; exit 7'
+    results = Results().write(tmp_path / "r.csv")
+    command = ["--", "sh", "-c", script, "-", "--json"]
+    done = flopcheck("pick", "--from", results, "--backend", "cpu", *command, env={"V": 1})
+    assert (done.returncode, done.stdout, done.stderr) == (7, f"--json 1 {CPU}\ny\n", "")
+
+
+def test_clinfo_sees_only_the_winners_driver_whatever_its_path_holds(tmp_path):
+    need(shutil.which("clinfo"), "clinfo")
+    env = vendors(tmp_path, "pocl", "rusticl")
+    odd = tmp_path / "it's $(touch x) `here`"
+    odd.mkdir()
+    library = next(Path("/usr/lib").glob("*/" + DRIVERS["pocl"].read_text().strip()))
+    (odd / "libpocl.so").symlink_to(library)
+    (tmp_path / "vendors/pocl.icd").write_text(f"{odd}/libpocl.so\n")
+    script = 'eval "$("$0" pick --from "$1" --backend opencl --env)" && clinfo -l'
+    done = execute(
+        ["sh", "-c", script, FLOPCHECK, Results().write(tmp_path / "r.csv")], env, cwd=tmp_path
+    )
+    assert done.stdout.count("Platform") == 1 and "Portable Computing Language" in done.stdout
+    assert "x" not in os.listdir(tmp_path)

@@ -1,0 +1,55 @@
+// The statistics on simulated rounds, where the truth is known.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "bench/verdict/comparison/compare.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Rounds vary by 3%, and one in ten stalls.
+flopcheck::Run simulated_run(int64_t series, double speed, std::mt19937& random) {
+  flopcheck::Run run{.devices = {{.runs_on = RunsOn::device}}};
+  for (int64_t size = 1; size <= series; ++size) {
+    Result& result = run.devices[0].results.emplace_back(Result{{"gemm", {size, 1, 1}}, portable});
+    for (int round = 0; round < 5; ++round) {
+      const double stall = random() % 10 == 0 ? 0.8 : 1;
+      result.rounds.push_back({{speed * stall * std::lognormal_distribution(0.0, 0.03)(random)}});
+    }
+  }
+  return run;
+}
+
+int regressions(int trials, int64_t series, double speed) {
+  std::mt19937 random(11);
+  int found = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    const std::vector baseline = {simulated_run(series, 1, random)};
+    const Comparison comparison = compare_runs(baseline, simulated_run(series, speed, random), {});
+    found +=
+        static_cast<int>(std::ranges::count(comparison.findings, "regression", &Finding::code));
+  }
+  return found;
+}
+
+TEST(Comparison, RaisesNoMoreFalseAlarmsForManyRowsThanForFew) {
+  EXPECT_LE(regressions(200, 2, 1), 2);
+  EXPECT_LE(regressions(200, 40, 1), 2);
+}
+
+TEST(Comparison, FindsALossOfFifteenPercent) {
+  EXPECT_GE(regressions(100, 10, 0.85), 95);
+}
+
+TEST(Model, IsTheSameAcrossADriversVersions) {
+  const auto model = [](const char* driver, const char* name) {
+    return model_of({{driver, "", name, "cpu"}});
+  };
+  EXPECT_EQ(model("pocl", "pthread-haswell-AMD EPYC 7B13 64-Core"), "amd epyc 7b13 64-core");
+  EXPECT_EQ(model("pocl", "cpu-skylake-avx512-AMD  EPYC 7B13 64-Core"), "amd epyc 7b13 64-core");
+  EXPECT_EQ(model("rusticl", "llvmpipe (LLVM 15.0.6, 256 bits)"), "llvmpipe");
+}
+
+}  // namespace
+}  // namespace flopcheck
