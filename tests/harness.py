@@ -169,6 +169,16 @@ def read_csv(path):
         return list(csv.DictReader(file, strict=True))
 
 
+def without_machines_notes(rows):
+    """Which notes a run has about its surroundings depends on the machine that runs the tests."""
+    return [
+        row
+        for row in rows
+        if (row["record"], row["severity"]) != ("finding", "note")
+        or '"subject":"run"' in row["extra"]
+    ]
+
+
 def compile_c(path, source, *options):
     """A shared library if its name says so, else a program."""
     path.parent.mkdir(parents=True, exist_ok=True)

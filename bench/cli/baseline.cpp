@@ -51,13 +51,16 @@ ComparePolicy compare_policy(const Arguments& arguments) {
   return policy;
 }
 
-std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments, const Run& after) {
+std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments, const Run& after,
+                               const std::string& after_path) {
   const bool by_host = compare_policy(arguments).match == Match::device;
   const size_t wanted = arguments.has("--before") ? max_baseline_runs : 1;
   std::vector<Run> baseline;
   for (const std::string& path : paths) {
-    ChosenRuns chosen = read_results_file(path, {by_host ? std::optional(after.host) : std::nullopt,
-                                                 arguments.text("--before"), wanted + 1});
+    ChosenRuns chosen = read_results_file(
+        path,
+        {by_host ? std::optional(after.host) : std::nullopt, arguments.text("--before"), wanted + 1,
+         false, path == after_path && !arguments.has("--before") ? after.timestamp : ""});
     // Of another host's file, only its name is needed, to say why nothing matches.
     if (chosen.runs.empty()) baseline.push_back({.id = path, .host = some_of(chosen.hosts)});
     const auto is_after = [&](const Run& run) {

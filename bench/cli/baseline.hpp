@@ -16,8 +16,10 @@ inline const Option before_option{
 // From the first two options. Throws a UsageError.
 ComparePolicy compare_policy(const Arguments& arguments);
 
-// From each file its newest run other than `after`, or all that --before matches. The newest first.
-std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments, const Run& after);
+// From each file its newest run, from that of `after` the one before it, or all that --before
+// matches. The newest first.
+std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments, const Run& after,
+                               const std::string& after_path = "");
 
 // The cases that were ok in the baseline, for a run that names none of its own.
 Suite suite_of_baseline(const std::vector<Run>& baseline);

@@ -16,6 +16,7 @@
 #include "bench/report/output_file.hpp"
 #include "bench/report/progress.hpp"
 #include "bench/report/ranking_text.hpp"
+#include "bench/verdict/causes.hpp"
 #include "bench/verdict/device_variables.hpp"
 #include "bench/verdict/ranking.hpp"
 #include "bench/workloads/workload.hpp"
@@ -154,6 +155,25 @@ class Picker {
     Inventory known = find_plugins();
     for (const DeviceRun& device : run.devices) known.push_back({.name = device.device.backend});
     check_backend_names(known, filters);
+    Strings ids;
+    Strings implementations = {portable};
+    for (const DeviceRun& device : run.devices) {
+      ids.push_back(device.device.id);
+      for (const Result& result : device.results) add_once(implementations, result.implementation);
+    }
+    for (const std::string& pattern : filters.devices) {
+      const auto is_meant = [&](const DeviceRun& one) { return matches(one.device, pattern); };
+      if (find_backend(known, lower_case(pattern)) != nullptr ||
+          std::ranges::any_of(run.devices, is_meant))
+        continue;
+      throw UsageError("unknown device '" + pattern + "'; the file's run has " + some_of(ids));
+    }
+    for (const std::string& name : filters.implementations) {
+      if (contains(implementations, name)) continue;
+      throw UsageError("unknown implementation '" + name + "'; the file's run has " +
+                       some_of(implementations));
+    }
+    for (Finding& finding : run.findings) ignore(finding, examination_.policy.ignored_codes);
     std::erase_if(run.devices, [&](const DeviceRun& one) {
       const auto selects = [&](const std::string& pattern) { return matches(one.device, pattern); };
       return (!filters.backends.empty() && !contains(filters.backends, one.device.backend)) ||

@@ -313,6 +313,7 @@ std::string result_extra_json(const Run& run, const DeviceRun& device, const Res
   Json extra = {{"rounds", rounds_json(result)},
                 {"control", control_json(run.control)},
                 {"placement", signals_json(device.signals)},
+                {"handle", device.device.handle},
                 {"architecture", device.device.architecture},
                 {"compute_units", device.device.compute_units},
                 {"memory_bytes", device.device.memory_bytes},

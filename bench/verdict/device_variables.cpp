@@ -17,7 +17,11 @@ std::string entry_for(const Device& device, const std::string& list, const Run& 
 Properties selecting_variables(const std::vector<Device>& devices, const Run& present) {
   const Device& first = devices.front();
   const std::string cuda_list = "CUDA_VISIBLE_DEVICES";
-  const std::string list = first.driver == "nvidia"      ? cuda_list
+  const auto is_uuid = [](const std::string& card) {
+    return card.starts_with("GPU-") || card.starts_with("MIG-");
+  };
+  const std::string list = first.driver == "nvidia" || is_uuid(card_of(first, present.inventory))
+                               ? cuda_list
                            : first.driver == "amd"       ? "ROCR_VISIBLE_DEVICES"
                            : first.driver == "intel-gpu" ? "ZE_AFFINITY_MASK"
                                                          : "";
@@ -26,8 +30,7 @@ Properties selecting_variables(const std::vector<Device>& devices, const Run& pr
   for (const Device& device : devices) {
     ids.push_back(device.id);
     const std::string card = card_of(device, present.inventory);
-    const bool is_uuid = card.starts_with("GPU-") || card.starts_with("MIG-");
-    entries.push_back(is_uuid ? card : entry_for(device, list, present));
+    entries.push_back(is_uuid(card) ? card : entry_for(device, list, present));
   }
   // A program that could use CUDA must not take a GPU that was not chosen.
   Properties variables = {{"FLOPCHECK_DEVICE", join(ids, ",")}, {cuda_list, ""}};

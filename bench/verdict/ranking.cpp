@@ -77,9 +77,7 @@ void put_in_order(std::vector<Contender>& contenders) {
     const auto end = std::stable_partition(
         first, contenders.end(),
         [leader = first->rate](const Contender& one) { return ties_with(one.rate, leader); });
-    std::ranges::sort(first, end, {}, [](const Contender& one) {
-      return std::tuple(one.device.id, one.implementation != portable, one.implementation);
-    });
+    std::ranges::sort(first, end, {}, [](const Contender& one) { return one.device.id; });
     for (const size_t rank = first - contenders.begin() + 1; first != end; ++first)
       first->rank = rank;
   }
@@ -98,8 +96,8 @@ std::optional<Contender> best_of(const DeviceRun& device, const Job& job, std::s
     if (const auto rate = rate_for(device, *name, job, reason))
       ways.push_back({device.device, *name, *rate});
   }
-  put_in_order(ways);
-  return ways.empty() ? std::nullopt : std::optional(ways.front());
+  if (ways.empty()) return std::nullopt;
+  return std::ranges::max(ways, {}, [](const Contender& one) { return one.rate.value; });
 }
 
 bool same_hardware(const Device& one, const Device& other) {

@@ -157,6 +157,7 @@ def test_a_mig_instance_has_its_own_id():
     )
 
 
+@pytest.mark.slow
 def test_quick_measures_one_card_once_unless_the_other_way_is_expected():
     env = {**fake_gpu(gflops=0.2), **faulty("claims-gpu")}
     report = Report("--suite", "quick", env=env)
@@ -227,6 +228,7 @@ def test_the_libraries_pass_the_conformance_list():
         ({"fail": "cublasCreate_v2=1"}, [1, "driver-error"], "error"),
     ],
 )
+@pytest.mark.slow
 def test_the_standard_suite_includes_cublas(settings, outcome, status):
     report = Report(*CUDA, env=fake_gpu("cublas", gflops=0.01, api=13990, **settings))
     assert report.outcome() == outcome

@@ -3,7 +3,16 @@ import re
 import resource
 
 import pytest
-from harness import BRIEF, BRIEF_CPU, SOURCE, faulty, flopcheck, read_csv, start
+from harness import (
+    BRIEF,
+    BRIEF_CPU,
+    SOURCE,
+    faulty,
+    flopcheck,
+    read_csv,
+    start,
+    without_machines_notes,
+)
 
 # A run that gives a row without measuring.
 INSTANT = [*BRIEF, "--backend", "faulty"]
@@ -14,7 +23,7 @@ def test_holds_results_then_findings_then_the_run(tmp_path):
     path = tmp_path / "out.csv"
     path.write_text("replaced")
     assert flopcheck(*BRIEF, "--csv", path, "--host", "node7", env=faulty("wrong")).returncode == 1
-    good, bad, finding, run = rows = read_csv(path)
+    good, bad, finding, run = rows = without_machines_notes(read_csv(path))
     assert [row["record"] for row in rows] == ["result", "result", "finding", "run"]
     assert {(row["format_version"], row["host"], row["run_id"]) for row in rows} == {
         ("1", "node7", run["run_id"])

@@ -4,7 +4,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import BRIEF, faulty, read_csv, start, wait_until
+from harness import BRIEF, faulty, read_csv, start, wait_until, without_machines_notes
 
 
 def start_and_let_hang(tmp_path, at, *arguments):
@@ -35,7 +35,7 @@ def test_a_signal_keeps_the_finished_rows(tmp_path, number):
     assert json.loads(output)["verdict"] == "interrupted"
     assert [
         (row["record"], row["backend"], row["status"], row["exit_code"])
-        for row in read_csv(tmp_path / "out.csv")
+        for row in without_machines_notes(read_csv(tmp_path / "out.csv"))
     ] == [("result", "cpu", "ok", ""), ("finding", "", "", ""), ("run", "", "", str(128 + number))]
     assert has_ended(worker)
 

@@ -17,6 +17,7 @@ from harness import (
 )
 from results_files import changes
 
+pytestmark = pytest.mark.slow
 FAULTY = ["--backend", "faulty"]
 
 
@@ -43,11 +44,16 @@ def test_a_slowdown_that_passes_is_not_reported(tmp_path):
 
 
 def test_every_case_that_was_ok_is_attempted_however_slow_it_seems(tmp_path):
-    against = baseline(
-        tmp_path, "--suite", "quick", "--case", "gemm:500x500x400", *FAULTY, env=faulty("")
-    )
-    report = Report(*FAULTY, *against, env=faulty("slow"))
-    assert report.statuses(case="gemm:500x500x400") == {"ok"} and report.exit_code == 1
+    quick = ["--suite", "quick", *FAULTY]
+    against = baseline(tmp_path, *quick, env=faulty(""))
+    report = Report(*quick, *against, env=faulty("slow"))
+    assert report.statuses(case="gemm:512x512x512") == {"ok"} and report.exit_code == 1
+
+
+def test_without_cases_of_its_own_it_takes_the_baselines(tmp_path):
+    against = baseline(tmp_path, *BRIEF_CPU, "--implementation", "eigen")
+    report = Report("--backend", "cpu", *against)
+    assert report.rows(case="gemm:40x40x40", implementation="eigen", status="ok")
 
 
 def test_a_vanished_device_and_a_new_fault(tmp_path):
@@ -58,7 +64,6 @@ def test_a_vanished_device_and_a_new_fault(tmp_path):
     assert report.outcome() == [1, "wrong-result"] and "broken" in changes(report)
 
 
-@pytest.mark.slow
 def test_pocl_is_followed_through_a_real_upgrade_and_back(tmp_path):
     newer = {"OCL_ICD_VENDORS": need_path(PACKAGES / "pocl/etc/OpenCL/vendors/pocl.icd")}
     files = [tmp_path / "old.csv", tmp_path / "new.csv"]
@@ -79,7 +84,6 @@ def test_pocl_is_followed_through_a_real_upgrade_and_back(tmp_path):
         ]
 
 
-@pytest.mark.slow
 def test_a_real_driver_that_is_made_slower(tmp_path):
     env = {**vendors(tmp_path, "pocl"), "LD_PRELOAD": BUILD / "fakes/libopencl_slowdown.so"}
     options = ["--suite", "quick", "--case", "gemm:256x256x256", "--backend", "opencl"]

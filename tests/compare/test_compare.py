@@ -66,6 +66,21 @@ CASES = {
         [0],
         {"same", "inconclusive"},
     ),
+    "a case that no longer fits": (
+        lambda it: it.fail("unsupported", **LSTM),
+        [3, "comparison-uncertain"],
+        {"same", "inconclusive"},
+    ),
+    "one noisy case at half": (
+        lambda it: it.speed(0.5, wobble=[0.3, 0.5, 1, 2, 3], **LSTM),
+        [3, "comparison-uncertain"],
+        {"same", "inconclusive"},
+    ),
+    "another control": (
+        lambda it: it.speed(0.8).set(extra={"control": {**CONTROL, "revision": "c9"}}),
+        [3, *["comparison-uncertain"] * 2],
+        {"inconclusive"},
+    ),
     "a device vanished": (
         lambda it: it.drop(device_id=POCL),
         [1, "device-vanished"],
@@ -194,6 +209,17 @@ def test_a_file_of_several_runs_stands_for_its_newest(tmp_path):
     }
     done = flopcheck("compare", log, log, "--after", "driver 1")
     assert done.returncode == 2 and "none of its 3 runs" in done.stderr
+
+
+def test_a_run_in_a_log_is_compared_with_the_one_before_it(tmp_path):
+    later = Results().speed(0.7).add(Results("20260601T000000Z-slow").speed(0.7))
+    log = later.add(before()).write(tmp_path / "log.csv")
+    assert changes(Report("compare", log, log, "--after", "2026-06")) == {"slower"}
+
+
+def test_a_cut_off_baseline_cannot_vouch_for_what_it_lacks(compare):
+    old = before().drop(device_id=POCL).drop(record="run")
+    assert compare(old, Results()).outcome() == [3, "run-cut-off"]
 
 
 def test_a_file_of_several_hosts_needs_one_chosen(tmp_path):

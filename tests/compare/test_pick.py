@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from harness import DRIVERS, FLOPCHECK, Report, execute, fake_gpu, faulty, flopcheck, need, vendors
-from results_files import CPU, POCL, Results
+from results_files import CPU, MEASURED, POCL, Results
 
 SMALL = ["--case", "gemm:32x32x32"]
 CARDS = [f"GPU-00112233-4455-6677-8899-aabbccddee0{index}" for index in range(2)]
@@ -62,7 +62,12 @@ def test_the_count_is_of_separate_hardware(pick):
     assert pick(Results(), "--count", "2").exit_code == 1
     assert pick(Results().as_gpu(), "--count", "2")["winners"] == [CPU, "cuda:nvidia:GPU-a"]
     assert pick(Results(), "--backend", "opencl")["winners"] == [POCL]
-    assert pick(Results(), "--implementation", "eigen").exit_code == 1
+
+
+@pytest.mark.parametrize("option", ["--backend", "--device", "--implementation"])
+def test_a_name_that_the_file_does_not_know_is_a_usage_error(option):
+    done = flopcheck("pick", "--from", MEASURED, option, "nonesuch")
+    assert done.returncode == 2 and "nonesuch" in done.stderr
 
 
 def test_it_measures_now_and_prints_only_the_id():
@@ -125,8 +130,8 @@ def test_clinfo_sees_only_the_winners_driver_whatever_its_path_holds(tmp_path):
     odd = tmp_path / "it's $(touch x) `here`"
     odd.mkdir()
     library = next(Path("/usr/lib").glob("*/" + DRIVERS["pocl"].read_text().strip()))
-    (odd / "libpocl.so").symlink_to(library)
-    (tmp_path / "vendors/pocl.icd").write_text(f"{odd}/libpocl.so\n")
+    (odd / "lib").symlink_to(library.parent)
+    (tmp_path / "vendors/pocl.icd").write_text(f"{odd}/lib/{library.name}\n")
     script = 'eval "$("$0" pick --from "$1" --backend opencl --env)" && clinfo -l'
     done = execute(
         ["sh", "-c", script, FLOPCHECK, Results().write(tmp_path / "r.csv")], env, cwd=tmp_path

@@ -10,6 +10,7 @@ from results_files import MEASURED
 
 CLEAN = MEASURED.read_bytes().decode()
 HEADER, BODY = CLEAN.split("\r\n", 1)
+LINES = CLEAN.count("\n")
 NUMBERS = ("value", "low", "high", "error")
 
 
@@ -81,7 +82,7 @@ REFUSED = {
         r"line \d: the file ends inside",
     ),
     "cut between cells": (HEADER + "\r\n" + BODY[:80], "line 2: the row has .* cut off"),
-    "an oversized field": (CLEAN + "x" * (2 << 20), "line 9: .*limit of 1 MiB"),
+    "an oversized field": (CLEAN + "x" * (2 << 20), f"line {LINES + 1}: .*limit of 1 MiB"),
     "a column is missing": (
         CLEAN.replace("status", "state", 1),
         "line 1: the header lacks the column status",
@@ -99,7 +100,7 @@ REFUSED = {
         rewritten(lambda row: {**row, "run_id": "x", "timestamp": "1/2/2026"}),
         "line 2: .*day or the month first",
     ),
-    "two results for a series": (CLEAN + rewritten(bare("7")), "line 10: an earlier row"),
+    "two results for a series": (CLEAN + rewritten(bare("7")), f"line {LINES + 2}: an earlier row"),
     "no rows": (HEADER, "a header and no rows"),
     "empty": ("", "it is empty"),
     "another table": ("name,age\nAnn,3\n", "no header of a flopcheck results file"),

@@ -79,6 +79,7 @@ def test_mig_mode_without_an_instance():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_gpu_that_cuda_lists(settings, outcome):
     assert Report(*CUDA, env=fake_gpu("nvml", **settings)).outcome() == outcome
 
@@ -175,6 +176,7 @@ HEALTHY = {
 
 
 @pytest.mark.parametrize("name", HEALTHY)
+@pytest.mark.slow
 def test_a_healthy_machine_gets_no_fail_and_no_warn(machine, name):
     HEALTHY[name](machine)
     report = machine.doctor()

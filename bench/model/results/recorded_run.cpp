@@ -13,6 +13,8 @@ namespace {
 
 // Rates have six digits in the file.
 constexpr double written_precision = 1e-4;
+// Nobody edits a value by a factor of 500.
+constexpr double max_edited_digits = 2.7;
 // Whatever lies outside these is damage, and would overflow the statistics.
 constexpr double min_rate = 1e-30;
 constexpr double max_rate = 1e30;
@@ -149,7 +151,8 @@ class RunBuilder {
          .architecture = text_in(extra_, "architecture"),
          .memory_bytes = count_in<uint64_t>(extra_, "memory_bytes"),
          .compute_units = count_in<uint32_t>(extra_, "compute_units")}};
-    device.device.backend = device.device.handle = parts[0];
+    device.device.backend = parts[0];
+    device.device.handle = text_in(extra_, "handle");
     device.device.id = id;
     device.device.id_is_stable = !mentions(id, "#");
     device.placeholder = cell(Column::workload).empty();
@@ -197,8 +200,14 @@ class RunBuilder {
       return;
     }
     const double scale = value / *expected;
+    // A spreadsheet may have saved it rounded to whole numbers or a few places.
+    for (const double places : {1.0, 10.0, 100.0}) {
+      if (value == std::round(*expected * places) / places) return;
+    }
     if (std::abs(scale - 1) < written_precision) return;
-    if (scale > 500 || scale < 1.0 / 500) {
+    const double digits = std::log10(scale);
+    if (std::abs(digits) > max_edited_digits ||
+        (digits > 0.5 && std::abs(digits - std::round(digits)) < written_precision)) {
       refuse("its value is " + number_text(value) + " and its rounds give " +
              number_text(*expected) + ", so a decimal mark was lost");
     }

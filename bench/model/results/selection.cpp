@@ -57,6 +57,7 @@ class Chooser {
     if (standing_in_ && !is_only) kept_.clear();
     standing_in_ = is_only && host != choice_.host;
     if (choice_.host && host != *choice_.host && !is_only) return age;
+    if (!choice_.until.empty() && timestamp_text(age.first) > choice_.until) return age;
     kept_[age];
     if (kept_.size() > choice_.newest) kept_.erase(std::prev(kept_.end()));
     return age;

@@ -16,6 +16,7 @@ struct RunChoice {
   std::string selector;
   size_t newest = 1;          // How many of those that match are wanted.
   bool or_only_host = false;  // A file of one host will do, whichever that is.
+  std::string until;          // The latest timestamp that is wanted; empty for any.
 };
 
 struct ChosenRuns {

@@ -14,6 +14,9 @@ constexpr double default_threshold = 0.05;
 // On a shared machine the control flips between two speeds that are up to 1.7 times apart.
 constexpr double notable_control_ratio = 0.8;
 constexpr double halved_control_ratio = 0.5;
+// However noisy a series is, such a loss deserves another run.
+constexpr double alarming_ratio = 0.65;
+// A device passes if its interval rules out a loss of this many times the threshold.
 constexpr double max_hidden_thresholds = 2.5;
 constexpr size_t max_series_named = 4;
 
@@ -50,7 +53,7 @@ constexpr FindingKind comparison_table[] = {
      "run again while the machine is idle, with `flopcheck run --baseline`, which measures "
      "suspects again"},
     {"run-cut-off", Effect::inconclusive, nullptr, "",
-     "The later run has no `run` row or was interrupted, so what it lacks proves nothing.",
+     "A run has no `run` row or was interrupted, so what it lacks proves nothing.",
      "measure again, to the end"},
     {"comparison-coarse", Effect::note, nullptr, "",
      "One side is a `quick` run, which shows only faults and gross slowdowns. With --threshold it "
@@ -132,10 +135,12 @@ class Comparer {
       return id.starts_with(device.backend + ":" + device.driver + ":");
     };
     const auto others = std::ranges::count_if(pairs, [&](const DevicePair& other) {
-      return other.before.empty() && of_its_driver(other.after->device.id);
+      return other.before.empty() && of_its_driver(other.after->device.id) &&
+             other.after->device.type == device.type;
     });
     const auto gone = std::ranges::count_if(pairs, [&](const DevicePair& other) {
-      return other.after == nullptr && of_its_driver(other.before.front()->device.id);
+      return other.after == nullptr && of_its_driver(other.before.front()->device.id) &&
+             other.before.front()->device.type == device.type;
     });
     if (policy_.match == Match::model &&
         std::ranges::any_of(coverage.unmeasured_devices, of_its_driver))
@@ -155,21 +160,21 @@ class Comparer {
   }
 
   // The run's own finding names the cause, and one cause gives one finding.
-  bool has_own_finding(const DeviceRun& device) const {
-    return std::ranges::any_of(after_.findings, [&](const Finding& finding) {
-      return (finding.severity == Severity::fail || finding.ignored) &&
-             std::ranges::any_of(device.results, [&](const Result& result) {
-               return contains(result.findings, finding.code) &&
-                      (is_fault(result.outcome) || finding.code == "cpu-fallback");
-             });
-    });
+  bool has_own_finding(const DeviceRun& device, const SeriesChange& series) const {
+    const Result* row = find_result(device, series.what, series.implementation);
+    return row != nullptr && std::ranges::any_of(after_.findings, [&](const Finding& finding) {
+             return (finding.severity == Severity::fail || finding.ignored) &&
+                    contains(row->findings, finding.code) &&
+                    (is_fault(row->outcome) || finding.code == "cpu-fallback");
+           });
   }
 
   void judge_device_change(const DeviceRun& device) {
     const std::string& id = device.device.id;
-    const std::string broken =
-        named([](const SeriesChange& one) { return one.change == Change::broken; });
-    if (!broken.empty() && !has_own_finding(device)) {
+    const std::string broken = named([&](const SeriesChange& one) {
+      return one.change == Change::broken && !has_own_finding(device, one);
+    });
+    if (!broken.empty()) {
       const bool moved = series_.front().reason == moved_to_host_reason;
       add(moved ? "now-on-host" : "now-failing", id,
           id + (moved ? " now computes on the host" : " does not do what it did"),
@@ -202,16 +207,18 @@ class Comparer {
              (one.reason != single_round_reason || policy_.threshold);
     };
     const auto alarming = [&](const SeriesChange& one) {
-      const bool probable =
-          one.suspect && (!one.ratio->interval || std::min(whole.value, one.ratio->interval->high) <
-                                                      1 - comparison_.threshold);
-      return one.change == Change::inconclusive && probable;
+      if (one.change != Change::inconclusive) return false;
+      if (!one.after) return one.reason.starts_with("unsupported");
+      const double highest = one.ratio && one.ratio->interval ? one.ratio->interval->high : 0;
+      return one.suspect && (std::min(whole.value, highest) < 1 - comparison_.threshold ||
+                             one.ratio->value < alarming_ratio);
     };
     const auto compared = std::ranges::count_if(series_, [](const SeriesChange& one) {
       return one.before && one.change != Change::missing && one.implementation != driver_check;
     });
     if (std::ranges::any_of(series_, alarming)) {
-      add("comparison-uncertain", id, id + " may be slower than its baseline", named(alarming));
+      add("comparison-uncertain", id, id + " may be slower than its baseline, or do less",
+          named(alarming));
     } else if (2 * std::ranges::count_if(series_, undecided) > compared) {
       add("comparison-uncertain", id, "most series of " + id + " are undecided", named(undecided));
     } else if (coarse &&
@@ -282,6 +289,13 @@ Comparison compare_runs(const std::vector<Run>& baseline, const Run& after,
   if (after.cut_off) {
     comparison.findings.push_back(
         make_finding("run-cut-off", "run", "the later run did not finish", "run " + after.id));
+  }
+  const bool has_new =
+      std::ranges::count(comparison.series, Change::added, &SeriesChange::change) > 0;
+  if (has_new && !before.empty() && std::ranges::all_of(before, &Run::cut_off)) {
+    comparison.findings.push_back(make_finding("run-cut-off", "run",
+                                               "the baseline did not finish, and lacks some series",
+                                               "run " + before.front()->id));
   }
   const bool common = std::ranges::any_of(comparison.series, [](const SeriesChange& series) {
     return series.before && series.change != Change::missing;

@@ -115,8 +115,8 @@ DeviceChange compare_series(const DevicePair& pair, const Coverage& coverage, Sp
   const std::vector<Rows> all = rows_by_series(pair);
   // A GPU is not divided by a CPU, even where it could not be shown to be one.
   const Device& device = (pair.after == nullptr ? pair.before.front() : pair.after)->device;
-  test.by_control = test.by_control && pair.after != nullptr &&
-                    (pair.after->runs_on == RunsOn::host || device.type == "cpu");
+  test.on_host =
+      pair.after != nullptr && (pair.after->runs_on == RunsOn::host || device.type == "cpu");
   DeviceChange change;
   change.series.reserve(all.size());
   std::vector<SpeedPair> speeds;

@@ -43,6 +43,13 @@ bool all_have(const SpeedPair& pair, Numbers Round::*readings) {
   return has(pair.after) && std::ranges::all_of(pair.before, has);
 }
 
+bool has_some_control(const SpeedPair& pair) {
+  const auto has = [](const Result* result) {
+    return !result->rounds.front().control_rates.empty();
+  };
+  return has(pair.after) || std::ranges::any_of(pair.before, has);
+}
+
 bool is_disturbed(const Round& round) {
   return round.cpu_share.value_or(1) < undisturbed_cpu_share;
 }
@@ -217,14 +224,19 @@ std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const 
   std::vector<Measured> all;
   Numbers variances;
   for (const SpeedPair& pair : pairs) {
-    const bool by_control = test.by_control && all_have(pair, &Round::control_rates);
+    const bool by_control =
+        test.on_host && test.same_control && all_have(pair, &Round::control_rates);
     const bool by_balance = all_have(pair, &Round::control_balances);
     const Measured one{&pair, side_of(pair.before, by_control, by_balance),
                        side_of({pair.after}, by_control, by_balance)};
     const bool disturbed = one.old.disturbed || one.now.disturbed;
     pair.series->against_control = by_control;
-    if (one.old.freedom == 0 || one.now.freedom == 0 || disturbed) {
+    // A file without `extra` has no control at all, and its values are all that there is to go by.
+    const bool lacks_control = test.on_host && !by_control && has_some_control(pair);
+    if (one.old.freedom == 0 || one.now.freedom == 0 || disturbed || lacks_control) {
       judge_gross(std::exp(one.now.centre - one.old.centre), disturbed, *pair.series);
+      if (lacks_control && pair.series->change == Change::inconclusive)
+        pair.series->reason = "the two sides have no control in common";
     } else {
       variances.push_back(all.emplace_back(one).round_variance());
     }

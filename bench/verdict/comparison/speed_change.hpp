@@ -16,8 +16,8 @@ struct SpeedTest {
   // All the series of a comparison share one allowance for false alarms, and its devices another.
   size_t series = 1;
   size_t devices = 1;
-  bool by_control =
-      false;  // The control is the same on both sides, and this device is on the host.
+  bool same_control = false;  // Its revision.
+  bool on_host = false;
 };
 
 // Every result is ok, and each of `before` is from a run of its own.

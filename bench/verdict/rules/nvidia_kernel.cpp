@@ -24,11 +24,13 @@ constexpr double min_suspend_s = 2;
 // The driver's libraries are there and its module is not. A container cannot see why.
 bool module_is_absent(const Run& run) {
   const Machine& machine = run.machine;
-  return cuda_is_down(run) && has_hardware_for(run, "cuda") && machine.nvidia.version.empty() &&
-         !cuda_library_is_missing(run) && machine.cuda.status != cuda_stub_library &&
-         machine.host.container.empty() && !machine.host.wsl &&
-         std::ranges::none_of(find_gpus(run),
-                              [](const Gpu& gpu) { return gpu.driver == "nvidia"; });
+  return cuda_is_down(run) && has_hardware_for(run, "cuda") &&
+         std::ranges::count(machine.pci, vendor_nvidia, &PciDevice::vendor_id) > 0 &&
+         machine.nvidia.version.empty() && !cuda_library_is_missing(run) &&
+         machine.cuda.status != cuda_stub_library && machine.host.container.empty() &&
+         !machine.host.wsl && std::ranges::none_of(find_gpus(run), [](const Gpu& gpu) {
+           return gpu.driver == "nvidia";
+         });
 }
 
 bool module_is_installed(const Run& run) {
