@@ -57,8 +57,7 @@ constexpr FindingKind comparison_table[] = {
      "measure again, to the end"},
     {"comparison-coarse", Effect::note, nullptr, "",
      "One side is a `quick` run, which shows only faults and gross slowdowns. With --threshold it "
-     "is "
-     "inconclusive.",
+     "is inconclusive.",
      "use the standard suite on both sides to compare speeds"},
 };
 

@@ -198,17 +198,15 @@ constexpr FindingKind hardware_table[] = {
      "none if that is intended; --expect gpu:N says how many there must be"},
     {"gpu-memory-errors", Effect::fail, ecc_errors, "214",
      "A GPU's memory has uncorrectable errors. A pending repair is a `warn`, and errors that it "
-     "has "
-     "recovered from are a `note`.",
+     "has recovered from are a `note`.",
      "reset the GPU or reboot, and replace the card if it happens again"},
     {"gpu-throttled", Effect::fail, throttled, "slow",
-     "Heat, a power brake or a limit holds a GPU's clock down. It is a `warn` at half the clock or "
-     "more.",
+     "Heat, a power brake or a limit holds a GPU's clock down. It is a `warn` unless the hardware "
+     "itself has cut the clock to under half.",
      "check the cooling, the power supply and its cables, and that the chassis supports the card"},
     {"pcie-link-slow", Effect::warn, link_slow, "slow",
      "Under load, a link between a GPU and the CPU runs below the card's capability. It is a "
-     "`note` "
-     "from a quarter of it up.",
+     "`note` from a quarter of it up.",
      "move the card to a slot that has its lanes from the CPU, and replace any riser"},
 };
 

@@ -224,8 +224,7 @@ constexpr FindingKind program_gpu_table[] = {
      "install or make a build that includes the GPU's architecture"},
     {"program-ptx-only", Effect::warn, for_programs<only_ptx_fits>, "222 slow-start wrong",
      "Only a program's PTX fits a GPU, so the driver must compile it. It is a `fail` if that PTX "
-     "is "
-     "newer than the driver, or if the program's cuBLAS or cuDNN is older than the GPU's "
+     "is newer than the driver, or if the program's cuBLAS or cuDNN is older than the GPU's "
      "generation.",
      "use a build with machine code for this GPU; until then set CUDA_CACHE_MAXSIZE=4294967296, so "
      "that only the first start is slow"},

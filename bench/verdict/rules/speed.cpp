@@ -247,8 +247,7 @@ constexpr FindingKind speed_table[] = {
      "A GPU works, and its rated peak is not known.", "compare its rates with an earlier run's"},
     {"default-device-slow", Effect::warn, poor_default, "slow",
      "The first platform's first device, or CUDA's ordinal 0, is a CPU or much slower than "
-     "another. "
-     "It is a `note` if only another backend has the better device.",
+     "another. It is a `note` if only another backend has the better device.",
      "select the device in the program, or hide the others with CUDA_VISIBLE_DEVICES or "
      "OCL_ICD_VENDORS"},
 };
