@@ -1,11 +1,12 @@
 #include "bench/control/gemm.hpp"
 
 #include <cstring>
+#include <numeric>
 
 namespace flopcheck::control {
 namespace {
 
-constexpr int size = Gemm::size;
+constexpr long depth = Gemm::depth;
 using Multiply = void (*)(const float* a, const float* b, float* c);
 
 // Tiles of 6 rows by 2 vectors: 12 sums, which is enough to keep two FMA pipes full. Each panel of
@@ -13,19 +14,21 @@ using Multiply = void (*)(const float* a, const float* b, float* c);
 template <typename Vector>
 [[gnu::always_inline]] inline void multiply_with(const float* a, const float* b, float* c) {
   constexpr long width = sizeof(Vector) / sizeof(float);
-  Vector panel[size][2];
-  for (long col = 0; col < size; col += 2 * width) {
-    for (long k = 0; k < size; ++k) std::memcpy(panel[k], b + k * size + col, sizeof panel[k]);
-    for (long row = 0; row < size; row += 6) {
+  Vector panel[depth][2];
+  for (long col = 0; col < Gemm::columns; col += 2 * width) {
+    for (long k = 0; k < depth; ++k)
+      std::memcpy(panel[k], b + k * Gemm::stride + col, sizeof panel[k]);
+    for (long row = 0; row < Gemm::rows; row += 6) {
       Vector sums[12] = {};
 #pragma GCC unroll 4
-      for (long k = 0; k < size; ++k) {
+      for (long k = 0; k < depth; ++k) {
 #pragma GCC unroll 12
-        for (long i = 0; i < 12; ++i) sums[i] += a[(row + i / 2) * size + k] * panel[k][i % 2];
+        for (long i = 0; i < 12; ++i) sums[i] += a[(row + i / 2) * depth + k] * panel[k][i % 2];
       }
+      float* tile = c + row * Gemm::folded + col % Gemm::folded;
 #pragma GCC unroll 12
       for (long i = 0; i < 12; ++i) {
-        *reinterpret_cast<Vector*>(c + (row + i / 2) * size + col + i % 2 * width) = sums[i];
+        *reinterpret_cast<Vector*>(tile + i / 2 * Gemm::folded + i % 2 * width) += sums[i];
       }
     }
   }
@@ -69,29 +72,30 @@ std::string_view instruction_set() {
   return best_variant().instruction_set;
 }
 
-Gemm::Gemm() : a_(size), b_(size), c_(size) {
-  for (int row = 0; row < size; ++row) {
-    for (int col = 0; col < size; ++col) {
-      a_[row].values[col] = static_cast<float>((row * 5 + col * 3) % 13 - 6);
-      b_[row].values[col] = static_cast<float>((row * 7 + col * 2) % 11 - 5);
+// Each row's sum of the product must equal that row of A times the row sums of B.
+Gemm::Gemm() : a_(rows * depth), b_(depth), row_sums_(rows) {
+  for (long k = 0; k < depth; ++k) {
+    double b_sum = 0;
+    for (long col = 0; col < columns; ++col) {
+      b_[k].values[col] = static_cast<float>((k * 7 + col * 2) % 11 - 4);
+      b_sum += b_[k].values[col];
+    }
+    for (long row = 0; row < rows; ++row) {
+      a_[row * depth + k] = static_cast<float>((row * 5 + k * 3) % 13 - 6);
+      row_sums_[row] += a_[row * depth + k] * b_sum;
     }
   }
 }
 
-void Gemm::multiply() {
-  best_variant().multiply(a_.front().values, b_.front().values, c_.front().values);
+void Gemm::multiply(Product& product) const {
+  product.values.fill(0);
+  best_variant().multiply(a_.data(), b_.front().values, product.values.data());
 }
 
-// Each row's sum of C must equal that row of A times the row sums of B.
-bool Gemm::is_right() const {
-  std::vector<double> b_sums(size);
-  for (int row = 0; row < size; ++row) {
-    for (const float value : b_[row].values) b_sums[row] += value;
-  }
-  for (int row = 0; row < size; ++row) {
-    double difference = 0;
-    for (int i = 0; i < size; ++i) difference += c_[row].values[i] - a_[row].values[i] * b_sums[i];
-    if (difference != 0) return false;
+bool Gemm::is_right(const Product& product) const {
+  for (long row = 0; row < rows; ++row) {
+    const float* first = &product.values[row * folded];
+    if (std::accumulate(first, first + folded, 0.0) != row_sums_[row]) return false;
   }
   return true;
 }

@@ -17,17 +17,18 @@ namespace {
 constexpr size_t load_threads_per_cpu = 3;
 
 // One thread's rate, in GFLOP/s.
-double run_thread(Gemm& gemm, double seconds) {
-  gemm.multiply();
+double run_thread(const Gemm& gemm, double seconds) {
+  Gemm::Product product;
+  gemm.multiply(product);
   const double start_s = now_s();
   double elapsed_s = 0;
   double products = 0;
   while (elapsed_s < seconds) {
-    gemm.multiply();
+    gemm.multiply(product);
     ++products;
     elapsed_s = now_s() - start_s;
   }
-  if (!gemm.is_right())
+  if (!gemm.is_right(product))
     throw Setback(Outcome::wrong_result, "a product of small integers was wrong");
   return products * Gemm::operations / elapsed_s * 1e-9;
 }
@@ -36,9 +37,8 @@ class Control {
  public:
   Json handle(const std::string& op, const Json& request) {
     if (op == "describe") {
-      return {{"revision", revision},
-              {"instruction_set", instruction_set()},
-              {"threads", gemms_.size()}};
+      return {
+          {"revision", revision}, {"instruction_set", instruction_set()}, {"threads", threads_}};
     }
     if (op == "slice") return run_slice(request.at("seconds"));
     if (op != "load") throw Setback(Outcome::error, "the control knows no request '" + op + "'");
@@ -57,18 +57,18 @@ class Control {
     const double cpu_before_s = process_cpu_s();
     const double start_s = now_s();
     std::vector<std::future<double>> rates;
-    for (size_t index = 0; index < gemms_.size(); ++index) {
+    for (size_t index = 0; index < threads_; ++index) {
       rates.push_back(std::async(std::launch::async, [=, this] {
         // Under a quota there are CPUs to spare, and the system knows which are free.
-        if (gemms_.size() == cpus_.size()) set_allowed_cpus(0, {cpus_[index]});
-        return run_thread(gemms_[index], seconds);
+        if (threads_ == cpus_.size()) set_allowed_cpus(0, {cpus_[index]});
+        return run_thread(gemm_, seconds);
       }));
     }
     Numbers each;
     each.reserve(rates.size());
     for (auto& rate : rates) each.push_back(rate.get());
     const double total = std::accumulate(each.begin(), each.end(), 0.0);
-    const double offered_s = (now_s() - start_s) * static_cast<double>(gemms_.size());
+    const double offered_s = (now_s() - start_s) * static_cast<double>(threads_);
     return {{"gflops", total},
             {"balance", std::ranges::min(each) * static_cast<double>(each.size()) / total},
             {"cpu_share", (process_cpu_s() - cpu_before_s) / offered_s}};
@@ -96,7 +96,8 @@ class Control {
   }
 
   std::vector<int> cpus_ = allowed_cpus();
-  std::vector<Gemm> gemms_ = std::vector<Gemm>(usable_cpu_count());
+  size_t threads_ = usable_cpu_count();
+  Gemm gemm_;
   std::vector<std::jthread> load_;
 };
 

@@ -148,6 +148,16 @@ def test_a_gpu_is_not_divided_by_the_control_and_must_stay_off_the_host(compare)
     assert report.outcome() == [1, "now-on-host"]
 
 
+def test_a_host_whose_control_failed_on_both_sides_is_not_accused(compare):
+    def without_control(results):
+        for row in results.where(record="result"):
+            row["extra"]["rounds"] = [{"rates": one["rates"]} for one in row["extra"]["rounds"]]
+        return results.set({"record": "finding"}, findings="control-failed", severity="warn")
+
+    report = compare(without_control(before()), without_control(Results().speed(0.7)))
+    assert (report.exit_code, changes(report)) == (3, {"inconclusive"})
+
+
 def test_the_threshold_is_the_smallest_change_that_matters(compare):
     assert compare(before(), Results().speed(0.85), "--threshold", "20%").outcome() == [0]
     assert compare(before(), Results().speed(1, **ONE_ROUND), "--threshold", "5").exit_code == 3

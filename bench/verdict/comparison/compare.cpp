@@ -70,6 +70,10 @@ std::string series_name(const SeriesChange& series) {
          (series.implementation == portable ? "" : " (" + series.implementation + ")");
 }
 
+bool control_failed(const Run* run) {
+  return std::ranges::count(run->findings, "control-failed", &Finding::code) > 0;
+}
+
 class Comparer {
  public:
   Comparer(std::vector<const Run*> before, const Run& after, const ComparePolicy& policy,
@@ -82,6 +86,7 @@ class Comparer {
                    std::ranges::all_of(before_, [&](const Run* run) {
                      return run->control.revision == after_.control.revision;
                    })};
+    test.control_failed = control_failed(&after_) || std::ranges::any_of(before_, control_failed);
     for (const DevicePair& pair : pairs) {
       if (pair.after != nullptr && !pair.before.empty()) test.series += pair.after->results.size();
     }

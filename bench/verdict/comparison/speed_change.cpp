@@ -16,11 +16,13 @@ constexpr double run_share_of_noise = 0.25;
 // Five rounds can agree by chance, so no series is taken for much steadier than the device's
 // others.
 constexpr double borrowed_rounds = 4;
-// A case follows the control only roughly. This share of the control's own change is doubt.
-constexpr double control_mismatch = 0.1;
-// The control adds up its threads, while a kernel partly waits for the slowest. Against the square
-// root of their balance, the noise of most cases halves.
-constexpr double balance_exponent = 0.5;
+// Each case has its own need of cycles and bandwidth, so it follows the control only roughly, and
+// the median of a device's cases more closely. These shares of the control's own change are doubt.
+constexpr double series_mismatch = 0.3;
+constexpr double device_mismatch = 0.1;
+// The control adds up its threads, while a kernel partly waits for the slowest. Against this power
+// of their balance, the noise of most cases halves.
+constexpr double balance_exponent = 0.75;
 constexpr double min_balance = 0.4;
 // A device that has lost this share of the threshold is worth a second look.
 constexpr double suspect_share = 0.6;
@@ -139,18 +141,20 @@ void judge_gross(double ratio, bool disturbed, SeriesChange& series) {
       disturbed ? "another program was using the CPUs" : std::string(single_round_reason);
 }
 
-// A change, and the two parts of its variance.
+// A change, and the parts of its variance.
 struct Shift {
   double value = 0;
   double within_runs = 0;  // Estimated from few rounds, so it has Student's wider tails.
   double freedom = 0;
   double between_runs = 0;
+  double control_doubt = 0;  // A standard deviation.
 
   // It is passed by chance with this probability, in one direction.
   double margin(double tail) const {
     constexpr double many = 1000;
     return std::sqrt(within_runs * std::pow(t_quantile(1 - tail, freedom), 2) +
-                     between_runs * std::pow(t_quantile(1 - tail, many), 2));
+                     (between_runs + control_doubt * control_doubt) *
+                         std::pow(t_quantile(1 - tail, many), 2));
   }
   Estimate ratio() const {
     const double half = margin(0.025);
@@ -177,23 +181,25 @@ Shift shift_of(const Measured& one, double typical_variance) {
   const double run_noise =
       std::max({min_run_noise, run_share_of_noise * std::sqrt(variance), old.run_spread});
   return {now.centre - old.centre, variance * (1 / old.rounds + 1 / now.rounds), freedom,
-          std::pow(run_noise, 2) * (1 / old.runs + 1) +
-              std::pow(control_mismatch * (now.control - old.control), 2)};
+          std::pow(run_noise, 2) * (1 / old.runs + 1),
+          series_mismatch * (now.control - old.control)};
 }
 
 // The median of its series. Their rounds' noise averages out, and that of whole runs does not.
 Shift device_shift(const std::vector<Measured>& all) {
-  Numbers values, within, between;
+  Numbers values, within, between, doubts;
   double freedom = 0;
   for (const Measured& one : all) {
     values.push_back(one.shift.value);
     within.push_back(one.shift.within_runs);
     between.push_back(one.shift.between_runs);
+    doubts.push_back(one.shift.control_doubt);
     freedom += one.shift.freedom;
   }
   const double median_variance = all.size() > 2 ? 1.5 : 1;
-  return {median(values), median(within) * median_variance / static_cast<double>(all.size()),
-          freedom, median(between)};
+  const auto count = static_cast<double>(all.size());
+  return {median(values), median(within) * median_variance / count, freedom, median(between),
+          median(doubts) * std::max(device_mismatch / series_mismatch, 1 / std::sqrt(count))};
 }
 
 void judge_series(const Shift& shift, const Shift& device, const SpeedTest& test,
@@ -232,7 +238,8 @@ std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const 
     const bool disturbed = one.old.disturbed || one.now.disturbed;
     pair.series->against_control = by_control;
     // A file without `extra` has no control at all, and its values are all that there is to go by.
-    const bool lacks_control = test.on_host && !by_control && has_some_control(pair);
+    const bool lacks_control =
+        test.on_host && !by_control && (test.control_failed || has_some_control(pair));
     if (one.old.freedom == 0 || one.now.freedom == 0 || disturbed || lacks_control) {
       judge_gross(std::exp(one.now.centre - one.old.centre), disturbed, *pair.series);
       if (lacks_control && pair.series->change == Change::inconclusive)

@@ -16,7 +16,8 @@ struct SpeedTest {
   // All the series of a comparison share one allowance for false alarms, and its devices another.
   size_t series = 1;
   size_t devices = 1;
-  bool same_control = false;  // Its revision.
+  bool same_control = false;    // Its revision.
+  bool control_failed = false;  // In any of the runs.
   bool on_host = false;
 };
 
