@@ -230,7 +230,8 @@ class RunBuilder {
         .predicted_rate = number_in(extra_, "predicted_value"),
         .transfer_s = number_in(extra_, "transfer_s"),
         .telemetry = properties_in(extra_, "telemetry"),
-        .findings = split(cell(Column::findings), " ")};
+        .findings = split(cell(Column::findings), " "),
+        .confirmed = member(extra_, "confirmed") == true};
     if (result.outcome == Outcome::ok) {
       const std::string unit = word(Column::unit, "gflop/s");
       if (unit != "gflop/s" && unit != "gb/s" && unit != "us")

@@ -9,17 +9,20 @@ namespace {
 // For all the series of one comparison together, and again for all its devices.
 constexpr double series_false_alarms = 0.001;
 constexpr double device_false_alarms = 0.004;
+// A device that is measured again has looked slower once already.
+constexpr double confirmed_false_alarms = 0.02;
 // Whole runs differ by more than their rounds show: by this much at least, and by this share of the
-// noise of a round.
+// noise of a round. In the median of a device's cases, a part of that averages out.
 constexpr double min_run_noise = 0.008;
-constexpr double run_share_of_noise = 0.25;
+constexpr double run_share_of_noise = 0.4;
+constexpr double common_run_noise = 0.6;
 // Five rounds can agree by chance, so no series is taken for much steadier than the device's
 // others.
 constexpr double borrowed_rounds = 4;
-// Each case has its own need of cycles and bandwidth, so it follows the control only roughly, and
-// the median of a device's cases more closely. These shares of the control's own change are doubt.
-constexpr double series_mismatch = 0.3;
-constexpr double device_mismatch = 0.1;
+// Each case has its own need of cycles and bandwidth, so it follows the control only roughly. This
+// share of the control's own change is doubt, and a third of it is common to a device's cases.
+constexpr double control_mismatch = 0.3;
+constexpr double common_mismatch = 1.0 / 3;
 // The control adds up its threads, while a kernel partly waits for the slowest. Against this power
 // of their balance, the noise of most cases halves.
 constexpr double balance_exponent = 0.75;
@@ -182,10 +185,10 @@ Shift shift_of(const Measured& one, double typical_variance) {
       std::max({min_run_noise, run_share_of_noise * std::sqrt(variance), old.run_spread});
   return {now.centre - old.centre, variance * (1 / old.rounds + 1 / now.rounds), freedom,
           std::pow(run_noise, 2) * (1 / old.runs + 1),
-          series_mismatch * (now.control - old.control)};
+          control_mismatch * (now.control - old.control)};
 }
 
-// The median of its series. Their rounds' noise averages out, and that of whole runs does not.
+// The median of its series. Their rounds' noise averages out, and that of whole runs only in part.
 Shift device_shift(const std::vector<Measured>& all) {
   Numbers values, within, between, doubts;
   double freedom = 0;
@@ -198,19 +201,23 @@ Shift device_shift(const std::vector<Measured>& all) {
   }
   const double median_variance = all.size() > 2 ? 1.5 : 1;
   const auto count = static_cast<double>(all.size());
-  return {median(values), median(within) * median_variance / count, freedom, median(between),
-          median(doubts) * std::max(device_mismatch / series_mismatch, 1 / std::sqrt(count))};
+  const auto left = [&](double common) { return std::max(common, 1 / std::sqrt(count)); };
+  return {median(values), median(within) * median_variance / count, freedom,
+          median(between) * std::pow(left(common_run_noise), 2),
+          median(doubts) * left(common_mismatch)};
 }
 
-void judge_series(const Shift& shift, const Shift& device, const SpeedTest& test,
-                  SeriesChange& series) {
+void judge_series(const Measured& one, const Shift& device, const SpeedTest& test) {
+  const Shift& shift = one.shift;
+  SeriesChange& series = *one.pair->series;
   const double matters = -std::log(1 - test.threshold);
-  const auto is_certain = [&](const Shift& of, double allowance, size_t sharers) {
-    return std::abs(of.value) >
-           std::max(matters, of.margin(allowance / static_cast<double>(sharers)));
+  const auto is_certain = [&](const Shift& of, double alarms, size_t sharers) {
+    return std::abs(of.value) > std::max(matters, of.margin(alarms / static_cast<double>(sharers)));
   };
   const bool alone = is_certain(shift, series_false_alarms, test.series);
-  const bool with_device = is_certain(device, device_false_alarms, test.devices) &&
+  const double allowance =
+      one.pair->after->confirmed ? confirmed_false_alarms : device_false_alarms;
+  const bool with_device = is_certain(device, allowance, test.devices) &&
                            std::abs(shift.value) > matters && shift.value * device.value > 0;
   series.ratio = shift.ratio();
   series.suspect = shift.value < -matters || device.value < -suspect_share * matters;
@@ -252,7 +259,7 @@ std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const 
   const double typical_variance = median(variances);
   for (Measured& one : all) one.shift = shift_of(one, typical_variance);
   const Shift device = device_shift(all);
-  for (const Measured& one : all) judge_series(one.shift, device, test, *one.pair->series);
+  for (const Measured& one : all) judge_series(one, device, test);
   return device.ratio();
 }
 
