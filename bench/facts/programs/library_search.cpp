@@ -96,14 +96,15 @@ Library LibrarySearch::find(const std::string& name, const OwnFolders& own) cons
     if (would_be_taken(name)) library = {name, name, real_path(name), "its full name"};
     return library;
   }
+  const std::string ending = "/" + name;
   for (const SearchFolders* folders : {&own.first, &variable_folders_, &own.later}) {
-    for (const auto& [path, reason] : *folders) consider(path + "/" + name, reason);
+    for (const auto& [path, reason] : *folders) consider(path + ending, reason);
   }
   if (const auto cached = cache_.find(name); cached != cache_.end()) {
     for (const std::string& path : cached->second) consider(path, "/etc/ld.so.cache");
   }
   for (const std::string& folder : default_folders()) {
-    consider(folder + "/" + name, "the linker's default folders");
+    consider(folder + ending, "the linker's default folders");
   }
   return library;
 }

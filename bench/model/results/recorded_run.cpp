@@ -33,8 +33,8 @@ std::optional<double> number_in(const Json& object, const char* name) {
 
 template <typename Count>
 Count count_in(const Json& object, const char* name) {
-  return static_cast<Count>(
-      std::min(number_in(object, name).value_or(0), std::numeric_limits<Count>::max() / 2.0));
+  const double most = static_cast<double>(std::numeric_limits<Count>::max()) / 2;
+  return static_cast<Count>(std::min(number_in(object, name).value_or(0), most));
 }
 
 std::string text_in(const Json& object, const char* name) {

@@ -13,15 +13,35 @@
 namespace flopcheck {
 
 // The columns that are read. Any other is ignored.
-#define FLOPCHECK_READ_COLUMNS(X)                                                                  \
-  X(format_version)                                                                                \
-  X(tool_version)                                                                                  \
-  X(record)                                                                                        \
-  X(run_id)                                                                                        \
-  X(timestamp) X(host) X(label) X(backend) X(driver) X(driver_version) X(hardware_id) X(device_id) \
-      X(device_name) X(device_type) X(runs_on) X(workload) X(shape) X(precision) X(implementation) \
-          X(schedule) X(kernel_rev) X(status) X(value) X(unit) X(low) X(high) X(error) X(findings) \
-              X(severity) X(detail) X(suite) X(id_stable) X(pci_address) X(exit_code) X(extra)
+#define FLOPCHECK_READ_COLUMNS(X) \
+  X(format_version)               \
+  X(tool_version)                 \
+  X(record)                       \
+  X(run_id)                       \
+  X(timestamp)                    \
+  X(host)                         \
+  X(label)                        \
+  X(backend)                      \
+  X(driver)                       \
+  X(driver_version)               \
+  X(hardware_id)                  \
+  X(device_id)                    \
+  X(device_name)                  \
+  X(device_type)                  \
+  X(runs_on)                      \
+  X(workload)                     \
+  X(shape)                        \
+  X(precision)                    \
+  X(implementation)               \
+  X(schedule)                     \
+  X(kernel_rev)                   \
+  X(status)                       \
+  X(value)                        \
+  X(unit)                         \
+  X(low)                          \
+  X(high)                         \
+  X(error)                        \
+  X(findings) X(severity) X(detail) X(suite) X(id_stable) X(pci_address) X(exit_code) X(extra)
 
 #define FLOPCHECK_ENUMERATOR(name) name,
 enum class Column { FLOPCHECK_READ_COLUMNS(FLOPCHECK_ENUMERATOR) count };
