@@ -60,6 +60,7 @@ def test_cuda_plugin_through_the_test_driver():
 
 
 @pytest.mark.parametrize("fault", ["wrong", "overrun", "no-work"])
+@pytest.mark.slow
 def test_the_list_fails_a_faulty_plugin(fault):
     done = execute(
         [BUILD / "bin/flopcheck-conformance", "faulty", "test", "--small"], faulty(fault)

@@ -49,10 +49,12 @@ def test_a_healthy_gpu_runs_on_the_device_and_has_no_control():
     assert report.rows(case="gemm:2048x2048x2048") and not report.rows(case="peer-copy")
 
 
+@pytest.mark.slow
 def test_a_gpu_that_spins_a_host_thread_is_not_accused():
     assert Report(*BRIEF, *CUDA, env=fake_gpu(spin=1)).outcome() == [0]
 
 
+@pytest.mark.slow
 def test_the_hosts_launch_latency_is_kept_out_of_short_kernels():
     # The imagined GPU needs 20 us for this kernel, and the host 300 us to launch it.
     arguments = [*CUDA, "--suite", "quick", "--case", "gemm:4x4x4"]

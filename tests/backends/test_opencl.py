@@ -4,6 +4,7 @@ import pytest
 from harness import BRIEF, BUILD, Report, fake_gpu, flopcheck, vendors
 
 
+@pytest.mark.slow
 def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path):
     report = Report(
         "--suite",
@@ -26,6 +27,7 @@ def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path)
     assert "clover, rusticl" in " ".join(report["not_tested"])
 
 
+@pytest.mark.slow
 def test_llvmpipe_disguised_as_a_gpu_is_exposed(tmp_path):
     env = {
         **vendors(tmp_path, "rusticl"),
@@ -38,6 +40,7 @@ def test_llvmpipe_disguised_as_a_gpu_is_exposed(tmp_path):
     assert report.rows(case="gemm:32x32x32", status="ok", runs_on="host")
 
 
+@pytest.mark.slow
 def test_llvmpipe_that_admits_to_being_a_cpu_is_no_fault(tmp_path):
     env = {**vendors(tmp_path, "rusticl"), "RUSTICL_ENABLE": "llvmpipe"}
     assert Report(*BRIEF, "--backend", "opencl", env=env).outcome() == [0, "timer-wrong"]
@@ -115,6 +118,7 @@ def disguised_pocl(tmp_path, way):
 
 
 @pytest.mark.parametrize("way", ["khr", "nv"])
+@pytest.mark.slow
 def test_one_card_is_recognised_through_cuda_and_opencl(tmp_path, way):
     report = Report(*BRIEF, env={**disguised_pocl(tmp_path, way), **fake_gpu()})
     assert report.outcome() == [0] and "opencl:0 (same card)" in report["not_tested"]

@@ -85,6 +85,7 @@ def test_false_times_do_not_inflate_the_rate(fault, outcome):
     assert report["results"][0]["ratio_to_control"] < 20
 
 
+@pytest.mark.slow
 def test_a_cpu_that_claims_to_be_a_gpu_is_caught_whatever_its_name():
     env = faulty("claims-gpu", FAULT_NAME="NVIDIA H100 80GB HBM3")
     report = Report(*BRIEF, *ONLY_FAULTY, "--expect", "h100", env=env)
@@ -116,6 +117,7 @@ def test_a_device_that_the_build_cannot_drive_is_inconclusive():
     assert Report(*BRIEF, env=faulty("unsupported")).outcome() == [3, "device-unsupported"]
 
 
+@pytest.mark.slow
 def test_a_budget_drops_work_and_says_so():
     report = Report("--backend", "cpu", "--budget", "3")
     assert report.outcome() == [0]

@@ -84,6 +84,7 @@ def test_a_gpu_that_cuda_lists(settings, outcome):
     assert Report(*CUDA, env=fake_gpu("nvml", **settings)).outcome() == outcome
 
 
+@pytest.mark.slow
 def test_ordinal_0_is_the_slow_card():
     env = {**fake_gpu(devices="75,90", gflops="0.2,2"), "CUDA_DEVICE_ORDER": "PCI_BUS_ID"}
     assert Report(*CUDA, env=env).outcome() == [0, "default-device-slow"]

@@ -20,11 +20,16 @@ foreach(schedule IN LISTS schedules candidates)
 endforeach()
 flopcheck_host_kernels(test_cuda tiled ${schedules} ${candidates})
 
+# Remembered, so that a build which configures again outside the scripts finds the same headers.
+if(DEFINED ENV{FLOPCHECK_PACKAGES})
+  set(test_packages $ENV{FLOPCHECK_PACKAGES} CACHE INTERNAL "")
+endif()
+
 # The other libraries share the driver's state, so each is the same file under another name, in a
 # folder of its own. Each is built only where NVIDIA's header for it is at hand.
 function(test_library name header file)
   find_path(folder ${header} NO_CACHE HINTS ${toolkit_include}
-    $ENV{FLOPCHECK_PACKAGES}/nvidia/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+    ${test_packages}/nvidia/targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
   if(folder)
     target_sources(test_cuda PRIVATE ${name}.cpp)
     set_source_files_properties(${name}.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${folder}")
