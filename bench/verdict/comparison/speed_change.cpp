@@ -12,7 +12,7 @@ constexpr double device_false_alarms = 0.004;
 // A device that is measured again has looked slower once already.
 constexpr double confirmed_false_alarms = 0.02;
 // Whole runs differ by more than their rounds show: by this much at least, and by this share of the
-// noise of a round. In the median of a device's cases, a part of that averages out.
+// noise of a round. In a device as a whole, a part of that averages out.
 constexpr double min_run_noise = 0.008;
 constexpr double run_share_of_noise = 0.4;
 constexpr double common_run_noise = 0.6;
@@ -25,7 +25,7 @@ constexpr double control_mismatch = 0.3;
 constexpr double common_mismatch = 1.0 / 3;
 // The control adds up its threads, while a kernel partly waits for the slowest. Against this power
 // of their balance, the noise of most cases halves.
-constexpr double balance_exponent = 0.75;
+constexpr double balance_exponent = 0.9;
 constexpr double min_balance = 0.4;
 // A device that has lost this share of the threshold is worth a second look.
 constexpr double suspect_share = 0.6;
@@ -66,13 +66,16 @@ struct Sampled {
   bool disturbed = false;
 };
 
+// A slice is set against the control's slices on both sides of it, and the last against one.
 double speed_in(const Round& round, bool by_control, bool by_balance) {
   Numbers speeds = logarithms(round.rates);
-  for (size_t slice = 0; by_control && slice < speeds.size(); ++slice) {
+  const auto host = [&](size_t slice) {
     const double balance =
         by_balance ? std::clamp(round.control_balances[slice], min_balance, 1.0) : 1;
-    speeds[slice] -= std::log(round.control_rates[slice]) + balance_exponent * std::log(balance);
-  }
+    return std::log(round.control_rates[slice]) + balance_exponent * std::log(balance);
+  };
+  for (size_t slice = 0; by_control && slice < speeds.size(); ++slice)
+    speeds[slice] -= (host(slice) + host(std::min(slice + 1, speeds.size() - 1))) / 2;
   return median(speeds);
 }
 
@@ -188,7 +191,8 @@ Shift shift_of(const Measured& one, double typical_variance) {
           control_mismatch * (now.control - old.control)};
 }
 
-// The median of its series. Their rounds' noise averages out, and that of whole runs only in part.
+// The mean of the middle half of its series. Their rounds' noise averages out, and that of whole
+// runs only in part.
 Shift device_shift(const std::vector<Measured>& all) {
   Numbers values, within, between, doubts;
   double freedom = 0;
@@ -199,10 +203,13 @@ Shift device_shift(const std::vector<Measured>& all) {
     doubts.push_back(one.shift.control_doubt);
     freedom += one.shift.freedom;
   }
-  const double median_variance = all.size() > 2 ? 1.5 : 1;
+  std::ranges::sort(values);
+  const auto cut = (std::ssize(values) + 1) / 4;
+  const double cost_of_cut = cut > 0 ? 1.3 : 1;
   const auto count = static_cast<double>(all.size());
   const auto left = [&](double common) { return std::max(common, 1 / std::sqrt(count)); };
-  return {median(values), median(within) * median_variance / count, freedom,
+  return {mean(Numbers(values.begin() + cut, values.end() - cut)),
+          median(within) * cost_of_cut / count, freedom,
           median(between) * std::pow(left(common_run_noise), 2),
           median(doubts) * left(common_mismatch)};
 }
