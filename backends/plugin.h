@@ -32,6 +32,8 @@ enum {
 
 enum { FLOPCHECK_DEVICE_CPU = 0, FLOPCHECK_DEVICE_GPU = 1, FLOPCHECK_DEVICE_ACCELERATOR = 2 };
 
+enum { FLOPCHECK_FEATURE_F64 = 1 }; /* It runs the schedules that have REAL_BYTES=8. */
+
 typedef struct FlopcheckSession FlopcheckSession; /* One open device. */
 typedef struct FlopcheckBuffer FlopcheckBuffer;   /* Device memory. */
 typedef struct FlopcheckStep FlopcheckStep;       /* A kernel or routine, bound to its arguments. */
@@ -56,6 +58,7 @@ typedef struct FlopcheckDevice {
   uint32_t uses_host_memory;
   uint32_t vendor_id; /* On the PCI bus; 0 if it is not known. */
   uint32_t clock_khz; /* The highest that the compute units are rated for; 0 if it is not known. */
+  uint64_t features;  /* A sum of FLOPCHECK_FEATURE_ values. */
 } FlopcheckDevice;
 
 /* An int if `buffer` is null, else a pointer `value` bytes into the buffer, a multiple of 4096. */
@@ -78,10 +81,11 @@ typedef struct FlopcheckKernel {
   uint32_t group_size;
 } FlopcheckKernel;
 
-/* A call of a vendor library. All matrices are dense, row-major floats.
+/* A call of a vendor library. All matrices are dense, row-major floats, or doubles for f64.
  *   "gemm": m, n, k, a, b, c
  *   "lstm": batch, inputs, hidden, x, h, c, input weights (4 hidden by inputs), hidden weights
  *           (4 hidden by hidden), bias (4 hidden), next h, next c; the gates are i, f, g, o
+ *   "fma":  steps, groups, terms, sums; what fma_packed does with 12 chains of 64 bytes
  * The inputs are written before the routine is prepared, and do not change. For the precisions
  * tf32, f16 and bf16 the plugin rounds them itself, and the output is still float. */
 typedef struct FlopcheckRoutine {

@@ -24,6 +24,11 @@ class Failure : public std::runtime_error {
   FlopcheckStatus status_;
 };
 
+inline Failure no_such_routine(const FlopcheckRoutine& routine) {
+  return {FLOPCHECK_UNSUPPORTED, "flopcheck has no " + std::string(routine.precision) + " " +
+                                     routine.operation + " through " + routine.library};
+}
+
 using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 // FlopcheckDevice with strings of its own. The strings of `numbers` are ignored.

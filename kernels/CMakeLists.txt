@@ -2,7 +2,7 @@
 #
 # Global properties, for the backends:
 #   FLOPCHECK_SCHEDULES_<family>   the names of the family's schedules
-#   FLOPCHECK_CANDIDATES           the names of the tiled schedules in candidates.txt
+#   FLOPCHECK_CANDIDATES_<family>  the names of those in candidates.txt
 #   FLOPCHECK_DEFINES_<schedule>   its parameters, as NAME=VALUE
 #   FLOPCHECK_FILES_<family>       the family's source files, in the order they are compiled
 #   FLOPCHECK_ENTRIES_<family>     the names of its entry points
@@ -31,11 +31,11 @@ list(REMOVE_DUPLICATES families)
 
 # Candidates are compiled for the sweep alone. The harness knows nothing of them.
 read_watched(${CMAKE_CURRENT_SOURCE_DIR}/candidates.txt candidates)
-string(REGEX MATCHALL "\ntiled-[^\n]+" lines "${candidates}")
+string(REGEX MATCHALL "\n[a-z][^\n]+" lines "${candidates}")
 foreach(line IN LISTS lines)
   string(REGEX MATCHALL "[^ \n]+" words "${line}")
   list(POP_FRONT words name family)
-  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_CANDIDATES ${name})
+  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_CANDIDATES_${family} ${name})
   set_property(GLOBAL PROPERTY FLOPCHECK_DEFINES_${name} ${words})
 endforeach()
 
@@ -61,7 +61,8 @@ endforeach()
 
 # kernel_rev covers whatever decides the work a device does, apart from comments and layout.
 file(GLOB plans CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/workloads/*_plan.cpp)
-foreach(path IN LISTS plans ITEMS ${PROJECT_SOURCE_DIR}/bench/workloads/schedule.cpp)
+foreach(path IN LISTS plans ITEMS ${PROJECT_SOURCE_DIR}/bench/workloads/schedule.cpp
+    ${PROJECT_SOURCE_DIR}/bench/workloads/blocking.cpp)
   read_watched(${path} text)
   string(APPEND revision_text "${text}")
 endforeach()

@@ -9,11 +9,12 @@
 //   GROUP_ID, THREAD_ID the place in a one-dimensional launch
 //   BARRIER()           waits for the group and orders its local memory
 //   UNROLL, UNROLL_BY   precede a loop
-//   PREFETCH(address)   hints that 16 floats will soon be needed; only for the packed family
-//   Quad                four floats .x .y .z .w, aligned to 16 bytes; OpenCL reserves `quad`
-//   vec, VEC_*          VECTOR_WIDTH floats, for schedules that define a width; never on CUDA
+//   PREFETCH(address)   asks for a cache line to be brought to L2; only for the packed family
+//   real                float, or double where the schedule has REAL_BYTES=8
+//   Quad                four reals .x .y .z .w, aligned to their size; OpenCL reserves `quad`
+//   vec, VEC_*          VECTOR_WIDTH reals, for schedules that define a width; never on CUDA
 //
-// Entry points take only `int` and `GLOBAL float*` arguments. a * b + c may become one FMA.
+// Entry points take only `int` and `GLOBAL real*` arguments. a * b + c may become one FMA.
 #ifndef FLOPCHECK_KERNELS_DIALECT_H
 #define FLOPCHECK_KERNELS_DIALECT_H
 
@@ -21,9 +22,27 @@
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 
+#ifndef REAL_BYTES
+#define REAL_BYTES 4
+#endif
+// REAL(1.5) is a literal of that type: a device without doubles may refuse one of theirs.
+#if REAL_BYTES == 8
+#define REAL_TYPE double
+#define REAL(literal) (literal)
+#else
+#define REAL_TYPE float
+#define REAL(literal) (literal##F)
+#endif
+
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 
 #pragma OPENCL FP_CONTRACT ON
+#if REAL_BYTES == 8
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define BITS_TYPE ulong
+#else
+#define BITS_TYPE uint
+#endif
 #define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1)))
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL __global
@@ -36,16 +55,22 @@
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define EXP(x) exp(x)
+// pocl ignores prefetch(), and compiles for the CPU directly.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
+#else
 #define PREFETCH(address) prefetch(address, 1)
-typedef float4 Quad;
+#endif
+typedef JOIN(REAL_TYPE, 4) Quad;
 
 #ifdef VECTOR_WIDTH
-typedef JOIN(float, VECTOR_WIDTH) vec;
+#define VEC_TYPE JOIN(REAL_TYPE, VECTOR_WIDTH)
+typedef VEC_TYPE vec;
 #define VEC_SPLAT(x) ((vec)(x))
 #define VEC_LOAD(from) JOIN(vload, VECTOR_WIDTH)(0, from)
 #define VEC_STORE(to, value) JOIN(vstore, VECTOR_WIDTH)(value, 0, to)
 #define VEC_SHIFT_BITS(value, count) \
-  JOIN(as_float, VECTOR_WIDTH)(JOIN(as_uint, VECTOR_WIDTH)(value) << (count))
+  JOIN(as_, VEC_TYPE)(JOIN(JOIN(as_, BITS_TYPE), VECTOR_WIDTH)(value) << (count))
 #endif
 
 #elif defined(__CUDACC__)
@@ -63,8 +88,15 @@ typedef JOIN(float, VECTOR_WIDTH) vec;
 #define BARRIER() __syncthreads()
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
+#if REAL_BYTES == 8
+#define EXP(x) exp(x)
+struct __align__(16) Quad {
+  double x, y, z, w;
+};
+#else
 #define EXP(x) expf(x)
 typedef float4 Quad;
+#endif
 
 #else  // Host C++, inside a namespace of its own and after kernels/host.hpp.
 
@@ -77,25 +109,29 @@ typedef float4 Quad;
 #define GROUP_ID (::flopcheck::host_kernel::place.group)
 #define THREAD_ID (::flopcheck::host_kernel::place.thread)
 #define BARRIER() ::flopcheck::host_kernel::place.barrier()
-#define UNROLL PRAGMA(GCC unroll 16)
+#define UNROLL PRAGMA(GCC unroll 32)
 #define UNROLL_BY(count) PRAGMA(GCC unroll count)
-#define EXP(x) __builtin_expf(x)
+#define EXP(x) ((real)(REAL_BYTES == 8 ? __builtin_exp(x) : __builtin_expf(x)))
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
-struct __attribute__((aligned(16), may_alias)) Quad {
-  float x, y, z, w;
+struct __attribute__((aligned(4 * REAL_BYTES), may_alias)) Quad {
+  REAL_TYPE x, y, z, w;
 };
 
 #ifdef VECTOR_WIDTH
-typedef float vec __attribute__((vector_size(4 * VECTOR_WIDTH)));
-typedef float unaligned_vec __attribute__((vector_size(4 * VECTOR_WIDTH), aligned(4), may_alias));
-typedef unsigned vec_bits __attribute__((vector_size(4 * VECTOR_WIDTH)));
-#define VEC_SPLAT(x) ((x) - (vec{}))
+#define VEC_BYTES vector_size(REAL_BYTES* VECTOR_WIDTH)
+typedef REAL_TYPE vec __attribute__((VEC_BYTES));
+typedef REAL_TYPE unaligned_vec __attribute__((VEC_BYTES, aligned(REAL_BYTES), may_alias));
+typedef std::conditional_t<REAL_BYTES == 8, unsigned long long, unsigned> vec_bits
+    __attribute__((VEC_BYTES));
+#define VEC_SPLAT(x) ((real)(x) - (vec{}))
 #define VEC_LOAD(from) (*(const unaligned_vec*)(from))
 #define VEC_STORE(to, value) (*(unaligned_vec*)(to) = (value))
 #define VEC_SHIFT_BITS(value, count) ((vec)((vec_bits)(value) << (count)))
 #endif
 
 #endif
+
+typedef REAL_TYPE real;
 
 #define VEC_FMA(a, b, c) ((a) * (b) + (c))
 

@@ -38,9 +38,16 @@ template <typename... Arguments, void (*kernel)(Arguments...)>
 struct Adapter<kernel> {
   static constexpr char signature[] = {(std::is_pointer_v<Arguments> ? 'p' : 'i')..., '\0'};
 
+  template <typename Value>
+  static Value value_at(const void* address) {
+    Value value;
+    __builtin_memcpy(&value, address, sizeof value);
+    return value;
+  }
+
   static void call(void* const* arguments) {
     [&]<std::size_t... index>(std::index_sequence<index...>) {
-      kernel(*static_cast<const Arguments*>(arguments[index])...);
+      kernel(value_at<Arguments>(arguments[index])...);
     }
     (std::index_sequence_for<Arguments...>{});
   }

@@ -1,26 +1,55 @@
-# The instruction sets, widest first, each with its flags and the schedule for its vector width.
+# The instruction sets, widest first, each with its flags and the bytes in its vectors.
 set(instruction_sets baseline)
-set(baseline_schedule packed-6x8)
+set(set_for_16 baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   list(PREPEND instruction_sets avx512 avx2)
-  set(avx512_schedule packed-8x32)
+  set(set_for_64 avx512)
   set(avx512_flags -mavx512f -mavx512dq -mavx512vl -mavx2 -mfma)
-  set(avx2_schedule packed-6x16)
+  set(set_for_32 avx2)
   set(avx2_flags -mavx2 -mfma)
 endif()
-
 list(JOIN instruction_sets " " cpu_build_note)
-flopcheck_plugin(cpu instruction_set.cpp libraries.cpp plugin.cpp session.cpp thread_pool.cpp)
-target_link_libraries(flopcheck-cpu PRIVATE flopcheck_facts Threads::Threads)
-target_compile_definitions(flopcheck-cpu PRIVATE FLOPCHECK_VERSION="${PROJECT_VERSION}")
 
-set(schedules "")
+add_library(cpu_host_code OBJECT assembly.cpp blas.cpp eigen.cpp instruction_set.cpp libraries.cpp
+  onednn.cpp plugin.cpp session.cpp step.cpp thread_pool.cpp)
+target_link_libraries(cpu_host_code PUBLIC flopcheck_facts Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(cpu_host_code PRIVATE FLOPCHECK_VERSION="${PROJECT_VERSION}")
+
+# Gives `target` the plugin's code, and each schedule compiled for the set that has its vectors.
+function(add_schedules target)
+  set(usable "")
+  foreach(schedule IN LISTS ARGN)
+    get_property(defines GLOBAL PROPERTY FLOPCHECK_DEFINES_${schedule})
+    string(REGEX MATCH "VECTOR_WIDTH=([0-9]+)" width "${defines}")
+    math(EXPR bytes "4 * ${CMAKE_MATCH_1}")
+    if("REAL_BYTES=8" IN_LIST defines)
+      math(EXPR bytes "2 * ${bytes}")
+    endif()
+    if(set_for_${bytes})
+      list(APPEND usable ${schedule})
+      set(flags_${schedule} -O2 ${${set_for_${bytes}}_flags})
+    endif()
+  endforeach()
+  target_link_libraries(${target} PRIVATE cpu_host_code)
+  flopcheck_host_kernels(${target} packed ${usable})
+endfunction()
+
+flopcheck_plugin(cpu)
+get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_packed)
+add_schedules(flopcheck-cpu ${schedules})
+
+# The same plugin with the sweep's candidates as well. Only scripts/sweep builds it.
+if(BUILD_TESTING)
+  flopcheck_module(cpu_candidates)
+  set_target_properties(cpu_candidates PROPERTIES OUTPUT_NAME flopcheck-cpu EXCLUDE_FROM_ALL ON
+    EXPORT_COMPILE_COMMANDS OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cpu-candidates)
+  get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES_packed)
+  add_schedules(cpu_candidates ${schedules} ${candidates})
+endif()
+
+# Eigen's templates have the same names under every instruction set, so each set's copy needs a
+# library of its own.
 foreach(set IN LISTS instruction_sets)
-  list(APPEND schedules ${${set}_schedule})
-  set(flags_${${set}_schedule} -O2 ${${set}_flags})
-
-  # Eigen's templates have the same names under every instruction set, so each set's copy needs a
-  # library of its own.
   flopcheck_module(eigen-${set} eigen_module.cpp)
   target_link_libraries(eigen-${set} PRIVATE Eigen3::Eigen)
   # GCC warns about its own AVX-512 headers once Eigen has inlined them.
@@ -29,4 +58,3 @@ foreach(set IN LISTS instruction_sets)
   flopcheck_install(eigen-${set} ${FLOPCHECK_PARTS_DIR}/cpu)
   add_dependencies(flopcheck-cpu eigen-${set})
 endforeach()
-flopcheck_host_kernels(flopcheck-cpu packed ${schedules})

@@ -27,7 +27,7 @@ const char* flopcheck_eigen_version() {
   return VERSION_TEXT(EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION);
 }
 
-bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands& operands, long piece,
+bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands<float>& operands, long piece,
                           long pieces) try {
   const auto [m, n, k, a, b, c] = operands;
   const Range rows = m >= n ? piece_of(m, piece, pieces) : Range{0, m};

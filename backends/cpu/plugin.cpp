@@ -6,7 +6,7 @@ namespace {
 
 struct Backend {
   static constexpr const char* name = "cpu";
-  static constexpr const char* libraries = "eigen openblas";
+  static constexpr const char* libraries = "eigen openblas mkl onednn onednn-matmul assembly";
 
   static kit::Pairs list_drivers() { return {{"native", "native"}}; }
 
@@ -25,6 +25,7 @@ struct Backend {
     device.numbers.memory_bytes = total_memory_bytes();
     device.numbers.max_buffer_bytes = device.numbers.memory_bytes;
     device.numbers.uses_host_memory = 1;
+    device.numbers.features = FLOPCHECK_FEATURE_F64;
     return {device};
   }
 

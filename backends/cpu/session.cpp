@@ -34,25 +34,30 @@ class BoundArguments {
 
  private:
   std::vector<int> ints_;
-  std::vector<float*> pointers_;
+  std::vector<void*> pointers_;
   std::vector<void*> addresses_;
   std::string signature_;
 };
+
+bool defines(const FlopcheckKernel& kernel, const std::string& parameter) {
+  return (" " + std::string(kernel.parameters) + " ").find(" " + parameter + " ") !=
+         std::string::npos;
+}
 
 class Session final : public FlopcheckSession {
  public:
   Session(InstructionSet set, unsigned threads) : set_(set), pool_(threads) {}
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
-    return std::make_unique<Buffer>(bytes);
+    return std::make_unique<Buffer>(bytes, pool_);
   }
 
   std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& kernel) override {
     const host_kernel::Entry* entry = host_kernel::find_entry(kernel.schedule, kernel.name);
     // A schedule is compiled for the instruction set of its width, and for no other.
-    const std::string width = " VECTOR_WIDTH=" + std::to_string(set_.vector_width) + " ";
+    const unsigned floats_in_real = defines(kernel, "REAL_BYTES=8") ? 2 : 1;
     if (entry == nullptr ||
-        (" " + std::string(kernel.parameters) + " ").find(width) == std::string::npos) {
+        !defines(kernel, "VECTOR_WIDTH=" + std::to_string(set_.vector_width / floats_in_real))) {
       throw kit::Failure(FLOPCHECK_UNSUPPORTED, std::string(kernel.schedule) + " has no " +
                                                     kernel.name + " for " + std::string(set_.name));
     }

@@ -4,14 +4,15 @@
 #include <cstring>
 #include <functional>
 
+#include "backends/cpu/thread_pool.hpp"
 #include "backends/plugin_kit.hpp"
 
 namespace flopcheck::cpu {
 
 class Buffer final : public FlopcheckBuffer {
  public:
-  explicit Buffer(uint64_t bytes) : data_(::operator new(bytes, alignment)) {}
-  ~Buffer() override { ::operator delete(data_, alignment); }
+  Buffer(uint64_t bytes, ThreadPool& pool);
+  ~Buffer() override { ::operator delete(data_, alignment_); }
 
   void write(uint64_t offset, const void* from, uint64_t bytes) override {
     std::memcpy(at(offset), from, bytes);
@@ -22,12 +23,13 @@ class Buffer final : public FlopcheckBuffer {
   char* at(uint64_t offset) const { return static_cast<char*>(data_) + offset; }
 
  private:
-  static constexpr std::align_val_t alignment{4096};
+  std::align_val_t alignment_;
   void* data_;
 };
 
-inline float* pointer_of(const FlopcheckArgument& argument) {
-  return reinterpret_cast<float*>(static_cast<Buffer*>(argument.buffer)->at(argument.value));
+template <typename Real = float>
+Real* pointer_of(const FlopcheckArgument& argument) {
+  return reinterpret_cast<Real*>(static_cast<Buffer*>(argument.buffer)->at(argument.value));
 }
 
 struct Step final : FlopcheckStep {

@@ -1,6 +1,7 @@
 #include "backends/cpu/thread_pool.hpp"
 
 #include <chrono>
+#include <latch>
 
 namespace flopcheck::cpu {
 namespace {
@@ -63,6 +64,15 @@ void ThreadPool::run(uint32_t count, const Task& task) {
   job_.notify_all();
   drain(0);
   for (uint32_t left = unfinished_; left != 0; left = unfinished_) await_change(unfinished_, left);
+}
+
+void ThreadPool::run_on_each(const Task& task) {
+  // No thread is free to take another's task until each has taken its own.
+  std::latch started(size());
+  run(size(), [&](uint32_t lane) {
+    started.arrive_and_wait();
+    task(lane);
+  });
 }
 
 void ThreadPool::serve(unsigned lane) {

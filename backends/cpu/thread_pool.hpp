@@ -24,6 +24,8 @@ class ThreadPool {
 
   // Calls task(0) to task(count - 1) and returns when all have finished. Tasks must not throw.
   void run(uint32_t count, const Task& task);
+  // Gives each thread one task, as a rule the one of its own number, and so waits for them all.
+  void run_on_each(const Task& task);
 
  private:
   // One thread's unclaimed tasks: the next in the low half, the end in the high half.

@@ -79,6 +79,6 @@ if(BUILD_TESTING)
   flopcheck_module(cuda_candidates)
   set_target_properties(cuda_candidates PROPERTIES OUTPUT_NAME flopcheck-cuda
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/candidates)
-  get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES)
+  get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES_tiled)
   add_images(cuda_candidates "80;90" ${candidates})
 endif()

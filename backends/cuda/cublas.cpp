@@ -13,9 +13,11 @@ constexpr int no_transpose = 0;
 constexpr int default_math = 0;
 constexpr int default_algorithm = -1;
 constexpr int type_f32 = 0;
+constexpr int type_f64 = 1;
 constexpr int type_f16 = 2;
 constexpr int type_bf16 = 14;
 constexpr int compute_f32 = 68;
+constexpr int compute_f64 = 70;
 constexpr int compute_tf32 = 77;
 
 // NVIDIA's advice for Hopper. With its own workspace cuBLAS allocates nothing inside a graph.
@@ -29,8 +31,10 @@ struct Precision {
                            // refuse.
 };
 
-// The sums and the output are always f32. Only the compute type for tf32 lets cuBLAS round floats.
+// The sums and the output are f32, except for f64. Only the compute type for tf32 lets cuBLAS round
+// floats.
 constexpr Precision precisions[] = {{"f32", type_f32, compute_f32, 0},
+                                    {"f64", type_f64, compute_f64, 0},
                                     {"tf32", type_f32, compute_tf32, 80},
                                     {"f16", type_f16, compute_f32, 50},
                                     {"bf16", type_bf16, compute_f32, 80}};
@@ -100,18 +104,24 @@ class GemmStep final : public Step {
 
   // cuBLAS is column-major, and there our C = A B reads as C' = B' A'.
   void enqueue() override {
-    const float one = 1;
-    const float zero = 0;
-    const int type = precision_.input_type;
-    cublas_.call("cublasGemmEx", handle_.get(), no_transpose, no_transpose, n_, m_, k_, &one, b_,
-                 type, n_, a_, type, k_, &zero, c_, type_f32, n_, precision_.compute_type,
-                 default_algorithm);
+    precision_.input_type == type_f64 ? multiply<double>(type_f64) : multiply<float>(type_f32);
   }
 
  private:
+  template <typename Real>
+  void multiply(int output_type) const {
+    const Real one = 1;
+    const Real zero = 0;
+    const int type = precision_.input_type;
+    cublas_.call("cublasGemmEx", handle_.get(), no_transpose, no_transpose, n_, m_, k_, &one, b_,
+                 type, n_, a_, type, k_, &zero, c_, output_type, n_, precision_.compute_type,
+                 default_algorithm);
+  }
+
   const void* input(const FlopcheckArgument& from, size_t count,
                     std::optional<Buffer>& narrow) const {
-    if (precision_.input_type == type_f32) return as_pointer(address_of(from));
+    if (precision_.input_type == type_f32 || precision_.input_type == type_f64)
+      return as_pointer(address_of(from));
     narrow.emplace(2 * count);
     (precision_.input_type == type_f16 ? narrow_copy<Eigen::half>
                                        : narrow_copy<Eigen::bfloat16>)(from, count, *narrow);

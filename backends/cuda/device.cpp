@@ -122,6 +122,7 @@ kit::Device describe(CUdevice device) {
   about.numbers.compute_units = ask(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   about.numbers.max_group_size = ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   about.numbers.uses_host_memory = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED);
+  about.numbers.features = FLOPCHECK_FEATURE_F64;
   about.numbers.vendor_id = vendor_nvidia;
   about.numbers.clock_khz = ask(CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
   return about;

@@ -47,9 +47,7 @@ class Session final : public FlopcheckSession {
     if (call == "cudnn lstm" && std::string_view(routine.precision) == "f32") {
       return prepare_cudnn_lstm(routine, stream_.get());
     }
-    throw kit::Failure(FLOPCHECK_UNSUPPORTED,
-                       fmt::format("flopcheck has no {} {} through {}", routine.precision,
-                                   routine.operation, routine.library));
+    throw kit::no_such_routine(routine);
   }
 
   kit::Pairs read_telemetry() override { return nvml_telemetry(pci_address_of(context_.device())); }

@@ -107,6 +107,8 @@ kit::Device describe(const cl::Device& device) {
   numbers.max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   numbers.local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
   numbers.uses_host_memory = device.getInfo<CL_DEVICE_HOST_UNIFIED_MEMORY>();
+  if (mentions(device.getInfo<CL_DEVICE_EXTENSIONS>(), "cl_khr_fp64"))
+    numbers.features = FLOPCHECK_FEATURE_F64;
 
   if (numbers.type == FLOPCHECK_DEVICE_CPU) {
     about.hardware_id = "cpu";

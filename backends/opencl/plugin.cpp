@@ -8,7 +8,7 @@ namespace {
 
 struct Backend {
   static constexpr const char* name = "opencl";
-  static constexpr const char* libraries = "";
+  static constexpr const char* libraries = "clblast";
 
   static kit::Pairs list_drivers() { return registered_drivers(); }
 

@@ -5,8 +5,8 @@
 #include <limits>
 #include <map>
 
+#include "backends/opencl/clblast.hpp"
 #include "backends/opencl/device.hpp"
-#include "backends/opencl/errors.hpp"
 #include "bench/model/text.hpp"
 
 namespace flopcheck::opencl {
@@ -15,40 +15,12 @@ namespace {
 // The start of a build log names the first error; the rest follows from it.
 constexpr size_t max_log_bytes = 600;
 
-class Buffer final : public FlopcheckBuffer {
- public:
-  Buffer(const cl::Context& context, cl::CommandQueue queue, uint64_t bytes)
-      : queue_(std::move(queue)), memory_(context, CL_MEM_READ_WRITE, bytes), bytes_(bytes) {}
-
-  void write(uint64_t offset, const void* from, uint64_t bytes) override {
-    checked([&] {
-      queue_.enqueueWriteBuffer(memory_, CL_TRUE, offset, bytes, from);
-      queue_.finish();  // A blocking write only promises that `from` may be reused.
-    });
+struct KernelStep final : Step {
+  void enqueue(cl::CommandQueue& queue, cl::Event* done) override {
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, all_threads, group, nullptr, done);
   }
-  void read(uint64_t offset, void* to, uint64_t bytes) override {
-    checked([&] { queue_.enqueueReadBuffer(memory_, CL_TRUE, offset, bytes, to); });
-  }
+  bool is_one_launch() const override { return true; }
 
-  // One object for each offset: OpenCL leaves overlapping sub-buffers undefined.
-  const cl::Buffer& from(uint64_t offset) {
-    if (offset == 0) return memory_;
-    if (!tails_.contains(offset)) {
-      const cl_buffer_region region{offset, bytes_ - offset};
-      tails_[offset] =
-          memory_.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
-    }
-    return tails_[offset];
-  }
-
- private:
-  cl::CommandQueue queue_;
-  cl::Buffer memory_;
-  uint64_t bytes_;
-  std::map<uint64_t, cl::Buffer> tails_;
-};
-
-struct Step final : FlopcheckStep {
   cl::Kernel kernel;
   cl::NDRange all_threads;
   cl::NDRange group;
@@ -81,7 +53,7 @@ class Session final : public FlopcheckSession {
 
   std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& request) override {
     return checked([&] {
-      auto step = std::make_unique<Step>();
+      auto step = std::make_unique<KernelStep>();
       require_group_size(request);
       step->kernel = cl::Kernel(program_for(request), request.name);
       const size_t most = step->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
@@ -101,15 +73,18 @@ class Session final : public FlopcheckSession {
     });
   }
 
+  std::unique_ptr<FlopcheckStep> prepare_routine(const FlopcheckRoutine& routine) override {
+    return checked([&] { return prepare_clblast(routine); });
+  }
+
   void submit(std::span<FlopcheckStep* const> steps, uint32_t repeats) override {
     checked([&] {
       const size_t launches = steps.size() * repeats;
       for (size_t launch = 0; launch < launches; ++launch) {
-        const auto* step = static_cast<const Step*>(steps[launch % steps.size()]);
+        auto* step = static_cast<Step*>(steps[launch % steps.size()]);
         const bool timed = launch == 0 || launch + 1 == launches;
-        queue_.enqueueNDRangeKernel(step->kernel, cl::NullRange, step->all_threads, step->group,
-                                    nullptr, timed ? &last_ : nullptr);
-        if (launch == 0) first_ = last_;
+        step->enqueue(queue_, timed ? &last_ : nullptr);
+        if (launch == 0) first_ = step->is_one_launch() ? last_ : cl::Event();
       }
       queue_.flush();
     });
@@ -127,6 +102,7 @@ class Session final : public FlopcheckSession {
       const cl_int state = last_.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
       if (state < 0) throw failure_of("the kernel", state);
     });
+    if (first_() == nullptr) return std::numeric_limits<double>::quiet_NaN();
     try {
       const cl_ulong start_ns = first_.getProfilingInfo<CL_PROFILING_COMMAND_START>();
       const cl_ulong end_ns = last_.getProfilingInfo<CL_PROFILING_COMMAND_END>();

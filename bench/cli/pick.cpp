@@ -44,21 +44,16 @@ double parse_memory_size(const std::string& text) {
   return *number * std::pow(1024, power);
 }
 
-double buffer_bytes(const Case& what) {
-  double bytes = 0;
-  for (const BufferPlan& buffer : workload_of(what).library_plan(what.shape).buffers) {
-    bytes += static_cast<double>(buffer.elements) * sizeof(float);
-  }
-  return bytes;
-}
-
 Job job_from(const Arguments& arguments) {
   const bool selects = arguments.has("--env") || !arguments.command.empty();
   Job job{.implementations = arguments.names("--implementation"),
           .with_transfers = arguments.has("--with-transfers"),
           .one_driver = selects};
-  for (const Case& what : cases_from(arguments, default_pick_case))
+  for (const Case& what : cases_from(arguments, default_pick_case)) {
+    if (is_probe(what))
+      throw UsageError("pick ranks by gemm and lstm cases, and " + case_text(what) + " is a probe");
     job.cases.push_back({what, operation_count(what)});
+  }
   const int64_t count = parse_count(arguments.text("--count", "1")).value_or(0);
   if (count < 1 || count > max_pick_count) {
     throw UsageError("bad --count '" + arguments.text("--count") +
@@ -94,7 +89,9 @@ void fit_cases_to_file(const Arguments& arguments, const Run& run, Job& job) {
   Strings names;
   for (const DeviceRun& device : run.devices) {
     for (const Result& result : device.results) {
-      if (!is_known_case(result.what) || contains(names, case_text(result.what))) continue;
+      if (!is_known_case(result.what) || is_probe(result.what) ||
+          contains(names, case_text(result.what)))
+        continue;
       names.push_back(case_text(result.what));
       held.push_back({result.what, operation_count(result.what)});
     }
@@ -132,7 +129,7 @@ class Picker {
       if (present_.signal != 0) throw Interrupted{present_.signal};
     }
     for (const Job::Work& work : job_.cases)
-      needed_bytes_ = std::max(needed_bytes_, buffer_bytes(work.what));
+      needed_bytes_ = std::max(needed_bytes_, demand_of(work.what).bytes);
     job_.objection = [this](const DeviceRun& device) { return objection(device); };
     return rank_devices(recorded ? *recorded : present_, job_);
   }

@@ -145,7 +145,7 @@ Command run_command() {
       "run",
       "Measure and verify every device, and give a verdict",
       {{"--suite", "NAME", "quick, standard (the default) or full"},
-       {"--case", "SPEC", "Measure gemm:MxNxK or lstm:BxIxH instead; repeatable", true},
+       {"--case", "SPEC", "Measure gemm:MxNxK, lstm:BxIxH or a probe instead; repeatable", true},
        backend_option,
        device_option,
        implementation_option,

@@ -87,8 +87,7 @@ void WorkerClient::open(const Device& device) {
 
 Preparation WorkerClient::prepare(const Case& what, const std::string& implementation,
                                   const std::string& schedule) {
-  const auto [rows, cols, depth] = workload_of(what).product(what.shape);
-  const auto elements = static_cast<double>(rows * cols + rows * depth + depth * cols);
+  const double elements = demand_of(what).bytes / sizeof(float);
   case_options_.timeout_s = options_.timeout_s + std::floor(elements / min_elements_per_s);
   Preparation preparation = ask(process_,
                                 {{"op", "prepare"},

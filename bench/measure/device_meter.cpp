@@ -70,20 +70,20 @@ size_t DeviceMeter::live_cases() const {
 void DeviceMeter::run_round(ControlClient& control, const ControlRun& host, double end_s,
                             const Announce& announce) {
   const std::string label = device_label(device_.device);
-  if (!probe_ && live_cases() > 0 && now_s() < end_s) {
+  if (!pilot_ && live_cases() > 0 && now_s() < end_s) {
     announce(label + "  probing");
-    run_probe(control, host);
+    run_pilot(control, host);
   }
   for (Result& result : device_.results) {
     if (!is_due(result)) continue;
     const bool is_check = result.implementation == driver_check;
-    const double launch_s = probe_ && !is_check ? predict_launch_s(*probe_, result.what) : 0;
+    const double launch_s = pilot_ && !is_check ? predict_launch_s(*pilot_, result.what) : 0;
     if (result.rounds.empty() && rule_out_if_slow(result, launch_s)) continue;
     const double cost_s = 2 * (launch_s + options_.suite.slices * slice_s);
     // The smallest case may overrun a device's share: it is what shows that the device works.
     const bool essential =
-        probe_ && result.rounds.empty() && !result.optional && result.what == smallest_case();
-    if (!probe_ || (now_s() + cost_s > end_s && !essential)) {
+        pilot_ && result.rounds.empty() && !result.optional && result.what == smallest_case();
+    if (!pilot_ || (now_s() + cost_s > end_s && !essential)) {
       ran_out_of_time_ = true;
       continue;
     }
@@ -128,11 +128,11 @@ void DeviceMeter::close_worker() {
   worker_.reset();
 }
 
-void DeviceMeter::run_probe(ControlClient& control, const ControlRun& host) {
-  probe_.emplace();
+void DeviceMeter::run_pilot(ControlClient& control, const ControlRun& host) {
+  pilot_.emplace();
   const bool places = options_.suite.places_cpus || device_.device.type != "cpu";
-  if (ensure_worker(portable)) probe_ = probe_device(*worker_, control, host, device_, places);
-  if (const auto& failure = probe_->failure) {
+  if (ensure_worker(portable)) pilot_ = run_pilot_on(*worker_, control, host, device_, places);
+  if (const auto& failure = pilot_->failure) {
     if (failure->outcome == Outcome::timeout || failure->outcome == Outcome::printed)
       give_up(*failure);
     if (is_fault(failure->outcome)) close_worker();
@@ -152,14 +152,15 @@ bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
   if (launch_s <= limit_s || result.what == smallest_case()) return false;
   // A case that could never fit says so, whatever its speed.
   try {
-    check_fit(workload_of(result.what).library_plan(result.what.shape), device_.device,
-              free_memory_bytes());
+    if (const auto plan = workload_of(result.what).library_plan)
+      check_fit(plan(result.what, device_.device), device_.device, free_memory_bytes());
   } catch (const Setback& setback) {
     record_failure(result, setback);
     return true;
   }
   result.outcome = Outcome::too_slow;
-  result.predicted_rate = operation_count(result.what) / launch_s * 1e-9;
+  if (!is_probe(result.what))
+    result.predicted_rate = operation_count(result.what) / launch_s * 1e-9;
   result.detail = fmt::format("one launch would take about {} s and the limit is {:g} s",
                               number_text(launch_s), limit_s);
   return true;
@@ -168,7 +169,7 @@ bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
 void DeviceMeter::measure_case(Result& result, ControlClient& control) {
   const bool off_host = device_.runs_on == RunsOn::device;
   result.preparation = worker_->prepare(result.what, result.implementation);
-  const Pace pace = warm_up(*worker_, predict_launch_s(*probe_, result.what));
+  const Pace pace = warm_up(*worker_, predict_launch_s(*pilot_, result.what));
   measure_round(*worker_, off_host ? nullptr : &control, off_host ? settle(*worker_, pace) : pace,
                 options_.suite.slices, device_, result);
 }
@@ -227,9 +228,9 @@ DeviceRun DeviceMeter::finish(bool interrupted) {
     result.detail = "--budget left no time for it";
   }
 
-  // A fault that only the probe met must not be lost.
-  if (probe_ && probe_->failure && is_fault(probe_->failure->outcome) && !has_fault(device_)) {
-    const Result& failure = *probe_->failure;
+  // A fault that only the pilot met must not be lost.
+  if (pilot_ && pilot_->failure && is_fault(pilot_->failure->outcome) && !has_fault(device_)) {
+    const Result& failure = *pilot_->failure;
     std::erase_if(results, [&](const Result& result) {
       return result.what == failure.what && result.implementation == portable;
     });

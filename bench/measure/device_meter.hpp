@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "bench/measure/probe.hpp"
+#include "bench/measure/pilot.hpp"
 #include "bench/measure/rounds.hpp"
 
 namespace flopcheck {
@@ -17,7 +17,7 @@ class DeviceMeter {
   DeviceMeter(const Target& target, const MeasureOptions& options);
 
   // Measures each case that has not failed, in one fresh worker for each implementation. The first
-  // round starts with the probe. No case starts that would end after `end_s`.
+  // round starts with the pilot. No case starts that would end after `end_s`.
   void run_round(ControlClient& control, const ControlRun& host, double end_s,
                  const Announce& announce);
 
@@ -30,7 +30,7 @@ class DeviceMeter {
  private:
   bool ensure_worker(const std::string& implementation);
   void close_worker();
-  void run_probe(ControlClient& control, const ControlRun& host);
+  void run_pilot(ControlClient& control, const ControlRun& host);
   bool rule_out_if_slow(Result& result, double launch_s);
   void measure_case(Result& result, ControlClient& control);
   void run_check(Result& result);
@@ -39,7 +39,7 @@ class DeviceMeter {
 
   const MeasureOptions& options_;
   DeviceRun device_;
-  std::optional<Probe> probe_;
+  std::optional<Pilot> pilot_;
   std::optional<WorkerClient> worker_;
   std::string worker_implementation_;
   int crashes_ = 0;

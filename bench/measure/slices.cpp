@@ -48,11 +48,13 @@ void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pac
   // Launches longer than a slice get fewer slices, so that a round's time stays about the same.
   const int iterations =
       std::min(slices, static_cast<int>(repeats_for(slices * slice_s, pace.launch_s)));
-  const double operations = operation_count(result.what);
+  // A probe does not follow the control, and is not set against it.
+  const bool probes = is_probe(result.what);
+  result.unit = unit_of(result.what);
   Round round;
   Numbers cpu_shares;
   run_benchmark(device.device.handle + "/" + case_text(result.what), iterations, [&] {
-    if (control != nullptr) {
+    if (control != nullptr && !probes) {
       if (const auto slice = control->slice(slice_s, worker.process())) {
         round.control_rates.push_back(slice->gflops);
         round.control_balances.push_back(slice->balance);
@@ -67,10 +69,11 @@ void measure_round(WorkerClient& worker, ControlClient* control, const Pace& pac
     observe(device.timer, sample);
     // On the host a driver's own overhead takes the same CPUs, and its clock may leave that out.
     const double seconds = control == nullptr ? trusted_seconds(sample) : sample.wall_s;
-    round.rates.push_back(operations * sample.repeats / seconds * 1e-9);
+    round.rates.push_back(
+        rate_of(result.what, result.preparation.demand, seconds / sample.repeats));
     return seconds;
   });
-  if (result.rounds.empty()) {
+  if (result.rounds.empty() && !probes) {
     const auto repeats = static_cast<uint32_t>(std::ceil(telemetry_load_s / pace.launch_s));
     result.telemetry = worker.read_telemetry(repeats, telemetry_after_s);
     result.transfer_s = device.device.uses_host_memory ? 0 : worker.time_transfers();

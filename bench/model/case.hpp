@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace flopcheck {
@@ -21,6 +22,23 @@ inline const std::string portable = "portable";
 
 // That of a plugin's own checks, whose cases have a name and no shape.
 inline const std::string driver_check = "driver";
+
+// What one launch of a case must do at the least.
+struct Demand {
+  double operations = 0;  // In floating point.
+  double bytes = 0;       // Each input read once, and each output written once.
+};
+
+// A probe measures one limit of a device, and is no job that a user would run on it.
+bool is_probe(const Case& what);
+// "GFLOP/s", "GB/s" or "us".
+std::string unit_of(const Case& what);
+// In that unit.
+double rate_of(const Case& what, const Demand& demand, double launch_s);
+
+constexpr int64_t real_bytes_of(std::string_view precision) {
+  return precision == "f64" ? 8 : 4;
+}
 
 // "1024x1024x1024"
 std::string shape_text(const Shape& shape);

@@ -29,6 +29,7 @@ struct DeviceClaims {
   bool uses_host_memory = false;
   uint32_t vendor_id = 0;
   uint32_t clock_khz = 0;
+  bool has_f64 = false;
 };
 
 struct Device : DeviceClaims {

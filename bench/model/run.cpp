@@ -38,7 +38,9 @@ std::optional<double> ratio_to_cpu(const Run& run, const Result& result) {
     if (!own || device.device.backend != "cpu") continue;
     for (const Result& other : device.results) {
       if (other.what != result.what || other.implementation != portable) continue;
-      if (const auto reference = estimate_of(other)) return own->value / reference->value;
+      const auto reference = estimate_of(other);
+      if (!reference) continue;
+      return result.unit == "us" ? reference->value / own->value : own->value / reference->value;
     }
   }
   return std::nullopt;
@@ -55,7 +57,8 @@ std::optional<double> gflops_per_watt(const Result& result) {
 double best_gflops(const DeviceRun& device) {
   double best = device.signals.gflops.value_or(0);
   for (const Result& result : device.results) {
-    if (result.outcome != Outcome::ok || result.implementation != portable) continue;
+    if (result.outcome != Outcome::ok || result.implementation != portable || is_probe(result.what))
+      continue;
     for (const double rate : round_rates(result)) best = std::max(best, rate);
   }
   return best;

@@ -125,13 +125,13 @@ Numbers round_rates(const Result& result);
 Numbers relative_round_rates(const Result& result);
 // Nothing unless the result is ok.
 std::optional<Estimate> estimate_of(const Result& result);
-// The rate over that of the CPU plugin's own kernels on the same case.
+// The speed over that of the CPU plugin's own kernels on the same case.
 std::optional<double> ratio_to_cpu(const Run& run, const Result& result);
 
 // The rate over the power that the device reported under this load.
 std::optional<double> gflops_per_watt(const Result& result);
 
-// The highest verified rate of our own kernels, the probe included; 0 if there is none.
+// The highest verified rate of our own GEMM and LSTM, the pilot's included; 0 if there is none.
 double best_gflops(const DeviceRun& device);
 
 bool has_fault(const DeviceRun& device);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "bench/model/case.hpp"
 #include "bench/model/status.hpp"
 
 namespace flopcheck {
@@ -15,6 +16,7 @@ using Properties = std::map<std::string, std::string>;
 struct Preparation {
   std::string schedule;
   std::string kernel_rev;  // For a library, its version.
+  Demand demand;
 };
 
 // What one of a plugin's own checks measured.

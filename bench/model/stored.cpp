@@ -55,7 +55,7 @@ STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_v
        cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable)
 STORED(DeviceClaims, driver, driver_version, name, type, hardware_id, pci_address, architecture,
        unsupported, memory_bytes, max_buffer_bytes, local_memory_bytes, compute_units,
-       max_group_size, vector_width, uses_host_memory, vendor_id, clock_khz)
+       max_group_size, vector_width, uses_host_memory, vendor_id, clock_khz, has_f64)
 STORED_WITH(DeviceClaims, Device, backend, driver_key, id, handle, id_is_stable)
 STORED(Driver, key, name, outcome, detail, devices)
 STORED(Backend, name, plugin_path, state, detail, drivers)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "bench/model/csv_text.hpp"
+#include "bench/model/roofline.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
 
@@ -20,7 +21,7 @@ const Strings columns = split(
     "hardware_id device_id device_name device_type runs_on workload shape precision implementation "
     "schedule kernel_rev status value unit low high error findings severity detail suite id_stable "
     "pci_address exit_code " +
-        join(telemetry_columns, " ") + " gflops_per_w extra",
+        join(telemetry_columns, " ") + " gflops_per_w roofline_share roofline_bound extra",
     " ");
 
 class Row {
@@ -97,6 +98,10 @@ Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
     if (contains(telemetry_columns, name)) row.set(name, reading);
   }
   if (const auto efficiency = gflops_per_watt(result)) row.set("gflops_per_w", *efficiency);
+  if (const auto roof = roofline_of(device, result)) {
+    row.set("roofline_share", roof->share);
+    row.set("roofline_bound", roof->bound);
+  }
 
   std::vector<Finding> findings;
   Strings words;

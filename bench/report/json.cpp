@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/model/rating.hpp"
+#include "bench/model/roofline.hpp"
 
 namespace flopcheck {
 namespace {
@@ -100,6 +101,12 @@ Json rounds_json(const Result& result) {
   });
 }
 
+Json roofline_json(const DeviceRun& device, const Result& result) {
+  const auto roof = roofline_of(device, result);
+  if (!roof) return {};
+  return {{"share", number(roof->share)}, {"gflops", number(roof->gflops)}, {"bound", roof->bound}};
+}
+
 Json result_json(const Run& run, const DeviceRun& device, const Result& result) {
   const auto estimate = estimate_of(result);
   const bool has_interval = estimate && estimate->interval;
@@ -122,6 +129,7 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"high", has_interval ? number(estimate->interval->high) : Json()},
           {"ratio_to_cpu", number(ratio_to_cpu(run, result))},
           {"ratio_to_control", relative.empty() ? Json() : number(median(relative))},
+          {"roofline", roofline_json(device, result)},
           {"gflops_per_w", number(gflops_per_watt(result))},
           {"predicted_value", number(result.predicted_rate)},
           {"transfer_s", number(result.transfer_s)},
@@ -320,6 +328,10 @@ std::string result_extra_json(const Run& run, const DeviceRun& device, const Res
                 {"environment", run.environment},
                 {"telemetry", result.telemetry}};
   if (result.outcome != Outcome::ok) extra["outcome"] = info(result.outcome).name;
+  if (const Demand& demand = result.preparation.demand; demand.operations + demand.bytes > 0) {
+    extra["operations"] = demand.operations;
+    extra["bytes"] = demand.bytes;
+  }
   if (result.transfer_s) extra["transfer_s"] = number(result.transfer_s);
   if (result.confirmed) extra["confirmed"] = true;
   if (result.predicted_rate) extra["predicted_value"] = number(result.predicted_rate);

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "bench/model/errors.hpp"
+#include "bench/model/roofline.hpp"
 
 namespace flopcheck {
 namespace {
@@ -12,10 +13,35 @@ namespace {
 // The longest case: three sizes of eight digits, and a precision.
 constexpr size_t max_case_width = 36;
 constexpr size_t min_case_width = 19;
+// "100% memory", and the gap after it.
+constexpr size_t roofline_width = 13;
 
-std::string table_row(size_t case_width, const Strings& cells) {
-  return fmt::format("  {}  {}  {}  {}  {}  ", left(cells[0], case_width), left(cells[1], 14),
-                     right(cells[2], 8), right(cells[3], 6), right(cells[4], 7));
+struct TableLayout {
+  size_t case_width = min_case_width;
+  bool roofline = false;
+};
+
+std::string table_row(const TableLayout& table, const Strings& cells) {
+  return fmt::format("  {}  {}  {}  {}  {}  {}", left(cells[0], table.case_width),
+                     left(cells[1], 14), right(cells[2], 8), right(cells[3], 6), right(cells[4], 7),
+                     table.roofline ? left(cells[5], roofline_width) : "");
+}
+
+std::string roofline_text(const std::optional<Roofline>& roof) {
+  return roof ? fmt::format("{:3.0f}% {}", std::min(100 * roof->share, 999.0), roof->bound)
+              : "   -";
+}
+
+TableLayout layout_for(const Run& run) {
+  TableLayout table;
+  for (const DeviceRun& device : run.devices) {
+    for (const Result& result : device.results) {
+      table.case_width = std::max(table.case_width, case_text(result.what).size());
+      table.roofline = table.roofline || roofline_of(device, result);
+    }
+  }
+  table.case_width = std::min(table.case_width, max_case_width - (table.roofline ? 8 : 0));
+  return table;
 }
 
 std::string spread_text(const std::optional<Estimate>& estimate) {
@@ -31,12 +57,12 @@ std::string ratio_text(std::optional<double> ratio) {
 }
 
 std::string result_line(const Run& run, const DeviceRun& device, const Result& result,
-                        size_t case_width, const Palette& palette) {
+                        const TableLayout& table, const Palette& palette) {
   const auto estimate = estimate_of(result);
-  const std::string start =
-      table_row(case_width, {device.placeholder ? "(all)" : case_text(result.what),
-                             result.implementation, estimate ? number_text(estimate->value) : "-",
-                             spread_text(estimate), ratio_text(ratio_to_cpu(run, result))});
+  const std::string start = table_row(
+      table, {device.placeholder ? "(all)" : case_text(result.what), result.implementation,
+              estimate ? number_text(estimate->value) : "-", spread_text(estimate),
+              ratio_text(ratio_to_cpu(run, result)), roofline_text(roofline_of(device, result))});
   const std::string status(info(result.outcome).status);
   const Colour colour = estimate                   ? Colour::green
                         : is_fault(result.outcome) ? Colour::red
@@ -129,21 +155,16 @@ std::string run_text(const Run& run, const Palette& palette) {
                                       counted(run.rounds_done, "round"), run.duration_s),
                           page_width) +
                      "\n";
-  size_t case_width = min_case_width;
-  for (const DeviceRun& device : run.devices) {
-    for (const Result& result : device.results) {
-      case_width = std::clamp(case_text(result.what).size(), case_width, max_case_width);
-    }
-  }
+  const TableLayout table = layout_for(run);
   for (const DeviceRun& device : run.devices) {
     if (device.results.empty()) continue;
     text += "\n" + device_heading(device, palette);
-    text += palette.paint(Colour::dim, table_row(case_width, {"case", "implementation", "GFLOP/s",
-                                                              "spread", "vs CPU"}) +
+    text += palette.paint(Colour::dim, table_row(table, {"case", "implementation", "GFLOP/s",
+                                                         "spread", "vs CPU", "roofline"}) +
                                            "status") +
             "\n";
     for (const Result& result : device.results)
-      text += result_line(run, device, result, case_width, palette);
+      text += result_line(run, device, result, table, palette);
   }
   return text;
 }

@@ -6,6 +6,7 @@
 #include "bench/facts/clock.hpp"
 #include "bench/facts/host.hpp"
 #include "bench/facts/pci.hpp"
+#include "bench/workloads/probes.hpp"
 
 namespace flopcheck {
 namespace {
@@ -20,8 +21,10 @@ LoadedCase::LoadedCase(const Plugin& plugin, FlopcheckSession* session, const De
     : plugin_(plugin), session_(session), device_(device), what_(std::move(what)) {
   if (implementation != portable) {
     load_library(implementation);
-  } else if (what_.precision != "f32") {
+  } else if (what_.precision != "f32" && what_.precision != "f64") {
     throw Setback(Outcome::unsupported, "flopcheck has no " + what_.precision + " kernels");
+  } else if (what_.precision == "f64" && !device.has_f64) {
+    throw Setback(Outcome::unsupported, "the device or its plugin has no f64");
   } else if (schedule.empty()) {
     load_best_portable();
   } else {
@@ -33,7 +36,11 @@ void LoadedCase::load_buffers(const Plan& plan) {
   steps_.clear();
   buffers_.reset();
   check_fit(plan, device_, free_memory_bytes());
-  buffers_.emplace(plugin_, session_, plan.buffers);
+  buffers_.emplace(plugin_, session_, plan);
+  copies_ = plan.copy != Copy::none;
+  if (is_probe(what_)) checker_ = probes::exact_checker(plan);
+  preparation_.demand = demand_of(what_);
+  if (plan.operations > 0) preparation_.demand.operations = plan.operations;
 }
 
 void LoadedCase::load_portable(const Schedule& schedule) {
@@ -54,13 +61,14 @@ void LoadedCase::load_portable(const Schedule& schedule) {
     plugin_.check(plugin_->prepare_kernel(session_, &kernel, &step));
     steps_.emplace_back(step, plugin_->release_step);
   }
-  preparation_ = {schedule.name + " " + plan.split, std::string(kernel_rev())};
+  preparation_.schedule = copies_ ? "" : trim(schedule.name + " " + plan.split);
+  preparation_.kernel_rev = kernel_rev();
 }
 
 void LoadedCase::load_best_portable() {
   std::string refusal = "no schedule fits the device's group size and local memory";
   for (const Schedule* schedule :
-       rank_schedules(device_, workload_of(what_).product(what_.shape))) {
+       rank_schedules(device_, workload_of(what_).product(what_.shape), what_.precision)) {
     try {
       load_portable(*schedule);
       return;
@@ -73,7 +81,11 @@ void LoadedCase::load_best_portable() {
 }
 
 void LoadedCase::load_library(const std::string& library) {
-  const Plan plan = workload_of(what_).library_plan(what_.shape);
+  const Workload& workload = workload_of(what_);
+  if (workload.library_plan == nullptr)
+    throw Setback(Outcome::unsupported,
+                  "flopcheck has no " + what_.workload + " through " + library);
+  const Plan plan = workload.library_plan(what_, device_);
   load_buffers(plan);
   const Launch& call = plan.launches.at(0);
   const std::vector<FlopcheckArgument> arguments = buffers_->bind(call.arguments);
@@ -87,11 +99,11 @@ void LoadedCase::load_library(const std::string& library) {
   const char* version = nullptr;
   plugin_.check(plugin_->prepare_routine(session_, &routine, &step, &version));
   steps_.emplace_back(step, plugin_->release_step);
-  preparation_ = {"", library + "-" + (version == nullptr ? "" : version)};
+  preparation_.kernel_rev = library + "-" + (version == nullptr ? "" : version);
 }
 
 void LoadedCase::compute_reference() {
-  checker_ = workload_of(what_).reference(what_.shape, what_.precision);
+  if (!is_probe(what_)) checker_ = workload_of(what_).reference(what_.shape, what_.precision);
 }
 
 Sample LoadedCase::warm_up(uint32_t repeats) {
@@ -135,7 +147,7 @@ double LoadedCase::time_transfers() const {
   size_t inputs = 0;
   int64_t written = 0;
   int64_t read = 0;
-  for (const BufferPlan& buffer : workload.library_plan(what_.shape).buffers) {
+  for (const BufferPlan& buffer : workload.library_plan(what_, device_).buffers) {
     if (buffer.role == Role::input && inputs++ < workload.streamed_inputs)
       written += buffer.elements;
     if (buffer.role == Role::output) read += buffer.elements;
@@ -155,13 +167,17 @@ void LoadedCase::submit(uint32_t repeats) {
 Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   const double cpu_before_s = process_cpu_s();
   const double start_s = now_s();
-  submit(repeats);
-  for (uint32_t done = sleeping ? 0 : 1; done == 0;) {
-    plugin_.check(plugin_->poll(session_, &done));
-    if (done == 0) std::this_thread::sleep_for(poll_interval);
-  }
   double device_s = NAN;
-  plugin_.check(plugin_->wait(session_, &device_s));
+  if (copies_) {
+    for (uint32_t repeat = 0; repeat < repeats; ++repeat) buffers_->copy();
+  } else {
+    submit(repeats);
+    for (uint32_t done = sleeping ? 0 : 1; done == 0;) {
+      plugin_.check(plugin_->poll(session_, &done));
+      if (done == 0) std::this_thread::sleep_for(poll_interval);
+    }
+    plugin_.check(plugin_->wait(session_, &device_s));
+  }
   // A wait that returns early would otherwise give a right answer at an impossible rate.
   buffers_->touch_output();
 

@@ -49,6 +49,7 @@ class LoadedCase {
   Preparation preparation_;
   std::optional<Buffers> buffers_;
   std::vector<Held<FlopcheckStep>> steps_;
+  bool copies_ = false;
   Checker checker_;
   Pinning pinning_;
 };

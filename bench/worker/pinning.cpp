@@ -27,6 +27,14 @@ std::map<int, double> thread_times() {
   return times;
 }
 
+// The CPU that a thread last ran on: the 37th field after its name. -1 if that is not known.
+int last_cpu(int thread) {
+  const std::string line =
+      read_file("/proc/self/task/" + std::to_string(thread) + "/stat").value_or("");
+  const Strings fields = split(line.substr(line.rfind(')') + 1), " ");
+  return fields.size() > 36 ? static_cast<int>(parse_count(fields[36]).value_or(-1)) : -1;
+}
+
 }  // namespace
 
 void Pinning::follow(const std::function<void()>& work) {
@@ -44,13 +52,18 @@ void Pinning::follow(const std::function<void()>& work) {
   if (count < 2 || busy.size() < count || busy[count - 1].first < busy_share * busy[0].first)
     return;
   busy.resize(count);
-  for (const auto& [seconds, thread] : busy) {
-    const std::vector<int> mask = allowed_cpus(thread);
-    const auto cpu = std::ranges::find_first_of(free_cpus, mask);
-    if (cpu == free_cpus.end()) continue;
-    former_masks_[thread] = mask;
-    set_allowed_cpus(thread, {*cpu});
-    free_cpus.erase(cpu);
+  // A thread stays where it is if it can, beside the memory that it has touched.
+  for (const bool in_place : {true, false}) {
+    for (const auto& [seconds, thread] : busy) {
+      const std::vector<int> mask = allowed_cpus(thread);
+      const auto cpu = in_place ? std::ranges::find(free_cpus, last_cpu(thread))
+                                : std::ranges::find_first_of(free_cpus, mask);
+      if (former_masks_.contains(thread) || cpu == free_cpus.end() || !contains(mask, *cpu))
+        continue;
+      former_masks_[thread] = mask;
+      set_allowed_cpus(thread, {*cpu});
+      free_cpus.erase(cpu);
+    }
   }
 }
 

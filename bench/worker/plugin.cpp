@@ -56,7 +56,8 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
        .vector_width = device.vector_width,
        .uses_host_memory = device.uses_host_memory != 0,
        .vendor_id = device.vendor_id,
-       .clock_khz = device.clock_khz});
+       .clock_khz = device.clock_khz,
+       .has_f64 = (device.features & FLOPCHECK_FEATURE_F64) != 0});
 }
 
 template <typename... Pointers>

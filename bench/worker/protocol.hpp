@@ -31,7 +31,8 @@ inline std::optional<double> number_or_nothing(const Json& value) {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, libraries, standard_libraries, checks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, value, unit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Demand, operations, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev, demand)
 
 inline void to_json(Json& json, const Sample& sample) {
   json = {{"repeats", sample.repeats},

@@ -41,7 +41,7 @@ inline Matrix block_of(const RandomArray& array, int64_t row_length, const Block
 // Calls visit(index, value) for each of an output's `count` elements.
 template <typename Visit>
 void for_each_output(const ReadOutput& read, size_t output, int64_t count, const Visit& visit) {
-  std::vector<float> values;
+  std::vector<double> values;
   for_each_block(1, count, [&](const Block& block) {
     values.resize(block.cols);
     read(output, block.col, values);

@@ -23,21 +23,23 @@ void require_memory(double needed, double available, const char* what, const cha
 
 void check_fit(const Plan& plan, const DeviceClaims& device, uint64_t free_host_bytes) {
   double total_bytes = 0;
-  double output_bytes = 0;
+  double host_bytes = 0;
+  const auto real_bytes = static_cast<double>(plan.real_bytes);
   int64_t most_elements = 0;
   for (const BufferPlan& buffer : plan.buffers) {
-    const double bytes = static_cast<double>(padded_elements(buffer)) * sizeof(float);
-    total_bytes += bytes;
-    if (buffer.role == Role::output) output_bytes += bytes;
+    const auto elements = static_cast<double>(padded_elements(buffer));
+    total_bytes += elements * real_bytes;
+    // A reference holds up to one more copy of the outputs, and so does a probe that copies.
+    if (buffer.role == Role::output || plan.copy != Copy::none)
+      host_bytes += elements * sizeof(double);
     most_elements = std::max(most_elements, padded_elements(buffer));
   }
   require_memory(total_bytes, usable_memory_share * static_cast<double>(device.memory_bytes),
                  "it needs", "the device's memory has room for");
-  require_memory(static_cast<double>(most_elements) * sizeof(float),
+  require_memory(static_cast<double>(most_elements) * real_bytes,
                  static_cast<double>(device.max_buffer_bytes), "one buffer needs",
                  "the device's memory allows");
-  // A reference holds up to one more copy of the outputs.
-  require_memory(output_bytes + (device.uses_host_memory ? total_bytes : 0),
+  require_memory(host_bytes + (device.uses_host_memory ? total_bytes : 0),
                  usable_memory_share * static_cast<double>(free_host_bytes), "it needs",
                  "the host's memory has room for");
   if (most_elements > max_elements) {

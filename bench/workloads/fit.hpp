@@ -6,7 +6,8 @@
 
 namespace flopcheck {
 
-// The band on each side of an output: 4096 bytes, which suits every device's alignment.
+// The band on each side of an output: 4096 bytes or twice that, which suits every device's
+// alignment.
 inline constexpr int64_t guard_elements = 1024;
 
 inline int64_t guard_of(const BufferPlan& plan) {

@@ -6,15 +6,17 @@
 
 namespace flopcheck::gemm {
 
-inline constexpr RandomArray a{1};
-inline constexpr RandomArray b{2};
+struct Operands {
+  explicit Operands(int64_t real_bytes) : a{1, 1, real_bytes}, b{2, 1, real_bytes} {}
+  RandomArray a, b;
+};
 
 inline Product product(const Shape& shape) {
   return {shape.at(0), shape.at(1), shape.at(2)};
 }
 
 Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
-Plan library_plan(const Shape& shape);
+Plan library_plan(const Case& what, const DeviceClaims& device);
 Checker reference(const Shape& shape, std::string_view precision = "f32");
 
 }  // namespace flopcheck::gemm

@@ -1,41 +1,44 @@
 #include <fmt/format.h>
 
+#include "bench/workloads/blocking.hpp"
 #include "bench/workloads/gemm.hpp"
 
 namespace flopcheck::gemm {
 namespace {
 
-struct Operands {
+struct Matrices {
   Argument a, b, c;
 };
 
-Operands add_operands(Plan& plan, const Product& sizes) {
+Matrices add_operands(Plan& plan, const Product& sizes) {
   const auto [m, n, k] = sizes;
+  const auto [a, b] = Operands(plan.real_bytes);
   return {plan.add(Role::input, m * k, fill_from(a)), plan.add(Role::input, k * n, fill_from(b)),
           plan.add(Role::output, m * n)};
 }
 
 Plan packed_plan(const Product& sizes, const Schedule& schedule, const DeviceClaims& device) {
   const auto [m, n, k] = sizes;
-  const int64_t panel = parameter(schedule, "TILE_VECTORS") * parameter(schedule, "VECTOR_WIDTH");
-  const Blocking block = choose_blocking(schedule, device, sizes, panel, true);
-  Plan plan;
-  const Operands at = add_operands(plan, sizes);
-  const Argument scratch = plan.add(
-      Role::scratch, block.groups * std::min(k, parameter(schedule, "BLOCK_DEPTH")) * block.cols);
+  const Blocking block = block_plain_product(schedule, device, sizes);
+  Plan plan{real_bytes(schedule)};
+  const Matrices at = add_operands(plan, sizes);
+  const Argument scratch =
+      plan.add(Role::scratch,
+               block.groups * (long_side * panel_cols(schedule) + block.depth * block.kept_cols));
   plan.launches = {{"gemm_packed",
-                    {number(m), number(n), number(k), number(block.rows), number(block.cols), at.a,
+                    {number(m), number(n), number(k), number(block.rows), number(block.cols),
+                     number(block.depth), number(block.fetch_depth), number(block.kept_cols), at.a,
                      at.b, at.c, scratch},
                     block.groups}};
-  plan.split = fmt::format("block={}x{}", block.rows, block.cols);
+  plan.split = fmt::format("block={}x{}x{}", block.rows, block.cols, block.depth);
   return plan;
 }
 
 Plan tiled_plan(const Product& sizes, const Schedule& schedule, const DeviceClaims& device) {
   const auto [m, n, k] = sizes;
   const auto [tiles, parts] = choose_tiling(schedule, device, sizes);
-  Plan plan;
-  const Operands at = add_operands(plan, sizes);
+  Plan plan{real_bytes(schedule)};
+  const Matrices at = add_operands(plan, sizes);
   const Argument out = parts > 1 ? plan.add(Role::scratch, parts * m * n) : at.c;
   plan.launches = {{"gemm_tiled",
                     {number(m), number(n), number(k), number(parts), at.a, at.b, out},
@@ -55,10 +58,10 @@ Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceCla
   return (schedule.family == "packed" ? packed_plan : tiled_plan)(product(shape), schedule, device);
 }
 
-Plan library_plan(const Shape& shape) {
-  const auto [m, n, k] = product(shape);
-  Plan plan;
-  const Operands at = add_operands(plan, {m, n, k});
+Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
+  const auto [m, n, k] = product(what.shape);
+  Plan plan{real_bytes_of(what.precision)};
+  const Matrices at = add_operands(plan, {m, n, k});
   plan.launches = {{"gemm", {number(m), number(n), number(k), at.a, at.b, at.c}}};
   return plan;
 }

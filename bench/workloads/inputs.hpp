@@ -14,12 +14,14 @@ inline constexpr double input_rms = 0.5773502691896258;
 struct RandomArray {
   uint64_t seed;
   float scale = 1;
+  int64_t real_bytes = 4;
 
-  // Uniform in [-scale, scale), with all 24 bits of the mantissa in use. The hash is SplitMix64.
-  float operator[](int64_t index) const {
+  // Uniform in [-scale, scale), with all the bits of the mantissa in use. The hash is SplitMix64.
+  double operator[](int64_t index) const {
     uint64_t bits = ((seed << 48U) + static_cast<uint64_t>(index) + 1) * 0x9E3779B97F4A7C15;
     bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9;
     bits = (bits ^ bits >> 27U) * 0x94D049BB133111EB;
+    if (real_bytes == 8) return static_cast<double>(static_cast<int64_t>(bits)) * 0x1p-63 * scale;
     return static_cast<float>(static_cast<int32_t>(bits >> 32U)) * 0x1p-31F * scale;
   }
 };
@@ -27,8 +29,8 @@ struct RandomArray {
 // Fills a buffer whose element i is element(i).
 template <typename Element>
 Fill fill_with(Element element) {
-  return [element](int64_t offset, std::span<float> values) {
-    for (float& value : values) value = element(offset++);
+  return [element](int64_t offset, std::span<double> values) {
+    for (double& value : values) value = element(offset++);
   };
 }
 

@@ -12,17 +12,17 @@ namespace flopcheck::lstm {
 // The operands in PyTorch's layout. The weights are scaled so that a gate's sum has unit variance:
 // saturated gates would hide wrong sums.
 struct Operands {
-  explicit Operands(const Shape& shape)
-      : batch(shape.at(0)), inputs(shape.at(1)), hidden(shape.at(2)) {}
+  Operands(const Shape& shape, int64_t bytes)
+      : batch(shape.at(0)), inputs(shape.at(1)), hidden(shape.at(2)), real_bytes(bytes) {}
 
-  int64_t batch, inputs, hidden;
+  int64_t batch, inputs, hidden, real_bytes;
   float weight_scale = static_cast<float>(3 / std::sqrt(static_cast<double>(inputs + hidden)));
-  RandomArray x{3};                             // B by I
-  RandomArray h{4};                             // B by H
-  RandomArray c{5};                             // B by H
-  RandomArray input_weights{6, weight_scale};   // 4H by I
-  RandomArray hidden_weights{7, weight_scale};  // 4H by H
-  RandomArray bias{8, 0.5F};                    // 4H
+  RandomArray x{3, 1, real_bytes};                          // B by I
+  RandomArray h{4, 1, real_bytes};                          // B by H
+  RandomArray c{5, 1, real_bytes};                          // B by H
+  RandomArray input_weights{6, weight_scale, real_bytes};   // 4H by I
+  RandomArray hidden_weights{7, weight_scale, real_bytes};  // 4H by H
+  RandomArray bias{8, 0.5F, real_bytes};                    // 4H
 };
 
 inline Product product(const Shape& shape) {
@@ -31,7 +31,7 @@ inline Product product(const Shape& shape) {
 
 // The outputs are the next h and the next c, in that order.
 Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
-Plan library_plan(const Shape& shape);
+Plan library_plan(const Case& what, const DeviceClaims& device);
 Checker reference(const Shape& shape, std::string_view precision = "f32");
 
 }  // namespace flopcheck::lstm

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "bench/workloads/blocking.hpp"
 #include "bench/workloads/lstm.hpp"
 
 namespace flopcheck::lstm {
@@ -14,7 +15,7 @@ int64_t gate_row(int64_t col, int64_t run, int64_t hidden) {
 
 // The weights as panels, each `panel` columns wide and I + H rows deep.
 Fill fill_panels(const Operands& operands, int64_t run, int64_t panel) {
-  return [=](int64_t offset, std::span<float> values) {
+  return [=](int64_t offset, std::span<double> values) {
     const int64_t inputs = operands.inputs;
     const int64_t depth = inputs + operands.hidden;
     std::vector<int64_t> rows(panel);
@@ -65,28 +66,28 @@ Parameters add_parameters(Plan& plan, const Operands& operands, int64_t run, int
 }
 
 Plan packed_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  const Operands operands(shape);
+  const Operands operands(shape, real_bytes(schedule));
   const int64_t width = parameter(schedule, "VECTOR_WIDTH");
-  const Blocking block = choose_blocking(schedule, device, product(shape), 4 * width, false);
-  Plan plan;
+  const Blocking block = block_packed_product(schedule, device, product(shape), 4 * width);
+  Plan plan{operands.real_bytes};
   const State at = add_state(plan, operands);
-  const auto [weights, bias] =
-      add_parameters(plan, operands, width, parameter(schedule, "TILE_VECTORS") * width);
+  const auto [weights, bias] = add_parameters(plan, operands, width, panel_cols(schedule));
   const Argument scratch = plan.add(Role::scratch, block.groups * block.rows * block.cols);
   plan.launches = {{"lstm_packed",
                     {number(operands.batch), number(operands.inputs), number(operands.hidden),
-                     number(block.rows), number(block.cols), at.x, at.h, at.c, weights, bias,
+                     number(block.rows), number(block.cols), number(block.depth),
+                     number(block.fetch_depth > 0 ? 1 : 0), at.x, at.h, at.c, weights, bias,
                      at.h_next, at.c_next, scratch},
                     block.groups}};
-  plan.split = fmt::format("block={}x{}", block.rows, block.cols);
+  plan.split = fmt::format("block={}x{}x{}", block.rows, block.cols, block.depth);
   return plan;
 }
 
 Plan tiled_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  const Operands operands(shape);
+  const Operands operands(shape, real_bytes(schedule));
   const int64_t units = operands.batch * operands.hidden;
   const auto [tiles, parts] = choose_tiling(schedule, device, product(shape));
-  Plan plan;
+  Plan plan{operands.real_bytes};
   const State at = add_state(plan, operands);
   const auto [weights, bias] = add_parameters(plan, operands, 1, 4 * operands.hidden);
   const Argument partial = plan.add(Role::scratch, parts > 1 ? parts * 4 * units : 4);
@@ -110,10 +111,10 @@ Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceCla
   return (schedule.family == "packed" ? packed_plan : tiled_plan)(shape, schedule, device);
 }
 
-Plan library_plan(const Shape& shape) {
-  const Operands operands(shape);
+Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
+  const Operands operands(what.shape, real_bytes_of(what.precision));
   const int64_t rows = 4 * operands.hidden;
-  Plan plan;
+  Plan plan{operands.real_bytes};
   const State at = add_state(plan, operands);
   plan.launches = {
       {"lstm",

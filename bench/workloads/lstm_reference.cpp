@@ -22,8 +22,7 @@ constexpr unsigned max_threads = 16;
 // About the root mean square of h and c together.
 constexpr double typical_state = 0.35;
 
-// Rounding to float adds less than a twentieth of the smallest error limit.
-using Expected = std::array<std::vector<float>, 2>;
+using Expected = std::array<std::vector<double>, 2>;
 
 // Adds state * weights^T for a block of rows and units. The four gates stand side by side.
 void add_product(Matrix& gates, const RandomArray& state, const RandomArray& weights, int64_t depth,
@@ -55,8 +54,8 @@ void compute_block(const Operands& operands, const Block& block, Expected& expec
       };
       const int64_t at = (block.row + row) * hidden + block.col + col;
       const double cell = sigmoid(gate(1)) * operands.c[at] + sigmoid(gate(0)) * std::tanh(gate(2));
-      expected[0][at] = static_cast<float>(sigmoid(gate(3)) * std::tanh(cell));
-      expected[1][at] = static_cast<float>(cell);
+      expected[0][at] = sigmoid(gate(3)) * std::tanh(cell);
+      expected[1][at] = cell;
     }
   }
 }
@@ -90,14 +89,14 @@ Expected compute(const Operands& operands) {
 }  // namespace
 
 Checker reference(const Shape& shape, std::string_view precision) {
-  const Operands operands(shape);
+  const Operands operands(shape, real_bytes_of(precision));
   const auto expected = std::make_shared<const Expected>(compute(operands));
   const double limit = error_limit(operands.inputs + operands.hidden, precision);
   return [=](const ReadOutput& read) {
     const int64_t size = operands.batch * operands.hidden;
     Residuals residuals(typical_state, limit);
     for (int64_t output = 0; output < 2; ++output) {
-      for_each_output(read, output, size, [&](int64_t index, float value) {
+      for_each_output(read, output, size, [&](int64_t index, double value) {
         residuals.add(output * size + index, value, (*expected)[output][index]);
       });
     }

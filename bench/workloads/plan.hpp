@@ -10,14 +10,15 @@
 namespace flopcheck {
 
 // Writes the elements from `offset` on. Inputs are computed on demand and never kept on the host.
-using Fill = std::function<void(int64_t offset, std::span<float> values)>;
+// They are rounded to the plan's precision afterwards.
+using Fill = std::function<void(int64_t offset, std::span<double> values)>;
 
 enum class Role { input, output, scratch };
 
 struct BufferPlan {
   Role role;
   int64_t elements;
-  Fill fill{};  // For an input.
+  Fill fill{};  // An input's values; for an output of a probe, those that it must hold exactly.
 };
 
 // An int, or the buffer with this index.
@@ -32,10 +33,16 @@ struct Launch {
   int64_t groups = 0;
 };
 
+// A copy between the plan's only buffer and the host, in place of launches.
+enum class Copy { none, to_device, to_host };
+
 struct Plan {
+  int64_t real_bytes = 4;
   std::vector<BufferPlan> buffers;
   std::vector<Launch> launches;
   std::string split;  // How the work is divided, for the CSV.
+  Copy copy = Copy::none;
+  double operations = 0;  // If the plan had to round the case's own count.
 
   Argument add(Role role, int64_t elements, Fill fill = {}) {
     buffers.push_back({role, elements, std::move(fill)});

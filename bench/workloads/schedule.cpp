@@ -1,7 +1,6 @@
 #include "bench/workloads/schedule.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <stdexcept>
 #include <string>
 
@@ -9,16 +8,6 @@ namespace flopcheck {
 namespace {
 
 #include "schedule_table.inc"
-
-// Packed blocks, with costs counted in multiply-adds. Packing an element of B or copying one of A
-// costs about this many; reading B where it is already packed costs less.
-constexpr double pack_cost = 12;
-constexpr double stream_cost = 4;
-constexpr double copy_cost = 12;
-// Waking a second thread costs about a microsecond.
-constexpr double second_thread_cost = 1e5;
-// Keeps the LSTM's gates in the L2 cache, and the scratch buffers small.
-constexpr int64_t max_block_rows = 1024;
 
 // A multiprocessor needs about this many threads to hide the latency of its loads.
 constexpr int64_t threads_to_fill_unit = 512;
@@ -31,7 +20,7 @@ constexpr double traffic_cost = 12;
 constexpr double launch_cost = 4e5;
 
 uint64_t local_bytes(const Schedule& schedule) {
-  return 2 * sizeof(float) * parameter(schedule, "TILE_DEPTH") *
+  return 2 * real_bytes(schedule) * parameter(schedule, "TILE_DEPTH") *
          (parameter(schedule, "TILE_ROWS") + 4 + parameter(schedule, "TILE_COLS"));
 }
 
@@ -78,6 +67,10 @@ int64_t parameter(const Schedule& schedule, std::string_view name) {
   throw std::logic_error(schedule.name + " has no parameter " + std::string(name));
 }
 
+int64_t real_bytes(const Schedule& schedule) {
+  return contains(split(schedule.parameters, " "), "REAL_BYTES=8") ? 8 : 4;
+}
+
 uint32_t group_size(const Schedule& schedule) {
   if (schedule.family == "packed") return 1;
   return static_cast<uint32_t>(
@@ -85,11 +78,13 @@ uint32_t group_size(const Schedule& schedule) {
       parameter(schedule, "TILE_COLS") / parameter(schedule, "THREAD_COLS"));
 }
 
-std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product) {
+std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product,
+                                            std::string_view precision) {
   std::vector<std::pair<double, const Schedule*>> costs;
   for (const Schedule& schedule : all_schedules()) {
+    if (precision != (real_bytes(schedule) == 8 ? "f64" : "f32")) continue;
     if (schedule.family == "packed") {
-      const int64_t width = parameter(schedule, "VECTOR_WIDTH");
+      const int64_t width = parameter(schedule, "VECTOR_WIDTH") * real_bytes(schedule) / 4;
       if (width <= device.vector_width) costs.emplace_back(-static_cast<double>(width), &schedule);
     } else if (device.vector_width == 0 && group_size(schedule) <= device.max_group_size &&
                local_bytes(schedule) <= device.local_memory_bytes) {
@@ -101,36 +96,6 @@ std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Pr
   ranked.reserve(costs.size());
   for (const auto& entry : costs) ranked.push_back(entry.second);
   return ranked;
-}
-
-Blocking choose_blocking(const Schedule& schedule, const DeviceClaims& device,
-                         const Product& product, int64_t col_unit, bool packs_b) {
-  const int64_t threads = device.compute_units;
-  const int64_t tile_rows = parameter(schedule, "TILE_ROWS");
-  // With a single strip of A no block of B is kept, and long rows stream best.
-  const int64_t max_cols = parameter(schedule, "BLOCK_COLS") * (product.rows <= tile_rows ? 4 : 1);
-  const int64_t fewest_down = divide_up(product.rows, max_block_rows);
-  const int64_t fewest_across = divide_up(product.cols, max_cols);
-
-  Blocking best{};
-  double best_cost = std::numeric_limits<double>::infinity();
-  for (int64_t across = fewest_across; across < fewest_across + threads; ++across) {
-    for (int64_t down = fewest_down; down < fewest_down + threads; ++down) {
-      const int64_t rows =
-          std::min(product.rows, round_up(divide_up(product.rows, down), tile_rows));
-      const int64_t cols = round_up(divide_up(product.cols, across), col_unit);
-      const int64_t groups = divide_up(product.rows, rows) * divide_up(product.cols, cols);
-      const double step = static_cast<double>(rows * cols) + copy_cost * static_cast<double>(rows) +
-                          (packs_b ? pack_cost : stream_cost) * static_cast<double>(cols);
-      const double cost = static_cast<double>(divide_up(groups, threads) * product.depth) * step +
-                          (groups > 1 ? second_thread_cost : 0);
-      if (cost < best_cost) {
-        best_cost = cost;
-        best = {rows, cols, groups};
-      }
-    }
-  }
-  return best;
 }
 
 Tiling choose_tiling(const Schedule& schedule, const DeviceClaims& device, const Product& product) {

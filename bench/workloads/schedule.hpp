@@ -26,6 +26,7 @@ std::string schedule_line(const Schedule& schedule);
 std::string_view kernel_rev();
 
 int64_t parameter(const Schedule& schedule, std::string_view name);
+int64_t real_bytes(const Schedule& schedule);
 uint32_t group_size(const Schedule& schedule);
 
 // The matrix product at the heart of a case.
@@ -34,15 +35,8 @@ struct Product {
 };
 
 // The schedules that fit the device's limits, best first. The choice depends on nothing measured.
-std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product);
-
-// For the packed family: the part of the output that one group owns.
-struct Blocking {
-  int64_t rows, cols, groups;
-};
-// `cols` comes out a multiple of `col_unit`. `packs_b` says whether each group packs its columns.
-Blocking choose_blocking(const Schedule& schedule, const DeviceClaims& device,
-                         const Product& product, int64_t col_unit, bool packs_b);
+std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product,
+                                            std::string_view precision = "f32");
 
 // For the tiled family: the tiles of the output, and into how many parts the depth is split.
 struct Tiling {

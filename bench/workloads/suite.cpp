@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "bench/model/errors.hpp"
+#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
@@ -13,6 +14,15 @@ Case gemm_case(int64_t m, int64_t n, int64_t k) {
 
 Case lstm_case(int64_t batch, int64_t inputs, int64_t hidden) {
   return {"lstm", {batch, inputs, hidden}};
+}
+
+Case probe_case(const char* name, int64_t size) {
+  return {name, {size}};
+}
+
+Case in_f64(Case what) {
+  what.precision = "f64";
+  return what;
 }
 
 void add(Suite& suite, const std::vector<Case>& cases, bool off_host_only = false) {
@@ -37,6 +47,13 @@ Suite standard() {
               lstm_case(1, 512, 512), lstm_case(18, 256, 256), lstm_case(64, 512, 512),
               lstm_case(128, 1024, 1024)});
   add(suite, {gemm_case(4096, 4096, 4096), lstm_case(512, 1024, 1024)}, true);
+  // 8 MiB stays in the last cache, as the data of the skinny cases does.
+  add(suite, {probe_case("fma", 1024), probe_case("memory", 8), probe_case("memory", 128),
+              probe_case("launch", 1)});
+  add(suite,
+      {probe_case("fma", 65536), probe_case("memory", 512), probe_case("upload", 16),
+       probe_case("download", 16)},
+      true);
   suite.library_cases = {smallest_case(), gemm_case(1024, 1024, 1024), gemm_case(4096, 4096, 4096)};
   return suite;
 }
@@ -55,8 +72,11 @@ Suite full() {
                                     {1024, 4}, {1024, 128}, {1536, 16}, {2048, 64}, {4096, 128}};
   for (const Shape& mnk : gemms) add(suite, {gemm_case(mnk[1], mnk[0], mnk[2])});
   for (const Shape& sizes : lstms) add(suite, {lstm_case(sizes[1], sizes[0], sizes[0])});
+  add(suite, {in_f64(gemm_case(1024, 1024, 1024)), in_f64(lstm_case(64, 512, 512)),
+              in_f64(probe_case("fma", 1024))});
+  add(suite, {in_f64(gemm_case(4096, 4096, 4096)), in_f64(probe_case("fma", 65536))}, true);
   std::ranges::stable_sort(suite.cases, {},
-                           [](const SuiteCase& entry) { return entry.what.workload; });
+                           [](const SuiteCase& entry) { return &workload_of(entry.what); });
   return suite;
 }
 

@@ -37,7 +37,9 @@ double error_limit(int64_t depth, std::string_view precision) {
     // Tensor cores truncate their sums instead of rounding, so that error grows with the depth.
     return 2 * rounding + unit_roundoff * static_cast<double>(depth) / 4;
   }
-  return std::max(limit_floor, limit_per_root_depth * std::sqrt(static_cast<double>(depth)));
+  // A double is 29 bits finer, and the reference then rounds as much as the device does.
+  return (precision == "f64" ? 2 * 0x1p-29 : 1) *
+         std::max(limit_floor, limit_per_root_depth * std::sqrt(static_cast<double>(depth)));
 }
 
 void Residuals::add(int64_t index, double got, double expected) {

@@ -7,13 +7,34 @@
 #include "bench/model/errors.hpp"
 #include "bench/workloads/gemm.hpp"
 #include "bench/workloads/lstm.hpp"
+#include "bench/workloads/probes.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr std::array<Workload, 2> workloads = {{
+// A probe takes the schedule that a large product would.
+Product large_product(const Shape& /*shape*/) {
+  return {4096, 4096, 4096};
+}
+
+constexpr Demand one_mib{0, 0x1p20};
+
+constexpr std::array<Workload, 7> workloads = {{
     {"gemm", "MxNxK", gemm::product, gemm::portable_plan, gemm::library_plan, gemm::reference, 2},
     {"lstm", "BxIxH", lstm::product, lstm::portable_plan, lstm::library_plan, lstm::reference, 3},
+    {"fma",
+     "N",
+     large_product,
+     probes::fma_plan,
+     probes::fma_library_plan,
+     nullptr,
+     0,
+     {0x1p21, 0},
+     1024},
+    {"memory", "MIB", large_product, probes::memory_plan, nullptr, nullptr, 0, one_mib, 128},
+    {"upload", "MIB", large_product, probes::upload_plan, nullptr, nullptr, 0, one_mib, 16},
+    {"download", "MIB", large_product, probes::download_plan, nullptr, nullptr, 0, one_mib, 16},
+    {"launch", "GROUPS", large_product, probes::launch_plan, nullptr, nullptr, 0, {}, 1},
 }};
 
 const Strings precisions = {"f32", "f64", "tf32", "f16", "bf16"};
@@ -40,8 +61,8 @@ Strings fields(std::string_view text, char separator) {
     forms.push_back(fmt::format("{}:{}", workload.name, workload.legend));
   }
   throw UsageError(fmt::format(
-      "bad case '{}': {}. A case is {}, with sizes from 1 to {}, and may end in one of :{}", text,
-      cause, join(forms, " or "), max_dimension, join(precisions, ", :")));
+      "bad case '{}': {}. A case is one of {}, with sizes from 1 to {}, and may end in one of :{}",
+      text, cause, join(forms, ", "), max_dimension, join(precisions, ", :")));
 }
 
 int64_t parse_size(std::string_view text, const std::string& size) {
@@ -68,16 +89,29 @@ const Workload& workload_of(const Case& what) {
   return *found;
 }
 
-double operation_count(const Case& what) {
-  const auto [rows, cols, depth] = workload_of(what).product(what.shape);
-  return 2 * static_cast<double>(rows) * static_cast<double>(cols) * static_cast<double>(depth);
+Demand demand_of(const Case& what) {
+  const Workload& workload = workload_of(what);
+  if (is_probe(what)) {
+    const auto size = static_cast<double>(what.shape.at(0));
+    return {size * workload.unit_demand.operations, size * workload.unit_demand.bytes};
+  }
+  const auto [rows, cols, depth] = workload.product(what.shape);
+  Demand demand{2 * static_cast<double>(rows) * static_cast<double>(cols) *
+                static_cast<double>(depth)};
+  const Plan plan = workload.library_plan(what, {});
+  for (const BufferPlan& buffer : plan.buffers)
+    demand.bytes += static_cast<double>(buffer.elements * plan.real_bytes);
+  return demand;
 }
 
 Case parse_case(std::string_view text) {
-  const Strings parts = fields(lower_case(text), ':');
+  Strings parts = fields(lower_case(text), ':');
+  const auto* workload = std::ranges::find(workloads, parts[0], &Workload::name);
+  const bool lacks_size = parts.size() == 1 || contains(precisions, parts[1]);
+  if (workload != workloads.end() && workload->default_size > 0 && lacks_size)
+    parts.insert(parts.begin() + 1, std::to_string(workload->default_size));
   if (parts.size() < 2) refuse(text, "it has no shape");
   if (parts.size() > 3) refuse(text, "it has too many colons");
-  const auto* workload = std::ranges::find(workloads, parts[0], &Workload::name);
   if (workload == workloads.end()) refuse(text, "unknown workload '" + parts[0] + "'");
 
   Case what{parts[0], {}};
@@ -89,6 +123,8 @@ Case parse_case(std::string_view text) {
   if (!contains(precisions, what.precision)) {
     refuse(text, "unknown precision '" + what.precision + "'");
   }
+  if (what.precision != "f32" && operation_count(what) == 0)
+    refuse(text, what.workload + " does no arithmetic, and so has no other precision than f32");
   if (operation_count(what) >= max_operations) refuse(text, "its operation count overflows 2^63");
   return what;
 }

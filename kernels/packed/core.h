@@ -2,121 +2,177 @@
 // output.
 //
 // B is read as panels: PANEL columns wide, one row after another. A block of panels stays in the L2
-// cache while strips of A, a few rows each, pass through L1 and meet every panel in turn.
+// cache and meets A, which is never copied, a band of rows at a time. The first band also fetches
+// and packs the panels while it multiplies them, so its arithmetic hides the wait for memory.
 
 #define PANEL (TILE_VECTORS * VECTOR_WIDTH)
+#define LINE (64 / REAL_BYTES)
+#define PANEL_LINES ((PANEL + LINE - 1) / LINE)
 
-// Where a block of B lies: element (k, j) is data[j / PANEL * panel_step + k * row_step + j %
-// PANEL]. Every panel must be readable to its full width.
+// To keep the FMA units busy, a narrow tile has this many rows, and a single row this many vectors.
+#define LONG_SIDE 8
+#define ROW_PANELS (LONG_SIDE / TILE_VECTORS)
+// A whole number of tiles of either height.
+#define BAND_ROWS (LONG_SIDE * TILE_ROWS)
+
+// A core cannot take in a panel as fast as one tile uses it, so a tile asks for half of one, from
+// four cache lines ahead.
+#define FETCH_LINES ((PANEL_LINES + 1) / 2)
+#define FETCH_DISTANCE ((4 + PANEL_LINES - 1) / PANEL_LINES)
+
 typedef struct {
-  GLOBAL const float* data;
-  int panel_step;
-  int row_step;
-} Panels;
+  GLOBAL const real* data;
+  int step;
+} Rows;
 
-// The micro-kernel: c = strip * panel, or c += if `add`. `rows` must be a constant, so that the
-// sums live in registers. Only the first `cols` columns of c are touched.
-INLINE void multiply_tile(const int rows, int cols, int depth, const float* strip,
-                          GLOBAL const float* panel, int row_step, GLOBAL float* c, int c_step,
-                          int add) {
-  vec sum[TILE_ROWS][TILE_VECTORS];
-  UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
-    UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
-      sum[r][v] = VEC_SPLAT(0.0F);
-      if (r < rows && v * VECTOR_WIDTH % 16 == 0 && v * VECTOR_WIDTH < cols)
-        PREFETCH(c + r * c_step + v * VECTOR_WIDTH);
-    }
-  }
+// c = a * b, or c += if `add`, for a tile or a band of them.
+typedef struct {
+  int rows, depth;
+  Rows a, b;
+  int panel_step;  // From one panel of b to the next.
+  GLOBAL real* c;
+  int c_step;
+  int add;
+  Rows fetch;         // Rows that will soon be needed. They are hinted at and never read.
+  GLOBAL real* copy;  // Where a panel is packed.
+} Product;
 
-  UNROLL_BY(4) for (int k = 0; k < depth; ++k) {
-    vec b[TILE_VECTORS];
-    UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
-      b[v] = VEC_LOAD(panel + v * VECTOR_WIDTH);
-    }
-    UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
-      if (r < rows) {
-        const vec a = VEC_SPLAT(strip[r * BLOCK_DEPTH]);
-        UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
-          sum[r][v] = VEC_FMA(a, b[v], sum[r][v]);
-        }
-      }
-    }
-    panel += row_step;
-    strip += 1;
-  }
+INLINE Product product_of(int rows, int depth, GLOBAL const real* a, int a_step, GLOBAL real* c,
+                          int c_step, int add) {
+  const Product product = {rows, depth, {a, a_step}, {a, 0}, 0, c, c_step, add, {a, 0}, c};
+  return product;
+}
 
-  if (cols >= PANEL) {
-    UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
-      UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
-        if (r < rows) {
-          GLOBAL float* to = c + r * c_step + v * VECTOR_WIDTH;
-          VEC_STORE(to, add ? sum[r][v] + VEC_LOAD(to) : sum[r][v]);
-        }
-      }
-    }
-    return;
+// One step along the depth. It leaves the row of B in `b`, and moves on to the next.
+INLINE void add_products(const int height, const int width, vec sum[][LONG_SIDE],
+                         GLOBAL const real* a[], int k, vec b[], Product* tile) {
+  UNROLL for (int v = 0; v < width; ++v) {
+    b[v] = VEC_LOAD(tile->b.data + v / TILE_VECTORS * tile->panel_step +
+                    v % TILE_VECTORS * VECTOR_WIDTH);
   }
-  float edge[TILE_ROWS * PANEL];
-  UNROLL for (int r = 0; r < TILE_ROWS; ++r) {
-    UNROLL for (int v = 0; v < TILE_VECTORS; ++v) {
-      if (r < rows) VEC_STORE(edge + r * PANEL + v * VECTOR_WIDTH, sum[r][v]);
-    }
-  }
-  UNROLL_BY(1) for (int r = 0; r < rows; ++r) {
-    UNROLL_BY(1) for (int j = 0; j < cols; ++j) {
-      c[r * c_step + j] = edge[r * PANEL + j] + (add ? c[r * c_step + j] : 0.0F);
+  tile->b.data += tile->b.step;
+  UNROLL for (int r = 0; r < height; ++r) {
+    const vec factor = VEC_SPLAT(a[r][k]);
+    UNROLL for (int v = 0; v < width; ++v) {
+      sum[r][v] = VEC_FMA(factor, b[v], sum[r][v]);
     }
   }
 }
 
-// Copying gives the rows a fixed distance. In place, rows whose distance is a power of two would
-// compete for one set of the L1 cache.
-INLINE void copy_strip(float* strip, GLOBAL const float* a, int a_step, int rows, int depth) {
-  for (int r = 0; r < rows; ++r) {
-    int k = 0;
-    for (; k + VECTOR_WIDTH <= depth; k += VECTOR_WIDTH) {
-      VEC_STORE(strip + r * BLOCK_DEPTH + k, VEC_LOAD(a + r * a_step + k));
-    }
-    UNROLL_BY(1) for (; k < depth; ++k) {
-      strip[r * BLOCK_DEPTH + k] = a[r * a_step + k];
+INLINE void store_sums(const int height, const int width, vec sum[][LONG_SIDE], Product tile) {
+  UNROLL for (int r = 0; r < height; ++r) {
+    if (r == 0 || r < tile.rows) {
+      if (tile.add) {
+        UNROLL for (int v = 0; v < width; ++v) {
+          sum[r][v] += VEC_LOAD(tile.c + v * VECTOR_WIDTH);
+        }
+      }
+      UNROLL for (int v = 0; v < width; ++v) {
+        VEC_STORE(tile.c + v * VECTOR_WIDTH, sum[r][v]);
+      }
+      tile.c += tile.c_step;
     }
   }
 }
 
-// The tallest micro-kernel that fits the rows that are left.
-INLINE int strip_height(int rows_left) {
-  if (rows_left >= TILE_ROWS) return TILE_ROWS;
-  if (rows_left >= 4) return 4;
-  return rows_left >= 2 ? 2 : 1;
-}
+// What a tile does besides multiplying. Each includes the one before it.
+#define PLAIN 0
+#define FETCHES 1
+#define PACKS 2
 
-// c = a * b, or c += if `add`, for `rows` by `cols` of c and a `depth` of at most BLOCK_DEPTH.
-INLINE void multiply_block(int rows, int cols, int depth, GLOBAL const float* a, int a_step,
-                           Panels b, GLOBAL float* c, int c_step, int add) {
-  float strip[TILE_ROWS * BLOCK_DEPTH] __attribute__((aligned(64)));
-  for (int row = 0; row < rows;) {
-    const int height = strip_height(rows - row);
-    copy_strip(strip, a + row * a_step, a_step, height, depth);
-    for (int col = 0; col < cols; col += PANEL) {
-      GLOBAL const float* panel = b.data + col / PANEL * b.panel_step;
-      GLOBAL float* tile = c + row * c_step + col;
-      // The next strip is fetched a little with each tile, so its copy does not wait for memory.
-      if (row + 2 * TILE_ROWS <= rows && col / PANEL * 16 < depth) {
-        UNROLL for (int r = TILE_ROWS; r < 2 * TILE_ROWS; ++r) {
-          PREFETCH(a + (row + r) * a_step + col / PANEL * 16);
-        }
+// The micro-kernel, for `height` rows by `width` vectors. Its first three arguments must be
+// constants, so that the sums live in registers.
+INLINE void multiply_tile(const int height, const int width, const int duty, Product tile) {
+  vec sum[LONG_SIDE][LONG_SIDE];
+  vec b[LONG_SIDE];
+  GLOBAL const real* a[LONG_SIDE];
+  UNROLL for (int r = 0; r < height; ++r) {
+    // Rows past the edge repeat the last one, and are not stored.
+    a[r] = tile.a.data + lesser(r, tile.rows - 1) * tile.a.step;
+    UNROLL for (int v = 0; v < width; ++v) {
+      sum[r][v] = VEC_SPLAT(0);
+      if (duty == PLAIN && height == TILE_ROWS && v * VECTOR_WIDTH % LINE == 0)
+        PREFETCH(tile.c + r * tile.c_step + v * VECTOR_WIDTH);
+    }
+  }
+
+  // With one vector each FMA loads its own factor, which is cheapest at a fixed offset.
+  if (width == 1) {
+    UNROLL_BY(1) for (; tile.depth >= 8; tile.depth -= 8) {
+      UNROLL for (int k = 0; k < 8; ++k) {
+        add_products(height, width, sum, a, k, b, &tile);
       }
-      if (height == TILE_ROWS) {
-        multiply_tile(TILE_ROWS, cols - col, depth, strip, panel, b.row_step, tile, c_step, add);
-      } else if (height == 4) {
-        multiply_tile(4, cols - col, depth, strip, panel, b.row_step, tile, c_step, add);
-      } else if (height == 2) {
-        multiply_tile(2, cols - col, depth, strip, panel, b.row_step, tile, c_step, add);
-      } else {
-        multiply_tile(1, cols - col, depth, strip, panel, b.row_step, tile, c_step, add);
+      UNROLL for (int r = 0; r < height; ++r) {
+        a[r] += 8;
       }
     }
-    row += height;
+  }
+
+  UNROLL_BY(DEPTH_UNROLL) for (int k = 0; k < tile.depth; ++k) {
+    add_products(height, width, sum, a, k, b, &tile);
+    if (duty >= FETCHES) {
+      UNROLL for (int line = 0; line < FETCH_LINES; ++line) {
+        PREFETCH(tile.fetch.data + line * LINE);
+      }
+      tile.fetch.data += tile.fetch.step;
+    }
+    if (duty == PACKS) {
+      UNROLL for (int v = 0; v < width; ++v) {
+        VEC_STORE(tile.copy + v * VECTOR_WIDTH, b[v]);
+      }
+      tile.copy += PANEL;
+    }
+  }
+  store_sums(height, width, sum, tile);
+}
+
+// Multiplies a band by one panel, from the top down. The first tiles share the fetching. Once the
+// panel is packed, the copy is used.
+INLINE void multiply_panel(Product band, int duty) {
+  // Rows that are not packed may start inside a cache line.
+  const int lines = PANEL_LINES + (band.b.step != PANEL);
+  for (int line = FETCH_LINES; band.rows > 0; line += FETCH_LINES) {
+    if (duty == PACKS) {
+      multiply_tile(TILE_ROWS, TILE_VECTORS, PACKS, band);
+      band.b.data = band.copy;
+      band.b.step = PANEL;
+    } else if (band.rows <= 4) {
+      if (duty == PLAIN) band.fetch.step = 0;
+      multiply_tile(4, TILE_VECTORS, FETCHES, band);
+    } else if (duty == FETCHES) {
+      multiply_tile(TILE_ROWS, TILE_VECTORS, FETCHES, band);
+    } else {
+      multiply_tile(TILE_ROWS, TILE_VECTORS, PLAIN, band);
+    }
+    duty = duty != PLAIN && line < lines ? FETCHES : PLAIN;
+    band.fetch.data += FETCH_LINES * LINE;
+    band.rows -= TILE_ROWS;
+    band.a.data += TILE_ROWS * band.a.step;
+    band.c += TILE_ROWS * band.c_step;
+  }
+}
+
+// Multiplies a band by `count` panels, whose packed copies lie `copy_step` apart. After these
+// panels, those from `next` on will be needed.
+INLINE void multiply_band(Product band, int count, int duty, int copy_step,
+                          GLOBAL const real* next) {
+  GLOBAL const real* panels = band.b.data;
+  int p = 0;
+  // A single row is bound by memory, and the hardware fetches for it better than hints do.
+  for (; band.rows == 1 && p + ROW_PANELS <= count; p += ROW_PANELS) {
+    band.b.data = panels + p * band.panel_step;
+    multiply_tile(1, ROW_PANELS * TILE_VECTORS, PLAIN, band);
+    band.c += ROW_PANELS * PANEL;
+  }
+  for (; p < count; ++p) {
+    const int ahead = p + FETCH_DISTANCE;
+    band.b.data = panels + p * band.panel_step;
+    band.fetch.data =
+        ahead < count ? panels + ahead * band.panel_step : next + (ahead - count) * band.panel_step;
+    band.fetch.step = band.b.step;
+    multiply_panel(band, duty);
+    band.c += PANEL;
+    band.copy += copy_step;
   }
 }
 

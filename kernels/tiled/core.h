@@ -3,16 +3,17 @@
 //
 // A warp of 32 threads is laid out 4 down by 8 across, and each thread owns fragments of 4 by 4,
 // 16 rows and 32 columns apart. A warp then reads 64 consecutive bytes of A and 128 of B at a time,
-// which no two banks of local memory share. Nothing relies on a warp running in lockstep.
+// which no two banks of local memory share. Nothing relies on a warp running in lockstep. The sizes
+// in these comments are for floats.
 
 #define THREADS (TILE_ROWS / THREAD_ROWS * (TILE_COLS / THREAD_COLS))
 #define WARPS_ACROSS (TILE_COLS / (8 * THREAD_COLS))
 
 // A's slab is stored transposed. Four floats of padding move rows k and k + 4 sixteen banks apart.
 #define A_STEP (TILE_ROWS + 4)
-#define A_FLOATS (TILE_DEPTH * A_STEP)
-#define SLAB_FLOATS (A_FLOATS + TILE_DEPTH * TILE_COLS)
-#define STAGE_QUADS (2 * SLAB_FLOATS / 4)
+#define A_REALS (TILE_DEPTH * A_STEP)
+#define SLAB_REALS (A_REALS + TILE_DEPTH * TILE_COLS)
+#define STAGE_QUADS (2 * SLAB_REALS / 4)
 
 // The quads in a slab, and how many of them one thread moves.
 #define A_QUADS (TILE_ROWS * TILE_DEPTH / 4)
@@ -70,13 +71,13 @@ INLINE int b_col(int move) {
   return (THREAD_ID + move * THREADS) % (TILE_COLS / 4) * 4;
 }
 
-// The first `count` floats from matrix[at], then zeros.
-INLINE Quad load_ragged(GLOBAL const float* matrix, int at, int count) {
+// The first `count` reals from matrix[at], then zeros.
+INLINE Quad load_ragged(GLOBAL const real* matrix, int at, int count) {
   Quad value;
-  value.x = count > 0 ? matrix[at] : 0.0F;
-  value.y = count > 1 ? matrix[at + 1] : 0.0F;
-  value.z = count > 2 ? matrix[at + 2] : 0.0F;
-  value.w = count > 3 ? matrix[at + 3] : 0.0F;
+  value.x = count > 0 ? matrix[at] : 0;
+  value.y = count > 1 ? matrix[at + 1] : 0;
+  value.z = count > 2 ? matrix[at + 2] : 0;
+  value.w = count > 3 ? matrix[at + 3] : 0;
   return value;
 }
 
@@ -88,7 +89,7 @@ typedef struct {
 
 // Fetches the slab that starts at depth `first`. Rows and columns past the edge repeat the last
 // ones, since their sums are never stored; depths from `end` on are zero.
-INLINE void fetch_slab(Share* share, GLOBAL const float* a, GLOBAL const float* b, int m, int n,
+INLINE void fetch_slab(Share* share, GLOBAL const real* a, GLOBAL const real* b, int m, int n,
                        int k, Tile tile, int first, int end) {
   const int whole = first + TILE_DEPTH <= end;
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
@@ -113,10 +114,10 @@ INLINE void fetch_slab(Share* share, GLOBAL const float* a, GLOBAL const float* 
   }
 }
 
-INLINE void stage_slab(LOCAL float* slab, const Share* share) {
+INLINE void stage_slab(LOCAL real* slab, const Share* share) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
     if (moves_a(move)) {
-      LOCAL float* to = slab + a_depth(move) * A_STEP + a_row(move);
+      LOCAL real* to = slab + a_depth(move) * A_STEP + a_row(move);
       to[0] = share->a[move].x;
       to[A_STEP] = share->a[move].y;
       to[2 * A_STEP] = share->a[move].z;
@@ -124,11 +125,11 @@ INLINE void stage_slab(LOCAL float* slab, const Share* share) {
     }
   }
   UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    *(LOCAL Quad*)(slab + A_FLOATS + b_depth(move) * TILE_COLS + b_col(move)) = share->b[move];
+    *(LOCAL Quad*)(slab + A_REALS + b_depth(move) * TILE_COLS + b_col(move)) = share->b[move];
   }
 }
 
-INLINE void read_fragment(float* to, LOCAL const float* from) {
+INLINE void read_fragment(real* to, LOCAL const real* from) {
   const Quad value = *(LOCAL const Quad*)from;
   to[0] = value.x;
   to[1] = value.y;
@@ -136,15 +137,15 @@ INLINE void read_fragment(float* to, LOCAL const float* from) {
   to[3] = value.w;
 }
 
-INLINE void multiply_slab(float sum[THREAD_ROWS][THREAD_COLS], LOCAL const float* slab) {
+INLINE void multiply_slab(real sum[THREAD_ROWS][THREAD_COLS], LOCAL const real* slab) {
   UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
-    float a[THREAD_ROWS];
-    float b[THREAD_COLS];
+    real a[THREAD_ROWS];
+    real b[THREAD_COLS];
     UNROLL for (int r = 0; r < THREAD_ROWS; r += 4) {
       read_fragment(a + r, slab + depth * A_STEP + thread_row(r));
     }
     UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
-      read_fragment(b + c, slab + A_FLOATS + depth * TILE_COLS + thread_col(c));
+      read_fragment(b + c, slab + A_REALS + depth * TILE_COLS + thread_col(c));
     }
     UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
       UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
@@ -154,17 +155,17 @@ INLINE void multiply_slab(float sum[THREAD_ROWS][THREAD_COLS], LOCAL const float
   }
 }
 
-INLINE void clear_sums(float sum[THREAD_ROWS][THREAD_COLS]) {
+INLINE void clear_sums(real sum[THREAD_ROWS][THREAD_COLS]) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
-      sum[r][c] = 0.0F;
+      sum[r][c] = 0;
     }
   }
 }
 
-// Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on 16 bytes.
-INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL Quad* stage,
-                            GLOBAL const float* a, GLOBAL const float* b, int m, int n, int k,
+// Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on a quad.
+INLINE void accumulate_tile(real sum[THREAD_ROWS][THREAD_COLS], LOCAL Quad* stage,
+                            GLOBAL const real* a, GLOBAL const real* b, int m, int n, int k,
                             Tile tile) {
   const int span = divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
   const int begin = tile.part * span;
@@ -175,17 +176,17 @@ INLINE void accumulate_tile(float sum[THREAD_ROWS][THREAD_COLS], LOCAL Quad* sta
   // barrier that every thread reached after its last read of that slab.
   int side = 0;
   for (int first = begin; first < end; first += TILE_DEPTH) {
-    LOCAL float* slab = (LOCAL float*)stage + side;
+    LOCAL real* slab = (LOCAL real*)stage + side;
     stage_slab(slab, &share);
     BARRIER();
     if (first + TILE_DEPTH < end) fetch_slab(&share, a, b, m, n, k, tile, first + TILE_DEPTH, end);
     multiply_slab(sum, slab);
-    side = SLAB_FLOATS - side;
+    side = SLAB_REALS - side;
   }
   BARRIER();
 }
 
-INLINE Quad fragment_row(const float* sums) {
+INLINE Quad fragment_row(const real* sums) {
   Quad value;
   value.x = sums[0];
   value.y = sums[1];
@@ -195,14 +196,14 @@ INLINE Quad fragment_row(const float* sums) {
 }
 
 // Stores the sums in out, which holds one m by n matrix for each part.
-INLINE void store_tile(float sum[THREAD_ROWS][THREAD_COLS], GLOBAL float* out, int m, int n,
+INLINE void store_tile(real sum[THREAD_ROWS][THREAD_COLS], GLOBAL real* out, int m, int n,
                        Tile tile) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
       const int row = tile.row + thread_row(r);
       const int col = tile.col + thread_col(c);
       if (row < m && col < n) {
-        GLOBAL float* to = out + ((tile.part * m + row) * n + col);
+        GLOBAL real* to = out + ((tile.part * m + row) * n + col);
         if (n % 4 == 0) {
           *(GLOBAL Quad*)to = fragment_row(sum[r] + c);
         } else {

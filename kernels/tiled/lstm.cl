@@ -1,16 +1,16 @@
-INLINE float sigmoid(float x) {
-  return 1.0F / (1.0F + EXP(-x));
+INLINE real sigmoid(real x) {
+  return 1 / (1 + EXP(-x));
 }
 
-INLINE float tanh_by_sigmoid(float x) {
-  return 2.0F * sigmoid(x + x) - 1.0F;
+INLINE real tanh_by_sigmoid(real x) {
+  return 2 * sigmoid(x + x) - 1;
 }
 
 // Updates the state at index `at`. `gates` and `bias` hold i, f, g and o.
-INLINE void update_unit(Quad gates, Quad bias, int at, GLOBAL const float* c, GLOBAL float* h_next,
-                        GLOBAL float* c_next) {
-  const float cell = sigmoid(gates.y + bias.y) * c[at] +
-                     sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
+INLINE void update_unit(Quad gates, Quad bias, int at, GLOBAL const real* c, GLOBAL real* h_next,
+                        GLOBAL real* c_next) {
+  const real cell = sigmoid(gates.y + bias.y) * c[at] +
+                    sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
   c_next[at] = cell;
   h_next[at] = sigmoid(gates.w + bias.w) * tanh_by_sigmoid(cell);
 }
@@ -19,15 +19,15 @@ INLINE void update_unit(Quad gates, Quad bias, int at, GLOBAL const float* c, GL
 // the four gates of a unit side by side, so one thread ends up holding all four. With several
 // parts, the sums go to `partial` and lstm_add_parts finishes the job.
 KERNEL(THREADS)
-void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const float* RESTRICT x,
-                GLOBAL const float* RESTRICT h, GLOBAL const float* RESTRICT c,
-                GLOBAL const float* RESTRICT weights, GLOBAL const float* RESTRICT bias,
-                GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next,
-                GLOBAL float* RESTRICT partial) {
+void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const real* RESTRICT x,
+                GLOBAL const real* RESTRICT h, GLOBAL const real* RESTRICT c,
+                GLOBAL const real* RESTRICT weights, GLOBAL const real* RESTRICT bias,
+                GLOBAL real* RESTRICT h_next, GLOBAL real* RESTRICT c_next,
+                GLOBAL real* RESTRICT partial) {
   LOCAL_QUADS(stage, STAGE_QUADS);
   const int n = 4 * hidden;
   const Tile tile = own_tile(batch, n, parts);
-  float sum[THREAD_ROWS][THREAD_COLS];
+  real sum[THREAD_ROWS][THREAD_COLS];
   clear_sums(sum);
   accumulate_tile(sum, stage, x, weights, batch, n, inputs, tile);
   accumulate_tile(sum, stage, h, weights + inputs * n, batch, n, hidden, tile);
@@ -49,9 +49,9 @@ void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const float
 
 // One thread for each unit of each row.
 KERNEL(THREADS)
-void lstm_add_parts(int batch, int hidden, int parts, GLOBAL const float* RESTRICT partial,
-                    GLOBAL const float* RESTRICT c, GLOBAL const float* RESTRICT bias,
-                    GLOBAL float* RESTRICT h_next, GLOBAL float* RESTRICT c_next) {
+void lstm_add_parts(int batch, int hidden, int parts, GLOBAL const real* RESTRICT partial,
+                    GLOBAL const real* RESTRICT c, GLOBAL const real* RESTRICT bias,
+                    GLOBAL real* RESTRICT h_next, GLOBAL real* RESTRICT c_next) {
   const int at = GROUP_ID * THREADS + THREAD_ID;
   if (at >= batch * hidden) return;
   Quad gates = ((GLOBAL const Quad*)partial)[at];

@@ -20,13 +20,31 @@ const Strings small_cases = {"gemm:1x1x1",    "gemm:1x1x300",   "gemm:1x70x1",  
                              "gemm:2x64x20",  "gemm:3x5x7",     "gemm:5x32x9",  "gemm:7x17x33",
                              "gemm:15x36x40", "gemm:18x33x131", "gemm:9x8x260", "gemm:131x3x5",
                              "gemm:4x260x4",  "lstm:1x1x1",     "lstm:2x3x5",   "lstm:7x16x16",
-                             "lstm:17x9x33",  "lstm:3x260x4",   "lstm:1x130x7"};
+                             "lstm:17x9x33",  "lstm:3x260x4",   "lstm:1x130x7", "gemm:1x150x19",
+                             "gemm:20x70x9",  "gemm:51x83x5",   "launch:3"};
 
-const Strings large_cases = {"gemm:128x128x128", "gemm:129x127x257", "gemm:256x256x256",
-                             "gemm:300x530x70",  "gemm:1x2100x300",  "gemm:1100x9x40",
-                             "gemm:2100x140x12", "gemm:6x64x5000",   "gemm:520x516x64",
-                             "lstm:18x256x256",  "lstm:1x512x512",   "lstm:130x70x45",
-                             "lstm:5x3x300",     "lstm:1030x8x8"};
+const Strings large_cases = {"gemm:128x128x128",
+                             "gemm:129x127x257",
+                             "gemm:256x256x256",
+                             "gemm:300x530x70",
+                             "gemm:1x2100x300",
+                             "gemm:1100x9x40",
+                             "gemm:2100x140x12",
+                             "gemm:6x64x5000",
+                             "gemm:520x516x64",
+                             "lstm:18x256x256",
+                             "lstm:1x512x512",
+                             "lstm:130x70x45",
+                             "lstm:5x3x300",
+                             "lstm:1030x8x8",
+                             "gemm:50x512x1100",
+                             "gemm:35x700x300",
+                             "gemm:55x7x9000",
+                             "lstm:2x1100x300",
+                             "fma:3",
+                             "memory:3",
+                             "upload:1",
+                             "download:1"};
 
 struct Variant {
   std::string implementation, precision, schedule;
@@ -36,9 +54,13 @@ struct Tally {
   int passed = 0, failed = 0, skipped = 0;
 };
 
+Variant variant_of(const Schedule& schedule) {
+  return {portable, real_bytes(schedule) == 8 ? "f64" : "f32", schedule_line(schedule)};
+}
+
 Variant parse_variant(const std::string& text) {
   for (const Schedule& schedule : all_schedules()) {
-    if (schedule.name == text) return {portable, "f32", schedule_line(schedule)};
+    if (schedule.name == text) return variant_of(schedule);
   }
   const Strings parts = split(text, ":");
   return {parts.at(0), parts.size() > 1 ? parts[1] : "f32", ""};
@@ -46,8 +68,9 @@ Variant parse_variant(const std::string& text) {
 
 std::vector<Variant> default_variants(const Device& device) {
   std::vector<Variant> variants;
-  for (const Schedule* schedule : rank_schedules(device, {1, 1, 1})) {
-    variants.push_back({portable, "f32", schedule_line(*schedule)});
+  for (const char* precision : {"f32", "f64"}) {
+    for (const Schedule* schedule : rank_schedules(device, {1, 1, 1}, precision))
+      variants.push_back(variant_of(*schedule));
   }
   return variants;
 }
@@ -56,6 +79,10 @@ void check_cases(const Device& device, const Variant& variant, const Strings& ca
   std::optional<WorkerClient> worker;
   for (const std::string& text : cases) {
     Case what = parse_case(text);
+    // Libraries have no probes, and only arithmetic has a precision.
+    if (is_probe(what) && (variant.implementation != portable ||
+                           (variant.precision != "f32" && operation_count(what) == 0)))
+      continue;
     what.precision = variant.precision;
     try {
       if (!worker) worker.emplace(WorkerOptions{.timeout_s = 300}).open(device);

@@ -224,7 +224,10 @@ class RunBuilder {
     Result result{
         .what = case_of_row(),
         .implementation = word(Column::implementation, device.placeholder ? "" : "portable"),
-        .preparation = {cell(Column::schedule), cell(Column::kernel_rev)},
+        .preparation = {cell(Column::schedule),
+                        cell(Column::kernel_rev),
+                        {number_in(extra_, "operations").value_or(0),
+                         number_in(extra_, "bytes").value_or(0)}},
         .outcome = info(exact).status == status ? exact : outcome_named(status),
         .detail = is_no_value(detail) ? "" : detail,
         .predicted_rate = number_in(extra_, "predicted_value"),

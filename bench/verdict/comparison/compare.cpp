@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <functional>
 
 #include "bench/verdict/comparison/differences.hpp"
 #include "bench/verdict/comparison/series.hpp"
@@ -56,7 +57,8 @@ constexpr FindingKind comparison_table[] = {
      "A run has no `run` row or was interrupted, so what it lacks proves nothing.",
      "measure again, to the end"},
     {"comparison-coarse", Effect::note, nullptr, "",
-     "One side is a `quick` run, which shows only faults and gross slowdowns. With --threshold it "
+     "One side is a `quick` run, or has only probes, which shows only faults and gross slowdowns. "
+     "With --threshold it "
      "is inconclusive.",
      "use the standard suite on both sides to compare speeds"},
 };
@@ -88,7 +90,9 @@ class Comparer {
                    })};
     test.control_failed = control_failed(&after_) || std::ranges::any_of(before_, control_failed);
     for (const DevicePair& pair : pairs) {
-      if (pair.after != nullptr && !pair.before.empty()) test.series += pair.after->results.size();
+      if (pair.after == nullptr || pair.before.empty()) continue;
+      test.series +=
+          std::ranges::count_if(pair.after->results, std::not_fn(is_probe), &Result::what);
     }
     test.series = std::max<size_t>(test.series, 1);
     for (const DevicePair& pair : pairs) {
@@ -199,7 +203,17 @@ class Comparer {
           "its kernel_rev differs");
       return;
     }
-    const bool coarse = with_reason(single_round_reason) > 0;
+    // Probes explain the other series, and stand in for them only where there is none.
+    const bool only_probes = std::ranges::all_of(series_, [](const SeriesChange& one) {
+      return is_probe(one.what) || !one.before || one.change == Change::missing;
+    });
+    const auto counts = [&](const SeriesChange& one) {
+      return one.implementation != driver_check && (only_probes || !is_probe(one.what));
+    };
+    const auto is_coarse = [&](const SeriesChange& one) {
+      return counts(one) && (one.reason == single_round_reason || one.reason == probe_reason);
+    };
+    const bool coarse = std::ranges::any_of(series_, is_coarse);
     const auto found = comparison_.device_ratios.find(id);
     const Estimate whole = found == comparison_.device_ratios.end() ? Estimate{1} : found->second;
     // Noisy series together can still rule out that the device has lost much.
@@ -207,8 +221,8 @@ class Comparer {
                                                                           max_hidden_thresholds);
     const auto undecided = [&](const SeriesChange& one) {
       return one.change == Change::inconclusive && !(bounded && one.reason == noisy_reason) &&
-             one.implementation != driver_check && one.reason != library_changed_reason &&
-             (one.reason != single_round_reason || policy_.threshold);
+             counts(one) && one.reason != library_changed_reason &&
+             (!is_coarse(one) || policy_.threshold);
     };
     const auto alarming = [&](const SeriesChange& one) {
       if (one.change != Change::inconclusive) return false;
@@ -217,8 +231,8 @@ class Comparer {
       return one.suspect && (std::min(whole.value, highest) < 1 - comparison_.threshold ||
                              one.ratio->value < alarming_ratio);
     };
-    const auto compared = std::ranges::count_if(series_, [](const SeriesChange& one) {
-      return one.before && one.change != Change::missing && one.implementation != driver_check;
+    const auto compared = std::ranges::count_if(series_, [&](const SeriesChange& one) {
+      return one.before && one.change != Change::missing && counts(one);
     });
     if (std::ranges::any_of(series_, alarming)) {
       add("comparison-uncertain", id, id + " may be slower than its baseline, or do less",
@@ -228,7 +242,7 @@ class Comparer {
     } else if (coarse &&
                std::ranges::count(comparison_.findings, "comparison-coarse", &Finding::code) == 0) {
       add("comparison-coarse", "run", "only faults and gross slowdowns were looked for",
-          "one side has a single round");
+          only_probes ? "the two sides share only probes" : "one side has a single round");
     }
   }
 

@@ -147,6 +147,28 @@ void judge_gross(double ratio, bool disturbed, SeriesChange& series) {
       disturbed ? "another program was using the CPUs" : std::string(single_round_reason);
 }
 
+// A probe has no control, and on a shared host swings by more than a product does. So it has
+// changed only if each round of one side is twice as fast as every round of the other.
+void judge_probe(const SpeedPair& pair, bool host_is_steady) {
+  const auto speeds_of = [](const Result* result) {
+    return sample_of(*result, false, false).speeds;
+  };
+  Numbers old;
+  for (const Result* result : pair.before) append(old, speeds_of(result));
+  const Numbers now = speeds_of(pair.after);
+  SeriesChange& series = *pair.series;
+  series.ratio = {std::exp(median(now) - median(old))};
+  const auto is_halved = [&](const Numbers& from, const Numbers& to) {
+    return host_is_steady && std::min(from.size(), to.size()) >= 3 &&
+           std::ranges::max(to) - std::ranges::min(from) < std::log(gross_ratio);
+  };
+  series.change = is_halved(old, now)   ? Change::slower
+                  : is_halved(now, old) ? Change::faster
+                                        : Change::inconclusive;
+  series.suspect = series.change == Change::slower;
+  if (series.change == Change::inconclusive) series.reason = probe_reason;
+}
+
 // A change, and the parts of its variance.
 struct Shift {
   double value = 0;
@@ -243,13 +265,17 @@ void judge_series(const Measured& one, const Shift& device, const SpeedTest& tes
 std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const SpeedTest& test) {
   std::vector<Measured> all;
   Numbers variances;
+  bool host_is_steady = true;
   for (const SpeedPair& pair : pairs) {
+    if (is_probe(pair.after->what)) continue;
     const bool by_control =
         test.on_host && test.same_control && all_have(pair, &Round::control_rates);
     const bool by_balance = all_have(pair, &Round::control_balances);
     const Measured one{&pair, side_of(pair.before, by_control, by_balance),
                        side_of({pair.after}, by_control, by_balance)};
     const bool disturbed = one.old.disturbed || one.now.disturbed;
+    host_is_steady = host_is_steady && !disturbed &&
+                     std::abs(one.now.control - one.old.control) < -std::log(doubtful_ratio);
     pair.series->against_control = by_control;
     // A file without `extra` has no control at all, and its values are all that there is to go by.
     const bool lacks_control =
@@ -261,6 +287,9 @@ std::optional<Estimate> judge_speeds(const std::vector<SpeedPair>& pairs, const 
     } else {
       variances.push_back(all.emplace_back(one).round_variance());
     }
+  }
+  for (const SpeedPair& pair : pairs) {
+    if (is_probe(pair.after->what)) judge_probe(pair, host_is_steady);
   }
   if (all.empty()) return std::nullopt;
   const double typical_variance = median(variances);

@@ -20,6 +20,9 @@ constexpr double max_share_of_rating = 2;
 constexpr double min_share_of_twin = 0.5;
 // Two compilers get within a factor of two of each other on the same source.
 constexpr double min_share_of_other_driver = 1.0 / 3;
+// A tuned BLAS gets over two thirds of our rate, and one that has fallen back to SSE under a third.
+constexpr double min_share_of_own_kernels = 0.4;
+constexpr int64_t min_size_to_judge_library = 512;
 constexpr double min_share_of_best_device = 1.0 / 3;
 // Below this, the control's threads had to share their CPUs.
 constexpr double quiet_cpu_share_of_control = 0.9;
@@ -92,6 +95,37 @@ Diagnoses slower_driver(const Run& run) {
     if (faster == nullptr) continue;
     found.push_back(slow_device(device, " is much slower than another driver on the same chip",
                                 rate_of(*faster)));
+  }
+  return found;
+}
+
+// Smaller products show a library's overhead more than its kernels.
+bool is_large_gemm(const Case& what) {
+  return what.workload == "gemm" && what.shape.size() == 3 &&
+         std::ranges::min(what.shape) >= min_size_to_judge_library;
+}
+
+Diagnoses slower_library(const Run& run) {
+  Diagnoses found;
+  for (const DeviceRun& device : run.devices) {
+    if (device.device.backend != "cpu" || !host_can_be_judged(run)) continue;
+    Strings named;
+    for (const Result& result : device.results) {
+      const Result* own = find_result(device, result.what, portable);
+      const auto ours = own == nullptr ? std::nullopt : estimate_of(*own);
+      // Eigen is built with flopcheck, and says nothing about the machine's libraries.
+      if (!ours || !estimate_of(result) || !is_large_gemm(result.what) ||
+          result.implementation == "eigen" || contains(named, result.implementation)) {
+        continue;
+      }
+      const double best = std::ranges::max(round_rates(result));
+      if (best >= min_share_of_own_kernels * ours->value) continue;
+      named.push_back(result.implementation);
+      found.push_back(
+          {device.device.id, result.implementation + " is much slower than this CPU allows",
+           fmt::format("on {} it reached {} GFLOP/s, and flopcheck's own kernel {}",
+                       case_text(result.what), number_text(best), number_text(ours->value))});
+    }
   }
   return found;
 }
@@ -232,6 +266,10 @@ constexpr FindingKind speed_table[] = {
      "One chip reaches under a third of the rate through this driver that it does through another.",
      "look for a debug build, a thread limit or a profiling layer in this driver, or change its "
      "version"},
+    {"library-slow", Effect::warn, slower_library, "slow",
+     "On a large GEMM, a CPU library reaches under 40% of the rate of flopcheck's own kernel.",
+     "upgrade the library, which may not know this CPU, and look for a variable that limits it, "
+     "such as OPENBLAS_CORETYPE or MKL_ENABLE_INSTRUCTIONS"},
     {"twin-slower", Effect::fail, slower_twin, "slow",
      "A card reaches under half the rate of an identical one.",
      "compare the two cards' clocks, power limits, cooling and cables"},

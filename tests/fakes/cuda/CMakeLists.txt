@@ -14,7 +14,7 @@ target_compile_options(test_cuda PRIVATE -fno-sanitize=all -O2)
 flopcheck_isolate_runtime(test_cuda)
 
 get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
-get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES)
+get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES_tiled)
 foreach(schedule IN LISTS schedules candidates)
   set(flags_${schedule} -fsanitize=alignment -fsanitize-undefined-trap-on-error)
 endforeach()

@@ -35,16 +35,23 @@ struct Input {
 
   void check() const {
     require(step >= rows);
-    resolve(current, data, (size_t{1} * step * (cols - 1) + rows) * (type == CUDA_R_32F ? 4 : 2));
+    resolve(current, data,
+            (size_t{1} * step * (cols - 1) + rows) * (type == CUDA_R_64F   ? 8
+                                                      : type == CUDA_R_32F ? 4
+                                                                           : 2));
   }
 
   // TF32 by truncation, the less accurate of the two ways.
-  std::vector<float> widen(bool as_tf32) const {
-    std::vector<float> values;
+  template <typename Real>
+  std::vector<Real> widen(bool as_tf32) const {
+    std::vector<Real> values;
     for (int col = 0; col < cols; ++col) {
       for (int at = col * step; at < col * step + rows; ++at) {
-        if (type == CUDA_R_16F) values.push_back(static_cast<const __half*>(data)[at]);
-        if (type == CUDA_R_16BF) values.push_back(static_cast<const __nv_bfloat16*>(data)[at]);
+        if (type == CUDA_R_16F)
+          values.push_back(__half2float(static_cast<const __half*>(data)[at]));
+        if (type == CUDA_R_16BF)
+          values.push_back(__bfloat162float(static_cast<const __nv_bfloat16*>(data)[at]));
+        if (type == CUDA_R_64F) values.push_back(static_cast<const Real*>(data)[at]);
         if (type != CUDA_R_32F) continue;
         values.push_back(std::bit_cast<float>(static_cast<const uint32_t*>(data)[at] &
                                               (as_tf32 ? ~0x1FFFU : ~0U)));
@@ -54,18 +61,19 @@ struct Input {
   }
 };
 
-void multiply(const Input& a, const Input& b, bool as_tf32, float alpha, float beta, float* c,
+template <typename Real>
+void multiply(const Input& a, const Input& b, bool as_tf32, Real alpha, Real beta, Real* c,
               int c_step) {
-  const std::vector<float> left = a.widen(as_tf32);
-  const std::vector<float> right = b.widen(as_tf32);
+  const std::vector<Real> left = a.widen<Real>(as_tf32);
+  const std::vector<Real> right = b.widen<Real>(as_tf32);
   for (int col = 0; col < b.cols; ++col) {
-    std::vector<float> sums(a.rows);
+    std::vector<Real> sums(a.rows);
     for (int k = 0; k < a.cols; ++k) {
       for (int row = 0; row < a.rows; ++row)
         sums[row] += left[k * a.rows + row] * right[col * b.rows + k];
     }
     for (int row = 0; row < a.rows; ++row) {
-      float& to = c[col * c_step + row];
+      Real& to = c[col * c_step + row];
       to = alpha * sums[row] + (beta == 0 ? 0 : beta * to);
     }
   }
@@ -113,12 +121,13 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a
                             cublasGemmAlgo_t algorithm) {
   return cublas_call(__func__, handle, [&] {
     const bool narrow = a_type == CUDA_R_16F || a_type == CUDA_R_16BF;
-    require(
-        transpose_a == CUBLAS_OP_N && transpose_b == CUBLAS_OP_N &&
-            algorithm == CUBLAS_GEMM_DEFAULT && a_type == b_type &&
-            (narrow || a_type == CUDA_R_32F) && c_type == CUDA_R_32F &&
-            (compute == CUBLAS_COMPUTE_32F || (compute == CUBLAS_COMPUTE_32F_FAST_TF32 && !narrow)),
-        CUDA_ERROR_NOT_SUPPORTED);
+    const bool wide = a_type == CUDA_R_64F && c_type == CUDA_R_64F && compute == CUBLAS_COMPUTE_64F;
+    require(transpose_a == CUBLAS_OP_N && transpose_b == CUBLAS_OP_N &&
+                algorithm == CUBLAS_GEMM_DEFAULT && a_type == b_type &&
+                (wide || ((narrow || a_type == CUDA_R_32F) && c_type == CUDA_R_32F &&
+                          (compute == CUBLAS_COMPUTE_32F ||
+                           (compute == CUBLAS_COMPUTE_32F_FAST_TF32 && !narrow)))),
+            CUDA_ERROR_NOT_SUPPORTED);
     require(handle->has_workspace || !capturing, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
     const Input left{a, a_type, m, k, a_step};
     const Input right{b, b_type, k, n, b_step};
@@ -126,12 +135,14 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a
     const bool as_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
                          handle->math == CUBLAS_TF32_TENSOR_OP_MATH ||
                          setting("FAKE_CUDA_TF32", 0) != 0;
-    const float scale = *static_cast<const float*>(alpha);
-    const float keep = *static_cast<const float*>(beta);
-    enqueue(handle->stream,
-            {"cublas",
-             2.0 * m * n * k,
-             [=] { multiply(left, right, as_tf32, scale, keep, static_cast<float*>(c), c_step); },
-             {a, b, c}});
+    const auto enqueue_as = [&]<typename Real>(Real* out) {
+      const Real scale = *static_cast<const Real*>(alpha);
+      const Real keep = *static_cast<const Real*>(beta);
+      enqueue(handle->stream, {"cublas",
+                               2.0 * m * n * k,
+                               [=] { multiply(left, right, as_tf32, scale, keep, out, c_step); },
+                               {a, b, c}});
+    };
+    wide ? enqueue_as(static_cast<double*>(c)) : enqueue_as(static_cast<float*>(c));
   });
 }

@@ -102,7 +102,10 @@ struct Value {
   char* pointer;
 };
 
-double operations_of(std::string_view kernel, const std::vector<Value>& values) {
+// A byte of memory takes as long as four operations.
+double operations_of(std::string_view kernel, const std::vector<Value>& values, double threads) {
+  if (kernel == "fma_tiled") return 2.0 * 16 * threads * values[0].number;
+  if (kernel == "memory_tiled") return 4.0 * 16 * threads * values[0].number;
   if (kernel == "gemm_tiled") return 2.0 * values[0].number * values[1].number * values[2].number;
   if (kernel != "lstm_tiled") return 0;
   return 8.0 * values[0].number * values[2].number * (values[1].number + values[2].number);
@@ -121,7 +124,7 @@ Work bind(const flopcheck::host_kernel::Entry& entry, unsigned blocks, unsigned 
     if (!is_int) pointers.push_back(values[i].pointer = field<char*>(parameter));
     key.append(parameter, is_int ? sizeof(int) : sizeof(CUdeviceptr));
   }
-  return {key, operations_of(entry.name, values),
+  return {key, operations_of(entry.name, values, 1.0 * blocks * threads),
           [&entry, blocks, threads, values]() mutable {
             std::vector<void*> arguments;
             for (size_t i = 0; i < values.size(); ++i) {

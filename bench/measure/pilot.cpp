@@ -1,4 +1,4 @@
-#include "bench/measure/probe.hpp"
+#include "bench/measure/pilot.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@ namespace {
 
 // A launch this long hides its overhead, and the next size would take eight times as long.
 constexpr double long_launch_s = 0.004;
-constexpr int64_t max_probe_size = 2048;
+constexpr int64_t max_pilot_size = 2048;
 // Below this size a long launch is a surprise, and is confirmed with several in a row.
 constexpr int64_t max_confirmed_size = 512;
 constexpr uint32_t confirming_launches = 4;
@@ -25,13 +25,15 @@ constexpr int windows = 3;
 
 // A skinny product takes about as long as one that fills the smallest tile.
 constexpr int64_t min_effective_size = 16;
+// A device does about this many in the time that it takes to read a byte.
+constexpr double operations_for_byte = 8;
 
-class Prober {
+class Piloting {
  public:
-  Prober(WorkerClient& worker, ControlClient& control, DeviceRun& device)
+  Piloting(WorkerClient& worker, ControlClient& control, DeviceRun& device)
       : worker_(worker), control_(control), device_(device) {}
 
-  Probe run(const ControlRun& host, bool places) {
+  Pilot run(const ControlRun& host, bool places) {
     try {
       climb();
       if (control_.slice(slice_s, worker_.process())) {
@@ -43,27 +45,27 @@ class Prober {
         read_signals(short_window_s);
         if (classify(device_.signals) == RunsOn::unknown) read_signals(long_window_s);
       } else {
-        measure(warm_up(worker_, predict_launch_s(probe_, what_)).repeats, false);
+        measure(warm_up(worker_, predict_launch_s(pilot_, what_)).repeats, false);
       }
     } catch (const Setback& setback) {
       control_.set_load(false);
       note_failure(setback);
     }
     device_.runs_on = classify(device_.signals);
-    return probe_;
+    return pilot_;
   }
 
  private:
   void note_failure(const Setback& setback) {
-    if (probe_.failure) return;
-    probe_.failure = Result{.what = what_,
+    if (pilot_.failure) return;
+    pilot_.failure = Result{.what = what_,
                             .implementation = portable,
                             .preparation = preparation_,
                             .outcome = setback.outcome(),
                             .detail = setback.what()};
   }
 
-  // A wrong answer still tells the time that it took, so the probe goes on.
+  // A wrong answer still tells the time that it took, so the pilot goes on.
   Sample measure(uint32_t repeats, bool sleeping) {
     Sample sample = worker_.measure(repeats, sleeping);
     if (sample.verification.outcome == Outcome::ok) {
@@ -95,8 +97,8 @@ class Prober {
         const uint32_t repeats = size <= max_confirmed_size ? confirming_launches : 1;
         launch_s = std::min(launch_s, worker_.warm_up(repeats).wall_s / repeats);
       }
-      probe_.gflops = std::max(probe_.gflops, operation_count(what_) / launch_s * 1e-9);
-      if (launch_s >= long_launch_s || size > max_probe_size) return;
+      pilot_.gflops = std::max(pilot_.gflops, operation_count(what_) / launch_s * 1e-9);
+      if (launch_s >= long_launch_s || size > max_pilot_size) return;
       const Case last = what_;
       try {
         prepare({"gemm", {size, size, size}});
@@ -109,8 +111,8 @@ class Prober {
   }
 
   void read_signals(double window_s) {
-    const Pace pace = warm_up(worker_, predict_launch_s(probe_, what_), window_s);
-    probe_.gflops = std::max(probe_.gflops, operation_count(what_) / pace.launch_s * 1e-9);
+    const Pace pace = warm_up(worker_, predict_launch_s(pilot_, what_), window_s);
+    pilot_.gflops = std::max(pilot_.gflops, operation_count(what_) / pace.launch_s * 1e-9);
     Numbers shares;
     Numbers idle_s;
     TimerCheck timer;
@@ -142,7 +144,7 @@ class Prober {
   WorkerClient& worker_;
   ControlClient& control_;
   DeviceRun& device_;
-  Probe probe_;
+  Pilot pilot_;
   bool loaded_ = false;  // The wall clock is then no measure of the device's own.
   Case what_;
   Preparation preparation_;
@@ -150,19 +152,23 @@ class Prober {
 
 }  // namespace
 
-Probe probe_device(WorkerClient& worker, ControlClient& control, const ControlRun& host,
+Pilot run_pilot_on(WorkerClient& worker, ControlClient& control, const ControlRun& host,
                    DeviceRun& device, bool places) {
-  return Prober(worker, control, device).run(host, places);
+  return Piloting(worker, control, device).run(host, places);
 }
 
-double predict_launch_s(const Probe& probe, const Case& what) {
-  if (probe.gflops == 0) return 0;
+double predict_launch_s(const Pilot& pilot, const Case& what) {
+  if (pilot.gflops == 0) return 0;
+  if (is_probe(what)) {
+    const Demand demand = demand_of(what);
+    return (demand.operations + operations_for_byte * demand.bytes) / pilot.gflops * 1e-9;
+  }
   const auto [rows, cols, depth] = workload_of(what).product(what.shape);
-  double operations = 2;
+  double operations = what.precision == "f64" ? 4 : 2;
   for (const int64_t size : {rows, cols, depth}) {
     operations *= static_cast<double>(std::max(size, min_effective_size));
   }
-  return operations / probe.gflops * 1e-9;
+  return operations / pilot.gflops * 1e-9;
 }
 
 }  // namespace flopcheck

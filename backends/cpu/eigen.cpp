@@ -1,0 +1,54 @@
+// Eigen, from our own library for each instruction set, on our own threads.
+#include <algorithm>
+#include <atomic>
+#include <string>
+
+#include "backends/cpu/eigen_module.hpp"
+#include "backends/cpu/libraries.hpp"
+#include "backends/shared_library.hpp"
+
+namespace flopcheck::cpu {
+namespace {
+
+// Below this many multiply-adds, handing a piece to another thread costs more than it saves.
+constexpr double min_piece_work = 1e5;
+
+// `length` is the dimension that the pieces divide.
+template <typename Operands>
+std::function<void()> in_pieces(bool (*call)(const Operands&, long, long), const Operands& operands,
+                                long length, double work, ThreadPool& pool) {
+  const double most = std::min<double>(pool.size(), static_cast<double>(length));
+  const auto pieces = static_cast<uint32_t>(std::clamp(work / min_piece_work, 1.0, most));
+  return [call, operands, pieces, &pool] {
+    std::atomic<bool> complete = true;
+    pool.run(pieces, [&](uint32_t piece) {
+      if (!call(operands, piece, pieces)) complete = false;
+    });
+    if (!complete) throw std::bad_alloc();
+  };
+}
+
+}  // namespace
+
+void bind_eigen(Step& step, const FlopcheckRoutine& routine, InstructionSet set, ThreadPool& pool) {
+  const auto folder = file_holding(&min_piece_work).parent_path() / "cpu";
+  const SharedLibrary eigen(folder / ("eigen-" + std::string(set.name) + ".so"),
+                            FLOPCHECK_UNSUPPORTED);
+  step.library_version =
+      eigen.require<decltype(&flopcheck_eigen_version)>("flopcheck_eigen_version")();
+  const auto product = [](long a, long b, long c) {
+    return static_cast<double>(a) * static_cast<double>(b) * static_cast<double>(c);
+  };
+  if (asks_for(routine, "gemm", "f32")) {
+    const auto gemm = gemm_operands<float>(routine);
+    step.run = in_pieces(eigen.require<decltype(&flopcheck_eigen_gemm)>("flopcheck_eigen_gemm"),
+                         gemm, std::max(gemm.m, gemm.n), product(gemm.m, gemm.n, gemm.k), pool);
+  } else if (asks_for(routine, "lstm", "f32")) {
+    const LstmOperands lstm = lstm_operands(routine);
+    step.run = in_pieces(eigen.require<decltype(&flopcheck_eigen_lstm)>("flopcheck_eigen_lstm"),
+                         lstm, lstm.hidden,
+                         product(lstm.batch, 4 * lstm.hidden, lstm.inputs + lstm.hidden), pool);
+  }
+}
+
+}  // namespace flopcheck::cpu

@@ -1,0 +1,28 @@
+// For the packed family: how a product is divided among the groups, and within one.
+#pragma once
+
+#include "bench/workloads/schedule.hpp"
+
+namespace flopcheck {
+
+struct Blocking {
+  int64_t rows, cols;  // The part of the output that one group owns.
+  int64_t groups;
+  int64_t depth = 0;        // Of the block of B that it multiplies at a time.
+  int64_t fetch_depth = 0;  // The rows of B that are read together; 0 if B stays in the L2 cache.
+  int64_t kept_cols = 0;    // Of B, packed.
+};
+
+// LONG_SIDE in kernels/packed/core.h.
+inline constexpr int64_t long_side = 8;
+
+int64_t panel_cols(const Schedule& schedule);
+
+// For a B that the kernel reads in rows. `cols` comes out a whole number of vectors.
+Blocking block_plain_product(const Schedule& schedule, const DeviceClaims& device,
+                             const Product& product);
+// For a B that is in panels already. `cols` comes out a multiple of `col_unit`.
+Blocking block_packed_product(const Schedule& schedule, const DeviceClaims& device,
+                              const Product& product, int64_t col_unit);
+
+}  // namespace flopcheck

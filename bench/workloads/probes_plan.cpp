@@ -1,0 +1,127 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "bench/workloads/inputs.hpp"
+#include "bench/workloads/probes.hpp"
+
+namespace flopcheck::probes {
+namespace {
+
+constexpr int64_t mebi = 1 << 20;
+constexpr int64_t floats_in_mib = mebi / sizeof(float);
+
+// A GPU's multiprocessor wants 1024 threads, and a CPU some groups to even out unequal cores.
+constexpr int64_t groups_for_unit = 4;
+// The sum of a lane's chains stays under 2^24, where a float still counts exactly.
+constexpr int64_t max_steps = 1 << 18;
+// CHAINS in kernels/tiled/probes.cl, and what plugin.h gives for a library.
+constexpr int64_t tiled_chains = 16;
+constexpr int64_t library_chains = 12;
+constexpr int64_t library_vector_bytes = 64;
+
+// The reals that a group works on side by side.
+int64_t lanes_of(const Schedule& schedule) {
+  return schedule.family == "packed" ? parameter(schedule, "VECTOR_WIDTH") : group_size(schedule);
+}
+
+// Each step adds one to each chain, so the sums count the steps that were really taken.
+Plan chains_plan(int64_t size, int64_t bytes, int64_t lanes, int64_t chains, int64_t units) {
+  const int64_t all_steps = divide_up(size * mebi, lanes * chains);
+  const int64_t groups = round_up(divide_up(all_steps, max_steps), groups_for_unit * units);
+  const int64_t steps = divide_up(all_steps, groups);
+  Plan plan{bytes};
+  const Argument terms = plan.add(Role::input, 2 + lanes, fill_with([](int64_t index) {
+                                    return static_cast<double>(index < 2 ? 1 : index - 2);
+                                  }));
+  const int64_t starts = chains * (chains - 1) / 2;
+  const Argument sums =
+      plan.add(Role::output, groups * lanes, fill_with([=](int64_t index) {
+                 return static_cast<double>(chains * (index % lanes + steps) + starts);
+               }));
+  plan.launches = {{"fma", {number(steps), terms, sums}, groups}};
+  plan.operations = 2 * static_cast<double>(groups * lanes * chains * steps);
+  plan.split = fmt::format("groups={} steps={}", groups, steps);
+  return plan;
+}
+
+Plan copy_plan(const Shape& shape, Copy direction) {
+  Plan plan;
+  // A prime period, so that no page or chunk can stand in for another.
+  plan.add(direction == Copy::to_device ? Role::output : Role::input, shape.at(0) * floats_in_mib,
+           fill_with([](int64_t index) { return static_cast<double>(index % 16777213); }));
+  plan.copy = direction;
+  return plan;
+}
+
+}  // namespace
+
+Plan fma_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
+  const int64_t chains = schedule.family == "packed" ? parameter(schedule, "TILE_ROWS") *
+                                                           parameter(schedule, "TILE_VECTORS")
+                                                     : tiled_chains;
+  Plan plan = chains_plan(shape.at(0), real_bytes(schedule), lanes_of(schedule), chains,
+                          device.compute_units);
+  plan.launches[0].kernel += "_" + schedule.family;
+  return plan;
+}
+
+Plan fma_library_plan(const Case& what, const DeviceClaims& device) {
+  const int64_t bytes = real_bytes_of(what.precision);
+  Plan plan = chains_plan(what.shape.at(0), bytes, library_vector_bytes / bytes, library_chains,
+                          device.compute_units);
+  Launch& call = plan.launches[0];
+  call.arguments.insert(call.arguments.begin() + 1, number(call.groups));
+  return plan;
+}
+
+// Every count here is a power of two, and a group's rows are a multiple of 8.
+Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
+  const int64_t count = shape.at(0) * floats_in_mib;
+  const int64_t lanes = lanes_of(schedule);
+  const int64_t together = schedule.family == "packed" ? 1 : 4;
+  const int64_t row = lanes * together;
+  const auto share = static_cast<uint64_t>(count / (groups_for_unit * device.compute_units));
+  const int64_t part =
+      std::clamp(static_cast<int64_t>(std::bit_floor(share)), 8 * row, floats_in_mib);
+  const int64_t rows = part / row;
+  const auto shift = [](int64_t power) { return std::countr_zero(static_cast<uint64_t>(power)); };
+
+  Plan plan;
+  const Argument values =
+      plan.add(Role::input, count,
+               fill_with([group = shift(part), line = shift(row), lane = shift(together),
+                          lanes](int64_t at) {
+                 return static_cast<double>((at >> line & 7) +
+                                            (((at >> group) + (at >> lane & (lanes - 1))) & 7) + 1);
+               }));
+  const Argument sums =
+      plan.add(Role::output, count / part * lanes, fill_with([=](int64_t at) {
+                 const int64_t own = (at / lanes + at % lanes) & 7;
+                 return static_cast<double>(together * rows) * (4.5 + static_cast<double>(own));
+               }));
+  plan.launches = {{"memory_" + schedule.family, {number(rows), values, sums}, count / part}};
+  plan.split = fmt::format("groups={}", count / part);
+  return plan;
+}
+
+Plan upload_plan(const Shape& shape, const Schedule& /*schedule*/, const DeviceClaims& /*device*/) {
+  return copy_plan(shape, Copy::to_device);
+}
+
+Plan download_plan(const Shape& shape, const Schedule& /*schedule*/,
+                   const DeviceClaims& /*device*/) {
+  return copy_plan(shape, Copy::to_host);
+}
+
+Plan launch_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& /*device*/) {
+  Plan plan;
+  const Argument marks =
+      plan.add(Role::output, shape.at(0),
+               fill_with([](int64_t group) { return static_cast<double>(1 + group); }));
+  plan.launches = {{"launch_" + schedule.family, {number(1), marks}, shape.at(0)}};
+  return plan;
+}
+
+}  // namespace flopcheck::probes
