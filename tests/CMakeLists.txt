@@ -9,6 +9,8 @@ flopcheck_executable(unit_tests ${unit_tests} backends/plugin_header.c)
 target_link_libraries(unit_tests PRIVATE flopcheck_workloads flopcheck_verdict flopcheck_report
   GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+# The dialect's macros must not reach the other tests.
+set_source_files_properties(kernels/gates_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # They compile three times as fast.
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests)

@@ -71,7 +71,7 @@ void DeviceMeter::run_round(ControlClient& control, const ControlRun& host, doub
                             const Announce& announce) {
   const std::string label = device_label(device_.device);
   if (!pilot_ && live_cases() > 0 && now_s() < end_s) {
-    announce(label + "  probing");
+    announce(label + "  pilot");
     run_pilot(control, host);
   }
   for (Result& result : device_.results) {

@@ -16,59 +16,76 @@ namespace flopcheck {
 namespace {
 
 constexpr int slices = 3;
+// The host's speed drifts, so there the schedules take several turns.
+constexpr int host_rounds = 5;
 
-std::vector<Schedule> read_schedules(const std::string& path, const Device& device) {
-  const auto text = read_file(path);
-  if (!text) throw UsageError("cannot read " + path);
+// Those of the file that are for this kind of device, its vectors and this precision.
+std::vector<Schedule> suitable(const std::string& table, const Device& device, const Case& what) {
   std::vector<Schedule> schedules;
-  for (const std::string& line : split(*text, "\n")) {
+  for (const std::string& line : split(table, "\n")) {
     if (line.starts_with('#')) continue;
     const Schedule schedule = parse_schedule(line);
-    if ((schedule.family == "packed") == (device.vector_width > 0)) schedules.push_back(schedule);
+    const int64_t bytes = real_bytes(schedule);
+    const int64_t width =
+        schedule.family == "packed" ? parameter(schedule, "VECTOR_WIDTH") * bytes / 4 : 0;
+    if (width == device.vector_width && bytes == real_bytes_of(what.precision))
+      schedules.push_back(schedule);
   }
   return schedules;
 }
 
+void print_row(const Device& device, const Schedule& schedule, const Result& result) {
+  const Case& what = result.what;
+  const auto ranked = rank_schedules(device, workload_of(what).product(what.shape), what.precision);
+  const bool chosen = !ranked.empty() && ranked.front()->name == schedule.name;
+  const auto estimate = estimate_of(result);
+  fmt::print("{}",
+             csv_record({escape_cell(device.id), case_text(what), escape_cell(schedule.name),
+                         chosen ? "yes" : "no", std::string(info(result.outcome).status),
+                         estimate ? number_text(estimate->value) : "", interval_text(estimate, ""),
+                         escape_cell(result.preparation.schedule + result.detail)}));
+  std::fflush(stdout);
+}
+
 // False after a fault.
 bool sweep_case(const Device& device, const Case& what, const std::vector<Schedule>& schedules) {
-  const auto ranked = rank_schedules(device, workload_of(what).product(what.shape));
   std::optional<WorkerClient> worker;
-  bool healthy = true;
-  for (const Schedule& schedule : schedules) {
-    DeviceRun run{device};
-    Result result{what, portable};
-    try {
-      if (!worker) worker.emplace(WorkerOptions{}).open(device);
-      result.preparation = worker->prepare(what, portable, schedule_line(schedule));
-      measure_round(*worker, nullptr, settle(*worker, warm_up(*worker, 0)), slices, run, result);
-    } catch (const Setback& setback) {
-      result.outcome = setback.outcome();
-      result.detail = setback.what();
-      healthy = healthy && !is_fault(result.outcome);
-      worker.reset();
+  std::vector<Result> results(schedules.size(), Result{what, portable});
+  for (int rounds_left = device.type == "cpu" ? host_rounds : 1; rounds_left-- > 0;) {
+    for (size_t i = 0; i < schedules.size(); ++i) {
+      Result& result = results[i];
+      try {
+        if (!worker) worker.emplace(WorkerOptions{}).open(device);
+        if (result.outcome == Outcome::ok) {
+          DeviceRun run{device};
+          result.preparation = worker->prepare(what, portable, schedule_line(schedules[i]));
+          measure_round(*worker, nullptr, settle(*worker, warm_up(*worker, 0)), slices, run,
+                        result);
+        }
+      } catch (const Setback& setback) {
+        result.outcome = setback.outcome();
+        result.detail = setback.what();
+        worker.reset();
+      }
+      if (rounds_left == 0) print_row(device, schedules[i], result);
     }
-    const auto estimate = estimate_of(result);
-    const bool chosen = !ranked.empty() && ranked.front()->name == schedule.name;
-    fmt::print("{}",
-               csv_record({escape_cell(device.id), case_text(what), escape_cell(schedule.name),
-                           chosen ? "yes" : "no", std::string(info(result.outcome).status),
-                           estimate ? number_text(estimate->value) : "",
-                           escape_cell(result.preparation.schedule + result.detail)}));
-    std::fflush(stdout);
   }
-  return healthy;
+  return std::ranges::none_of(results, is_fault, &Result::outcome);
 }
 
 int sweep(const Strings& words) {
   if (words.size() < 4) throw UsageError("it takes BACKEND PATTERN SCHEDULES_FILE CASE...");
+  const auto table = read_file(words[2]);
+  if (!table) throw UsageError("cannot read " + words[2]);
   const std::vector<Device> devices = find_devices(words[0], words[1]);
-  fmt::print("{}",
-             csv_record({"device_id", "case", "schedule", "chosen", "status", "gflops", "detail"}));
+  fmt::print("{}", csv_record({"device_id", "case", "schedule", "chosen", "status", "gflops",
+                               "interval", "detail"}));
   bool healthy = true;
   for (const Device& device : devices) {
-    const std::vector<Schedule> schedules = read_schedules(words[2], device);
-    for (size_t i = 3; i < words.size(); ++i)
-      healthy = sweep_case(device, parse_case(words[i]), schedules) && healthy;
+    for (size_t i = 3; i < words.size(); ++i) {
+      const Case what = parse_case(words[i]);
+      healthy = sweep_case(device, what, suitable(*table, device, what)) && healthy;
+    }
   }
   return healthy ? exit_healthy : exit_fault;
 }

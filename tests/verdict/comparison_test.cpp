@@ -42,6 +42,26 @@ TEST(Comparison, FindsALossOfFifteenPercent) {
   EXPECT_GE(regressions(100, 10, 0.85), 95);
 }
 
+TEST(Comparison, CallsAProbeSlowerOnlyAtAHalving) {
+  const auto change = [](const char* workload, const char* unit, double after) {
+    std::mt19937 random(5);
+    const auto run_with = [&](double value) {
+      flopcheck::Run run = simulated_run(3, 1, random);
+      run.devices[0].results.push_back({.what = {workload, {1}},
+                                        .implementation = portable,
+                                        .unit = unit,
+                                        .rounds = {3, {{value}}}});
+      return run;
+    };
+    const Comparison comparison = compare_runs({run_with(10)}, run_with(after), {});
+    return std::ranges::find(comparison.series, Case{workload, {1}}, &SeriesChange::what)->change;
+  };
+  EXPECT_EQ(change("memory", "GB/s", 7), Change::inconclusive);
+  EXPECT_EQ(change("memory", "GB/s", 4), Change::slower);
+  EXPECT_EQ(change("launch", "us", 4), Change::faster);
+  EXPECT_EQ(change("launch", "us", 25), Change::slower);
+}
+
 TEST(Model, IsTheSameAcrossADriversVersions) {
   const auto model = [](const char* driver, const char* name) {
     return model_of({{driver, "", name, "cpu"}});

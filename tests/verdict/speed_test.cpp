@@ -73,6 +73,24 @@ TEST(Speed, JudgesTheDeviceThatAProgramGetsFirst) {
   EXPECT_EQ(speed_findings({cuda_card, pocl}), "default-device-slow note");
 }
 
+TEST(Speed, NamesALibraryOnlyIfItIsFarBehindOnALargeProduct) {
+  const auto named = [](int64_t size, const Numbers& library_rounds) {
+    const Case what{"gemm", {size, size, size}};
+    flopcheck::Run run{.control = {.threads = 2, .cpu_shares = {1}}};
+    DeviceRun& host =
+        run.devices.emplace_back(DeviceRun{.verified = true, .runs_on = RunsOn::host});
+    host.device.backend = "cpu";
+    host.results = {{.what = what, .implementation = portable, .rounds = {{{200}}}},
+                    {.what = what, .implementation = "openblas"}};
+    for (const double rate : library_rounds) host.results[1].rounds.push_back({{rate}});
+    judge(run, {});
+    return std::ranges::count(run.findings, "library-slow", &Finding::code);
+  };
+  EXPECT_EQ(named(1024, {50, 52, 51}), 1);
+  EXPECT_EQ(named(1024, {50, 130, 51}), 0);
+  EXPECT_EQ(named(64, {50, 52, 51}), 0);
+}
+
 TEST(Pocl, WhoseCompilerDoesNotKnowTheCpuIsNamed) {
   EXPECT_EQ(
       speed_findings({{"opencl", "pocl", "cpu", "cpu", 1, "error: unknown target CPU 'generic'"}}),

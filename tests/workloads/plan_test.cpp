@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "bench/workloads/blocking.hpp"
 #include "bench/workloads/fit.hpp"
 #include "bench/workloads/suite.hpp"
 #include "bench/workloads/workload.hpp"
@@ -72,13 +73,46 @@ TEST(Schedules, GiveEveryThreadOfACpuWork) {
   }
 }
 
+TEST(Blocks, CoverAnyProductAndKeepTheirPartOfBInTheCache) {
+  std::mt19937 random(3);
+  const auto size = [&] { return static_cast<int64_t>(1 + random() % (2U << random() % 14)); };
+  for (int trial = 0; trial < 600; ++trial) {
+    DeviceClaims device = small_cpu;
+    device.compute_units = 1 + random() % 16;
+    device.vector_width = 4U << random() % 3;
+    const Product product{size(), size(), size()};
+    const Schedule& schedule = *rank_schedules(device, product, trial % 2 ? "f32" : "f64").at(0);
+    const Blocking block = block_plain_product(schedule, device, product);
+    SCOPED_TRACE(shape_text({product.rows, product.cols, product.depth}) + " " + schedule.name);
+    ASSERT_EQ(block.groups,
+              divide_up(product.rows, block.rows) * divide_up(product.cols, block.cols));
+    ASSERT_EQ(block.cols % parameter(schedule, "VECTOR_WIDTH"), 0);
+    ASSERT_GT(block.depth, 0);
+    ASSERT_LE(block.depth * block.kept_cols * real_bytes(schedule),
+              2 * 1024 * parameter(schedule, "BLOCK_KIB"));
+  }
+}
+
+TEST(Probes, HaveADefaultSizeAndTheirOwnUnits) {
+  EXPECT_EQ(case_text(parse_case("fma:f64")), "fma:1024:f64");
+  EXPECT_EQ(operation_count(parse_case("fma:3")), 3 * 2 * 1048576);
+  const auto rate = [](const char* text) {
+    const Case what = parse_case(text);
+    return number_text(rate_of(what, demand_of(what), 1e-3)) + " " + unit_of(what);
+  };
+  EXPECT_EQ(rate("fma:100"), "210 GFLOP/s");
+  EXPECT_EQ(rate("memory"), "134 GB/s");
+  EXPECT_EQ(rate("upload:1"), "1.05 GB/s");
+  EXPECT_EQ(rate("launch"), "1000 us");
+}
+
 TEST(Plans, FillTheSameValuesInPiecesAsInOne) {
   std::mt19937 random(2);
   for (const DeviceClaims& device : {small_cpu, large_gpu}) {
     for (const BufferPlan& buffer : plan_for(device, parse_case("lstm:3x21x19")).buffers) {
       if (buffer.role != Role::input) continue;
-      std::vector<float> whole(buffer.elements);
-      std::vector<float> pieces(buffer.elements);
+      std::vector<double> whole(buffer.elements);
+      std::vector<double> pieces(buffer.elements);
       buffer.fill(0, whole);
       for (size_t at = 0, size = 0; at < pieces.size(); at += size) {
         size = std::min<size_t>(1 + random() % 100, pieces.size() - at);

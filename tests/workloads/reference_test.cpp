@@ -15,8 +15,9 @@ namespace {
 using Floats = std::vector<float>;
 
 // The outputs stand one after the other in `values`.
-Verification check(const Checker& checker, const Floats& values, size_t outputs = 1) {
-  return checker([&](size_t output, int64_t offset, std::span<float> to) {
+template <typename Values>
+Verification check(const Checker& checker, const Values& values, size_t outputs = 1) {
+  return checker([&](size_t output, int64_t offset, std::span<double> to) {
     std::copy_n(&values.at(output * values.size() / outputs + offset), to.size(), to.begin());
   });
 }
@@ -28,13 +29,16 @@ float to_tf32(float value) {
 // In order and without FMA, which is the least accurate way that a right driver might sum.
 Floats multiply(const Shape& shape, bool as_tf32 = false) {
   const auto [m, n, k] = gemm::product(shape);
-  const auto input = [&](float value) { return as_tf32 ? to_tf32(value) : value; };
+  const gemm::Operands at(4);
+  const auto input = [&](double value) {
+    return as_tf32 ? to_tf32(static_cast<float>(value)) : static_cast<float>(value);
+  };
   Floats b(k * n);
-  for (int64_t i = 0; i < k * n; ++i) b[i] = input(gemm::b[i]);
+  for (int64_t i = 0; i < k * n; ++i) b[i] = input(at.b[i]);
   Floats c(m * n);
   for (int64_t row = 0; row < m; ++row) {
     for (int64_t depth = 0; depth < k; ++depth) {
-      const float a = input(gemm::a[row * k + depth]);
+      const float a = input(at.a[row * k + depth]);
       for (int64_t col = 0; col < n; ++col) c[row * n + col] += a * b[depth * n + col];
     }
   }
@@ -98,6 +102,23 @@ TEST(GemmReference, GivesEachPrecisionItsOwnLimit) {
   EXPECT_EQ(check(gemm::reference(shape, "bf16"), c).outcome, Outcome::ok);
   for (float& value : c) value *= 1.01F;
   EXPECT_EQ(check(gemm::reference(shape, "bf16"), c).outcome, Outcome::wrong_result);
+}
+
+TEST(GemmReference, RejectsSinglePrecisionPassedOffAsDouble) {
+  const gemm::Operands at(8);
+  for (const Shape& shape : {Shape{9, 7, 300}, Shape{300, 260, 250}}) {
+    const auto [m, n, k] = gemm::product(shape);
+    std::vector<double> b(k * n);
+    fill_from(at.b)(0, b);
+    std::vector<double> c(m * n);
+    for (int64_t i = 0; i < m * k; ++i) {
+      const double a = at.a[i];
+      for (int64_t col = 0; col < n; ++col) c[i / k * n + col] += a * b[i % k * n + col];
+    }
+    const Checker checker = gemm::reference(shape, "f64");
+    EXPECT_EQ(check(checker, c).outcome, Outcome::ok);
+    EXPECT_EQ(check(checker, Floats(c.begin(), c.end())).outcome, Outcome::wrong_result);
+  }
 }
 
 TEST(GemmReference, NeverRejectsARightAnswerWithFewElements) {
