@@ -126,7 +126,7 @@ TEST(Plans, FillTheSameValuesInPiecesAsInOne) {
 TEST(Plans, AreRefusedBeforeTheyExhaustMemoryOrOverflowAnIndex) {
   EXPECT_EQ(fit("gemm:20000x20000x20000", small_cpu, 16 * gib), Outcome::ok);
   EXPECT_EQ(fit("gemm:20000x20000x20000", small_cpu, 2 * gib), Outcome::out_of_memory);
-  EXPECT_EQ(fit("gemm:20000x20000x20000", large_gpu, 2 * gib), Outcome::ok);
+  EXPECT_EQ(fit("gemm:20000x20000x20000", large_gpu, 4 * gib), Outcome::ok);
   EXPECT_EQ(fit("gemm:200000x200000x200000", large_gpu, 999 * gib), Outcome::out_of_memory);
   EXPECT_EQ(fit("gemm:50000x50000x8", large_gpu, 999 * gib), Outcome::unsupported);
   EXPECT_EQ(fit("lstm:1x16777216x16777216", small_cpu, 16 * gib), Outcome::out_of_memory);

@@ -139,12 +139,12 @@ TEST(LstmReference, MatchesPyTorchAndRejectsAChangedValue) {
     std::istringstream numbers(line);
     Shape shape(3);
     numbers >> shape[0] >> shape[1] >> shape[2];
-    Floats outputs(2 * shape[0] * shape[2]);
-    for (float& value : outputs) numbers >> value;
+    std::vector<double> outputs(2 * shape[0] * shape[2]);
+    for (double& value : outputs) numbers >> value;
     ASSERT_TRUE(numbers);
     const Checker checker = lstm::reference(shape);
-    EXPECT_LT(check(checker, outputs, 2).error.value_or(1), 1e-8) << shape_text(shape);
-    outputs.back() += 1e-4F;
+    EXPECT_LT(check(checker, outputs, 2).error.value_or(1), 1e-10) << shape_text(shape);
+    outputs.back() += 1e-4;
     EXPECT_EQ(check(checker, outputs, 2).outcome, Outcome::wrong_result) << shape_text(shape);
     ++shapes;
   }
