@@ -55,11 +55,12 @@
 #define UNROLL PRAGMA(unroll)
 #define UNROLL_BY(count) PRAGMA(unroll count)
 #define EXP(x) exp(x)
-// pocl ignores prefetch(), and compiles for the CPU directly.
-#if defined(__x86_64__) || defined(__aarch64__)
+// pocl ignores prefetch(), and Intel's CPU runtime, known by its extension, makes it a call that
+// spills every register. Both compile for the CPU directly.
+#if defined(__x86_64__) || defined(__aarch64__) || defined(cl_intel_vec_len_hint)
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 2)
 #else
-#define PREFETCH(address) prefetch(address, 1)
+#define PREFETCH(address) (void)(address)
 #endif
 typedef JOIN(REAL_TYPE, 4) Quad;
 
