@@ -6,6 +6,8 @@ import pytest
 from harness import BUILD, conformance, execute, fake_gpu, faulty, need, schedules, vendors
 
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
+# Each case of the list runs twice.
+GEMMS, LSTMS = 56, 24
 
 
 def none_refused(lines, count):
@@ -13,31 +15,45 @@ def none_refused(lines, count):
 
 
 @pytest.mark.parametrize(
-    "isa, flag, schedule",
-    [
-        ("baseline", "processor", "packed-6x8"),
-        ("avx2", "avx2", "packed-6x16"),
-        ("avx512", "avx512vl", "packed-8x32"),
-    ],
+    "isa, flag, floats",
+    [("baseline", "processor", 4), ("avx2", "avx2", 8), ("avx512", "avx512vl", 16)],
 )
-def test_cpu_plugin_and_eigen(isa, flag, schedule):
+def test_cpu_plugin_and_eigen(isa, flag, floats):
     if flag not in CPU_FLAGS:
         pytest.skip(f"this CPU has no {isa}")
-    lines = conformance("cpu", "cpu", schedule, "eigen", env={"FLOPCHECK_CPU_ISA": isa})
-    assert none_refused(lines, 2)
+    variants = [f"packed-f32x{floats}", f"packed-f64x{floats // 2}", "eigen"]
+    assert none_refused(conformance("cpu", "cpu", *variants, env={"FLOPCHECK_CPU_ISA": isa}), 3)
 
 
-def test_openblas():
-    need(list(Path("/usr/lib").glob("*/libopenblas.so.0")), "OpenBLAS")
-    assert " 44 right, 0 wrong" in conformance("cpu", "cpu", "openblas")[0]
+@pytest.mark.parametrize(
+    "variant, file, right",
+    [
+        ("openblas", "libopenblas.so.0", GEMMS),
+        ("openblas:f64", "libopenblas.so.0", GEMMS),
+        ("onednn", "libdnnl.so.*", GEMMS + LSTMS),
+        ("onednn-matmul", "libdnnl.so.*", GEMMS),
+    ],
+)
+@pytest.mark.slow
+def test_a_cpu_library(variant, file, right):
+    need(list(Path("/usr/lib").glob(f"*/{file}")), file)
+    assert f" {right} right, 0 wrong" in conformance("cpu", "cpu", variant)[0]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("driver", ["pocl", "intel-cpu"])
-@pytest.mark.parametrize("family", ["packed", "tiled"])
-def test_opencl_on_the_cpu(tmp_path, driver, family):
-    lines = conformance("opencl", driver, *schedules(family), env=vendors(tmp_path, driver))
-    assert none_refused(lines, len(schedules(family)))
+def test_packed_kernels_through_opencl(tmp_path, driver):
+    """By default the list takes each width that the device has vectors for."""
+    lines = conformance("opencl", driver, env=vendors(tmp_path, driver))
+    assert all(line.endswith(" 0 wrong, 0 refused") for line in lines)
+    assert {line.split()[2] for line in lines if "packed" in line} == {"f32:", "f64:"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("driver", ["pocl", "intel-cpu"])
+def test_tiled_kernels_through_opencl(tmp_path, driver):
+    lines = conformance("opencl", driver, *schedules("tiled"), env=vendors(tmp_path, driver))
+    assert none_refused(lines, len(schedules("tiled")))
 
 
 @pytest.mark.slow
@@ -50,6 +66,7 @@ def test_rusticl(tmp_path):
 @pytest.mark.parametrize("schedule", schedules(("packed", "tiled")))
 def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
     env = {**vendors(tmp_path, "oclgrind"), "OCLGRIND_DATA_RACES": "1", "OCLGRIND_CHECK_API": "1"}
+    env["OCLGRIND_LOCAL_MEM_SIZE"] = 49152
     assert none_refused(conformance("opencl", "oclgrind", schedule, "--small", env=env), 1)
 
 
@@ -62,8 +79,8 @@ def test_cuda_plugin_through_the_test_driver():
 @pytest.mark.parametrize("fault", ["wrong", "overrun", "no-work"])
 @pytest.mark.slow
 def test_the_list_fails_a_faulty_plugin(fault):
-    done = execute(
-        [BUILD / "bin/flopcheck-conformance", "faulty", "test", "--small"], faulty(fault)
-    )
+    # The faults are written as floats.
+    command = [BUILD / "bin/flopcheck-conformance", "faulty", "test", "portable", "--small"]
+    done = execute(command, faulty(fault))
     assert done.returncode == 1
     assert "in all: 0 right" in done.stdout

@@ -49,7 +49,7 @@ def test_no_kernel_spills(tmp_path, schedule, architecture):
     report = run(
         "ptxas", "-v", f"-arch={architecture}", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin"
     )
-    assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 12, report
+    assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 21, report
 
 
 def test_the_main_loop_has_wide_loads_and_fma():
@@ -58,6 +58,15 @@ def test_the_main_loop_has_wide_loads_and_fma():
     assert loop.count("fma.rn.f32") == 8 * 8 * 8
     assert re.findall(r"ld\.shared(\S*)", loop) == [".v4.f32"] * (8 * 4)
     assert loop.count("ld.global.nc.v4.f32") == 2
+
+
+def test_the_fma_probe_is_a_loop_of_nothing_but_fma():
+    kernel = ptx_of("tiled-128x128").split(".entry fma_tiled")[1].split(".entry")[0]
+    loops = re.findall(r"^(\$L\w+):\n((?:[^$]|\$(?!L\w+:))*?)bra\s+\1;", kernel, re.MULTILINE)
+    assert loops
+    for _, body in loops:
+        assert body.count("fma.rn.f32") in (16, 32, 64, 128, 256)
+        assert not re.search(r"\b(ld|st)\.", body)
 
 
 def test_the_ptx_check_assembles_with_its_added_name(tmp_path):
@@ -109,7 +118,7 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
     swept = {
         row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"
     }
-    assert swept > set(schedules("tiled")) and "tiled-128x256x8" in swept
+    assert swept > {name for name in schedules("tiled") if "f64" not in name} | {"tiled-128x64x8"}
 
 
 # The entry point is private to NVIDIA's driver, but it needs no GPU.
@@ -134,4 +143,5 @@ def test_nvidias_opencl_compiler_keeps_the_tile_in_registers(schedule):
     source = "".join(file.read_text() for file in files)
     ptx = execute([sys.executable, "-c", COMPILE_OPENCL, compiler, options], input=source).stdout
     assert ".entry lstm_tiled" in ptx, ptx
-    assert "ld.shared.v4" in ptx and "fma.rn.f32" in ptx and ".local" not in ptx
+    wanted = ["ld.shared.v2.f64", "fma.rn.f64"] if "f64" in schedule else ["ld.shared.v4", "fma.rn"]
+    assert all(part in ptx for part in wanted) and ".local" not in ptx

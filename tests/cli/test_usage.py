@@ -11,7 +11,7 @@ from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
     [
         ("--case gemm", "no shape"),
         ("--case gemm:4x4", "needs 3 sizes"),
-        ("--case gemm:4x4x4x4", "gemm:MxNxK or lstm:BxIxH"),
+        ("--case gemm:4x4x4x4", "gemm:MxNxK, lstm:BxIxH, fma:N"),
         ("--case gemm:4xx4", "'' is not a whole number"),
         ("--case gemm:4x1e3x4", "'1e3' is not a whole number"),
         ("--case gemm:0x4x4", "zero"),
@@ -75,7 +75,7 @@ def test_is_refused_before_any_device_is_opened(tmp_path, arguments, words):
 
 def test_an_instruction_set_can_be_forced_and_must_exist():
     report = Report(*BRIEF_CPU, env={"FLOPCHECK_CPU_ISA": "baseline"})
-    assert report["results"][0]["schedule"].startswith("packed-6x8 ")
+    assert report["results"][0]["schedule"].startswith("packed-f32x4 ")
     done = flopcheck(*BRIEF_CPU, env={"FLOPCHECK_CPU_ISA": "mmx"})
     assert done.returncode == 2
     assert "'mmx'" in done.stderr and "baseline" in done.stderr

@@ -1,7 +1,8 @@
 // flopcheck-sweep BACKEND PATTERN SCHEDULES_FILE CASE...
 //
 // Times each schedule of a file such as kernels/candidates.txt on each case, verified like any
-// measurement, and prints CSV. `chosen` marks the schedule that a run would use.
+// measurement, and prints CSV. `chosen` marks the schedule that a run would use. On a CPU, go by
+// `to_control`: the speed over the control's, which cancels the host's drift.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -39,19 +40,25 @@ void print_row(const Device& device, const Schedule& schedule, const Result& res
   const auto ranked = rank_schedules(device, workload_of(what).product(what.shape), what.precision);
   const bool chosen = !ranked.empty() && ranked.front()->name == schedule.name;
   const auto estimate = estimate_of(result);
-  fmt::print("{}",
-             csv_record({escape_cell(device.id), case_text(what), escape_cell(schedule.name),
-                         chosen ? "yes" : "no", std::string(info(result.outcome).status),
-                         estimate ? number_text(estimate->value) : "", interval_text(estimate, ""),
-                         escape_cell(result.preparation.schedule + result.detail)}));
+  const Numbers relative = estimate ? relative_round_rates(result) : Numbers();
+  const auto steady =
+      relative.empty() ? std::nullopt : std::optional(estimate_from_rounds(relative));
+  fmt::print("{}", csv_record({escape_cell(device.id), case_text(what), escape_cell(schedule.name),
+                               chosen ? "yes" : "no", std::string(info(result.outcome).status),
+                               estimate ? number_text(estimate->value) : "",
+                               steady ? number_text(steady->value) : "", interval_text(steady, ""),
+                               escape_cell(result.preparation.schedule + result.detail)}));
   std::fflush(stdout);
 }
 
 // False after a fault.
 bool sweep_case(const Device& device, const Case& what, const std::vector<Schedule>& schedules) {
   std::optional<WorkerClient> worker;
+  ControlRun host;
+  std::optional<ControlClient> control;
+  if (device.type == "cpu") control.emplace(host, WorkerOptions{}.timeout_s);
   std::vector<Result> results(schedules.size(), Result{what, portable});
-  for (int rounds_left = device.type == "cpu" ? host_rounds : 1; rounds_left-- > 0;) {
+  for (int rounds_left = control ? host_rounds : 1; rounds_left-- > 0;) {
     for (size_t i = 0; i < schedules.size(); ++i) {
       Result& result = results[i];
       try {
@@ -59,8 +66,8 @@ bool sweep_case(const Device& device, const Case& what, const std::vector<Schedu
         if (result.outcome == Outcome::ok) {
           DeviceRun run{device};
           result.preparation = worker->prepare(what, portable, schedule_line(schedules[i]));
-          measure_round(*worker, nullptr, settle(*worker, warm_up(*worker, 0)), slices, run,
-                        result);
+          measure_round(*worker, control ? &*control : nullptr,
+                        settle(*worker, warm_up(*worker, 0)), slices, run, result);
         }
       } catch (const Setback& setback) {
         result.outcome = setback.outcome();
@@ -79,7 +86,7 @@ int sweep(const Strings& words) {
   if (!table) throw UsageError("cannot read " + words[2]);
   const std::vector<Device> devices = find_devices(words[0], words[1]);
   fmt::print("{}", csv_record({"device_id", "case", "schedule", "chosen", "status", "gflops",
-                               "interval", "detail"}));
+                               "to_control", "interval", "detail"}));
   bool healthy = true;
   for (const Device& device : devices) {
     for (size_t i = 3; i < words.size(); ++i) {
