@@ -13,6 +13,8 @@ option(FLOPCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(FLOPCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FLOPCHECK_OPENCL "Build the OpenCL plugin if its headers and loader are found" ON)
 option(FLOPCHECK_CUDA "Build the CUDA plugin if nvcc is found" ON)
+set(FLOPCHECK_BUNDLE_FROM "" CACHE PATH
+  "Install the C++ runtime and Google Benchmark from this folder, for a copy that runs anywhere")
 
 include(cmake/targets.cmake)
 
@@ -27,6 +29,7 @@ find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRE
 add_subdirectory(kernels)
 add_subdirectory(backends)
 add_subdirectory(bench)
+include(cmake/packages.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

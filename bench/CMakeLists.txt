@@ -3,6 +3,10 @@ flopcheck_generate(built_backends.inc "${backends}")
 add_compile_definitions(FLOPCHECK_VERSION="${PROJECT_VERSION}"
   FLOPCHECK_PARTS_DIR="${FLOPCHECK_PARTS_DIR}")
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/html/style.css)
+file(READ report/html/style.css style_sheet)
+flopcheck_generate(style_sheet.inc "R\"css(${style_sheet})css\"\n")
+
 # A static library of every source file in one folder and below it.
 function(folder_library folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -12,7 +16,7 @@ function(folder_library folder)
 endfunction()
 
 # fmt is header-only because workers and plugins may not load the system's C++ runtime.
-folder_library(model fmt::fmt-header-only nlohmann_json::nlohmann_json)
+folder_library(model fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads)
 target_include_directories(flopcheck_model SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 folder_library(facts flopcheck_model)
 folder_library(workloads flopcheck_facts Eigen3::Eigen Threads::Threads)
@@ -47,3 +51,19 @@ flopcheck_prefer_bundled(flopcheck)
 flopcheck_install(flopcheck bin)
 get_property(plugins GLOBAL PROPERTY FLOPCHECK_PLUGIN_TARGETS)
 add_dependencies(flopcheck flopcheck-worker flopcheck-control flopcheck-scout ${plugins})
+
+# A cross-compiled copy cannot run here, and goes without.
+if(NOT CMAKE_CROSSCOMPILING)
+  flopcheck_executable(flopcheck-manual manual/main.cpp)
+  target_link_libraries(flopcheck-manual PRIVATE flopcheck_cli)
+  target_compile_options(flopcheck-manual PRIVATE -O0)
+  set(manual ${CMAKE_CURRENT_BINARY_DIR})
+  add_custom_command(OUTPUT flopcheck.1 flopcheck.bash _flopcheck
+    COMMAND flopcheck-manual ${manual} DEPENDS flopcheck-manual VERBATIM)
+  add_custom_target(manual_files DEPENDS flopcheck.1)
+  add_dependencies(flopcheck manual_files)
+  install(FILES ${manual}/flopcheck.1 DESTINATION share/man/man1)
+  install(FILES ${manual}/flopcheck.bash DESTINATION share/bash-completion/completions
+    RENAME flopcheck)
+  install(FILES ${manual}/_flopcheck DESTINATION share/zsh/vendor-completions)
+endif()

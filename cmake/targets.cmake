@@ -54,7 +54,10 @@ endfunction()
 # workers as LD_LIBRARY_PATH would. The older kind of tag also covers what those libraries need.
 function(flopcheck_prefer_bundled target)
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bundled"
-    INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+    BUILD_WITH_INSTALL_RPATH ON)
+  if(NOT FLOPCHECK_BUNDLE_FROM)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
   target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
 endfunction()
 

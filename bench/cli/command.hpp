@@ -16,7 +16,8 @@ struct Option {
   std::string value;  // What its value is called; empty for a flag.
   std::string help;
   bool repeatable = false;
-  bool for_eval = false;  // A shell runs the output, so any failure must print a line that fails.
+  bool for_eval = false;   // A shell runs the output, so any failure must print a line that fails.
+  std::string short_name;  // "-o"
 };
 
 inline constexpr const char* failing_shell_line = "false\n";
@@ -60,6 +61,19 @@ Command devices_command();
 Command doctor_command();
 Command compare_command();
 Command pick_command();
+Command export_command();
+Command report_command();
+Command history_command();
+Command fleet_command();
+
+// The first is what bare `flopcheck` does.
+inline std::vector<Command> all_commands() {
+  return {run_command(),    devices_command(), doctor_command(),  compare_command(), pick_command(),
+          export_command(), report_command(),  history_command(), fleet_command()};
+}
+
+inline constexpr const char* exit_codes_help =
+    "Exit codes: 0 healthy, 1 fault, 2 bad usage or output, 3 inconclusive, 128+N signal N.";
 
 inline const Option json_option{"--json", "", "Print one JSON document instead of the table"};
 inline const Option timeout_option{

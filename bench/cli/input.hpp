@@ -4,6 +4,8 @@
 #include <fstream>
 #include <string>
 
+#include "bench/cli/command.hpp"
+#include "bench/model/archive.hpp"
 #include "bench/model/results/selection.hpp"
 
 namespace flopcheck {
@@ -22,7 +24,16 @@ class InputFile {
 // of the host.
 ChosenRuns read_results_file(const std::string& path, const RunChoice& choice);
 
-// "a, b, c and 20 more"
-std::string some_of(const Strings& names);
+// Every run in these files and folders. A file that was found in a folder and cannot be read gives
+// a finding, so that one damaged host does not hide the others. Any other gives a UsageError.
+Archive read_archive(const Strings& paths, std::vector<Finding>& findings);
+
+inline const std::string archive_operands = "RESULTS.csv|FOLDER...";
+
+// Those of --host, or all. The oldest first.
+std::vector<size_t> chosen_runs(const Archive& archive, const Arguments& arguments);
+
+// Throws a UsageError if the output is one of the inputs, which it would destroy.
+void require_other_file(const std::string& output, const Strings& inputs);
 
 }  // namespace flopcheck

@@ -35,9 +35,7 @@ int main(int argc, char** argv) {
   reserve_standard_streams();
   catch_signals();
   try {
-    return dispatch(
-        {run_command(), devices_command(), doctor_command(), compare_command(), pick_command()},
-        Strings(argv + 1, argv + argc), version_text());
+    return dispatch(all_commands(), Strings(argv + 1, argv + argc), version_text());
   } catch (const Interrupted& interrupted) {
     return exit_signal + interrupted.signal;
   } catch (const std::exception& error) {

@@ -12,9 +12,6 @@ namespace {
 // A week, which also keeps every sum of times far from overflow.
 constexpr double max_seconds = 604800;
 
-constexpr const char* exit_codes_help =
-    "Exit codes: 0 healthy, 1 fault, 2 bad usage or output, 3 inconclusive, 128+N signal N.";
-
 std::string overview(const std::vector<Command>& commands) {
   std::string text = "\nCommands (`flopcheck COMMAND --help` lists the options of each):\n";
   for (const Command& command : commands)
@@ -40,7 +37,9 @@ void add_options(CLI::App& parser, const Command& command) {
       parser.add_flag(option.name, option.help)->disable_flag_override();
       continue;
     }
-    parser.add_option(option.name, option.help)
+    parser
+        .add_option((option.short_name.empty() ? "" : option.short_name + ",") + option.name,
+                    option.help)
         ->type_name(option.value)
         ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   }

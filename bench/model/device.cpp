@@ -92,6 +92,22 @@ bool same_card(const Device& one, const Device& other, const Inventory& inventor
          card_of(one, inventory) == card_of(other, inventory);
 }
 
+std::string model_of(const Device& device) {
+  std::string name = lower_case(device.name);
+  if (device.driver == "pocl" && device.type == "cpu") {
+    // Its driver's name and LLVM's name for the CPU come first, all joined by hyphens.
+    const size_t hyphen = name.rfind('-', name.find(' '));
+    if (hyphen != std::string::npos) name.erase(0, hyphen + 1);
+  }
+  // Mesa adds its versions and the kernel's.
+  const bool mesa = device.driver == "rusticl" || device.driver == "clover";
+  return join(split(name.substr(0, mesa ? name.find(" (") : std::string::npos), " "), " ");
+}
+
+std::string model_id(const Device& device) {
+  return device.backend + ":" + device.driver + ":" + model_of(device);
+}
+
 std::string device_label(const Device& device) {
   return device.handle + " (" + device.driver + ")";
 }

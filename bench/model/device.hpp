@@ -99,6 +99,12 @@ std::string card_of(const Device& device, const Inventory& inventory);
 // Both are known to be one GPU or accelerator.
 bool same_card(const Device& one, const Device& other, const Inventory& inventory);
 
+// A device's name without what its driver's version adds: "amd epyc" for "pthread-haswell-AMD
+// EPYC".
+std::string model_of(const Device& device);
+// backend:driver:model
+std::string model_id(const Device& device);
+
 // "opencl:0 (pocl)"
 std::string device_label(const Device& device);
 

@@ -64,6 +64,19 @@ double best_gflops(const DeviceRun& device) {
   return best;
 }
 
+std::string series_name(const Case& what, const std::string& implementation) {
+  const bool own = implementation == portable || implementation.empty();
+  return case_text(what) + (own ? "" : " (" + implementation + ")");
+}
+
+bool is_faulted(const Run& run, const DeviceRun& device) {
+  return std::ranges::any_of(run.findings, [&](const Finding& finding) {
+    const auto cites = [&](const Result& row) { return contains(row.findings, finding.code); };
+    return finding.severity == Severity::fail &&
+           (finding.subject == device.device.id || std::ranges::any_of(device.results, cites));
+  });
+}
+
 bool has_fault(const DeviceRun& device) {
   return std::ranges::any_of(device.results, is_fault, &Result::outcome);
 }

@@ -134,6 +134,12 @@ std::optional<double> gflops_per_watt(const Result& result);
 // The highest verified rate of our own GEMM and LSTM, the pilot's included; 0 if there is none.
 double best_gflops(const DeviceRun& device);
 
+// "gemm:8x8x8", or "gemm:8x8x8 (eigen)" for a library.
+std::string series_name(const Case& what, const std::string& implementation);
+
+// A `fail` of the run concerns the device.
+bool is_faulted(const Run& run, const DeviceRun& device);
+
 bool has_fault(const DeviceRun& device);
 // It claims to be a GPU and was measured to compute on the host.
 bool fell_back(const DeviceRun& device);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "bench/model/text.hpp"
@@ -31,13 +32,41 @@ double standard_deviation(const Numbers& values) {
   return std::sqrt(squares / static_cast<double>(values.size() - 1));
 }
 
+double error_of_median(const Numbers& values) {
+  return median_inefficiency * standard_deviation(values) /
+         std::sqrt(static_cast<double>(values.size()));
+}
+
+double quantile(Numbers values, double share) {
+  const auto place = std::lround(share * static_cast<double>(values.size() - 1));
+  std::ranges::nth_element(values, values.begin() + place);
+  return values.at(place);
+}
+
+double robust_deviation(Numbers values) {
+  constexpr double normal_scale = 1.4826;
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value - centre);
+  return normal_scale * median(std::move(values));
+}
+
 Numbers logarithms(Numbers values) {
   for (double& value : values) value = std::log(value);
   return values;
 }
 
 double t_quantile(double probability, double degrees_of_freedom) {
-  return boost::math::quantile(boost::math::students_t(degrees_of_freedom), probability);
+  // A fleet asks for the same few values a million times.
+  thread_local std::map<std::pair<double, double>, double> known;
+  const auto [entry, is_new] = known.try_emplace({probability, degrees_of_freedom});
+  if (is_new)
+    entry->second = boost::math::quantile(boost::math::students_t(degrees_of_freedom), probability);
+  return entry->second;
+}
+
+double normal_quantile(double probability) {
+  constexpr double many = 1e5;
+  return t_quantile(probability, many);
 }
 
 std::string interval_text(const std::optional<Estimate>& estimate, const char* otherwise) {
@@ -50,8 +79,8 @@ Estimate estimate_from_rounds(const Numbers& rounds) {
   const double value = median(rounds);
   if (rounds.size() < 2) return {value, std::nullopt};
   const auto count = static_cast<double>(rounds.size());
-  const double factor = std::exp(t_quantile(0.975, count - 1) * median_inefficiency *
-                                 standard_deviation(logarithms(rounds)) / std::sqrt(count));
+  const double factor =
+      std::exp(t_quantile(0.975, count - 1) * error_of_median(logarithms(rounds)));
   return {value, Interval{value / factor, value * factor}};
 }
 

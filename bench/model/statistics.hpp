@@ -8,14 +8,22 @@ namespace flopcheck {
 
 using Numbers = std::vector<double>;
 
-// These need at least one value; the deviation needs two.
+// These need at least one value; the standard deviation and the error need two.
 double median(Numbers values);
 double mean(const Numbers& values);
 double standard_deviation(const Numbers& values);
+double error_of_median(const Numbers& values);
+// The value with this share of the others below it.
+double quantile(Numbers values, double share);
+// A standard deviation that outliers do not move: from the median distance to the median.
+double robust_deviation(Numbers values);
 Numbers logarithms(Numbers values);
 
 // The value below which Student's t falls with this probability.
 double t_quantile(double probability, double degrees_of_freedom);
+
+// The same for the normal distribution.
+double normal_quantile(double probability);
 
 struct Interval {
   double low, high;

@@ -148,6 +148,12 @@ std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::string some_of(const Strings& names, size_t shown) {
+  if (names.size() <= shown) return join(names, ", ");
+  return join({names.begin(), names.begin() + static_cast<ptrdiff_t>(shown)}, ", ") + " and " +
+         std::to_string(names.size() - shown) + " more";
+}
+
 std::string size_text(double bytes) {
   for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
     if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, unit[0] == 'G' ? 1 : 0, unit);

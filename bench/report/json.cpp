@@ -1,45 +1,11 @@
 #include "bench/report/json.hpp"
 
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
-
 #include "bench/model/rating.hpp"
 #include "bench/model/roofline.hpp"
+#include "bench/report/json_parts.hpp"
 
 namespace flopcheck {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-// Six digits are more than any rate deserves, and keep the rows short.
-Json number(std::optional<double> value) {
-  const auto rounded = value ? parse_number(fmt::format("{:.6g}", *value)) : std::nullopt;
-  return rounded ? Json(*rounded) : Json();
-}
-
-template <typename Range, typename Convert>
-Json array_of(const Range& range, const Convert& convert) {
-  Json array = Json::array();
-  for (const auto& element : range) array.push_back(convert(element));
-  return array;
-}
-
-std::string text_of(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
-}
-
-Json finding_json(const Finding& finding) {
-  return {{"code", finding.code},
-          {"severity", severity_name(finding.severity)},
-          {"subject", finding.subject},
-          {"summary", finding.summary},
-          {"evidence", finding.evidence},
-          {"fix", finding.fix},
-          {"ignored", finding.ignored},
-          {"likely", finding.likely},
-          {"symptoms", array_of(finding.symptoms, finding_json)}};
-}
 
 Json device_json(const Device& device) {
   return {{"device_id", device.id},
@@ -184,9 +150,6 @@ Json comparison_object(const Comparison& comparison) {
     return {
         {"run_id", run.id}, {"timestamp", run.timestamp}, {"host", run.host}, {"label", run.label}};
   };
-  const auto difference_json = [](const Difference& one) -> Json {
-    return {{"what", one.what}, {"before", one.before}, {"after", one.after}};
-  };
   const auto whole_json = [](const std::pair<const std::string, Estimate>& device) {
     Json entry = {{"device_id", device.first}};
     entry.update(estimate_json("ratio", device.second));
@@ -256,13 +219,8 @@ std::string run_json(const Run& run, const std::optional<Comparison>& comparison
 }
 
 std::string comparison_json(const Comparison& comparison, const Run& after) {
-  const Json document = {{"format_version", 1},
-                         {"tool_version", FLOPCHECK_VERSION},
-                         {"verdict", after.verdict.word},
-                         {"reason", after.verdict.reason},
-                         {"exit_code", after.verdict.exit_code},
-                         {"findings", array_of(after.findings, finding_json)},
-                         {"comparison", comparison_object(comparison)}};
+  Json document = verdict_json(after.verdict, after.findings);
+  document["comparison"] = comparison_object(comparison);
   return text_of(document, 2) + "\n";
 }
 

@@ -11,6 +11,7 @@
 
 #include "bench/facts/clock.hpp"
 #include "bench/facts/descriptor.hpp"
+#include "bench/facts/files.hpp"
 #include "bench/model/errors.hpp"
 
 namespace flopcheck {
@@ -113,26 +114,35 @@ struct TemporaryFile {
   Descriptor file;
 };
 
+// Not statx, which an old C library lacks. The kernel spells these four characters in octal.
+bool is_mount_point(const fs::path& target) {
+  std::string spelled = replaced(real_path(target), "\\", "\\134");
+  spelled = replaced(replaced(replaced(spelled, " ", "\\040"), "\t", "\\011"), "\n", "\\012");
+  std::ifstream mounts("/proc/self/mounts");
+  for (std::string line; std::getline(mounts, line);) {
+    if (line.compare(line.find(' ') + 1, spelled.size() + 1, spelled + " ") == 0) return true;
+  }
+  return false;
+}
+
 // The two cases in which a file can be written and still cannot be renamed over.
 void require_replaceable(int fd, const fs::path& target, const std::string& shown) {
-  struct statx file {};
+  struct stat file {};
   struct stat folder {};
-  if (statx(fd, "", AT_EMPTY_PATH, STATX_UID, &file) != 0 ||
-      stat((target.parent_path() / ".").c_str(), &folder) != 0)
-    return;
-  if ((file.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0) {
+  if (fstat(fd, &file) != 0 || stat((target.parent_path() / ".").c_str(), &folder) != 0) return;
+  if (is_mount_point(target)) {
     throw UsageError(
         "cannot write " + shown +
         ": it is mounted by itself and cannot be replaced safely; mount its folder instead");
   }
   const uid_t user = geteuid();
-  if ((folder.st_mode & S_ISVTX) != 0 && user != 0 && user != file.stx_uid &&
+  if ((folder.st_mode & S_ISVTX) != 0 && user != 0 && user != file.st_uid &&
       user != folder.st_uid) {
     throw UsageError("cannot write " + shown + ": in its folder only its owner may replace it");
   }
 }
 
-void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commit) {
+void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commit, mode_t added) {
   const fs::path target = follow_links(path);
   const LockedFile locked(target, path);
   require_replaceable(locked.fd(), target, path);
@@ -143,7 +153,7 @@ void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commi
   // Only root may give a file away, but any member of its group may keep the group.
   [[maybe_unused]] const bool kept_owner =
       fchown(fd, before.st_uid, before.st_gid) == 0 || fchown(fd, -1, before.st_gid) == 0;
-  fchmod(fd, before.st_mode & 0777U);
+  fchmod(fd, (before.st_mode & 0777U) | added);
 
   std::ifstream old(target, std::ios::binary);
   if (!old) cannot_write(path);
@@ -152,13 +162,13 @@ void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commi
   if (fsync(fd) != 0 || rename(temporary.path.c_str(), target.c_str()) != 0) cannot_write(path);
 }
 
-void rewrite_any(const std::string& path, const Rewrite& rewrite, bool commit) {
+void rewrite_any(const std::string& path, const Rewrite& rewrite, bool commit, mode_t added = 0) {
   std::istringstream nothing;
   std::error_code ignored;
   if (is_standard_output(path)) {
     if (commit) write_through(STDOUT_FILENO, nothing, rewrite, "standard output");
   } else if (!fs::is_other(path, ignored)) {
-    rewrite_regular(path, rewrite, commit);
+    rewrite_regular(path, rewrite, commit, added);
   } else if (commit || !fs::is_fifo(path, ignored)) {  // Closing a pipe would end its reader.
     const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!device) cannot_write(path);
@@ -175,6 +185,11 @@ bool is_standard_output(const std::string& path) {
 
 void rewrite_file(const std::string& path, const Rewrite& rewrite) {
   rewrite_any(path, rewrite, true);
+}
+
+void write_whole_file(const std::string& path, std::string_view text, bool for_all) {
+  rewrite_any(
+      path, [&](std::istream&, const TextSink& write) { write(text); }, true, for_all ? 0444 : 0);
 }
 
 void rehearse_rewrite(const std::string& path, const Rewrite& rewrite) {

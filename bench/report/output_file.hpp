@@ -21,6 +21,9 @@ bool is_standard_output(const std::string& path);
 // device is simply written to. Throws a UsageError that names the cause.
 void rewrite_file(const std::string& path, const Rewrite& rewrite);
 
+// The same for a finished text. With `for_all`, every user may read the file, whatever the umask.
+void write_whole_file(const std::string& path, std::string_view text, bool for_all = false);
+
 // Goes through the motions of rewrite_file and changes nothing.
 void rehearse_rewrite(const std::string& path, const Rewrite& rewrite);
 

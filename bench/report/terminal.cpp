@@ -169,13 +169,14 @@ std::string run_text(const Run& run, const Palette& palette) {
   return text;
 }
 
-std::string conclusion_text(const Run& run, const Palette& palette) {
-  const int code = run.verdict.exit_code;
+std::string conclusion_text(const std::vector<Finding>& findings, const Verdict& verdict,
+                            const Palette& palette) {
+  const int code = verdict.exit_code;
   const Colour colour = code == exit_healthy ? Colour::green
                         : code == exit_fault ? Colour::red
                                              : Colour::yellow;
-  return findings_text(run.findings, palette) + "\n" +
-         palette.paint(colour, verdict_sentence(run.verdict, page_width)) + "\n";
+  return findings_text(findings, palette) + "\n" +
+         palette.paint(colour, verdict_sentence(verdict, page_width)) + "\n";
 }
 
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,

@@ -15,7 +15,11 @@ std::string devices_text(const Inventory& inventory, const std::vector<Finding>&
                          const Palette& palette);
 
 // The findings, and then the verdict.
-std::string conclusion_text(const Run& run, const Palette& palette);
+std::string conclusion_text(const std::vector<Finding>& findings, const Verdict& verdict,
+                            const Palette& palette);
+inline std::string conclusion_text(const Run& run, const Palette& palette) {
+  return conclusion_text(run.findings, run.verdict, palette);
+}
 
 // "HEALTHY: 2 devices verified. Not tested: cuda (no device)." It drops detail to fit `width`.
 std::string verdict_sentence(const Verdict& verdict, size_t width = std::string::npos);

@@ -4,6 +4,7 @@
 
 #include "bench/verdict/comparison/compare.hpp"
 #include "bench/verdict/rules/tables.hpp"
+#include "bench/verdict/survey/standing.hpp"
 
 namespace flopcheck {
 namespace {
@@ -90,7 +91,8 @@ std::span<const Topic> finding_topics() {
                                  {"A program's libraries", program_library_rules()},
                                  {"A program and the GPUs", program_gpu_rules()},
                                  {"Measurements", measured_kinds},
-                                 {"Comparisons", comparison_kinds()}};
+                                 {"Comparisons", comparison_kinds()},
+                                 {"Fleets and histories", survey_kinds()}};
   return topics;
 }
 

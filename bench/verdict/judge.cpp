@@ -170,6 +170,11 @@ void judge_comparison(Run& run, const Comparison& comparison, const Strings& ign
   if (run.verdict.exit_code == exit_healthy) run.verdict.reason = tally_text(comparison);
 }
 
+void conclude_recorded(Run& run) {
+  put_worst_first(run);
+  run.verdict = conclude(run);
+}
+
 void judge_listing(Run& run) {
   find_symptoms(run);
   find_causes(run, {});

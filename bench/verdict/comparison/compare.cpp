@@ -67,11 +67,6 @@ RunLabel label_of(const Run& run) {
   return {run.id, run.timestamp, run.host, run.label};
 }
 
-std::string series_name(const SeriesChange& series) {
-  return case_text(series.what) +
-         (series.implementation == portable ? "" : " (" + series.implementation + ")");
-}
-
 bool control_failed(const Run* run) {
   return std::ranges::count(run->findings, "control-failed", &Finding::code) > 0;
 }
@@ -94,7 +89,8 @@ class Comparer {
       test.series +=
           std::ranges::count_if(pair.after->results, std::not_fn(is_probe), &Result::what);
     }
-    test.series = std::max<size_t>(test.series, 1);
+    test.series = std::max<size_t>(test.series, 1) * policy_.comparisons;
+    test.devices *= policy_.comparisons;
     for (const DevicePair& pair : pairs) {
       const DeviceChange change =
           compare_series(pair, after_.coverage, test, policy_.needs_confirmation);
@@ -122,7 +118,7 @@ class Comparer {
     for (const SeriesChange& series : series_) {
       if (!wanted(series) || ++count > max_series_named) continue;
       const std::string interval = interval_text(series.ratio, "");
-      names.push_back(series_name(series) +
+      names.push_back(series_name(series.what, series.implementation) +
                       (series.ratio ? fmt::format(" at {:.2f}x", series.ratio->value) : "") +
                       (interval.empty() ? "" : " (" + interval + ")") +
                       (series.reason.empty() ? "" : ": " + series.reason));

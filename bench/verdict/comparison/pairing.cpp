@@ -63,18 +63,6 @@ std::vector<const DeviceRun*> assign(const Run& run, std::vector<DevicePair>& pa
 
 }  // namespace
 
-std::string model_of(const Device& device) {
-  std::string name = lower_case(device.name);
-  if (device.driver == "pocl" && device.type == "cpu") {
-    // Its driver's name and LLVM's name for the CPU come first, all joined by hyphens.
-    const size_t hyphen = name.rfind('-', name.find(' '));
-    if (hyphen != std::string::npos) name.erase(0, hyphen + 1);
-  }
-  // Mesa adds its versions and the kernel's.
-  const bool mesa = device.driver == "rusticl" || device.driver == "clover";
-  return join(split(name.substr(0, mesa ? name.find(" (") : std::string::npos), " "), " ");
-}
-
 std::vector<DevicePair> pair_devices(const std::vector<const Run*>& before, const Run& after,
                                      Match match) {
   std::vector<DevicePair> pairs;

@@ -16,10 +16,6 @@ struct DevicePair {
   const DeviceRun* after = nullptr;  // Null if it is gone.
 };
 
-// A device's name without what its driver's version adds: "amd epyc" for "pthread-haswell-AMD
-// EPYC".
-std::string model_of(const Device& device);
-
 // A driver that listed no device has no pair.
 std::vector<DevicePair> pair_devices(const std::vector<const Run*>& before, const Run& after,
                                      Match match);

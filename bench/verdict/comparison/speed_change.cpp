@@ -3,6 +3,8 @@
 
 #include <cmath>
 
+#include "bench/model/speed.hpp"
+
 namespace flopcheck {
 namespace {
 
@@ -23,14 +25,8 @@ constexpr double borrowed_rounds = 4;
 // share of the control's own change is doubt, and a third of it is common to a device's cases.
 constexpr double control_mismatch = 0.3;
 constexpr double common_mismatch = 1.0 / 3;
-// The control adds up its threads, while a kernel partly waits for the slowest. Against this power
-// of their balance, the noise of most cases halves.
-constexpr double balance_exponent = 0.9;
-constexpr double min_balance = 0.4;
 // A device that has lost this share of the threshold is worth a second look.
 constexpr double suspect_share = 0.6;
-// Below this, the control's threads had to share their CPUs with another program.
-constexpr double undisturbed_cpu_share = 0.85;
 // Without rounds to go by, only a halving counts, and a loss of a quarter is worth a doubt.
 constexpr double gross_ratio = 0.5;
 constexpr double doubtful_ratio = 0.75;
@@ -55,10 +51,6 @@ bool has_some_control(const SpeedPair& pair) {
   return has(pair.after) || std::ranges::any_of(pair.before, has);
 }
 
-bool is_disturbed(const Round& round) {
-  return round.cpu_share.value_or(1) < undisturbed_cpu_share;
-}
-
 // One run's rounds. Those beside a busy neighbour are left out if three others remain.
 struct Sampled {
   Numbers speeds;
@@ -66,21 +58,10 @@ struct Sampled {
   bool disturbed = false;
 };
 
-// A slice is set against the control's slices on both sides of it, and the last against one.
-double speed_in(const Round& round, bool by_control, bool by_balance) {
-  Numbers speeds = logarithms(round.rates);
-  const auto host = [&](size_t slice) {
-    const double balance =
-        by_balance ? std::clamp(round.control_balances[slice], min_balance, 1.0) : 1;
-    return std::log(round.control_rates[slice]) + balance_exponent * std::log(balance);
-  };
-  for (size_t slice = 0; by_control && slice < speeds.size(); ++slice)
-    speeds[slice] -= (host(slice) + host(std::min(slice + 1, speeds.size() - 1))) / 2;
-  return median(speeds);
-}
-
 Sampled sample_of(const Result& result, bool by_control, bool by_balance) {
-  const size_t calm = result.rounds.size() - std::ranges::count_if(result.rounds, is_disturbed);
+  const size_t calm =
+      result.rounds.size() -
+      std::ranges::count_if(result.rounds, [](const Round& round) { return is_disturbed(round); });
   Sampled sample{.disturbed = calm < std::min<size_t>(result.rounds.size(), 3)};
   for (const Round& round : result.rounds) {
     if (is_disturbed(round) && !sample.disturbed) continue;

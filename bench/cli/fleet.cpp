@@ -1,0 +1,74 @@
+#include "bench/verdict/survey/fleet.hpp"
+
+#include "bench/cli/baseline.hpp"
+#include "bench/cli/input.hpp"
+#include "bench/model/errors.hpp"
+#include "bench/model/results/decoding.hpp"
+#include "bench/report/output_file.hpp"
+#include "bench/report/progress.hpp"
+#include "bench/report/survey_output.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Half a million names.
+constexpr size_t max_host_list_bytes = 16 << 20;
+
+Strings listed_hosts(const std::string& path) {
+  InputFile file(path);
+  DecodingBuffer decoded(file.bytes());
+  std::string text(max_host_list_bytes + 1, '\0');
+  text.resize(decoded.sgetn(text.data(), std::ssize(text)));
+  if (text.size() > max_host_list_bytes)
+    throw UsageError(path + ": it is over the limit of 16 MiB");
+  Strings hosts;
+  for (const std::string& line : split(valid_utf8(text), "\r\n")) {
+    for (const std::string& name : split(line.substr(0, line.find('#')), " \t,")) {
+      if (name.find_first_of("[]=") != std::string::npos) {
+        throw UsageError(
+            path + ": '" + name.substr(0, 60) +
+            "' is no host's name; list plain names, as `scontrol show hostnames` does");
+      }
+      hosts.push_back(name);
+    }
+  }
+  if (hosts.empty()) throw UsageError(path + ": it names no host");
+  return hosts;
+}
+
+int judge_files(const Arguments& arguments) {
+  FleetPolicy policy{.threshold = compare_policy(arguments).threshold,
+                     .expected_drivers = arguments.list("--expect-driver"),
+                     .ignored_codes = ignored_codes(arguments)};
+  if (arguments.has("--hosts")) policy.expected_hosts = listed_hosts(arguments.text("--hosts"));
+  std::vector<Finding> findings;
+  const Archive archive = read_archive(arguments.operands, findings);
+  std::optional<Archive> baseline;
+  if (arguments.has("--baseline"))
+    policy.baseline = &baseline.emplace(read_archive(arguments.list("--baseline"), findings));
+  const Fleet fleet = survey_fleet(archive, policy, findings);
+  write_standard_output(arguments.has("--json") ? fleet_json(fleet)
+                                                : fleet_text(fleet, output_palette()));
+  return fleet.verdict.exit_code;
+}
+
+}  // namespace
+
+Command fleet_command() {
+  return {
+      "fleet",
+      "Name the hosts that are faulty, slower than their like, or on another driver",
+      {{"--baseline", "FOLDER",
+        "Also compare each host with its earlier run in this folder or file; repeatable", true},
+       {"--hosts", "FILE", "The names of the hosts that must be there"},
+       {"--expect-driver", "VERSION",
+        "Fail the hosts without it, such as 580 or nvidia=580.65.06; repeatable", true},
+       {"--threshold", "PERCENT",
+        "The smallest loss that matters (default 10 against like hardware, 5 against a baseline)"},
+       ignore_option,
+       json_option},
+      judge_files,
+      archive_operands};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,65 @@
+// Many runs in little memory: each round keeps one rate, and rows share what they have in common.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+class PackedRun {
+ public:
+  // Drops each row's slices, schedule and telemetry. A comparison comes out as it would with them.
+  explicit PackedRun(Run run);
+
+  // Its devices have no results.
+  const Run& outline() const { return outline_; }
+  Run unpacked() const;
+
+  // Takes in more rows of the same run. Returns a series that the two give different results for.
+  std::optional<std::string> merge(PackedRun other);
+
+  using Patterns = std::unordered_map<std::string, std::shared_ptr<const Result>>;
+  void share(Patterns& patterns);
+
+ private:
+  struct PackedRound {
+    double rate;
+    float control, cpu_share;  // Negative where there is none.
+    bool operator==(const PackedRound&) const = default;
+  };
+  struct Row {
+    std::shared_ptr<const Result> pattern;  // Without rounds.
+    std::vector<PackedRound> rounds;
+  };
+
+  static Row pack(Result result);
+
+  Run outline_;
+  std::vector<std::vector<Row>> rows_;  // By device.
+};
+
+// The oldest run first.
+class Archive {
+ public:
+  struct Entry {
+    int64_t time;  // In seconds since 1970; 0 if the file does not say.
+    PackedRun run;
+  };
+
+  explicit Archive(std::vector<Entry> entries);
+
+  size_t size() const { return entries_.size(); }
+  int64_t time(size_t index) const { return entries_[index].time; }
+  const Run& outline(size_t index) const { return entries_[index].run.outline(); }
+  Run run(size_t index) const { return entries_[index].run.unpacked(); }
+
+  std::map<std::string, std::vector<size_t>> runs_by_host() const;
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace flopcheck

@@ -1,0 +1,42 @@
+// The dashboard formats. Each takes the standing of every host, and leaves no failure silent.
+#pragma once
+
+#include <span>
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// One row as a dashboard sees it.
+struct Exported {
+  const DeviceRun* device;
+  const Result* result;
+  std::string device_key;  // Like the name, it has no driver version, so that a line continues.
+  std::string name;        // host/device/case/implementation
+  std::string unit;
+  std::optional<Estimate> estimate;  // Nothing if it failed, or is too slow to try.
+  std::string remark;
+};
+
+struct ExportedRun {
+  const Run* run;
+  int64_t time;
+  std::string host;  // Empty where series go by model.
+  Strings device_keys;
+  // Without the rows that say nothing about the machine, such as a case that does not fit.
+  std::vector<Exported> rows;
+};
+
+ExportedRun exported(const Run& run, int64_t time, bool by_model);
+// "host/part", or the part alone.
+std::string under_host(const ExportedRun& run, const std::string& part);
+
+using ExportedRuns = std::span<const ExportedRun>;
+
+std::string prometheus_text(ExportedRuns runs);
+std::string google_benchmark_json(ExportedRuns runs);
+std::string bencher_json(ExportedRuns runs);
+std::string github_action_json(ExportedRuns runs);
+std::string junit_xml(ExportedRuns runs);
+
+}  // namespace flopcheck

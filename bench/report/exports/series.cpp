@@ -1,0 +1,51 @@
+#include <map>
+
+#include "bench/report/exports/formats.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Identical cards are numbered in the order of their ids.
+Strings device_keys_of(const Run& run, bool by_model) {
+  Strings keys;
+  for (const DeviceRun& own : run.devices) {
+    const Device& device = own.device;
+    const auto earlier = std::ranges::count_if(run.devices, [&](const DeviceRun& other) {
+      return by_model && other.device.id < device.id && model_id(other.device) == model_id(device);
+    });
+    keys.push_back(!by_model || device.name.empty()
+                       ? device.id
+                       : model_id(device) + (earlier > 0 ? "#" + std::to_string(earlier + 1) : ""));
+  }
+  return keys;
+}
+
+}  // namespace
+
+std::string under_host(const ExportedRun& run, const std::string& part) {
+  return run.host.empty() ? part : run.host + "/" + part;
+}
+
+ExportedRun exported(const Run& run, int64_t time, bool by_model) {
+  ExportedRun all{&run, time, by_model ? "" : run.host, device_keys_of(run, by_model)};
+  for (size_t index = 0; index < run.devices.size(); ++index) {
+    const DeviceRun& device = run.devices[index];
+    const std::string& key = all.device_keys[index];
+    for (const Result& result : device.results) {
+      const bool ok = result.outcome == Outcome::ok;
+      if (device.placeholder || !(ok || is_fault(result.outcome) || result.predicted_rate))
+        continue;
+      // A failed row has no unit of its own. A check's is known only where it succeeds.
+      if (!ok && result.implementation == driver_check) continue;
+      all.rows.push_back(
+          {&device, &result, key,
+           under_host(all, join({key, case_text(result.what), result.implementation}, "/")),
+           ok ? result.unit : unit_of(result.what), estimate_of(result),
+           ok ? device.device.driver + " " + device.device.driver_version
+              : std::string(info(result.outcome).status) + ": " + result.detail});
+    }
+  }
+  return all;
+}
+
+}  // namespace flopcheck

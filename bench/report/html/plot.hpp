@@ -1,0 +1,51 @@
+// A chart as inline SVG. Positions are percentages, so it fits any width while its text keeps its
+// size, and it needs no script.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace flopcheck {
+
+struct Axis {
+  std::string title;
+  double low = 0, high = 1;
+  bool logarithmic = false;
+  std::vector<std::pair<double, std::string>> ticks;
+};
+
+// Each covers the range, and has about five ticks.
+Axis linear_axis(std::string title, double low, double high);
+Axis logarithmic_axis(std::string title, double low, double high);
+Axis time_axis(int64_t first, int64_t last);
+// Rows without ticks, of which row 0 is at the top.
+Axis row_axis(size_t rows);
+
+using PlotPoint = std::pair<double, double>;
+
+// `style` is a class of style.css. Every other text is escaped here.
+class Plot {
+ public:
+  Plot(Axis x, Axis y, int height_px);
+
+  void line(PlotPoint from, PlotPoint to, std::string_view style, std::string_view tip = "");
+  void box(PlotPoint from, PlotPoint to, std::string_view style);
+  void dot(PlotPoint at, std::string_view style, std::string_view tip);
+  void curve(const std::vector<PlotPoint>& points, std::string_view style);
+  void text(PlotPoint at, std::string_view words, bool ends_there = false,
+            std::string_view style = "");
+
+  const Axis& x() const { return x_; }
+  const Axis& y() const { return y_; }
+  std::string figure(std::string_view caption, std::string_view note) const;
+
+ private:
+  PlotPoint percent(PlotPoint at) const;
+
+  Axis x_, y_;
+  int height_px_;
+  std::string marks_;
+};
+
+}  // namespace flopcheck

@@ -1,0 +1,57 @@
+// What the JSON documents are built from.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bench/model/comparison.hpp"
+
+namespace flopcheck {
+
+using Json = nlohmann::ordered_json;
+
+// Six digits are more than any rate deserves, and keep the rows short.
+inline Json number(std::optional<double> value) {
+  const auto rounded = value ? parse_number(fmt::format("{:.6g}", *value)) : std::nullopt;
+  return rounded ? Json(*rounded) : Json();
+}
+
+template <typename Range, typename Convert>
+Json array_of(const Range& range, const Convert& convert) {
+  Json array = Json::array();
+  for (const auto& element : range) array.push_back(convert(element));
+  return array;
+}
+
+inline std::string text_of(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+inline Json finding_json(const Finding& finding) {
+  return {{"code", finding.code},
+          {"severity", severity_name(finding.severity)},
+          {"subject", finding.subject},
+          {"summary", finding.summary},
+          {"evidence", finding.evidence},
+          {"fix", finding.fix},
+          {"ignored", finding.ignored},
+          {"likely", finding.likely},
+          {"symptoms", array_of(finding.symptoms, finding_json)}};
+}
+
+inline Json difference_json(const Difference& one) {
+  return {{"what", one.what}, {"before", one.before}, {"after", one.after}};
+}
+
+// How the document of a command that judges results files begins.
+inline Json verdict_json(const Verdict& verdict, const std::vector<Finding>& findings) {
+  return {{"format_version", 1},
+          {"tool_version", FLOPCHECK_VERSION},
+          {"verdict", verdict.word},
+          {"reason", verdict.reason},
+          {"exit_code", verdict.exit_code},
+          {"findings", array_of(findings, finding_json)}};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,326 @@
+#include "bench/verdict/survey/fleet.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "bench/verdict/causes.hpp"
+#include "bench/verdict/comparison/compare.hpp"
+#include "bench/verdict/survey/fleet_drivers.hpp"
+#include "bench/verdict/survey/likeness.hpp"
+#include "bench/verdict/survey/standing.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Identical cards differ by up to about a tenth. A device differs from its own past by less.
+constexpr double default_like_loss = 0.1;
+constexpr double default_shared_loss = 0.05;
+// One case says less than a whole device, and what no control steadies says less again.
+constexpr double case_loss = 0.25;
+constexpr double unsteadied_loss = 0.45;
+constexpr size_t hosts_for_shared_loss = 3;
+constexpr double least_ratio_spread = 0.02;
+constexpr double stale_after_s = 7 * 86400;
+// This share of at least five hosts makes a number of cards the usual one.
+constexpr double usual_share = 0.8;
+
+struct Gathered {
+  HardwareGroup group;
+  bool of_cards = false;
+  std::map<std::string, LikeSeries> series;
+};
+
+std::string group_name(const Run& run, const DeviceRun& device) {
+  const Device& claims = device.device;
+  const bool is_cpu = claims.type == "cpu";
+  const size_t units =
+      is_cpu && run.control.threads > 0 ? run.control.threads : claims.compute_units;
+  return model_id(claims) + (units == 0 ? "" : ", " + counted(units, is_cpu ? "thread" : "unit"));
+}
+
+class FleetSurvey {
+ public:
+  FleetSurvey(const Archive& archive, const FleetPolicy& policy, std::vector<Finding> findings)
+      : archive_(archive), policy_(policy), hosts_(archive.runs_by_host()) {
+    fleet_.findings = std::move(findings);
+    if (policy.baseline != nullptr) earlier_ = policy.baseline->runs_by_host();
+  }
+
+  Fleet survey() {
+    for (const auto& [name, runs] : hosts_) take_host(standing_of(archive_, runs));
+    for (auto& [name, gathered] : groups_) {
+      judge_group(gathered);
+      judge_shared_loss(gathered.group);
+      if (gathered.of_cards) count_cards(gathered.group);
+      fleet_.groups.push_back(std::move(gathered.group));
+    }
+    for (const auto& [key, finding] : regressions_) add(HostState::slow, finding, {key.first});
+    std::ranges::stable_sort(fleet_.groups, std::greater(),
+                             [](const HardwareGroup& group) { return group.devices.size(); });
+    for (const auto& [finding, hosts] :
+         judge_drivers(fleet_.groups, policy_.expected_drivers, gpu_drivers_)) {
+      add(finding.severity == Severity::fail ? HostState::left_behind : HostState::other_driver,
+          finding, hosts);
+    }
+    find_stale();
+    find_unjudged();
+    find_missing();
+    fleet_.verdict = conclude_survey(fleet_.findings, policy_.ignored_codes, tally_text(fleet_));
+    return std::move(fleet_);
+  }
+
+ private:
+  void add(HostState standing, const Finding& finding, const Strings& hosts) {
+    fleet_.findings.push_back(finding);
+    for (const std::string& name : hosts) {
+      FleetHost& host = fleet_.hosts[name];
+      add_once(host.findings, finding.code);
+      if (!contains(policy_.ignored_codes, finding.code))
+        host.standing = std::max(host.standing, standing);
+    }
+  }
+
+  // One finding stands for all the faults of a host, or else for all its doubts.
+  void sum_up(const std::string& host, std::vector<Finding> findings) {
+    for (Finding& finding : findings) ignore(finding, policy_.ignored_codes);
+    const bool faulty = std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
+    std::erase_if(findings, [&](const Finding& one) {
+      return faulty ? one.severity != Severity::fail : !one.inconclusive;
+    });
+    if (findings.empty()) return;
+    Strings said;
+    for (const Finding& one : findings) said.push_back(one.summary + " [" + one.code + "]");
+    Finding sum =
+        make_finding(faulty ? "host-faulty" : "host-undecided", host,
+                     host + (faulty ? " has a fault" : " could not be judged"), some_of(said, 3));
+    if (!findings.front().fix.empty()) sum.fix = findings.front().fix;
+    add(faulty ? HostState::faulty : HostState::inconclusive, sum, {host});
+    for (const Finding& one : findings) add_once(fleet_.hosts[host].findings, one.code);
+  }
+
+  Comparison compare_with_past(const Run& run) const {
+    const auto runs = earlier_.find(run.host);
+    if (runs == earlier_.end()) return {};
+    for (auto index = runs->second.rbegin(); index != runs->second.rend(); ++index) {
+      const Run& old = policy_.baseline->outline(*index);
+      if (old.id == run.id || old.timestamp > run.timestamp) continue;
+      return compare_runs({policy_.baseline->run(*index)}, run,
+                          {.threshold = policy_.threshold, .comparisons = hosts_.size()});
+    }
+    return {};
+  }
+
+  void take_host(const Run& run) {
+    fleet_.hosts[run.host] = {HostState::healthy, run.id, run.timestamp};
+    const Comparison comparison = compare_with_past(run);
+    if (!comparison.series.empty()) judged_.insert(run.host);
+    std::vector<Finding> findings = run.findings;
+    for (Finding finding : comparison.findings) {
+      if (finding.code != "regression") {
+        findings.push_back(finding);
+        continue;
+      }
+      const std::pair key(run.host, std::exchange(finding.subject, run.host));
+      finding.summary = run.host + ": " + finding.summary;
+      finding.fix = "`flopcheck compare` on this host's two files shows what changed";
+      regressions_[key] = finding;
+    }
+    const bool busy = std::ranges::any_of(run.devices, [](auto& one) { return is_disturbed(one); });
+    if (busy || run.verdict.reason == "nothing-measured") {
+      findings.push_back(
+          make_finding("host-undecided", run.host,
+                       busy ? "another program was using its CPUs" : "nothing was measured", ""));
+    }
+    sum_up(run.host, findings);
+    for (const DeviceRun& device : run.devices) {
+      if (!device.verified) continue;
+      const auto ratio = comparison.device_ratios.find(device.device.id);
+      take_device(run, device,
+                  ratio == comparison.device_ratios.end() ? std::nullopt
+                                                          : std::optional(ratio->second.value));
+    }
+  }
+
+  void take_device(const Run& run, const DeviceRun& device, std::optional<double> to_baseline) {
+    const Device& claims = device.device;
+    const std::string name = group_name(run, device);
+    Gathered& gathered =
+        groups_.try_emplace(name, Gathered{{name}, claims.type != "cpu"}).first->second;
+    if (gathered.of_cards) add_once(gpu_drivers_, claims.driver);
+    if (!run.coverage.unmeasured_devices.empty()) partial_.insert(run.host);
+    const size_t member = gathered.group.devices.size();
+    gathered.group.devices.push_back(
+        {run.host, claims.id, claims.driver, claims.driver_version, {}, to_baseline});
+    ++devices_;
+    // One cause gives one finding.
+    if (is_disturbed(device) || is_faulted(run, device)) return;
+    const auto take = [&](const std::string& basis, LikeSeries kind, Speed speed) {
+      const std::string key = kind.name + "\n" + basis;
+      gathered.series.try_emplace(key, std::move(kind))
+          .first->second.members.emplace_back(member, speed);
+    };
+    for (const Result& result : device.results) {
+      if (result.outcome != Outcome::ok || result.unit == "us" ||
+          result.implementation == driver_check)
+        continue;
+      const Speed speed = speed_of(device, result);
+      const bool probe = is_probe(result.what);
+      if (speed.disturbed) continue;
+      take((result.implementation == portable ? result.preparation.kernel_rev : "") +
+               (speed.by_control ? " by " + run.control.revision : ""),
+           {series_name(result.what, result.implementation), probe ? unsteadied_loss : case_loss,
+            !probe},
+           speed);
+    }
+    // The rest is divided by the control, which would hide a CPU that is slow as a whole.
+    if (claims.type == "cpu" && !run.control.rates.empty() &&
+        with_control_.insert(run.host).second) {
+      take(run.control.revision, {"the host's control", unsteadied_loss},
+           {std::log(median(run.control.rates)), least_ratio_spread});
+    }
+  }
+
+  void judge_group(Gathered& gathered) {
+    std::vector<FleetDevice>& devices = gathered.group.devices;
+    const auto judged = judge_likeness(std::exchange(gathered.series, {}), devices.size(),
+                                       policy_.threshold.value_or(default_like_loss), devices_);
+    for (size_t member = 0; member < devices.size(); ++member) {
+      FleetDevice& device = devices[member];
+      device.to_like = judged[member].ratio;
+      device.slow = judged[member].slow;
+      if (device.to_like) judged_.insert(device.host);
+      if (!device.slow) continue;
+      add(HostState::slow,
+          make_finding("slower-than-like", device.host,
+                       fmt::format("{}: {} is slower than its like", device.host, device.id),
+                       fmt::format("{}; among {} of {}; its driver is {}", judged[member].evidence,
+                                   devices.size(), gathered.group.name, device.driver_version)),
+          {device.host});
+    }
+  }
+
+  // Together, hosts show a loss that is within the noise of each.
+  void judge_shared_loss(HardwareGroup& group) {
+    const double matters = std::log(1 - policy_.threshold.value_or(default_shared_loss));
+    std::map<std::string, std::vector<FleetDevice*>> versions;
+    for (FleetDevice& device : group.devices) {
+      if (regressions_.contains({device.host, device.id})) device.slow = true;
+      if (device.to_baseline) versions[device.driver_version].push_back(&device);
+    }
+    for (const auto& [version, devices] : versions) {
+      Numbers shifts;
+      std::set<std::string> hosts;
+      for (const FleetDevice* device : devices) {
+        shifts.push_back(std::log(device->to_baseline.value_or(1)));
+        hosts.insert(device->host);
+      }
+      const double margin = 4 * std::max(robust_deviation(shifts), least_ratio_spread) /
+                            std::sqrt(static_cast<double>(hosts.size()));
+      if (hosts.size() < hosts_for_shared_loss || median(shifts) > std::min(matters, -margin))
+        continue;
+      for (FleetDevice* device : devices) {
+        device->slow = true;
+        regressions_.erase({device->host, device->id});
+      }
+      const Strings names(hosts.begin(), hosts.end());
+      add(HostState::slow,
+          make_finding(
+              "fleet-regression", "fleet",
+              fmt::format("{} with driver {} run at {:.2f}x their baselines",
+                          counted(names.size(), "host"), version, std::exp(median(shifts))),
+              group.name + ": " + some_of(names)),
+          names);
+    }
+  }
+
+  void count_cards(const HardwareGroup& group) {
+    std::map<std::string, double> cards;
+    for (const FleetDevice& device : group.devices) {
+      if (!partial_.contains(device.host)) ++cards[device.host];
+    }
+    if (cards.size() < 5) return;
+    Numbers counts;
+    for (const auto& entry : cards) counts.push_back(entry.second);
+    const double usual = quantile(counts, 1 - usual_share);
+    for (const auto& [host, count] : cards) {
+      if (count >= usual || fleet_.hosts[host].standing == HostState::faulty) continue;
+      add(HostState::healthy,
+          make_finding("fewer-devices", host, host + " has fewer cards than its like",
+                       fmt::format("{:g} of {}, where most have {:g}", count, group.name, usual)),
+          {host});
+    }
+  }
+
+  void find_stale() {
+    Numbers times;
+    for (const auto& [name, runs] : hosts_)
+      times.push_back(static_cast<double>(archive_.time(runs.back())));
+    const double limit = median(times) - stale_after_s;
+    Strings stale;
+    for (const auto& [name, runs] : hosts_) {
+      if (static_cast<double>(archive_.time(runs.back())) < limit) stale.push_back(name);
+    }
+    if (stale.empty()) return;
+    add(HostState::healthy,
+        make_finding("run-stale", "fleet", counted(stale.size(), "host") + " last ran long ago",
+                     some_of(stale, 20)),
+        stale);
+  }
+
+  void find_unjudged() {
+    Strings alone;
+    for (const auto& [name, host] : fleet_.hosts) {
+      if (!judged_.contains(name) && host.standing < HostState::inconclusive) alone.push_back(name);
+    }
+    if (alone.empty()) return;
+    Finding finding = make_finding(
+        "no-like-hardware", "fleet",
+        "the speed of " + counted(alone.size(), "host") + " is not judged", some_of(alone, 20));
+    if (judged_.empty()) set_effect(finding, Effect::inconclusive);
+    add(judged_.empty() ? HostState::inconclusive : HostState::healthy, finding, alone);
+  }
+
+  // "node1" and "node1.example.org" are one host, and "node1.a" and "node1.b" are two.
+  void find_missing() {
+    const auto short_name = [](const std::string& name) { return name.substr(0, name.find('.')); };
+    std::set<std::string> whole;
+    std::set<std::string> shortened;
+    for (const auto& entry : hosts_)
+      shortened.insert(short_name(*whole.insert(lower_case(entry.first)).first));
+    std::set<std::string> missing;
+    for (const std::string& name : policy_.expected_hosts) {
+      const std::string wanted = lower_case(name);
+      if (!whole.contains(wanted) && !whole.contains(short_name(wanted)) &&
+          !shortened.contains(wanted))
+        missing.insert(name);
+    }
+    if (missing.empty()) return;
+    const Strings names(missing.begin(), missing.end());
+    add(HostState::missing,
+        make_finding("host-missing", names.size() == 1 ? names.front() : "fleet",
+                     "there is no run of " + counted(names.size(), "host"), some_of(names, 20)),
+        names);
+  }
+
+  const Archive& archive_;
+  const FleetPolicy& policy_;
+  std::map<std::string, std::vector<size_t>> hosts_, earlier_;
+  std::map<std::string, Gathered> groups_;
+  std::map<std::pair<std::string, std::string>, Finding> regressions_;  // By host and device.
+  std::set<std::string> judged_, partial_, with_control_;
+  Strings gpu_drivers_;
+  size_t devices_ = 0;
+  Fleet fleet_;
+};
+
+}  // namespace
+
+Fleet survey_fleet(const Archive& archive, const FleetPolicy& policy,
+                   std::vector<Finding> findings) {
+  return FleetSurvey(archive, policy, std::move(findings)).survey();
+}
+
+}  // namespace flopcheck

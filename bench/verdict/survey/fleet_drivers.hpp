@@ -1,0 +1,17 @@
+// Which hosts are on another driver than their like, or than they should be.
+#pragma once
+
+#include "bench/model/fleet.hpp"
+
+namespace flopcheck {
+
+struct HostsFinding {
+  Finding finding;
+  Strings hosts;
+};
+
+// Each of `expected` is VERSION or DRIVER=VERSION. Throws a UsageError for an unknown driver.
+std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups,
+                                        const Strings& expected, const Strings& gpu_drivers);
+
+}  // namespace flopcheck

@@ -1,0 +1,28 @@
+// Which of a group of like devices are slower than the rest.
+#pragma once
+
+#include <span>
+
+#include "bench/model/speed.hpp"
+
+namespace flopcheck {
+
+// Members that share a key measured the same work in the same way.
+struct LikeSeries {
+  std::string name;
+  double least_loss = 0;  // What it must lose, as a share, to count by itself.
+  bool counts_for_device = false;
+  std::vector<std::pair<size_t, Speed>> members;
+};
+
+struct Likeness {
+  std::optional<double> ratio;  // Nothing if no other member shares a series.
+  bool slow = false;
+  std::string evidence;
+};
+
+// One entry for each of the group's members. `devices_in_fleet` share the chance of a false alarm.
+std::vector<Likeness> judge_likeness(const std::map<std::string, LikeSeries>& series,
+                                     size_t members, double threshold, size_t devices_in_fleet);
+
+}  // namespace flopcheck

@@ -1,0 +1,88 @@
+# Upgrades hosts a batch at a time, and stops at the first confirmed fault.
+#
+#   ansible-playbook -i INVENTORY rolling-upgrade.yml -e flopcheck_upgrade=$PWD/my-tasks.yml
+#
+# Any of the variables under `settings` can be set in the inventory or with -e.
+- name: Upgrade, with flopcheck before and after
+  hosts: "{{ flopcheck_hosts | default('all') }}"
+  serial: "{{ flopcheck_serial | default(1) }}"
+  any_errors_fatal: true
+  gather_facts: false
+  vars:
+    settings:
+      program: "{{ flopcheck_program | default('flopcheck') }}"
+      options: "{{ flopcheck_options | default([]) }}"
+      # On each host.
+      folder: "{{ flopcheck_folder | default('/var/lib/flopcheck/rollout') }}"
+      # Here. It gets before/HOST.csv and after/HOST.csv.
+      results: "{{ flopcheck_results | default(lookup('env', 'PWD') + '/flopcheck-results') }}"
+      stop_if_inconclusive: "{{ flopcheck_stop_if_inconclusive | default(false) }}"
+    confirm: >-
+      {{ [settings.folder + '/flopcheck-confirm', '--host', inventory_hostname] + settings.options }}
+    passing_codes: "{{ [0] if settings.stop_if_inconclusive | bool else [0, 3] }}"
+  environment:
+    FLOPCHECK: "{{ settings.program }}"
+
+  tasks:
+    - name: Require the upgrade's tasks
+      ansible.builtin.assert:
+        that: flopcheck_upgrade is defined and flopcheck_upgrade is file
+        fail_msg: Set flopcheck_upgrade to the absolute path of a file of tasks.
+        quiet: true
+
+    - name: Bring the script that confirms a fault
+      ansible.builtin.copy:
+        src: "{{ playbook_dir }}/../flopcheck-confirm"
+        dest: "{{ settings.folder }}/"
+        mode: "0755"
+
+    # A host that stopped the roll-out keeps its baseline, or a second try would accept its loss.
+    - name: Measure before the upgrade
+      ansible.builtin.command:
+        argv: "{{ confirm + ['--label', 'before', '--csv', settings.folder + '/before.csv'] }}"
+        creates: "{{ settings.folder }}/upgrading"
+      register: before
+      failed_when: before.rc not in passing_codes
+
+    - name: Mark the host as being upgraded
+      ansible.builtin.copy:
+        content: "Remove this file to take a new baseline.\n"
+        dest: "{{ settings.folder }}/upgrading"
+        mode: "0644"
+
+    - name: Fetch the baseline
+      ansible.builtin.fetch:
+        src: "{{ settings.folder }}/before.csv"
+        dest: "{{ settings.results }}/before/{{ inventory_hostname }}.csv"
+        flat: true
+
+    - name: Upgrade
+      ansible.builtin.include_tasks: "{{ flopcheck_upgrade }}"
+
+    - name: Run the upgrade's handlers, such as a reboot
+      ansible.builtin.meta: flush_handlers
+
+    - name: Measure and compare
+      ansible.builtin.command:
+        argv: >-
+          {{ confirm + ['--label', 'after', '--csv', settings.folder + '/after.csv',
+                        '--baseline', settings.folder + '/before.csv'] }}
+      register: after
+      failed_when: after.rc not in [0, 1, 3]
+
+    - name: Fetch the results
+      ansible.builtin.fetch:
+        src: "{{ settings.folder }}/after.csv"
+        dest: "{{ settings.results }}/after/{{ inventory_hostname }}.csv"
+        flat: true
+
+    - name: Stop the roll-out on a fault
+      ansible.builtin.assert:
+        that: after.rc in passing_codes
+        fail_msg: "{{ after.stdout }}"
+        success_msg: "{{ after.stdout }}"
+
+    - name: Mark the host as done
+      ansible.builtin.file:
+        path: "{{ settings.folder }}/upgrading"
+        state: absent

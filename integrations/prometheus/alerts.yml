@@ -1,0 +1,46 @@
+# For the metrics of `flopcheck export --to prometheus`, from a run each day.
+groups:
+  - name: flopcheck
+    rules:
+      # Each device's speed over its usual one: the median of its cases, against the last 30 days.
+      - record: flopcheck:speed_to_usual:ratio
+        expr: >-
+          quantile without (case, implementation) (0.5,
+            (flopcheck_speed_index > 0) / (quantile_over_time(0.5, flopcheck_speed_index[30d]) > 0))
+
+      - alert: FlopcheckFault
+        expr: flopcheck_finding{severity="fail"} > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.host }} has the fault {{ $labels.code }}; run flopcheck doctor there"
+
+      # The results file knows of a vanished device only if it has the earlier runs.
+      - alert: FlopcheckDeviceVanished
+        expr: >-
+          (max_over_time(flopcheck_device_healthy[7d]) == 1 unless flopcheck_device_healthy)
+          and on (host) flopcheck_exit_code
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.device }} is not in the newest run of {{ $labels.host }}"
+
+      - alert: FlopcheckSlower
+        expr: flopcheck:speed_to_usual:ratio < 0.85
+        # Until the next day's run has confirmed it.
+        for: 26h
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.device }} on {{ $labels.host }} has lost over 15% of its speed"
+
+      - alert: FlopcheckInconclusive
+        expr: flopcheck_exit_code == 3
+        for: 50h
+        labels: {severity: warning}
+        annotations:
+          summary: "three runs in a row could not judge {{ $labels.host }}"
+
+      # The exporter serves an old file for ever, and a broken one not at all.
+      - alert: FlopcheckSilent
+        expr: time() - last_over_time(flopcheck_last_run_timestamp_seconds[7d]) > 50 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.host }} has not reported for two days"
