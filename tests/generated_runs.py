@@ -6,8 +6,7 @@ import json
 import math
 import random
 import time
-
-from harness import SOURCE, read_csv
+from pathlib import Path
 
 START = 1609470000  # 2021-01-01T03:00:00Z
 DAY = 86400
@@ -15,7 +14,7 @@ CASES = """gemm:32x32x32 gemm:256x256x256 gemm:1024x1024x1024 gemm:1023x1025x511
     gemm:1760x16x1760 lstm:1x512x512 lstm:18x256x256 lstm:64x512x512 lstm:128x1024x1024 fma:1024
     memory:8 memory:128 launch:1""".split()
 UNITS = {"memory": "GB/s", "launch": "us"}
-MEASURED = read_csv(SOURCE / "tests/data/results-v1.csv")
+MEASURED = list(csv.DictReader((Path(__file__).parent / "data/results-v1.csv").open(newline="")))
 COLUMNS = list(MEASURED[0])
 EXTRA = json.loads(MEASURED[0]["extra"])
 

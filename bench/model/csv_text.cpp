@@ -31,8 +31,10 @@ std::string unescape_cell(std::string_view cell) {
 }
 
 std::string undoubled(std::string_view bytes) {
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += bytes[at] == '"' ? 2 : 1) text += bytes[at];
+  std::string text(bytes);
+  char* end = text.data();
+  for (size_t at = 0; at < bytes.size(); at += bytes[at] == '"' ? 2 : 1) *end++ = bytes[at];
+  text.resize(end - text.data());
   return text;
 }
 

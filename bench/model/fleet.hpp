@@ -32,6 +32,11 @@ struct FleetHost {
   Strings findings;  // The codes of those that name it.
 };
 
+struct HostsFinding {
+  Finding finding;
+  Strings hosts;
+};
+
 struct Fleet {
   std::map<std::string, FleetHost> hosts;
   std::vector<HardwareGroup> groups;  // The largest first.

@@ -115,7 +115,9 @@ std::optional<double> number_after(std::string_view lines, std::string_view key)
 }
 
 std::string valid_utf8(std::string_view text) {
-  std::string valid;
+  const auto is_plain = [](unsigned char byte) { return byte > 0 && byte < 0x80; };
+  std::string valid(text.begin(), std::ranges::find_if_not(text, is_plain));
+  text.remove_prefix(valid.size());
   while (!text.empty()) {
     const auto [code, bytes] = decode_utf8(text);
     valid += bytes == 0 || code == 0 ? "\xEF\xBF\xBD" : text.substr(0, bytes);

@@ -11,8 +11,8 @@
 namespace flopcheck {
 namespace {
 
-// About 30 MB. It is also how far a file is searched for what settles a number such as 1,234.
-constexpr size_t rows_for_batch = 16'000;
+// About 8 MB. It is also how far a file is searched for what settles a number such as 1,234.
+constexpr size_t rows_for_batch = 4'000;
 // About 2 GB of memory.
 constexpr size_t max_archive_rows = 5'000'000;
 // One thread reads the rows, and cannot feed more than these.

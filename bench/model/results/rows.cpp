@@ -35,13 +35,19 @@ bool is_word(std::string_view text, std::string_view lower) {
 
 // "Device ID", "device-id" and "deviceId" are all device_id.
 std::optional<size_t> column_called(std::string_view text) {
+  // A fleet has a header in each of its files, and nearly all are as we wrote them.
+  if (const auto* exact = std::ranges::find(column_names, text); exact != column_names.end())
+    return exact - column_names.begin();
   const auto letters = [](std::string_view name) {
     return join(split(lower_case(name), " \t_-.\xC2\xA0"), "");
   };
-  const std::string key = letters(text.substr(0, max_quoted_bytes));
-  const auto* name = std::ranges::find(column_names, key, letters);
-  return name == column_names.end() ? std::nullopt
-                                    : std::optional<size_t>(name - column_names.begin());
+  static const Strings keys = [&] {
+    Strings all(column_count);
+    std::ranges::transform(column_names, all.begin(), letters);
+    return all;
+  }();
+  const auto key = std::ranges::find(keys, letters(text.substr(0, max_quoted_bytes)));
+  return key == keys.end() ? std::nullopt : std::optional<size_t>(key - keys.begin());
 }
 
 std::optional<Record> record_called(std::string_view text) {

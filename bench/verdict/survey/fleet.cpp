@@ -7,22 +7,20 @@
 #include <utility>
 
 #include "bench/verdict/causes.hpp"
-#include "bench/verdict/comparison/compare.hpp"
 #include "bench/verdict/survey/fleet_drivers.hpp"
+#include "bench/verdict/survey/fleet_past.hpp"
 #include "bench/verdict/survey/likeness.hpp"
 #include "bench/verdict/survey/standing.hpp"
 
 namespace flopcheck {
 namespace {
 
-// Identical cards differ by up to about a tenth. A device differs from its own past by less.
+// Identical cards differ by up to about a tenth.
 constexpr double default_like_loss = 0.1;
-constexpr double default_shared_loss = 0.05;
 // One case says less than a whole device, and what no control steadies says less again.
 constexpr double case_loss = 0.25;
 constexpr double unsteadied_loss = 0.45;
-constexpr size_t hosts_for_shared_loss = 3;
-constexpr double least_ratio_spread = 0.02;
+constexpr double control_noise = 0.02;
 constexpr double stale_after_s = 7 * 86400;
 // This share of at least five hosts makes a number of cards the usual one.
 constexpr double usual_share = 0.8;
@@ -44,20 +42,22 @@ std::string group_name(const Run& run, const DeviceRun& device) {
 class FleetSurvey {
  public:
   FleetSurvey(const Archive& archive, const FleetPolicy& policy, std::vector<Finding> findings)
-      : archive_(archive), policy_(policy), hosts_(archive.runs_by_host()) {
+      : archive_(archive),
+        policy_(policy),
+        hosts_(archive.runs_by_host()),
+        past_(policy.baseline, policy.threshold, hosts_.size()) {
     fleet_.findings = std::move(findings);
-    if (policy.baseline != nullptr) earlier_ = policy.baseline->runs_by_host();
   }
 
   Fleet survey() {
     for (const auto& [name, runs] : hosts_) take_host(standing_of(archive_, runs));
     for (auto& [name, gathered] : groups_) {
       judge_group(gathered);
-      judge_shared_loss(gathered.group);
+      for (const auto& [finding, hosts] : past_.judge(gathered.group))
+        add(finding.inconclusive ? HostState::inconclusive : HostState::slow, finding, hosts);
       if (gathered.of_cards) count_cards(gathered.group);
       fleet_.groups.push_back(std::move(gathered.group));
     }
-    for (const auto& [key, finding] : regressions_) add(HostState::slow, finding, {key.first});
     std::ranges::stable_sort(fleet_.groups, std::greater(),
                              [](const HardwareGroup& group) { return group.devices.size(); });
     for (const auto& [finding, hosts] :
@@ -101,33 +101,12 @@ class FleetSurvey {
     for (const Finding& one : findings) add_once(fleet_.hosts[host].findings, one.code);
   }
 
-  Comparison compare_with_past(const Run& run) const {
-    const auto runs = earlier_.find(run.host);
-    if (runs == earlier_.end()) return {};
-    for (auto index = runs->second.rbegin(); index != runs->second.rend(); ++index) {
-      const Run& old = policy_.baseline->outline(*index);
-      if (old.id == run.id || old.timestamp > run.timestamp) continue;
-      return compare_runs({policy_.baseline->run(*index)}, run,
-                          {.threshold = policy_.threshold, .comparisons = hosts_.size()});
-    }
-    return {};
-  }
-
   void take_host(const Run& run) {
     fleet_.hosts[run.host] = {HostState::healthy, run.id, run.timestamp};
-    const Comparison comparison = compare_with_past(run);
+    const Comparison comparison = past_.compare(run);
     if (!comparison.series.empty()) judged_.insert(run.host);
     std::vector<Finding> findings = run.findings;
-    for (Finding finding : comparison.findings) {
-      if (finding.code != "regression") {
-        findings.push_back(finding);
-        continue;
-      }
-      const std::pair key(run.host, std::exchange(finding.subject, run.host));
-      finding.summary = run.host + ": " + finding.summary;
-      finding.fix = "`flopcheck compare` on this host's two files shows what changed";
-      regressions_[key] = finding;
-    }
+    append(findings, comparison.findings);
     const bool busy = std::ranges::any_of(run.devices, [](auto& one) { return is_disturbed(one); });
     if (busy || run.verdict.reason == "nothing-measured") {
       findings.push_back(
@@ -179,7 +158,7 @@ class FleetSurvey {
     if (claims.type == "cpu" && !run.control.rates.empty() &&
         with_control_.insert(run.host).second) {
       take(run.control.revision, {"the host's control", unsteadied_loss},
-           {std::log(median(run.control.rates)), least_ratio_spread});
+           {std::log(median(run.control.rates)), control_noise});
     }
   }
 
@@ -199,40 +178,6 @@ class FleetSurvey {
                        fmt::format("{}; among {} of {}; its driver is {}", judged[member].evidence,
                                    devices.size(), gathered.group.name, device.driver_version)),
           {device.host});
-    }
-  }
-
-  // Together, hosts show a loss that is within the noise of each.
-  void judge_shared_loss(HardwareGroup& group) {
-    const double matters = std::log(1 - policy_.threshold.value_or(default_shared_loss));
-    std::map<std::string, std::vector<FleetDevice*>> versions;
-    for (FleetDevice& device : group.devices) {
-      if (regressions_.contains({device.host, device.id})) device.slow = true;
-      if (device.to_baseline) versions[device.driver_version].push_back(&device);
-    }
-    for (const auto& [version, devices] : versions) {
-      Numbers shifts;
-      std::set<std::string> hosts;
-      for (const FleetDevice* device : devices) {
-        shifts.push_back(std::log(device->to_baseline.value_or(1)));
-        hosts.insert(device->host);
-      }
-      const double margin = 4 * std::max(robust_deviation(shifts), least_ratio_spread) /
-                            std::sqrt(static_cast<double>(hosts.size()));
-      if (hosts.size() < hosts_for_shared_loss || median(shifts) > std::min(matters, -margin))
-        continue;
-      for (FleetDevice* device : devices) {
-        device->slow = true;
-        regressions_.erase({device->host, device->id});
-      }
-      const Strings names(hosts.begin(), hosts.end());
-      add(HostState::slow,
-          make_finding(
-              "fleet-regression", "fleet",
-              fmt::format("{} with driver {} run at {:.2f}x their baselines",
-                          counted(names.size(), "host"), version, std::exp(median(shifts))),
-              group.name + ": " + some_of(names)),
-          names);
     }
   }
 
@@ -307,9 +252,9 @@ class FleetSurvey {
 
   const Archive& archive_;
   const FleetPolicy& policy_;
-  std::map<std::string, std::vector<size_t>> hosts_, earlier_;
+  std::map<std::string, std::vector<size_t>> hosts_;
+  FleetPast past_;
   std::map<std::string, Gathered> groups_;
-  std::map<std::pair<std::string, std::string>, Finding> regressions_;  // By host and device.
   std::set<std::string> judged_, partial_, with_control_;
   Strings gpu_drivers_;
   size_t devices_ = 0;

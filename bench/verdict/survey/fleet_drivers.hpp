@@ -5,11 +5,6 @@
 
 namespace flopcheck {
 
-struct HostsFinding {
-  Finding finding;
-  Strings hosts;
-};
-
 // Each of `expected` is VERSION or DRIVER=VERSION. Throws a UsageError for an unknown driver.
 std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups,
                                         const Strings& expected, const Strings& gpu_drivers);

@@ -38,11 +38,6 @@ Usual usual_of(const Numbers& levels) {
   return {(high + low) / 2 - 0.77 * upper_spread, std::max(upper_spread, least_spread)};
 }
 
-double deviations_for(size_t tests) {
-  return std::max(least_deviations,
-                  normal_quantile(1 - fleet_false_alarms / static_cast<double>(tests)));
-}
-
 bool is_low(double level, double noise, Usual usual, double loss, double deviations) {
   return usual.level - level >
          std::max(-std::log(1 - loss), deviations * std::hypot(usual.spread, noise));
@@ -73,6 +68,11 @@ void tally_series(const LikeSeries& series, double threshold, double deviations,
 }
 
 }  // namespace
+
+double deviations_for(size_t tests) {
+  return std::max(least_deviations,
+                  normal_quantile(1 - fleet_false_alarms / static_cast<double>(tests)));
+}
 
 std::vector<Likeness> judge_likeness(const std::map<std::string, LikeSeries>& series,
                                      size_t members, double threshold, size_t devices_in_fleet) {

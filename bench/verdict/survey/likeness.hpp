@@ -21,6 +21,9 @@ struct Likeness {
   std::string evidence;
 };
 
+// How many standard deviations are beyond chance, for so many tests in one fleet.
+double deviations_for(size_t tests);
+
 // One entry for each of the group's members. `devices_in_fleet` share the chance of a false alarm.
 std::vector<Likeness> judge_likeness(const std::map<std::string, LikeSeries>& series,
                                      size_t members, double threshold, size_t devices_in_fleet);
