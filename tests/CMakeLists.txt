@@ -38,6 +38,13 @@ if(FLOPCHECK_FUZZ)
   target_link_options(flopcheck-fuzz PRIVATE -fsanitize=fuzzer)
 endif()
 
+# Likewise, for the linters. The integration tests build it as its author would.
+configure_file(../backends/plugin.h include/flopcheck/plugin.h COPYONLY)
+configure_file(../backends/plugin_kit.hpp include/flopcheck/plugin_kit.hpp COPYONLY)
+add_library(example_plugin OBJECT ../examples/plugin/plugin.cpp)
+target_include_directories(example_plugin SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_compile_options(example_plugin PRIVATE -O0)
+
 flopcheck_module(flopcheck-faulty fakes/faulty_plugin.cpp)
 target_compile_definitions(flopcheck-faulty PRIVATE CPU_PLUGIN="$<TARGET_FILE:flopcheck-cpu>")
 set_target_properties(flopcheck-faulty PROPERTIES

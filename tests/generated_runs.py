@@ -22,9 +22,9 @@ EXTRA = json.loads(MEASURED[0]["extra"])
 class Device:
     """Its members may be changed from one run to the next."""
 
-    def __init__(self, hardware="GPU-0", name="H100", version="570.10", speed=1.0):
+    def __init__(self, hardware="GPU-0", name="H100", version="570.10", speed=1.0, status="ok"):
         self.hardware, self.name, self.version, self.speed = hardware, name, version, speed
-        self.revision, self.status, self.case_speeds = "k1", "ok", {}
+        self.revision, self.status, self.case_speeds = "k1", status, {}
 
     @property
     def id(self):
@@ -63,7 +63,8 @@ class Generator:
         row.update(kernel_rev=device.revision, status=device.status, extra={"rounds": []})
         if device.status == "ok":
             row.update(value=rates[2], unit=unit, low=rates[0], high=rates[4], error=1e-7)
-            row.update(extra={"rounds": rounds})
+            size = math.prod(map(int, shape.split("x")))
+            row.update(extra={"rounds": rounds, "operations": 2 * size, "bytes": 12 * size**0.67})
         return row
 
     def run(self, host, day, devices, host_speed=1.0, cpu_share=1.0, **ending):

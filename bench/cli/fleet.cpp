@@ -18,7 +18,11 @@ Strings listed_hosts(const std::string& path) {
   InputFile file(path);
   DecodingBuffer decoded(file.bytes());
   std::string text(max_host_list_bytes + 1, '\0');
-  text.resize(decoded.sgetn(text.data(), std::ssize(text)));
+  std::streamsize filled = 0;
+  while (const auto count = decoded.sgetn(&text[filled], std::ssize(text) - filled))
+    filled += count;
+  text.resize(filled);
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   if (text.size() > max_host_list_bytes)
     throw UsageError(path + ": it is over the limit of 16 MiB");
   Strings hosts;

@@ -1,0 +1,122 @@
+"""The .deb and the tarball, unpacked outside the checkout."""
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+from harness import BRIEF, Report, conformance, fake_gpu, need, vendors
+from tools import run
+
+NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+
+
+def package(kind):
+    return need(os.environ.get(f"FLOPCHECK_{kind.upper()}"), f"the {kind}")
+
+
+def unpacked(kind):
+    with tempfile.TemporaryDirectory(prefix="a folder ") as folder:
+        os.chmod(folder, 0o755)
+        if kind == "deb":
+            run("dpkg-deb", "--extract", package(kind), folder)
+        else:
+            run("tar", "-xf", package(kind), "-C", folder)
+        (prefix,) = Path(folder).iterdir()
+        yield prefix
+
+
+@pytest.fixture(scope="module")
+def deb():
+    yield from unpacked("deb")
+
+
+@pytest.fixture(scope="module")
+def tarball():
+    yield from unpacked("tarball")
+
+
+@pytest.mark.parametrize("kind", ["deb", "tarball"])
+def test_an_ordinary_user_with_a_read_only_home_can_run_it(request, kind):
+    prefix = request.getfixturevalue(kind)
+    env = {"HOME": prefix, "XDG_CACHE_HOME": None, **vendors(prefix.parent, "pocl")}
+    report = Report(*BRIEF, env=env, program=prefix / "bin/flopcheck", under=NOBODY)
+    assert report.exit_code == 0, report
+    assert report.statuses(backend="cpu") == report.statuses(driver="pocl") == {"ok"}
+
+
+def test_the_deb_needs_no_driver_or_optional_library():
+    needs = run("dpkg-deb", "--field", package("deb"), "Depends")
+    assert "libbenchmark" in needs and not re.search("cuda|nvidia|opencl|blas|dnn", needs)
+
+
+def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):
+    files = [one for one in tarball.rglob("*") if one.is_file() and one.read_bytes()[:4] == b"\x7fELF"]
+    bundled = {file.name for file in tarball.glob("lib/bundled/*")}
+    assert len(files) >= 10
+    for file in files:
+        text = run("readelf", "--wide", "--dynamic", "--version-info", file)
+        for version in re.findall(r"Name: GLIBC_([\d.]+)", text.split("Version needs")[1]):
+            assert tuple(map(int, version.split("."))) <= (2, 17), file
+        for name in set(re.findall(r"\(NEEDED\).*\[(.*)\]", text)) - bundled:
+            allowed = r"ld-linux|lib(c|m|dl|rt|pthread)\." + "|libOpenCL" * ("opencl" in file.name)
+            assert re.match(allowed, name), file
+        for path in re.findall(r"\(R\w*PATH\).*\[(.*)\]", text):
+            assert all(part.startswith("$ORIGIN") for part in path.split(":")), file
+    loaded = run("ldd", tarball / "bin/flopcheck")
+    assert all(f"lib/bundled/{name}" in loaded for name in bundled)
+
+
+def test_the_tarball_drives_a_v100_on_a_cuda_12_driver(tarball):
+    assert "cuda: CUDA 12." in run(tarball / "bin/flopcheck", "--version")
+    env = {**fake_gpu(api=12000, devices=70), "FLOPCHECK_PLUGIN_PATH": tarball / "lib/flopcheck"}
+    assert all(" 0 wrong, 0 refused" in line for line in conformance("cuda", "cuda", "--small", env=env))
+
+
+def test_the_example_plugin_builds_outside_the_tree_and_conforms(deb, tmp_path):
+    shutil.copytree(deb / "share/doc/flopcheck/examples/plugin", tmp_path / "source")
+    options = [f"-DCMAKE_PREFIX_PATH={deb}", "-DCMAKE_BUILD_TYPE=Release"]
+    run("cmake", "-S", tmp_path / "source", "-B", tmp_path / "built", *options)
+    run("cmake", "--build", tmp_path / "built")
+    assert "stdc++" not in run("readelf", "--dynamic", tmp_path / "built/flopcheck-example.so")
+    env = {"FLOPCHECK_PLUGIN_PATH": tmp_path / "built"}
+    (line,) = conformance("example", "example", env=env)
+    assert line.endswith(" 0 wrong, 0 refused")
+    report = Report(*BRIEF, env=env, program=deb / "bin/flopcheck")
+    assert report.outcome() == [0] and report.statuses(backend="example") == {"ok"}
+
+
+def test_the_man_page_renders_without_a_warning(deb):
+    (page,) = deb.glob("share/man/man1/flopcheck.1*")
+    text = run("sh", "-c", 'man --warnings -l "$0" 2>&1', page)
+    assert text.startswith("FLOPCHECK(1)") and "--expect-driver VERSION" in text
+
+
+@pytest.mark.parametrize(
+    "typed, offered",
+    [
+        ("fl", "fleet"),
+        ("--suite q", "quick"),
+        ("export --to pro", "prometheus"),
+        ("fleet --exp", "--expect-driver"),
+        ("history res", "results.csv"),
+    ],
+)
+def test_completion(deb, tmp_path, typed, offered):
+    (tmp_path / "results.csv").touch()
+    bash = f"""source "$0"; COMP_WORDS=(flopcheck {typed}); COMP_CWORD={len(typed.split())}
+        _flopcheck; echo "${{COMPREPLY[@]}}" """
+    file = deb / "share/bash-completion/completions/flopcheck"
+    assert run("bash", "-c", bash, file, cwd=tmp_path).split() == [offered]
+
+    # zsh completes only at a terminal. There, the completed line is run, and prints itself.
+    (tmp_path / ".zshrc").write_text(
+        f"""fpath+=("{deb}/share/zsh/vendor-completions"); autoload compinit; compinit -uD
+        flopcheck() {{ echo "got:$@[-1]:"; exit }}; PS1=ready"""
+    )
+    zsh = f"""zmodload zsh/zpty; zpty shell zsh -di; zpty -r shell out '*ready*'
+        zpty -w shell $'flopcheck {typed}\\t'; zpty -r shell out '*got:*:*'; print -r $out"""
+    env = {"HOME": tmp_path, "TERM": "xterm"}
+    assert f"got:{offered}:" in run("timeout", "30", "zsh", "-fc", zsh, env=env, cwd=tmp_path)

@@ -1,0 +1,85 @@
+"""A real controller and two nodes. They bind every address, so they get a network of their own."""
+
+import os
+import socket
+
+from harness import need
+from tools import INTEGRATIONS, ONE_CASE, run, script, slowable_flopcheck
+
+CONFIG = """ClusterName=test
+SlurmctldHost={host}(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket={folder}/munge.socket
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+SelectType=select/linear
+SlurmdParameters=config_overrides
+StateSaveLocation={folder}/state
+SlurmdSpoolDir={folder}/spool-%n
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd-%n.pid
+SlurmctldLogFile={folder}/slurmctld.log
+SlurmdLogFile={folder}/slurmd-%n.log
+NodeName=n1 NodeHostname={host} NodeAddr=127.0.0.1 Port=7001
+NodeName=n2 NodeHostname={host} NodeAddr=127.0.0.2 Port=7002
+PartitionName=all Nodes=n1,n2 Default=yes
+"""
+
+STORY = """set -eux
+ip link set lo up
+ip address add 127.0.0.2/8 dev lo
+mungekey --create --keyfile=munge.key
+munged --force --key-file=$PWD/munge.key --socket=$PWD/munge.socket --pid-file=$PWD/munge.pid \\
+  --log-file=$PWD/munge.log --seed-file=$PWD/munge.seed
+slurmctld
+slurmd -N n1
+slurmd -N n2
+state() { sinfo --noheader --Node --nodes=$1 --format='%T %E'; }
+await() { for _ in {1..1500}; do [[ $(state $1) != $2* ]] || return 0; sleep 0.1; done; exit 9; }
+await n1 idle
+await n2 idle
+
+"$SLURM/health-check" n1
+"$SLURM/health-check" n2
+touch slow-n2
+FLOPCHECK_AT_ONCE=1 "$SLURM/run-partition" all gathered "$@" >fleet.txt || echo $? >>fleet.txt
+
+await n2 idle
+srun --nodelist=n2 sleep 1000 &
+await n2 allocated
+"$SLURM/health-check" n2 >busy.txt
+scancel --partition=all
+await n2 idle
+
+"$SLURM/health-check" n1 || (($? == 3))
+# As slurmd starts it.
+SLURMD_NODENAME=n2 "$SLURM/health-check"
+await n2 drained
+await n1 idle
+state n2 >n2.txt
+"""
+
+
+def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
+    need(os.geteuid() == 0, "root")
+    host = socket.gethostname().split(".")[0]
+    (tmp_path / "slurm.conf").write_text(CONFIG.format(host=host, folder=tmp_path))
+    (tmp_path / "settings").write_text(f"folder={tmp_path}/kept options=({' '.join(ONE_CASE)})")
+    env = {
+        "PATH": os.environ["PATH"] + ":/usr/sbin",
+        "SLURM_JOB_ID": None,
+        "SLURM_CONF": tmp_path / "slurm.conf",
+        "SLURM": INTEGRATIONS / "slurm",
+        "FLOPCHECK": slowable_flopcheck(tmp_path),
+        "FLOPCHECK_SETTINGS": tmp_path / "settings",
+    }
+    apart = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc"]
+    run(*apart, script(tmp_path / "story", STORY), *ONE_CASE, env=env, cwd=tmp_path)
+
+    fleet = (tmp_path / "fleet.txt").read_text()
+    assert "n2: opencl:pocl:cpu is slower than its like" in fleet and fleet.endswith("\n1\n")
+    assert "left alone, because it is allocated" in (tmp_path / "busy.txt").read_text()
+    assert (tmp_path / "n2.txt").read_text() == (
+        "drained flopcheck: regression: opencl:pocl:cpu is slower than its baseline\n"
+    )

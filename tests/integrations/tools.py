@@ -1,0 +1,38 @@
+"""What these tests share."""
+
+import os
+import shutil
+
+from harness import BUILD, FLOPCHECK, SOURCE, execute, need, need_path, vendors
+
+INTEGRATIONS = SOURCE / "integrations"
+# Gross by default, so that no noise can hide it.
+SLOWDOWN = os.environ.get("SLOWDOWN", "90")
+ONE_CASE = ["--device", "pocl", "--case", "gemm:256x256x256"]
+
+
+def run(*command, **options):
+    need(shutil.which(command[0]), command[0])
+    done = execute(command, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def script(path, text):
+    path.write_text("#!/bin/bash\n" + text)
+    path.chmod(0o755)
+    return path
+
+
+def slowable_flopcheck(folder):
+    """A flopcheck whose pocl is slower on each --host that has a file slow-HOST in the folder."""
+    library = need_path(BUILD / "fakes/libopencl_slowdown.so")
+    return script(
+        folder / "flopcheck",
+        f"""export OCL_ICD_VENDORS={vendors(folder, "pocl")["OCL_ICD_VENDORS"]}
+        export XDG_CACHE_HOME={BUILD}/driver-caches FLOPCHECK_KEEP_RUNS=0
+        export CUDA_VISIBLE_DEVICES=
+        [[ ! -e {folder}/slow-$3 ]] || export LD_PRELOAD={library} SLOWDOWN={SLOWDOWN}
+        exec {FLOPCHECK} "$@"
+        """,
+    )
