@@ -82,8 +82,9 @@ std::string history_text(const History& history, const Palette& palette) {
     }
     text += "\n";
   }
-  return text + counted(steady, "device") + " without a step.\n" +
-         ending(history.findings, history.verdict, palette);
+  if (steady == 0 && !text.empty()) text.pop_back();
+  if (steady > 0) text += counted(steady, "device") + " without a step.\n";
+  return text + ending(history.findings, history.verdict, palette);
 }
 
 }  // namespace flopcheck

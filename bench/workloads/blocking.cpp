@@ -47,7 +47,7 @@ Blocking divide(const Schedule& schedule, const DeviceClaims& device, const Prod
   double best_cost = std::numeric_limits<double>::infinity();
   const auto consider = [&](int64_t rows, int64_t cols) {
     const int64_t groups = divide_up(product.rows, rows) * divide_up(product.cols, cols);
-    const double col_work =
+    const double col_work =  // NOLINTNEXTLINE(bugprone-integer-division): the whole panels.
         static_cast<double>(cols / panel * panel) + edge_factor * static_cast<double>(cols % panel);
     const double step = static_cast<double>(rows) * (col_work + stream_cost) +
                         limits.b_cost * static_cast<double>(cols);

@@ -43,7 +43,8 @@ def test_the_page_fits_and_names_stay_text(tmp_path, width, dark):
     options += [f"--user-data-dir={tmp_path}/profile", "--window-size=1300,900"]
     options += [f"--blink-settings=preferredColorScheme={int(not dark)}"]
     # With no network at all.
-    dom = run("unshare", "-n", "chromium", *options, tmp_path / "frame.html", env={"HOME": tmp_path})
+    browser = ["unshare", "--net", "chromium", *options]
+    dom = run(*browser, tmp_path / "frame.html", env={"HOME": tmp_path})
     seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
     assert not seen["overflows"] and seen["outside"] == seen["overlaps"] == []
     assert seen["foreign"] == seen["unlabelled"] == 0 and NASTY in seen["text"]

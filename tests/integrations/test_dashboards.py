@@ -134,5 +134,6 @@ def test_junitparser_counts_what_the_suites_claim(results):
 
 def test_sqlite_loads_the_csv_unchanged(results):
     select = "select *, json_valid(extra) as valid from results"
-    rows = json.loads(run("sqlite3", "-json", ":memory:", f".import --csv {results} results", select))
+    load = f".import --csv {results} results"
+    rows = json.loads(run("sqlite3", "-json", ":memory:", load, select))
     assert rows == [{**row, "valid": 1} for row in read_csv(results)]

@@ -42,8 +42,12 @@ def tarball():
 def test_an_ordinary_user_with_a_read_only_home_can_run_it(request, kind):
     prefix = request.getfixturevalue(kind)
     env = {"HOME": prefix, "XDG_CACHE_HOME": None, **vendors(prefix.parent, "pocl")}
-    report = Report(*BRIEF, env=env, program=prefix / "bin/flopcheck", under=NOBODY)
-    assert report.exit_code == 0, report
+    options = {"program": prefix / "bin/flopcheck", "under": NOBODY}
+    assert Report(*BRIEF, env=env, **options).outcome() == [0, "pocl-no-device"]
+    # That finding's fix: pocl cannot work without a cache.
+    (prefix.parent / "cache").mkdir()
+    os.chown(prefix.parent / "cache", 65534, 65534)
+    report = Report(*BRIEF, env={**env, "POCL_CACHE_DIR": prefix.parent / "cache"}, **options)
     assert report.statuses(backend="cpu") == report.statuses(driver="pocl") == {"ok"}
 
 
@@ -53,7 +57,8 @@ def test_the_deb_needs_no_driver_or_optional_library():
 
 
 def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):
-    files = [one for one in tarball.rglob("*") if one.is_file() and one.read_bytes()[:4] == b"\x7fELF"]
+    files = [one for one in tarball.rglob("*") if one.is_file()]
+    files = [one for one in files if one.read_bytes().startswith(b"\x7fELF")]
     bundled = {file.name for file in tarball.glob("lib/bundled/*")}
     assert len(files) >= 10
     for file in files:
@@ -72,7 +77,8 @@ def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):
 def test_the_tarball_drives_a_v100_on_a_cuda_12_driver(tarball):
     assert "cuda: CUDA 12." in run(tarball / "bin/flopcheck", "--version")
     env = {**fake_gpu(api=12000, devices=70), "FLOPCHECK_PLUGIN_PATH": tarball / "lib/flopcheck"}
-    assert all(" 0 wrong, 0 refused" in line for line in conformance("cuda", "cuda", "--small", env=env))
+    lines = conformance("cuda", "cuda", "--small", env=env)
+    assert all(line.endswith(" 0 wrong, 0 refused") for line in lines)
 
 
 def test_the_example_plugin_builds_outside_the_tree_and_conforms(deb, tmp_path):
@@ -82,7 +88,7 @@ def test_the_example_plugin_builds_outside_the_tree_and_conforms(deb, tmp_path):
     run("cmake", "--build", tmp_path / "built")
     assert "stdc++" not in run("readelf", "--dynamic", tmp_path / "built/flopcheck-example.so")
     env = {"FLOPCHECK_PLUGIN_PATH": tmp_path / "built"}
-    (line,) = conformance("example", "example", env=env)
+    (line,) = conformance("example", "example", "packed-f32x4", env=env)
     assert line.endswith(" 0 wrong, 0 refused")
     report = Report(*BRIEF, env=env, program=deb / "bin/flopcheck")
     assert report.outcome() == [0] and report.statuses(backend="example") == {"ok"}

@@ -175,7 +175,7 @@ std::string report_page(const PageContent& content) {
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>flopcheck: {0}, {1}</title><style>{2}</style></head>
 <body><header class="{0}"><h1>{3}</h1><p>{1}</p></header>
-<main>{4}{5}</main>
+<main>{4}<div class="sections">{5}</div></main>
 <footer><p><small>Written by flopcheck {6}.{7}</small></p></footer></body></html>
 )",
       content.verdict.word, cell_html(subject_of(content)), style_sheet,

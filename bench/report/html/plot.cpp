@@ -64,7 +64,9 @@ Axis time_axis(int64_t first, int64_t last) {
             static_cast<double>(first), static_cast<double>(first + span)};
   for (const int64_t sixth : {1, 3, 5}) {
     const int64_t time = first + span * sixth / 6;
-    axis.ticks.emplace_back(time, timestamp_text(time).substr(hours ? 11 : 0, hours ? 5 : 10));
+    axis.ticks.emplace_back(time, timestamp_text(time).substr(hours ? 11 : 0, !hours        ? 10
+                                                                              : span < 3600 ? 8
+                                                                                            : 5));
   }
   return axis;
 }

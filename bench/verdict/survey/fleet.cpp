@@ -136,10 +136,9 @@ class FleetSurvey {
     ++devices_;
     // One cause gives one finding.
     if (is_disturbed(device) || is_faulted(run, device)) return;
-    const auto take = [&](const std::string& basis, LikeSeries kind, Speed speed) {
+    const auto take = [&](const std::string& basis, const LikeSeries& kind, Speed speed) {
       const std::string key = kind.name + "\n" + basis;
-      gathered.series.try_emplace(key, std::move(kind))
-          .first->second.members.emplace_back(member, speed);
+      gathered.series.try_emplace(key, kind).first->second.members.emplace_back(member, speed);
     };
     for (const Result& result : device.results) {
       if (result.outcome != Outcome::ok || result.unit == "us" ||

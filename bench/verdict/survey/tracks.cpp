@@ -89,6 +89,8 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
   std::vector<DeviceTracks> devices;
   devices.reserve(all.size());
   for (auto& entry : all) devices.push_back(std::move(entry.second));
+  std::stable_partition(devices.begin(), devices.end(),
+                        [](const DeviceTracks& one) { return !one.is_control; });
   return devices;
 }
 
