@@ -25,6 +25,7 @@ class Device:
     def __init__(self, hardware="GPU-0", name="H100", version="570.10", speed=1.0, status="ok"):
         self.hardware, self.name, self.version, self.speed = hardware, name, version, speed
         self.revision, self.status, self.case_speeds = "k1", status, {}
+        self.too_slow = []
 
     @property
     def id(self):
@@ -61,7 +62,9 @@ class Generator:
         row.update(device_type="cpu" if on_host else "gpu", runs_on="host" if on_host else "device")
         row.update(workload=workload, shape=shape, precision="f32", implementation="portable")
         row.update(kernel_rev=device.revision, status=device.status, extra={"rounds": []})
-        if device.status == "ok":
+        if case in device.too_slow:
+            row.update(status="too_slow", kernel_rev="", extra={"rounds": [], "predicted_value": 5})
+        elif device.status == "ok":
             row.update(value=rates[2], unit=unit, low=rates[0], high=rates[4], error=1e-7)
             size = math.prod(map(int, shape.split("x")))
             row.update(extra={"rounds": rounds, "operations": 2 * size, "bytes": 12 * size**0.67})

@@ -46,7 +46,7 @@ int export_files(const Arguments& arguments) {
   for (const auto& [host, own] : archive.runs_by_host()) {
     const bool all = !by_model && !arguments.has("--host");
     if (!all && own.back() != chosen.back()) continue;
-    runs.push_back(standing_of(archive, own));
+    runs.push_back(standing_of(archive, std::span(own).last(by_model ? 1 : own.size())));
     times.push_back(archive.time(own.back()));
   }
   std::vector<ExportedRun> views;

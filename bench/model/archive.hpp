@@ -11,7 +11,7 @@ namespace flopcheck {
 
 class PackedRun {
  public:
-  // Drops each row's slices, schedule and telemetry. A comparison comes out as it would with them.
+  // Drops each row's slices, schedule and telemetry. A comparison comes out about as with them.
   explicit PackedRun(Run run);
 
   // Its devices have no results.

@@ -137,6 +137,14 @@ double best_gflops(const DeviceRun& device);
 // "gemm:8x8x8", or "gemm:8x8x8 (eigen)" for a library.
 std::string series_name(const Case& what, const std::string& implementation);
 
+// Each device's id, or else its model's, with identical cards numbered in the order of their ids.
+Strings device_keys_of(const Run& run, bool by_model);
+
+// A prediction is rough, so a case that was too slow to try counts only far below the usual rate.
+inline bool has_collapsed(const Result& result, double usual_rate) {
+  return result.predicted_rate && *result.predicted_rate < usual_rate / 4;
+}
+
 // A `fail` of the run concerns the device.
 bool is_faulted(const Run& run, const DeviceRun& device);
 

@@ -6,7 +6,7 @@ groups:
       - record: flopcheck:speed_to_usual:ratio
         expr: >-
           quantile without (case, implementation) (0.5,
-            (flopcheck_speed_index > 0) / (quantile_over_time(0.5, flopcheck_speed_index[30d]) > 0))
+            flopcheck_speed_index / (quantile_over_time(0.5, flopcheck_speed_index[30d]) > 0))
 
       - alert: FlopcheckFault
         expr: flopcheck_finding{severity="fail"} > 0

@@ -41,8 +41,9 @@ def test_a_slowed_host_stops_the_roll_out_and_keeps_its_baseline(tmp_path):
         ("well", 0, "HEALTHY"),
         ("unsure well", 0, "HEALTHY"),
         ("unsure unsure unsure", 3, "INCONCLUSIVE"),
-        ("wrong well well", 3, "INCONCLUSIVE: only one run had wrong-result"),
+        ("wrong well well", 3, "INCONCLUSIVE: wrong-result did not come again"),
         ("wrong unsure wrong", 1, "wrong-result: faulty:0 (test) "),
+        ("wrong no-work claims-gpu", 1, "cpu-fallback: "),
         ("misused", 2, "flopcheck could not"),
     ],
 )
@@ -50,8 +51,10 @@ def test_only_a_fault_that_comes_twice_is_confirmed(tmp_path, turns, status, lin
     (tmp_path / "turns").write_text("".join(f"{turn}\n" for turn in turns.split()))
     program = script(
         tmp_path / "flopcheck",
-        f"""case $(sed -i -e '1w /dev/stdout' -e 1d {tmp_path}/turns) in
-          well) FAULT= ;; unsure) FAULT=unsupported ;; wrong) FAULT=wrong ;; *) set -- --bad ;;
+        f"""turn=$(sed -i -e '1w /dev/stdout' -e 1d {tmp_path}/turns)
+        case $turn in
+          well) FAULT= ;; unsure) FAULT=unsupported ;; misused) set -- --bad ;;
+          *) FAULT=$turn ;;
         esac
         exec {FLOPCHECK} "$@"
         """,

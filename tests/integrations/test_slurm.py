@@ -21,6 +21,8 @@ SlurmctldPidFile={folder}/slurmctld.pid
 SlurmdPidFile={folder}/slurmd-%n.pid
 SlurmctldLogFile={folder}/slurmctld.log
 SlurmdLogFile={folder}/slurmd-%n.log
+HealthCheckProgram={folder}/when-asked
+HealthCheckInterval=3
 NodeName=n1 NodeHostname={host} NodeAddr=127.0.0.1 Port=7001
 NodeName=n2 NodeHostname={host} NodeAddr=127.0.0.2 Port=7002
 PartitionName=all Nodes=n1,n2 Default=yes
@@ -36,7 +38,7 @@ slurmctld
 slurmd -N n1
 slurmd -N n2
 state() { sinfo --noheader --Node --nodes=$1 --format='%T %E'; }
-await() { for _ in {1..1500}; do [[ $(state $1) != $2* ]] || return 0; sleep 0.1; done; exit 9; }
+await() { for _ in {1..400}; do [[ $(state $1) != $2* ]] || return 0; sleep 0.5; done; exit 9; }
 await n1 idle
 await n2 idle
 
@@ -53,8 +55,7 @@ scancel --partition=all
 await n2 idle
 
 "$SLURM/health-check" n1 || (($? == 3))
-# As slurmd starts it.
-SLURMD_NODENAME=n2 "$SLURM/health-check"
+touch asked-n2
 await n2 drained
 await n1 idle
 state n2 >n2.txt
@@ -74,6 +75,12 @@ def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
         "FLOPCHECK": slowable_flopcheck(tmp_path),
         "FLOPCHECK_SETTINGS": tmp_path / "settings",
     }
+    # slurmd gives its health check nothing of this environment.
+    script(
+        tmp_path / "when-asked",
+        "".join(f"export {name}='{value}'\n" for name, value in env.items() if value)
+        + f'rm {tmp_path}/asked-$SLURMD_NODENAME && exec "$SLURM/health-check"',
+    )
     apart = ["unshare", "--net", "--pid", "--kill-child", "--mount-proc"]
     run(*apart, script(tmp_path / "story", STORY), *ONE_CASE, env=env, cwd=tmp_path)
 

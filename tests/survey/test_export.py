@@ -81,6 +81,13 @@ def test_a_device_that_a_filter_left_out_is_not_lost(tmp_path):
     assert values(file, "bencher")["node/healthy"] == 1 and GEMM not in values(file, "bencher")
 
 
+def test_an_inconclusive_run_is_not_called_healthy(tmp_path):
+    file = runs(tmp_path, [Device()])
+    file.write_text("".join(file.read_text().splitlines(True)[:-1]))
+    assert GEMM in values(file, "bencher") and "node/healthy" not in values(file, "bencher")
+    assert values(runs(tmp_path, []), "bencher") == {"node/healthy": 0}
+
+
 def test_a_measured_value_is_exported_as_it_stands():
     row = read_csv(MEASURED)[0]
     name = f"{row['host']}/{row['device_id']}/gemm:{row['shape']}/portable"
@@ -90,7 +97,8 @@ def test_a_measured_value_is_exported_as_it_stands():
 
 
 def test_by_model_identical_cards_keep_separate_names(tmp_path):
-    found = values(runs(tmp_path, [Device("b"), Device("a", speed=2)]), "bencher", "--match=model")
+    file = runs(tmp_path, [Device(id) for id in "123"], [Device("b"), Device("a", speed=2)])
+    found = values(file, "bencher", "--match=model")
     assert found["cuda:nvidia:h100/memory:8/portable"] == 80000
     assert found["cuda:nvidia:h100#2/memory:8/portable"] == 40000
 

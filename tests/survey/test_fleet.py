@@ -141,3 +141,23 @@ def test_one_file_in_any_order_gives_what_the_folder_does(tmp_path):
     assert len(rows) > 4000, "more than one batch"
     write(tmp_path / "all.csv", sorted(rows, key=lambda row: row[::-1]) + rows[:30])
     assert Report("fleet", tmp_path / "all.csv")["hosts"] == Report("fleet", folder)["hosts"]
+
+
+def test_a_slow_majority_and_a_baseline_of_other_hosts_are_not_healthy(tmp_path):
+    split = fleet(tmp_path / "split", 5, of_card({0, 1, 2}, speed=0.5))
+    assert Report("fleet", split).outcome() == [3, "group-split"]
+    later = fleet(tmp_path / "later", 3, day=1)
+    earlier = fleet(tmp_path / "earlier", 3)
+    assert Report("fleet", earlier, "--baseline", later).outcome() == [3, "no-baseline"]
+
+
+def test_a_card_whose_large_cases_became_too_slow_is_slow(tmp_path):
+    report = Report("fleet", fleet(tmp_path, 4, of_card({1}, too_slow=FEW[1:])))
+    assert report.outcome() == [1, "slower-than-like"] and named(report) == {"n1": "slow"}
+
+
+@pytest.mark.parametrize("expected", ["580", "nvidia=580"])
+def test_an_upgrade_that_broke_every_card_is_a_fault(tmp_path, expected):
+    fleet(tmp_path, 2, of_card({0, 1}, status="error"))
+    report = Report("fleet", tmp_path, "--expect-driver", expected)
+    assert report.outcome() == [1, "host-faulty", "host-faulty"]

@@ -90,3 +90,20 @@ def test_too_short_unless_containers_are_matched_by_model(tmp_path):
     file = log(tmp_path, 20, changes, host="job{}")
     assert Report("history", file).outcome() == [3, "history-too-short"]
     assert steps(Report("history", file, "--match", "model")) == [("01-11", "slower", True)]
+
+
+def test_no_loss_is_forgotten(tmp_path):
+    def outcome(changes, *options):
+        return Report("history", log(tmp_path, 17, changes), *options).outcome()
+
+    assert outcome({8: {"too_slow": FEW[1:]}}) == [1, "lasting-step"]
+    assert outcome({0: {"too_slow": FEW[1:]}}) == [0]
+    assert outcome({8: {"speed": 0.5}, 16: {"revision": "k2"}}) == [1, "lasting-step"]
+    assert outcome({16: {"status": "error"}}, "--ignore=lasting-step") == [1, "now-failing"]
+    assert outcome({12: {"too_slow": FEW}}, "--ignore=lasting-step") == [3, "host-undecided"]
+
+
+def test_the_cards_of_one_run_are_no_history(tmp_path):
+    cards = [Device(f"GPU-{index}", speed=0.8 ** (index > 3)) for index in range(8)]
+    file = write(tmp_path / "one.csv", [Generator(cases=FEW).run("node", 0, cards)])
+    assert Report("history", file, "--match=model").outcome() == [3, "history-too-short"]

@@ -10,8 +10,11 @@ namespace {
 // Where a format takes times, a failure takes an hour.
 constexpr double failed_ns = 3.6e12;
 
-int health_of(const ExportedRun& one) {
-  return one.run->verdict.exit_code == exit_fault ? 0 : 1;
+// Nothing for a run that measured and was inconclusive, which is neither.
+std::optional<int> health_of(const ExportedRun& one) {
+  const int code = one.run->verdict.exit_code;
+  if (code == exit_inconclusive && !one.rows.empty()) return std::nullopt;
+  return code == exit_healthy ? 1 : 0;
 }
 
 // A file from before the counts were recorded, or without `extra`, has only the shape to go by.
@@ -44,8 +47,10 @@ Json timed_entry(const std::string& name, size_t index, size_t repetitions, doub
 std::string google_benchmark_json(ExportedRuns runs) {
   Json entries = Json::array();
   for (const ExportedRun& one : runs) {
-    entries.push_back(
-        timed_entry(under_host(one, "healthy"), 0, 1, health_of(one) == 1 ? 1 : failed_ns));
+    if (const auto health = health_of(one)) {
+      entries.push_back(
+          timed_entry(under_host(one, "healthy"), 0, 1, *health == 1 ? 1 : failed_ns));
+    }
     for (const Exported& row : one.rows) {
       const Numbers rates = row.estimate ? round_rates(*row.result) : Numbers{0};
       for (size_t index = 0; index < rates.size(); ++index) {
@@ -71,7 +76,9 @@ std::string bencher_json(ExportedRuns runs) {
   // Sorted, since an ordered object would search for every key.
   std::map<std::string, Json> benchmarks;
   for (const ExportedRun& one : runs) {
-    benchmarks[under_host(one, "healthy")] = {{"healthy", {{"value", health_of(one)}}}};
+    if (const auto health = health_of(one)) {
+      benchmarks[under_host(one, "healthy")] = {{"healthy", {{"value", *health}}}};
+    }
     for (const Exported& row : one.rows) {
       const bool timed = row.unit == "us";
       const double scale = timed ? 1e3 : 1;
@@ -95,10 +102,12 @@ std::string bencher_json(ExportedRuns runs) {
 std::string github_action_json(ExportedRuns runs) {
   Json entries = Json::array();
   for (const ExportedRun& one : runs) {
-    entries.push_back({{"name", under_host(one, "healthy")},
-                       {"unit", "healthy"},
-                       {"value", health_of(one)},
-                       {"extra", one.run->verdict.reason}});
+    if (const auto health = health_of(one)) {
+      entries.push_back({{"name", under_host(one, "healthy")},
+                         {"unit", "healthy"},
+                         {"value", *health},
+                         {"extra", one.run->verdict.reason}});
+    }
     for (const Exported& row : one.rows) {
       const auto rate = [&](double value) { return row.unit == "us" ? 1e6 / value : value; };
       Json entry = {{"name", row.name},

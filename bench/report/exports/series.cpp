@@ -1,26 +1,6 @@
-#include <map>
-
 #include "bench/report/exports/formats.hpp"
 
 namespace flopcheck {
-namespace {
-
-// Identical cards are numbered in the order of their ids.
-Strings device_keys_of(const Run& run, bool by_model) {
-  Strings keys;
-  for (const DeviceRun& own : run.devices) {
-    const Device& device = own.device;
-    const auto earlier = std::ranges::count_if(run.devices, [&](const DeviceRun& other) {
-      return by_model && other.device.id < device.id && model_id(other.device) == model_id(device);
-    });
-    keys.push_back(!by_model || device.name.empty()
-                       ? device.id
-                       : model_id(device) + (earlier > 0 ? "#" + std::to_string(earlier + 1) : ""));
-  }
-  return keys;
-}
-
-}  // namespace
 
 std::string under_host(const ExportedRun& run, const std::string& part) {
   return run.host.empty() ? part : run.host + "/" + part;

@@ -21,6 +21,8 @@ constexpr double default_like_loss = 0.1;
 constexpr double case_loss = 0.25;
 constexpr double unsteadied_loss = 0.45;
 constexpr double control_noise = 0.02;
+// No like device is this much faster than a healthy one.
+constexpr double split_ratio = 1.3;
 constexpr double stale_after_s = 7 * 86400;
 // This share of at least five hosts makes a number of cards the usual one.
 constexpr double usual_share = 0.8;
@@ -29,6 +31,8 @@ struct Gathered {
   HardwareGroup group;
   bool of_cards = false;
   std::map<std::string, LikeSeries> series;
+  std::map<std::string, Numbers> rates;            // Raw, by series.
+  std::vector<std::pair<size_t, Result>> untried;  // By member: too slow to try.
 };
 
 std::string group_name(const Run& run, const DeviceRun& device) {
@@ -53,6 +57,7 @@ class FleetSurvey {
     for (const auto& [name, runs] : hosts_) take_host(standing_of(archive_, runs));
     for (auto& [name, gathered] : groups_) {
       judge_group(gathered);
+      find_split(gathered.group);
       for (const auto& [finding, hosts] : past_.judge(gathered.group))
         add(finding.inconclusive ? HostState::inconclusive : HostState::slow, finding, hosts);
       if (gathered.of_cards) count_cards(gathered.group);
@@ -61,11 +66,12 @@ class FleetSurvey {
     std::ranges::stable_sort(fleet_.groups, std::greater(),
                              [](const HardwareGroup& group) { return group.devices.size(); });
     for (const auto& [finding, hosts] :
-         judge_drivers(fleet_.groups, policy_.expected_drivers, gpu_drivers_)) {
+         judge_drivers(fleet_.groups, policy_.expected_drivers, drivers_)) {
       add(finding.severity == Severity::fail ? HostState::left_behind : HostState::other_driver,
           finding, hosts);
     }
     find_stale();
+    find_without_baseline();
     find_unjudged();
     find_missing();
     fleet_.verdict = conclude_survey(fleet_.findings, policy_.ignored_codes, tally_text(fleet_));
@@ -105,6 +111,7 @@ class FleetSurvey {
     fleet_.hosts[run.host] = {HostState::healthy, run.id, run.timestamp};
     const Comparison comparison = past_.compare(run);
     if (!comparison.series.empty()) judged_.insert(run.host);
+    if (comparison.before.empty()) without_baseline_.push_back(run.host);
     std::vector<Finding> findings = run.findings;
     append(findings, comparison.findings);
     const bool busy = std::ranges::any_of(run.devices, [](auto& one) { return is_disturbed(one); });
@@ -115,6 +122,8 @@ class FleetSurvey {
     }
     sum_up(run.host, findings);
     for (const DeviceRun& device : run.devices) {
+      add_once(drivers_.all, device.device.driver);
+      if (device.device.type == "gpu") add_once(drivers_.of_gpus, device.device.driver);
       if (!device.verified) continue;
       const auto ratio = comparison.device_ratios.find(device.device.id);
       take_device(run, device,
@@ -128,7 +137,7 @@ class FleetSurvey {
     const std::string name = group_name(run, device);
     Gathered& gathered =
         groups_.try_emplace(name, Gathered{{name}, claims.type != "cpu"}).first->second;
-    if (gathered.of_cards) add_once(gpu_drivers_, claims.driver);
+
     if (!run.coverage.unmeasured_devices.empty()) partial_.insert(run.host);
     const size_t member = gathered.group.devices.size();
     gathered.group.devices.push_back(
@@ -141,17 +150,18 @@ class FleetSurvey {
       gathered.series.try_emplace(key, kind).first->second.members.emplace_back(member, speed);
     };
     for (const Result& result : device.results) {
+      if (result.predicted_rate) gathered.untried.emplace_back(member, result);
       if (result.outcome != Outcome::ok || result.unit == "us" ||
           result.implementation == driver_check)
         continue;
       const Speed speed = speed_of(device, result);
       const bool probe = is_probe(result.what);
       if (speed.disturbed) continue;
+      const std::string series = series_name(result.what, result.implementation);
+      gathered.rates[series].push_back(median(round_rates(result)));
       take((result.implementation == portable ? result.preparation.kernel_rev : "") +
                (speed.by_control ? " by " + run.control.revision : ""),
-           {series_name(result.what, result.implementation), probe ? unsteadied_loss : case_loss,
-            !probe},
-           speed);
+           {series, probe ? unsteadied_loss : case_loss, !probe}, speed);
     }
     // The rest is divided by the control, which would hide a CPU that is slow as a whole.
     if (claims.type == "cpu" && !run.control.rates.empty() &&
@@ -163,8 +173,17 @@ class FleetSurvey {
 
   void judge_group(Gathered& gathered) {
     std::vector<FleetDevice>& devices = gathered.group.devices;
-    const auto judged = judge_likeness(std::exchange(gathered.series, {}), devices.size(),
-                                       policy_.threshold.value_or(default_like_loss), devices_);
+    auto judged = judge_likeness(std::exchange(gathered.series, {}), devices.size(),
+                                 policy_.threshold.value_or(default_like_loss), devices_);
+    for (auto& [name, rates] : gathered.rates) rates = {median(rates)};
+    for (const auto& [member, result] : gathered.untried) {
+      const std::string name = series_name(result.what, result.implementation);
+      if (judged[member].slow || !gathered.rates.contains(name) ||
+          !has_collapsed(result, gathered.rates[name][0]))
+        continue;
+      judged[member].slow = true;
+      judged[member].evidence = name + " was too slow to try";
+    }
     for (size_t member = 0; member < devices.size(); ++member) {
       FleetDevice& device = devices[member];
       device.to_like = judged[member].ratio;
@@ -214,6 +233,29 @@ class FleetSurvey {
         stale);
   }
 
+  void find_without_baseline() {
+    if (policy_.baseline == nullptr || without_baseline_.empty()) return;
+    const bool all = without_baseline_.size() == hosts_.size();
+    Finding finding = make_finding(
+        "no-baseline", "fleet",
+        "the baseline has no earlier run of " + counted(without_baseline_.size(), "host"),
+        some_of(without_baseline_, 20));
+    if (all) set_effect(finding, Effect::inconclusive);
+    add(all ? HostState::inconclusive : HostState::healthy, finding, without_baseline_);
+  }
+
+  void find_split(const HardwareGroup& group) {
+    Strings fast;
+    for (const FleetDevice& device : group.devices) {
+      if (device.to_like > split_ratio) fast.push_back(device.host);
+    }
+    if (fast.size() < std::max<size_t>(2, group.devices.size() / 50)) return;
+    add(HostState::healthy,
+        make_finding("group-split", "fleet", "most of " + group.name + " may be slow",
+                     fmt::format("these are over {}x as fast: {}", split_ratio, some_of(fast))),
+        {});
+  }
+
   void find_unjudged() {
     Strings alone;
     for (const auto& [name, host] : fleet_.hosts) {
@@ -255,7 +297,8 @@ class FleetSurvey {
   FleetPast past_;
   std::map<std::string, Gathered> groups_;
   std::set<std::string> judged_, partial_, with_control_;
-  Strings gpu_drivers_;
+  FleetDrivers drivers_;
+  Strings without_baseline_;
   size_t devices_ = 0;
   Fleet fleet_;
 };

@@ -23,9 +23,7 @@ bool is_version(const std::string& version, const std::string& wanted) {
 // By driver, the versions that will do. A bare one is for the drivers that have it somewhere, or
 // else for the GPUs', or else for all.
 std::map<std::string, Strings> expectations(const std::vector<HardwareGroup>& groups,
-                                            const Strings& expected, const Strings& gpu_drivers) {
-  Strings drivers;
-  for (const HardwareGroup& group : groups) add_once(drivers, group.devices.front().driver);
+                                            const Strings& expected, const FleetDrivers& drivers) {
   std::map<std::string, Strings> wanted;
   for (const std::string& text : expected) {
     const size_t equals = text.find('=');
@@ -39,12 +37,12 @@ std::map<std::string, Strings> expectations(const std::vector<HardwareGroup>& gr
       if (equals == std::string::npos && std::ranges::any_of(group.devices, has))
         add_once(named, group.devices.front().driver);
     }
-    if (named.empty()) named = gpu_drivers.empty() ? drivers : gpu_drivers;
+    if (named.empty()) named = drivers.of_gpus.empty() ? drivers.all : drivers.of_gpus;
     if (equals == std::string::npos) std::erase(named, own_driver);
-    if (version.empty() || named.empty() || !contains(drivers, named.front())) {
+    if (version.empty() || named.empty() || !contains(drivers.all, named.front())) {
       throw UsageError("bad --expect-driver '" + text +
                        "'; it takes VERSION or DRIVER=VERSION, and the fleet's drivers are " +
-                       some_of(drivers));
+                       some_of(drivers.all));
     }
     for (const std::string& driver : named) wanted[driver].push_back(version);
   }
@@ -54,8 +52,8 @@ std::map<std::string, Strings> expectations(const std::vector<HardwareGroup>& gr
 }  // namespace
 
 std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups,
-                                        const Strings& expected, const Strings& gpu_drivers) {
-  const auto wanted = expectations(groups, expected, gpu_drivers);
+                                        const Strings& expected, const FleetDrivers& drivers) {
+  const auto wanted = expectations(groups, expected, drivers);
   // By driver, the version that the hosts have, and those that they should.
   std::map<std::array<std::string, 3>, std::set<std::string>> odd;
   for (const HardwareGroup& group : groups) {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "bench/model/errors.hpp"
 #include "bench/verdict/survey/standing.hpp"
 #include "bench/verdict/survey/steps.hpp"
 #include "bench/verdict/survey/tracks.hpp"
@@ -60,7 +61,8 @@ class DeviceSurvey {
     typical_noise_ = std::max(median(noises), least_run_noise);
     for (const Track& track : device_.tracks) {
       find_failures(track);
-      if (track.implementation != driver_check) history.series.push_back(follow(track));
+      if (track.implementation != driver_check && !track.points.empty())
+        history.series.push_back(follow(track));
     }
     history.steps = gathered();
     for (size_t sighting = 0; sighting < device_.sightings.size() && !device_.is_control;
@@ -146,7 +148,7 @@ class DeviceSurvey {
   }
 
   // Returns the first level and the last.
-  std::pair<double, double> find_changes(const Track& track, const Points& points, bool newest) {
+  std::pair<double, double> find_changes(const Track& track, const Points& points, bool current) {
     const bool unsteadied = device_.is_control || is_probe(track.what);
     const double threshold = policy_.comparing.threshold.value_or(default_step);
     const double size = -std::log(1 - std::max(threshold, unsteadied ? unsteadied_step : 0));
@@ -169,7 +171,7 @@ class DeviceSurvey {
       best_since = std::max(best_since, after);
       const size_t at = at_its_cause(points, edges[i]);
       add(points[at], after < before ? StepKind::slower : StepKind::faster,
-          newest && best_since <= before - size,
+          current && best_since <= before - size,
           {track.what, track.implementation, track.unit, middle(i - 1, &TrackPoint::value),
            middle(i, &TrackPoint::value), std::exp(after - before)},
           changes_between(track, points[at - 1], points[at]));
@@ -180,9 +182,13 @@ class DeviceSurvey {
   HistorySeries follow(const Track& track) {
     HistorySeries series{series_name(track.what, track.implementation), is_probe(track.what)};
     double reached = 0;
+    const size_t own = found_.size();
     for (const Points& points : stretches_of(track)) {
-      const bool newest = points.back().sighting == track.points.back().sighting;
-      const auto [first, last] = find_changes(track, points, newest && is_current(points.back()));
+      const size_t earlier = found_.size();
+      const auto [first, last] = find_changes(track, points, is_current(track.points.back()));
+      // New kernels do not make a loss good. A gain under them is taken to.
+      for (size_t index = own; index < earlier && last > first; ++index)
+        found_[index].step.lasts = false;
       for (const TrackPoint& point : points)
         series.points.push_back({time_at(point.sighting), level_of(point) - first + reached});
       reached += last - first;
@@ -237,14 +243,21 @@ Finding lasting_step(const DeviceHistory& device, const HistoryStep& step) {
                       cases_text(step) + "; it came with " + changes_text(step));
 }
 
-void add_newest_faults(const Archive& archive, std::span<const size_t> runs, History& history) {
+void add_newest_faults(const Archive& archive, std::span<const size_t> runs, bool steps_count,
+                       History& history) {
   std::map<std::string, std::vector<size_t>> hosts;
   for (const size_t index : runs) hosts[archive.outline(index).host].push_back(index);
   for (const auto& [host, own] : hosts) {
     const Run newest = standing_of(archive, own);
+    if (newest.verdict.exit_code == exit_inconclusive &&
+        (newest.cut_off || std::ranges::none_of(newest.devices, &DeviceRun::verified))) {
+      history.findings.push_back(make_finding("host-undecided", host,
+                                              "the newest run of " + host + " shows nothing",
+                                              newest.verdict.reason));
+    }
     for (Finding finding : newest.findings) {
       const auto said = [&, &name = host](const DeviceHistory& device) {
-        return device.host == name && device.id == finding.subject &&
+        return steps_count && device.host == name && device.id == finding.subject &&
                std::ranges::any_of(device.steps, &HistoryStep::lasts);
       };
       if (finding.severity != Severity::fail ||
@@ -280,7 +293,8 @@ History survey_history(const Archive& archive, std::span<const size_t> runs,
     }
   }
   // By model, the hosts are containers that come and go, and only the last one matters.
-  add_newest_faults(archive, policy.comparing.match == Match::model ? runs.last(1) : runs, history);
+  add_newest_faults(archive, policy.comparing.match == Match::model ? runs.last(1) : runs,
+                    !contains(policy.ignored_codes, "lasting-step"), history);
   if (judged == 0) {
     history.findings.push_back(make_finding(
         "history-too-short", "run", "no series is long enough",

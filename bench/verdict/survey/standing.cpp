@@ -42,6 +42,12 @@ constexpr FindingKind survey_table[] = {
      "A host has no like and no baseline, so its speed is not judged. If that holds for every "
      "host, it is inconclusive.",
      "give an earlier run of it with --baseline"},
+    {"group-split", Effect::inconclusive, nullptr, "",
+     "Some devices are far faster than most of their like, so the majority may be the slow ones.",
+     "see what sets the fast ones apart; --baseline shows which of them changed"},
+    {"no-baseline", Effect::warn, nullptr, "",
+     "--baseline has no earlier run of a host. If that holds for every host, it is inconclusive.",
+     "check the hosts' names, and that the baseline is the earlier folder"},
     {"lasting-step", Effect::fail, nullptr, "",
      "A series stepped down or began to fail, and has not recovered.",
      "undo what came with it; --since leaves out a step that you have accepted"},

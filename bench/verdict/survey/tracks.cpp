@@ -28,6 +28,11 @@ void add_points(const Run& run, const DeviceRun& device, DeviceTracks& tracks) {
       track_for(tracks, result).points.push_back({.sighting = sighting, .failed = true});
       continue;
     }
+    if (result.predicted_rate && !disturbed) {
+      Track& track = track_for(tracks, result);
+      if (has_collapsed(result, track.last_value))
+        track.points.push_back({.sighting = sighting, .failed = true});
+    }
     if (result.outcome != Outcome::ok) continue;
     const Speed speed = speed_of(device, result);
     if (speed.disturbed || (disturbed && is_probe(result.what))) continue;
@@ -35,11 +40,12 @@ void add_points(const Run& run, const DeviceRun& device, DeviceTracks& tracks) {
     const std::string& revision = result.preparation.kernel_rev;
     Track& track = track_for(tracks, result);
     track.unit = result.unit;
+    track.last_value = median(round_rates(result));
     const std::string basis = join(
         {own ? revision : "", speed.by_control ? run.control.revision : "", result.unit}, "\n");
     track.points.push_back({sighting, place_of(track.bases, basis),
                             place_of(track.revisions, own ? "" : revision), false, speed,
-                            median(round_rates(result))});
+                            track.last_value});
   }
 }
 
@@ -71,13 +77,12 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
   for (const size_t index : runs) {
     const Run run = archive.run(index);
     const bool by_model = match == Match::model;
+    const Strings keys = device_keys_of(run, by_model);
     for (size_t place = 0; place < run.devices.size(); ++place) {
       const DeviceRun& device = run.devices[place];
       if (device.placeholder) continue;
-      add_points(
-          run, device,
-          sight(by_model ? "" : run.host, by_model ? model_id(device.device) : device.device.id,
-                device.device.name, {index, place}));
+      add_points(run, device,
+                 sight(by_model ? "" : run.host, keys[place], device.device.name, {index, place}));
     }
     const auto disturbed = [](const DeviceRun& device) { return is_disturbed(device); };
     if (by_model || run.control.rates.empty() || std::ranges::any_of(run.devices, disturbed))

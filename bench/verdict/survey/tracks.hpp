@@ -28,6 +28,7 @@ struct Track {
   std::string implementation, unit;
   Strings bases, revisions;
   std::vector<TrackPoint> points;
+  double last_value = 0;
 };
 
 struct DeviceTracks {
