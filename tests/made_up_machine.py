@@ -87,7 +87,8 @@ class Machine:
 
     def libcuda(self, folder, release, first=True):
         """Another copy of the test driver, under this release's name."""
-        shutil.copy(BUILD / "fakes/cuda/libcuda.so.1", self.path(f"{folder}/libcuda.so.{release}"))
+        driver = need_path(BUILD / "fakes/cuda/libcuda.so.1")
+        shutil.copy(driver, self.path(f"{folder}/libcuda.so.{release}"))
         self.path(f"{folder}/libcuda.so.1").symlink_to(f"libcuda.so.{release}")
         others = self.env.get("LD_LIBRARY_PATH", "/none")
         self.env["LD_LIBRARY_PATH"] = f"{folder}:{others}" if first else f"{others}:{folder}"

@@ -41,6 +41,7 @@ def test_the_stubs_folder_on_a_machine_without_a_driver_is_a_note(machine):
 
 
 def test_a_gpu_without_a_driver(machine):
+    need_path(BUILD / "lib/flopcheck/flopcheck-cuda.so")
     report = machine.card(driver="nouveau").doctor()
     only(report, "cuda-driver-missing", "is not installed")
     assert symptoms(report) == ["gpu-unreached"]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import struct
 
 import pytest
@@ -12,6 +13,7 @@ from harness import (
     execute,
     fake_gpu,
     flopcheck,
+    need,
     need_path,
     toolkit_file,
 )
@@ -267,7 +269,8 @@ def test_the_architectures_of_the_toolkits_libraries_are_cuobjdumps(name):
 def test_code_for_one_architecture_alone_is_told_apart(tmp_path):
     (tmp_path / "k.cu").write_text("__global__ void k(int *p) { *p = 1; }\n" + MAIN)
     targets = ["-gencode=arch=compute_90a,code=sm_90a", "-gencode=arch=compute_80,code=compute_80"]
-    assert execute(["nvcc", *targets, tmp_path / "k.cu", "-o", tmp_path / "k"]).returncode == 0
+    nvcc = need(shutil.which("nvcc"), "nvcc")
+    assert execute([nvcc, *targets, tmp_path / "k.cu", "-o", tmp_path / "k"]).returncode == 0
     assert listed_by_flopcheck(tmp_path / "k") == listed_by_cuobjdump(tmp_path / "k")
     assert listed_by_flopcheck(tmp_path / "k") == [{"90a"}, {"80"}]
 
