@@ -33,7 +33,13 @@ std::string unescape_cell(std::string_view cell) {
 std::string undoubled(std::string_view bytes) {
   std::string text(bytes);
   char* end = text.data();
-  for (size_t at = 0; at < bytes.size(); at += bytes[at] == '"' ? 2 : 1) *end++ = bytes[at];
+  // Most of a file comes through here, so no branch or load waits for the byte before.
+  unsigned repeat = 0;
+  for (const char byte : bytes) {
+    *end = byte;
+    end += 1 - repeat;
+    repeat = static_cast<unsigned>(byte == '"') & ~repeat;
+  }
   text.resize(end - text.data());
   return text;
 }

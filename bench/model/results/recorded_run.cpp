@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "bench/model/errors.hpp"
+#include "bench/model/results/flat_json.hpp"
 #include "bench/model/results/spelling.hpp"
 #include "bench/model/stored.hpp"
 
@@ -19,52 +19,47 @@ constexpr double max_edited_digits = 2.7;
 constexpr double min_rate = 1e-30;
 constexpr double max_rate = 1e30;
 
-const Json& member(const Json& object, const char* name) {
-  static const Json nothing;
-  const auto found = object.find(name);
-  return found == object.end() ? nothing : *found;
-}
+using Value = FlatJson::Value;
 
-std::optional<double> number_in(const Json& object, const char* name) {
-  const Json& value = member(object, name);
-  if (!value.is_number() || value < 0 || value > max_rate) return std::nullopt;
-  return value.get<double>();
+std::optional<double> number_in(Value object, std::string_view name) {
+  const auto number = object[name].number();
+  return number && *number >= 0 && *number <= max_rate ? number : std::nullopt;
 }
 
 template <typename Count>
-Count count_in(const Json& object, const char* name) {
+Count count_in(Value object, std::string_view name) {
   const double most = static_cast<double>(std::numeric_limits<Count>::max()) / 2;
   return static_cast<Count>(std::min(number_in(object, name).value_or(0), most));
 }
 
-std::string text_in(const Json& object, const char* name) {
-  const Json& value = member(object, name);
-  return value.is_string() ? value.get<std::string>() : "";
+std::string text_in(Value object, std::string_view name) {
+  return std::string(object[name].text().value_or(""));
 }
 
-Strings texts_in(const Json& object, const char* name) {
+Strings texts_in(Value object, std::string_view name) {
   Strings texts;
-  for (const Json& value : member(object, name)) {
-    if (value.is_string()) texts.push_back(value);
+  for (const Value value : object[name].items()) {
+    if (const auto text = value.text()) texts.emplace_back(*text);
   }
   return texts;
 }
 
-Properties properties_in(const Json& object, const char* name) {
+Properties properties_in(Value object, std::string_view name) {
   Properties properties;
-  for (const auto& entry : member(object, name).items()) {
-    if (entry.value().is_string()) properties[entry.key()] = entry.value();
+  for (const Value value : object[name].items()) {
+    if (const auto text = value.text()) properties[std::string(value.key())] = *text;
   }
   return properties;
 }
 
 // Empty unless every one is a rate.
-Numbers rates_in(const Json& object, const char* name) {
-  Numbers rates;
-  for (const Json& value : member(object, name)) {
-    if (!value.is_number() || value < min_rate || value > max_rate) return {};
-    rates.push_back(value);
-  }
+Numbers rates_in(Value object, std::string_view name) {
+  const std::vector<Value> values = object[name].items();
+  Numbers rates(values.size());
+  std::ranges::transform(values, rates.begin(),
+                         [](Value value) { return value.number().value_or(0); });
+  const auto is_rate = [](double rate) { return rate >= min_rate && rate <= max_rate; };
+  if (!std::ranges::all_of(rates, is_rate)) rates.clear();
   return rates;
 }
 
@@ -75,7 +70,7 @@ class RunBuilder {
   void take(const KeptRow& row) {
     row_ = &row;
     const std::string text = row.text(Column::extra);
-    extra_ = is_no_value(text) ? Json::object() : Json::parse(valid_utf8(text), nullptr, false);
+    extra_ = json_.parse(is_no_value(text) ? "{}" : valid_utf8(text));
     if (!extra_.is_object()) refuse("its extra is not a whole JSON object");
     if (run_.id.empty()) take_identity();
     if (run_.control.threads == 0) take_surroundings();
@@ -105,7 +100,7 @@ class RunBuilder {
   }
 
   void take_surroundings() {
-    const Json& control = member(extra_, "control");
+    const Value control = extra_["control"];
     run_.control = {.revision = text_in(control, "revision"),
                     .instruction_set = text_in(control, "instruction_set"),
                     .threads = count_in<unsigned>(control, "threads"),
@@ -178,7 +173,7 @@ class RunBuilder {
 
   // The value column is the record. The rounds add its spread, and are scaled to agree with it.
   void take_rates(Result& result) {
-    for (const Json& round : member(extra_, "rounds")) {
+    for (const Value round : extra_["rounds"].items()) {
       Round& own = result.rounds.emplace_back(
           Round{rates_in(round, "rates"), rates_in(round, "control_rates"),
                 number_in(round, "cpu_share"), rates_in(round, "control_balances")});
@@ -234,7 +229,7 @@ class RunBuilder {
         .transfer_s = number_in(extra_, "transfer_s"),
         .telemetry = properties_in(extra_, "telemetry"),
         .findings = split(cell(Column::findings), " "),
-        .confirmed = member(extra_, "confirmed") == true};
+        .confirmed = extra_["confirmed"].is_true()};
     if (result.outcome == Outcome::ok) {
       const std::string unit = word(Column::unit, "gflop/s");
       if (unit != "gflop/s" && unit != "gb/s" && unit != "us")
@@ -270,8 +265,8 @@ class RunBuilder {
                     .summary = part(0, seen),
                     .evidence = part(seen + 8, fix),
                     .fix = part(fix + 7, detail.size() - (detail.ends_with('.') ? 1 : 0)),
-                    .inconclusive = member(extra_, "inconclusive") == true,
-                    .ignored = member(extra_, "ignored") == true};
+                    .inconclusive = extra_["inconclusive"].is_true(),
+                    .ignored = extra_["ignored"].is_true()};
     if (finding.subject.empty()) finding.subject = cell(Column::device_id);
     if (series_.try_emplace(finding.code + " " + detail).second) run_.findings.push_back(finding);
   }
@@ -287,7 +282,8 @@ class RunBuilder {
 
   const std::string& file_;
   const KeptRow* row_ = nullptr;
-  Json extra_;
+  FlatJson json_;
+  Value extra_;
   Run run_;
   std::map<std::string, size_t> device_places_;
   std::map<std::string, std::string> series_;
