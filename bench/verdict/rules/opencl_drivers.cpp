@@ -127,6 +127,7 @@ Diagnoses pocl_no_device(const Run& run) {
            .summary = suspects.empty() ? "pocl offers no device, for want of a cache folder"
                                        : "a setting leaves pocl without a device",
            .evidence = suspects.empty() ? "it loads and offers none" : join(suspects, "; "),
+           .fix = suspects.empty() ? "set POCL_CACHE_DIR to a folder that can be written" : "",
            .likely = true,
            .disables = {"opencl"}}};
 }
