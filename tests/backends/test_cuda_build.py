@@ -98,6 +98,8 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
     env = {
         **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990),
         "SWEEP_CASES": "gemm:70x70x70",
+        # The step's limit is for a real GPU. The whole list has a test of its own, with none.
+        "CONFORMANCE": "tiled-16x32 --small",
     }
     made = execute(
         [SOURCE / "scripts/gpu-bundle", tmp_path / "made"], {"FLOPCHECK_BUILD": str(BUILD)}
