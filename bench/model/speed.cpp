@@ -5,9 +5,9 @@
 namespace flopcheck {
 namespace {
 
-// The control adds up its threads, while a kernel partly waits for the slowest. Against this power
-// of their balance, the noise of most cases halves.
-constexpr double balance_exponent = 0.9;
+// The control adds up its threads. A small case waits for the slowest and follows their balance,
+// while a large one shares its work out and does not. This power lies halfway.
+constexpr double balance_exponent = 0.5;
 constexpr double min_balance = 0.4;
 // Below this, the control's threads had to share their CPUs with another program.
 constexpr double undisturbed_cpu_share = 0.85;
@@ -18,13 +18,16 @@ bool is_disturbed(const Round& round) {
   return round.cpu_share.value_or(1) < undisturbed_cpu_share;
 }
 
+double logarithm_of_balance(double balance) {
+  return std::log(std::clamp(balance, min_balance, 1.0));
+}
+
 // A slice is set against the control's slices on both sides of it, and the last against one.
 double speed_in(const Round& round, bool by_control, bool by_balance) {
   Numbers speeds = logarithms(round.rates);
   const auto host = [&](size_t slice) {
-    const double balance =
-        by_balance ? std::clamp(round.control_balances[slice], min_balance, 1.0) : 1;
-    return std::log(round.control_rates[slice]) + balance_exponent * std::log(balance);
+    const double balance = by_balance ? logarithm_of_balance(round.control_balances[slice]) : 0;
+    return std::log(round.control_rates[slice]) + balance_exponent * balance;
   };
   for (size_t slice = 0; by_control && slice < speeds.size(); ++slice)
     speeds[slice] -= (host(slice) + host(std::min(slice + 1, speeds.size() - 1))) / 2;

@@ -8,6 +8,9 @@ namespace flopcheck {
 // Another program was using the CPUs.
 bool is_disturbed(const Round& round);
 
+// A balance is the speed of the control's slowest thread over the mean of them all.
+double logarithm_of_balance(double balance);
+
 // The round needs the readings of the control that are asked for.
 double speed_in(const Round& round, bool by_control, bool by_balance);
 

@@ -1,6 +1,7 @@
 // The statistics on simulated rounds, where the truth is known.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <random>
 
 #include "bench/verdict/comparison/compare.hpp"
@@ -40,6 +41,40 @@ TEST(Comparison, RaisesNoMoreFalseAlarmsForManyRowsThanForFew) {
 
 TEST(Comparison, FindsALossOfFifteenPercent) {
   EXPECT_GE(regressions(100, 10, 0.85), 95);
+}
+
+// On the host, beside a control of steady total speed.
+flopcheck::Run balanced_run(double speed, double balance) {
+  flopcheck::Run run{.devices = {{.runs_on = RunsOn::host}}};
+  for (int64_t size = 1; size <= 10; ++size) {
+    const Round round{.rates = {speed}, .control_rates = {100}, .control_balances = {balance}};
+    run.devices[0].results.push_back({.what = {"gemm", {size, 1, 1}},
+                                      .implementation = portable,
+                                      .rounds = {5, round},
+                                      .confirmed = true});
+  }
+  return run;
+}
+
+bool regresses(const flopcheck::Run& before, const flopcheck::Run& after) {
+  const Comparison comparison = compare_runs({before}, after, {});
+  return std::ranges::count(comparison.findings, "regression", &Finding::code) > 0;
+}
+
+TEST(Comparison, RaisesNoAlarmWhenOnlyTheBalanceOfTheHostsCpusChanges) {
+  const flopcheck::Run even = balanced_run(1, 1);
+  for (const double balance : {0.95, 0.85, 0.7, 0.5}) {
+    for (const double followed : {0.0, 0.5, 1.0}) {
+      const flopcheck::Run uneven = balanced_run(std::pow(balance, followed), balance);
+      EXPECT_FALSE(regresses(even, uneven)) << balance << " to the power of " << followed;
+      EXPECT_FALSE(regresses(uneven, even)) << balance << " to the power of " << followed;
+    }
+  }
+}
+
+TEST(Comparison, FindsALossBesideAChangeOfBalance) {
+  EXPECT_TRUE(regresses(balanced_run(1, 1), balanced_run(0.85, 0.9)));
+  EXPECT_TRUE(regresses(balanced_run(1, 0.9), balanced_run(0.85, 1)));
 }
 
 TEST(Comparison, CallsAProbeSlowerOnlyAtAHalving) {

@@ -25,6 +25,9 @@ constexpr double borrowed_rounds = 4;
 // share of the control's own change is doubt, and a third of it is common to a device's cases.
 constexpr double control_mismatch = 0.3;
 constexpr double common_mismatch = 1.0 / 3;
+// A case may follow the balance of the control's threads fully or not at all, and so may all the
+// cases of a device. With this share of its change as doubt, the balance alone raises no alarm.
+constexpr double balance_mismatch = 0.25;
 // A device that has lost this share of the threshold is worth a second look.
 constexpr double suspect_share = 0.6;
 // Without rounds to go by, only a halving counts, and a loss of a quarter is worth a doubt.
@@ -55,6 +58,7 @@ bool has_some_control(const SpeedPair& pair) {
 struct Sampled {
   Numbers speeds;
   Numbers control;
+  Numbers balance;
   bool disturbed = false;
 };
 
@@ -67,7 +71,9 @@ Sampled sample_of(const Result& result, bool by_control, bool by_balance) {
     if (is_disturbed(round) && !sample.disturbed) continue;
     sample.speeds.push_back(speed_in(round, by_control, by_balance) *
                             (result.unit == "us" ? -1 : 1));
-    if (by_control) sample.control.push_back(std::log(median(round.control_rates)));
+    if (!by_control) continue;
+    sample.control.push_back(std::log(median(round.control_rates)));
+    if (by_balance) sample.balance.push_back(logarithm_of_balance(median(round.control_balances)));
   }
   return sample;
 }
@@ -78,6 +84,7 @@ Sampled sample_of(const Result& result, bool by_control, bool by_balance) {
 struct Side {
   double centre = 0;
   double control = 0;
+  double balance = 0;
   double squares = 0;  // Of the rounds' deviations, scaled to stand for ordinary ones.
   double freedom = 0;
   double rounds = 0;
@@ -94,13 +101,15 @@ Side side_of(const std::vector<const Result*>& results, bool by_control, bool by
   Side side{.disturbed = std::ranges::all_of(samples, &Sampled::disturbed)};
   Numbers centres;
   Numbers controls;
-  for (auto& [speeds, control, disturbed] : samples) {
+  Numbers balances;
+  for (auto& [speeds, control, balance, disturbed] : samples) {
     if (disturbed && !side.disturbed) continue;
     std::ranges::sort(speeds);
     const auto cut = std::ssize(speeds) / 5;
     const Numbers middle(speeds.begin() + cut, speeds.end() - cut);
     centres.push_back(mean(middle));
     append(controls, control);
+    append(balances, balance);
     side.rounds += static_cast<double>(speeds.size());
     if (middle.size() < 2) continue;
     for (double& speed : speeds) speed = std::clamp(speed, middle.front(), middle.back());
@@ -111,6 +120,7 @@ Side side_of(const std::vector<const Result*>& results, bool by_control, bool by
   }
   side.centre = median(centres);
   side.control = controls.empty() ? 0 : median(controls);
+  side.balance = balances.empty() ? 0 : median(balances);
   side.runs = static_cast<double>(centres.size());
   if (centres.size() > 2) side.run_spread = standard_deviation(centres);
   return side;
@@ -156,14 +166,15 @@ struct Shift {
   double within_runs = 0;  // Estimated from few rounds, so it has Student's wider tails.
   double freedom = 0;
   double between_runs = 0;
-  double control_doubt = 0;  // A standard deviation.
+  double control_doubt = 0;  // These two are standard deviations.
+  double balance_doubt = 0;
 
   // It is passed by chance with this probability, in one direction.
   double margin(double tail) const {
     constexpr double many = 1000;
+    const double doubt = control_doubt * control_doubt + balance_doubt * balance_doubt;
     return std::sqrt(within_runs * std::pow(t_quantile(1 - tail, freedom), 2) +
-                     (between_runs + control_doubt * control_doubt) *
-                         std::pow(t_quantile(1 - tail, many), 2));
+                     (between_runs + doubt) * std::pow(t_quantile(1 - tail, many), 2));
   }
   Estimate ratio() const {
     const double half = margin(0.025);
@@ -189,21 +200,25 @@ Shift shift_of(const Measured& one, double typical_variance) {
                (old.squares + now.squares + borrowed_rounds * typical_variance) / freedom);
   const double run_noise =
       std::max({min_run_noise, run_share_of_noise * std::sqrt(variance), old.run_spread});
-  return {now.centre - old.centre, variance * (1 / old.rounds + 1 / now.rounds), freedom,
+  return {now.centre - old.centre,
+          variance * (1 / old.rounds + 1 / now.rounds),
+          freedom,
           std::pow(run_noise, 2) * (1 / old.runs + 1),
-          control_mismatch * (now.control - old.control)};
+          control_mismatch * (now.control - old.control),
+          balance_mismatch * (now.balance - old.balance)};
 }
 
 // The mean of the middle half of its series. Their rounds' noise averages out, and that of whole
 // runs only in part.
 Shift device_shift(const std::vector<Measured>& all) {
-  Numbers values, within, between, doubts;
+  Numbers values, within, between, doubts, balance_doubts;
   double freedom = 0;
   for (const Measured& one : all) {
     values.push_back(one.shift.value);
     within.push_back(one.shift.within_runs);
     between.push_back(one.shift.between_runs);
     doubts.push_back(one.shift.control_doubt);
+    balance_doubts.push_back(one.shift.balance_doubt);
     freedom += one.shift.freedom;
   }
   std::ranges::sort(values);
@@ -212,9 +227,11 @@ Shift device_shift(const std::vector<Measured>& all) {
   const auto count = static_cast<double>(all.size());
   const auto left = [&](double common) { return std::max(common, 1 / std::sqrt(count)); };
   return {mean(Numbers(values.begin() + cut, values.end() - cut)),
-          median(within) * cost_of_cut / count, freedom,
+          median(within) * cost_of_cut / count,
+          freedom,
           median(between) * std::pow(left(common_run_noise), 2),
-          median(doubts) * left(common_mismatch)};
+          median(doubts) * left(common_mismatch),
+          median(balance_doubts)};
 }
 
 void judge_series(const Measured& one, const Shift& device, const SpeedTest& test) {
