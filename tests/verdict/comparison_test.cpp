@@ -43,11 +43,10 @@ TEST(Comparison, FindsALossOfFifteenPercent) {
   EXPECT_GE(regressions(100, 10, 0.85), 95);
 }
 
-// On the host, beside a control of steady total speed.
-flopcheck::Run balanced_run(double speed, double balance) {
+flopcheck::Run host_run(double speed, double balance, double control = 1) {
   flopcheck::Run run{.devices = {{.runs_on = RunsOn::host}}};
   for (int64_t size = 1; size <= 10; ++size) {
-    const Round round{.rates = {speed}, .control_rates = {100}, .control_balances = {balance}};
+    const Round round{.rates = {speed}, .control_rates = {control}, .control_balances = {balance}};
     run.devices[0].results.push_back({.what = {"gemm", {size, 1, 1}},
                                       .implementation = portable,
                                       .rounds = {5, round},
@@ -62,10 +61,10 @@ bool regresses(const flopcheck::Run& before, const flopcheck::Run& after) {
 }
 
 TEST(Comparison, RaisesNoAlarmWhenOnlyTheBalanceOfTheHostsCpusChanges) {
-  const flopcheck::Run even = balanced_run(1, 1);
+  const flopcheck::Run even = host_run(1, 1);
   for (const double balance : {0.95, 0.85, 0.7, 0.5}) {
     for (const double followed : {0.0, 0.5, 1.0}) {
-      const flopcheck::Run uneven = balanced_run(std::pow(balance, followed), balance);
+      const flopcheck::Run uneven = host_run(std::pow(balance, followed), balance);
       EXPECT_FALSE(regresses(even, uneven)) << balance << " to the power of " << followed;
       EXPECT_FALSE(regresses(uneven, even)) << balance << " to the power of " << followed;
     }
@@ -73,8 +72,18 @@ TEST(Comparison, RaisesNoAlarmWhenOnlyTheBalanceOfTheHostsCpusChanges) {
 }
 
 TEST(Comparison, FindsALossBesideAChangeOfBalance) {
-  EXPECT_TRUE(regresses(balanced_run(1, 1), balanced_run(0.85, 0.9)));
-  EXPECT_TRUE(regresses(balanced_run(1, 0.9), balanced_run(0.85, 1)));
+  EXPECT_TRUE(regresses(host_run(1, 1), host_run(0.85, 0.9)));
+  EXPECT_TRUE(regresses(host_run(1, 0.9), host_run(0.85, 1)));
+}
+
+TEST(Comparison, RaisesNoAlarmWhenOnlyTheControlGains) {
+  for (const double control : {1.06, 1.1, 1.15})
+    EXPECT_FALSE(regresses(host_run(1, 1), host_run(1, 1, control))) << control;
+}
+
+TEST(Comparison, FindsALossThatAFasterHostHides) {
+  for (const double host : {1.06, 1.18, 1.5})
+    EXPECT_TRUE(regresses(host_run(1, 1), host_run(0.85 * host, 1, host))) << host;
 }
 
 TEST(Comparison, CallsAProbeSlowerOnlyAtAHalving) {

@@ -25,6 +25,10 @@ constexpr double borrowed_rounds = 4;
 // share of the control's own change is doubt, and a third of it is common to a device's cases.
 constexpr double control_mismatch = 0.3;
 constexpr double common_mismatch = 1.0 / 3;
+// The control depends on the shared cache more than the kernels do, so it can gain a tenth while
+// they gain little. This share of its change, up to this much, is no evidence against a device.
+constexpr double control_own_share = 0.75;
+constexpr double max_control_own_change = 0.1;
 // A case may follow the balance of the control's threads fully or not at all, and so may all the
 // cases of a device. With this share of its change as doubt, the balance alone raises no alarm.
 constexpr double balance_mismatch = 0.25;
@@ -168,6 +172,13 @@ struct Shift {
   double between_runs = 0;
   double control_doubt = 0;  // These two are standard deviations.
   double balance_doubt = 0;
+  double control_change = 0;
+
+  // Its size, less what the control may have made by moving on its own.
+  double own_size() const {
+    const double made = value * control_change < 0 ? std::abs(control_change) : 0;
+    return std::abs(value) - std::min(control_own_share * made, max_control_own_change);
+  }
 
   // It is passed by chance with this probability, in one direction.
   double margin(double tail) const {
@@ -200,18 +211,20 @@ Shift shift_of(const Measured& one, double typical_variance) {
                (old.squares + now.squares + borrowed_rounds * typical_variance) / freedom);
   const double run_noise =
       std::max({min_run_noise, run_share_of_noise * std::sqrt(variance), old.run_spread});
+  const double control_change = now.control - old.control;
   return {now.centre - old.centre,
           variance * (1 / old.rounds + 1 / now.rounds),
           freedom,
           std::pow(run_noise, 2) * (1 / old.runs + 1),
-          control_mismatch * (now.control - old.control),
-          balance_mismatch * (now.balance - old.balance)};
+          control_mismatch * control_change,
+          balance_mismatch * (now.balance - old.balance),
+          control_change};
 }
 
 // The mean of the middle half of its series. Their rounds' noise averages out, and that of whole
 // runs only in part.
 Shift device_shift(const std::vector<Measured>& all) {
-  Numbers values, within, between, doubts, balance_doubts;
+  Numbers values, within, between, doubts, balance_doubts, control_changes;
   double freedom = 0;
   for (const Measured& one : all) {
     values.push_back(one.shift.value);
@@ -219,6 +232,7 @@ Shift device_shift(const std::vector<Measured>& all) {
     between.push_back(one.shift.between_runs);
     doubts.push_back(one.shift.control_doubt);
     balance_doubts.push_back(one.shift.balance_doubt);
+    control_changes.push_back(one.shift.control_change);
     freedom += one.shift.freedom;
   }
   std::ranges::sort(values);
@@ -231,7 +245,8 @@ Shift device_shift(const std::vector<Measured>& all) {
           freedom,
           median(between) * std::pow(left(common_run_noise), 2),
           median(doubts) * left(common_mismatch),
-          median(balance_doubts)};
+          median(balance_doubts),
+          median(control_changes)};
 }
 
 void judge_series(const Measured& one, const Shift& device, const SpeedTest& test) {
@@ -239,7 +254,8 @@ void judge_series(const Measured& one, const Shift& device, const SpeedTest& tes
   SeriesChange& series = *one.pair->series;
   const double matters = -std::log(1 - test.threshold);
   const auto is_certain = [&](const Shift& of, double alarms, size_t sharers) {
-    return std::abs(of.value) > std::max(matters, of.margin(alarms / static_cast<double>(sharers)));
+    return of.own_size() > matters &&
+           std::abs(of.value) > of.margin(alarms / static_cast<double>(sharers));
   };
   const bool alone = is_certain(shift, series_false_alarms, test.series);
   const double allowance =
