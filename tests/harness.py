@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 SOURCE = Path(__file__).resolve().parent.parent
-BUILD = Path(os.environ.get("FLOPCHECK_BUILD", SOURCE / "build"))
+BUILD = Path(os.environ.get("FLOPCHECK_BUILD", SOURCE / "build")).resolve()
 PACKAGES = Path(os.environ.get("FLOPCHECK_PACKAGES", SOURCE / "build" / "packages"))
 FLOPCHECK = BUILD / "bin" / "flopcheck"
 SANITIZED = "FLOPCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
