@@ -1,9 +1,12 @@
 """A real controller and two nodes. They bind every address, so they get a network of their own."""
 
+import csv
 import os
+import shutil
 import socket
+import time
 
-from harness import need
+from harness import execute, need
 from tools import INTEGRATIONS, ONE_CASE, run, script, slowable_flopcheck
 
 CONFIG = """ClusterName=test
@@ -28,7 +31,7 @@ NodeName=n2 NodeHostname={host} NodeAddr=127.0.0.2 Port=7002
 PartitionName=all Nodes=n1,n2 Default=yes
 """
 
-STORY = """set -eux
+STORY = """set -eu
 ip link set lo up
 ip address add 127.0.0.2/8 dev lo
 mungekey --create --keyfile=munge.key
@@ -38,7 +41,12 @@ slurmctld
 slurmd -N n1
 slurmd -N n2
 state() { sinfo --noheader --Node --nodes=$1 --format='%T %E'; }
-await() { for _ in {1..400}; do [[ $(state $1) != $2* ]] || return 0; sleep 0.5; done; exit 9; }
+await() {
+  for _ in {1..400}; do [[ $(state $1) != $2* ]] || return 0; sleep 0.5; done
+  echo "$1 is $(state $1), and not $2"
+  exit 9
+}
+trap '(($? == 0)) || tail -n 40 slurmctld.log kept/*.log' EXIT
 await n1 idle
 await n2 idle
 
@@ -60,6 +68,11 @@ await n2 drained
 await n1 idle
 state n2 >n2.txt
 """
+
+
+def best_rate(path):
+    with path.open() as rows:
+        return max(float(row["value"]) for row in csv.DictReader(rows) if row["unit"] == "GFLOP/s")
 
 
 def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
@@ -85,8 +98,37 @@ def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
     run(*apart, script(tmp_path / "story", STORY), *ONE_CASE, env=env, cwd=tmp_path)
 
     fleet = (tmp_path / "fleet.txt").read_text()
-    assert "n2: opencl:pocl:cpu is slower than its like" in fleet and fleet.endswith("\n1\n")
+    if "another program was using its CPUs" in fleet:  # Then `fleet` does not judge speed.
+        assert fleet.endswith("INCONCLUSIVE: host-undecided.\n3\n")
+    else:
+        assert "n2: opencl:pocl:cpu is slower than its like" in fleet and fleet.endswith("\n1\n")
+    assert best_rate(tmp_path / "gathered/n2.csv") < best_rate(tmp_path / "gathered/n1.csv")
     assert "left alone, because it is allocated" in (tmp_path / "busy.txt").read_text()
     assert (tmp_path / "n2.txt").read_text() == (
         "drained flopcheck: regression: opencl:pocl:cpu is slower than its baseline\n"
     )
+
+
+def test_a_scheduled_check_outlives_the_killing_of_its_process_group(tmp_path):
+    """slurmd kills the group as soon as the program returns."""
+    (tmp_path / "bin").mkdir()
+    script(tmp_path / "bin/sinfo", "echo mixed all")
+    (tmp_path / "settings").write_text(f"folder={tmp_path}/kept")
+    env = {
+        "PATH": f"{tmp_path}/bin:{os.environ['PATH']}",
+        "FLOPCHECK_SETTINGS": tmp_path / "settings",
+        "SLURMD_NODENAME": "n1",
+    }
+    # On one CPU, these priorities put the copy in the background behind all that leads to the kill.
+    first = ["taskset", "-c", str(min(os.sched_getaffinity(0))), "chrt", "--fifo", "1"]
+    need(execute([*first, "true"]).returncode == 0, "real-time priorities")
+    setsid = shutil.which("setsid")
+    script(tmp_path / "bin/setsid", f'exec chrt --reset-on-fork --fifo 1 {setsid} "$@"')
+    slurmd = 'set -em; "$1" & wait $!; kill -KILL -- -$! || true'
+    run(*first, "bash", "-c", slurmd, "-", INTEGRATIONS / "slurm/health-check", env=env)
+
+    log = tmp_path / "kept/n1-checks.log"
+    deadline = time.monotonic() + 30
+    while "n1:" not in log.read_text() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert log.read_text().endswith("n1: left alone, because it is mixed\n")

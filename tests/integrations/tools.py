@@ -6,8 +6,8 @@ import shutil
 from harness import BUILD, FLOPCHECK, SOURCE, execute, need, need_path, vendors
 
 INTEGRATIONS = SOURCE / "integrations"
-# Gross by default, so that no noise can hide it.
-SLOWDOWN = os.environ.get("SLOWDOWN", "90")
+# Beside a busy neighbour only an eightfold loss counts, and the baseline may have met one too.
+SLOWDOWN = os.environ.get("SLOWDOWN", "98")
 ONE_CASE = ["--device", "pocl", "--case", "gemm:256x256x256"]
 
 
