@@ -9,7 +9,8 @@
 namespace flopcheck {
 namespace {
 
-constexpr size_t chunk_bytes = 1 << 18;
+// A fleet has a small file for each host, and each gets a new buffer.
+constexpr size_t buffer_bytes = 1 << 16;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 // Spreadsheets may skip blanks before they look for a formula.
@@ -105,8 +106,9 @@ void CsvReader::refill() {
   std::memmove(buffer_.data(), &buffer_[start_], filled_ - start_);
   filled_ -= start_;
   start_ = 0;
-  buffer_.resize(std::max(buffer_.size(), filled_ + chunk_bytes));
-  const std::streamsize count = input_.sgetn(&buffer_[filled_], chunk_bytes);
+  buffer_.resize(std::max({buffer_.size(), buffer_bytes, 2 * filled_}));
+  const std::streamsize count =
+      input_.sgetn(&buffer_[filled_], static_cast<std::streamsize>(buffer_.size() - filled_));
   filled_ += count;
   exhausted_ = count == 0;
 }

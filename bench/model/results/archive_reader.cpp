@@ -1,7 +1,5 @@
 #include "bench/model/results/archive_reader.hpp"
 
-#include <atomic>
-#include <thread>
 #include <utility>
 
 #include "bench/model/errors.hpp"
@@ -23,7 +21,7 @@ constexpr unsigned max_packing_threads = 8;
 void ArchiveReader::read(std::streambuf& input, const std::string& name, bool optional) {
   pieces_.clear();
   std::optional<RowReader> reader;
-  for (bool more = true; more;) {
+  for (bool more = true;;) {
     try {
       if (!reader) reader.emplace(input, name);
       while (rows_in_batch_ < rows_for_batch && (more = reader->next()))
@@ -32,7 +30,9 @@ void ArchiveReader::read(std::streambuf& input, const std::string& name, bool op
       if (!optional) throw;
       return pass_over(name, error.what());
     }
-    if (more) pack_batch();
+    if (!more) return;
+    reader->settle_style();
+    hand_over_batch();
   }
 }
 
@@ -49,38 +49,42 @@ void ArchiveReader::pass_over(const std::string& name, const std::string& proble
   if (bad_files_.insert(name).second) problems_.push_back(problem);
 }
 
-void ArchiveReader::pack_batch() {
+void ArchiveReader::hand_over_batch() {
   rows_in_all_ += std::exchange(rows_in_batch_, 0);
   if (rows_in_all_ > max_archive_rows) {
     throw UsageError("the files have more rows than the limit of " +
                      std::to_string(max_archive_rows) + "; give fewer hosts or years at a time");
   }
-  std::atomic<size_t> next = 0;
-  const auto pack = [&] {
-    for (size_t index = next++; index < batch_.size(); index = next++) {
-      Piece& piece = batch_[index];
-      try {
-        Run run = recorded_run(std::exchange(piece.rows, {}), piece.file);
-        run.timestamp = piece.time == 0 ? "" : timestamp_text(piece.time);
-        piece.run.emplace(std::move(run));
-      } catch (const std::exception& error) {
-        piece.problem = error.what();
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    const size_t threads = std::min<size_t>(
-        {std::thread::hardware_concurrency(), max_packing_threads, batch_.size() / 8});
-    try {
-      while (helpers.size() + 1 < threads) helpers.emplace_back(pack);
-    } catch (const std::system_error&) {  // Under a limit on processes, fewer will do.
-    }
-    pack();
-  }
-  for (Piece& piece : batch_) add(piece);
-  batch_.clear();
+  finish_packing();
+  std::swap(packing_, batch_);
   pieces_.clear();
+  const size_t threads = std::min<size_t>(
+      {std::thread::hardware_concurrency(), max_packing_threads, packing_.size() / 8});
+  try {
+    while (helpers_.size() + 1 < threads) helpers_.emplace_back([this] { pack_pieces(); });
+  } catch (const std::system_error&) {  // Under a limit on processes, fewer will do.
+  }
+}
+
+void ArchiveReader::pack_pieces() {
+  for (size_t index = next_to_pack_++; index < packing_.size(); index = next_to_pack_++) {
+    Piece& piece = packing_[index];
+    try {
+      Run run = recorded_run(piece.rows, piece.file);
+      run.timestamp = piece.time == 0 ? "" : timestamp_text(piece.time);
+      piece.run.emplace(std::move(run));
+    } catch (const std::exception& error) {
+      piece.problem = error.what();
+    }
+  }
+}
+
+void ArchiveReader::finish_packing() {
+  pack_pieces();
+  helpers_.clear();
+  next_to_pack_ = 0;
+  for (Piece& piece : packing_) add(piece);
+  packing_.clear();
 }
 
 void ArchiveReader::add(Piece& piece) {
@@ -103,7 +107,8 @@ void ArchiveReader::add(Piece& piece) {
 }
 
 Archive ArchiveReader::finish() {
-  pack_batch();
+  hand_over_batch();
+  finish_packing();
   const auto is_bad = [this](const std::string& file) { return bad_files_.contains(file); };
   std::vector<Archive::Entry> whole;
   whole.reserve(entries_.size());

@@ -1,7 +1,9 @@
 // Reads every run of any number of results files, a batch of rows at a time and on several threads.
 #pragma once
 
+#include <atomic>
 #include <set>
+#include <thread>
 
 #include "bench/model/archive.hpp"
 #include "bench/model/results/rows.hpp"
@@ -31,7 +33,10 @@ class ArchiveReader {
   };
 
   void take(const RowReader& reader, const std::string& name, bool optional);
-  void pack_batch();
+  // Other threads pack a batch while this one reads the next.
+  void hand_over_batch();
+  void pack_pieces();
+  void finish_packing();
   void add(Piece& piece);
 
   std::vector<Piece> batch_;
@@ -44,6 +49,9 @@ class ArchiveReader {
   PackedRun::Patterns patterns_;
   std::set<std::string> bad_files_;
   Strings problems_;
+  std::vector<Piece> packing_;
+  std::atomic<size_t> next_to_pack_ = 0;
+  std::vector<std::jthread> helpers_;  // Last, so that they end before what they use.
 };
 
 }  // namespace flopcheck

@@ -1,60 +1,127 @@
 #include "bench/model/results/flat_json.hpp"
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 #include <utility>
 
 namespace flopcheck {
 
-class FlatJson::Builder final : public nlohmann::json_sax<nlohmann::json> {
+// Each take_ function moves past what it names, or is false. What is rare, a string with an escape
+// or a number out of range, is left to nlohmann's parser.
+class FlatJson::Builder {
  public:
-  explicit Builder(FlatJson& document) : nodes_(document.nodes_), texts_(document.texts_) {}
+  Builder(FlatJson& document, std::string_view text)
+      : nodes_(document.nodes_), texts_(document.texts_), rest_(text) {}
 
-  bool null() override { return add({.kind = Kind::null}); }
-  bool boolean(bool value) override { return add({.kind = value ? Kind::truth : Kind::falsehood}); }
-  bool number_integer(int64_t value) override { return add_number(static_cast<double>(value)); }
-  bool number_unsigned(uint64_t value) override { return add_number(static_cast<double>(value)); }
-  bool number_float(double value, const std::string& /*text*/) override {
-    return add_number(value);
-  }
-  bool string(std::string& text) override { return add({.kind = Kind::text, .text = keep(text)}); }
-  bool binary(binary_t& /*bytes*/) override { return false; }
-  bool start_object(size_t /*size*/) override { return open(Kind::object); }
-  bool end_object() override { return close(); }
-  bool start_array(size_t /*size*/) override { return open(Kind::array); }
-  bool end_array() override { return close(); }
-  bool key(std::string& text) override {
-    key_ = keep(text);
-    return true;
-  }
-  bool parse_error(size_t /*position*/, const std::string& /*token*/,
-                   const nlohmann::json::exception& /*error*/) override {
-    return false;
+  // A loop, since no depth of nesting may overflow the stack.
+  bool take_document() {
+    if (!take_value()) return false;
+    while (!open_.empty()) {
+      Node& parent = nodes_[open_.back()];
+      const bool in_object = parent.kind == Kind::object;
+      if (take_mark(in_object ? '}' : ']')) {
+        parent.end = nodes_.size();
+        open_.pop_back();
+        continue;
+      }
+      if (&parent != &nodes_.back() && !take_mark(',')) return false;
+      if (in_object && !(take_mark('"') && take_text(key_) && take_mark(':'))) return false;
+      if (!take_value()) return false;
+    }
+    skip_blanks();
+    return rest_.empty();
   }
 
  private:
-  Span keep(const std::string& text) {
-    texts_ += text;
-    return {texts_.size() - text.size(), text.size()};
+  template <typename Wanted>
+  std::string_view take_while(const Wanted& wanted) {
+    size_t count = 0;
+    while (count < rest_.size() && wanted(rest_[count])) ++count;
+    const std::string_view taken(rest_.data(), count);
+    rest_.remove_prefix(count);
+    return taken;
   }
-  bool add(Node node) {
-    node.key = std::exchange(key_, {});
-    node.end = nodes_.size() + 1;
-    nodes_.push_back(node);
+  void skip_blanks() {
+    take_while(
+        [](char byte) { return byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t'; });
+  }
+  bool take(char byte) {
+    if (!rest_.starts_with(byte)) return false;
+    rest_.remove_prefix(1);
     return true;
   }
-  bool add_number(double value) { return add({.kind = Kind::number, .number = value}); }
-  bool open(Kind kind) {
-    open_.push_back(nodes_.size());
-    return add({.kind = kind});
+  bool take_mark(char mark) {
+    skip_blanks();
+    return take(mark);
   }
-  bool close() {
-    nodes_[open_.back()].end = nodes_.size();
-    open_.pop_back();
+  bool take_digits() {
+    return !take_while([](char byte) { return byte >= '0' && byte <= '9'; }).empty();
+  }
+  nlohmann::json parsed_from(const char* first) const {
+    return nlohmann::json::parse(first, rest_.data(), nullptr, false);
+  }
+
+  // An array or object is only opened.
+  bool take_value() {
+    Node& node = nodes_.emplace_back();
+    node.key = std::exchange(key_, {});
+    node.end = nodes_.size();
+    if (take_mark('"')) {
+      node.kind = Kind::text;
+      return take_text(node.text);
+    }
+    if (const bool is_object = take('{'); is_object || take('[')) {
+      node.kind = is_object ? Kind::object : Kind::array;
+      open_.push_back(nodes_.size() - 1);
+      return true;
+    }
+    const auto word = take_while([](char byte) { return byte >= 'a' && byte <= 'z'; });
+    node.kind = word.empty()      ? Kind::number
+                : word == "true"  ? Kind::truth
+                : word == "false" ? Kind::falsehood
+                                  : Kind::null;
+    return word.empty() ? take_number(node.number) : node.kind != Kind::null || word == "null";
+  }
+
+  bool take_number(double& number) {
+    const char* first = rest_.data();
+    take('-');
+    if (!take('0') && !take_digits()) return false;
+    if (take('.') && !take_digits()) return false;
+    if (take('e') || take('E')) {
+      if (!take('+')) take('-');
+      if (!take_digits()) return false;
+    }
+    if (std::from_chars(first, rest_.data(), number).ec == std::errc()) return true;
+    const nlohmann::json rare = parsed_from(first);
+    if (rare.is_number()) rare.get_to(number);
+    return rare.is_number();
+  }
+
+  // From after the opening quote.
+  bool take_text(Span& span) {
+    const auto is_plain = [](unsigned char byte) {
+      return byte >= ' ' && byte != '"' && byte != '\\';
+    };
+    const std::string_view plain = take_while(is_plain);
+    if (take('"')) return keep(plain, span);
+    while (take('\\') && !rest_.empty()) {
+      rest_.remove_prefix(1);
+      take_while(is_plain);
+    }
+    if (!take('"')) return false;
+    const nlohmann::json rare = parsed_from(plain.data() - 1);
+    return rare.is_string() && keep(rare.get_ref<const std::string&>(), span);
+  }
+  bool keep(std::string_view text, Span& span) {
+    span = {texts_.size(), text.size()};
+    texts_ += text;
     return true;
   }
 
   std::vector<Node>& nodes_;
   std::string& texts_;
+  std::string_view rest_;
   std::vector<size_t> open_;
   Span key_;
 };
@@ -62,8 +129,7 @@ class FlatJson::Builder final : public nlohmann::json_sax<nlohmann::json> {
 FlatJson::Value FlatJson::parse(std::string_view text) {
   nodes_.clear();
   texts_.clear();
-  Builder builder(*this);
-  return nlohmann::json::sax_parse(text, &builder) ? Value(this, 0) : Value();
+  return Builder(*this, text).take_document() ? Value(this, 0) : Value();
 }
 
 const FlatJson::Node& FlatJson::Value::node() const {

@@ -1,5 +1,5 @@
-// A JSON document for reading only, kept in two buffers that the next document reuses. A tree of
-// nlohmann's values costs more to allocate and free than to parse, and each row of a file has one.
+// A JSON document for reading only, kept in two buffers that the next document reuses. Each row
+// of a file has one, and nlohmann's lexer alone would take as long as all else that reads a row.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +39,7 @@ class FlatJson {
     size_t index_ = 0;
   };
 
-  // Null if the text is not JSON.
+  // The text is valid UTF-8. Null if it is not JSON.
   Value parse(std::string_view text);
 
  private:

@@ -70,7 +70,7 @@ class RunBuilder {
   void take(const KeptRow& row) {
     row_ = &row;
     const std::string text = row.text(Column::extra);
-    extra_ = json_.parse(is_no_value(text) ? "{}" : valid_utf8(text));
+    extra_ = json_.parse(is_no_value(text) ? "{}" : std::string_view(text));
     if (!extra_.is_object()) refuse("its extra is not a whole JSON object");
     if (run_.id.empty()) take_identity();
     if (run_.control.threads == 0) take_surroundings();

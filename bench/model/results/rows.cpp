@@ -69,9 +69,9 @@ std::string_view column_name(Column column) {
 
 std::string KeptRow::text(Column column) const {
   const auto index = static_cast<size_t>(column);
-  std::string cell = bytes_.substr(starts_[index], starts_[index + 1] - starts_[index]);
-  if ((doubled_quotes_ >> index & 1U) != 0) cell = undoubled(cell);
-  return column == Column::extra ? cell : valid_utf8(unescape_cell(cell));
+  const std::string_view bytes(&bytes_[starts_[index]], starts_[index + 1] - starts_[index]);
+  if ((doubled_quotes_ >> index & 1U) == 0) return valid_utf8(unescape_cell(bytes));
+  return valid_utf8(unescape_cell(undoubled(bytes)));
 }
 
 RowReader::RowReader(std::streambuf& input, const std::string& name)

@@ -86,6 +86,8 @@ class RowReader {
   // Trimmed, and otherwise as in the file. Valid until the next row.
   std::string_view view(Column column) const;
   KeptRow keep() const;
+  // Later rows no longer add to the style of those kept so far, so other threads may read these.
+  void settle_style() { style_ = std::make_shared<NumberStyle>(*style_); }
   // In seconds since 1970; 0 if the file does not say.
   int64_t time() const;
 

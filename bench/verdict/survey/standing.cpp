@@ -81,7 +81,7 @@ DeviceRun as_vanished(DeviceRun device) {
 void add_vanished(const Archive& archive, std::span<const size_t> earlier, Run& run) {
   std::set<std::string> seen;
   for (const DeviceRun& device : run.devices) seen.insert(device.device.id);
-  const Run newest = run;
+  std::optional<Run> newest;  // As it was before this added to it.
   for (auto index = earlier.rbegin(); index != earlier.rend(); ++index) {
     Strings unseen;
     for (const DeviceRun& device : archive.outline(*index).devices) {
@@ -89,8 +89,9 @@ void add_vanished(const Archive& archive, std::span<const size_t> earlier, Run& 
         unseen.push_back(device.device.id);
     }
     if (unseen.empty()) continue;
+    if (!newest) newest = run;
     const std::vector<Run> old = {archive.run(*index)};
-    for (Finding finding : compare_runs(old, newest, {}).findings) {
+    for (Finding finding : compare_runs(old, *newest, {}).findings) {
       if (finding.code != "device-vanished" || !contains(unseen, finding.subject)) continue;
       for (const DeviceRun& device : old[0].devices) {
         if (device.device.id == finding.subject) run.devices.push_back(as_vanished(device));
