@@ -113,9 +113,10 @@ def flopcheck(*arguments, env=None, **options):
     return execute([FLOPCHECK, *arguments], env, **options)
 
 
-def start(*arguments, env=None):
+def start(*arguments, env=None, under=()):
+    """It gets the usual SIGHUP, even if the tests run under nohup."""
     return subprocess.Popen(
-        [FLOPCHECK, *map(str, arguments)],
+        ["env", "--default-signal=HUP", *under, FLOPCHECK, *map(str, arguments)],
         env=environment(env),
         text=True,
         stdout=subprocess.PIPE,

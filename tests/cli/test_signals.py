@@ -1,16 +1,17 @@
 import fcntl
 import json
 import signal
+import subprocess
 from pathlib import Path
 
 import pytest
 from harness import BRIEF, faulty, read_csv, start, wait_until, without_machines_notes
 
 
-def start_and_let_hang(tmp_path, at, *arguments):
+def start_and_let_hang(tmp_path, at, *arguments, under=()):
     """Returns the run and its hung worker's /proc folder. The CPU's rows come first."""
     pid_file = tmp_path / "pid"
-    run = start(*BRIEF, *arguments, env=faulty("hang", at, FAULT_PID_FILE=pid_file))
+    run = start(*BRIEF, *arguments, env=faulty("hang", at, FAULT_PID_FILE=pid_file), under=under)
     wait_until(lambda: pid_file.exists() and pid_file.read_text().endswith("\n"))
     return run, Path("/proc") / pid_file.read_text().strip()
 
@@ -38,6 +39,16 @@ def test_a_signal_keeps_the_finished_rows(tmp_path, number):
         for row in without_machines_notes(read_csv(tmp_path / "out.csv"))
     ] == [("result", "cpu", "ok", ""), ("finding", "", "", ""), ("run", "", "", str(128 + number))]
     assert has_ended(worker)
+
+
+def test_a_hang_up_is_ignored_under_nohup(tmp_path):
+    run, _ = start_and_let_hang(tmp_path, "submit", under=["nohup"])
+    run.send_signal(signal.SIGHUP)
+    with pytest.raises(subprocess.TimeoutExpired):
+        run.wait(timeout=1)
+    run.send_signal(signal.SIGTERM)
+    run.communicate(timeout=30)
+    assert run.returncode == 128 + signal.SIGTERM
 
 
 @pytest.mark.parametrize("at, number", [("list", signal.SIGINT), ("submit", signal.SIGKILL)])
