@@ -1,12 +1,11 @@
 """A real controller and two nodes. They bind every address, so they get a network of their own."""
 
-import csv
 import os
 import shutil
 import socket
 import time
 
-from harness import execute, need
+from harness import execute, need, read_csv
 from tools import INTEGRATIONS, ONE_CASE, run, script, slowable_flopcheck
 
 CONFIG = """ClusterName=test
@@ -71,8 +70,7 @@ state n2 >n2.txt
 
 
 def best_rate(path):
-    with path.open() as rows:
-        return max(float(row["value"]) for row in csv.DictReader(rows) if row["unit"] == "GFLOP/s")
+    return max(float(row["value"]) for row in read_csv(path) if row["unit"] == "GFLOP/s")
 
 
 def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):

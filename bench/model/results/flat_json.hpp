@@ -1,5 +1,5 @@
 // A JSON document for reading only, kept in two buffers that the next document reuses. Each row
-// of a file has one, and nlohmann's lexer alone would take as long as all else that reads a row.
+// of a file has one, and nlohmann's lexer would be the largest cost of reading a fleet.
 #pragma once
 
 #include <cstdint>
