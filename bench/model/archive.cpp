@@ -8,15 +8,14 @@
 namespace flopcheck {
 
 PackedRun::Row PackedRun::pack(Result result) {
-  Row row;
-  row.rounds.reserve(result.rounds.size());
+  Row row{.first_round = rounds_.size(), .round_count = result.rounds.size()};
   for (const Round& round : result.rounds) {
     const double rate = median(round.rates);
     const bool by_control = round.control_rates.size() == round.rates.size();
     const bool by_balance = round.control_balances.size() == round.rates.size();
     // The control's rate is the one that gives a single slice the speed of the whole round.
     const double control = by_control ? rate / std::exp(speed_in(round, true, by_balance)) : -1;
-    row.rounds.push_back(
+    rounds_.push_back(
         {rate, static_cast<float>(control), static_cast<float>(round.cpu_share.value_or(-1))});
   }
   row.pattern = std::make_shared<const Result>(
@@ -39,6 +38,11 @@ PackedRun::PackedRun(Run run) : outline_(std::move(run)) {
     for (Result& result : std::exchange(device.results, {}))
       rows.push_back(pack(std::move(result)));
   }
+  rounds_.shrink_to_fit();
+}
+
+std::span<const PackedRun::PackedRound> PackedRun::rounds_of(const Row& row) const {
+  return std::span(rounds_).subspan(row.first_round, row.round_count);
 }
 
 Run PackedRun::unpacked() const {
@@ -47,8 +51,8 @@ Run PackedRun::unpacked() const {
     run.devices[device].results.reserve(rows_[device].size());
     for (const Row& row : rows_[device]) {
       Result& result = run.devices[device].results.emplace_back(*row.pattern);
-      result.rounds.reserve(row.rounds.size());
-      for (const auto& [rate, control, cpu_share] : row.rounds) {
+      result.rounds.reserve(row.round_count);
+      for (const auto& [rate, control, cpu_share] : rounds_of(row)) {
         result.rounds.push_back({{rate},
                                  control < 0 ? Numbers() : Numbers{control},
                                  cpu_share < 0 ? std::nullopt : std::optional<double>(cpu_share)});
@@ -68,15 +72,18 @@ std::optional<std::string> PackedRun::merge(PackedRun other) {
     if (place == outline_.devices.size()) outline_.devices.push_back(device);
     outline_.devices[place].verified |= device.verified;
     rows_.resize(outline_.devices.size());
-    for (Row& row : other.rows_[index]) {
+    for (const Row& row : other.rows_[index]) {
       const Result& added = *row.pattern;
+      const std::span<const PackedRound> rounds = other.rounds_of(row);
       const auto known = std::ranges::find_if(rows_[place], [&](const Row& own) {
         return own.pattern->what == added.what &&
                own.pattern->implementation == added.implementation;
       });
       if (known == rows_[place].end()) {
-        rows_[place].push_back(std::move(row));
-      } else if (known->pattern->outcome != added.outcome || known->rounds != row.rounds) {
+        rows_[place].push_back({row.pattern, rounds_.size(), rounds.size()});
+        rounds_.insert(rounds_.end(), rounds.begin(), rounds.end());
+      } else if (known->pattern->outcome != added.outcome ||
+                 !std::ranges::equal(rounds_of(*known), rounds)) {
         return device.device.id + " " + series_name(added.what, added.implementation);
       }
     }

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <span>
 #include <unordered_map>
 
 #include "bench/model/run.hpp"
@@ -32,13 +33,17 @@ class PackedRun {
   };
   struct Row {
     std::shared_ptr<const Result> pattern;  // Without rounds.
-    std::vector<PackedRound> rounds;
+    size_t first_round, round_count;
   };
 
-  static Row pack(Result result);
+  Row pack(Result result);
+  std::span<const PackedRound> rounds_of(const Row& row) const;
 
   Run outline_;
   std::vector<std::vector<Row>> rows_;  // By device.
+  // Of all rows. A small block for each would leave the heap full of holes, in which every later
+  // allocation misses the cache.
+  std::vector<PackedRound> rounds_;
 };
 
 // The oldest run first.

@@ -143,6 +143,18 @@ def test_one_file_in_any_order_gives_what_the_folder_does(tmp_path):
     assert Report("fleet", tmp_path / "all.csv")["hosts"] == Report("fleet", folder)["hosts"]
 
 
+def test_two_copies_of_a_run_that_differ_in_one_row_are_refused(tmp_path):
+    def copy(name, speed):
+        card = Device()
+        card.case_speeds[FEW[3]] = speed
+        return write(tmp_path / name, [Generator(cases=FEW).run("n0", 0, [cpu(), card])])
+
+    assert Report("fleet", copy("a.csv", 1), copy("b.csv", 1)).outcome() == [3, "no-like-hardware"]
+    refused = flopcheck("fleet", copy("a.csv", 1), copy("b.csv", 0.99))
+    assert refused.returncode == 2
+    assert f"another result elsewhere for cuda:nvidia:GPU-0 {FEW[3]}" in refused.stderr
+
+
 def test_a_slow_majority_and_a_baseline_of_other_hosts_are_not_healthy(tmp_path):
     split = fleet(tmp_path / "split", 5, of_card({0, 1, 2}, speed=0.5))
     assert Report("fleet", split).outcome() == [3, "group-split"]
