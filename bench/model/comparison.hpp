@@ -55,7 +55,7 @@ struct Comparison {
   std::vector<Finding> findings;
 };
 
-// "12 same, 1 slower"
+// "12 same, 1 slower". If series are inconclusive, it adds what whole devices show.
 std::string tally_text(const Comparison& comparison);
 
 }  // namespace flopcheck
