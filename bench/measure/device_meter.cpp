@@ -21,14 +21,6 @@ constexpr double max_launch_share_of_timeout = 0.1;
 // A verdict rests on the best slice of a probe, so one stall must not spoil them all.
 constexpr int min_probe_slices = 3;
 
-// Sharing a device with the other side of a `try` explains none of these.
-constexpr std::array faults_of_one_side = {Outcome::crashed, Outcome::timeout,
-                                           Outcome::wrong_result};
-
-bool is_live(const Result& result) {
-  return result.outcome == Outcome::ok;
-}
-
 bool has_short_slices(const DeviceRun& device, const Result& result) {
   return computes_on_cpu(device) && !is_probe(result.what);
 }
@@ -113,39 +105,6 @@ void DeviceMeter::run_round(const RoundPlan& plan) {
   finish_round(start_s, plan);
 }
 
-void DeviceMeter::run_round_beside(DeviceMeter& as_is, const RoundPlan& plan) {
-  const double start_s = now_s();
-  for (DeviceMeter* side : {&as_is, this}) {
-    if (!side->test_) side->start_round(plan);
-    side->close_worker();
-  }
-  std::vector<const Result*> paired;
-  for (Result& result : device_.results) {
-    const auto old = std::ranges::find_if(as_is.device_.results, [&](const Result& other) {
-      return other.what == result.what && other.implementation == result.implementation;
-    });
-    if (old == as_is.device_.results.end() || result.implementation == plugin_check ||
-        contains(unpairable_, &result))
-      continue;
-    const bool old_is_admitted = as_is.admit(*old, plan);
-    // What one side is fast enough for, the other must attempt.
-    result.required = result.required || old_is_admitted;
-    if (old_is_admitted && admit(result, plan)) measure_beside(result, as_is, *old, plan);
-    // A round alone would replace the rounds that the two have together.
-    if (is_live(result) && is_live(*old) && !result.rounds.empty() &&
-        !contains(unpairable_, &result))
-      append(paired, {&result, &*old});
-  }
-  close_worker();
-  for (DeviceMeter* side : {&as_is, this}) {
-    for (Result& result : side->device_.results) {
-      if (!contains(paired, &result) && side->admit(result, plan))
-        side->measure_alone(result, plan);
-    }
-    side->finish_round(start_s, plan);
-  }
-}
-
 // Whether the row is to be measured now.
 bool DeviceMeter::admit(Result& result, const RoundPlan& plan) {
   if (!is_due(result, plan.index)) return false;
@@ -161,8 +120,7 @@ bool DeviceMeter::admit(Result& result, const RoundPlan& plan) {
   return false;
 }
 
-template <typename Step>
-void DeviceMeter::attempt(Result& result, const Step& step) {
+void DeviceMeter::attempt(Result& result, const std::function<void()>& step) {
   try {
     step();
   } catch (const Failure& failure) {
@@ -183,44 +141,6 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
     measure_round(ready, computes_on_cpu(device_) ? &plan.reference : nullptr, slices_for(result));
     after_round(ready, plan.index);
   });
-}
-
-void DeviceMeter::measure_beside(Result& result, DeviceMeter& as_is, Result& old,
-                                 const RoundPlan& plan) {
-  plan.announce(device_label(device_.device) + "  " + case_text(result.what));
-  std::optional<ReadyCase> old_case, new_case;
-  bool is_old = plan.index % 2 == 0;
-  const auto record = [&](const Failure& failure) {
-    is_old ? as_is.record_failure(old, failure) : record_failure(result, failure);
-  };
-  const auto get_ready = [&] {
-    DeviceMeter& side = is_old ? as_is : *this;
-    const std::optional<WorkerClient>& other = is_old ? worker_ : as_is.worker_;
-    std::optional<Paused> paused;
-    if (other) paused.emplace(other->process());
-    side.open_worker(result.implementation);
-    (is_old ? old_case : new_case).emplace(side.prepare(is_old ? old : result));
-  };
-  try {
-    get_ready();
-    is_old = !is_old;
-    get_ready();
-  } catch (const std::exception& error) {
-    const auto* failure = dynamic_cast<const Failure*>(&error);
-    if (failure != nullptr && contains(faults_of_one_side, failure->outcome()))
-      return record(*failure);
-    // A card may allow one process, or have memory for one. Any other error will show again.
-    unpairable_.push_back(&result);
-    as_is.close_worker();
-    return close_worker();
-  }
-  if (const auto failed =
-          measure_pair(*old_case, *new_case, target_.as_is_reference, slices_for(result))) {
-    is_old = failed->row == &old;
-    return record(failed->failure);
-  }
-  as_is.attempt(old, [&] { as_is.after_round(*old_case, plan.index); });
-  attempt(result, [&] { after_round(*new_case, plan.index); });
 }
 
 void DeviceMeter::open_worker(const std::string& implementation) {

@@ -37,11 +37,13 @@ class DeviceMeter {
   DeviceRun so_far(bool interrupted) const;
 
  private:
+  static bool is_live(const Result& result) { return result.outcome == Outcome::ok; }
   bool is_due(const Result& result, int round) const;
   void start_round(const RoundPlan& plan);
   bool admit(Result& result, const RoundPlan& plan);
   void measure_alone(Result& result, const RoundPlan& plan);
   void measure_beside(Result& result, DeviceMeter& as_is, Result& old, const RoundPlan& plan);
+  std::optional<ReadyCase> prepare_beside(Result& result, DeviceMeter& other);
   void finish_round(double start_s, const RoundPlan& plan);
   void open_worker(const std::string& implementation);
   bool ensure_worker(const std::string& implementation, int round);
@@ -52,8 +54,7 @@ class DeviceMeter {
   ReadyCase prepare(Result& result);
   int slices_for(const Result& result) const;
   void after_round(const ReadyCase& ready, int round);
-  template <typename Step>
-  void attempt(Result& result, const Step& step);
+  void attempt(Result& result, const std::function<void()>& step);
   void run_check(Result& result);
   void record_failure(Result& result, const Failure& failure);
   void give_up(const Result& cause);
