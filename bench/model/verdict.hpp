@@ -20,6 +20,7 @@ struct Verdict {
   std::string summary;  // The answer in words.
   std::vector<NotTested> not_tested;
   std::string advice;  // After a comparison: whether to go ahead.
+  std::string tally;   // After a healthy one: "12 same, 1 faster".
 };
 
 inline std::string verdict_word(const Verdict& verdict) {
@@ -31,7 +32,8 @@ inline std::string verdict_word(const Verdict& verdict) {
 
 // For programs: the codes, if there are any.
 inline std::string verdict_reason(const Verdict& verdict) {
-  return verdict.codes.empty() ? verdict.summary : join(verdict.codes, ", ");
+  if (!verdict.codes.empty()) return join(verdict.codes, ", ");
+  return verdict.tally.empty() ? verdict.summary : verdict.summary + " (" + verdict.tally + ")";
 }
 
 // "cuda (no device)"

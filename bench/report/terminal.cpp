@@ -184,10 +184,8 @@ std::string verdict_sentence(const Verdict& verdict, size_t width) {
   const std::string long_tail = tail_of(join(not_tested_texts(verdict), "; "));
   const std::string short_tail = tail_of(join(names, ", "));
   const std::string told = verdict.codes.empty() ? head : head + " Why: " + verdict.summary + ".";
-  // A comparison's count of rows is in brackets, and is the first thing to spare.
-  const size_t count = advice.empty() ? std::string::npos : answer.rfind(" (");
   const std::string brief =
-      count == std::string::npos ? head : answer.substr(0, count) + "." + advice;
+      verdict.tally.empty() ? head : word + ": " + verdict.summary + "." + advice;
   for (const std::string& line : {told + long_tail, told + short_tail, head + long_tail,
                                   brief + long_tail, brief + short_tail}) {
     if (display_width(printable(line)) <= width) return printable(line);

@@ -166,7 +166,10 @@ Run judge_comparison(Run run, const Comparison& comparison, const Strings& ignor
     }
   }
   conclude(run);
-  if (run.verdict.exit_code == exit_healthy) run.verdict.summary = healthy_summary(comparison);
+  if (run.verdict.exit_code == exit_healthy) {
+    run.verdict.summary = healthy_summary(comparison);
+    run.verdict.tally = tally_text(comparison);
+  }
   run.verdict.advice = advice_for(run);
   return run;
 }

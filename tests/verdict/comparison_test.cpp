@@ -115,6 +115,28 @@ TEST(Comparison, JudgesOurOwnKernelsFinelyOnlyOnASteadyMachine) {
             Strings{"comparison-coarse"});
 }
 
+// Its last case takes `case_us` at the speed 1.
+flopcheck::Run with_short_case(double case_us, double speed, double launch_us) {
+  flopcheck::Run run = host_run(1);
+  std::vector<Result>& rows = run.devices[0].results;
+  rows.back().preparation.demand.operations = case_us * 1e3;
+  rows.back().rounds = {5, round_of({speed}, {1})};
+  rows.push_back({.what = {"launch", {1}}, .implementation = portable});
+  rows.back().unit = Unit::microseconds;
+  rows.back().rounds = {5, round_of({launch_us})};
+  return run;
+}
+
+TEST(Comparison, JudgesACaseThatTimesMostlyItsLaunchAsAProbe) {
+  EXPECT_EQ(codes_of({with_short_case(7, 1, 2)}, with_short_case(7, 0.6, 2)), Strings());
+  EXPECT_EQ(codes_of({with_short_case(7, 1, 2)}, with_short_case(7, 0.4, 2)),
+            Strings{"regression"});
+  EXPECT_EQ(codes_of({with_short_case(30, 1, 2)}, with_short_case(30, 0.8, 2)),
+            Strings{"regression"});
+  EXPECT_EQ(codes_of({with_short_case(30, 1, 2)}, with_short_case(30, 0.8, 3.9)),
+            Strings{"regression"});
+}
+
 TEST(Comparison, DoesNotClearADeviceForOneCaseThatGained) {
   flopcheck::Run after = host_run(0.948);
   after.devices[0].results[0].rounds = {5, round_of({3}, {1})};
@@ -163,21 +185,25 @@ TEST(Comparison, CallsAProbeSlowerOnlyAtAHalving) {
   EXPECT_EQ(change("launch", Unit::microseconds, 25), Change::slower);
 }
 
+std::string summary_with_tally(const Comparison& comparison) {
+  return verdict_reason({.summary = healthy_summary(comparison), .tally = tally_text(comparison)});
+}
+
 TEST(Comparison, SaysWhatWholeDevicesShowWhereSeriesAreInconclusive) {
   Comparison comparison{.series = {{.change = Change::same},
                                    {.device_id = "coarse", .change = Change::inconclusive}}};
   comparison.device_ratios["steady"] = {{0.98, Interval{0.97, 0.99}}};
   comparison.device_ratios["unsteady"] = {{1.01, Interval{0.946, 1.07}}};
   comparison.device_ratios["well"] = {{1, Interval{0.98, 1.02}}};
-  EXPECT_EQ(healthy_summary(comparison), "no large slowdown found (1 same, 1 inconclusive)");
+  EXPECT_EQ(summary_with_tally(comparison), "no large slowdown found (1 same, 1 inconclusive)");
   comparison.series.back().device_id = "steady";
-  EXPECT_EQ(healthy_summary(comparison), "no device lost over 6% (1 same, 1 inconclusive)");
+  EXPECT_EQ(summary_with_tally(comparison), "no device lost over 6% (1 same, 1 inconclusive)");
   comparison.series.pop_back();
-  EXPECT_EQ(healthy_summary(comparison), "no slowdown found (1 same)");
+  EXPECT_EQ(summary_with_tally(comparison), "no slowdown found (1 same)");
   SeriesChange native{.change = Change::inconclusive, .reason = Reason::native};
   native.ratio = {0.55};
   comparison.series.push_back(native);
-  EXPECT_EQ(healthy_summary(comparison), "no large slowdown found (1 same, 1 inconclusive)");
+  EXPECT_EQ(summary_with_tally(comparison), "no large slowdown found (1 same, 1 inconclusive)");
 }
 
 TEST(Model, IsTheSameAcrossADriversVersions) {

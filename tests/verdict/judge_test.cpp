@@ -108,7 +108,8 @@ TEST(VerdictLine, KeepsWhatWasNotTestedWhenItMustShrink) {
 }
 
 TEST(VerdictLine, SparesAComparisonsCountOfRowsBeforeItCutsAWord) {
-  Verdict verdict{0, {}, "no slowdown found (21 same, 7 inconclusive)", {{"cuda", "no device"}}};
+  Verdict verdict{0, {}, "no slowdown found", {{"cuda", "no device"}}};
+  verdict.tally = "21 same, 7 inconclusive";
   verdict.advice = "Go ahead.";
   EXPECT_EQ(verdict_sentence(verdict, 60),
             "HEALTHY: no slowdown found. Go ahead. Not tested: cuda.");

@@ -10,10 +10,9 @@ namespace {
 
 // These are expected to be inconclusive, and hide nothing that the other series would not show.
 bool hides_loss(const SeriesChange& series) {
-  return series.change == Change::inconclusive &&
-         !contains(
-             std::array{Reason::native, Reason::probe, Reason::check, Reason::library_changed},
-             series.reason);
+  return series.change == Change::inconclusive && !is_probe_like(series.reason) &&
+         !contains(std::array{Reason::native, Reason::check, Reason::library_changed},
+                   series.reason);
 }
 
 // By the intervals of whole devices. Nothing if a device has none and needs one.
@@ -50,11 +49,9 @@ std::string tally_text(const Comparison& comparison) {
 
 std::string healthy_summary(const Comparison& comparison) {
   const auto loss = largest_possible_loss(comparison);
-  const std::string answer =
-      !loss       ? "no large slowdown found"
-      : *loss > 0 ? fmt::format("no device lost over {:.0f}%", std::ceil(100 * *loss))
-                  : "no slowdown found";
-  return answer + " (" + tally_text(comparison) + ")";
+  return !loss       ? "no large slowdown found"
+         : *loss > 0 ? fmt::format("no device lost over {:.0f}%", std::ceil(100 * *loss))
+                     : "no slowdown found";
 }
 
 std::string reason_text(const SeriesChange& series) {
@@ -92,6 +89,8 @@ std::string reason_text(const SeriesChange& series) {
       return "one round can show only a large change";
     case Reason::probe:
       return "a probe can show only a large change";
+    case Reason::launch_bound:
+      return "so short a case times mostly its launch, and can show only a large change";
     case Reason::noisy:
       return "the rounds vary too much to tell";
   }

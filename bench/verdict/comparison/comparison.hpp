@@ -37,8 +37,14 @@ enum class Reason {
   native,
   single_round,
   probe,
+  launch_bound,
   noisy,
 };
+
+// Such a series is inconclusive on any machine, unless it has changed a great deal.
+inline bool is_probe_like(Reason reason) {
+  return reason == Reason::probe || reason == Reason::launch_bound;
+}
 
 struct SeriesChange {
   std::string device_id;  // After the change, if it is still there.

@@ -72,17 +72,20 @@ std::optional<Finding> hardly_compared(const std::string& id, const DeviceChange
                                        const Strictness& strictness) {
   const std::vector<SeriesChange>& series = change.series;
   // Probes explain the other series, and stand in for them only where there is none.
-  const bool only_probes = std::ranges::all_of(series, [](const SeriesChange& one) {
-    return is_probe(one.what) || !one.before || one.change == Change::missing;
+  const auto as_probe = [](const SeriesChange& one) {
+    return is_probe(one.what) || is_probe_like(one.reason);
+  };
+  const bool only_probes = std::ranges::all_of(series, [&](const SeriesChange& one) {
+    return as_probe(one) || !one.before || one.change == Change::missing;
   });
   const auto counts = [&](const SeriesChange& one) {
     return one.before && one.change != Change::missing && one.implementation != plugin_check &&
-           (only_probes || !is_probe(one.what)) &&
+           (only_probes || !as_probe(one)) &&
            (strictness.only_native || one.reason != Reason::native);
   };
   const auto is_coarse = [&](const SeriesChange& one) {
-    return counts(one) &&
-           contains(std::array{Reason::single_round, Reason::probe, Reason::native}, one.reason);
+    return counts(one) && (is_probe_like(one.reason) || one.reason == Reason::single_round ||
+                           one.reason == Reason::native);
   };
   // The noisy series have been cleared together.
   const auto undecided = [&](const SeriesChange& one) {
@@ -96,7 +99,7 @@ std::optional<Finding> hardly_compared(const std::string& id, const DeviceChange
   const auto coarse = std::ranges::find_if(series, is_coarse);
   if (coarse == series.end()) return std::nullopt;
   return make_finding("comparison-coarse", "run", "only faults and large slowdowns can be seen",
-                      only_probes ? "the two runs have only probes in common"
+                      only_probes ? "the two runs have only probes or very short cases in common"
                       : coarse->reason == Reason::native
                           ? "the two runs have only the CPU plugin's own kernels in common"
                           : "one of the runs has a single round");

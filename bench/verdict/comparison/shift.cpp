@@ -13,6 +13,8 @@ namespace {
 constexpr double fixed_control_noise = 0.025;
 // Fewer runs cannot show how much runs differ.
 constexpr size_t runs_for_spread = 3;
+// A case that is shorter than this many empty launches shares the noise of a launch.
+constexpr double short_case_launches = 10;
 
 // Keeps the wanted values, unless there is none.
 template <typename Value, typename Wanted>
@@ -64,6 +66,17 @@ bool is_steady(const DeviceRun& device, const std::vector<SpeedPair>& pairs) {
     if (side.runs >= runs_for_spread) spreads.push_back(side.spread);
   }
   return !spreads.empty() && median(spreads) <= run_noise;
+}
+
+// How fast a driver's threads wake differs from one process to the next, and the reference, which
+// launches nothing, does not follow that. It goes by the baseline, so that a launch that has become
+// slow excuses nothing.
+bool is_launch_bound(const SeriesShift& one, const std::vector<SpeedPair>& pairs) {
+  const auto probe = std::ranges::find_if(
+      pairs, [](const SpeedPair& pair) { return pair.after->what.workload == "launch"; });
+  const double operations = one.pair->after->preparation.demand.operations;
+  return probe != pairs.end() && one.by_reference && operations > 0 &&
+         operations / one.before * 1e-3 < short_case_launches * side_of(probe->before, false).value;
 }
 
 SeriesShift paired_shift(const SpeedPair& pair) {
@@ -131,6 +144,8 @@ std::vector<SeriesShift> shifts_of(const DeviceRun& device, const std::vector<Sp
       one.only_gross = Reason::probe;
     } else if (one.only_gross == Reason::none && !one.has_interval) {
       one.only_gross = Reason::single_round;
+    } else if (one.only_gross == Reason::none && is_launch_bound(one, pairs)) {
+      one.only_gross = Reason::launch_bound;
     }
   }
   return shifts;

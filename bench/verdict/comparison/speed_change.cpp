@@ -97,18 +97,18 @@ void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is
   const Result& after = *one.pair->after;
   const Reason why = one.only_gross;
   const bool disturbed =
-      why == Reason::disturbed || (why == Reason::probe && host_is_busy && !one.paired);
+      why == Reason::disturbed || (is_probe_like(why) && host_is_busy && !one.paired);
   const double limit = -std::log(disturbed ? disturbed_gross_ratio : gross_ratio);
   const double value = one.shift.value;
   SeriesChange& series = *one.pair->series;
   if (std::abs(value) - (one.has_interval ? margin_of(one.shift, interval_tail) : 0) > limit) {
     series.change = value < 0 ? Change::slower : Change::faster;
-  } else if ((why == Reason::native || why == Reason::probe) && one.has_interval &&
+  } else if ((why == Reason::native || is_probe_like(why)) && one.has_interval &&
              change_of(one.shift, bounds) == Change::same) {
     series.change = Change::same;
   } else {
     series.reason = why;
-    series.suspect = value < std::log(doubtful_ratio) && why != Reason::probe &&
+    series.suspect = value < std::log(doubtful_ratio) && !is_probe_like(why) &&
                      !(is_native(device, after) && !one.by_reference);
   }
   series.open = ((series.change == Change::slower || series.suspect) && !after.confirmed) ||
