@@ -31,7 +31,7 @@ folder_library(store store LINKS flopcheck_model flopcheck_os nlohmann_json::nlo
 target_include_directories(flopcheck_store SYSTEM PUBLIC ${DATE_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 folder_library(workloads workloads LINKS flopcheck_model flopcheck_os Eigen3::Eigen)
 target_include_directories(flopcheck_workloads SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-folder_library(facts facts LINKS flopcheck_model flopcheck_os)
+folder_library(facts facts LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
 folder_library(children children WITHOUT "worker|control|driver_check"
   LINKS flopcheck_store flopcheck_workloads flopcheck_facts)
 folder_library(measure measure LINKS flopcheck_children benchmark::benchmark)

@@ -6,6 +6,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/facts/host/privacy.hpp"
 #include "bench/facts/programs/inspect.hpp"
+#include "bench/os/files.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/report/doctor_text.hpp"
 #include "bench/report/json.hpp"
@@ -65,7 +66,7 @@ void check_doctor_options(const Arguments& arguments) {
 std::optional<std::string> error_to_explain(const Arguments& arguments) {
   if (!arguments.has("--explain")) return std::nullopt;
   std::string text = arguments.text("--explain");
-  if (text == "-") text = read_whole(text);
+  if (text == "-" || read_file(text, 1)) text = read_whole(text);
   if (trim(text).empty()) throw UsageError("--explain needs the text of an error");
   return text;
 }
@@ -73,14 +74,9 @@ std::optional<std::string> error_to_explain(const Arguments& arguments) {
 Run examine_machine(const Arguments& arguments, const Examination& examination) {
   Run run = new_run();
   if (!arguments.has("--for")) run.programs = inspect_active_environment();
-  for (const std::string& path : arguments.list("--for")) {
-    for (const Program& program : inspect_path(path)) {
-      if (std::ranges::count(run.programs, program.path, &Program::path) == 0) {
-        run.programs.push_back(program);
-      }
-    }
-  }
+  for (const std::string& path : arguments.list("--for")) append(run.programs, inspect_path(path));
   examine(examination, run);
+  keep_best_backends(run);
   return run;
 }
 
@@ -94,9 +90,10 @@ int doctor_command(const Arguments& arguments) {
                                     : examine_machine(arguments, examination);
   run = judge(std::move(run), examination.policy);
 
-  std::vector<ProgramAnswer> answers;
-  answers.reserve(run.programs.size());
-  for (const Program& program : run.programs) answers.push_back(answer_for(program, run));
+  const std::vector<ProgramAnswer> answers = answers_of(run);
+  if (run.signal == 0 &&
+      (arguments.has("--for") || std::ranges::any_of(run.programs, &Program::asked)))
+    run.verdict.advice = answer_sentence(run, answers);
   const auto explanation = error ? std::optional(explain_error(*error, run)) : std::nullopt;
   // The facts of a run that was cut short would read as those of a healthier machine.
   write_file_and_report(

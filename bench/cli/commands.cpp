@@ -75,9 +75,9 @@ Command doctor_options() {
   return {"doctor",
           "Find out why a GPU does not work or is not used, and how to fix it",
           {{"--for", "PATH",
-            "Will this program, library or Python environment use the GPU? Repeatable", true},
+            "Will this program, script, package or environment use the GPU? Repeatable", true},
            {"--explain", "TEXT",
-            "List the causes of this error message; - reads it from standard input"},
+            "Explain this error message, or the errors in this log file; - reads standard input"},
            {"--save", "FILE",
             "Save the facts about this machine, without user names, for a bug report"},
            {"--from", "FILE", "Diagnose saved facts instead of this machine"},
@@ -89,6 +89,22 @@ Command doctor_options() {
            ignore_option,
            json_option},
           doctor_command};
+}
+
+Command watch_options() {
+  return {"watch",
+          "Say whether a running job or a command computes on the GPU, and if not, why",
+          {{"--pid", "N", "Watch this process and its children"},
+           {"--duration", "SECONDS",
+            "Watch for this long (default 5 with --pid; a COMMAND, to its end)"},
+           {"--expect", "WHAT", "gpu: fail unless the job computes on a GPU"},
+           {.name = "--output",
+            .value = "FILE",
+            .help = "Write the report to this file",
+            .short_name = "-o"},
+           json_option},
+          watch_command,
+          command_operand};
 }
 
 Command compare_options() {
@@ -214,8 +230,9 @@ Command fleet_options() {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {run_options(),  devices_options(), doctor_options(), compare_options(), try_options(),
-          pick_options(), export_options(),  report_options(), history_options(), fleet_options()};
+  return {run_options(),     devices_options(), doctor_options(), watch_options(),
+          compare_options(), try_options(),     pick_options(),   export_options(),
+          report_options(),  history_options(), fleet_options()};
 }
 
 }  // namespace flopcheck

@@ -17,7 +17,8 @@
 namespace flopcheck {
 namespace {
 
-Libraries system_libraries(const LibrarySearch& search) {
+Libraries system_libraries(Binaries& binaries) {
+  const LibrarySearch& search = binaries.search;
   Libraries libraries;
   for (const char* name :
        {"libcuda.so.1", "libcuda.so", "libnvidia-ml.so.1", "libOpenCL.so.1",
@@ -41,7 +42,7 @@ Libraries system_libraries(const LibrarySearch& search) {
       if (first.path.empty() || split(name, ".").size() > (name.ends_with(".0") ? 4 : 3)) continue;
       Program parts{.libraries = libraries};
       parts.libraries.push_back(first);
-      follow_dependencies({.roots = {first.path}, .reads_gpu_code = false}, search, parts);
+      follow_dependencies({.roots = {first.path}, .reads_contents = false}, binaries, parts);
       libraries = parts.libraries;
     }
   }
@@ -68,11 +69,12 @@ Strings opencl_sdks() {
 }  // namespace
 
 Machine read_machine() {
-  const LibrarySearch search;
+  Binaries binaries;
+  const LibrarySearch& search = binaries.search;
   Machine machine{.host = describe_host(),
                   .variables = diagnostic_variables(),
                   .pci = list_display_devices(),
-                  .libraries = system_libraries(search),
+                  .libraries = system_libraries(binaries),
                   .unwritable_jit_cache = unwritable_jit_cache(),
                   .system_icds = describe_icds(icd_files_in(system_vendors_folder), search),
                   .opencl_sdks = opencl_sdks(),

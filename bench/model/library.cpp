@@ -8,7 +8,12 @@ const Library* found_library(const Libraries& libraries, std::string_view name) 
 }
 
 std::string library_stem(std::string_view name) {
-  return std::string(name.substr(0, name.find(".so")));
+  constexpr size_t mark_bytes = 9;
+  const std::string_view stem = name.substr(0, name.find(".so"));
+  const size_t mark = stem.find_last_not_of("0123456789abcdef");
+  const bool renamed =
+      mark != std::string::npos && stem[mark] == '-' && stem.size() - mark == mark_bytes;
+  return std::string(renamed ? stem.substr(0, mark) : stem);
 }
 
 std::string library_text(const Library& library) {

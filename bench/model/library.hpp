@@ -19,18 +19,19 @@ struct Library {
   std::string needed_by;  // The file or framework that wants it.
   bool required = false;  // Linked, or declared by a framework. Otherwise opened by name.
   bool empty_file = false;
+  bool partly = false;  // It is not required, but some of the program's work cannot do without it.
 };
 
 using Libraries = std::vector<Library>;
 
 // Null unless the name was looked for and found.
 const Library* found_library(const Libraries& libraries, std::string_view name);
-// "libcublas" for "libcublas.so.12".
+// "libcublas" for "libcublas.so.12", and for "libcublas-74a4c495.so.12" as wheels rename it.
 std::string library_stem(std::string_view name);
 // "/opt/lib/libcuda.so -> /opt/stubs/libcuda.so, through the LD_LIBRARY_PATH entry /opt/lib"
 std::string library_text(const Library& library);
 
-// One registration of an OpenCL driver.
+// One registration of an OpenCL or Vulkan driver.
 struct Icd {
   std::string key;  // A .icd file, or a library that a variable names.
   bool readable = true;

@@ -2,13 +2,32 @@
 // these values with `doctor --save`, so a member keeps its name and its meaning.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "bench/base/names.hpp"
 #include "bench/model/library.hpp"
+#include "bench/model/package.hpp"
 
 namespace flopcheck {
+
+// How a program reaches a GPU.
+enum class Api { cuda, rocm, level_zero, vulkan, opencl };
+
+constexpr auto names_of(Api /*any*/) {
+  return std::array{"CUDA", "ROCm", "Level Zero", "Vulkan", "OpenCL"};
+}
+
+// A symbol that one file imports, and no file that is loaded with it defines.
+struct MissingSymbol {
+  std::string file;
+  std::string symbol;
+  Library library;         // The one that should define it; without a name if that is not known.
+  std::string other_copy;  // A file of the same name that does.
+};
 
 // A symbol version that one file needs and the library that it would get lacks.
 struct VersionGap {
@@ -18,7 +37,7 @@ struct VersionGap {
   std::string newest;  // Of that family, in the library.
 };
 
-// The CUDA code in one file. An architecture is spelled "86", "90a" or "100f".
+// The GPU code in one file. A CUDA architecture is spelled "86", "90a" or "100f".
 struct GpuCode {
   std::string file;
   bool from_toolkit = false;  // The file is one of NVIDIA's libraries.
@@ -27,14 +46,15 @@ struct GpuCode {
   Strings ptx;
   int ptx_version = 0;  // The newest: 84 for PTX ISA 8.4.
   uint64_t bytes = 0;
+  Strings amd_targets;  // "gfx1100"
 };
 
 struct Program {
   std::string name;
   std::string path;
-  bool asked = false;  // By --for. Otherwise it was found in the active environment.
-  bool framework = false;
-  bool cpu_only = false;          // A framework that was built without CUDA.
+  bool asked = false;      // It decides the answer to --for. Otherwise it was only found nearby.
+  bool framework = false;  // A Python package that flopcheck knows.
+  bool cpu_only = false;   // A known program or package that was built without GPU support.
   bool compiles_kernels = false;  // At run time, so the code in its files does not decide.
   int cuda_version = 0;           // Of its toolkit, as cuDriverGetVersion would give it.
   std::string cudnn_built_with;
@@ -43,7 +63,15 @@ struct Program {
   std::vector<VersionGap> gaps;
   std::vector<GpuCode> code;
   IcdLoader loader;
-  Strings unreadable;  // Files that would be loaded and are damaged, each with the reason.
+  Strings unreadable;          // Files that would be loaded and are damaged, each with the reason.
+  std::string kind;            // Its title among the known packages.
+  bool incidental = false;     // It can use a GPU, and is mostly installed for something else.
+  std::vector<Api> built_for;  // Empty if only its libraries tell.
+  std::string backend;         // The one of its plugins that was followed.
+  std::vector<MissingSymbol> missing_symbols;
+  Strings lacking;  // The toolkit's parts, other than libraries on its path, that it would miss.
+  std::optional<std::vector<Icd>> vulkan_drivers;  // Nothing if they were not looked for.
+  Package package;
 };
 
 }  // namespace flopcheck

@@ -19,7 +19,7 @@ struct Verdict {
   Strings codes;        // Of the findings that keep it from being healthy.
   std::string summary;  // The answer in words.
   std::vector<NotTested> not_tested;
-  std::string advice;  // After a comparison: whether to go ahead.
+  std::string advice;  // Whether to go ahead after a comparison, or the answer to --for.
   std::string tally;   // After a healthy one: "12 same, 1 faster".
 };
 

@@ -51,6 +51,24 @@ std::vector<std::string> list_like(const std::string& folder, const std::string&
   return paths;
 }
 
+std::vector<std::string> list_shared_libraries(const std::string& folder) {
+  // The largest packages have a tenth of this.
+  constexpr size_t max_entries = 200'000;
+  Strings paths;
+  std::error_code error;
+  size_t entries = 0;
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::skip_permission_denied, error),
+       end;
+       !error && entry != end && ++entries < max_entries; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name == "__pycache__" || name == "include") entry.disable_recursion_pending();
+    if (name.ends_with(".so") || mentions(name, ".so.")) paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
 bool is_folder(const fs::path& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
@@ -65,6 +83,11 @@ std::string nearest_existing(const std::string& path) {
 std::string real_path(const std::string& path) {
   std::error_code ignored;
   return path.empty() ? "" : fs::canonical(path, ignored).string();
+}
+
+std::string link_target(const fs::path& link) {
+  std::error_code ignored;
+  return fs::read_symlink(link, ignored);
 }
 
 bool path_exists(const fs::path& path) {

@@ -20,12 +20,22 @@ std::vector<std::filesystem::path> list_folder(const std::filesystem::path& fold
 // The same, of the entries whose names start with `prefix`.
 std::vector<std::string> list_like(const std::string& folder, const std::string& prefix);
 
+// Those below the folder that match a shell's pattern, such as "lib/python3*/site-packages".
+std::vector<std::string> list_matching(const std::string& folder, const std::string& pattern);
+// The files whose names have ".so", at any depth. It follows no link to a folder.
+std::vector<std::string> list_shared_libraries(const std::string& folder);
+// The program of this name on PATH; empty if there is none.
+std::string find_on_path(const std::string& name);
+
 bool path_exists(const std::filesystem::path& path);
 bool is_folder(const std::filesystem::path& path);
 // The path itself if it exists, or else the nearest above it that does.
 std::string nearest_existing(const std::string& path);
 // With every link followed; empty if it leads nowhere.
 std::string real_path(const std::string& path);
+
+// What a link says, whether or not that exists; empty if it cannot be read.
+std::string link_target(const std::filesystem::path& link);
 
 // Empty if the variable is not set.
 std::string environment_text(const char* name);

@@ -27,5 +27,6 @@ void write_whole_file(const std::string& path, std::string_view text, bool for_a
 void rehearse_rewrite(const std::string& path, const Rewrite& rewrite);
 
 void write_standard_output(std::string_view text);
+void write_standard_error(std::string_view text);
 
 }  // namespace flopcheck

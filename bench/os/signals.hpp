@@ -12,7 +12,7 @@ struct Interrupted {
 void catch_signals();
 // From now on they are only remembered, because there are results to keep or a file to finish.
 void defer_signals();
-// Undoes what of that would outlast an exec.
+// Makes them as they were when we started, for a program that is to take our place.
 void release_signals();
 
 // The first signal caught, or 0.

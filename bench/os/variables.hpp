@@ -9,10 +9,13 @@
 
 namespace flopcheck {
 
-// For as long as it lives, this process has these variables, and so does each child that it starts.
+Properties all_variables();
+
+// For as long as it lives, this process has these variables and lacks those others, and so does
+// each child that it starts.
 class ScopedVariables {
  public:
-  explicit ScopedVariables(const Properties& variables);
+  explicit ScopedVariables(const Properties& variables, const Strings& unset = {});
   ScopedVariables(const ScopedVariables&) = delete;
   ScopedVariables& operator=(const ScopedVariables&) = delete;
   ~ScopedVariables();

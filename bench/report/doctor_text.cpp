@@ -94,8 +94,14 @@ std::string state_text(const DeviceRun& device) {
 
 std::string program_inventory(const Program& program) {
   std::string text;
-  if (program.cuda_version > 0)
+  if (program.cuda_version > 0) {
     text += entry("built with", "CUDA " + toolkit_text(program.cuda_version));
+  } else if (!program.built_for.empty() && !program.cpu_only) {
+    Strings apis;
+    for (const Api api : program.built_for) apis.emplace_back(name_of(api));
+    text += entry("built for", join(apis, ", "));
+  }
+  if (!program.backend.empty()) text += entry("backend", program.backend);
   for (const Library& library : program.libraries) {
     // Another version of it, or another part from the same folder, says nothing new.
     const auto covers = [&](const Library& other) {
@@ -104,7 +110,8 @@ std::string program_inventory(const Program& program) {
                                    : library.name.starts_with(library_stem(other.name) + "_") &&
                                          folder_name(other.path) == folder_name(library.path));
     };
-    if (!library.required && std::ranges::any_of(program.libraries, covers)) continue;
+    const bool unused = library.path.empty() && program.framework && !library.partly;
+    if (!library.required && (unused || std::ranges::any_of(program.libraries, covers))) continue;
     text += entry(library.name,
                   (library.path.empty() ? "not found" : library_text(library)) +
                       (library.required || library.needed_by.empty() ? "" : " (opened by name)"));
@@ -117,9 +124,8 @@ std::string program_inventory(const Program& program) {
   return text;
 }
 
-std::string program_lines(const Program& program, const ProgramAnswer& answer, bool verbose,
+std::string program_lines(const Program& program, const ProgramAnswer& answer, bool in_full,
                           const Palette& palette) {
-  const bool in_full = verbose || program.asked || answer.answer != Answer::yes;
   return section(program.name, palette) + entry("path", program.path) +
          (in_full ? program_inventory(program) : "") +
          entry("will it use a GPU?",
@@ -128,33 +134,35 @@ std::string program_lines(const Program& program, const ProgramAnswer& answer, b
 }
 
 std::string explanation_lines(const Explanation& explanation, const Palette& palette) {
-  std::string text = section("The error", palette);
+  // Enough of a line to find it again.
+  constexpr size_t max_line_width = 3 * page_width / 2;
   if (explanation.errors.empty()) {
-    return text +
+    return section("The error", palette) +
            wrap("  ",
                 "It is none that flopcheck knows. The findings below are all that it can see.");
   }
-  text += entry("recognised", join(explanation.errors, "; "));
-  Strings found;
-  Strings ruled_out;
-  std::string possible;
+  std::string text;
+  for (const FoundError& error : explanation.errors) {
+    text += section("The error: " + error.title, palette) +
+            entry(fmt::format("line {}", error.line_number), clip(error.line, max_line_width)) +
+            entry("usual cause", error.cause) + entry("fix", error.fix);
+  }
+  if (explanation.causes.empty()) return text;
+  Strings found, ruled_out;
   bool may_be_in_program = false;
   for (const PossibleCause& cause : explanation.causes) {
     if (cause.state == CauseState::possible) {
       may_be_in_program = may_be_in_program || cause.about_programs;
-      possible +=
-          entry("possible", cause.meaning + " Fix: " + cause.fix + ".   [" + cause.code + "]");
     } else {
       (cause.state == CauseState::found ? found : ruled_out).push_back(cause.code);
     }
   }
-  text += entry("found here", found.empty() ? "no cause" : join(found, ", ") + "; see below");
-  if (found.empty() && !possible.empty()) {
-    text += possible;
-    if (may_be_in_program)
-      text += entry("next", "check the program with `flopcheck doctor --for PATH`");
-  }
-  return ruled_out.empty() ? text : text + entry("not seen here", join(ruled_out, ", "));
+  text += section("Its causes on this machine", palette) +
+          entry("found here", found.empty() ? "none" : join(found, ", ") + "; see below");
+  if (!ruled_out.empty()) text += entry("not seen here", join(ruled_out, ", "));
+  if (found.empty() && may_be_in_program)
+    text += entry("next", "check the program with `flopcheck doctor --for PATH`");
+  return text;
 }
 
 }  // namespace
@@ -175,7 +183,10 @@ std::string doctor_text(const Run& run, const std::vector<ProgramAnswer>& answer
   }
   if (run.devices.empty()) text += "  none\n";
   for (size_t index = 0; index < run.programs.size(); ++index) {
-    text += program_lines(run.programs[index], answers.at(index), verbose, palette);
+    const Program& program = run.programs[index];
+    const bool alone = program.asked && std::ranges::count_if(run.programs, &Program::asked) == 1;
+    const bool in_trouble = answers.at(index).answer != Answer::yes && !program.incidental;
+    text += program_lines(program, answers.at(index), verbose || alone || in_trouble, palette);
   }
   if (explanation) text += explanation_lines(*explanation, palette);
   return text + conclusion_text(run, palette);

@@ -1,6 +1,7 @@
 #include "bench/report/json.hpp"
 
 #include "bench/facts/nvidia/versions.hpp"
+#include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/rating.hpp"
 #include "bench/report/json_parts.hpp"
 #include "bench/verdict/rated_share.hpp"
@@ -137,16 +138,29 @@ Json program_json(const Program& program, const ProgramAnswer& answer) {
             {"required", library.required}};
   };
   const auto code_json = [](const GpuCode& code) -> Json {
-    return {{"file", code.file}, {"machine_code", code.machine_code}, {"ptx", code.ptx}};
+    return {{"file", code.file},
+            {"machine_code", code.machine_code},
+            {"ptx", code.ptx},
+            {"amd_targets", code.amd_targets}};
   };
   return {{"name", program.name},
           {"path", program.path},
           {"uses_gpu", name_of(answer.answer)},
           {"reasons", answer.reasons},
+          {"decides", program.asked},
+          {"apis", array_of(apis_of(program), [](Api api) { return name_of(api); })},
           {"cuda_version",
            program.cuda_version > 0 ? Json(toolkit_text(program.cuda_version)) : Json()},
           {"libraries", array_of(program.libraries, library_json)},
           {"gpu_code", array_of(program.code, code_json)}};
+}
+
+Json error_json(const FoundError& error) {
+  return {{"error", error.title},
+          {"line_number", error.line_number},
+          {"line", error.line},
+          {"cause", error.cause},
+          {"fix", error.fix}};
 }
 
 Json cause_json(const PossibleCause& cause) {
@@ -239,8 +253,11 @@ std::string doctor_json(const Run& run, const std::vector<ProgramAnswer>& answer
     document["programs"].push_back(program_json(run.programs[index], answers.at(index)));
   }
   if (explanation) {
-    document["explanation"] = {{"errors", explanation->errors},
-                               {"causes", array_of(explanation->causes, cause_json)}};
+    document["explanation"] = {
+        {"errors",
+         array_of(explanation->errors, [](const FoundError& error) { return error.title; })},
+        {"messages", array_of(explanation->errors, error_json)},
+        {"causes", array_of(explanation->causes, cause_json)}};
   }
   return text_of(document, 2) + "\n";
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/base/errors.hpp"
+#include "bench/model/job.hpp"
 
 namespace flopcheck {
 namespace {
@@ -29,7 +30,8 @@ constexpr size_t max_saved_devices = 256;
     MEMBERS(__VA_ARGS__)                                            \
   }
 
-STORED(Library, name, path, real_path, found_by, alternatives, needed_by, required, empty_file)
+STORED(Library, name, path, real_path, found_by, alternatives, needed_by, required, empty_file,
+       partly)
 STORED(Icd, key, readable, bytes, library, real_path)
 STORED(IcdLoader, path, kind, default_folder, reads_filenames, loads)
 STORED(PciDevice, address, parent, vendor_id, device_id, driver, render_node, virtual_function,
@@ -51,14 +53,23 @@ STORED(NvidiaGpu, name, uuid, address, architecture, compute_mode, mig, mig_inst
 STORED_WITH(Attempt, NvidiaStart, api_version, gpus)
 STORED(Platform, name, version, devices, device_versions)
 STORED_WITH(Attempt, Listing, driver, beside, platforms)
+STORED(ProcessShare, pid, busy)
+STORED(CardUse, node, busy, holders, shares)
 STORED(Affinity, after_openmp, widest)
 STORED(Machine, host, variables, pci, nodes, libraries, nvidia, cuda, cuda_unversioned,
        cuda_unmasked, nvml, unwritable_jit_cache, loader, icds, system_icds, opencl_sdks, listings,
        kfd_nodes, intel_runtime_version, kernel_log, affinity)
 STORED(VersionGap, file, library, needed, newest)
-STORED(GpuCode, file, from_toolkit, in_root, machine_code, ptx, ptx_version, bytes)
+STORED(GpuCode, file, from_toolkit, in_root, machine_code, ptx, ptx_version, bytes, amd_targets)
+STORED(MissingSymbol, file, symbol, library, other_copy)
+STORED(Distribution, name, version, intact, gone)
+STORED(Requirement, name, its_extras, versions, extra, by)
+STORED(Disagreement, name, version, other, other_version, wanted)
+STORED(Package, prefix, python, site, installer, owners, parts, damaged_wheels, requirements,
+       disagreements, loads_wheels, host, absent_file)
 STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_version,
-       cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable)
+       cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable, kind, incidental,
+       built_for, backend, missing_symbols, lacking, vulkan_drivers, package)
 STORED(DeviceClaims, driver, driver_version, name, type, hardware_id, pci_address, architecture,
        unsupported, memory_bytes, max_buffer_bytes, local_memory_bytes, compute_units,
        max_group_size, vector_width, uses_host_memory, vendor_id, clock_khz, has_f64,
@@ -203,6 +214,7 @@ Value from_stored(const Json& json) {
   template Json to_stored(const Type&); \
   template Type from_stored(const Json&);
 EXCHANGED(Affinity)
+EXCHANGED(std::vector<CardUse>)
 EXCHANGED(Case)
 EXCHANGED(DeviceClaims)
 EXCHANGED(std::vector<DeviceClaims>)

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "bench/verdict/comparison/compare.hpp"
+#include "bench/verdict/jobs/judge_job.hpp"
 #include "bench/verdict/newest_run.hpp"
 
 namespace flopcheck {
@@ -90,7 +91,8 @@ std::span<const Topic> finding_topics() {
   static const std::vector<Topic> topics = [] {
     std::vector<Topic> all = {{1000, "Measurements", measured_kinds},
                               {1010, "Comparisons", comparison_kinds()},
-                              {1020, "Fleets and histories", fleet_kinds()}};
+                              {1020, "Fleets and histories", fleet_kinds()},
+                              {1030, "Jobs", job_kinds()}};
 #define TOPIC(name) all.push_back(name##_topic());
 #include "rule_files.inc"
 #undef TOPIC

@@ -34,7 +34,7 @@ struct FindingKind {
   Effect effect;
   // The rule: a pure function. Null for a kind that the measurements themselves give.
   Diagnoses (*check)(const Run& run);
-  std::string_view errors;  // The keys, in explain.cpp's table, of the errors that it can cause.
+  std::string_view errors;  // The keys, in the tables in errors/, of the errors that it can cause.
   std::string_view meaning;
   std::string_view fix;
 };

@@ -2,8 +2,11 @@
 
 #include <list>
 
+#include "bench/facts/programs/gpu_use.hpp"
+#include "bench/facts/vendors.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
+#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -25,13 +28,32 @@ bool explains(const Suspect& cause, const Finding& symptom) {
          (contains(slow_codes, symptom.code) && contains(cause.slows, symptom.subject));
 }
 
+// flopcheck reaches AMD's and Intel's GPUs through OpenCL, which a program for ROCm, Level Zero or
+// Vulkan has no use for.
+bool is_only_about_opencl(const Finding& finding, const Run& run) {
+  bool other_way = false;
+  for (const Program& program : run.programs) {
+    if (program.asked && uses(program, Api::opencl)) return false;
+    other_way = other_way || (program.asked && !apis_of(program).empty());
+  }
+  const auto card = std::ranges::find(run.machine.pci, finding.subject, &PciDevice::address);
+  const bool lacks_runtime = finding.code == "gpu-unreached" && card != run.machine.pci.end() &&
+                             card->vendor_id != vendor_nvidia && !card->driver.empty() &&
+                             !has_makers_runtime(card->vendor_id, run);
+  return other_way && (lacks_runtime ||
+                       contains(Strings{"opencl-no-driver", "rusticl-not-enabled"}, finding.code));
+}
+
 // The worst severity for a finding that is beside what the user asked about.
 Severity ceiling_for(const Finding& finding, const Run& run) {
   const auto program = std::ranges::find(run.programs, finding.subject, &Program::path);
   if (program != run.programs.end()) {
     if (program->asked) return Severity::fail;
-    return std::ranges::any_of(run.devices, is_working_gpu) ? Severity::warn : Severity::note;
+    const bool matters = !program->incidental || finding.code == "program-cpu-selected";
+    return matters && std::ranges::any_of(run.devices, is_working_gpu) ? Severity::warn
+                                                                       : Severity::note;
   }
+  if (is_only_about_opencl(finding, run)) return Severity::note;
   const bool selected = std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
     return device.device.id == finding.subject || device.device.pci_address == finding.subject;
   });
@@ -45,6 +67,12 @@ Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const 
   set_effect(finding, diagnosis.effect.value_or(kind.effect));
   if (!diagnosis.fix.empty()) finding.fix = diagnosis.fix;
   finding.likely = diagnosis.likely;
+  // A doubt about what was asked is no clean answer.
+  if (finding.severity == Severity::warn &&
+      std::ranges::any_of(run.programs, [&](const Program& program) {
+        return program.asked && program.path == finding.subject;
+      }))
+    finding.inconclusive = true;
   if (const Severity ceiling = ceiling_for(finding, run); finding.severity > ceiling) {
     finding.severity = ceiling;
     finding.inconclusive = false;

@@ -23,8 +23,16 @@ struct PossibleCause {
   bool about_programs = false;
 };
 
+// An error that was recognised in the text, with what it usually means.
+struct FoundError {
+  std::string title;
+  size_t line_number = 0;  // From 1.
+  std::string line;
+  std::string cause, fix;
+};
+
 struct Explanation {
-  Strings errors;                     // Those recognised in the text.
+  std::vector<FoundError> errors;     // In the order of their lines.
   std::vector<PossibleCause> causes;  // In the order of their state.
 };
 

@@ -11,7 +11,7 @@ namespace flopcheck {
 // The run has been judged.
 Explanation explain_error(std::string_view text, const Run& run);
 
-// The titles of the errors that a kind of finding lists by key.
+// For each key that a kind of finding lists, the title of the first error that has it.
 Strings error_titles(std::string_view keys);
 
 }  // namespace flopcheck

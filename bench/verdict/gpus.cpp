@@ -168,6 +168,14 @@ Strings unreached_gpus(const Run& run, uint32_t vendor_id) {
   return addresses;
 }
 
+bool machine_has_gpu(const Run& run) {
+  return std::ranges::any_of(run.devices, is_working_gpu) || !run.machine.cuda.gpus.empty() ||
+         std::ranges::count(devices_of(run.inventory), DeviceType::gpu, &Device::type) > 0 ||
+         std::ranges::any_of(find_gpus(run), [](const Gpu& gpu) {
+           return gpu.reach != Reach::withheld && gpu.reach != Reach::needless;
+         });
+}
+
 bool tells_of_loss(const KernelEvent& event) {
   return event.kind == EventKind::off_bus || event.xid == xid_off_bus;
 }

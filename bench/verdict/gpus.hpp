@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "bench/facts/nvidia/visible_devices.hpp"
+#include "bench/facts/nvidia/xids.hpp"
 #include "bench/model/run.hpp"
 
 namespace flopcheck {
@@ -31,7 +32,9 @@ std::vector<Gpu> find_gpus(const Run& run);
 // The addresses of those that are unreached, of one vendor or with 0 of all.
 Strings unreached_gpus(const Run& run, uint32_t vendor_id = 0);
 
-inline constexpr int xid_off_bus = 79;
+// This process could have a GPU, if its driver and the program were right.
+bool machine_has_gpu(const Run& run);
+
 bool tells_of_loss(const KernelEvent& event);
 // It does not answer on the bus, or the kernel has logged that it stopped doing so.
 bool seems_lost(const PciDevice& card, const Machine& machine);

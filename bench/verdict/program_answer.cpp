@@ -1,34 +1,101 @@
 #include "bench/verdict/program_answer.hpp"
 
+#include <map>
+
 #include "bench/verdict/catalog.hpp"
 
 namespace flopcheck {
+namespace {
+
+// So that the last line stays one line.
+constexpr size_t max_subject_bytes = 32;
+
+void count_against(ProgramAnswer& answer, std::string_view code, Answer weight) {
+  add_once(answer.reasons, std::string(code));
+  answer.answer = std::max(answer.answer, weight);
+}
 
 // The rules are asked again because a finding's severity also reflects what the user asked for and
 // ignored, and the answer must not.
-ProgramAnswer answer_for(const Program& program, const Run& run) {
-  ProgramAnswer answer;
-  const auto count = [&](std::string_view code, bool decisive) {
-    add_once(answer.reasons, std::string(code));
-    answer.answer = std::max(answer.answer, decisive ? Answer::no : Answer::doubtful);
-  };
+std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
+  std::map<std::string, ProgramAnswer> answers;
   for (const Topic& topic : finding_topics()) {
-    if (!topic.about_programs) continue;
-    for (const FindingKind& kind : topic.kinds) {
+    for (const FindingKind& kind :
+         topic.about_programs ? topic.kinds : std::span<const FindingKind>()) {
       for (const Diagnosis& diagnosis : kind.check(run)) {
-        if (diagnosis.subject != program.path) continue;
-        count(kind.code, diagnosis.effect.value_or(kind.effect) == Effect::fail ||
-                             kind.code == "program-cpu-only");
+        const Effect effect =
+            kind.code == "program-cpu-only" ? Effect::fail : diagnosis.effect.value_or(kind.effect);
+        if (effect != Effect::note)
+          count_against(answers[diagnosis.subject], kind.code,
+                        effect == Effect::fail ? Answer::no : Answer::doubtful);
       }
     }
   }
-  // It fails only the programs that open the name without a version, and try that one first.
-  const Library* unversioned = found_library(program.libraries, "libcuda.so");
-  if (unversioned != nullptr &&
-      std::ranges::count(run.findings, "cuda-stub-library", &Finding::code) > 0) {
-    count("cuda-stub-library", found_library(program.libraries, "libcuda.so.1") == nullptr);
+  return answers;
+}
+
+}  // namespace
+
+std::vector<ProgramAnswer> answers_of(const Run& run) {
+  std::map<std::string, ProgramAnswer> by_path = answers_by_path(run);
+  std::vector<ProgramAnswer> answers;
+  for (const Program& program : run.programs) {
+    ProgramAnswer& answer = answers.emplace_back(by_path[program.path]);
+    const ProgramAnswer host =
+        program.package.host.empty() ? ProgramAnswer() : by_path[program.package.host];
+    for (const std::string& code : host.reasons) count_against(answer, code, host.answer);
+    // It fails only the programs that open the name without a version, and try that one first.
+    const Library* unversioned = found_library(program.libraries, "libcuda.so");
+    if (unversioned != nullptr &&
+        std::ranges::count(run.findings, "cuda-stub-library", &Finding::code) > 0) {
+      count_against(answer, "cuda-stub-library",
+                    found_library(program.libraries, "libcuda.so.1") == nullptr ? Answer::no
+                                                                                : Answer::doubtful);
+    }
   }
-  return answer;
+  return answers;
+}
+
+std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& answers) {
+  std::map<Answer, Strings> names;
+  for (size_t index = 0; index < run.programs.size(); ++index) {
+    if (run.programs[index].asked)
+      names[answers.at(index).answer].push_back(run.programs[index].name);
+  }
+  if (names.empty()) return run.programs.empty() ? "" : "See each package's answer above.";
+  const auto& [answer, those] = *names.rbegin();
+  std::string who = printable(join(those, " and "));
+  if (those.size() > 2 || who.size() > max_subject_bytes)
+    who = those.size() == 1
+              ? "it"
+              : counted(those.size(),
+                        run.programs.front().package.python.empty() ? "program" : "package");
+  return answer == Answer::yes  ? "Yes, " + who + " can use the GPU."
+         : answer == Answer::no ? "No, " + who + " will not use the GPU."
+                                : "Doubtful: " + who + " may not use the GPU.";
+}
+
+void keep_best_backends(Run& run) {
+  const std::vector<Program> all = std::exchange(run.programs, {});
+  const auto rank = [&](const Program& way) {
+    run.programs = {way};
+    const ProgramAnswer answer = answers_by_path(run)[way.path];
+    // Of two that fail, the one for this machine's GPU tells what to mend.
+    return std::tuple(answer.answer, contains(answer.reasons, "program-wrong-vendor"),
+                      contains(answer.reasons, "program-no-device"), answer.reasons.size());
+  };
+  std::vector<Program> kept;
+  for (const Program& way : all) {
+    const auto other = std::ranges::find(kept, way.path, &Program::path);
+    if (other == kept.end()) {
+      kept.push_back(way);
+    } else if (way.backend != other->backend && rank(way) < rank(*other)) {
+      *other = way;
+    } else {
+      other->asked = other->asked || way.asked;
+    }
+  }
+  run.programs = kept;
 }
 
 }  // namespace flopcheck

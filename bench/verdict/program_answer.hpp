@@ -1,3 +1,4 @@
+// Will it use a GPU?
 #pragma once
 
 #include "bench/model/run.hpp"
@@ -5,7 +6,13 @@
 
 namespace flopcheck {
 
-// Will this program use a GPU? The run has been judged.
-ProgramAnswer answer_for(const Program& program, const Run& run);
+// One for each of the run's programs. The run has been judged.
+std::vector<ProgramAnswer> answers_of(const Run& run);
+
+// For the last line, about the programs that were asked about; empty if the run has no program.
+std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& answers);
+
+// Of the entries that share a path, keeps the one whose backend fits this machine best.
+void keep_best_backends(Run& run);
 
 }  // namespace flopcheck

@@ -3,9 +3,9 @@
 import os
 import re
 import shutil
-import struct
 
 import pytest
+from environments import MAIN, SITE, check, fake_path, gpu_code, write
 from harness import (
     PACKAGES,
     Report,
@@ -18,33 +18,6 @@ from harness import (
     toolkit_file,
 )
 from made_up_machine import INTEL
-
-MAIN = "int main(void) { return 0; }\n"
-SITE = "env/lib/python3.9/site-packages"
-
-
-def gpu_code(machine_code, ptx=(), ptx_version=(6, 4)):
-    """C source for a section like nvcc's, for architectures that no current nvcc offers."""
-    entries = b"".join(
-        struct.pack("<HHIQQHHIQQ16x", kind, 257, 64, 0, 0, *reversed(ptx_version), number, 0, 0)
-        for kind, numbers in ((2, machine_code), (1, ptx))
-        for number in numbers
-    )
-    data = struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entries)) + entries
-    section = '__attribute__((section(".nv_fatbin")))'
-    return f"{section} const unsigned char code[] = {{{','.join(map(str, data))}}};\n"
-
-
-def check(path, *more, env=None, **gpu):
-    # The test GPU's own speed does not matter here.
-    return Report(
-        "doctor", "--backend", "cuda", "--for", path, *more, env={**fake_gpu(**gpu), **(env or {})}
-    )
-
-
-def write(path, text=""):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text)
 
 
 def tensorflow(folder, cuda="10.1", cudnn="7", code=gpu_code([35, 70], [70]), installed=()):
@@ -103,10 +76,10 @@ def test_a_framework_that_fits_gets_a_yes(tmp_path):
     [
         (gpu_code([80]), {"devices": 86}, [0], "yes"),
         (gpu_code([86]), {"devices": 80}, [1, "program-no-gpu-code"], "no"),
-        (gpu_code([80], [80], (7, 0)), {}, [0, "program-ptx-only"], "doubtful"),
+        (gpu_code([80], [80], (7, 0)), {}, [3, "program-ptx-only"], "doubtful"),
         (gpu_code([80], [80], (9, 9)), {}, [1, "program-ptx-only"], "no"),
         (gpu_code([90], [90], (10, 0)), {}, [1, "program-driver-too-old"], "no"),
-        ("", {}, [0, "program-cpu-only"], "no"),
+        ("", {}, [1, "program-cpu-only"], "no"),
     ],
     ids=range(6),
 )
@@ -119,10 +92,6 @@ def test_a_runtime_of_a_later_major_version_than_the_driver(tmp_path):
     program = compile_c(tmp_path / "train", MAIN, toolkit_file("libcudart.so"))
     report = check(program, api=11040, env={"LD_LIBRARY_PATH": fake_path(toolkit_file(""))})
     assert "the driver offers CUDA 11.4" in report.words("program-driver-too-old")
-
-
-def fake_path(*more):
-    return ":".join([fake_gpu()["LD_LIBRARY_PATH"], *map(str, more)])
 
 
 def test_a_gpu_library_that_needs_a_newer_glibc(tmp_path):
@@ -169,7 +138,7 @@ def test_a_library_that_is_opened_by_name_and_nothing_is_executed(tmp_path):
           fopen("{tmp_path}/ran", "w"); dlopen("libcudnn.so.5", RTLD_NOW);
         }}"""
     report = check(compile_c(tmp_path / "libmodel.so", source))
-    assert report.outcome() == [0, "program-library-missing"] and report["findings"][0]["likely"]
+    assert report.outcome() == [3, "program-library-missing"] and report["findings"][0]["likely"]
     assert not (tmp_path / "ran").exists()
 
 
@@ -281,13 +250,13 @@ def test_code_for_one_architecture_alone_is_told_apart(tmp_path):
         (lambda path: None, "No such file"),
         (lambda path: path.write_text(""), "is empty"),
         (lambda path: path.write_text("hello"), "is not an ELF"),
-        (lambda path: path.write_text("#!/usr/bin/env python3\n"), "a script for /usr/bin/env"),
+        (lambda path: path.write_text("#!/usr/bin/env perl\n"), "a script for /usr/bin/env perl"),
         (lambda path: path.write_bytes(open("/bin/sh", "rb").read(5000)), "truncated"),
         (lambda path: path.write_bytes(b"\x7fELF\1" + bytes(200)), "another kind of processor"),
         (lambda path: path.symlink_to(path.name), "Too many levels of symbolic links"),
         (os.mkfifo, "not a regular file"),
         (os.mkdir, "no conda or virtual environment"),
-        (lambda path: write(path / "pyvenv.cfg"), "has no build of TensorFlow"),
+        (lambda path: write(path / "pyvenv.cfg"), "has no package with GPU code"),
     ],
     ids=range(10),
 )

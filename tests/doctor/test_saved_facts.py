@@ -1,9 +1,9 @@
-"""`--save`, `--from` and `--explain`."""
+"""`--save` and `--from`."""
 
 import json
 
 import pytest
-from harness import SOURCE, Report, fake_gpu, flopcheck
+from harness import SOURCE, Report, flopcheck
 
 STORED = SOURCE / "tests/data/facts-v1.json"
 
@@ -55,37 +55,3 @@ def test_facts_from_an_editor_or_a_later_release_open_and_stay_text(tmp_path):
     done = flopcheck("doctor", "--from", "-", input=text)
     assert done.returncode == 1 and "\x1b" not in done.stdout
     assert max(len(line) for line in done.stdout.splitlines()) <= 100
-
-
-@pytest.mark.parametrize(
-    "text, error, cause",
-    [
-        ("RuntimeError: CUDA error: invalid device ordinal", "101", "cuda-index-invalid"),
-        ("cudaGetDeviceCount returned 35", "35", "cuda-stub-library"),
-        ("cudaErrorNoKernelImageForDevice", "209", "program-no-gpu-code"),
-        ("-1001", "-1001", "opencl-no-driver"),
-        ("clGetPlatformIDs(-1001)", "-1001", "opencl-private-loader"),
-        ("Cannot re-initialize CUDA in forked subprocess", "forked", "cuda-after-fork"),
-        ("libm.so.6: version `GLIBC_2.27' not found", "glibc", "program-system-too-old"),
-        (
-            "Failed to initialize NVML: Driver/library version mismatch",
-            "NVML",
-            "cuda-version-mismatch",
-        ),
-    ],
-)
-def test_an_error_is_recognised_in_its_many_spellings(text, error, cause):
-    explanation = Report("doctor", "--from", STORED, "--explain", text)["explanation"]
-    assert len(explanation["errors"]) == 1 and error in explanation["errors"][0]
-    assert cause in [candidate["code"] for candidate in explanation["causes"]]
-
-
-def test_causes_are_narrowed_by_the_machines_facts():
-    report = Report("doctor", "--explain", "CUDA initialization error", env=fake_gpu())
-    assert {cause["code"]: cause["standing"] for cause in report["explanation"]["causes"]} == {
-        "cuda-after-fork": "possible",
-        "cuda-devices-hidden": "ruled_out",
-        "cuda-mig-mode": "ruled_out",
-    }
-    done = flopcheck("doctor", "--from", STORED, "--explain", "-", input="the printer is on fire")
-    assert "none that flopcheck knows" in done.stdout

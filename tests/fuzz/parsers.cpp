@@ -14,6 +14,7 @@
 #include "bench/facts/programs/elf.hpp"
 #include "bench/facts/programs/fatbin.hpp"
 #include "bench/facts/programs/linker_cache.hpp"
+#include "bench/facts/programs/symbols.hpp"
 #include "bench/os/files.hpp"
 #include "bench/report/comparison_text.hpp"
 #include "bench/report/doctor_text.hpp"
@@ -40,6 +41,9 @@ void fuzz_elf(const std::string& bytes) {
   const ElfFile elf = read_elf(file);
   library_names_in(file, elf, [](std::string_view name) { return name.starts_with("lib"); });
   read_gpu_code(file, elf.gpu_code);
+  read_amd_targets(file, elf.amd_code);
+  read_imports(file, elf);
+  Exports(file, elf).has("main");
 }
 
 void fuzz_gpu_code(const std::string& bytes) {
@@ -62,9 +66,7 @@ void fuzz_text(const std::string& text) {
 void fuzz_facts(const std::string& text) {
   Run run = parse_saved_facts(text);
   run = judge(std::move(run), {});
-  std::vector<ProgramAnswer> answers;
-  answers.reserve(run.programs.size());
-  for (const Program& program : run.programs) answers.push_back(answer_for(program, run));
+  const std::vector<ProgramAnswer> answers = answers_of(run);
   doctor_text(run, answers, std::nullopt, true, {});
   doctor_json(run, answers, std::nullopt);
 }

@@ -1,4 +1,4 @@
-"""The .deb and the tarball, unpacked outside the checkout."""
+"""The .deb, the tarball and the wheel, unpacked outside the checkout."""
 
 import os
 import re
@@ -49,6 +49,20 @@ def test_an_ordinary_user_with_a_read_only_home_can_run_it(request, kind):
     os.chown(prefix.parent / "cache", 65534, 65534)
     report = Report(*BRIEF, env={**env, "POCL_CACHE_DIR": prefix.parent / "cache"}, **options)
     assert report.statuses(backend="cpu") == report.statuses(driver="pocl") == {"ok"}
+
+
+def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path):
+    prefix = tmp_path / "an environment"
+    run("/usr/bin/python3", "-m", "venv", prefix)
+    pip = [prefix / "bin/python", "-m", "pip"]
+    run(*pip, "install", "--no-index", package("wheel"))
+    env = {**fake_gpu(), **vendors(tmp_path, "pocl")}
+    report = Report(*BRIEF, env=env, program=prefix / "bin/flopcheck", cwd=tmp_path)
+    for backend in ("cpu", "opencl", "cuda"):
+        assert report.statuses(backend=backend) == {"ok"}
+    assert f"{prefix}/bin/../lib/bundled/libstdc++" in run("ldd", prefix / "bin/flopcheck")
+    run(*pip, "uninstall", "-y", "flopcheck")
+    assert [path for path in prefix.rglob("*flopcheck*") if path.is_file()] == []
 
 
 def test_the_deb_needs_no_driver_or_optional_library():

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "bench/model/job.hpp"
 #include "bench/model/machine.hpp"
 
 namespace flopcheck::driver_check {
@@ -9,6 +10,8 @@ namespace flopcheck::driver_check {
 // Initialises and lists. It creates no context, so it takes nobody's GPU.
 NvidiaStart start_cuda(const std::string& library, bool unmasked);
 NvidiaStart start_nvml();
+// One process answers this again and again.
+std::vector<CardUse> read_nvidia_use();
 
 // With only `driver` registered, unless that is empty, and after `beside` has been loaded.
 Listing list_platforms(const std::string& driver, const std::string& beside);

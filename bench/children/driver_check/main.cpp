@@ -13,6 +13,7 @@ namespace {
 Json handle(const std::string& op, const Json& request) {
   if (op == "cuda") return to_stored(start_cuda(request.at("library"), request.at("unmasked")));
   if (op == "nvml") return to_stored(start_nvml());
+  if (op == "use") return to_stored(read_nvidia_use());
   if (op == "opencl") return to_stored(list_platforms(request.at("driver"), request.at("beside")));
   if (op == "nodes") return to_stored(try_gpu_nodes());
   if (op == "log") return to_stored(read_kernel_log());

@@ -1,5 +1,7 @@
 #include "bench/facts/amd/models.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 #include "bench/base/version.hpp"
 #include "bench/facts/opencl/libraries.hpp"
@@ -55,6 +57,10 @@ size_t units_of_whole_card(const PciDevice& device) {
 
 bool is_southern_islands(const PciDevice& device) {
   return is_among(device, vendor_amd, southern_islands);
+}
+
+std::string gfx_name(int version) {
+  return fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
 }
 
 bool is_before_gcn(const PciDevice& device) {

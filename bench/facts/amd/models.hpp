@@ -8,6 +8,9 @@ namespace flopcheck {
 
 Lanes amd_lanes(const DeviceClaims& device);
 
+// "gfx1151" for KFD's 110501.
+std::string gfx_name(int version);
+
 // Too old for ROCm and for Mesa's rusticl.
 bool is_before_gcn(const PciDevice& device);
 

@@ -1,14 +1,15 @@
 #include "bench/facts/host/environment.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <array>
 #include <span>
 
 #include "bench/facts/host/privacy.hpp"
+#include "bench/facts/programs/known_packages.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/quotas.hpp"
+#include "bench/os/variables.hpp"
 
 namespace flopcheck {
 namespace {
@@ -47,25 +48,22 @@ constexpr std::array recorded_prefixes = {"CUDA_VISIBLE_DEVICES",
                                           "OverrideDefaultFP64Settings"};
 // These are mostly paths, which a bug report needs and a dashboard does not.
 constexpr std::array diagnostic_prefixes = {
-    "LD_LIBRARY_PATH",    "LD_PRELOAD",       "CUDA_CACHE_",  "CUDA_DISABLE_",
-    "CUDA_FORCE_JIT",     "CONDA_PREFIX",     "VIRTUAL_ENV",  "ROCR_VISIBLE_DEVICES",
-    "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "KMP_AFFINITY", "HIP_VISIBLE_DEVICES",
-    "CUDA_MPS_"};
+    "LD_LIBRARY_PATH",    "LD_PRELOAD",       "CUDA_CACHE_",     "CUDA_DISABLE_",
+    "CUDA_FORCE_JIT",     "CONDA_PREFIX",     "VIRTUAL_ENV",     "ROCR_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "KMP_AFFINITY",    "HIP_VISIBLE_DEVICES",
+    "CUDA_MPS_",          "BNB_CUDA_VERSION", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
 constexpr std::array secret_words = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"};
 constexpr size_t max_value_bytes = 300;
 
 Properties variables_starting(std::span<const char* const> prefixes) {
-  Properties variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::string_view name = text.substr(0, text.find('='));
-    if (name != text &&
-        std::ranges::any_of(prefixes, [&](const char* start) { return name.starts_with(start); }) &&
-        std::ranges::none_of(secret_words,
-                             [&](const char* word) { return mentions(name, word); })) {
-      variables.emplace(name, text.substr(name.size() + 1));
-    }
-  }
+  Properties variables = all_variables();
+  std::erase_if(variables, [&](const auto& entry) {
+    const std::string& name = entry.first;
+    return std::ranges::none_of(prefixes,
+                                [&](const char* start) { return name.starts_with(start); }) ||
+           std::ranges::any_of(secret_words,
+                               [&](const char* word) { return mentions(name, word); });
+  });
   return variables;
 }
 
@@ -85,6 +83,8 @@ Properties describe_environment() {
 Properties diagnostic_variables() {
   Properties variables = variables_starting(recorded_prefixes);
   variables.merge(variables_starting(diagnostic_prefixes));
+  for (const CpuVariable& variable : cpu_variables())
+    variables.merge(variables_starting({&variable.name, 1}));
   return variables;
 }
 

@@ -66,8 +66,7 @@ std::string pci_folder_of(const std::string& address) {
 }
 
 std::string kernel_driver_of(const std::string& address) {
-  std::error_code ignored;
-  return std::filesystem::read_symlink(pci_folder_of(address) + "/driver", ignored).filename();
+  return file_name(link_target(pci_folder_of(address) + "/driver"));
 }
 
 std::vector<PciDevice> list_display_devices() {

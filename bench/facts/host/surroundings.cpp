@@ -80,6 +80,12 @@ double clock_s(clockid_t clock) {
 
 }  // namespace
 
+bool has_host_process_ids() {
+  const std::string process_ids = link_target("/proc/self/ns/pid");
+  // The kernel gives its first namespace this number.
+  return process_ids.empty() || process_ids == "pid:[4026531836]";
+}
+
 HostFacts describe_host() {
   HostFacts host{.kernel = kernel_release(),
                  .glibc = glibc_version(),
@@ -93,10 +99,7 @@ HostFacts describe_host() {
                  .cpu_quota = cpu_quota(),
                  .limits = read_limits()};
   host.wsl = mentions(lower_case(host.kernel), "microsoft") || path_exists("/dev/dxg");
-  std::error_code ignored;
-  const std::string process_ids = std::filesystem::read_symlink("/proc/self/ns/pid", ignored);
-  // The kernel gives its first namespace this number.
-  host.own_process_ids = !process_ids.empty() && process_ids != "pid:[4026531836]";
+  host.own_process_ids = !has_host_process_ids();
   for (const std::string& policy : list_like("/sys/devices/system/cpu/cpufreq", "policy")) {
     const std::string governor = trim(read_file(policy + "/scaling_governor").value_or(""));
     if (!governor.empty()) add_once(host.governors, governor);

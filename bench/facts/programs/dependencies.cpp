@@ -1,11 +1,8 @@
 #include "bench/facts/programs/dependencies.hpp"
 
-#include <deque>
-#include <map>
-
-#include "bench/base/version.hpp"
-#include "bench/facts/programs/elf.hpp"
 #include "bench/facts/programs/fatbin.hpp"
+#include "bench/facts/programs/gpu_use.hpp"
+#include "bench/facts/programs/linking.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {
@@ -14,172 +11,168 @@ namespace {
 // The largest frameworks load about a hundred.
 constexpr size_t max_loaded_files = 1000;
 
-// The libraries whose absence moves work to the CPU, and that programs open by name.
-bool is_gpu_library(std::string_view name) {
-  static const Strings stems = split(
-      "libcuda libcudart libcublas libcublasLt libcudnn libcufft libcurand libcusolver libcusparse "
-      "libnvrtc libnvinfer libOpenCL",
-      " ");
-  return name.starts_with("libcudnn_") || contains(stems, library_stem(name));
-}
+// How much the program depends on the files that are being loaded.
+enum class Need { of_host, always, partly, tried };
 
-bool is_from_toolkit(const std::string& name) {
-  return is_gpu_library(name) || name.starts_with("libnccl") || name.starts_with("libnv") ||
-         name.starts_with("libnpp") || name.starts_with("libcusparseLt");
+// rocBLAS keeps its kernels in files beside it, each named after its target.
+Strings rocblas_targets(const std::string& path) {
+  Strings names;
+  for (const auto& file : list_folder(folder_name(real_path(path)) + "/rocblas/library"))
+    names.push_back(file.filename());
+  return amd_targets_in(join(names, " "), "");
 }
-
-// "GLIBC" of "GLIBC_2.38".
-std::string version_family(const std::string& version) {
-  return version.substr(0, version.find_first_of("0123456789"));
-}
-
-struct LoadedFile {
-  std::string path;
-  ElfFile elf;
-  OwnFolders folders;
-  Strings opens;  // By name.
-};
 
 class Follower {
  public:
-  Follower(const Startup& startup, const LibrarySearch& search, Program& program)
-      : startup_(startup), search_(search), program_(program) {}
+  Follower(const Startup& startup, Binaries& binaries, Program& program)
+      : startup_(startup), binaries_(binaries), program_(program), inherited_(startup.own) {}
 
-  void follow() {
-    SearchFolders inherited;
+  Strings follow() {
     try {
       const std::string interpreter = real_path(startup_.interpreter);
-      inherited = embedded_folders("RPATH", read_elf(BinaryFile(interpreter)).rpath, interpreter);
+      append(inherited_, embedded_folders("RPATH", binaries_.elf(interpreter).rpath, interpreter));
     } catch (const BadFile&) {  // There is none, or it is a script.
     }
-    for (const std::string& root : startup_.roots) {
-      load(root, inherited);
-      link_pending(true);
-    }
-    for (const std::string& name : files_.empty() ? Strings() : startup_.declared) {
-      want(name, files_.front(), true);
-      link_pending(true);
-    }
+    std::deque<LoadedFile>& files = loaded_.files;
+    load_all(Need::of_host, startup_.loaded_before, {});
+    first_own_ = files.size();
+    load_all(Need::always, startup_.roots, startup_.declared);
+    load_all(Need::partly, startup_.partial_roots, startup_.partly_declared);
+    load_all(Need::tried, {}, startup_.tried);
     // Loading adds to the files, so there is no fixed end to iterate to.
-    for (size_t index = 0; index < files_.size();) {
-      const LoadedFile& file = files_[index++];
-      for (const std::string& name : file.opens) want(name, file, false);
-      link_pending(false);
+    for (size_t index = first_own_; index < files.size();) {
+      const LoadedFile& file = files[index++];
+      for (const std::string& name : file.opens) want(name, file);
+      link_pending();
     }
-    for (const LoadedFile& file : files_) find_gaps(file);
+    program_.gaps = find_version_gaps(loaded_);
+    if (startup_.reads_contents)
+      program_.missing_symbols = find_missing_symbols(loaded_, binaries_);
+    Strings paths;
+    for (const LoadedFile& file : files) paths.push_back(file.library.path);
+    return paths;
   }
 
  private:
-  const LoadedFile* load(const std::string& path, const SearchFolders& inherited) {
+  void load_all(Need need, const Strings& paths, const Strings& names) {
+    need_ = need;
+    for (const std::string& path : paths) {
+      load({.name = file_name(path), .path = path, .real_path = real_path(path)}, inherited_);
+      link_pending();
+    }
+    for (const std::string& name : loaded_.files.size() > first_own_ ? names : Strings()) {
+      want(name, loaded_.files[first_own_]);
+      link_pending();
+    }
+  }
+
+  const LoadedFile* load(const Library& library, const SearchFolders& inherited) {
+    const std::string& path = library.path;
     const auto [known, is_new] = by_real_path_.try_emplace(real_path(path), nullptr);
-    if (!is_new || files_.size() >= max_loaded_files) return known->second;
+    if (!is_new || loaded_.files.size() >= max_loaded_files) return known->second;
     try {
-      const BinaryFile binary(path);
-      LoadedFile file{path, read_elf(binary)};
+      LoadedFile file{library, binaries_.elf(path)};
       file.folders = {embedded_folders("RPATH", file.elf.rpath, path),
                       embedded_folders("RUNPATH", file.elf.runpath, path)};
-      file.folders.first.insert(file.folders.first.end(), inherited.begin(), inherited.end());
-      read_contents(binary, file);
-      known->second = &files_.emplace_back(file);
-      if (!file.elf.soname.empty()) by_name_.try_emplace(file.elf.soname, known->second);
+      append(file.folders.first, inherited);
+      file.of_host = need_ == Need::of_host;
+      // A program goes on to use what it finds by a name that it is known to try.
+      file.required = need_ != Need::tried || contains(startup_.tried, library.name);
+      if (!file.of_host) read_contents(file);
+      known->second = &loaded_.files.emplace_back(file);
+      if (!file.elf.soname.empty()) loaded_.by_name.try_emplace(file.elf.soname, known->second);
     } catch (const BadFile& bad) {
-      program_.unreadable.push_back(path + " " + bad.what());
+      if (need_ != Need::of_host) program_.unreadable.push_back(path + " " + bad.what());
     }
     return known->second;
   }
 
-  void read_contents(const BinaryFile& binary, LoadedFile& file) {
-    const std::string name = file_name(file.path);
-    const bool from_toolkit = is_from_toolkit(name) && !contains(startup_.roots, file.path);
+  Strings names_opened_by(const std::string& path, bool from_toolkit) {
+    const std::string name = file_name(path);
+    Strings names;
     if (name.starts_with("libcudnn.so.")) {
       // It builds the names of its parts at run time. Each lies beside it in a whole installation.
-      for (const std::string& part : list_like(folder_name(real_path(file.path)), "libcudnn_")) {
-        if (!mentions(part, ".so")) continue;
-        add_once(file.opens, library_stem(file_name(part)) + name.substr(name.find(".so")));
-      }
-    } else if (name.starts_with("libcudart.so")) {
-      file.opens = {"libcuda.so.1"};
-    } else if (!from_toolkit) {
-      file.opens = library_names_in(binary, file.elf, is_gpu_library);
-      // In a framework it is a profiler or a CPU library that names OpenCL.
-      if (program_.framework) {
-        std::erase_if(file.opens,
-                      [](const std::string& other) { return mentions(other, "OpenCL"); });
+      for (const std::string& part : list_like(folder_name(real_path(path)), "libcudnn_")) {
+        if (mentions(part, ".so"))
+          add_once(names, library_stem(file_name(part)) + name.substr(name.find(".so")));
       }
     }
-    if (!startup_.reads_gpu_code) return;
-    GpuCode code = read_gpu_code(binary, file.elf.gpu_code);
-    code.file = file.path;
+    if (name.starts_with("libcudart.so")) return {"libcuda.so.1"};
+    for (const std::string& other : from_toolkit ? Strings() : binaries_.library_names(path)) {
+      // In a framework it is a profiler or a CPU library that names the other drivers.
+      if (program_.framework ? api_of_library(other) == Api::cuda : is_gpu_library(other))
+        names.push_back(other);
+    }
+    return names;
+  }
+
+  void read_contents(LoadedFile& file) {
+    const std::string& path = file.library.path;
+    const bool in_root = contains(startup_.roots, path);
+    const bool from_toolkit = is_from_toolkit(file_name(path)) && !in_root;
+    file.opens = names_opened_by(path, from_toolkit);
+    if (!startup_.reads_contents) return;
+    GpuCode code = binaries_.code(path);
+    code.file = path;
     code.from_toolkit = from_toolkit;
-    code.in_root = contains(startup_.roots, file.path);
-    if (!code.machine_code.empty() || !code.ptx.empty()) program_.code.push_back(code);
+    code.in_root = in_root;
+    if (library_stem(file_name(path)) == "librocblas") code.amd_targets = rocblas_targets(path);
+    if (!code.machine_code.empty() || !code.ptx.empty() || !code.amd_targets.empty())
+      program_.code.push_back(code);
   }
 
   // What an optional library needs is optional too.
-  void link_pending(bool required) {
-    for (; linked_ < files_.size(); ++linked_) {
-      for (const std::string& name : files_[linked_].elf.needed)
-        want(name, files_[linked_], required);
+  void link_pending() {
+    for (; linked_ < loaded_.files.size(); ++linked_) {
+      for (const std::string& name : loaded_.files[linked_].elf.needed)
+        want(name, loaded_.files[linked_]);
     }
   }
 
   // A name is looked up once: whoever asks later gets the file that is loaded already.
-  void want(const std::string& name, const LoadedFile& by, bool required) {
+  void want(const std::string& name, const LoadedFile& by) {
     const bool listed = std::ranges::count(program_.libraries, name, &Library::name) > 0;
-    if (listed || (by_name_.contains(name) && !is_gpu_library(name))) return;
+    if (listed || contains(lacked_by_host_, name) ||
+        (loaded_.by_name.contains(name) && !is_gpu_library(name)))
+      return;
     OwnFolders folders = by.folders;
-    if (!by.elf.runpath.empty()) folders.first.clear();
-    folders.later.insert(folders.later.end(), startup_.preloaded.begin(), startup_.preloaded.end());
-    const auto loaded = by_name_.find(name);
-    Library library = loaded == by_name_.end() || loaded->second == nullptr
-                          ? search_.find(name, folders)
-                          : Library{name, loaded->second->path, real_path(loaded->second->path),
-                                    "an earlier load"};
-    library.needed_by = file_name(by.path);
-    library.required = required;
+    if (!by.elf.runpath.empty()) folders.first = startup_.own;
+    append(folders.later, startup_.preloaded);
+    const LoadedFile* earlier = loaded_.named(name);
+    Library library = earlier == nullptr ? binaries_.search.find(name, folders)
+                                         : Library{name, earlier->library.path,
+                                                   earlier->library.real_path, "an earlier load"};
+    library.needed_by = file_name(by.library.path);
+    library.required = need_ == Need::always;
+    library.partly = need_ == Need::partly;
     if (library.path.empty()) {
-      search_.add_alternatives(library, startup_.nearby);
+      binaries_.search.add_alternatives(library, startup_.nearby);
     } else {
-      by_name_[name] = load(library.path, by.folders.first);
+      loaded_.by_name[name] = load(library, by.folders.first);
     }
-    if (is_gpu_library(name) || library.path.empty()) program_.libraries.push_back(library);
-  }
-
-  void find_gaps(const LoadedFile& file) {
-    for (const auto& [name, versions] : file.elf.needed_versions) {
-      const auto provider = by_name_.find(name);
-      if (provider == by_name_.end() || provider->second == nullptr) continue;
-      // The linker accepts a library that has no versions at all.
-      const Strings& defined = provider->second->elf.defined_versions;
-      VersionGap gap{file.path, provider->second->path};
-      for (const std::string& version : defined.empty() ? Strings() : versions) {
-        if (!contains(defined, version) && compare_versions(version, gap.needed) >= 0) {
-          gap.needed = version;
-        }
-      }
-      for (const std::string& version : defined) {
-        if (version_family(version) == version_family(gap.needed) &&
-            compare_versions(version, gap.newest) > 0) {
-          gap.newest = version;
-        }
-      }
-      if (!gap.needed.empty()) program_.gaps.push_back(gap);
+    if (need_ != Need::of_host) {
+      if (is_gpu_library(name) || library.path.empty()) program_.libraries.push_back(library);
+    } else if (library.path.empty()) {
+      lacked_by_host_.push_back(name);
     }
   }
 
   const Startup& startup_;
-  const LibrarySearch& search_;
+  Binaries& binaries_;
   Program& program_;
-  std::deque<LoadedFile> files_;
-  size_t linked_ = 0;
-  std::map<std::string, const LoadedFile*> by_name_;  // Null for a file that is damaged.
+  SearchFolders inherited_;
+  LoadedFiles loaded_;
   std::map<std::string, const LoadedFile*> by_real_path_;
+  Strings lacked_by_host_;
+  Need need_ = Need::always;
+  size_t first_own_ = 0;
+  size_t linked_ = 0;
 };
 
 }  // namespace
 
-void follow_dependencies(const Startup& startup, const LibrarySearch& search, Program& program) {
-  Follower(startup, search, program).follow();
+Strings follow_dependencies(const Startup& startup, Binaries& binaries, Program& program) {
+  return Follower(startup, binaries, program).follow();
 }
 
 }  // namespace flopcheck

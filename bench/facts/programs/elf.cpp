@@ -36,6 +36,7 @@ class ElfReader {
     }
     for (const auto& segment : table<Elf64_Phdr>(header_.e_phoff, header_.e_phnum)) {
       if (segment.p_type == PT_DYNAMIC) dynamic_ = {segment.p_offset, segment.p_filesz};
+      if (segment.p_type == PT_INTERP) elf_.is_program = true;
       if (segment.p_type != PT_LOAD) continue;
       file_.require({segment.p_offset, segment.p_filesz});
       segments_.push_back(segment);
@@ -98,11 +99,13 @@ class ElfReader {
 
   void read_needed_versions(uint64_t first) {
     follow(first, &Elf64_Verneed::vn_next, [&](const Elf64_Verneed& need, uint64_t offset) {
-      Strings& versions = elf_.needed_versions[name_at(need.vn_file)];
+      const std::string library = name_at(need.vn_file);
+      Strings& versions = elf_.needed_versions[library];
       follow(offset + need.vn_aux, &Elf64_Vernaux::vna_next,
              [&](const Elf64_Vernaux& version, uint64_t /*offset*/) {
                if ((version.vna_flags & VER_FLG_WEAK) == 0) {
                  versions.push_back(name_at(version.vna_name));
+                 elf_.imported_versions[version.vna_other] = {library, versions.back()};
                }
              });
     });
@@ -119,10 +122,17 @@ class ElfReader {
     const auto sections = table<Elf64_Shdr>(header_.e_shoff, header_.e_shnum);
     uint64_t bytes = 0;
     for (const Elf64_Shdr& section : sections) {
-      if (section.sh_type != SHT_PROGBITS || header_.e_shstrndx >= sections.size()) continue;
       const Extent extent{section.sh_offset, section.sh_size};
+      if (section.sh_type == SHT_GNU_versym) elf_.symbol_versions = extent;
+      if (section.sh_type == SHT_DYNSYM && section.sh_link < sections.size()) {
+        elf_.symbols = extent;
+        elf_.symbol_names = {sections[section.sh_link].sh_offset,
+                             sections[section.sh_link].sh_size};
+      }
+      if (section.sh_type != SHT_PROGBITS || header_.e_shstrndx >= sections.size()) continue;
       const std::string name =
           file_.text_at(sections[header_.e_shstrndx].sh_offset + section.sh_name);
+      if (name == ".hip_fatbin") elf_.amd_code = extent;
       if (name != ".rodata" && name != ".nv_fatbin") continue;
       file_.require(extent);
       bytes += extent.size;

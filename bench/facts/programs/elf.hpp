@@ -19,6 +19,12 @@ struct ElfFile {
   Strings defined_versions;
   std::vector<Extent> constants;  // Where its strings are.
   std::vector<Extent> gpu_code;
+  Extent amd_code;
+  // The dynamic symbols, their names and their versions. Empty if the sections were stripped.
+  Extent symbols, symbol_names, symbol_versions;
+  // For each index in `symbol_versions`, the library and the version that it asks for.
+  std::map<uint16_t, std::pair<std::string, std::string>> imported_versions;
+  bool is_program = false;
 };
 
 // False for an ELF file of another architecture, which the linker passes over without a word.

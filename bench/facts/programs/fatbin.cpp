@@ -64,6 +64,29 @@ void read_entries(const BinaryFile& file, Extent rest, GpuCode& code) {
 
 }  // namespace
 
+Strings amd_targets_in(std::string_view text, std::string_view mark) {
+  constexpr size_t max_targets = 100;
+  const std::string start = std::string(mark) + "gfx";
+  Strings targets;
+  for (size_t at = text.find(start); at != std::string::npos && targets.size() < max_targets;
+       at = text.find(start, at + 1)) {
+    const std::string_view rest = text.substr(at + mark.size(), 20);
+    const size_t family_end = rest.find("-generic");
+    const size_t end = rest.find_first_not_of("0123456789abcdef", 3);
+    const bool generic = family_end != std::string::npos && family_end <= end + 2;
+    const std::string_view name = rest.substr(0, generic ? family_end + 8 : end);
+    if (name.size() > 3) add_once(targets, std::string(name));
+  }
+  return targets;
+}
+
+Strings read_amd_targets(const BinaryFile& file, Extent section) {
+  // Each bundle starts with a list of its targets, and all of a file's bundles have the same.
+  constexpr uint64_t list_bytes = 16384;
+  const std::string start = file.read({section.offset, std::min(section.size, list_bytes)});
+  return start.starts_with("CCOB") ? Strings() : amd_targets_in(start, "amdhsa--");
+}
+
 GpuCode read_gpu_code(const BinaryFile& file, const std::vector<Extent>& sections) {
   GpuCode code;
   for (const Extent& section : sections) {

@@ -204,6 +204,10 @@ void rehearse_rewrite(const std::string& path, const Rewrite& rewrite) {
   rewrite_any(path, rewrite, false);
 }
 
+void write_standard_error(std::string_view text) {
+  write_all(STDERR_FILENO, text, "standard error");
+}
+
 void write_standard_output(std::string_view text) {
   write_all(STDOUT_FILENO, text, "standard output");
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <initializer_list>
 
@@ -13,6 +14,14 @@ namespace {
 volatile std::sig_atomic_t first_signal = 0;
 volatile std::sig_atomic_t deferring = 0;
 
+// Those that we change, and whether whoever started us had them ignored.
+std::array<std::pair<int, bool>, 6> inherited = {{{SIGINT, false},
+                                                  {SIGTERM, false},
+                                                  {SIGHUP, false},
+                                                  {SIGPIPE, false},
+                                                  {SIGXFSZ, false},
+                                                  {SIGCHLD, false}}};
+
 void remember(int signal) {
   if (deferring == 0) _exit(exit_signal + signal);
   if (first_signal == 0) first_signal = signal;
@@ -21,6 +30,11 @@ void remember(int signal) {
 }  // namespace
 
 void catch_signals() {
+  for (auto& [signal, ignored] : inherited) {
+    struct sigaction former {};
+    sigaction(signal, nullptr, &former);
+    ignored = former.sa_handler == SIG_IGN;
+  }
   // Without SA_RESTART, so that a wait for a lock or a pipe ends too.
   struct sigaction action {};
   action.sa_handler = remember;
@@ -40,7 +54,7 @@ void defer_signals() {
 }
 
 void release_signals() {
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_DFL);
+  for (const auto& [signal, ignored] : inherited) std::signal(signal, ignored ? SIG_IGN : SIG_DFL);
 }
 
 int caught_signal() {

@@ -30,10 +30,6 @@ std::vector<KfdNode> kfd_nodes_of(const Gpu& gpu, const Run& run) {
   return nodes;
 }
 
-std::string gfx_name(int version) {
-  return fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
-}
-
 Diagnoses kfd_missing(const Run& run) {
   const bool contained = !run.machine.host.container.empty();
   if (find_node(run, "/dev/kfd") != nullptr) return {};

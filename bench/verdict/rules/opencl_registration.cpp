@@ -22,7 +22,8 @@ Diagnosis limits_opencl(const Run& run, const std::string& summary, const std::s
   append(cause.disables, unreached_gpus(run, vendor_amd));
   append(cause.disables, unreached_gpus(run, vendor_intel));
   for (const Program& program : run.programs) {
-    if (!uses_cuda(program) && !find_gpus(run).empty()) cause.disables.push_back(program.path);
+    if (apis_of(program) == std::vector{Api::opencl} && !find_gpus(run).empty())
+      cause.disables.push_back(program.path);
   }
   return cause;
 }

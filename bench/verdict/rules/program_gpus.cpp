@@ -1,13 +1,13 @@
-// Does a program fit this machine's driver and GPUs?
+// Does a program's code fit this machine's driver and GPUs?
 #include <fmt/format.h>
 
 #include "bench/base/version.hpp"
-#include "bench/facts/identity.hpp"
+#include "bench/facts/amd/models.hpp"
+#include "bench/facts/nvidia/toolkit_parts.hpp"
 #include "bench/facts/nvidia/versions.hpp"
-#include "bench/facts/opencl/listing.hpp"
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/verdict/catalog.hpp"
-#include "bench/verdict/obstacles.hpp"
+#include "bench/verdict/program_fixes.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
 
 namespace flopcheck {
@@ -26,10 +26,13 @@ enum class Fit { machine_code, ptx, none };
 // most of its code decides. For a program it is its own file, if that has any.
 // NVIDIA's libraries decide last.
 const GpuCode* main_code(const Program& program) {
-  if (program.code.empty() || program.compiles_kernels || program.cpu_only) return nullptr;
-  return &*std::ranges::max_element(program.code, {}, [&](const GpuCode& code) {
-    return std::tuple(code.in_root && !program.framework, !code.from_toolkit, code.bytes);
+  if (program.code.empty() || program.compiles_kernels || !uses(program, Api::cuda)) return nullptr;
+  const GpuCode& code = *std::ranges::max_element(program.code, {}, [&](const GpuCode& one) {
+    return std::tuple(one.amd_targets.empty(),
+                      one.in_root && program.package.python.empty() && !program.framework,
+                      !one.from_toolkit, one.bytes);
   });
+  return code.amd_targets.empty() ? &code : nullptr;
 }
 
 struct Misfit {
@@ -87,7 +90,7 @@ int toolkit_of(const Program& program) {
 }
 
 bool driver_is_too_old(const Program& program, const Run& run) {
-  return !run.machine.cuda.gpus.empty() && !program.cpu_only &&
+  return !run.machine.cuda.gpus.empty() && uses(program, Api::cuda) &&
          toolkit_of(program) / 1000 > run.machine.cuda.api_version / 1000;
 }
 
@@ -95,30 +98,96 @@ Diagnoses driver_too_old(const Program& program, const Run& run) {
   if (!driver_is_too_old(program, run)) return {};
   const int major = toolkit_of(program) / 1000;
   const int driver = run.machine.cuda.api_version;
+  const std::string other_build = replace_build_fix(program, run);
   const int branch = major == 11 ? 450 : major == 12 ? 525 : major == 13 ? 580 : 0;
-  return {
-      {.summary = fmt::format("{} needs a driver for CUDA {}", program.name, major),
-       .evidence = fmt::format("it was built with CUDA {}, and the driver offers CUDA {}",
-                               toolkit_text(toolkit_of(program)), cuda_version_text(driver)),
-       .fix = branch == 0
-                  ? ""
-                  : fmt::format("upgrade the driver to {} or later, or install a build for CUDA {}",
-                                branch, driver / 1000)}};
+  return {{.summary = fmt::format("{} needs a driver for CUDA {}", program.name, major),
+           .evidence = fmt::format("it was built with CUDA {}, and the driver offers CUDA {}",
+                                   toolkit_text(toolkit_of(program)), cuda_version_text(driver)),
+           .fix = branch == 0
+                      ? ""
+                      : fmt::format("upgrade the driver to {} or later, or {}", branch,
+                                    other_build.empty()
+                                        ? fmt::format("install a build for CUDA {}", driver / 1000)
+                                        : other_build)}};
+}
+
+// Compiling at run time does not help on a GPU that its toolkit has dropped.
+Diagnoses toolkit_too_new(const Program& program, const Run& run) {
+  const std::vector<NvidiaGpu>& gpus = run.machine.cuda.gpus;
+  const int major = program.cuda_version / 1000;
+  const auto is_dropped = [&](const NvidiaGpu& gpu) {
+    return gpu.architecture < oldest_architecture(major);
+  };
+  const auto dropped = std::ranges::find_if(gpus, is_dropped);
+  if (dropped == gpus.end() || !uses(program, Api::cuda)) return {};
+  return {{.summary = fmt::format("{} is built for CUDA {}, which has dropped {}", program.name,
+                                  major, dropped->name),
+           .evidence = fmt::format(
+               "it is sm_{}, and CUDA {} has no compiler or library for anything below sm_{}",
+               dropped->architecture, major, oldest_architecture(major)),
+           .fix = replace_build_fix(program, run),
+           .effect = unless(std::ranges::all_of(gpus, is_dropped), Effect::warn)}};
+}
+
+// "gfx11-generic" serves all of gfx11, and "gfx10-3-generic" all of gfx103.
+bool amd_code_fits(const Strings& targets, int version) {
+  const std::string name = gfx_name(version);
+  return std::ranges::any_of(targets, [&](const std::string& target) {
+    if (!target.ends_with("-generic")) return target == name;
+    return name.starts_with(replaced(replaced(target, "-generic", ""), "-", ""));
+  });
+}
+
+Diagnoses no_amd_code_fits(const Program& program, const Run& run) {
+  const std::string name = "HSA_OVERRIDE_GFX_VERSION";
+  const std::string chosen = variable(run, name).value_or("");
+  std::vector<int> gpus;
+  for (const KfdNode& node : run.machine.kfd_nodes.value_or(std::vector<KfdNode>())) {
+    if (node.gfx_version > 0) gpus.push_back(node.gfx_version);
+  }
+  if (gpus.empty() || !uses(program, Api::rocm)) return {};
+  if (!chosen.empty())
+    gpus = {10000 * (version_part(chosen, 0) % 100) + 100 * version_part(chosen, 1) +
+            version_part(chosen, 2)};
+  // An integrated GPU beside a discrete one often has no code, and needs none.
+  for (const GpuCode& code : program.code) {
+    const Strings& targets = code.amd_targets;
+    if (targets.empty() ||
+        std::ranges::any_of(gpus, [&](int gpu) { return amd_code_fits(targets, gpu); }))
+      continue;
+    const int gpu = gpus.front();
+    // The chips of one RDNA generation usually run the code of its first.
+    const int first = gpu / 10000 == 10 ? gpu / 100 * 100 : gpu / 10000 * 10000;
+    std::string fix = "install or make a build that includes " + gfx_name(gpu);
+    if (gpu >= 100300 && amd_code_fits(targets, first))
+      fix += fix_with("; until then, this often works",
+                      fmt::format("export {}={}.{}.0", name, first / 10000, first / 100 % 100));
+    return {{.summary = program.name + " has no code for this GPU",
+             .evidence = fmt::format("the GPU {} {}; {} has {}",
+                                     chosen.empty() ? "is" : "passes, by " + name + ", for",
+                                     gfx_name(gpu), file_name(code.file), architectures_text(code)),
+             .fix = fix}};
+  }
+  return {};
 }
 
 Diagnoses no_code_fits(const Program& program, const Run& run) {
+  if (!uses(program, Api::cuda) || run.machine.cuda.gpus.empty())
+    return no_amd_code_fits(program, run);
   const Misfit misfit = gpus_with_fit(program, run, Fit::none);
+  if (misfit.code == nullptr) return toolkit_too_new(program, run);
   if (misfit.gpus.empty()) return {};
   const int gpu = misfit.gpus[0].architecture;
   const int last_toolkit = gpu < 35 ? 10 : gpu < 50 ? 11 : gpu < 75 ? 12 : 0;
-  return {
-      {.summary =
-           program.name + " has no code for " + (misfit.all ? "this GPU" : "one of the GPUs"),
-       .evidence = misfit_text(misfit),
-       .fix = fmt::format(
-           "install or make a build that includes sm_{}{}", gpu,
-           last_toolkit == 0 ? "" : fmt::format(", which needs CUDA {} or older", last_toolkit)),
-       .effect = unless(misfit.all, Effect::warn)}};
+  const std::string other_build = replace_build_fix(program, run);
+  return {{.summary =
+               program.name + " has no code for " + (misfit.all ? "this GPU" : "one of the GPUs"),
+           .evidence = misfit_text(misfit),
+           .fix = fmt::format(
+               "install or make a build that includes sm_{}{}{}", gpu,
+               last_toolkit == 0 ? "" : fmt::format(", which needs CUDA {} or older", last_toolkit),
+               other_build.empty() ? "" : "; " + other_build),
+           .effect = unless(misfit.all, Effect::warn)}};
 }
 
 Diagnoses only_ptx_fits(const Program& program, const Run& run) {
@@ -157,82 +226,12 @@ Diagnoses only_ptx_fits(const Program& program, const Run& run) {
            .effect = misfit.all ? Effect::fail : Effect::warn}};
 }
 
-Diagnoses cpu_only_build(const Program& program, const Run& run) {
-  if (!program.cpu_only &&
-      (uses_cuda(program) || uses_opencl(program) || !program.unreadable.empty()))
-    return {};
-  const bool has_gpu = std::ranges::any_of(run.devices, is_working_gpu);
-  if (program.framework) {
-    return {{.summary = program.name + " is a CPU-only build",
-             .evidence = program.path + " was built without CUDA",
-             .effect = unless(has_gpu, Effect::note)}};
-  }
-  return {
-      {.summary = program.name + " shows no sign of using a GPU",
-       .evidence =
-           "neither it nor its libraries hold GPU code, or link or name a CUDA or OpenCL library",
-       .fix = "install a build with GPU support; if it loads a plugin for that, name the plugin",
-       .effect = has_gpu ? Effect::warn : Effect::note}};
-}
-
-// Through its own loader.
-bool gets_opencl_gpu(const Program& program, const Run& run) {
-  return std::ranges::any_of(opencl_drivers(run.inventory), [&](const Driver& driver) {
-    return loader_loads(program.loader, driver, run.machine) &&
-           std::ranges::any_of(driver.devices, [&](const Device& device) {
-             return std::ranges::any_of(run.devices, [&](const DeviceRun& measured) {
-               return is_working_gpu(measured) &&
-                      (measured.device.id == device.id ||
-                       same_card(device, measured.device, run.inventory));
-             });
-           });
-  });
-}
-
-// A GPU that only this build cannot drive, or that was busy, still counts.
-bool gets_cuda_gpu(const Run& run) {
-  const auto works = [](const DeviceRun& device) {
-    return device.device.backend == "cuda" && is_working_gpu(device);
-  };
-  return std::ranges::any_of(run.devices, works) ||
-         std::ranges::any_of(run.machine.cuda.gpus, [&](const NvidiaGpu& gpu) {
-           return std::ranges::none_of(run.devices, [&](const DeviceRun& measured) {
-             return measured.device.backend == "cuda" &&
-                    measured.device.pci_address == gpu.address && has_fault(measured);
-           });
-         });
-}
-
-Diagnoses no_gpu_for_program(const Program& program, const Run& run) {
-  const bool cuda = uses_cuda(program);
-  const bool can_do_without = std::ranges::none_of(program.libraries, [](const Library& library) {
-    return library.required && library.path.empty() && library_stem(library.name) == "libcuda";
-  });
-  if ((!cuda && !uses_opencl(program)) || (cuda && gets_cuda_gpu(run)) ||
-      (can_do_without && gets_opencl_gpu(program, run)))
-    return {};
-  const Backend* backend = find_backend(run.inventory, cuda ? "cuda" : "opencl");
-  if ((backend != nullptr && may_hide_gpus(*backend)) ||
-      (cuda && is_blocked(run.machine.cuda.outcome))) {
-    return {{.summary = "it is not known whether " + program.name + " will find a GPU here",
-             .evidence = "the search for one was stopped",
-             .fix = "see the other findings",
-             .effect = Effect::inconclusive}};
-  }
-  return {{.summary = program.name + " will find no working GPU here",
-           .evidence =
-               cuda ? "it uses CUDA, and " + (run.machine.cuda.gpus.empty()
-                                                  ? "CUDA lists no GPU"
-                                                  : std::string("every CUDA device has a fault"))
-                    : "it uses OpenCL, and no driver that its loader reads has a working GPU"}};
-}
-
 constexpr FindingKind program_gpu_table[] = {
     {"program-driver-too-old", Effect::fail, for_programs<driver_too_old>, "35 no-gpu",
      "A program's CUDA runtime is of a later major version than the driver supports.",
      "upgrade the driver, or install a build for the driver's CUDA version"},
-    {"program-no-gpu-code", Effect::fail, for_programs<no_code_fits>, "209 218 no-gpu",
-     "A program has neither machine code nor PTX that a GPU here can run.",
+    {"program-no-gpu-code", Effect::fail, for_programs<no_code_fits>, "209 218 amd-code no-gpu",
+     "A program has no code that a GPU here can run, or its CUDA toolkit has dropped that GPU.",
      "install or make a build that includes the GPU's architecture"},
     {"program-ptx-only", Effect::warn, for_programs<only_ptx_fits>, "222 slow-start wrong",
      "Only a program's PTX fits a GPU, so the driver must compile it. It is a `fail` if that PTX "
@@ -240,19 +239,12 @@ constexpr FindingKind program_gpu_table[] = {
      "generation.",
      "use a build with machine code for this GPU; until then set CUDA_CACHE_MAXSIZE=4294967296, so "
      "that only the first start is slow"},
-    {"program-cpu-only", Effect::fail, for_programs<cpu_only_build>, "cpu-build no-gpu slow",
-     "A framework was built without CUDA. It is a `warn` for other programs with no sign of GPU "
-     "support, and a `note` where there is no GPU.",
-     "uninstall it, and install its CUDA build"},
-    {"program-no-device", Effect::fail, for_programs<no_gpu_for_program>, "no-gpu",
-     "A program can use a GPU, and would find no working one here.",
-     "see the other findings; without any, this machine has no GPU for it"},
 };
 
 }  // namespace
 
 Topic program_gpus_topic() {
-  return {180, "A program and the GPUs", program_gpu_table, true};
+  return {180, "A program's GPU code", program_gpu_table, true};
 }
 
 }  // namespace flopcheck

@@ -1,10 +1,16 @@
 // Will a program get the libraries that it needs?
+#include <fmt/format.h>
+
 #include <map>
 
 #include "bench/base/version.hpp"
+#include "bench/facts/nvidia/toolkit_parts.hpp"
 #include "bench/facts/nvidia/versions.hpp"
+#include "bench/facts/programs/gpu_use.hpp"
+#include "bench/facts/programs/known_packages.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
+#include "bench/verdict/program_fixes.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
 
 namespace flopcheck {
@@ -17,52 +23,141 @@ bool has_any_version(const Program& program, const std::string& stem) {
   });
 }
 
-Diagnoses library_missing(const Program& program, const Run& run) {
-  Strings names;
-  Strings seen;
-  std::string fix;
-  bool certain = false;
-  const bool lacks_driver = found_library(run.machine.libraries, "libcuda.so.1") == nullptr;
-  for (const Library& library : program.cpu_only ? Libraries() : program.libraries) {
-    const std::string stem = library_stem(library.name);
-    // The driver is the machine's to supply. A framework names many libraries that it can do
-    // without.
-    if (!library.path.empty() || (stem == "libcuda" && lacks_driver) ||
-        (!library.required && (program.framework || has_any_version(program, stem)))) {
-      continue;
+bool is_missed(const Library& library, const Program& program, const Run& run) {
+  const std::string stem = library_stem(library.name);
+  if (!library.path.empty() || is_gone(program, library.name)) return false;
+  // The driver is the machine's to supply.
+  if (stem == "libcuda" && found_library(run.machine.libraries, "libcuda.so.1") == nullptr)
+    return false;
+  if (library.required || library.partly) return true;
+  // A framework names many libraries that it can do without, and a program the drivers of all
+  // makers.
+  return !program.framework && !has_any_version(program, stem) &&
+         (stem == "libcuda" || !is_driver_library(library.name));
+}
+
+// "it is built for CUDA 11, and this machine has CUDA 13"; empty if it has no other.
+std::string other_cuda_text(const Program& program, const Libraries& missed) {
+  Strings here;
+  int own = program.cuda_version / 1000;
+  for (const Library& library : missed) {
+    own = own == 0 ? cuda_major_of(library.name) : own;
+    for (const std::string& path : library.alternatives) {
+      if (const int major = cuda_major_of(file_name(path))) add_once(here, std::to_string(major));
     }
-    names.push_back(library.name);
-    const auto exact = std::ranges::find(library.alternatives, library.name, file_name);
-    const bool nearby = exact != library.alternatives.end();
-    // ONNX Runtime finds those of NVIDIA's wheels if the user's code loads them first.
-    const bool preloadable =
-        nearby && program.name.starts_with("ONNX") && mentions(*exact, "/nvidia/");
-    certain = certain || (library.required && !preloadable);
-    if (preloadable) {
-      fix =
-          "call onnxruntime.preload_dlls() before creating a session, or add the folders to "
-          "LD_LIBRARY_PATH";
-    } else if (nearby && fix.empty()) {
-      fix = "add " + folder_name(*exact) + " to LD_LIBRARY_PATH";
-    }
-    seen.push_back(library.name + (library.required ? " is needed by " : " is named in ") +
-                   library.needed_by +
-                   (nearby ? ", and " + *exact + " is not on its search path"
-                    : library.alternatives.empty()
-                        ? ""
-                        : ", and there is only " + join(library.alternatives, ", ")));
   }
-  for (const std::string& damage : program.unreadable) seen.push_back(damage);
+  if (own == 0 || here.empty() || contains(here, std::to_string(own))) return "";
+  return fmt::format("it is built for CUDA {}, and this machine has CUDA {}", own,
+                     join(here, " and "));
+}
+
+// The very file, where the program does not look; empty if there is none.
+std::string copy_nearby(const Library& library) {
+  const auto exact = std::ranges::find(library.alternatives, library.name, file_name);
+  return exact == library.alternatives.end() ? "" : *exact;
+}
+
+std::string missed_text(const Library& library, bool with_versions) {
+  const std::string copy = copy_nearby(library);
+  return library.name +
+         (library.required ? " is needed by "
+          : library.partly ? " is needed for some of the work of "
+                           : " is named in ") +
+         library.needed_by +
+         (!copy.empty() ? ", and " + copy + " is not on its search path"
+          : library.alternatives.empty() || !with_versions
+              ? ""
+              : ", and there is only " + join(library.alternatives, ", "));
+}
+
+std::string missing_fix(const Program& program, const Libraries& missed, const Run& run) {
+  Strings absent = program.lacking;
+  Strings folders;
+  for (const Library& library : missed) {
+    const std::string copy = copy_nearby(library);
+    copy.empty() ? absent.push_back(library.name) : add_once(folders, folder_name(copy));
+  }
+  if (absent.empty() && folders.empty()) return "";
+  const std::string fix = absent.empty()
+                              ? fix_with("add " + join(folders, " and ") + " to LD_LIBRARY_PATH",
+                                         add_to_path_command(folders))
+                              : toolkit_parts_fix(program, absent, run);
+  const KnownPackage* known = known_package(program);
+  const bool can_preload =
+      known != nullptr && !known->preload_call.empty() && !program.package.requirements.empty();
+  if (fix.empty()) return program.framework ? "" : replace_build_fix(program, run);
+  return can_preload
+             ? fmt::format("{}; in place of setting LD_LIBRARY_PATH, the program can call {} first",
+                           fix, known->preload_call)
+             : fix;
+}
+
+Diagnoses library_missing(const Program& program, const Run& run) {
+  if (program.cpu_only || program.package.owners.size() > 1) return {};
+  Libraries missed = program.libraries;
+  std::erase_if(missed, [&](const Library& library) { return !is_missed(library, program, run); });
+  const KnownPackage* known = known_package(program);
+  const std::string other_cuda = other_cuda_text(program, missed);
+  Strings names, seen;
+  if (!other_cuda.empty()) seen.push_back(other_cuda);
+  bool certain = !program.unreadable.empty() || !program.lacking.empty();
+  for (const Library& library : missed) {
+    // The user's own code may load NVIDIA's wheels first.
+    const bool preloadable = known != nullptr && !known->preload_call.empty() &&
+                             mentions(copy_nearby(library), "/nvidia/");
+    certain = certain || (library.required && !preloadable);
+    names.push_back(library.name);
+    seen.push_back(missed_text(library, other_cuda.empty() || names.size() == 1));
+  }
+  for (const std::string& part : program.lacking) {
+    names.push_back(part == "headers" ? "the CUDA runtime's headers" : part);
+    seen.push_back("it compiles its kernels with " + names.back() +
+                   ", which is in no wheel or toolkit that it would use");
+  }
+  append(seen, program.unreadable);
   if (seen.empty()) return {};
-  certain = certain || !program.unreadable.empty();
+  const bool partly = !certain && std::ranges::all_of(missed, &Library::partly);
   return {{.summary = program.name +
                       (names.empty() ? " needs a file that is damaged"
                                      : " cannot load " + join(names, ", ")) +
-                      (program.framework ? ", so it will not use the GPU" : ""),
+                      (!program.framework ? ""
+                       : partly           ? ", so some of its work cannot use the GPU"
+                                          : ", so it will not use the GPU"),
            .evidence = join(seen, "; "),
-           .fix = fix,
+           .fix = missing_fix(program, missed, run),
            .effect = unless(certain, Effect::warn),
-           .likely = !certain}};
+           .likely = !certain && !partly}};
+}
+
+Diagnoses symbol_missing(const Program& program, const Run& run) {
+  if (program.missing_symbols.empty() || !program.package.disagreements.empty()) return {};
+  const MissingSymbol& first = program.missing_symbols.front();
+  const Library& library = first.library;
+  const std::string wanted = file_name(first.file) + " needs the symbol " + first.symbol;
+  const auto host = std::ranges::find(run.programs, program.package.host, &Program::path);
+  if (library.name.empty()) {
+    const std::string other = host == run.programs.end() ? "its libraries" : host->name;
+    const std::vector<Distribution>& owners = program.package.owners;
+    return {
+        {.summary = program.name + " was built for another version of " + other,
+         .evidence = wanted + ", which no library that it gets has",
+         .fix = owners.empty() || is_from_conda(program.package)
+                    ? "install a build that fits " + other + ", or build it again"
+                    : fix_with("build it again for " + other,
+                               install_command(program.package,
+                                               {"--force-reinstall", "--no-deps", "--no-cache-dir",
+                                                "--no-build-isolation", "--no-binary",
+                                                owners.front().name, owners.front().name}))}};
+  }
+  std::string fix = first.other_copy.empty() ? "" : leave_path_fix(library, run);
+  if (fix.empty() && !first.other_copy.empty())
+    fix = fix_with("put that copy first", add_to_path_command({folder_name(first.other_copy)}));
+  if (fix.empty()) fix = leave_path_fix(library, run);
+  if (fix.empty()) fix = toolkit_parts_fix(program, {library.name}, run, Present::upgrade);
+  return {{.summary = program.name + " gets a " + library.name + " that is too old for it",
+           .evidence = wanted + ", which is not in " + library_text(library) +
+                       (first.other_copy.empty() ? "" : "; " + first.other_copy + " has it"),
+           .fix = fix}};
 }
 
 Diagnoses gets_stub(const Program& program, const Run& run) {
@@ -130,7 +225,7 @@ Diagnoses libraries_mixed(const Run& run) {
   return found;
 }
 
-Diagnoses cudnn_too_old(const Program& program, const Run& /*run*/) {
+Diagnoses cudnn_too_old(const Program& program, const Run& run) {
   const std::string& found = program.cudnn_found;
   const std::string& built = program.cudnn_built_with;
   if (found.empty() || built.empty() || version_part(found, 0) != version_part(built, 0) ||
@@ -139,8 +234,13 @@ Diagnoses cudnn_too_old(const Program& program, const Run& /*run*/) {
   }
   const Library* library =
       found_library(program.libraries, "libcudnn.so." + std::to_string(version_part(found, 0)));
+  if (library == nullptr) return {};
+  const std::string fix = leave_path_fix(*library, run);
   return {{.summary = program.name + " needs cuDNN " + built + " and gets " + found,
-           .evidence = library == nullptr ? "" : library_text(*library)}};
+           .evidence = library_text(*library),
+           .fix = fix.empty() || library->alternatives.empty()
+                      ? toolkit_parts_fix(program, {library->name}, run)
+                      : fix}};
 }
 
 constexpr FindingKind program_library_table[] = {
@@ -150,6 +250,10 @@ constexpr FindingKind program_library_table[] = {
      "only opens by name is a `warn`.",
      "install those major versions beside the present ones, or a build of the program for the "
      "versions that are installed"},
+    {"program-symbol-missing", Effect::fail, for_programs<symbol_missing>,
+     "no-symbol cudnn-mismatch no-gpu",
+     "A program imports a symbol that the copy of a library that it gets does not have.",
+     "take the older copy off the library path, or upgrade it"},
     {"program-stub-library", Effect::fail, for_programs<gets_stub>, "34 35",
      "A program's own search path leads to a link-time stub.",
      "link it again without the stubs folder in its RPATH"},

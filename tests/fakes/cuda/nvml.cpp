@@ -213,9 +213,31 @@ nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t /*card*/, unsigned* correcte
   return answer(__func__, failed, flopcheck::environment_text("FAKE_CUDA_REMAP") == "failed");
 }
 
+nvmlReturn_t nvmlDeviceGetMinorNumber(nvmlDevice_t card, unsigned* minor) {
+  return answer(__func__, minor, card->index);
+}
+
+// The first is the caller, or the job that a test names.
 nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t card, unsigned* count,
-                                                     nvmlProcessInfo_t* /*infos*/) {
+                                                     nvmlProcessInfo_t* infos) {
+  const unsigned room = *count;
   const nvmlReturn_t result =
-      answer(__func__, count, 1 + setting_for(card->index, "FAKE_CUDA_OTHERS", 0), *count == 0);
-  return result == NVML_SUCCESS ? NVML_ERROR_INSUFFICIENT_SIZE : result;
+      answer(__func__, count, 1 + setting_for(card->index, "FAKE_CUDA_OTHERS", 0));
+  if (result != NVML_SUCCESS) return result;
+  if (room < *count) return NVML_ERROR_INSUFFICIENT_SIZE;
+  for (unsigned index = 0; index < *count; ++index)
+    infos[index] = {.pid =
+                        static_cast<unsigned>(setting("FAKE_CUDA_JOB", getpid())) + 100000 * index};
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t /*card*/,
+                                             nvmlProcessUtilizationSample_t* samples,
+                                             unsigned* count, unsigned long long seen_us) {
+  const auto percent = static_cast<unsigned>(setting("FAKE_CUDA_JOB_PERCENT", 0));
+  const nvmlReturn_t result = answer(__func__, count, 1, samples != nullptr && *count > 0);
+  if (result != NVML_SUCCESS) return result;
+  if (percent == 0) return NVML_ERROR_NOT_FOUND;
+  samples[0] = {static_cast<unsigned>(setting("FAKE_CUDA_JOB", 0)), seen_us + 1, percent, 77, 0, 0};
+  return NVML_SUCCESS;
 }

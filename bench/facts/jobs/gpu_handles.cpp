@@ -1,0 +1,131 @@
+#include "bench/facts/jobs/gpu_handles.hpp"
+
+#include <set>
+
+#include "bench/facts/programs/known_packages.hpp"
+#include "bench/os/files.hpp"
+
+namespace flopcheck {
+namespace {
+
+// The kernel allows 65,530 mappings.
+constexpr size_t max_maps_bytes = 16 << 20;
+
+bool starts_with_any(std::string_view text, const Strings& starts) {
+  return std::ranges::any_of(starts,
+                             [&](const std::string& start) { return text.starts_with(start); });
+}
+
+bool is_gpu_node(std::string_view path) {
+  // The last three are those of Jetson's and of Arm's own GPUs.
+  static const Strings nodes =
+      split("/dev/nvidia /dev/dri/ /dev/kfd /dev/dxg /dev/nvgpu /dev/nvhost- /dev/mali", " ");
+  return starts_with_any(path, nodes);
+}
+
+// Many programs link OpenCL's or Vulkan's loader and never call it, so only their drivers count.
+bool is_attempt(std::string_view library) {
+  static const Strings starts = split(
+      "libcuda.so libcudart libcublas libggml-cuda libamdhip64 libhsa-runtime64 libze_intel_gpu "
+      "libpocl libintelocl libRusticlOpenCL libMesaOpenCL libamdocl libigdrcl libnvidia-opencl "
+      "libvulkan_ libvk_swiftshader",
+      " ");
+  return starts_with_any(library, starts);
+}
+
+bool is_of_gpu_package(const std::string& path) {
+  static const Strings marks = [] {
+    Strings all = {"/libggml"};
+    for (const KnownPackage& known : known_packages()) {
+      for (const std::string& folder : split(known.folders, " "))
+        all.push_back("-packages/" + folder + "/");
+    }
+    return all;
+  }();
+  return std::ranges::any_of(marks, [&](const std::string& mark) { return mentions(path, mark); });
+}
+
+// The kernel's drm-usage-stats describes the keys.
+void read_counters(const std::string& text, JobProcess& process) {
+  Properties values;
+  for (const std::string& line : split(text, "\n")) {
+    if (const size_t colon = line.find(':'); colon != std::string::npos)
+      values[line.substr(0, colon)] = trim(line.substr(colon + 1));
+  }
+  const auto number = [&](const std::string& key) {
+    const auto found = values.find(key);
+    return found == values.end() ? std::nullopt
+                                 : parse_number(found->second.substr(0, found->second.find(' ')));
+  };
+  const std::string client = values["drm-pdev"] + " " + values["drm-client-id"] + " ";
+  if (values["drm-driver"] == "amdgpu") {
+    add_once(process.amd_cards, values["drm-pdev"]);
+    // It leaves out an engine that has not been used.
+    if (!values["drm-client-id"].empty()) process.engines.try_emplace(client + "compute");
+  }
+  // Not the engines that copy or decode.
+  for (const std::string name : {"gfx", "compute", "render", "ccs", "rcs", "gpu"}) {
+    const auto total = number("drm-total-cycles-" + name);
+    if (const auto busy = number((total ? "drm-cycles-" : "drm-engine-") + name))
+      process.engines[client + name] = {
+          *busy, total, std::max(number("drm-engine-capacity-" + name).value_or(1), 1.0)};
+  }
+}
+
+}  // namespace
+
+Strings mapped_files(const std::string& folder) {
+  const std::string maps = read_file(folder + "/maps", max_maps_bytes).value_or("");
+  std::set<std::string_view> paths;
+  for (size_t start = maps.find('/'); start != std::string::npos;) {
+    const size_t end = std::min(maps.find('\n', start), maps.size());
+    const std::string_view path = std::string_view(maps).substr(start, end - start);
+    if (mentions(path, ".so") || is_gpu_node(path)) paths.insert(path);
+    start = maps.find('/', end);
+  }
+  return {paths.begin(), paths.end()};
+}
+
+void read_gpu_handles(const std::string& folder, JobProcess& process) {
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder + "/fd", error), end;
+       !error && entry != end; entry.increment(error)) {
+    const std::string target = link_target(entry->path());
+    if (!is_gpu_node(target)) continue;
+    add_once(process.nodes, target);
+    if (target.starts_with("/dev/dri/"))
+      read_counters(read_file(folder + "/fdinfo/" + entry->path().filename().string()).value_or(""),
+                    process);
+  }
+  // In another user namespace the folder opens and its links do not.
+  process.readable = !error && !link_target(folder + "/exe").empty();
+  for (const std::string& path : mapped_files(folder)) {
+    const std::string name = file_name(path);
+    if (is_gpu_node(path)) add_once(process.nodes, path);
+    process.has_libcuda = process.has_libcuda || name.starts_with("libcuda.so");
+    process.tried_gpu = process.tried_gpu || is_attempt(name);
+    process.has_gpu_package = process.has_gpu_package || is_of_gpu_package(path);
+  }
+}
+
+std::vector<CardUse> read_rocm_use(const std::vector<JobProcess>& processes) {
+  Strings addresses;
+  for (const JobProcess& process : processes) {
+    for (const std::string& address : has_node(process, "/dev/kfd") ? process.amd_cards : Strings())
+      add_once(addresses, address);
+  }
+  if (addresses.empty()) return {};
+  // Only the folders' names: reading their files as a job ends could crash some kernels.
+  std::vector<int> holders;
+  for (const auto& path : list_folder("/sys/class/kfd/kfd/proc"))
+    holders.push_back(static_cast<int>(parse_count(path.filename().string()).value_or(0)));
+  std::vector<CardUse> cards;
+  for (const std::string& address : addresses) {
+    const auto percent = read_number("/sys/bus/pci/devices/" + address + "/gpu_busy_percent");
+    cards.push_back(
+        {.busy = percent ? std::optional(*percent / 100) : std::nullopt, .holders = holders});
+  }
+  return cards;
+}
+
+}  // namespace flopcheck

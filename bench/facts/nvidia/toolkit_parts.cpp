@@ -1,0 +1,90 @@
+#include "bench/facts/nvidia/toolkit_parts.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/base/version.hpp"
+#include "bench/model/library.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr int first_listed_cuda = 11;
+// From this version on, the toolkit's wheels share one folder and have no "-cu13" in their names.
+constexpr int first_merged_cuda = 13;
+
+constexpr ToolkitPart toolkit_parts[] = {
+    {"libcudart", "11.0 12 13", "cuda-runtime", "cudart", "cuda-cudart"},
+    {"headers", "", "cuda-runtime", "cudart", "cuda-cudart-dev"},
+    {"libcublas", "11 12 13", "cublas", "cublas", "libcublas"},
+    {"libcublasLt", "11 12 13", "cublas", "cublas", "libcublas"},
+    {"libcufft", "10 11 12", "cufft", "cufft", "libcufft"},
+    {"libcurand", "10 10 10", "curand", "curand", "libcurand"},
+    {"libcusolver", "11 11 12", "cusolver", "cusolver", "libcusolver"},
+    {"libcusparse", "11 12 12", "cusparse", "cusparse", "libcusparse"},
+    {"libnvrtc", "11.2 12 13", "cuda-nvrtc", "nvrtc", "cuda-nvrtc"},
+    {"libnvJitLink", "- 12 13", "nvjitlink", "nvjitlink", "libnvjitlink"},
+    {"libcupti", "- 12 13", "cuda-cupti", "cupti", "cuda-cupti"},
+    {"libcufile", "", "cufile", "cufile", "libcufile"},
+    {"libnvToolsExt", "", "nvtx", "nvtx", "cuda-nvtx"},
+    {"libnvvm", "", "cuda-nvcc", "nvvm", "cuda-nvcc-impl"},
+    {"libcudnn", "", "cudnn", "", "cudnn"},
+    {"libnccl", "", "nccl", "", "nccl"},
+    {"libcusparseLt", "", "cusparselt", "", "cusparselt"},
+    {"libnvshmem_host", "", "nvshmem", "", "libnvshmem3"}};
+
+bool is_merged(const ToolkitPart& part, int cuda_major) {
+  return cuda_major >= first_merged_cuda && !part.extra.empty();
+}
+
+}  // namespace
+
+const ToolkitPart* toolkit_part(std::string_view file) {
+  const std::string stem = file.starts_with("libcudnn_") ? "libcudnn" : library_stem(file);
+  const auto* part = std::ranges::find(toolkit_parts, stem, &ToolkitPart::stem);
+  return part == std::end(toolkit_parts) ? nullptr : part;
+}
+
+std::string toolkit_file_name(std::string_view stem, int cuda_major) {
+  const ToolkitPart* part = toolkit_part(stem);
+  const Strings suffixes = part == nullptr ? Strings() : split(part->suffixes, " ");
+  const int index = cuda_major - first_listed_cuda;
+  if (index < 0 || suffixes.empty()) return "";
+  // A later toolkit is known only for the parts that follow its own number.
+  if (index >= std::ssize(suffixes))
+    return suffixes.back() == "13" ? fmt::format("{}.so.{}", stem, cuda_major) : "";
+  return suffixes[index] == "-" ? "" : fmt::format("{}.so.{}", stem, suffixes[index]);
+}
+
+int cuda_major_of(std::string_view file) {
+  int found = 0;
+  for (int major = first_listed_cuda; major <= first_merged_cuda; ++major) {
+    if (toolkit_file_name(library_stem(file), major) != file) continue;
+    if (found != 0) return 0;
+    found = major;
+  }
+  return found;
+}
+
+bool supplies(const Requirement& requirement, const ToolkitPart& part) {
+  const std::string wheel = "nvidia-" + std::string(part.wheel);
+  return requirement.name == wheel || requirement.name.starts_with(wheel + "-cu1") ||
+         (requirement.name == "cuda-toolkit" && contains(requirement.its_extras, part.extra));
+}
+
+std::string wheel_requirement(const ToolkitPart& part, std::string_view file, int cuda_major) {
+  if (is_merged(part, cuda_major))
+    return fmt::format("cuda-toolkit[{}]=={}.*", part.extra, cuda_major);
+  const int own = part.extra.empty() && mentions(file, ".so.")
+                      ? version_part(file.substr(file.find(".so.")), 0)
+                      : 0;
+  return fmt::format(
+      "nvidia-{}-cu{}{}", part.wheel, cuda_major,
+      part.stem == "libcudnn" && own > 0 ? fmt::format(">={},<{}", own, own + 1) : "");
+}
+
+std::string wheel_folder(const ToolkitPart& part, int cuda_major) {
+  return fmt::format("nvidia/{}/lib", is_merged(part, cuda_major) ? fmt::format("cu{}", cuda_major)
+                                                                  : replaced(part.wheel, "-", "_"));
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,280 @@
+#include "bench/facts/programs/build_information.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/base/version.hpp"
+#include "bench/facts/nvidia/toolkit_parts.hpp"
+#include "bench/facts/nvidia/versions.hpp"
+#include "bench/os/files.hpp"
+
+namespace flopcheck {
+namespace {
+
+// From this version on, NVRTC needs the runtime's headers for CuPy's kernels.
+constexpr int first_cuda_with_headers = 12020;
+// LightGBM's library with OpenCL has about 10 MiB, and the one with CUDA links that instead.
+constexpr size_t max_lightgbm_bytes = 32 << 20;
+
+std::string text_of(const std::string& path) {
+  return read_file(path).value_or("");
+}
+
+// The first quoted text after the key, on the key's line.
+std::string quoted_after(const std::string& text, const std::string& key) {
+  const size_t at = text.find(key);
+  if (at == std::string::npos) return "";
+  const size_t first = text.find_first_of("'\"\n", at + key.size());
+  if (first == std::string::npos || text[first] == '\n') return "";
+  return text.substr(first + 1, text.find(text[first], first + 1) - first - 1);
+}
+
+// TensorFlow puts the names of the libraries together at run time.
+Strings tensorflow_libraries(const std::string& package, const std::string& cuda,
+                             const std::string& cudnn) {
+  const int version = cuda_version_number(cuda);
+  const std::string major = std::to_string(version / 1000);
+  Properties suffixes;
+  if (version > 0) {
+    suffixes["cudart"] = version >= 12000 ? major : version >= 11000 ? "11.0" : cuda;
+    suffixes["cublas"] = version >= 10010 ? major : cuda;
+  }
+  if (!cudnn.empty()) suffixes["cudnn"] = std::to_string(version_part(cudnn, 0));
+  for (const char* folder :
+       {"external/local_config_cuda/cuda/cuda", "third_party/gpus/cuda",
+        "external/local_config_cuda/cuda/_virtual_includes/cuda_headers_virtual/"
+        "third_party/gpus/cuda"}) {
+    const std::string header = text_of(package + "/include/" + folder + "/cuda_config.h");
+    for (const char* name : {"CUDART", "CUBLAS", "CUDNN", "CUFFT", "CUSOLVER", "CUSPARSE"}) {
+      const std::string suffix = quoted_after(header, std::string("TF_") + name + "_VERSION");
+      if (!suffix.empty()) suffixes.try_emplace(lower_case(name), suffix);
+    }
+  }
+  Strings names;
+  for (const auto& [name, suffix] : suffixes) names.push_back(join({"lib" + name, suffix}, ".so."));
+  return names;
+}
+
+// Where programs that compile kernels look for a toolkit.
+Strings toolkit_folders(const Package& package) {
+  Strings folders = {environment_text("CUDA_PATH"),
+                     environment_text("CUDA_HOME"),
+                     package.prefix,
+                     folder_name(folder_name(real_path(find_on_path("nvcc")))),
+                     "/usr/local/cuda",
+                     "/usr/lib/cuda",
+                     "/usr"};
+  std::erase(folders, "");
+  return folders;
+}
+
+bool has_any(const Strings& folders, const Strings& patterns) {
+  return std::ranges::any_of(folders, [&](const std::string& folder) {
+    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+      return !list_matching(folder, pattern).empty();
+    });
+  });
+}
+
+// That of the toolkit's wheel for this major version, or 0.
+int wheel_version(const PackageDraft& draft, std::string_view wheel, int major) {
+  for (const DistInfo& info :
+       distributions_like(draft.installed, fmt::format("nvidia-{0} nvidia-{0}-cu1?", wheel))) {
+    if (version_part(info.version, 0) == major) return cuda_version_number(info.version);
+  }
+  return 0;
+}
+
+bool lacks_headers(const PackageDraft& draft, int major) {
+  const int compiler = wheel_version(draft, "cuda-nvrtc", major);
+  if (std::max(compiler, 1000 * major) < first_cuda_with_headers) return false;
+  const int runtime = wheel_version(draft, "cuda-runtime", major);
+  if (runtime > 0 && (runtime == compiler || compiler == 0)) return false;
+  for (const std::string& folder : toolkit_folders(draft.program.package)) {
+    for (const char* pattern : {"include", "targets/*/include"}) {
+      for (const std::string& headers : list_matching(folder, pattern)) {
+        const auto version =
+            number_after(text_of(headers + "/cuda_runtime_api.h"), "#define CUDART_VERSION");
+        if (version ? *version >= 1000 * major && *version < 1000 * (major + 1)
+                    : path_exists(headers + "/vector_types.h"))
+          return false;
+      }
+    }
+  }
+  return true;
+}
+
+void set_api(Program& program, std::optional<Api> api) {
+  program.cpu_only = !api;
+  if (api) program.built_for = {*api};
+}
+
+}  // namespace
+
+void read_tensorflow_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  const std::string build = text_of(program.path + "/python/platform/build_info.py");
+  const auto built_with = [&](const std::string& library) {
+    const std::string version = quoted_after(build, "'" + library + "_version'");
+    return version.empty() ? quoted_after(build, "\n" + library + "_version_number") : version;
+  };
+  const auto is_set = [&](const char* name) {
+    const size_t flag = build.find(name);
+    return flag != std::string::npos && build.find("True", flag) < build.find("False", flag);
+  };
+  draft.is_judged = !build.empty();
+  set_api(program, is_set("is_rocm_build")   ? Api::rocm
+                   : is_set("is_cuda_build") ? std::optional(Api::cuda)
+                                             : std::nullopt);
+  if (!is_set("is_cuda_build")) return;
+  program.cuda_version = cuda_version_number(built_with("cuda"));
+  draft.startup.declared =
+      tensorflow_libraries(program.path, built_with("cuda"), built_with("cudnn"));
+}
+
+void read_pytorch_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  const std::string versions = text_of(program.path + "/version.py");
+  draft.is_judged = !versions.empty();
+  program.name = trim("PyTorch " + quoted_after(versions, "__version__ ="));
+  program.cuda_version = cuda_version_number(quoted_after(versions, "\ncuda"));
+  const bool xpu = !quoted_after(versions, "\nxpu").empty() ||
+                   path_exists(program.path + "/lib/libtorch_xpu.so");
+  set_api(program, !quoted_after(versions, "\nhip").empty() ? Api::rocm
+                   : xpu                                    ? Api::level_zero
+                   : program.cuda_version > 0               ? std::optional(Api::cuda)
+                                                            : std::nullopt);
+  // AMD's own wheels put ROCm here, and PyTorch loads it first.
+  for (const std::string& folder : list_matching(program.package.site, "_rocm_sdk_*/lib"))
+    draft.startup.preloaded.push_back({folder, "AMD's wheel"});
+}
+
+void read_tensorrt_build(PackageDraft& draft) {
+  const std::string& site = draft.program.package.site;
+  draft.is_judged = !draft.startup.roots.empty();
+  for (const std::string& wheel : list_like(site, "tensorrt_cu"))
+    draft.program.cuda_version = 1000 * version_part(file_name(wheel), 0);
+  draft.startup.preloaded = {{site + "/tensorrt_libs", "TensorRT's wheel"}};
+}
+
+void read_jax_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  const std::string plugins = program.package.site + "/jax_plugins";
+  const Strings cuda = list_like(plugins, "xla_cuda");
+  const Strings rocm = list_like(plugins, "xla_rocm");
+  // Before the plugins, CUDA was built into jaxlib.
+  draft.startup.roots = !cuda.empty()   ? list_matching(cuda.back(), "xla_cuda_plugin*.so")
+                        : !rocm.empty() ? list_matching(rocm.back(), "xla_rocm_plugin*.so")
+                                        : list_matching(program.path, "cuda/_blas*.so");
+  set_api(program, cuda.empty() && !rocm.empty()                   ? Api::rocm
+                   : !cuda.empty() || !draft.startup.roots.empty() ? std::optional(Api::cuda)
+                                                                   : std::nullopt);
+  draft.is_judged = !program.cpu_only || list_matching(plugins, "*/*.so").empty();
+  if (!cuda.empty()) program.cuda_version = 1000 * version_part(file_name(cuda.back()), 0);
+}
+
+void read_onnx_runtime_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  const std::string folder = program.path + "/capi";
+  const std::string build = text_of(folder + "/build_and_package_info.py");
+  const std::string start = folder + "/libonnxruntime_providers_";
+  draft.is_judged = path_exists(folder) && !path_exists(start + "openvino.so");
+  program.cuda_version = cuda_version_number(quoted_after(build, "cuda_version"));
+  program.cpu_only = true;
+  // The CPU package overwrites the GPU package's files and leaves its provider behind.
+  if (quoted_after(build, "package_name") == "onnxruntime") return;
+  for (const auto& [name, api] :
+       {std::pair("cuda.so", Api::cuda), {"migraphx.so", Api::rocm}, {"rocm.so", Api::rocm}}) {
+    if (!program.cpu_only || !path_exists(start + name)) continue;
+    set_api(program, api);
+    draft.startup.roots.push_back(start + name);
+  }
+  // Recent releases put cuDNN's name together at run time, when an operator needs it.
+  if (!program.cudnn_built_with.empty())
+    draft.startup.partly_declared = {
+        fmt::format("libcudnn.so.{}", version_part(program.cudnn_built_with, 0))};
+}
+
+void read_cupy_build(PackageDraft& draft) {
+  // From this release on, it looks for NVIDIA's wheels and toolkits by itself.
+  constexpr int first_with_pathfinder = 14;
+  Program& program = draft.program;
+  const std::vector<Distribution>& owners = program.package.owners;
+  const auto last = std::ranges::find(owners, true, &Distribution::intact);
+  const Distribution owner = last != owners.end() ? *last
+                             : owners.empty()     ? Distribution()
+                                                  : owners.front();
+  set_api(program,
+          mentions(owner.name, "rocm") || owner.name == "amd-cupy" ? Api::rocm : Api::cuda);
+  draft.loads_wheels = version_part(owner.version, 0) >= first_with_pathfinder;
+  for (const std::string& folder :
+       draft.loads_wheels ? toolkit_folders(program.package) : Strings())
+    draft.startup.preloaded.push_back({folder + "/lib64", "the toolkit in " + folder});
+  if (!owner.name.starts_with("cupy-cuda") || !owner.name.ends_with('x')) return;
+  const int major = version_part(owner.name, 0);
+  program.cuda_version = 1000 * major;
+  if (lacks_headers(draft, major)) program.lacking = {"headers"};
+}
+
+void read_numba_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  const std::string& site = program.package.site;
+  // Most who have Numba without its CUDA package have it for the CPU.
+  program.incidental = !path_exists(site + "/numba_cuda");
+  const bool from_wheel =
+      !program.incidental &&
+      has_any({site + "/nvidia"}, {"cuda_nvcc/nvvm/lib64/libnvvm.so*", "cu*/lib/libnvvm.so*"});
+  if (!from_wheel &&
+      !has_any(toolkit_folders(program.package),
+               {"nvvm/lib64/libnvvm.so*", "lib/libnvvm.so*", "lib/*-linux-gnu/libnvvm.so*"}))
+    program.lacking = {"libnvvm"};
+}
+
+void read_triton_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  // PyTorch brings it along, and it has its own compilers.
+  program.incidental = true;
+  program.built_for = {path_exists(program.path + "/backends/intel") ? Api::level_zero : Api::cuda};
+  if (path_exists(program.path + "/backends/amd")) program.built_for.push_back(Api::rocm);
+}
+
+void read_lightgbm_build(PackageDraft& draft) {
+  for (const std::string& root : draft.startup.roots) {
+    if (!mentions(read_file(root, max_lightgbm_bytes).value_or(""), "/OpenCL/vendors")) continue;
+    set_api(draft.program, Api::opencl);
+    draft.own_loader = root;
+  }
+}
+
+// Its wheel holds cuDNN's front and not the parts, which convolutions such as Whisper's need.
+void read_ctranslate2_build(PackageDraft& draft) {
+  for (const std::string& path : list_matching(draft.program.path + ".libs", "libcudnn-*.so.*")) {
+    const int major = version_part(path.substr(path.rfind(".so.")), 0);
+    draft.startup.partly_declared = {
+        fmt::format("libcudnn_ops{}.so.{}", major < 9 ? "_infer" : "", major)};
+  }
+}
+
+// It has one library for each version of CUDA, and takes that of PyTorch's.
+void read_bitsandbytes_build(PackageDraft& draft) {
+  Program& program = draft.program;
+  const int cuda = draft.host == nullptr ? 0 : draft.host->cuda_version;
+  set_api(program, draft.host == nullptr || draft.host->built_for.empty()
+                       ? Api::cuda
+                       : draft.host->built_for.front());
+  if (cuda == 0) {
+    program.cpu_only = list_matching(program.path, "libbitsandbytes_[!c]*.so").empty() &&
+                       list_matching(program.path, "libbitsandbytes_cuda*.so").empty();
+    return;
+  }
+  const std::string chosen = environment_text("BNB_CUDA_VERSION");
+  const std::string name =
+      fmt::format("libbitsandbytes_cuda{}.so",
+                  chosen.empty() ? replaced(cuda_version_text(cuda), ".", "") : chosen);
+  if (path_exists(program.path + "/" + name)) {
+    draft.startup.roots = {program.path + "/" + name};
+  } else {
+    program.package.absent_file = name;
+  }
+}
+
+}  // namespace flopcheck

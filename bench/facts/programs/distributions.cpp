@@ -1,0 +1,123 @@
+#include "bench/facts/programs/distributions.hpp"
+
+#include <fnmatch.h>
+
+#include "bench/base/version.hpp"
+#include "bench/os/files.hpp"
+
+namespace flopcheck {
+namespace {
+
+// TensorFlow's, the longest, has 2 MiB.
+constexpr size_t max_record_bytes = 16 << 20;
+constexpr size_t max_gone_files = 100;
+
+std::string normal_name(std::string_view name) {
+  return join(split(lower_case(name), "-_."), "-");
+}
+
+std::string record_of(const DistInfo& info) {
+  return read_file(info.path + "/RECORD", max_record_bytes).value_or("");
+}
+
+// "nvidia-cudnn-cu12 (>=9,<10); extra == 'cudnn'"
+Requirement parse_requirement(const std::string& line) {
+  const size_t marker = std::min(line.find(';'), line.size());
+  const std::string head = join(split(line.substr(0, marker), " ()\r"), "");
+  const size_t name_end = std::min(head.find_first_of("[=<>~!@"), head.size());
+  const size_t extras_end = mentions(head, "]") ? head.find(']') + 1 : name_end;
+  Requirement requirement{normal_name(head.substr(0, name_end)),
+                          split(head.substr(name_end, extras_end - name_end), "[],"),
+                          head.substr(extras_end)};
+  const Strings words = split(line.substr(marker), " ;=()'\"\r");
+  const auto extra = std::ranges::find(words, "extra");
+  if (words.end() - extra > 1) requirement.extra = extra[1];
+  return requirement;
+}
+
+}  // namespace
+
+std::vector<DistInfo> list_distributions(const std::string& site) {
+  std::vector<DistInfo> all;
+  for (const std::string& path : list_matching(site, "*-*.dist-info")) {
+    const std::string name = replaced(file_name(path), ".dist-info", "");
+    const size_t dash = name.rfind('-');
+    const DistInfo info{normal_name(name.substr(0, dash)), name.substr(dash + 1), path};
+    // An upgrade that was interrupted leaves the old folder behind.
+    if (all.empty() || all.back().name != info.name) {
+      all.push_back(info);
+    } else if (compare_versions(info.version, all.back().version) > 0) {
+      all.back() = info;
+    }
+  }
+  return all;
+}
+
+std::vector<DistInfo> distributions_like(const std::vector<DistInfo>& all,
+                                         std::string_view patterns) {
+  std::vector<DistInfo> found;
+  for (const std::string& pattern : split(patterns, " ")) {
+    std::ranges::copy_if(all, std::back_inserter(found), [&](const DistInfo& info) {
+      return fnmatch(pattern.c_str(), info.name.c_str(), 0) == 0;
+    });
+  }
+  return found;
+}
+
+const DistInfo* owner_of(const std::vector<DistInfo>& all, const std::string& entry) {
+  auto owner = std::ranges::find(all, normal_name(entry), &DistInfo::name);
+  if (owner != all.end()) return &*owner;
+  owner = std::ranges::find_if(all, [&](const DistInfo& info) {
+    const std::string record = "\n" + record_of(info);
+    return mentions(record, "\n" + entry + "/") || mentions(record, "\n" + entry + ",");
+  });
+  return owner == all.end() ? nullptr : &*owner;
+}
+
+bool is_installed_by_conda(const DistInfo& info) {
+  return read_file(info.path + "/INSTALLER").value_or("").starts_with("conda");
+}
+
+std::vector<Requirement> read_requirements(const DistInfo& info) {
+  const std::string key = "Requires-Dist:";
+  std::vector<Requirement> requirements;
+  for (const std::string& line : split(read_file(info.path + "/METADATA").value_or(""), "\n")) {
+    const std::string bare = join(split(lower_case(line), " '\""), "");
+    const bool elsewhere =
+        (mentions(bare, "==win") || mentions(bare, "==darwin")) && !mentions(bare, "==linux");
+    if (!line.starts_with(key) || elsewhere) continue;
+    requirements.push_back(parse_requirement(line.substr(key.size())));
+    requirements.back().by = info.name;
+  }
+  return requirements;
+}
+
+Distribution check_distribution(const DistInfo& info) {
+  Distribution checked{info.name, info.version};
+  // conda moves and rewrites files after pip has listed them.
+  if (is_installed_by_conda(info)) return checked;
+  bool altered = false;
+  for (const std::string& line : split(record_of(info), "\r\n")) {
+    const std::string name = line.substr(0, line.find(','));
+    const bool is_library = name.ends_with(".so") || mentions(name, ".so.");
+    const bool is_entry = name.ends_with("/__init__.py") && std::ranges::count(name, '/') == 1 &&
+                          !name.starts_with("nvidia/");
+    if ((!is_library && !is_entry) || name.starts_with('"')) continue;
+    std::error_code error;
+    const auto size = std::filesystem::file_size(folder_name(info.path) + "/" + name, error);
+    const auto listed = parse_count(line.substr(line.rfind(',') + 1));
+    if (error && checked.gone.size() < max_gone_files) checked.gone.push_back(name);
+    altered = altered || error || (listed && static_cast<uintmax_t>(*listed) != size);
+    checked.intact = checked.intact || (is_library && listed);
+  }
+  checked.intact = checked.intact && !altered;
+  return checked;
+}
+
+std::string release_of(const std::string& version) {
+  Strings numbers = split(version.substr(0, version.find_first_not_of("0123456789.")), ".");
+  numbers.resize(3, "0");
+  return join(numbers, ".");
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,17 @@
+// What the installers' records say of one package: its versions, its needs and its lost files.
+#pragma once
+
+#include "bench/facts/programs/distributions.hpp"
+#include "bench/facts/programs/known_packages.hpp"
+
+namespace flopcheck {
+
+// These give the program its name, and fill in its `package`.
+void read_records(const KnownPackage& known, const std::vector<DistInfo>& installed,
+                  Program& program);
+void read_unknown_records(const std::vector<DistInfo>& installed, Program& program);
+
+// For a package that cannot work without the host, and may be for one version of it.
+void read_host(const Program& host, const std::vector<DistInfo>& installed, Package& package);
+
+}  // namespace flopcheck

@@ -1,0 +1,45 @@
+#include "bench/measure/job_sampler.hpp"
+
+#include "bench/children/protocol.hpp"
+#include "bench/os/clock.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr double sample_interval_s = 1;
+// The first come sooner, so that a short job gets an answer.
+constexpr size_t early_samples = 4;
+constexpr double early_interval_s = 0.25;
+// Of one core. A job with very many processes or files is looked at less often.
+constexpr double max_sampling_share = 0.005;
+// NVML takes some seconds to start on a node with many GPUs.
+constexpr double nvml_timeout_s = 10;
+
+}  // namespace
+
+JobSample JobSampler::sample() {
+  const double start_cpu_s = process_cpu_s();
+  JobSample sample = tree_.sample();
+  // Asking would wake a laptop's sleeping GPU.
+  if (std::ranges::any_of(sample.processes, [](const JobProcess& process) {
+        return process.has_libcuda || has_node(process, "/dev/nvidia");
+      }))
+    sample.nvidia = ask_nvml();
+  due_s_ = now_s() + (++samples_ <= early_samples
+                          ? early_interval_s
+                          : std::max(sample_interval_s,
+                                     (process_cpu_s() - start_cpu_s) / max_sampling_share));
+  return sample;
+}
+
+std::vector<CardUse> JobSampler::ask_nvml() try {
+  if (nvml_failed_) return {};
+  Child& child = nvml_ ? *nvml_ : nvml_.emplace("flopcheck-scout");
+  child.tell(json_line({{"op", "use"}}));
+  return from_stored<std::vector<CardUse>>(Json::parse(child.answer(nvml_timeout_s)).at("reply"));
+} catch (const std::exception&) {  // The job's use of the GPU is then unknown.
+  nvml_failed_ = true;
+  return {};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,75 @@
+// What `watch` sees of a job: a process and all that descend from it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/base/text.hpp"
+
+namespace flopcheck {
+
+// How long one client has kept one kind of engine busy.
+struct EngineCounter {
+  double busy = 0;              // In nanoseconds, or in cycles if there is a `total`.
+  std::optional<double> total;  // The cycles that have passed.
+  double capacity = 1;          // The number of such engines.
+};
+
+struct JobProcess {
+  int pid = 0;
+  int parent = 0;
+  uint64_t start = 0;  // With the pid, it tells one process from all others.
+  std::string name;
+  char state = '?';  // Of its main thread: R runs, S sleeps, D waits for a disk.
+  double cpu_s = 0;
+  bool readable = true;  // Its open files can be seen.
+  Strings nodes;         // The GPU device files that it has open or mapped.
+  bool has_libcuda = false;
+  bool tried_gpu = false;        // It has loaded a GPU's runtime, or a driver through a loader.
+  bool has_gpu_package = false;  // It has loaded a package that comes in GPU builds.
+  bool is_loader = false;        // A worker of PyTorch's DataLoader.
+  bool in_timed_sleep = false;   // Read only for a loader.
+  std::map<std::string, EngineCounter> engines;  // By card, client and engine.
+  Strings amd_cards;                             // The PCI addresses of those that it has open.
+};
+
+struct ProcessShare {
+  int pid = 0;
+  double busy = 0;
+};
+
+// What a driver tells of one whole card. Its pids are the host's.
+struct CardUse {
+  std::string node;            // Empty if it is not known.
+  std::optional<double> busy;  // As a share of the time.
+  std::optional<std::vector<int>> holders;
+  std::optional<std::vector<ProcessShare>> shares;  // Of those that are busy.
+};
+
+struct JobSample {
+  double time_s = 0;
+  std::vector<JobProcess> processes;
+  bool has_host_pids = true;
+  std::vector<CardUse> nvidia;  // Asked only if a process has NVIDIA's driver.
+  std::vector<CardUse> rocm;    // Likewise, for /dev/kfd.
+};
+
+// What one process runs, and in which surroundings.
+struct JobOrigin {
+  std::string executable;
+  std::string folder;
+  Properties variables;  // As it was started.
+  Strings loaded_files;
+  bool same_user = false;
+  bool same_files = false;  // It is in no container that we are not in.
+};
+
+inline bool has_node(const JobProcess& process, std::string_view start) {
+  return std::ranges::any_of(process.nodes,
+                             [&](const std::string& node) { return node.starts_with(start); });
+}
+
+}  // namespace flopcheck

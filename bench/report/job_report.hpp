@@ -1,0 +1,20 @@
+// What `watch` prints.
+#pragma once
+
+#include "bench/report/layout.hpp"
+#include "bench/verdict/jobs/judge_job.hpp"
+
+namespace flopcheck {
+
+struct JobReport {
+  const JobRecord& record;
+  JobJudgement judged;
+  bool so_far = false;  // The job is still being watched.
+  std::optional<int> job_exit_code;
+  int exit_code = 0;
+};
+
+std::string job_text(const JobReport& report, const Palette& palette);
+std::string job_json(const JobReport& report);
+
+}  // namespace flopcheck

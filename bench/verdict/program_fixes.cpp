@@ -1,0 +1,205 @@
+#include "bench/verdict/program_fixes.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/facts/nvidia/toolkit_parts.hpp"
+#include "bench/facts/programs/known_packages.hpp"
+#include "bench/facts/vendors.hpp"
+#include "bench/verdict/evidence.hpp"
+#include "bench/verdict/gpus.hpp"
+
+namespace flopcheck {
+namespace {
+
+// The newest for which the table of packages has builds, and the one for an unknown driver.
+constexpr int newest_cuda = 13;
+constexpr int safest_cuda = 12;
+constexpr int oldest_cuda_in_wheels = 11;
+constexpr int first_blackwell = 100;
+
+std::string shell_line(Strings words) {
+  for (std::string& word : words) word = shell_word(word);
+  return join(words, " ");
+}
+
+Strings pip_words(const Package& package, const std::string& action) {
+  if (package.installer == "uv") return {"uv", "pip", action, "--python", package.python};
+  return {package.python, "-m", "pip", action};
+}
+
+std::string conda_command(const Package& package, const Strings& names, int cuda_major) {
+  Strings words = {package.installer, "install", "-y", "-p", package.prefix, "-c", "conda-forge"};
+  append(words, names);
+  words.push_back(fmt::format("cuda-version={}", cuda_major));
+  return shell_line(words);
+}
+
+// The newest that both the driver and every GPU here can run.
+int fitting_cuda(const Run& run) {
+  const NvidiaStart& cuda = run.machine.cuda;
+  int major = cuda.gpus.empty() ? safest_cuda : std::min(cuda.api_version / 1000, newest_cuda);
+  for (const NvidiaGpu& gpu : cuda.gpus) {
+    while (gpu.architecture < oldest_architecture(major)) --major;
+  }
+  return major;
+}
+
+// The maker of the best GPU here; 0 if there is none.
+uint32_t best_vendor(const Run& run) {
+  if (!run.machine.cuda.gpus.empty()) return vendor_nvidia;
+  const std::vector<Gpu> gpus = find_gpus(run);
+  const auto best = std::ranges::max_element(gpus, {}, [](const Gpu& gpu) {
+    return std::tuple(!gpu.integrated, gpu.vendor_id == vendor_nvidia, gpu.vendor_id == vendor_amd);
+  });
+  return best == gpus.end() ? 0 : best->vendor_id;
+}
+
+Strings names_in(const std::vector<Distribution>& distributions) {
+  Strings names;
+  for (const Distribution& one : distributions) names.push_back(one.name);
+  return names;
+}
+
+// Empty if the table has none.
+std::string build_arguments(const GpuBuilds& builds, const Package& package, const Run& run) {
+  const uint32_t vendor = best_vendor(run);
+  const int major = fitting_cuda(run);
+  if (vendor == vendor_nvidia && major < safest_cuda) return "";
+  const std::string_view pattern = vendor == vendor_amd     ? builds.rocm
+                                   : vendor == vendor_intel ? builds.intel
+                                   : major < newest_cuda && !builds.before_cuda_13.empty()
+                                       ? builds.before_cuda_13
+                                       : builds.cuda;
+  // Builds for CUDA 12.6 reach back to Maxwell, and those for 12.8 forward to Blackwell.
+  const bool blackwell = std::ranges::any_of(run.machine.cuda.gpus, [](const NvidiaGpu& gpu) {
+    return gpu.architecture >= first_blackwell;
+  });
+  return fmt::format(fmt::runtime(pattern), fmt::arg("major", major),
+                     fmt::arg("tag", blackwell ? "cu128" : "cu126"),
+                     fmt::arg("parts", join(names_in(package.parts), " ")));
+}
+
+// As the package itself asks for it, if it does.
+std::string requirement_for(const ToolkitPart& part, const std::string& name,
+                            const Package& package, int major) {
+  const auto wanted = std::ranges::find_if(
+      package.requirements, [&](const Requirement& one) { return supplies(one, part); });
+  if (wanted == package.requirements.end()) return wheel_requirement(part, name, major);
+  std::vector<Distribution> own = package.owners;
+  append(own, package.parts);
+  const auto by = std::ranges::find(own, wanted->by, &Distribution::name);
+  if (!wanted->extra.empty() && by != own.end())
+    return fmt::format("{}[{}]=={}", by->name, wanted->extra, by->version);
+  return wanted->name +
+         (wanted->its_extras.empty() ? "" : "[" + join(wanted->its_extras, ",") + "]") +
+         wanted->versions;
+}
+
+}  // namespace
+
+std::string fix_with(const std::string& lead, const std::string& command) {
+  return lead + ": `" + command + "`";
+}
+
+std::string install_command(const Package& package, const Strings& arguments) {
+  const auto first = std::ranges::find_if(
+      arguments, [](const std::string& word) { return !word.starts_with("CMAKE_ARGS="); });
+  Strings words(arguments.begin(), first);
+  append(words, pip_words(package, "install"));
+  words.insert(words.end(), first, arguments.end());
+  return shell_line(words);
+}
+
+std::string uninstall_command(const Package& package, const Strings& names) {
+  Strings words = pip_words(package, "uninstall");
+  if (package.installer != "uv") words.emplace_back("-y");
+  append(words, names);
+  return shell_line(words);
+}
+
+std::string reinstall_command(const Package& package,
+                              const std::vector<Distribution>& distributions) {
+  Strings arguments = {"--force-reinstall", "--no-deps"};
+  for (const Distribution& one : distributions) arguments.push_back(one.name + "==" + one.version);
+  // A version such as 2.5.1+cu121 is only in PyTorch's own index.
+  for (const Distribution& one : distributions) {
+    if (one.name == "torch" && mentions(one.version, "+"))
+      append(arguments, {"--extra-index-url",
+                         "https://download.pytorch.org/whl/" + split(one.version, "+").back()});
+  }
+  return install_command(package, arguments);
+}
+
+std::string replace_build_fix(const Program& program, const Run& run) {
+  const KnownPackage* known = known_package(program);
+  if (known == nullptr) return "";
+  const Package& package = program.package;
+  const uint32_t vendor = best_vendor(run);
+  const bool nvidia = vendor != vendor_amd && vendor != vendor_intel;
+  const std::string lead = fmt::format("install {}'s {} build", known->title,
+                                       nvidia ? fmt::format("CUDA {}", fitting_cuda(run))
+                                       : vendor == vendor_amd ? "ROCm"
+                                                              : "Intel GPU");
+  if (is_from_conda(package) && nvidia && !known->builds.conda.empty())
+    return fix_with(lead,
+                    conda_command(package, {std::string(known->builds.conda)}, fitting_cuda(run)));
+  if (!known->builds.otherwise.empty()) return std::string(known->builds.otherwise);
+  const std::string arguments = build_arguments(known->builds, package, run);
+  if (arguments.empty() || package.python.empty() || is_from_conda(package))
+    return lead + ", if its makers offer one";
+  Strings old = names_in(package.owners);
+  append(old, names_in(package.parts));
+  return fix_with(lead, (old.empty() ? "" : uninstall_command(package, old) + " && ") +
+                            install_command(package, split(arguments, " ")));
+}
+
+std::string toolkit_parts_fix(const Program& program, const Strings& names, const Run& run,
+                              Present present) {
+  const Package& package = program.package;
+  int major = program.cuda_version / 1000;
+  for (const std::string& name : names) major = major == 0 ? cuda_major_of(name) : major;
+  if (major == 0) major = fitting_cuda(run);
+  Strings wheels, folders, conda;
+  for (const std::string& name : names) {
+    const ToolkitPart* part = toolkit_part(name);
+    if (part == nullptr || major < oldest_cuda_in_wheels) return "";
+    // Numba finds the wheel only through its CUDA package.
+    if (part->stem == "libnvvm") return replace_build_fix(program, run);
+    add_once(wheels, requirement_for(*part, name, package, major));
+    add_once(conda, std::string(part->conda));
+    if (mentions(name, ".so")) add_once(folders, package.site + "/" + wheel_folder(*part, major));
+  }
+  const std::string lead = fmt::format("install {} for CUDA {}", join(names, ", "), major);
+  if (is_from_conda(package)) return fix_with(lead, conda_command(package, conda, major));
+  if (package.python.empty()) return "";
+  // CuPy takes the headers only from the runtime of its compiler's minor version.
+  if (program.kind == "CuPy" && (contains(names, "headers") || contains(conda, "cuda-nvrtc")) &&
+      package.requirements.empty()) {
+    for (const char* stem : {"libnvrtc", "headers"})
+      add_once(wheels, wheel_requirement(*toolkit_part(stem), "", major));
+    present = Present::upgrade;
+  }
+  if (present == Present::upgrade) wheels.insert(wheels.begin(), "-U");
+  const bool needs_path = !package.loads_wheels && !folders.empty();
+  return fix_with(lead, install_command(package, wheels) +
+                            (needs_path ? " && " + add_to_path_command(folders) : ""));
+}
+
+std::string add_to_path_command(const Strings& folders) {
+  return "export LD_LIBRARY_PATH=" + shell_word(join(folders, ":")) +
+         "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}";
+}
+
+std::string leave_path_fix(const Library& library, const Run& run) {
+  Strings entries = split(variable(run, "LD_LIBRARY_PATH").value_or(""), ":;");
+  const std::string folder = folder_name(library.path);
+  if (std::erase_if(entries, [&](const std::string& entry) {
+        return split(entry, "/") == split(folder, "/");
+      }) == 0)
+    return "";
+  return fix_with("take " + folder + " off LD_LIBRARY_PATH",
+                  entries.empty() ? "unset LD_LIBRARY_PATH"
+                                  : "export LD_LIBRARY_PATH=" + shell_word(join(entries, ":")));
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,31 @@
+// Commands for this machine that mend a program. flopcheck prints them and never runs them. Each
+// function gives a finding's fix, or nothing if it knows no command.
+#pragma once
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// "lead: `command`"
+std::string fix_with(const std::string& lead, const std::string& command);
+
+// The arguments are pip's, after any variables for the build.
+std::string install_command(const Package& package, const Strings& arguments);
+std::string uninstall_command(const Package& package, const Strings& names);
+// The same versions again, whatever their records say.
+std::string reinstall_command(const Package& package,
+                              const std::vector<Distribution>& distributions);
+
+// With the build for this machine's GPU and driver in its place.
+std::string replace_build_fix(const Program& program, const Run& run);
+// What to do about a part that is installed in another version.
+enum class Present { keep, upgrade };
+// Installs these files or parts of the CUDA toolkit for it.
+std::string toolkit_parts_fix(const Program& program, const Strings& names, const Run& run,
+                              Present present = Present::keep);
+
+std::string add_to_path_command(const Strings& folders);
+// Nothing unless LD_LIBRARY_PATH is what brings this library.
+std::string leave_path_fix(const Library& library, const Run& run);
+
+}  // namespace flopcheck

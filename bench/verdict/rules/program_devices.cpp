@@ -1,0 +1,263 @@
+// Will a program find a GPU, through the API that it is built for?
+#include <fmt/format.h>
+
+#include "bench/facts/identity.hpp"
+#include "bench/facts/opencl/listing.hpp"
+#include "bench/facts/programs/gpu_use.hpp"
+#include "bench/facts/vendors.hpp"
+#include "bench/facts/vulkan/drivers.hpp"
+#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/obstacles.hpp"
+#include "bench/verdict/program_fixes.hpp"
+#include "bench/verdict/rules/for_programs.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Why one API offers the program no GPU.
+struct Lack {
+  std::string evidence;
+  std::string fix;
+  bool unknown = false;  // It may offer one after all.
+};
+
+// Nothing if it does offer one.
+using Lacks = std::optional<Lack>;
+
+// A GPU that only this build cannot drive, that was busy or that was only listed, still counts.
+bool has_failed(const Run& run, const std::function<bool(const Device&)>& is_it) {
+  return std::ranges::any_of(run.devices, [&](const DeviceRun& measured) {
+    return is_it(measured.device) && (has_fault(measured) || measured.runs_on == RunsOn::host);
+  });
+}
+
+bool was_stopped(const Run& run, const char* backend_name) {
+  const Backend* backend = find_backend(run.inventory, backend_name);
+  return backend != nullptr && may_hide_gpus(*backend);
+}
+
+Lacks lacks_cuda(const Run& run) {
+  const NvidiaStart& cuda = run.machine.cuda;
+  if (std::ranges::any_of(run.devices, [](const DeviceRun& device) {
+        return device.device.backend == "cuda" && is_working_gpu(device);
+      }))
+    return std::nullopt;
+  for (const NvidiaGpu& gpu : cuda.gpus) {
+    if (!has_failed(run, [&](const Device& device) {
+          return device.backend == "cuda" && device.pci_address == gpu.address;
+        }))
+      return std::nullopt;
+  }
+  if (was_stopped(run, "cuda") || is_blocked(cuda.outcome))
+    return Lack{"the search for one was stopped", "", true};
+  return Lack{cuda.gpus.empty() ? "CUDA lists no GPU" : "every CUDA device has a fault"};
+}
+
+// Through its own loader.
+Lacks lacks_opencl(const Program& program, const Run& run) {
+  for (const Driver& driver : opencl_drivers(run.inventory)) {
+    for (const Device& device : loader_loads(program.loader, driver, run.machine)
+                                    ? driver.devices
+                                    : std::vector<Device>()) {
+      const auto is_it = [&](const Device& other) {
+        return other.id == device.id || same_card(device, other, run.inventory);
+      };
+      if (device.type != DeviceType::cpu && !has_failed(run, is_it)) return std::nullopt;
+    }
+  }
+  if (was_stopped(run, "opencl")) return Lack{"the search for one was stopped", "", true};
+  return Lack{"no driver that its loader reads has a working GPU"};
+}
+
+// Nodes are tried only along with a backend, and so their absence from the list says little.
+Lacks node_is_denied(const Run& run, const std::string& path) {
+  const Node* node = find_node(run, path);
+  if (node == nullptr || node->error.empty()) return std::nullopt;
+  return Lack{path + " cannot be opened: " + node->error};
+}
+
+Lacks lacks_rocm(const Run& run) {
+  for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
+    const std::string value = variable(run, name).value_or("0");
+    if (value.empty() || value.starts_with('-'))
+      return Lack{settings(run, {name}).front() + " hides every GPU",
+                  fix_with("unset it", std::string("unset ") + name)};
+  }
+  if (run.machine.kfd_nodes.value_or(std::vector<KfdNode>()).empty())
+    return Lack{"the kernel offers ROCm no GPU", "", run.machine.host.wsl};
+  if (find_node(run, "/dev/kfd") != nullptr) return node_is_denied(run, "/dev/kfd");
+  return Lack{"there is no /dev/kfd",
+              run.machine.host.container.empty()
+                  ? ""
+                  : "start the container with --device /dev/kfd --device /dev/dri"};
+}
+
+Lacks lacks_card(const Gpu& gpu, const Run& run) {
+  if (gpu.reach == Reach::withheld)
+    return Lack{gpu.name + " is kept from this process: " + gpu.reason};
+  if (gpu.driver.empty() || seems_lost(gpu, run.machine))
+    return Lack{gpu.name + " has no working kernel driver"};
+  return gpu.driver == "nvidia" ? std::nullopt : node_is_denied(run, gpu.render_node);
+}
+
+Lacks lacks_level_zero(const Program& program, const Run& run) {
+  Lacks lack = Lack{"this machine has no Intel GPU", "", run.machine.host.wsl};
+  for (const Gpu& gpu : find_gpus(run)) {
+    if (lack && gpu.vendor_id == vendor_intel) lack = lacks_card(gpu, run);
+  }
+  if (lack || found_library(program.libraries, "libze_intel_gpu.so.1") != nullptr) return lack;
+  return Lack{"its driver, libze_intel_gpu.so.1, is not installed",
+              "install Intel's Level Zero driver; on Debian and Ubuntu it is libze-intel-gpu1, "
+              "with libze1"};
+}
+
+Lack without_vulkan_driver(const Gpu& gpu, const std::vector<Icd>& drivers, const Run& run) {
+  const auto own =
+      std::ranges::find_if(drivers, [&](const Icd& driver) { return drives_card(driver, gpu); });
+  const std::string seen =
+      (own == drivers.end() ? "Vulkan finds no driver for " + gpu.name
+                            : own->key + " names " + own->library + ", which is not there") +
+      (std::ranges::any_of(drivers, is_software_driver) ? ", so it would compute on llvmpipe" : "");
+  if (const Strings only = settings(run, {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}); !only.empty())
+    return {seen + "; " + join(only, ", "),
+            fix_with("let the loader search by itself", "unset VK_DRIVER_FILES VK_ICD_FILENAMES")};
+  if (gpu.driver != "nvidia")
+    return {seen,
+            "install Mesa's Vulkan drivers; on Debian and Ubuntu they are mesa-vulkan-drivers"};
+  if (run.machine.host.container.empty())
+    return {seen,
+            "install the Vulkan part of NVIDIA's driver, which has nvidia_icd.json and "
+            "libGLX_nvidia.so.0"};
+  const Strings given =
+      split(variable(run, "NVIDIA_DRIVER_CAPABILITIES").value_or("compute,utility"), ", ");
+  if (contains(given, "graphics") || contains(given, "all"))
+    return {seen + (own == drivers.end() ? "; nvidia_icd.json is missing" : ""),
+            "update NVIDIA's container toolkit on the host, which is to pass that file in"};
+  return {
+      seen + "; NVIDIA_DRIVER_CAPABILITIES lacks graphics",
+      fix_with("start the container with the graphics capability",
+               "-e " + shell_word("NVIDIA_DRIVER_CAPABILITIES=" + join(given, ",") + ",graphics"))};
+}
+
+// With those that only CUDA shows, as in a sandbox.
+std::vector<Gpu> all_gpus(const Run& run) {
+  std::vector<Gpu> gpus = find_gpus(run);
+  for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
+    if (std::ranges::count(gpus, gpu.address, &Gpu::address) == 0)
+      gpus.push_back({{.address = gpu.address, .vendor_id = vendor_nvidia, .driver = "nvidia"},
+                      "the NVIDIA GPU at " + gpu.address,
+                      false,
+                      Reach::reached});
+  }
+  std::ranges::stable_sort(gpus, {}, &Gpu::integrated);
+  return gpus;
+}
+
+Lacks lacks_vulkan(const Program& program, const Run& run) {
+  if (!program.vulkan_drivers) return Lack{"its drivers were not looked for", "", true};
+  const std::vector<Icd>& drivers = *program.vulkan_drivers;
+  Lacks first;
+  for (const Gpu& gpu : all_gpus(run)) {
+    const bool has_driver = std::ranges::any_of(drivers, [&](const Icd& driver) {
+      return drives_card(driver, gpu) && !driver.real_path.empty();
+    });
+    const Lacks lack = has_driver ? lacks_card(gpu, run) : without_vulkan_driver(gpu, drivers, run);
+    if (!lack) return std::nullopt;
+    if (!first) first = lack;
+  }
+  if (first) return first;
+  // As on an Arm board, whose GPU is on no PCI bus.
+  const bool may_have = std::ranges::any_of(drivers, is_unknown_driver) &&
+                        std::ranges::any_of(run.machine.nodes, [](const Node& node) {
+                          return node.path.starts_with("/dev/dri/") || node.path == "/dev/dxg";
+                        });
+  return Lack{
+      std::string("this machine shows no GPU") + (std::ranges::any_of(drivers, is_software_driver)
+                                                      ? ", so it would compute on llvmpipe"
+                                                      : ""),
+      "", may_have};
+}
+
+Lacks lack_of(Api api, const Program& program, const Run& run) {
+  switch (api) {
+    case Api::cuda:
+      return lacks_cuda(run);
+    case Api::rocm:
+      return lacks_rocm(run);
+    case Api::level_zero:
+      return lacks_level_zero(program, run);
+    case Api::vulkan:
+      return lacks_vulkan(program, run);
+    case Api::opencl:
+      return lacks_opencl(program, run);
+  }
+  return Lack();
+}
+
+Diagnoses wrong_vendor(const Program& program, const Run& run) {
+  static const std::map<Api, std::pair<uint32_t, const char*>> makers = {
+      {Api::cuda, {vendor_nvidia, "NVIDIA"}},
+      {Api::rocm, {vendor_amd, "AMD"}},
+      {Api::level_zero, {vendor_intel, "Intel"}}};
+  const std::vector<Gpu> gpus = all_gpus(run);
+  Strings names, apis;
+  for (const Api api : apis_of(program)) {
+    const auto maker = makers.find(api);
+    if (maker == makers.end() || std::ranges::count(gpus, maker->second.first, &Gpu::vendor_id) > 0)
+      return {};
+    names.emplace_back(maker->second.second);
+    apis.emplace_back(name_of(api));
+  }
+  // A laptop's discrete GPU may be switched off.
+  if (names.empty() || gpus.empty() || !program.package.host.empty() ||
+      (uses(program, Api::cuda) &&
+       found_library(run.machine.libraries, "libcuda.so.1") != nullptr && gpus.front().integrated))
+    return {};
+  return {{.summary = fmt::format("{} is built for {}'s GPUs, and this machine has none",
+                                  program.name, join(names, "'s or ")),
+           .evidence = fmt::format("it uses {}, and this machine has {}", join(apis, " or "),
+                                   gpus.front().name),
+           .fix = replace_build_fix(program, run)}};
+}
+
+Diagnoses no_gpu_for_program(const Program& program, const Run& run) {
+  std::vector<Api> apis = apis_of(program);
+  if (apis.empty() || !program.package.host.empty() || !wrong_vendor(program, run).empty())
+    return {};
+  // It does not even start without the driver that it links.
+  for (const Library& library : program.libraries) {
+    if (library.required && library.path.empty() && library_stem(library.name) == "libcuda")
+      apis = {Api::cuda};
+  }
+  Diagnosis found{.summary = program.name + " will find no working GPU here"};
+  Strings seen;
+  for (const Api api : apis) {
+    const Lacks lack = lack_of(api, program, run);
+    if (!lack) return {};
+    seen.push_back(fmt::format("it uses {}, and {}", name_of(api), lack->evidence));
+    if (found.fix.empty()) found.fix = lack->fix;
+    if (!lack->unknown) continue;
+    found.summary = "it is not known whether " + program.name + " will find a GPU here";
+    found.effect = Effect::inconclusive;
+  }
+  found.evidence = join(seen, "; ");
+  return {found};
+}
+
+constexpr FindingKind program_device_table[] = {
+    {"program-wrong-vendor", Effect::fail, for_programs<wrong_vendor>,
+     "no-libcuda 35 100 no-gpu sycl",
+     "A program is built for one maker's GPUs, and this machine has only another's.",
+     "install its build for this machine's GPU"},
+    {"program-no-device", Effect::fail, for_programs<no_gpu_for_program>, "no-gpu vulkan sycl",
+     "A program can use a GPU, and would find no working one here.",
+     "see the other findings; without any, this machine has no GPU for it"},
+};
+
+}  // namespace
+
+Topic program_devices_topic() {
+  return {185, "A program and the GPUs", program_device_table, true};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,89 @@
+"""`doctor --explain`."""
+
+import pytest
+from harness import Report, fake_gpu, flopcheck
+from saved_facts import STORED
+
+
+@pytest.mark.parametrize(
+    "text, error, cause",
+    [
+        ("RuntimeError: CUDA error: invalid device ordinal", "101", "cuda-index-invalid"),
+        ("cudaGetDeviceCount returned 35", "35", "cuda-stub-library"),
+        ("cudaErrorNoKernelImageForDevice", "209", "program-no-gpu-code"),
+        ("-1001", "-1001", "opencl-no-driver"),
+        ("clGetPlatformIDs(-1001)", "-1001", "opencl-private-loader"),
+        ("Cannot re-initialize CUDA in forked subprocess", "forked", "cuda-after-fork"),
+        ("libm.so.6: version `GLIBC_2.27' not found", "glibc", "program-system-too-old"),
+        (
+            "Failed to initialize NVML: Driver/library version mismatch",
+            "NVML",
+            "cuda-version-mismatch",
+        ),
+    ],
+)
+def test_an_error_is_recognised_in_its_many_spellings(text, error, cause):
+    explanation = Report("doctor", "--from", STORED, "--explain", text)["explanation"]
+    assert len(explanation["errors"]) == 1 and error in explanation["errors"][0]
+    assert cause in [candidate["code"] for candidate in explanation["causes"]]
+
+
+def test_causes_are_narrowed_by_the_machines_facts():
+    report = Report("doctor", "--explain", "CUDA initialization error", env=fake_gpu())
+    assert {cause["code"]: cause["standing"] for cause in report["explanation"]["causes"]} == {
+        "cuda-after-fork": "possible",
+        "cuda-devices-hidden": "ruled_out",
+        "cuda-mig-mode": "ruled_out",
+    }
+    done = flopcheck("doctor", "--from", STORED, "--explain", "-", input="the printer is on fire")
+    assert "none that flopcheck knows" in done.stdout
+
+
+def messages(text, **options):
+    return Report("doctor", "--from", STORED, "--explain", text, **options)["explanation"]["messages"]
+
+
+@pytest.mark.parametrize(
+    "text, words",
+    [
+        ("torch.OutOfMemoryError: HIP out of memory. Tried to allocate 2 GiB", "batch size"),
+        ("could not create cudnn handle: CUDNN_STATUS_INTERNAL_ERROR", "another process"),
+        ("RuntimeError: HIP error: invalid device function", "gfx target"),
+        ("RuntimeError: CUDA error: invalid device function", "architecture"),
+        ("Error 500: named symbol not found", "libnvdxgdmal"),
+        ("NVRM: Xid (PCI:0000:17:00): 79, pid=0, GPU has fallen off the bus.", "power supply"),
+        ("NVRM: Xid (PCI:0000:17:00): 48, pid=9", "uncorrectable memory error"),
+        ("NVRM: Xid (PCI:0000:17:00): 13, pid=9", "bug in the program"),
+        ("_C.abi3.so: undefined symbol: _ZN2at4_ops5zeros4callE", "another version of PyTorch"),
+        ("libfoo.so: undefined symbol: bar", "older copy"),
+        ('could not select device driver "" with capabilities: [[gpu]]', "nvidia-ctk"),
+        ("nvcc fatal   : Unsupported gpu architecture 'compute_120'", "older than the GPU"),
+        ("clEnqueueWriteBuffer failed with error -4", "free memory"),
+        ("my training is slow", "flopcheck watch"),
+    ],
+)
+def test_the_cause_and_the_fix_are_given_in_words(text, words):
+    (message,) = messages(text)
+    assert words in message["cause"] + message["fix"]
+    printed = flopcheck("doctor", "--from", STORED, "--explain", text).stdout
+    assert words in " ".join(printed.split())
+
+
+ORDINARY_LOG = """Using a slow tokenizer by Chung et al., timestamp 12:00
+GET /health status 500
+make: *** [all] Error 2
+step 100 loss 0.31 result 35
+open: Permission denied; Invalid argument
+"""
+
+
+def test_an_ordinary_log_has_no_error():
+    assert messages("-", input=ORDINARY_LOG * 1000) == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_lines_that_matter_are_found_in_a_log_file(tmp_path, encoding):
+    errors = "\x1b[31mRuntimeError: CUDA error: device-side\nassert triggered\ncuInit returned 803\n"
+    (tmp_path / "log").write_text(ORDINARY_LOG + errors * 2, encoding=encoding, newline="\r\n")
+    found = [(one["line_number"], one["error"][:14]) for one in messages(tmp_path / "log")]
+    assert found == [(6, "CUDA error 710"), (8, "CUDA error 803")]

@@ -1,0 +1,128 @@
+"""`watch` on a made-up /proc, whose counters a thread keeps moving. No real driver has been seen."""
+
+import os
+import threading
+import time
+
+import pytest
+from made_up_machine import ADDRESS, AMD
+
+PID = 4242
+RENDER = "/dev/dri/renderD128"
+NVIDIA_FILES = ["/dev/nvidiactl", "/dev/nvidia0"]
+NO_FIGURES = "nvmlDeviceGetProcessUtilization=3,nvmlDeviceGetUtilizationRates=3"
+
+
+class Job:
+    def __init__(self, machine, host_pids=True):
+        self.machine, self.moving = machine, {}
+        machine.path("/proc/self/ns/pid").symlink_to(f"pid:[{4026531836 if host_pids else 7}]")
+
+    def process(self, pid=PID, files=(), counters=None, cores=0, name="a) b", wchan="do_sys_poll"):
+        folder, parent = f"/proc/{pid}", 1 if pid == PID else PID
+        self.machine.file(f"{folder}/wchan", wchan).path(f"{folder}/exe").symlink_to("/bin/true")
+        for number, target in enumerate(["/dev/null", *files]):
+            self.machine.path(f"{folder}/fd/{number}").symlink_to(target)
+        head = f"{pid} ({name}) {'R' if cores else 'S'} {parent}{' 0' * 9}"
+        stat = self.machine.path(f"{folder}/stat")
+        self.moving[stat] = lambda s: f"{head} {int(100 * cores * s)}{' 0' * 5} 1 0 {pid}\n"
+        if counters:
+            self.moving[self.machine.path(f"{folder}/fdinfo/1")] = counters
+        return self
+
+    def move(self, seconds):
+        for path, text in self.moving.items():
+            (self.machine.root / "next").write_text(text(seconds))
+            os.replace(self.machine.root / "next", path)
+
+    def watch(self):
+        start_s, ended = time.monotonic(), threading.Event()
+        self.move(0)
+
+        def keep_moving():
+            while not ended.wait(0.01):
+                self.move(time.monotonic() - start_s)
+
+        thread = threading.Thread(target=keep_moving)
+        thread.start()
+        try:
+            return self.machine.report("watch", "--pid", PID, "--duration", 1.2)
+        finally:
+            ended.set()
+            thread.join()
+
+
+def drm(driver, share):
+    def text(seconds):
+        head = f"drm-driver:\t{driver}\ndrm-pdev:\t{ADDRESS}\ndrm-client-id:\t5\n"
+        if driver == "xe":
+            busy = f"drm-cycles-ccs:\t{int(4e6 * share * seconds)}\ndrm-engine-capacity-ccs:\t4\n"
+            return head + busy + f"drm-total-cycles-ccs:\t{int(1e6 * seconds) + 999}\n"
+        video = f"drm-engine-dec:\t{int(1e9 * seconds)} ns\n"
+        return head + video + f"drm-engine-compute:\t{int(1e9 * share * seconds) + 999} ns\n"
+
+    return text
+
+
+@pytest.mark.parametrize("driver", ["amdgpu", "i915", "xe"])
+@pytest.mark.parametrize("share, answer", [(0.4, "gpu"), (0, "gpu-idle")])
+def test_a_clients_counters_decide_and_count_once(machine, driver, share, answer):
+    job = Job(machine).process(files=[RENDER], counters=drm(driver, share), cores=1)
+    report = job.process(PID + 1, files=[RENDER], counters=drm(driver, share)).watch()
+    assert (report["answer"], report.exit_code) == (answer, 0)
+    assert report["gpu_busy_share"] == pytest.approx(share, abs=0.15)
+
+
+@pytest.mark.parametrize(
+    "percent, others, answer", [(90, 0, "gpu"), (90, 1, "unknown"), (0, 1, "gpu-idle")]
+)
+def test_rocms_work_shows_only_in_the_whole_cards_figure(machine, percent, others, answer):
+    machine.card(AMD, 0x744C, "amdgpu", gpu_busy_percent=percent)
+    for holder in range(1 + others):
+        machine.file(f"/sys/class/kfd/kfd/proc/{PID + holder}/pasid")
+    job = Job(machine).process(files=[RENDER, "/dev/kfd"], counters=drm("amdgpu", 0), cores=1)
+    assert job.watch()["answer"] == answer
+
+
+@pytest.mark.parametrize(
+    "host_pids, nvml, answer",
+    [
+        (True, {"job": PID, "job_percent": 80, "others": 1}, "gpu"),
+        (True, {"job": PID, "busy_percent": 80, "others": 1}, "gpu-idle"),
+        (True, {"job": 9, "job_percent": 80, "busy_percent": 80}, "cpu"),
+        (True, {"job": PID, "fail": "nvmlInit_v2=9"}, "unknown"),
+        (True, {"fail": NO_FIGURES}, "unknown"),
+        (False, {"job": 9, "busy_percent": 80}, "gpu"),
+        (False, {"job": 9, "busy_percent": 80, "others": 1}, "unknown"),
+        (False, {"job": 9, "others": 1}, "gpu-idle"),
+    ],
+)
+def test_nvml_speaks_for_a_process_or_for_a_whole_card(machine, host_pids, nvml, answer):
+    # NVIDIA's driver keeps a core busy while it waits.
+    job = Job(machine.cuda(**nvml), host_pids).process(files=NVIDIA_FILES, cores=1)
+    report = job.watch()
+    assert (report["answer"], report.exit_code) == (answer, {"cpu": 1, "unknown": 3}.get(answer, 0))
+    assert report["whole_gpu"] == (not host_pids and answer != "unknown")
+
+
+@pytest.mark.parametrize(
+    "percent, main_cores, loader, answer",
+    [
+        (10, 0, {"cores": 1}, "starved"),
+        (10, 0, {"wchan": "hrtimer_nanosleep"}, "starved"),
+        (10, 1, {"cores": 1}, "gpu"),
+        (10, 0, {}, "gpu"),
+        (95, 0, {"cores": 1}, "gpu"),
+    ],
+)
+def test_a_gpu_that_waits_for_the_loaders_is_starved(machine, percent, main_cores, loader, answer):
+    job = Job(machine.cuda(job=PID, job_percent=percent))
+    job.process(files=NVIDIA_FILES, cores=main_cores)
+    report = job.process(PID + 1, NVIDIA_FILES, name="pt_data_worker", **loader).watch()
+    assert (report["answer"], report.exit_code) == (answer, 0)
+    assert ("job-starved" in report.outcome()) == (answer == "starved")
+
+
+def test_a_gpu_without_a_counter_is_unknown(machine):
+    report = Job(machine).process(files=[RENDER], cores=1).watch()
+    assert report.outcome() == [3, "job-unknown"] and "how busy" in report.words("job-unknown")
