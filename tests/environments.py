@@ -102,7 +102,8 @@ class Environment:
         for part in ("plugin", "pjrt"):
             self.installed(f"jax-cuda{major}-{part}", plugin)
         self.library(f"jax_plugins/xla_cuda{major}/xla_cuda_plugin.so")
-        self.wheel("cublas", f"libcublas.so.{major}", f"libcudart.so.{major}")
+        light, _ = self.wheel("cublas", f"libcublasLt.so.{major}", f"libcudart.so.{major}")
+        self.library(f"nvidia/cublas/lib/libcublas.so.{major}", "", light, "-Wl,-rpath,$ORIGIN")
         return self
 
     def torch(self, code=gpu_code([90]), cuda="12.4", hip=None, version="2.5.1"):

@@ -186,8 +186,9 @@ std::string verdict_sentence(const Verdict& verdict, size_t width) {
   const std::string told = verdict.codes.empty() ? head : head + " Why: " + verdict.summary + ".";
   const std::string brief =
       verdict.tally.empty() ? head : word + ": " + verdict.summary + "." + advice;
+  const std::string bare = advice.empty() ? brief : word + ":" + advice;
   for (const std::string& line : {told + long_tail, told + short_tail, head + long_tail,
-                                  brief + long_tail, brief + short_tail}) {
+                                  brief + long_tail, brief + short_tail, bare + short_tail}) {
     if (display_width(printable(line)) <= width) return printable(line);
   }
   const size_t room = width - advice.size();

@@ -21,6 +21,7 @@ struct Diagnosis {
   std::string fix;               // In place of the kind's, where this case has a more exact one.
   std::optional<Effect> effect;  // Likewise.
   bool likely = false;
+  bool only_delays = false;  // A program still gets to use the GPU.
   // The subjects that it puts out of use, and those that it slows down. Their own findings to that
   // effect become its symptoms.
   Strings disables;

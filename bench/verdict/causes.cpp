@@ -68,7 +68,7 @@ Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const 
   if (!diagnosis.fix.empty()) finding.fix = diagnosis.fix;
   finding.likely = diagnosis.likely;
   // A doubt about what was asked is no clean answer.
-  if (finding.severity == Severity::warn &&
+  if (finding.severity == Severity::warn && !diagnosis.only_delays &&
       std::ranges::any_of(run.programs, [&](const Program& program) {
         return program.asked && program.path == finding.subject;
       }))

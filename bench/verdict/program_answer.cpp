@@ -25,7 +25,7 @@ std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
       for (const Diagnosis& diagnosis : kind.check(run)) {
         const Effect effect =
             kind.code == "program-cpu-only" ? Effect::fail : diagnosis.effect.value_or(kind.effect);
-        if (effect != Effect::note)
+        if (effect != Effect::note && !diagnosis.only_delays)
           count_against(answers[diagnosis.subject], kind.code,
                         effect == Effect::fail ? Answer::no : Answer::doubtful);
       }
@@ -57,10 +57,13 @@ std::vector<ProgramAnswer> answers_of(const Run& run) {
 }
 
 std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& answers) {
+  const bool several = std::ranges::count_if(run.programs, &Program::asked) > 1;
   std::map<Answer, Strings> names;
   for (size_t index = 0; index < run.programs.size(); ++index) {
-    if (run.programs[index].asked)
-      names[answers.at(index).answer].push_back(run.programs[index].name);
+    const Program& program = run.programs[index];
+    if (program.asked)
+      names[answers.at(index).answer].push_back(
+          several && program.framework && !program.kind.empty() ? program.kind : program.name);
   }
   if (names.empty()) return run.programs.empty() ? "" : "See each package's answer above.";
   const auto& [answer, those] = *names.rbegin();

@@ -162,9 +162,10 @@ std::string toolkit_parts_fix(const Program& program, const Strings& names, cons
   Strings wheels, folders, conda;
   for (const std::string& name : names) {
     const ToolkitPart* part = toolkit_part(name);
-    if (part == nullptr || major < oldest_cuda_in_wheels) return "";
+    if (part == nullptr) return "";
     // Numba finds the wheel only through its CUDA package.
-    if (part->stem == "libnvvm") return replace_build_fix(program, run);
+    if (part->stem == "libnvvm" || major < oldest_cuda_in_wheels)
+      return replace_build_fix(program, run);
     add_once(wheels, requirement_for(*part, name, package, major));
     add_once(conda, std::string(part->conda));
     if (mentions(name, ".so")) add_once(folders, package.site + "/" + wheel_folder(*part, major));

@@ -76,7 +76,7 @@ def test_a_framework_that_fits_gets_a_yes(tmp_path):
     [
         (gpu_code([80]), {"devices": 86}, [0], "yes"),
         (gpu_code([86]), {"devices": 80}, [1, "program-no-gpu-code"], "no"),
-        (gpu_code([80], [80], (7, 0)), {}, [3, "program-ptx-only"], "doubtful"),
+        (gpu_code([80], [80], (7, 0)), {}, [0, "program-ptx-only"], "yes"),
         (gpu_code([80], [80], (9, 9)), {}, [1, "program-ptx-only"], "no"),
         (gpu_code([90], [90], (10, 0)), {}, [1, "program-driver-too-old"], "no"),
         ("", {}, [1, "program-cpu-only"], "no"),

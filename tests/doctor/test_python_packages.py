@@ -89,7 +89,7 @@ def test_a_wheel_for_another_major_version_of_cuda(env, bare, tmp_path):
     report = bare(env.prefix, LD_LIBRARY_PATH=fake_path(tmp_path / "13"))
     assert report.outcome() == [1, "program-library-missing"]
     assert repr(report).count("built for CUDA 11, and this machine has CUDA 13") == 1
-    assert command_of(report, "program-library-missing").startswith(
+    assert command_of(report, "program-library-missing").replace("/.host", "").startswith(
         f"{env.pip} install nvidia-cublas-cu11 'nvidia-cudnn-cu11>=8,<9' && "
         f"export LD_LIBRARY_PATH={env.site}/nvidia/cublas/lib:{env.site}/nvidia/cudnn/lib$"
     )
@@ -183,6 +183,10 @@ def test_bitsandbytes_has_no_library_for_pytorchs_cuda(env):
     report = check(env.prefix)
     assert "libbitsandbytes_cuda129.so" in report.words("program-backend-missing")
     assert is_clean(check(env.prefix, env={"BNB_CUDA_VERSION": "118"}))
+    env.library("bitsandbytes/libbitsandbytes_cuda126.so", gpu_code([90]))
+    assert check(env.prefix).outcome() == [1, "program-backend-missing"]
+    env.file("bitsandbytes/cextension.py", "def _find_cuda_libs(): ...")
+    assert is_clean(check(env.prefix))
 
 
 def test_packages_that_are_there_for_the_cpu_cry_no_wolf(env, bare):

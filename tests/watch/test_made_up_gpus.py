@@ -99,7 +99,7 @@ def test_rocms_work_shows_only_in_the_whole_cards_figure(machine, percent, other
 )
 def test_nvml_speaks_for_a_process_or_for_a_whole_card(machine, host_pids, nvml, answer):
     # NVIDIA's driver keeps a core busy while it waits.
-    job = Job(machine.cuda(**nvml), host_pids).process(files=NVIDIA_FILES, cores=1)
+    job = Job(machine.cuda("nvml", **nvml), host_pids).process(files=NVIDIA_FILES, cores=1)
     report = job.watch()
     assert (report["answer"], report.exit_code) == (answer, {"cpu": 1, "unknown": 3}.get(answer, 0))
     assert report["whole_gpu"] == (not host_pids and answer != "unknown")
@@ -116,7 +116,7 @@ def test_nvml_speaks_for_a_process_or_for_a_whole_card(machine, host_pids, nvml,
     ],
 )
 def test_a_gpu_that_waits_for_the_loaders_is_starved(machine, percent, main_cores, loader, answer):
-    job = Job(machine.cuda(job=PID, job_percent=percent))
+    job = Job(machine.cuda("nvml", job=PID, job_percent=percent))
     job.process(files=NVIDIA_FILES, cores=main_cores)
     report = job.process(PID + 1, NVIDIA_FILES, name="pt_data_worker", **loader).watch()
     assert (report["answer"], report.exit_code) == (answer, 0)

@@ -103,7 +103,7 @@ def test_a_job_whose_files_may_not_be_read_is_unknown(job, spinning):
 
 
 def test_an_orphan_stays_in_view(spinning):
-    script = 'exec 3<&0; ("$0" <&3 &); sleep 2'
+    script = 'exec 3<&0; ("$0" <&3 >&- 2>&- &); sleep 2'
     done = flopcheck("watch", "--json", "--", "sh", "-c", script, spinning[0], stdin=spinning[1])
     assert json.loads(done.stderr)["answer"] == "cpu"
 
@@ -156,7 +156,8 @@ def test_bad_usage_starts_nothing(arguments, words):
 @pytest.mark.slow
 def test_an_opencl_program_on_pocl_runs_on_the_cpu(tmp_path):
     command = ["timeout", "5", need(shutil.which("clpeak"), "clpeak"), "--compute-sp"]
-    done = flopcheck("watch", "--json", "--", *command, env=vendors(tmp_path, "pocl"))
-    report = json.loads(done.stderr)
+    saved = tmp_path / "report"
+    flopcheck("watch", "--json", "-o", saved, "--", *command, env=vendors(tmp_path, "pocl"))
+    report = json.loads(saved.read_text())
     assert report["answer"] == "cpu" and report["findings"][-1]["severity"] == "fail"
-    assert "no driver that its loader reads has a working GPU" in done.stderr
+    assert "no driver that its loader reads has a working GPU" in saved.read_text()

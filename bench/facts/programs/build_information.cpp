@@ -272,9 +272,18 @@ void read_bitsandbytes_build(PackageDraft& draft) {
                   chosen.empty() ? replaced(cuda_version_text(cuda), ".", "") : chosen);
   if (path_exists(program.path + "/" + name)) {
     draft.startup.roots = {program.path + "/" + name};
-  } else {
-    program.package.absent_file = name;
+    return;
   }
+  // Later releases make do with the nearest one of that major version, and prefer an older one.
+  const Strings others =
+      list_matching(program.path, fmt::format("libbitsandbytes_cuda{}?.so", cuda / 1000));
+  if (!chosen.empty() || others.empty() ||
+      !mentions(text_of(program.path + "/cextension.py"), "_find_cuda_libs")) {
+    program.package.absent_file = name;
+    return;
+  }
+  const auto newer = std::ranges::upper_bound(others, program.path + "/" + name);
+  draft.startup.roots = {newer == others.begin() ? *newer : *std::prev(newer)};
 }
 
 }  // namespace flopcheck

@@ -81,13 +81,17 @@ LibrarySearch::LibrarySearch()
 
 Library LibrarySearch::find(const std::string& name, const OwnFolders& own) const {
   Library library{.name = name};
-  const auto consider = [&](const std::string& path, const std::string& reason) {
+  const auto consider = [&](const std::string& spelled, const std::string& reason) {
+    // An RPATH's detours, and the slashes that conda pads it with, would obscure which file it is.
+    const std::string path = mentions(spelled, "/..") || mentions(spelled, "//")
+                                 ? real_path(folder_name(spelled)) + "/" + name
+                                 : spelled;
+    if (!would_be_taken(spelled)) return;
     if (!library.path.empty()) {
       add_alternative(library, path);
-    } else if (would_be_taken(path)) {
+    } else {
       library.real_path = real_path(path);
-      // Links in the folder's own name would only obscure which file it is.
-      library.path = mentions(path, "/..") ? real_path(folder_name(path)) + "/" + name : path;
+      library.path = path;
       library.found_by = reason;
       library.empty_file = read_file(path, 1) == "";
     }

@@ -86,7 +86,7 @@ std::string behind_script(const std::string& path) {
     // With its own list of packages, it gets an environment in uv's cache.
     if (name != "uv" || mentions(head, "# /// script")) continue;
     const std::string project = nearest_with(real_path(path), ".venv");
-    return project.empty() ? "" : project + "/.venv/bin/python";
+    return project.empty() ? "" : project + "/.venv/bin/python3";
   }
   return "";
 }

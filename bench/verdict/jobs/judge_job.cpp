@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/facts/programs/gpu_use.hpp"
 #include "bench/verdict/gpus.hpp"
 #include "bench/verdict/judge.hpp"
 #include "bench/verdict/program_answer.hpp"
@@ -12,16 +13,14 @@ namespace {
 constexpr FindingKind job_table[] = {
     {"job-on-cpu", Effect::fail, nullptr, "",
      "A job computes on the CPU and has no GPU. It is a `note` if the machine has none, the job "
-     "did "
-     "not try to reach one, and --expect gpu was not given.",
+     "did not try to reach one, and --expect gpu was not given.",
      "check that the program asks for the GPU, with an option such as --device cuda; if it is only "
      "preparing its data, watch it for longer"},
     {"job-gpu-idle", Effect::warn, nullptr, "",
      "A job holds a GPU and does not use it. Over a whole COMMAND with --expect gpu, this is "
      "inconclusive.",
      "check that the model and its data are moved to the GPU; if the job is loading, saving or "
-     "waiting "
-     "for requests, watch it for longer"},
+     "waiting for requests, watch it for longer"},
     {"job-starved", Effect::warn, nullptr, "",
      "A job mostly waits for the workers of PyTorch's DataLoader.",
      "raise num_workers if there are free CPUs, prepare the data beforehand, or put it on a faster "
@@ -125,7 +124,8 @@ JobCauses causes_in(Run run) {
   JobCauses causes{.machine_has_gpu = machine_has_gpu(run)};
   Strings paths;
   for (const Program& program : run.programs) {
-    if (program.asked) paths.push_back(program.path);
+    if (program.asked && (program.cpu_only || !apis_of(program).empty()))
+      paths.push_back(program.path);
     causes.has_gpu_code = causes.has_gpu_code || (program.asked && !program.code.empty());
   }
   const auto is_its = [&](const Finding& finding) { return contains(paths, finding.subject); };

@@ -216,7 +216,8 @@ Diagnoses only_ptx_fits(const Program& program, const Run& run) {
   if (!outdated) {
     return {{.summary =
                  "only the PTX of " + program.name + " fits this GPU, so expect a long first start",
-             .evidence = misfit_text(misfit)}};
+             .evidence = misfit_text(misfit),
+             .only_delays = true}};
   }
   return {{.summary = program.name +
                       " is older than this GPU: expect a long first start, and then wrong results",

@@ -57,17 +57,19 @@ std::string copy_nearby(const Library& library) {
   return exact == library.alternatives.end() ? "" : *exact;
 }
 
-std::string missed_text(const Library& library, bool with_versions) {
+std::string missed_text(const Library& library, bool with_folders) {
   const std::string copy = copy_nearby(library);
+  Strings others;
+  for (const std::string& path : library.alternatives)
+    add_once(others, with_folders ? path : file_name(path));
   return library.name +
          (library.required ? " is needed by "
           : library.partly ? " is needed for some of the work of "
                            : " is named in ") +
          library.needed_by +
-         (!copy.empty() ? ", and " + copy + " is not on its search path"
-          : library.alternatives.empty() || !with_versions
-              ? ""
-              : ", and there is only " + join(library.alternatives, ", "));
+         (!copy.empty()    ? ", and " + copy + " is not on its search path"
+          : others.empty() ? ""
+                           : ", and there is only " + join(others, ", "));
 }
 
 std::string missing_fix(const Program& program, const Libraries& missed, const Run& run) {
