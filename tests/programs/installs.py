@@ -34,7 +34,10 @@ class Install:
         self.shell(f"uv pip {action} -q -p {self.python} {shlex.join(packages)}")
 
     def loads(self, code):
-        return self.shell(f"{self.python} -c {shlex.quote(code)}", check=False).returncode == 0
+        # The test driver has only the functions that flopcheck calls.
+        driver = f"LD_LIBRARY_PATH={need_path(PACKAGES / 'nvidia/cuda-compat')}:$LD_LIBRARY_PATH"
+        done = self.shell(f"{driver} {self.python} -c {shlex.quote(code)}", check=False)
+        return done.returncode == 0
 
     def doctor(self):
         line = f"{FLOPCHECK} doctor --backend cuda --json --for {self.prefix}"

@@ -48,7 +48,7 @@ def test_llama_cpp_falls_back_on_the_stub_driver(tmp_path):
     stub = {"LD_LIBRARY_PATH": tmp_path, "CUDA_VISIBLE_DEVICES": None}
     watcher = start("watch", "--json", "-o", saved, "--", *command, env=stub)
     try:
-        wait_until(saved.exists)
+        wait_until(lambda: saved.exists() and saved.stat().st_size)
         early = json.loads(saved.read_text())
     finally:
         watcher.terminate(), watcher.communicate()

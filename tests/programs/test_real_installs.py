@@ -13,7 +13,8 @@ finally:
     assert "libonnxruntime_providers_cuda.so" in open("/proc/self/maps").read()
 """
 JAX_PLUGIN = """
-import jax._src.lib
+import jax._src.lib, jaxlib.plugin_support
+assert jaxlib.plugin_support.import_from_plugin("cuda", "_solver")
 assert jax._src.lib.cuda_versions.cusparse_get_version() > 0
 """
 

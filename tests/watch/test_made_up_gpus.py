@@ -5,6 +5,7 @@ import threading
 import time
 
 import pytest
+from harness import FLOPCHECK
 from made_up_machine import ADDRESS, AMD
 
 PID = 4242
@@ -17,6 +18,7 @@ class Job:
     def __init__(self, machine, host_pids=True):
         self.machine, self.moving = machine, {}
         machine.path("/proc/self/ns/pid").symlink_to(f"pid:[{4026531836 if host_pids else 7}]")
+        machine.path("/proc/self/exe").symlink_to(FLOPCHECK)
 
     def process(self, pid=PID, files=(), counters=None, cores=0, name="a) b", wchan="do_sys_poll"):
         folder, parent = f"/proc/{pid}", 1 if pid == PID else PID

@@ -81,7 +81,7 @@ def test_a_fallback_is_told_while_the_command_still_runs(tmp_path):
     report = tmp_path / "report"
     watcher = start("watch", "--json", "-o", report, *command, env=stub_on_path(tmp_path))
     try:
-        wait_until(report.exists)
+        wait_until(lambda: report.exists() and report.stat().st_size)
         early = json.loads(report.read_text())
     finally:
         watcher.terminate()
@@ -103,7 +103,7 @@ def test_a_job_whose_files_may_not_be_read_is_unknown(job, spinning):
 
 
 def test_an_orphan_stays_in_view(spinning):
-    script = 'exec 3<&0; ("$0" <&3 >&- 2>&- &); sleep 2'
+    script = 'exec 3<&0; ("$0" <&3 >&- 2>&- &); sleep 4'
     done = flopcheck("watch", "--json", "--", "sh", "-c", script, spinning[0], stdin=spinning[1])
     assert json.loads(done.stderr)["answer"] == "cpu"
 
