@@ -44,7 +44,7 @@ set(revision_text "${table}")
 foreach(family IN LISTS families)
   file(GLOB workloads CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${family}/*.cl)
   set(files ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${CMAKE_CURRENT_SOURCE_DIR}/${family}/core.h
-    ${workloads})
+    ${workloads} ${CMAKE_CURRENT_SOURCE_DIR}/common/checks.cl)
   set(source "")
   foreach(path IN LISTS files)
     read_watched(${path} text)

@@ -25,7 +25,7 @@ list(JOIN architectures " sm_" listed)
 set(cuda_build_note "CUDA ${toolkit_version}: sm_${listed}, and PTX for compute_${lowest}")
 
 add_library(cuda_host_code OBJECT checks.cpp cublas.cpp cudnn.cpp device.cpp driver_api.cpp
-  kernels.cpp nvml.cpp plugin.cpp session.cpp submission.cpp telemetry.cpp)
+  kernels.cpp nvml.cpp peer_copies.cpp plugin.cpp session.cpp submission.cpp telemetry.cpp)
 target_compile_options(cuda_host_code PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
 target_link_libraries(cuda_host_code PUBLIC flopcheck_base Eigen3::Eigen ${CMAKE_DL_LIBS})
@@ -67,7 +67,9 @@ function(add_images target architectures)
   list(JOIN architectures ", " numbers)
   flopcheck_generate(${target}/images.cpp "#include \"backends/cuda/images.hpp\"
 ${embedded}const flopcheck::cuda::Build flopcheck::cuda::build = {{${numbers}}, {${rows}}, ptx_check};\n")
-  set_source_files_properties(${folder}/images.cpp PROPERTIES OBJECT_DEPENDS "${files}")
+  # In a unity file it would lose these dependencies, and keep the old kernels.
+  set_source_files_properties(${folder}/images.cpp PROPERTIES OBJECT_DEPENDS "${files}"
+    SKIP_UNITY_BUILD_INCLUSION ON)
   target_sources(${target} PRIVATE ${folder}/images.cpp)
   target_link_libraries(${target} PRIVATE cuda_host_code)
   add_dependencies(${target} cuda_check_ptx)

@@ -9,6 +9,8 @@ namespace flopcheck::cuda {
 kit::Measurement check_ptx_compiler(CUstream stream);
 
 // Copies to the next GPU, directly if the two can reach each other, and compares every byte.
-kit::Measurement check_peer_copy(const Context& own, uint32_t index);
+// Copies between all pairs of GPUs, and gives the best speed. Each pair adds the reading "copy FROM
+// TO", which is "ok GB/S LINK", or else "wrong_result", "error" or "unsupported" and the reason.
+kit::Measurement check_peer_copies(const Context& own, kit::Pairs& readings);
 
 }  // namespace flopcheck::cuda

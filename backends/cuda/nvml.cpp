@@ -19,6 +19,8 @@ constexpr int function_not_found = 13;
 constexpr int clock_sm = 1;
 constexpr int clock_memory = 2;
 constexpr int sensor_gpu = 0;
+constexpr int threshold_slowdown = 1;
+constexpr int errors_corrected = 0;
 constexpr int errors_uncorrected = 1;
 constexpr int counter_volatile = 0;
 constexpr unsigned field_power_instant = 186;
@@ -67,6 +69,10 @@ class Card {
     Value value = 0;
     return call(symbol, handle_, selectors..., &value) == success ? std::optional(value)
                                                                   : std::nullopt;
+  }
+
+  std::optional<unsigned> distance_to(const Card& other) const {
+    return ask("nvmlDeviceGetTopologyCommonAncestor", other.handle_);
   }
 
   // For those that give a current and a pending mode.
@@ -147,6 +153,16 @@ std::optional<uint64_t> nvml_free_memory_bytes(const std::string& pci_address) {
   return card ? card->free_memory_bytes() : std::nullopt;
 }
 
+std::string nvml_path_text(const std::string& one_address, const std::string& other_address) {
+  // NVML counts these in tens.
+  constexpr std::array paths = {"one board",       "one PCIe switch", "several PCIe switches",
+                                "one host bridge", "one NUMA node",   "across sockets"};
+  const auto one = card_at(one_address);
+  const auto other = card_at(other_address);
+  const auto level = one && other ? one->distance_to(*other) : std::nullopt;
+  return level && *level / 10 < paths.size() ? fmt::format(", {}", paths.at(*level / 10)) : "";
+}
+
 kit::Pairs nvml_telemetry(const std::string& pci_address) {
   const auto found = card_at(pci_address);
   if (!found) return {};
@@ -170,6 +186,9 @@ kit::Pairs nvml_telemetry(const std::string& pci_address) {
   add("ecc", card.mode("nvmlDeviceGetEccMode"));
   add("ecc_errors", card.ask<unsigned long long>("nvmlDeviceGetTotalEccErrors", errors_uncorrected,
                                                  counter_volatile));
+  add("corrected_ecc_errors", card.ask<unsigned long long>("nvmlDeviceGetTotalEccErrors",
+                                                           errors_corrected, counter_volatile));
+  add("temperature_limit_c", card.ask("nvmlDeviceGetTemperatureThreshold", threshold_slowdown));
   add("mig", card.mode("nvmlDeviceGetMigMode"));
   add("other_processes", card.other_processes());
   return readings;

@@ -30,7 +30,7 @@ Event make_event() {
 
 class Session final : public FlopcheckSession {
  public:
-  explicit Session(uint32_t index) : index_(index), context_(device_at(index)) {}
+  explicit Session(uint32_t index) : context_(device_at(index)) {}
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
     return std::make_unique<Buffer>(bytes);
@@ -51,12 +51,13 @@ class Session final : public FlopcheckSession {
   }
 
   kit::Pairs read_telemetry() override {
+    if (!peer_readings_.empty()) return std::exchange(peer_readings_, {});
     return cuda::read_telemetry(context_.device(), has_worked_);
   }
 
   kit::Measurement run_check(const std::string& name) override {
     if (name == "ptx-compile") return check_ptx_compiler(stream_.get());
-    return name == "peer-copy" ? check_peer_copy(context_, index_)
+    return name == "peer-copy" ? check_peer_copies(context_, peer_readings_)
                                : FlopcheckSession::run_check(name);
   }
 
@@ -94,12 +95,12 @@ class Session final : public FlopcheckSession {
   }
 
   const ComputeApi& api_ = compute_api();
-  uint32_t index_;
   Context context_;
   Stream stream_ = make_stream();
   Event start_ = make_event();
   Event stop_ = make_event();
   std::map<std::string, Module> modules_;
+  kit::Pairs peer_readings_;
   bool has_worked_ = false;
 };
 

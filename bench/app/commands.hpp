@@ -9,6 +9,7 @@ int run_command(const Arguments& arguments);
 int devices_command(const Arguments& arguments);
 int doctor_command(const Arguments& arguments);
 int watch_command(const Arguments& arguments);
+int burn_command(const Arguments& arguments);
 int compare_command(const Arguments& arguments);
 int try_command(const Arguments& arguments);
 int pick_command(const Arguments& arguments);

@@ -20,12 +20,15 @@ size_t line_width() {
   return std::min<size_t>(terminal_columns(Stream::error).value_or(80) - 1, page_width);
 }
 
+// A terminal cannot go back to lines that have scrolled away.
+constexpr size_t max_live_lines = 20;
+
+}  // namespace
+
 std::string duration_text(double seconds) {
   return seconds < 90 ? fmt::format("{:.0f} s", std::ceil(seconds))
                       : fmt::format("{:.0f} min", seconds / 60);
 }
-
-}  // namespace
 
 Palette output_palette() {
   return {is_capable_terminal(Stream::output) && environment_text("NO_COLOR").empty()};
@@ -55,6 +58,15 @@ void Progress::draw(const std::string& line) {
   const size_t width = display_width(line);
   std::fputs(("\r" + left(line, std::max(width, drawn_width_)) + "\r").c_str(), stderr);
   drawn_width_ = width;
+}
+
+void LiveLines::show(const Strings& lines) {
+  if (!is_capable_terminal(Stream::error) || (drawn_ == 0 && lines.empty())) return;
+  // Up to the first line, and erase from there on.
+  std::string text = drawn_ == 0 ? "" : fmt::format("\r\x1b[{}A\x1b[J", drawn_);
+  drawn_ = std::min(lines.size(), max_live_lines);
+  for (size_t index = 0; index < drawn_; ++index) text += clip(lines[index], line_width()) + "\n";
+  std::fputs(text.c_str(), stderr);
 }
 
 }  // namespace flopcheck

@@ -1,4 +1,4 @@
-// One line on standard error that says what is happening. It appears only on a terminal.
+// Lines on standard error that say what is happening. They appear only on a terminal.
 #pragma once
 
 #include <optional>
@@ -29,5 +29,22 @@ class Progress {
   std::optional<double> start_s_;
   size_t drawn_width_ = 0;
 };
+
+// Several lines that are redrawn in place, and erased at the end.
+class LiveLines {
+ public:
+  LiveLines() = default;
+  LiveLines(const LiveLines&) = delete;
+  LiveLines& operator=(const LiveLines&) = delete;
+  ~LiveLines() { show({}); }
+
+  void show(const Strings& lines);
+
+ private:
+  size_t drawn_ = 0;
+};
+
+// "40 s", "5 min"
+std::string duration_text(double seconds);
 
 }  // namespace flopcheck

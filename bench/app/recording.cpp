@@ -1,8 +1,11 @@
 #include "bench/app/recording.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <sstream>
 
+#include "bench/app/examination.hpp"
 #include "bench/app/output.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/os/output_file.hpp"
@@ -12,10 +15,19 @@
 namespace flopcheck {
 namespace {
 
-Rewrite csv_writer(const Arguments& arguments, const std::vector<const Run*>& runs) {
+// Both stand in every row.
+constexpr size_t max_label_bytes = 1024;
+constexpr size_t max_host_bytes = 255;
+
+CsvTable table_of(const std::vector<const Run*>& runs) {
   CsvTable table = csv_table(*runs.front());
   for (size_t index = 1; index < runs.size(); ++index)
     append(table.rows, csv_table(*runs[index]).rows);
+  table.replaced_run_id = runs.front()->id;
+  return table;
+}
+
+Rewrite csv_writer(const Arguments& arguments, const CsvTable& table) {
   return [&arguments, table](std::istream& old, const TextSink& write) {
     std::istringstream nothing;
     merge_csv(arguments.has("--append") ? old : nothing, arguments.text("--csv"), table, write);
@@ -31,6 +43,19 @@ bool is_worth_saving(const Run* run) {
 
 }  // namespace
 
+Run start_run(const Arguments& arguments) {
+  Run run = new_run();
+  run.host = arguments.text("--host", run.host);
+  run.label = arguments.text("--label");
+  if (run.label.size() > max_label_bytes) {
+    throw UsageError(fmt::format("--label is longer than the limit of {} bytes", max_label_bytes));
+  }
+  if (arguments.has("--host") && (run.host.empty() || run.host.size() > max_host_bytes)) {
+    throw UsageError(fmt::format("--host takes a name of 1 to {} bytes", max_host_bytes));
+  }
+  return run;
+}
+
 void check_recording(const Arguments& arguments, const Run& run) {
   const std::string path = arguments.text("--csv");
   if (path.empty() && (arguments.has("--csv") || arguments.has("--append"))) {
@@ -40,13 +65,26 @@ void check_recording(const Arguments& arguments, const Run& run) {
   if (is_standard_output(path) && arguments.has("--json")) {
     throw UsageError("--json and --csv cannot both go to standard output");
   }
-  rehearse_rewrite(path, csv_writer(arguments, {&run}));
+  rehearse_rewrite(path, csv_writer(arguments, table_of({&run})));
+}
+
+void record_so_far(const Arguments& arguments, const Run& run) {
+  const std::string path = arguments.text("--csv");
+  std::error_code ignored;
+  // What has gone into a pipe cannot be replaced.
+  if (path.empty() || is_standard_output(path) || std::filesystem::is_other(path, ignored)) return;
+  CsvTable table = table_of({&run});
+  table.rows.pop_back();  // Without its `run` row it reads as cut off.
+  try {
+    rewrite_file(path, csv_writer(arguments, table));
+  } catch (const UsageError&) {  // The last save will say so.
+  }
 }
 
 void record_and_report(const Arguments& arguments, const std::vector<const Run*>& runs,
                        std::string_view report) {
   write_file_and_report(std::ranges::any_of(runs, is_worth_saving) ? arguments.text("--csv") : "",
-                        csv_writer(arguments, runs), report);
+                        csv_writer(arguments, table_of(runs)), report);
 }
 
 }  // namespace flopcheck

@@ -9,8 +9,12 @@
 
 namespace flopcheck {
 
+// A new run, with its --host and --label. Throws a UsageError.
+Run start_run(const Arguments& arguments);
 // Throws a UsageError now, if the file could not be written after the measuring.
 void check_recording(const Arguments& arguments, const Run& run);
+// Saves a run that goes on. Each save replaces the one before.
+void record_so_far(const Arguments& arguments, const Run& run);
 // Writes the runs to the file, if one is named, and prints the report.
 void record_and_report(const Arguments& arguments, const std::vector<const Run*>& runs,
                        std::string_view report);

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "bench/app/commands.hpp"
 
 #include <iostream>
@@ -20,23 +18,6 @@
 
 namespace flopcheck {
 namespace {
-
-// Both stand in every row.
-constexpr size_t max_label_bytes = 1024;
-constexpr size_t max_host_bytes = 255;
-
-Run start_run(const Arguments& arguments) {
-  Run run = new_run();
-  run.host = arguments.text("--host", run.host);
-  run.label = arguments.text("--label");
-  if (run.label.size() > max_label_bytes) {
-    throw UsageError(fmt::format("--label is longer than the limit of {} bytes", max_label_bytes));
-  }
-  if (arguments.has("--host") && (run.host.empty() || run.host.size() > max_host_bytes)) {
-    throw UsageError(fmt::format("--host takes a name of 1 to {} bytes", max_host_bytes));
-  }
-  return run;
-}
 
 void write_outputs(const Arguments& arguments, const Run& run,
                    const std::optional<Comparison>& comparison) {
@@ -72,6 +53,12 @@ std::vector<Run> baseline_from(const Arguments& arguments, const Run& run, Match
   return baseline;
 }
 
+bool was_measured_together(const Run& run) {
+  return std::ranges::any_of(run.devices, [](const DeviceRun& device) {
+    return std::ranges::any_of(device.results, &Result::together);
+  });
+}
+
 void judge_saved(const Arguments& arguments, const Strings& ignored_codes, Run& run) {
   run = judge_as_baseline(std::move(run), ignored_codes);
   const auto warning = std::ranges::find(run.findings, "baseline-disturbed", &Finding::code);
@@ -92,6 +79,8 @@ int run_command(const Arguments& arguments) {
   examination.adjust_targets = [&](std::vector<Target>& targets) {
     require_baseline_cases(targets, baseline, run, examination, policy.match, own_cases);
   };
+  examination.options.serial =
+      arguments.has("--serial") || (!baseline.empty() && !was_measured_together(baseline.front()));
   RoundPolicy rounds{.spare_time = examination.options.suite.spare_time};
   if (!baseline.empty()) {
     rounds.compare = [&](const Measurements& so_far) {

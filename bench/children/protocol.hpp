@@ -59,4 +59,11 @@ inline void from_json(const Json& json, Sample& sample) {
             json.at("balance")};
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BurnLoad, preparation, error, launch_s, check_share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BurnSlice, sample, wrong_launches, wrong_elements, first_wrong_s,
+                                   telemetry)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BadWord, offset, bits)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryTest, bytes, patterns, wrong_words, bad_words, moved_bytes,
+                                   busy_s)
+
 }  // namespace flopcheck

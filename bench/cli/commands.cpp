@@ -29,6 +29,10 @@ const Option case_option{"--case", "SPEC",
                          "Measure gemm:MxNxK, lstm:BxIxH or a probe instead; repeatable", true};
 const Option budget_option{"--budget", "SECONDS",
                            "Finish in about this long, with fewer rounds or cases"};
+const Option csv_option{"--csv", "FILE", "Write the results to FILE, or to standard output for -"};
+const Option append_option{"--append", "", "Add to the CSV file instead of replacing it"};
+const Option label_option{"--label", "TEXT", "A label for every row"};
+const Option own_host_option{"--host", "NAME", "Record this instead of the machine's name"};
 const Option markdown_option{"--markdown", "", "Print Markdown instead of the table"};
 const Option threshold_option{"--threshold", "PERCENT",
                               "The smallest change of speed that matters (default 5)"};
@@ -47,16 +51,17 @@ Command run_options() {
            device_option,
            implementation_option,
            expect_option,
-           {"--csv", "FILE", "Write the results to FILE, or to standard output for -"},
-           {"--append", "", "Add to the CSV file instead of replacing it"},
-           {"--label", "TEXT", "A label for every row"},
-           {"--host", "NAME", "Record this instead of the machine's name"},
+           csv_option,
+           append_option,
+           label_option,
+           own_host_option,
            {"--baseline", "FILE",
             "Compare with this results file, or with `last`, the newest healthy runs; repeatable",
             true},
            threshold_option,
            match_option,
            before_option,
+           {"--serial", "", "Measure one GPU at a time, instead of all at once"},
            timeout_option,
            budget_option,
            ignore_option,
@@ -105,6 +110,23 @@ Command watch_options() {
            json_option},
           watch_command,
           command_operand};
+}
+
+Command burn_options() {
+  return {"burn",
+          "Load all GPUs at once for minutes, check every answer, and test their memory",
+          {{"--duration", "SECONDS", "How long to load them (default 300, at most a week)"},
+           backend_option,
+           device_option,
+           expect_option,
+           csv_option,
+           append_option,
+           label_option,
+           own_host_option,
+           timeout_option,
+           ignore_option,
+           json_option},
+          burn_command};
 }
 
 Command compare_options() {
@@ -230,9 +252,9 @@ Command fleet_options() {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {run_options(),     devices_options(), doctor_options(), watch_options(),
-          compare_options(), try_options(),     pick_options(),   export_options(),
-          report_options(),  history_options(), fleet_options()};
+  return {run_options(),    devices_options(), doctor_options(),  watch_options(),
+          burn_options(),   compare_options(), try_options(),     pick_options(),
+          export_options(), report_options(),  history_options(), fleet_options()};
 }
 
 }  // namespace flopcheck

@@ -26,6 +26,20 @@ bool same_card(const Device& one, const Device& other, const Inventory& inventor
          card_of(one, inventory) == card_of(other, inventory);
 }
 
+// One name can cover cards with different memory. AMD's driver names only the chip, which models
+// with different units and clocks share.
+bool are_twins(const Device& one, const Device& other) {
+  // Error correction takes up to an eighth of a card's memory.
+  constexpr double min_memory_size_of_twin = 0.85;
+  constexpr double min_clock_of_twin = 0.92;
+  const auto [less, more] = std::minmax(one.memory_bytes, other.memory_bytes);
+  const auto [slower, faster] = std::minmax(one.clock_khz, other.clock_khz);
+  return (one.driver != "amd" || slower >= min_clock_of_twin * faster) &&
+         one.backend == other.backend && one.driver == other.driver && one.name == other.name &&
+         one.compute_units == other.compute_units &&
+         static_cast<double>(less) >= min_memory_size_of_twin * static_cast<double>(more);
+}
+
 std::string model_of(const Device& device) {
   std::string name = lower_case(device.name);
   if (device.driver == "pocl" && device.type == DeviceType::cpu) {

@@ -14,6 +14,9 @@ std::string pci_slot_of(const std::string& address);
 // Both are known to be one GPU or accelerator.
 bool same_card(const Device& one, const Device& other, const Inventory& inventory);
 
+// Two cards of one model, under one driver.
+bool are_twins(const Device& one, const Device& other);
+
 // A device's name without what its driver's version adds: "amd epyc" for "pthread-haswell-AMD
 // EPYC".
 std::string model_of(const Device& device);

@@ -133,6 +133,40 @@ Strings WorkerClient::loaded_libraries() {
   return ask(process_, {{"op", "libraries"}}, options_, "listing its libraries");
 }
 
+void WorkerClient::require_free_bits() {
+  ask(process_, {{"op", "stuck_bits"}}, case_options_, "copying buffers");
+}
+
+BurnLoad WorkerClient::add_load(const Case& what, const std::string& implementation) {
+  // It computes the right answer too.
+  const double own_s = 2 * std::floor(demand_of(what).bytes / sizeof(float) / min_elements_per_s);
+  return ask(process_,
+             {{"op", "add_load"}, {"case", to_stored(what)}, {"implementation", implementation}},
+             {options_.timeout_s + own_s, options_.may_print}, "preparing its load");
+}
+
+BurnSlice WorkerClient::burn(const std::string& implementation, double seconds,
+                             bool reads_sensors) {
+  return ask(process_,
+             {{"op", "burn"},
+              {"implementation", implementation},
+              {"seconds", seconds},
+              {"sensors", reads_sensors}},
+             options_, "running a kernel");
+}
+
+void WorkerClient::add_memory_test(uint64_t bytes) {
+  ask(process_, {{"op", "add_memory"}, {"bytes", bytes}}, options_, "allocating memory");
+}
+
+MemoryTest WorkerClient::test_memory(double seconds) {
+  return ask(process_, {{"op", "memory"}, {"seconds", seconds}}, options_, "testing its memory");
+}
+
+Properties WorkerClient::read_sensors() {
+  return ask(process_, {{"op", "sensors"}}, options_, "reading telemetry");
+}
+
 CpuLoad::CpuLoad()
     : process_("flopcheck-control"),
       cpus_(ask(process_, {{"op", "load"}}, {min_own_timeout_s, true}, "occupying the CPUs")

@@ -53,6 +53,16 @@ class WorkerClient {
   double time_transfers();
   CheckResult run_check(const std::string& name);
   Strings loaded_libraries();
+  // Of the prepared memory probe's buffer. It spoils the case.
+  void require_free_bits();
+
+  // It replaces the implementation's earlier load.
+  BurnLoad add_load(const Case& what, const std::string& implementation);
+  BurnSlice burn(const std::string& implementation, double seconds, bool reads_sensors);
+  void add_memory_test(uint64_t bytes);
+  MemoryTest test_memory(double seconds);
+  // The kernel's sensors too, unlike read_state().
+  Properties read_sensors();
 
   const Child& process() const { return process_; }
 

@@ -25,6 +25,12 @@ bool has_short_slices(const DeviceRun& device, const Result& result) {
   return computes_on_cpu(device) && !is_probe(result.what);
 }
 
+// Other GPUs' work would share the bus or the CPUs that these measure.
+bool needs_whole_machine(const Result& result) {
+  return result.implementation == plugin_check ||
+         contains(Strings{"upload", "download", "launch"}, result.what.workload);
+}
+
 // A fault withdraws a row's rounds. A device that is merely busy or full by now keeps them.
 void take_failure(Result& result, const Failure& failure) {
   if (!is_fault(failure.outcome()) && !result.rounds.empty()) return;
@@ -85,7 +91,7 @@ size_t DeviceMeter::due_cases(int round) const {
 void DeviceMeter::start_round(const RoundPlan& plan) {
   if (due_cases(plan.index) == 0 || now_s() >= plan.end_s) return;
   // A GPU needs the host's speed only for its fallback test.
-  if (computes_on_cpu(device_) || plan.reference.record().rates.empty())
+  if (plan.pass == nullptr && (computes_on_cpu(device_) || plan.reference.record().rates.empty()))
     plan.reference.start_round();
   if (!test_) test_for_fallback(plan);
 }
@@ -100,7 +106,21 @@ void DeviceMeter::run_round(const RoundPlan& plan) {
   const double start_s = now_s();
   start_round(plan);
   for (Result& result : device_.results) {
-    if (admit(result, plan)) measure_alone(result, plan);
+    if ((plan.pass == nullptr || !belongs_to_rest(result)) && admit(result, plan))
+      measure_alone(result, plan);
+  }
+  finish_round(start_s, plan);
+}
+
+bool DeviceMeter::belongs_to_rest(const Result& result) const {
+  return computes_on_cpu(device_) || result.what.workload == peer_check_name;
+}
+
+void DeviceMeter::run_rest_of_round(const RoundPlan& plan) {
+  const double start_s = now_s();
+  start_round(plan);
+  for (Result& result : device_.results) {
+    if (belongs_to_rest(result) && admit(result, plan)) measure_alone(result, plan);
   }
   finish_round(start_s, plan);
 }
@@ -133,13 +153,17 @@ void DeviceMeter::attempt(Result& result, const std::function<void()>& step) {
 
 void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   const bool is_check = result.implementation == plugin_check;
+  plan.enter(needs_whole_machine(result) ? Gate::Way::alone : Gate::Way::together);
   plan.announce(device_label(device_.device) + "  " + case_text(result.what));
+  if (result.what.workload == peer_check_name && plan.peer_copies.has(target_))
+    return plan.peer_copies.fill_row(target_, result);
   if (!ensure_worker(is_check ? portable : result.implementation, plan.index)) return;
   attempt(result, [&] {
-    if (is_check) return run_check(result);
+    if (is_check) return run_check(result, plan);
     const ReadyCase ready = prepare(result);
+    result.together = plan.pass != nullptr && !needs_whole_machine(result);
     measure_round(ready, computes_on_cpu(device_) ? &plan.reference : nullptr, slices_for(result));
-    after_round(ready, plan.index);
+    after_round(ready, plan);
   });
 }
 
@@ -181,10 +205,11 @@ void DeviceMeter::close_worker() {
 }
 
 void DeviceMeter::test_for_fallback(const RoundPlan& plan) {
+  plan.enter(Gate::Way::together);
   plan.announce(device_label(device_.device) + "  fallback test");
   test_.emplace();
   if (ensure_worker(portable, plan.index))
-    test_ = run_fallback_test(*worker_, plan.reference, device_, options_.suite);
+    test_ = run_fallback_test(*worker_, plan.reference, device_, options_.suite, plan.pass);
   if (const auto& failure = test_->failure) {
     if (failure->outcome == Outcome::timeout || failure->outcome == Outcome::printed)
       give_up(*failure);
@@ -258,9 +283,9 @@ int DeviceMeter::slices_for(const Result& result) const {
              : suite.slices;
 }
 
-void DeviceMeter::after_round(const ReadyCase& ready, int round) {
+void DeviceMeter::after_round(const ReadyCase& ready, const RoundPlan& plan) {
   Result& result = ready.result;
-  result.last_round = round;
+  result.last_round = plan.index;
   result.confirmed = result.confirmed || confirming_;
   if (result.rounds.size() > 1) return;
   for (const std::string& path :
@@ -270,14 +295,20 @@ void DeviceMeter::after_round(const ReadyCase& ready, int round) {
   }
   if (reads_telemetry_of(result))
     result.telemetry = read_telemetry_under_load(*worker_, ready.pace);
-  if (!is_probe(result.what))
-    result.transfer_s = device_.device.uses_host_memory ? 0 : worker_->time_transfers();
+  if (result.what.workload == "memory") worker_->require_free_bits();
+  if (is_probe(result.what)) return;
+  plan.enter(Gate::Way::alone);
+  result.transfer_s = device_.device.uses_host_memory ? 0 : worker_->time_transfers();
 }
 
-void DeviceMeter::run_check(Result& result) {
+void DeviceMeter::run_check(Result& result, const RoundPlan& plan) {
   const auto [value, unit] = worker_->run_check(result.what.workload);
   result.unit = unit;
   result.rounds = {round_of({value})};
+  if (result.what.workload != peer_check_name) return;
+  plan.peer_copies.take(target_, worker_->read_state());
+  if (plan.peer_copies.has(target_)) return plan.peer_copies.fill_row(target_, result);
+  if (value <= 0) throw Failure(Outcome::error, "the check gave a value that is not above 0");
 }
 
 void DeviceMeter::record_failure(Result& result, const Failure& failure) {

@@ -5,7 +5,9 @@
 #include <optional>
 #include <string>
 
+#include "bench/measure/at_once.hpp"
 #include "bench/measure/fallback_test.hpp"
+#include "bench/measure/peer_copies.hpp"
 #include "bench/measure/rounds.hpp"
 #include "bench/measure/slices.hpp"
 
@@ -16,6 +18,12 @@ struct RoundPlan {
   double end_s;  // No case starts that would end later.
   CpuReference& reference;
   std::function<void(const std::string& activity)> announce;
+  PeerCopies& peer_copies;
+  Gate::Pass* pass = nullptr;  // If other GPUs are measured at the same time.
+
+  void enter(Gate::Way way) const {
+    if (pass != nullptr) pass->enter(way);
+  }
 };
 
 class DeviceMeter {
@@ -27,7 +35,9 @@ class DeviceMeter {
   // Measures each case that is due, in one fresh worker for each implementation. The first round
   // starts with the fallback test.
   void run_round(const RoundPlan& plan);
-  // The same for two sides of `try`, whose slices alternate.
+  // A round with a pass leaves out what needs the CPU reference or the other GPUs. This is that.
+  void run_rest_of_round(const RoundPlan& plan);
+  // A round for two sides of `try`, whose slices alternate.
   void run_round_beside(DeviceMeter& as_is, const RoundPlan& plan);
   void close_worker();
 
@@ -40,6 +50,7 @@ class DeviceMeter {
   static bool is_live(const Result& result) { return result.outcome == Outcome::ok; }
   bool is_due(const Result& result, int round) const;
   void start_round(const RoundPlan& plan);
+  bool belongs_to_rest(const Result& result) const;
   bool admit(Result& result, const RoundPlan& plan);
   void measure_alone(Result& result, const RoundPlan& plan);
   void measure_beside(Result& result, DeviceMeter& as_is, Result& old, const RoundPlan& plan);
@@ -53,9 +64,9 @@ class DeviceMeter {
   bool rule_out_if_slow(Result& result, double launch_s);
   ReadyCase prepare(Result& result);
   int slices_for(const Result& result) const;
-  void after_round(const ReadyCase& ready, int round);
+  void after_round(const ReadyCase& ready, const RoundPlan& plan);
   void attempt(Result& result, const std::function<void()>& step);
-  void run_check(Result& result);
+  void run_check(Result& result, const RoundPlan& plan);
   void record_failure(Result& result, const Failure& failure);
   void give_up(const Result& cause);
 

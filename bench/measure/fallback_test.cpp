@@ -27,6 +27,8 @@ constexpr double max_confirmed_launch_s = 0.05;
 constexpr double slices_in_short_window = 1.25;
 constexpr double long_window_s = 0.25;
 constexpr int windows = 3;
+// The other GPUs wait meanwhile. It is what `doctor` takes too.
+constexpr double queued_slice_s = usual_slice_s / 2;
 
 // A skinny product takes about as long as one that fills the smallest tile.
 constexpr int64_t min_effective_size = 16;
@@ -46,13 +48,16 @@ class FallbackTester {
   FallbackTester(WorkerClient& worker, CpuReference& reference, DeviceRun& device)
       : worker_(worker), reference_(reference), device_(device) {}
 
-  FallbackTest run(const Suite& suite) {
+  FallbackTest run(const Suite& suite, Gate::Pass* pass) {
     const bool claims_cpu = device_.device.type == DeviceType::cpu;
-    const double slice_s = claims_cpu ? usual_slice_s : suite.gpu_slice_s;
+    const double slice_s = claims_cpu        ? usual_slice_s
+                           : pass == nullptr ? suite.gpu_slice_s
+                                             : queued_slice_s;
     try {
       if (!claims_cpu)
         device_.free_bytes_at_start = parse_count(worker_.read_state()["free_memory_bytes"]);
       test_.gflops = climb(Precision::f32);
+      if (pass != nullptr) pass->enter(Gate::Way::alone);
       if (const ReferenceRun& host = reference_.record(); !host.rates.empty()) {
         device_.signals.host_cpus = online_cpu_count();
         device_.signals.host_gflops =
@@ -184,8 +189,8 @@ class FallbackTester {
 }  // namespace
 
 FallbackTest run_fallback_test(WorkerClient& worker, CpuReference& reference, DeviceRun& device,
-                               const Suite& suite) {
-  return FallbackTester(worker, reference, device).run(suite);
+                               const Suite& suite, Gate::Pass* pass) {
+  return FallbackTester(worker, reference, device).run(suite, pass);
 }
 
 double predict_launch_s(const FallbackTest& test, const Case& what) {

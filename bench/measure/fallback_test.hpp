@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "bench/measure/at_once.hpp"
 #include "bench/measure/cpu_reference.hpp"
 #include "bench/workloads/suite.hpp"
 
@@ -15,9 +16,9 @@ struct FallbackTest {
 };
 
 // Also sets the device's signals and, unless the suite takes a CPU's word for it, its runs_on. The
-// worker may be dead afterwards.
+// worker may be dead afterwards. With a pass, it waits to be alone before it reads the signals.
 FallbackTest run_fallback_test(WorkerClient& worker, CpuReference& reference, DeviceRun& device,
-                               const Suite& suite);
+                               const Suite& suite, Gate::Pass* pass);
 
 // The seconds that one launch should take; 0 if the fallback test knows nothing.
 double predict_launch_s(const FallbackTest& test, const Case& what);

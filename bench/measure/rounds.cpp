@@ -14,6 +14,17 @@
 namespace flopcheck {
 namespace {
 
+// Cards of different drivers may be one card, and an integrated GPU shares the host's memory.
+bool may_work_together(const Device& one, const Device& other) {
+  return one.backend == other.backend && one.driver_key == other.driver_key &&
+         (one.pci_address.empty() || one.pci_address != other.pci_address) &&
+         std::ranges::none_of(std::array{&one, &other}, [](const Device* device) {
+           return device->type == DeviceType::cpu || device->uses_host_memory;
+         });
+}
+
+using Group = std::vector<size_t>;  // Targets that are measured at the same time.
+
 // Rounds are the outer loop, so each device's rounds are spread over the whole run, and a budget or
 // a signal costs every device its last rounds instead of costing the last devices everything.
 class RoundRunner {
@@ -24,6 +35,14 @@ class RoundRunner {
     for (const Target& target : targets) meters_.emplace_back(target, options);
     for (size_t index = 0; index < targets.size(); ++index) {
       if (std::ranges::count(targets, index, &Target::as_is) == 0) leaders_.push_back(index);
+    }
+    for (const size_t index : leaders_) {
+      const auto fits = [&](size_t other) {
+        return may_work_together(targets[index].device, targets[other].device);
+      };
+      const auto group = std::ranges::find_if(
+          groups_, [&](const Group& others) { return std::ranges::all_of(others, fits); });
+      (options.serial || group == groups_.end() ? groups_.emplace_back() : *group).push_back(index);
     }
   }
 
@@ -56,27 +75,58 @@ class RoundRunner {
     as_is ? meters_[index].run_round_beside(meters_[*as_is], plan) : meters_[index].run_round(plan);
   }
 
-  double share_done(double steps_done) const {
+  void run_round(const Group& group, const RoundPlan& plan) {
+    if (group.size() > 1 && run_together(group, plan)) {
+      for (const size_t index : group) meters_[index].run_rest_of_round(plan);
+    } else {
+      for (const size_t index : group) run_round(index, plan);
+    }
+  }
+
+  bool run_together(const Group& group, const RoundPlan& plan) {
+    if (reference_->record().rates.empty()) reference_->start_round();
+    Gate gate;
+    std::mutex announcing;
+    std::vector<std::function<void()>> tasks;
+    for (const size_t index : group) {
+      tasks.emplace_back([&, index] {
+        Gate::Pass pass(gate);
+        RoundPlan own = plan;
+        own.pass = &pass;
+        own.announce = [&](const std::string& activity) {
+          const std::scoped_lock lock(announcing);
+          plan.announce(activity);
+        };
+        meters_[index].run_round(own);
+      });
+    }
+    return run_at_once(tasks);
+  }
+
+  double steps_in_suite() const {
     double steps = 0;
     for (const size_t index : leaders_) {
       for (int round = 0; round < run_.rounds; ++round)
         steps += static_cast<double>(meters_[index].due_cases(round));
     }
-    return steps_done / std::max(steps, steps_done + 1);
+    return steps;
   }
 
   void run_suite() {
+    double steps = 0;
     double steps_done = 0;
     for (int round = 0; round < run_.rounds && !meters_.empty(); ++round) {
       const auto announce = [&](const std::string& activity) {
         progress_(fmt::format("round {}/{}  {}", round + 1, run_.rounds, activity),
-                  share_done(steps_done++));
+                  steps_done / std::max(steps, steps_done + 1));
+        ++steps_done;
       };
-      for (size_t turn = 0; turn < leaders_.size(); ++turn) {
+      for (size_t turn = 0; turn < groups_.size(); ++turn) {
+        steps = steps_in_suite();
         // In the first round no device may use up the others' time.
-        const auto sharing = static_cast<double>(round == 0 ? leaders_.size() - turn : 1);
+        const auto sharing = static_cast<double>(round == 0 ? groups_.size() - turn : 1);
         const double end_s = now_s() + (deadline_s() - now_s()) / sharing;
-        run_round(leaders_[turn], {round, end_s, *reference_, announce});
+        run_round(groups_[turn], {round, end_s, *reference_, announce, peer_copies_});
       }
       if (std::ranges::none_of(meters_, &DeviceMeter::ran_out_of_time))
         run_.rounds_done = round + 1;
@@ -113,7 +163,8 @@ class RoundRunner {
       choose(more);
       const double end_s = std::min(deadline_s(), more.deadline_s.value_or(deadline_s()));
       for (const int last = round + more.count; round < last; ++round) {
-        for (const size_t index : leaders_) run_round(index, {round, end_s, *reference_, announce});
+        for (const Group& group : groups_)
+          run_round(group, {round, end_s, *reference_, announce, peer_copies_});
       }
     }
   }
@@ -125,6 +176,8 @@ class RoundRunner {
   std::optional<CpuReference> reference_;
   std::deque<DeviceMeter> meters_;
   std::vector<size_t> leaders_;  // All but those that are measured beside another.
+  std::vector<Group> groups_;
+  PeerCopies peer_copies_;
 };
 
 }  // namespace

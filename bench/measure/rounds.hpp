@@ -31,6 +31,7 @@ struct MeasureOptions {
   WorkerOptions worker;
   std::optional<double> deadline_s;  // On the clock of now_s(). No case starts that would pass it.
   bool lists_libraries = false;
+  bool serial = true;  // Otherwise the GPUs of one driver are measured at the same time.
   // Asked after the suite's rounds, and again after each of its answers, until it names no row.
   std::function<MoreRounds(const Measurements&)> plan_more;
 };

@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include <exception>
+#include <thread>
 #include <vector>
 
 namespace flopcheck {
@@ -23,6 +24,8 @@ __attribute__((no_sanitize("address", "undefined"))) bool begins_with(const char
   }
   return true;
 }
+
+const std::thread::id main_thread = std::this_thread::get_id();
 
 constexpr size_t max_hidden = 256;
 char* hidden_variables[max_hidden];
@@ -53,6 +56,11 @@ void restore_benchmark_variables() {
 
 void run_benchmark(const std::string& name, int iterations,
                    const std::function<double()>& iteration) {
+  // The library has one list of benchmarks for the whole process.
+  if (std::this_thread::get_id() != main_thread) {
+    for (int done = 0; done < iterations; ++done) iteration();
+    return;
+  }
   std::exception_ptr failure;
   const auto body = [&](benchmark::State& state) {
     while (state.KeepRunning()) {

@@ -83,8 +83,8 @@ void DeviceMeter::measure_beside(Result& result, DeviceMeter& as_is, Result& old
     return failed->row == &old ? as_is.record_failure(old, failed->failure)
                                : record_failure(result, failed->failure);
   }
-  as_is.attempt(old, [&] { as_is.after_round(old_case, plan.index); });
-  attempt(result, [&] { after_round(new_case, plan.index); });
+  as_is.attempt(old, [&] { as_is.after_round(old_case, plan); });
+  attempt(result, [&] { after_round(new_case, plan); });
 }
 
 }  // namespace flopcheck

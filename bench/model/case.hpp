@@ -37,6 +37,12 @@ inline const std::string portable = "portable";
 // That of a plugin's own checks, whose cases have a name and no shape.
 inline const std::string plugin_check = "driver";
 
+// The check that copies between GPUs. Its row's telemetry has these two for each other GPU,
+// followed by that one's PCI address.
+inline const std::string peer_check_name = "peer-copy";
+inline const std::string peer_rate_key = "gb_s_to_";
+inline const std::string peer_link_key = "link_to_";
+
 // What one launch of a case must do at the least.
 struct Demand {
   double operations = 0;  // In floating point.

@@ -10,9 +10,9 @@ const Result* find_result(const DeviceRun& device, const Case& what,
   return found == device.results.end() ? nullptr : &*found;
 }
 
-double reading(const Result& result, const std::string& name) {
-  const auto found = result.telemetry.find(name);
-  return found == result.telemetry.end() ? 0 : parse_number(found->second).value_or(0);
+double reading(const Properties& telemetry, const std::string& name) {
+  const auto found = telemetry.find(name);
+  return found == telemetry.end() ? 0 : parse_number(found->second).value_or(0);
 }
 
 const Result* largest_row_with(const DeviceRun& device, const std::string& name) {
@@ -45,6 +45,7 @@ Readings readings_of(const DeviceRun& device) {
 }
 
 Unit unit_of(const Result& result) {
+  if (result.what.workload == memory_test_name) return Unit::gigabytes_per_s;
   return result.outcome == Outcome::ok ? result.unit : unit_of(result.what);
 }
 

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "bench/base/statistics.hpp"
+#include "bench/model/burn.hpp"
 #include "bench/model/case.hpp"
 #include "bench/model/device.hpp"
 #include "bench/model/finding.hpp"
@@ -41,6 +42,7 @@ struct Result {
   Strings findings;        // The codes of those that concern this row.
   bool required = false;   // A baseline has it, so it is tried however slow it seems.
   bool confirmed = false;  // It got more rounds, to decide how it compares with a baseline.
+  bool together = false;   // Other GPUs were measured at the same time.
 };
 
 // What a device reported under its largest load; 0 where it reported nothing.
@@ -72,6 +74,7 @@ struct DeviceRun {
   double first_rounds_s = 0;  // The time of the suite's rounds.
   double more_rounds_s = 0;   // And of those that followed.
   Readings readings;          // Only in an Archive, whose rows have no telemetry.
+  std::optional<Burn> burn;
 };
 
 // The host's own speed: that of the CPU reference on one fixed case, at the start of each round.
@@ -163,7 +166,10 @@ const Result* find_result(const DeviceRun& device, const Case& what,
                           const std::string& implementation);
 
 // One of its telemetry's numbers; 0 if the device did not give it.
-double reading(const Result& result, const std::string& name);
+double reading(const Properties& telemetry, const std::string& name);
+inline double reading(const Result& result, const std::string& name) {
+  return reading(result.telemetry, name);
+}
 // Of the rows that have this reading, the one that loads the device most. Null if there is none.
 const Result* largest_row_with(const DeviceRun& device, const std::string& name);
 
@@ -184,6 +190,10 @@ std::optional<double> gflops_per_watt(const Result& result);
 // The highest verified rate of our own GEMM and LSTM in f32, the fallback test's included; 0 if
 // there is none.
 double best_gflops(const DeviceRun& device);
+
+inline const char* measured_text(const Result& result) {
+  return result.together ? "together" : "alone";
+}
 
 // "gemm:8x8x8", or "gemm:8x8x8 (eigen)" for a library.
 std::string series_name(const Case& what, const std::string& implementation);

@@ -27,7 +27,7 @@ struct ProcessError : std::runtime_error {
 
 class Process {
  public:
-  // Call it from the main thread: the child is killed when the thread that started it ends. Throws
+  // The child is killed when the thread that started it ends. Throws
   // a ProcessError if the system refuses another process, and a UsageError if the program is not
   // there.
   explicit Process(const std::string& program);

@@ -123,6 +123,7 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"predicted_value", number(result.predicted_rate)},
           {"transfer_s", number(result.transfer_s)},
           {"error", number(result.error)},
+          {"measured", measured_text(result)},
           {"findings", result.findings},
           {"detail", result.detail},
           {"rounds", rounds_json(result)},
@@ -186,6 +187,7 @@ Json run_document(const Run& run) {
                                          : Json();
     entry["placement"] = signals_json(device.signals);
     entry["driver_output"] = device.driver_output;
+    if (device.burn) entry["burn"] = burn_json(*device.burn);
     devices.push_back(entry);
   }
   return {{"format_version", 1},
@@ -287,6 +289,8 @@ std::string result_extra_json(const Run& run, const DeviceRun& device, const Res
     extra["bytes"] = demand.bytes;
   }
   if (result.transfer_s) extra["transfer_s"] = number(result.transfer_s);
+  if (result.together) extra["measured"] = measured_text(result);
+  if (device.burn && &result == &device.results.back()) extra["burn"] = burn_json(*device.burn);
   if (result.confirmed) extra["confirmed"] = true;
   if (result.predicted_rate) extra["predicted_value"] = number(result.predicted_rate);
   if (!device.driver_output.empty()) extra["driver_output"] = device.driver_output;

@@ -66,5 +66,6 @@ inline Json estimate_json(const char* name, const std::optional<Estimate>& estim
 }
 
 Json comparison_object(const Comparison& comparison);
+Json burn_json(const Burn& burn);
 
 }  // namespace flopcheck

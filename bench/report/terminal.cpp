@@ -7,6 +7,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/facts/rating.hpp"
+#include "bench/report/burn_report.hpp"
 #include "bench/verdict/rated_share.hpp"
 #include "bench/verdict/roofline.hpp"
 
@@ -218,8 +219,10 @@ std::string rated_shares_text(const DeviceRun& device) {
 
 std::string run_text(const Run& run, const Palette& palette) {
   std::string text =
-      clip(fmt::format("flopcheck {} on {}: {} suite, {}, {:.1f} s", FLOPCHECK_VERSION,
-                       clip(run.host, 40), run.suite, rounds_text(run), run.duration_s),
+      clip(fmt::format(
+               "flopcheck {} on {}: {}, {:.1f} s", FLOPCHECK_VERSION, clip(run.host, 40),
+               run.suite == burn_suite_name ? run.suite : run.suite + " suite, " + rounds_text(run),
+               run.duration_s),
            page_width) +
       "\n";
   const TableLayout table = layout_for(run);
@@ -229,6 +232,8 @@ std::string run_text(const Run& run, const Palette& palette) {
     text += device_table(run, device, table, palette);
     if (const std::string shares = rated_shares_text(device); !shares.empty())
       text += wrap("  ", "It reaches " + shares + ".");
+    if (device.burn && !burn_summary(*device.burn).empty())
+      text += wrap("  ", burn_summary(*device.burn));
   }
   return text + baseline_text(run);
 }

@@ -21,7 +21,8 @@ PackedRun::Row PackedRun::pack(Result result) {
              .predicted_rate = result.predicted_rate,
              .stored_rating = result.stored_rating,
              .findings = result.findings,
-             .confirmed = result.confirmed});
+             .confirmed = result.confirmed,
+             .together = result.together});
   return row;
 }
 
@@ -108,7 +109,7 @@ void PackedRun::share(Patterns& patterns) {
       const std::string key = join(
           {case_text(own.what), own.implementation, name_of(own.unit), own.preparation.kernel_rev,
            std::to_string(std::llround(operations + bytes)), reference_key(own.reference),
-           own.stored_rating ? number_text(*own.stored_rating) : ""},
+           measured_text(own), own.stored_rating ? number_text(*own.stored_rating) : ""},
           "\n");
       row.pattern = patterns.try_emplace(key, row.pattern).first->second;
     }

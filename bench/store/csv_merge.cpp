@@ -73,6 +73,9 @@ class Lines {
     return Line::note;
   }
 
+  bool is_row_of(const std::string& run_id) const {
+    return run_id_ < cells_.size() && cells_[run_id_] == run_id;
+  }
   const Strings& header() const { return header_; }
   const Strings& cells() const { return cells_; }
   bool has_commas() const { return reader_.delimiter() == ','; }
@@ -108,6 +111,7 @@ class Lines {
     header_ = reader_.texts();
     while (trim(header_.back()).empty()) header_.pop_back();
     record_ = place_in(header_, Column::record);
+    run_id_ = place_in(header_, Column::run_id);
     if (record_ == header_.size()) reader_.refuse("the header lacks the column record");
     return Line::header;
   }
@@ -118,12 +122,19 @@ class Lines {
   Strings header_;
   Strings cells_;
   size_t record_ = 0;
+  size_t run_id_ = 0;
   bool has_title_ = false;
 };
 
+bool is_replaced(const Lines& lines, const CsvTable& added) {
+  return !added.replaced_run_id.empty() && lines.is_row_of(added.replaced_run_id);
+}
+
 // Under another delimiter its numbers may have decimal commas, which must stay apart from ours.
 void append_section(Lines lines, const CsvTable& added, const TextSink& write) {
-  while (lines.next()) write(lines.text());
+  while (const auto line = lines.next()) {
+    if (line != Line::row || !is_replaced(lines, added)) write(lines.text());
+  }
   if (lines.header() != added.columns || !lines.has_commas()) write(csv_record(added.columns));
   for (const Strings& cells : added.rows) write(csv_record(cells));
 }
@@ -147,7 +158,7 @@ void merge_csv(std::istream& existing, const std::string& name, const CsvTable& 
     if (line == Line::header) {
       if (places.empty()) write(csv_record(columns.names()));
       places = columns.place(lines.header());
-    } else {
+    } else if (line == Line::note || !is_replaced(lines, added)) {
       write(line == Line::note ? lines.text() : columns.record(lines.cells(), places));
     }
   }

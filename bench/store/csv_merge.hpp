@@ -14,6 +14,7 @@ namespace flopcheck {
 struct CsvTable {
   Strings columns;
   std::vector<Strings> rows;
+  std::string replaced_run_id;  // The rows that an earlier save of this run has left are dropped.
 };
 
 // Writes one header, the existing rows and then the added ones. No column is dropped, and the

@@ -18,6 +18,10 @@ constexpr FindingKind measured_kinds[] = {
      "A kernel's output differs from the reference by more than rounding.",
      "do not trust this device: try another driver version, undo any overclock, and test its "
      "memory"},
+    {"bad-memory", Effect::fail, nullptr, "wrong",
+     "In a burn, a pattern that was written to a device's memory came back changed.",
+     "undo any overclock of the memory, and check its cooling; if it recurs, replace the card, or "
+     "on the host test the RAM with memtest86+"},
     {"no-work", Effect::fail, nullptr, "", "Launches report success and write nothing.",
      "look for resets of the device in `sudo dmesg`, and try another version of the driver"},
     {"driver-crash", Effect::fail, nullptr, "crash",

@@ -17,10 +17,12 @@ struct FaultKind {
   Outcome outcome;
   std::string_view code;
   std::string_view summary;
+  bool of_memory_test = false;
 };
 
 constexpr FaultKind fault_kinds[] = {
     {Outcome::wrong_result, "wrong-result", "gives wrong results"},
+    {Outcome::wrong_result, "bad-memory", "has faulty memory", true},
     {Outcome::no_work, "no-work", "reports success and does no work"},
     {Outcome::crashed, "driver-crash", "crashes"},
     {Outcome::timeout, "driver-hang", "hangs"},
@@ -91,7 +93,11 @@ class DeviceJudge {
   }
 
   void judge_fault(const FaultKind& kind) {
-    const auto failed = [&](const Result& result) { return result.outcome == kind.outcome; };
+    const auto failed = [&](const Result& result) {
+      const bool bad_memory =
+          result.what.workload == memory_test_name && result.outcome == Outcome::wrong_result;
+      return result.outcome == kind.outcome && bad_memory == kind.of_memory_test;
+    };
     auto first = std::ranges::find_if(
         run_.results, [&](const Result& result) { return failed(result) && !result.given_up; });
     if (first == run_.results.end()) first = std::ranges::find_if(run_.results, failed);
@@ -101,6 +107,7 @@ class DeviceJudge {
           run_.device.driver_key + ": " + first->detail);
       return;
     }
+    if (kind.of_memory_test) return add(kind.code, kind.summary, first->detail, failed);
     add(kind.code, kind.summary,
         fmt::format("{} of {}; at {}, {}", std::ranges::count_if(run_.results, failed),
                     counted(run_.results.size(), "case"), row_name(*first), first->detail),

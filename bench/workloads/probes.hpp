@@ -1,4 +1,4 @@
-// The probes. Each has one size, and computes small whole numbers that must come out exactly.
+// The probes. Each has one size, and computes numbers that must come out exactly.
 #pragma once
 
 #include "bench/workloads/workload.hpp"

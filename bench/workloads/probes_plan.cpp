@@ -21,6 +21,8 @@ constexpr int64_t tiled_chains = 16;
 constexpr int64_t library_chains = 12;
 constexpr int64_t library_vector_bytes = 64;
 
+constexpr double last_bit_of_one = 0x1p-23;
+
 // The reals that a group works on side by side.
 int64_t lanes_of(const Schedule& schedule) {
   return schedule.family == "packed" ? parameter(schedule, "VECTOR_WIDTH") : group_size(schedule);
@@ -88,18 +90,22 @@ Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
   const int64_t rows = part / row;
   const auto shift = [](int64_t power) { return std::countr_zero(static_cast<uint64_t>(power)); };
 
+  // Each sum takes turns between a value just over 1 and -1. It then stays exact to the last bit of
+  // a float, so that no bit of any value can change unnoticed.
+  const int sign_shift = together == 1 ? shift(row) : 0;
   Plan plan;
   const Argument values =
       plan.add(Role::input, count,
-               fill_with([group = shift(part), line = shift(row), lane = shift(together),
-                          lanes](int64_t at) {
-                 return static_cast<double>((at >> line & 7) +
-                                            (((at >> group) + (at >> lane & (lanes - 1))) & 7) + 1);
+               fill_with([group = shift(part), line = shift(row), lane = shift(together), lanes,
+                          sign_shift](int64_t at) {
+                 const int64_t own = ((at >> group) + (at >> lane & (lanes - 1))) & 7;
+                 const auto excess = static_cast<double>((at >> (line + 1) & 3) + own + 1);
+                 return (at >> sign_shift & 1) == 0 ? 1 + excess * last_bit_of_one : -1;
                }));
   const Argument sums =
       plan.add(Role::output, count / part * lanes, fill_with([=](int64_t at) {
-                 const int64_t own = (at / lanes + at % lanes) & 7;
-                 return static_cast<double>(together * rows) * (4.5 + static_cast<double>(own));
+                 const auto own = static_cast<double>((at / lanes + at % lanes) & 7);
+                 return 0.5 * static_cast<double>(together * rows) * (2.5 + own) * last_bit_of_one;
                }));
   plan.launches = {{"memory_" + schedule.family, {number(rows), values, sums}, count / part}};
   plan.split = fmt::format("groups={}", count / part);

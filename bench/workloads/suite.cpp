@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "bench/base/errors.hpp"
+#include "bench/model/burn.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -115,6 +116,15 @@ Suite doctor_suite() {
   suite.fits_probes = true;
   suite.reads_every_case = false;
   suite.gpu_slice_s = usual_slice_s / 2;
+  return suite;
+}
+
+Suite burn_suite() {
+  Suite suite = doctor_suite();
+  suite.name = burn_suite_name;
+  suite.cases = {{smallest_case()}};
+  suite.runs_checks = false;
+  suite.places_cpus = true;
   return suite;
 }
 

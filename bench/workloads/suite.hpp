@@ -51,6 +51,8 @@ Strings suite_names();
 Suite suite_named(std::string_view name);
 // The least that shows each device at work.
 Suite doctor_suite();
+// What shows that a device is fit for a burn.
+Suite burn_suite();
 // The user's own cases, each once.
 Suite custom_suite(const std::vector<Case>& cases);
 

@@ -1,5 +1,5 @@
 // Preloaded, it makes a real OpenCL driver slower by SLOWDOWN percent of its speed: waits take that
-// much longer, and the device's clock agrees.
+// much longer, and the device's clock agrees. SLOWDOWN_AFTER_S puts it off for so long.
 #define CL_TARGET_OPENCL_VERSION 300
 #pragma GCC visibility push(default)
 #include <CL/cl.h>
@@ -12,7 +12,11 @@
 
 namespace {
 
+const double loaded_at_s = flopcheck::now_s();
+
 double stretch() {
+  const char* after_s = std::getenv("SLOWDOWN_AFTER_S");
+  if (after_s != nullptr && flopcheck::now_s() < loaded_at_s + std::atof(after_s)) return 1;
   const char* percent = std::getenv("SLOWDOWN");
   return 1 / (1 - (percent == nullptr ? 0 : std::atof(percent)) / 100);
 }

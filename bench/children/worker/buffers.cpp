@@ -1,5 +1,7 @@
 #include "bench/children/worker/buffers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -10,6 +12,7 @@ namespace flopcheck {
 namespace {
 
 constexpr int64_t copy_elements = 1 << 16;
+constexpr int64_t tested_elements = 1 << 18;
 // Large enough to hide a copy's overhead.
 constexpr int64_t max_timed_copy_bytes = 1 << 24;
 // A quiet NaN as a float, and twice over as a double.
@@ -25,9 +28,7 @@ Buffers::Buffers(const Plugin& plugin, FlopcheckSession* session, const Plan& pl
     : plugin_(plugin), plan_(plan) {
   for (const BufferPlan& own : plan.buffers) {
     const size_t index = held_.size();
-    FlopcheckBuffer* buffer = nullptr;
-    plugin_.check(plugin_->allocate(session, padded_elements(own) * plan.real_bytes, &buffer));
-    held_.emplace_back(buffer, plugin_->release_buffer);
+    held_.push_back(plugin_.allocate(session, padded_elements(own) * plan.real_bytes));
     if (own.role == Role::output) outputs_.push_back(index);
     for (int64_t at = 0; own.role == Role::input && at < own.elements; at += copy_elements)
       write(index, at, encode(own.fill, at, std::min(copy_elements, own.elements - at)));
@@ -106,6 +107,30 @@ double Buffers::time_copies(int64_t written, int64_t read) const {
   in_pieces(written, plugin_->write);
   in_pieces(read, plugin_->read);
   return now_s() - start_s;
+}
+
+void Buffers::require_free_bits() const {
+  const int64_t count = plan_.buffers.at(0).elements;
+  for (const uint32_t pattern : {0U, ~0U}) {
+    // All of it is written first, so that no cache can answer for the memory.
+    Words words;
+    for (int64_t at = 0; at < count; at += tested_elements) {
+      words.resize(std::min(tested_elements, count - at), pattern);
+      write(0, at, words);
+    }
+    for (int64_t at = 0; at < count; at += tested_elements) {
+      const Words got = read(0, at, std::min(tested_elements, count - at));
+      const auto wrong = std::ranges::find_if(got, [&](uint32_t word) { return word != pattern; });
+      if (wrong == got.end()) continue;
+      throw Failure(Outcome::wrong_result,
+                    fmt::format("byte {} of its buffer was given 0x{:08x}, and holds 0x{:08x}",
+                                (at + (wrong - got.begin())) * plan_.real_bytes, pattern, *wrong));
+    }
+  }
+}
+
+FlopcheckArgument Buffers::output() const {
+  return bind({{true, static_cast<int64_t>(outputs_.at(0))}}).front();
 }
 
 Buffers::Words Buffers::encode(const Fill& fill, int64_t offset, int64_t count) const {

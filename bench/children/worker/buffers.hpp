@@ -33,6 +33,12 @@ class Buffers {
   // Copies this many reals each way through the largest buffer, from ordinary host memory.
   double time_copies(int64_t written, int64_t read) const;
 
+  // Sets every bit of the first buffer to 0 and then to 1, and throws a Failure if one is stuck.
+  void require_free_bits() const;
+
+  // The first, without its guard band.
+  FlopcheckArgument output() const;
+
  private:
   // Reals as the device holds them.
   using Words = std::vector<uint32_t>;

@@ -4,8 +4,6 @@
 #include <thread>
 
 #include "bench/base/statistics.hpp"
-#include "bench/facts/host/gpu_sensors.hpp"
-#include "bench/facts/host/pci.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/probes.hpp"
@@ -59,19 +57,8 @@ void LoadedCase::load_portable(const Schedule& schedule) {
   const Plan plan = workload_of(what_).portable_plan(what_.shape, schedule, device_);
   load_buffers(plan);
   for (const Launch& launch : plan.launches) {
-    const std::vector<FlopcheckArgument> arguments = buffers_->bind(launch.arguments);
-    const FlopcheckKernel kernel{.struct_size = sizeof kernel,
-                                 .name = launch.kernel.c_str(),
-                                 .schedule = schedule.name.c_str(),
-                                 .parameters = schedule.parameters.c_str(),
-                                 .source = schedule.source,
-                                 .arguments = arguments.data(),
-                                 .argument_count = static_cast<uint32_t>(arguments.size()),
-                                 .group_count = static_cast<uint32_t>(launch.groups),
-                                 .group_size = group_size(schedule)};
-    FlopcheckStep* step = nullptr;
-    plugin_.check(plugin_->prepare_kernel(session_, &kernel, &step));
-    steps_.emplace_back(step, plugin_->release_step);
+    steps_.push_back(plugin_.prepare_kernel(session_, schedule, launch.kernel,
+                                            buffers_->bind(launch.arguments), launch.groups));
   }
   preparation_.schedule = copies_ ? "" : trim(schedule.name + " " + plan.split);
   preparation_.kernel_rev = kernel_rev(workload_of(what_), schedule);
@@ -134,24 +121,18 @@ Sample LoadedCase::measure(uint32_t repeats, bool sleeping, const std::vector<in
 }
 
 Properties LoadedCase::read_telemetry(uint32_t repeats, double after_s) {
-  const auto read = [this] {
-    Properties readings = plugin_.read_telemetry(session_);
-    readings.merge(read_pcie_path(device_.pci_address));
-    readings.merge(read_gpu_sensors(device_.pci_address));
-    return readings;
-  };
+  const OpenDevice device{plugin_, session_, device_};
   // The first reading also gets the library's start-up out of the way.
-  if (read().empty()) return {};
+  if (device.read_sensors().empty()) return {};
   // If the device is done before the reading, that would describe an idle one.
   for (const uint32_t launches : {repeats, 3 * repeats}) {
     const double start_s = now_s();
-    submit(launches);
+    plugin_.submit(session_, steps(), launches);
     std::this_thread::sleep_for(std::chrono::duration<double>(start_s + after_s - now_s()));
     uint32_t done = 0;
     plugin_.check(plugin_->poll(session_, &done));
-    Properties telemetry = read();
-    double device_s = NAN;
-    plugin_.check(plugin_->wait(session_, &device_s));
+    Properties telemetry = device.read_sensors();
+    plugin_.wait(session_);
     if (done == 0) return telemetry;
   }
   return {};
@@ -171,12 +152,11 @@ double LoadedCase::time_transfers() const {
   return std::min(buffers_->time_copies(written, read), buffers_->time_copies(written, read));
 }
 
-void LoadedCase::submit(uint32_t repeats) {
-  std::vector<FlopcheckStep*> steps;
+Steps LoadedCase::steps() const {
+  Steps steps;
   steps.reserve(steps_.size());
   for (const auto& step : steps_) steps.push_back(step.get());
-  plugin_.check(
-      plugin_->submit(session_, steps.data(), static_cast<uint32_t>(steps.size()), repeats));
+  return steps;
 }
 
 Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
@@ -189,12 +169,12 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   if (copies_) {
     for (uint32_t repeat = 0; repeat < repeats; ++repeat) buffers_->copy();
   } else {
-    submit(repeats);
+    plugin_.submit(session_, steps(), repeats);
     for (uint32_t done = sleeping ? 0 : 1; done == 0;) {
       plugin_.check(plugin_->poll(session_, &done));
       if (done == 0) std::this_thread::sleep_for(poll_interval);
     }
-    plugin_.check(plugin_->wait(session_, &device_s));
+    device_s = plugin_.wait(session_);
   }
   // A wait that returns early would otherwise give a right answer at an impossible rate.
   buffers_->touch_output();

@@ -37,8 +37,11 @@ class LoadedCase {
   // The seconds that one use's inputs and outputs take to copy. The inputs are lost.
   double time_transfers() const;
 
+  // Those of one launch.
+  Steps steps() const;
+  const Buffers& buffers() const { return buffers_.value(); }
+
  private:
-  void submit(uint32_t repeats);
   void load_buffers(const Plan& plan);
   void load_portable(const Schedule& schedule);
   void load_best_portable();

@@ -6,11 +6,44 @@
 #include <cstdlib>
 
 #include "bench/children/protocol.hpp"
-#include "bench/children/worker/loaded_case.hpp"
+#include "bench/children/worker/checked_load.hpp"
+#include "bench/children/worker/memory_tester.hpp"
 #include "bench/os/shared_library.hpp"
 
 namespace flopcheck {
 namespace {
+
+// Serves the requests of `burn`.
+class Burner {
+ public:
+  explicit Burner(OpenDevice device) : device_(std::move(device)) {}
+
+  Json handle(const std::string& op, const Json& request) {
+    if (op == "sensors") return device_.read_sensors();
+    if (op == "add_load") {
+      const std::string implementation = request.at("implementation");
+      loads_.erase(implementation);
+      const auto what = from_stored<Case>(request.at("case"));
+      return loads_.try_emplace(implementation, device_, tally_, what, implementation)
+          .first->second.about();
+    }
+    if (op == "burn")
+      return loads_.at(request.at("implementation"))
+          .run(request.at("seconds"), request.at("sensors"));
+    if (op == "add_memory") {
+      memory_.emplace(device_, tally_, request.at("bytes"));
+      return {};
+    }
+    if (op == "memory") return memory_.value().run(request.at("seconds"));
+    throw Failure(Outcome::error, "the worker knows no request '" + op + "'");
+  }
+
+ private:
+  OpenDevice device_;
+  Tally tally_{device_};
+  std::map<std::string, CheckedLoad> loads_;  // By implementation.
+  std::optional<MemoryTester> memory_;
+};
 
 class Worker {
  public:
@@ -31,7 +64,10 @@ class Worker {
     FlopcheckSession* session = session_.value().get();
     if (op == "check") {
       const CheckResult result = plugin.run_check(session, request.at("name"));
-      if (std::isfinite(result.value) && result.value > 0) return result;
+      // The pairs of a peer copy may all have failed, and its readings then say how.
+      if (std::isfinite(result.value) &&
+          (result.value > 0 || request.at("name") == peer_check_name))
+        return result;
       throw Failure(Outcome::error, "the check gave a value that is not a number above 0");
     }
     if (op == "state") return plugin.read_telemetry(session);
@@ -52,7 +88,12 @@ class Worker {
     if (op == "measure")
       return case_.value().measure(request.at("repeats"), request.at("sleeping"),
                                    request.at("cpus"));
-    throw Failure(Outcome::error, "the worker knows no request '" + op + "'");
+    if (op == "stuck_bits") {
+      case_.value().buffers().require_free_bits();
+      return {};
+    }
+    if (!burner_) burner_.emplace(OpenDevice{plugin, session, device_});
+    return burner_->handle(op, request);
   }
 
  private:
@@ -60,6 +101,7 @@ class Worker {
   std::optional<Held<FlopcheckSession>> session_;
   DeviceClaims device_;
   std::optional<LoadedCase> case_;
+  std::optional<Burner> burner_;
 };
 
 }  // namespace

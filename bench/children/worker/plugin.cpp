@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstring>
+#include "bench/facts/host/gpu_sensors.hpp"
+#include "bench/facts/host/pci.hpp"
 #include "bench/os/shared_library.hpp"
 
 namespace flopcheck {
@@ -124,6 +127,40 @@ Held<FlopcheckSession> Plugin::open(const std::string& driver_key, uint32_t inde
   return {session, table_.close};
 }
 
+Held<FlopcheckBuffer> Plugin::allocate(FlopcheckSession* session, uint64_t bytes) const {
+  FlopcheckBuffer* buffer = nullptr;
+  check(table_.allocate(session, bytes, &buffer));
+  return {buffer, table_.release_buffer};
+}
+
+Held<FlopcheckStep> Plugin::prepare_kernel(FlopcheckSession* session, const Schedule& schedule,
+                                           const std::string& name,
+                                           const std::vector<FlopcheckArgument>& arguments,
+                                           int64_t groups) const {
+  const FlopcheckKernel kernel{.struct_size = sizeof kernel,
+                               .name = name.c_str(),
+                               .schedule = schedule.name.c_str(),
+                               .parameters = schedule.parameters.c_str(),
+                               .source = schedule.source,
+                               .arguments = arguments.data(),
+                               .argument_count = static_cast<uint32_t>(arguments.size()),
+                               .group_count = static_cast<uint32_t>(groups),
+                               .group_size = group_size(schedule)};
+  FlopcheckStep* step = nullptr;
+  check(table_.prepare_kernel(session, &kernel, &step));
+  return {step, table_.release_step};
+}
+
+void Plugin::submit(FlopcheckSession* session, const Steps& steps, uint32_t repeats) const {
+  check(table_.submit(session, steps.data(), static_cast<uint32_t>(steps.size()), repeats));
+}
+
+double Plugin::wait(FlopcheckSession* session) const {
+  double device_s = NAN;
+  check(table_.wait(session, &device_s));
+  return device_s;
+}
+
 Offers Plugin::offers() const {
   return {split(table_.libraries, " "), split(text_of(table_.standard_libraries), " "),
           table_.run_check == nullptr ? Strings() : split(text_of(table_.checks), " ")};
@@ -143,6 +180,13 @@ Properties Plugin::read_telemetry(FlopcheckSession* session) const {
   Pairs pairs;
   check(table_.read_telemetry(session, collect_pair, &pairs));
   return {pairs.begin(), pairs.end()};
+}
+
+Properties OpenDevice::read_sensors() const {
+  Properties readings = plugin.read_telemetry(session);
+  readings.merge(read_pcie_path(claims.pci_address));
+  readings.merge(read_gpu_sensors(claims.pci_address));
+  return readings;
 }
 
 }  // namespace flopcheck

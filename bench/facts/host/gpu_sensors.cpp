@@ -49,7 +49,7 @@ class Sensors {
     if (limit > 0 && power >= capped_power_share * *limit)
       readings_["throttle_reasons"] = "power-cap";
     add("memory_clock_mhz", monitored({"freq2_input"}), 1e-6);
-    add("temperature_c", monitored({"temp1_input", "temp2_input"}), 1e-3);
+    add_temperature();
     return readings_;
   }
 
@@ -65,7 +65,7 @@ class Sensors {
     }
     add("power_w", energy_per_second(), 1e-6);
     add("power_limit_w", monitored({"power1_max", "power2_max"}), 1e-6);
-    add("temperature_c", monitored({"temp1_input", "temp2_input"}), 1e-3);
+    add_temperature();
     return readings_;
   }
 
@@ -76,6 +76,12 @@ class Sensors {
       if (const auto value = read_number(monitor_ + "/" + name)) return value;
     }
     return std::nullopt;
+  }
+
+  void add_temperature() {
+    const std::string sensor = monitored({"temp1_input"}) ? "temp1" : "temp2";
+    add("temperature_c", monitored({sensor + "_input"}), 1e-3);
+    add("temperature_limit_c", monitored({sensor + "_crit"}), 1e-3);
   }
 
   double energy_per_second() const {

@@ -6,6 +6,7 @@
 
 #include "bench/base/time.hpp"
 #include "bench/report/fleet_and_history.hpp"
+#include "bench/report/html/burn_charts.hpp"
 #include "bench/report/html/charts.hpp"
 #include "bench/report/html/side_by_side.hpp"
 #include "bench/report/markup.hpp"
@@ -103,6 +104,8 @@ class PageWriter {
 
   void host(const HostDetail& detail, const std::string& lead) {
     const Run& run = detail.run;
+    section(lead + "Burn", "A dashed line marks wrong launches or throttling.", run.devices,
+            burn_charts, "");
     section(lead + "Side by side",
             "Every device and library on each case. Further right is faster.", std::span(&run, 1),
             side_by_side_chart, "");

@@ -34,6 +34,19 @@ void take_words_of_first_release(const std::string& detail, Finding& finding) {
   finding.fix = part(fix + 7, detail.size() - (detail.ends_with('.') ? 1 : 0));
 }
 
+// What the plots need.
+Burn burn_in(const Extra& object) {
+  Burn burn;
+  for (const Extra& point : list_in(object, "points")) {
+    const auto value = [&](const char* name) { return number_in(point, name).value_or(0); };
+    burn.points.push_back({value("time_s"), value("gflops"), value("library_gflops"),
+                           value("clock_mhz"), value("power_w"), value("temperature_c"),
+                           value("wrong_launches"), value("ecc_errors"),
+                           texts_in(point, "throttle_reasons")});
+  }
+  return burn;
+}
+
 class RunBuilder {
  public:
   explicit RunBuilder(const std::string& file) : file_(file) {}
@@ -222,7 +235,9 @@ class RunBuilder {
         .transfer_s = number_in(extra, "transfer_s"),
         .telemetry = properties_in(extra, "telemetry"),
         .findings = split(cell(Column::findings), " "),
-        .confirmed = member_in(extra, "confirmed").IsTrue()};
+        .confirmed = member_in(extra, "confirmed").IsTrue(),
+        .together = text_in(extra, "measured") == "together"};
+    if (const Extra& burn = member_in(extra, "burn"); burn.IsObject()) device.burn = burn_in(burn);
     if (result.outcome == Outcome::ok) {
       const auto unit = enum_named<Unit>(word(Column::unit, "gflop/s"));
       if (!unit) refuse("its unit '" + word(Column::unit) + "' is not GFLOP/s, GB/s or us");

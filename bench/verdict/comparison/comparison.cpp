@@ -77,6 +77,8 @@ std::string reason_text(const SeriesChange& series) {
       return "flopcheck's kernels changed";
     case Reason::library_changed:
       return "another version of the library, at a similar speed";
+    case Reason::with_other_gpus:
+      return "it was measured beside other GPUs, and the baseline alone; use --serial";
     case Reason::fell:
       return "its speed fell during the run";
     case Reason::disturbed:

@@ -32,6 +32,7 @@ enum class Reason {
   kernels_changed,
   library_changed,
   fell,
+  with_other_gpus,
   disturbed,
   reference_changed,
   native,

@@ -71,6 +71,7 @@ void add_kernel_differences(const DeviceRun& before, const DeviceRun& after,
     const Result* old = found->second;
     add(result.implementation == portable ? "kernels" : "library " + result.implementation,
         old->preparation.kernel_rev, result.preparation.kernel_rev);
+    add("measured", measured_text(*old), measured_text(result));
     add("schedule", old->preparation.schedule, result.preparation.schedule);
   }
 }

@@ -10,6 +10,9 @@ namespace {
 // A prediction is rough, so a case that was not tried counts only if it has lost this much.
 constexpr double max_predicted_share = 0.5;
 
+// Cards that share power and cooling may lose some of their clock, and no more than this.
+constexpr double least_share_beside_other_gpus = 0.75;
+
 struct Rows {
   const Result* any = nullptr;
   std::vector<const Result*> before;  // Those that were ok.
@@ -103,6 +106,10 @@ void qualify(const DeviceRun& device, const std::vector<SpeedPair>& pairs, bool 
     if (series->change != Change::slower && !is_probe(after->what) &&
         contains(fallen, after->implementation)) {
       set_change(*series, Change::inconclusive, Reason::fell);
+      series->suspect = true;
+    } else if (series->change == Change::slower && after->together && !before.front()->together &&
+               series->ratio && series->ratio->value > least_share_beside_other_gpus) {
+      set_change(*series, Change::inconclusive, Reason::with_other_gpus);
       series->suspect = true;
     } else if (series->change == Change::same && after->implementation != portable && !of_try &&
                before.front()->preparation.kernel_rev != after->preparation.kernel_rev) {

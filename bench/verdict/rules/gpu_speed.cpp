@@ -5,6 +5,7 @@
 #include "bench/facts/nvidia/models.hpp"
 #include "bench/facts/rating.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/burn_signs.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/rated_share.hpp"
 #include "bench/verdict/rules/slow_device.hpp"
@@ -31,9 +32,6 @@ constexpr double min_share_of_twin = 0.8;
 constexpr double max_share_of_rating = 2;
 // A launch may cost this much beyond its work. A probe that is shorter still shows nothing.
 constexpr double launch_overhead_s = 1e-5;
-// Error correction takes up to an eighth of a card's memory.
-constexpr double min_memory_size_of_twin = 0.85;
-constexpr double min_clock_of_twin = 0.92;
 
 // The share of `rated` that the overhead of its launches leaves to a probe of this much work. Two
 // suites fit their probes to the card.
@@ -100,15 +98,12 @@ Rates memory_rates(const DeviceRun& device, const DeviceRun& twin, const Run& ru
   return {"the memory probe", memory->first.rate, memory->second.rate, "GB/s"};
 }
 
-// One name can cover cards with different memory. AMD's driver names only the chip, which models
-// with different units and clocks share.
-bool are_twins(const Device& one, const Device& other) {
-  const auto [less, more] = std::minmax(one.memory_bytes, other.memory_bytes);
-  const auto [slower, faster] = std::minmax(one.clock_khz, other.clock_khz);
-  return (one.driver != "amd" || slower >= min_clock_of_twin * faster) &&
-         one.backend == other.backend && one.driver == other.driver && one.name == other.name &&
-         one.compute_units == other.compute_units &&
-         static_cast<double>(less) >= min_memory_size_of_twin * static_cast<double>(more);
+Rates burn_rates(const DeviceRun& device, const DeviceRun& twin, const Run& /*run*/) {
+  const bool library =
+      sustained_gflops(device, "cublas") > 0 && sustained_gflops(twin, "cublas") > 0;
+  const std::string implementation = library ? "cublas" : portable;
+  return {"sustained GEMM", sustained_gflops(device, implementation),
+          sustained_gflops(twin, implementation)};
 }
 
 std::string setting_behind_twin(const DeviceRun& device, const DeviceRun& twin) {
@@ -128,7 +123,7 @@ Diagnoses slower_twin(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
     if (!is_working_gpu(device)) continue;
-    for (const auto rates_of : {compute_rates, memory_rates}) {
+    for (const auto rates_of : {burn_rates, compute_rates, memory_rates}) {
       const auto lead = [&](const DeviceRun& other) {
         const Rates rates = rates_of(device, other, run);
         return rates.own > 0 ? rates.other / rates.own : 0;

@@ -5,6 +5,7 @@
 #include "bench/facts/nvidia/cuda_errors.hpp"
 #include "bench/facts/vendors.hpp"
 #include "bench/verdict/backend_findings.hpp"
+#include "bench/verdict/burn_signs.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
@@ -130,6 +131,10 @@ bool loads_card(const DeviceRun& device, const Result& row) {
 Diagnoses throttled(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
+    if (const auto in_burn = throttling_in_burn(device)) {
+      found.push_back(*in_burn);
+      continue;
+    }
     const Result* row = largest_row_with(device, "clock_mhz");
     if (row == nullptr || reading(*row, "max_clock_mhz") <= 0) continue;
     const double share = reading(*row, "clock_mhz") / reading(*row, "max_clock_mhz");
@@ -178,7 +183,7 @@ constexpr FindingKind hardware_table[] = {
     {"gpu-throttled", Effect::fail, throttled, "slow",
      "Under load, heat or a power brake holds a GPU's clock down, or a limit keeps it under a "
      "quarter of the highest, or it is under half for no given reason. It is a `warn` unless the "
-     "hardware itself has cut the clock to under half.",
+     "hardware itself has cut the clock to under half or, in a burn, at all.",
      "check the cooling, the power supply and its cables, and that the chassis supports the card"},
 };
 

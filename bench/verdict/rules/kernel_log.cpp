@@ -167,12 +167,41 @@ Diagnoses program_errors(const Run& run) {
   return found;
 }
 
+Diagnoses errors_in_burn(const Run& run) {
+  Diagnoses found;
+  for (const DeviceRun& device : run.devices) {
+    Strings texts;
+    bool grave = false;
+    for (const KernelEvent& event :
+         device.burn ? device.burn->new_events : std::vector<KernelEvent>()) {
+      texts.push_back(event_text(event));
+      const Blame blame = meaning_of(event).blame;
+      // Our own kernels cause none, so only another program could be to blame.
+      grave = grave || blame == Blame::hardware ||
+              (blame != Blame::corrected && blame != Blame::unknown && !device.burn->shared);
+    }
+    if (texts.empty()) continue;
+    found.push_back({.subject = device.device.id,
+                     .summary = "the kernel logged errors of " + device_label(device.device) +
+                                " during the burn",
+                     .evidence = join(texts, "; "),
+                     .effect = unless(grave, Effect::warn)});
+  }
+  return found;
+}
+
 constexpr FindingKind kernel_log_table[] = {
     {"gpu-off-bus", Effect::fail, off_bus, "off-bus 100 999 no-gpu",
      "A card no longer answers on PCIe. It is a `warn` if it has gone from the bus altogether, as "
      "an unplugged one has.",
      "turn the machine off and on; if it recurs, check the power supply and its cables, the card's "
      "seating and cooling, and the board's firmware"},
+    {"new-kernel-errors", Effect::fail, errors_in_burn, "",
+     "The kernel logged an Xid, a hang or a reset of a card during a burn. It is a `warn` if the "
+     "card corrected it, "
+     "if flopcheck does not know it, or if another program may have caused it.",
+     "read the lines in `sudo dmesg`; undo any overclock, check the power supply and the cooling, "
+     "and burn again"},
     {"gpu-hardware-errors", Effect::warn, hardware_errors, "xid",
      "The kernel has logged a fault of a card's hardware or firmware. It is a `fail` if the card "
      "does not work now, and a `note` if the card corrected it.",

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <map>
 
 #include "bench/facts/nvidia/models.hpp"
 #include "bench/facts/vendors.hpp"
@@ -14,6 +15,9 @@ namespace {
 // Laptops and boards of the previous generation give a card half of its lanes, half of its speed,
 // or both, by design.
 constexpr double poor_link_share = 0.25;
+
+// A link with half of its lanes reaches a little over half.
+constexpr double slow_pair_share = 0.4;
 
 struct LinkReading {
   double gt_s, width, max_gt_s, max_width;
@@ -112,11 +116,52 @@ Diagnoses nvlink_down(const Run& run) {
   return found;
 }
 
+Diagnoses slow_peer_copies(const Run& run) {
+  struct Pair {
+    const Device* from;
+    std::string to;
+    double gb_s;
+  };
+  std::map<std::string, std::vector<Pair>> by_link;
+  for (const DeviceRun& device : run.devices) {
+    const Result* row = find_result(device, {peer_check_name, {}, Precision::none}, plugin_check);
+    for (const auto& [name, link] : row == nullptr ? Properties() : row->telemetry) {
+      if (!name.starts_with(peer_link_key)) continue;
+      const std::string to = name.substr(peer_link_key.size());
+      by_link[link].push_back({&device.device, to, reading(*row, peer_rate_key + to)});
+    }
+  }
+  Diagnoses found;
+  for (const auto& [link, pairs] : by_link) {
+    Numbers rates;
+    for (const Pair& pair : pairs) rates.push_back(pair.gb_s);
+    // One slow card of three is in four of the six pairs.
+    const double usual = quantile(rates, 0.9);
+    Strings slow;
+    for (const Pair& pair : pairs) {
+      if (pair.gb_s < slow_pair_share * usual)
+        slow.push_back(fmt::format("{} to {} at {} GB/s", pair.from->pci_address, pair.to,
+                                   number_text(pair.gb_s)));
+    }
+    if (slow.empty()) continue;
+    found.push_back({pairs.front().from->backend,
+                     "copies between some GPUs are far slower than between others",
+                     fmt::format("{}; others with the same link ({}) reach {} GB/s",
+                                 some_of(slow, 6), link, number_text(usual))});
+  }
+  return found;
+}
+
 constexpr FindingKind link_table[] = {
     {"pcie-link-slow", Effect::warn, link_slow, "slow",
      "Under load, a link between a GPU and the CPU runs below the card's capability. It is a "
      "`note` from a quarter of it up.",
      "move the card to a slot that has its lanes from the CPU, and replace any riser"},
+    {"peer-copy-slow", Effect::warn, slow_peer_copies, "slow",
+     "A copy between two GPUs reaches under 40% of the speed of other pairs with the same kind of "
+     "link.",
+     "compare `nvidia-smi topo -m` with the machine's manual, and check those cards' slots, risers "
+     "and bridges"},
     {"nvlink-down", Effect::warn, nvlink_down, "slow",
      "Some of a GPU's NVLinks are down. It is a `note` if the board may leave them unused.",
      "reset the GPUs or reboot; if it stays, reseat the bridge, or have the board checked"},

@@ -6,6 +6,7 @@
 
 #include "bench/facts/identity.hpp"
 #include "bench/facts/opencl/listing.hpp"
+#include "bench/verdict/burn_signs.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
 #include "bench/verdict/fall.hpp"
@@ -91,20 +92,28 @@ Diagnoses slower_library(const Run& run) {
   return found;
 }
 
+// A burn's rounds are its points, which are equally long.
+std::string fall_time_text(const Burn& burn, const Fall& fall) {
+  return fmt::format("{:.0f} s", burn.points.back().time_s * static_cast<double>(fall.rounds) /
+                                     static_cast<double>(burn.points.size()));
+}
+
 Diagnosis fallen(const Run& run, const DeviceRun& device, const Fall& fall) {
   Strings cases;
   for (const RowFall& one : fall.rows) {
     if (one.rounds > 0) cases.push_back(case_text(one.row->what));
   }
-  const std::string doubt = fall.drifts ? "a shared or a hot CPU can do this"
-                            : fall.rounds < lasting_rounds
-                                ? "the run ended too soon to show that it lasts"
-                            : computes_on_cpu(device) ? ""
-                                                      : doubt_about_sharing(device, run);
+  const std::string doubt =
+      fall.drifts                    ? "a shared or a hot CPU can do this"
+      : fall.rounds < lasting_rounds ? "the run ended too soon to show that it lasts"
+      : computes_on_cpu(device)      ? ""
+      : device.burn                  ? (device.burn->shared ? "another process was using it" : "")
+                                     : doubt_about_sharing(device, run);
   const std::string library = fall.implementation == portable ? "" : " with " + fall.implementation;
   Diagnosis found = slow_device(
       device, fmt::format("{} fell to {:.2f}x of its speed during the run", library, fall.ratio),
-      fmt::format("it stayed slow for the last {} of {}", counted(fall.rounds, "round"),
+      fmt::format("it stayed slow for the last {} of {}",
+                  device.burn ? fall_time_text(*device.burn, fall) : counted(fall.rounds, "round"),
                   some_of(cases, 3)),
       doubt);
   found.effect = fall.drifts                                       ? Effect::warn
@@ -116,7 +125,12 @@ Diagnosis fallen(const Run& run, const DeviceRun& device, const Fall& fall) {
 Diagnoses fallen_speed(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
-    const std::vector<Fall> falls = falls_of(device);
+    std::vector<Fall> falls = falls_of(device);
+    // A burn has many short rounds, and any may be the last.
+    std::erase_if(falls, [&](const Fall& fall) {
+      return device.burn &&
+             (fall.rounds < lasting_rounds || settled_at_power_limit(*device.burn, fall));
+    });
     // One finding for a device: that of its deepest fall, among those that are not the machine's.
     const auto worst = std::ranges::min_element(falls, {}, [](const Fall& fall) {
       return std::tuple(fall.rounds == 0, fall.drifts, fall.ratio);

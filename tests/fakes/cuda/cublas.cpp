@@ -153,7 +153,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a
                                [=, scale = *scale, keep = *keep] {
                                  multiply(left, right, as_tf32, scale, keep, output);
                                },
-                               {address_of(a), address_of(b), address_of(c)}});
+                               {address_of(a), address_of(b), address_of(c)},
+                               address_of(c)});
     };
     wide ? enqueue_as(static_cast<const double*>(alpha), static_cast<const double*>(beta))
          : enqueue_as(static_cast<const float*>(alpha), static_cast<const float*>(beta));

@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -35,6 +36,8 @@ struct Work {
   double operations;
   std::function<void()> execute;
   std::vector<CUdeviceptr> pointers;  // It may touch an allocation from these addresses on.
+  CUdeviceptr product = 0;            // A GEMM's output.
+  bool repeats = true;                // Its effect is worth keeping for the next time.
 };
 using SharedWork = std::shared_ptr<const Work>;
 
@@ -83,7 +86,8 @@ struct CUctx_st {
   int device = 0;
   int references = 0;
   unsigned flags = 0;
-  bool reaches_peer = false;
+  std::set<CUcontext> peers;
+  uint64_t products = 0;
   CUresult sticky = CUDA_SUCCESS;
   double busy_until_s = 0;
   uint64_t marks = 0;
@@ -129,6 +133,8 @@ CUresult call_in_context(const char* name, const Body& body) {
     require(current != nullptr, CUDA_ERROR_INVALID_CONTEXT);
     require(current->references > 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
     require(current->sticky == CUDA_SUCCESS, current->sticky);
+    require(!has_come(current->device, "FAKE_CUDA_LOST_AFTER_S"), CUDA_ERROR_LAUNCH_FAILED);
+    while (has_come(current->device, "FAKE_CUDA_HANG_AFTER_S")) pause();
     body();
   });
 }

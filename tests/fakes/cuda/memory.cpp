@@ -12,6 +12,7 @@ namespace {
 // No host address is this high, so a program that follows a device pointer crashes.
 CUdeviceptr next_address = CUdeviceptr{1} << 62U;
 constexpr size_t gap_bytes = 1 << 20;
+constexpr double peer_bytes_per_s = 5e10;
 
 size_t room_in(CUcontext context) {
   const double free_mib = setting_for(context->device, "FAKE_CUDA_FREE_MIB", default_free_mib());
@@ -71,7 +72,13 @@ char* touch(CUcontext context, CUdeviceptr address, size_t bytes, Access access)
   auto& [start, allocation] = holder_of(context, address, bytes, CUDA_ERROR_ILLEGAL_ADDRESS);
   ++(access == Access::read ? allocation.reads : allocation.writes);
   char* memory = allocation.bytes.data() + (address - start);
-  if (access == Access::write) context->stores.emplace_back(memory, bytes);
+  if (access == Access::read) return memory;
+  std::vector<std::span<char>>& stores = context->stores;
+  if (!stores.empty() && stores.back().data() + stores.back().size() == memory) {
+    stores.back() = {stores.back().data(), stores.back().size() + bytes};
+  } else {
+    stores.emplace_back(memory, bytes);
+  }
   return memory;
 }
 
@@ -160,7 +167,7 @@ CUresult cuDeviceCanAccessPeer(int* possible, CUdevice device, CUdevice peer) {
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags) {
   return call_in_context(__func__, [&] {
     require(flags == 0 && peer != current && peer->references > 0);
-    require(!std::exchange(current->reaches_peer, true), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
+    require(current->peers.insert(peer).second, CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
   });
 }
 
@@ -174,9 +181,28 @@ CUresult cuMemcpyPeer(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
       complete_all(context);
       catch_up(context);
     }
+    const auto is_named = [&](const char* name) {
+      return flopcheck::contains(
+          flopcheck::split(flopcheck::environment_text(name), ","),
+          std::to_string(from_context->device) + ">" + std::to_string(to_context->device));
+    };
+    const double done_s = flopcheck::now_s() + static_cast<double>(bytes) / peer_bytes_per_s *
+                                                   (is_named("FAKE_CUDA_SLOW_PEER") ? 5 : 1);
     // A broken direct path loses data and reports success.
-    const bool lossy = from_context->reaches_peer && setting("FAKE_CUDA_BAD_PEER", 0) != 0;
-    std::memcpy(touch(to_context, to, bytes, Access::write),
-                touch(from_context, from, bytes, Access::read), lossy ? bytes / 2 : bytes);
+    const bool lossy = from_context->peers.contains(to_context) &&
+                       (setting("FAKE_CUDA_BAD_PEER", 0) != 0 || is_named("FAKE_CUDA_BAD_PEER"));
+    // The same copy again takes only the imagined link's time.
+    static std::tuple<CUdeviceptr, CUdeviceptr, size_t, uint64_t, uint64_t> last;
+    const auto state = [&] {
+      return std::tuple(to, from, bytes, holder_of(to_context, to, bytes).second.writes,
+                        holder_of(from_context, from, bytes).second.writes);
+    };
+    if (last != state()) {
+      std::memcpy(touch(to_context, to, bytes, Access::write),
+                  touch(from_context, from, bytes, Access::read), lossy ? bytes / 2 : bytes);
+    }
+    last = state();
+    while (flopcheck::now_s() < done_s) {
+    }
   });
 }

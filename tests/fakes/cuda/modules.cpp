@@ -88,6 +88,7 @@ double operations_of(std::string_view kernel, const std::vector<uint64_t>& value
   static const double memory_speed = setting_for(current->device, "FAKE_CUDA_MEMORY_SPEED", 1);
   if (kernel == "fma_tiled") return 2 * 16 * threads * number(0);
   if (kernel == "memory_tiled") return 4 * 16 * threads * number(0) / memory_speed;
+  if (kernel.ends_with("_pattern")) return number(0) / 16;
   if (kernel == "gemm_tiled") return 2 * number(0) * number(1) * number(2);
   return kernel == "lstm_tiled" ? 8 * number(0) * number(2) * (number(1) + number(2)) : 0;
 }
@@ -103,11 +104,14 @@ Work bind(const CUfunc_st& function, unsigned blocks, unsigned threads, void** p
     if (parameter.wide) pointers.push_back(values.back());
     key += fmt::format(" {}", values.back());
   }
-  return {key, operations_of(function.name, values, 1.0 * blocks * threads) / function.speed,
+  return {key,
+          operations_of(function.name, values, 1.0 * blocks * threads) / function.speed,
           [=, context = current, kernel = function.kernel] {
             ptx::run_grid(context, *kernel, values, blocks, threads);
           },
-          pointers};
+          pointers,
+          function.name == "gemm_tiled" ? pointers.back() : 0,
+          !function.name.starts_with("compare_") && function.name != "write_pattern"};
 }
 
 }  // namespace

@@ -121,8 +121,11 @@ nvmlReturn_t nvmlDeviceGetRetiredPagesPendingStatus(nvmlDevice_t /*card*/,
 nvmlReturn_t nvmlDeviceGetClockInfo(nvmlDevice_t card, nvmlClockType_t type, unsigned* mhz) {
   return answer(__func__, mhz,
                 type == NVML_CLOCK_MEM ? 2600
-                : busy(card)           ? setting_for(card->index, "FAKE_CUDA_LOADED_MHZ", 1900)
-                                       : 300,
+                : busy(card)           ? setting_for(card->index, "FAKE_CUDA_LOADED_MHZ", 1900) /
+                                   (has_come(card->index, "FAKE_CUDA_FALL_AFTER_S")
+                                        ? setting("FAKE_CUDA_CLOCK_FALLS_BY", 1)
+                                        : 1)
+                             : 300,
                 type == NVML_CLOCK_MEM || type == NVML_CLOCK_SM);
 }
 
@@ -158,7 +161,23 @@ nvmlReturn_t nvmlDeviceGetCurrentClocksThrottleReasons(nvmlDevice_t card,
 
 nvmlReturn_t nvmlDeviceGetTemperature(nvmlDevice_t card, nvmlTemperatureSensors_t sensor,
                                       unsigned* degrees) {
-  return answer(__func__, degrees, 60 + card->index, sensor == NVML_TEMPERATURE_GPU);
+  return answer(__func__, degrees,
+                has_come(card->index, "FAKE_CUDA_HOT_AFTER_S") ? setting("FAKE_CUDA_HOT_C", 92)
+                                                               : 60 + card->index,
+                sensor == NVML_TEMPERATURE_GPU);
+}
+
+nvmlReturn_t nvmlDeviceGetTemperatureThreshold(nvmlDevice_t /*card*/,
+                                               nvmlTemperatureThresholds_t which,
+                                               unsigned* degrees) {
+  return answer(__func__, degrees, 92, which == NVML_TEMPERATURE_THRESHOLD_SLOWDOWN);
+}
+
+// Each four cards share a switch.
+nvmlReturn_t nvmlDeviceGetTopologyCommonAncestor(nvmlDevice_t one, nvmlDevice_t other,
+                                                 nvmlGpuTopologyLevel_t* level) {
+  return answer(__func__, level,
+                one->index / 4 == other->index / 4 ? NVML_TOPOLOGY_SINGLE : NVML_TOPOLOGY_SYSTEM);
 }
 
 nvmlReturn_t nvmlDeviceGetCurrPcieLinkGeneration(nvmlDevice_t card, unsigned* generation) {
@@ -183,11 +202,12 @@ nvmlReturn_t nvmlDeviceGetEccMode(nvmlDevice_t /*card*/, nvmlEnableState_t* now,
   return answer(__func__, now, NVML_FEATURE_ENABLED);
 }
 
-nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t /*card*/, nvmlMemoryErrorType_t type,
+nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t card, nvmlMemoryErrorType_t type,
                                          nvmlEccCounterType_t counter, unsigned long long* count) {
   return answer(__func__, count,
                 type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED && counter == NVML_VOLATILE_ECC
-                    ? setting("FAKE_CUDA_ECC_ERRORS", 0)
+                    ? setting("FAKE_CUDA_ECC_ERRORS", 0) +
+                          (has_come(card->index, "FAKE_CUDA_ECC_AFTER_S") ? 1 : 0)
                     : 7);
 }
 

@@ -9,6 +9,9 @@
 namespace fake {
 namespace {
 
+constexpr size_t least_stuck_bytes = 4 << 20;
+constexpr size_t stuck_offset = 0x123450;
+
 bool unchanged(const Versions& versions) {
   return std::ranges::all_of(versions,
                              [](const auto& then) { return then.first->writes == then.second; });
@@ -35,7 +38,7 @@ void execute(CUcontext context, const Work& work) {
   }
   context->stores.clear();
   work.execute();
-  if (work.key.empty()) return;
+  if (work.key.empty() || !work.repeats) return;
   Effect effect{.stores = context->stores};
   for (const auto& [allocation, writes] : before) {
     if (allocation->reads > 0) effect.inputs.emplace_back(allocation, writes);
@@ -44,6 +47,23 @@ void execute(CUcontext context, const Work& work) {
   for (const std::span<char> store : effect.stores)
     effect.stored.insert(effect.stored.end(), store.begin(), store.end());
   context->effects[work.key] = std::move(effect);
+}
+
+// What a faulty card does to the work that it has just run.
+void damage(CUcontext context, const Work& work) {
+  static const auto every =
+      static_cast<uint64_t>(setting_for(context->device, "FAKE_CUDA_WRONG_EVERY", 0));
+  if (every > 0 && work.product != 0 && ++context->products % every == 0)
+    *touch(context, work.product + 2, 1, Access::write) ^= 1;
+  static const auto bit = static_cast<int>(setting_for(context->device, "FAKE_CUDA_STUCK_BIT", -1));
+  if (bit < 0) return;
+  std::vector<char>& bytes = std::ranges::max_element(context->memory, {}, [](const auto& entry) {
+                               return entry.second.bytes.size();
+                             })->second.bytes;
+  if (bytes.size() < least_stuck_bytes) return;
+  char& byte = bytes[stuck_offset + bit / 8];
+  const int mask = 1 << bit % 8;
+  byte = static_cast<char>(setting("FAKE_CUDA_STUCK_AT", 1) == 0 ? byte & ~mask : byte | mask);
 }
 
 // Kernels wait until their results are read, which keeps the emulation out of the timed slices.
@@ -91,7 +111,10 @@ void complete_all(CUcontext context) {
 
 void catch_up(CUcontext context) {
   try {
-    for (const SharedWork& work : std::exchange(context->owed, {})) execute(context, *work);
+    for (const SharedWork& work : std::exchange(context->owed, {})) {
+      execute(context, *work);
+      damage(context, *work);
+    }
   } catch (const Refusal& fault) {
     context->sticky = fault.code;
   }

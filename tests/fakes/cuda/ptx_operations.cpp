@@ -1,4 +1,5 @@
 // What each form of instruction does, as NVIDIA's PTX manual defines it.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -89,6 +90,16 @@ void transfer(const Instruction& instruction, const Warp& warp, Mask threads) {
   const Address* bases = lanes<Address>(instruction, warp, loads ? count : 0);
   std::array<Value*, count> registers{};
   for (size_t i = 0; i < count; ++i) registers[i] = lanes<Value>(instruction, warp, i + !loads);
+  // Most of a memory test is whole warps at consecutive addresses.
+  if (space == Space::global && count == 1 && threads == whole_warp && bases[0] % bytes == 0 &&
+      instruction.offset % bytes == 0 &&
+      std::adjacent_find(bases, bases + warp_size, [](Address one, Address next) {
+        return next != one + bytes;
+      }) == bases + warp_size) {
+    void* memory = touch(warp.context, bases[0] + instruction.offset, warp_size * bytes, access);
+    std::memcpy(loads ? registers[0] : memory, loads ? memory : registers[0], warp_size * bytes);
+    return;
+  }
   for_threads(threads, [&](int lane) {
     const u64 address = static_cast<Address>(bases[lane] + instruction.offset);
     require(address % bytes == 0, CUDA_ERROR_MISALIGNED_ADDRESS);

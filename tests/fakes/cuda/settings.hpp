@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bench/base/text.hpp"
+#include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
 
 namespace fake {
@@ -52,6 +53,14 @@ inline double default_free_mib() {
 inline double setting_for(int card, const char* name, double otherwise) {
   const auto values = flopcheck::split(flopcheck::environment_text(name), ",");
   return values.empty() ? otherwise : std::stod(values[std::min<size_t>(card, values.size() - 1)]);
+}
+
+inline const double loaded_at_s = flopcheck::now_s();
+
+// The process has had the driver for as many seconds as this card's entry says. 0 means never.
+inline bool has_come(int card, const char* name) {
+  const double after_s = std::getenv(name) == nullptr ? 0 : setting_for(card, name, 0);
+  return after_s > 0 && flopcheck::now_s() > loaded_at_s + after_s;
 }
 
 // The cards that CUDA shows, by ordinal. NVML shows them all. This follows NVIDIA's guide and

@@ -1,0 +1,108 @@
+#include "bench/measure/burn/burn.hpp"
+#include "bench/app/commands.hpp"
+#include "bench/app/examination.hpp"
+#include "bench/app/progress.hpp"
+#include "bench/app/recording.hpp"
+#include "bench/os/signals.hpp"
+#include "bench/report/burn_report.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr double default_burn_s = 300;
+// A burn may end with the machine's power. Saving a long file takes at most a tenth of the time.
+constexpr double save_interval_s = 3;
+constexpr double time_between_saves_over_saving = 10;
+
+// A filter that names a backend means its GPUs, and its other devices only if it has no GPU.
+bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
+                    const Filters& filters) {
+  const auto has_gpu = [&](const std::string& backend) {
+    return std::ranges::any_of(all, [&](const DeviceRun& other) {
+      return !computes_on_cpu(other) && (backend.empty() || other.device.backend == backend);
+    });
+  };
+  const Device& own = device.device;
+  return !computes_on_cpu(device) || !has_gpu("") ||
+         (contains(filters.backends, own.backend) && !has_gpu(own.backend)) ||
+         std::ranges::any_of(filters.devices,
+                             [&](const std::string& pattern) { return matches(own, pattern); });
+}
+
+// Each gets a short test, whether or not it is then loaded.
+std::vector<Target> burn_targets(const Inventory& inventory, const Filters& filters) {
+  std::vector<Target> targets = select_targets(inventory, filters);
+  drop_repeated_cards(targets, inventory, {});
+  return targets;
+}
+
+void add_new_events(const std::vector<KernelEvent>& before, Run& run) {
+  for (KernelEvent event : run.machine.kernel_log.value_or(std::vector<KernelEvent>())) {
+    const auto old = std::ranges::find_if(before, [&](const KernelEvent& one) {
+      return one.address == event.address && one.kind == event.kind && one.xid == event.xid;
+    });
+    if (old != before.end() && old->last_s >= event.last_s) continue;
+    // The oldest lines may have left the log meanwhile.
+    if (old != before.end()) event.lines = std::max(event.lines - old->lines, 1);
+    for (DeviceRun& device : run.devices) {
+      if (device.burn && !event.address.empty() && device.device.pci_address == event.address)
+        device.burn->new_events.push_back(event);
+    }
+  }
+}
+
+Measurements burn_and_save(const Arguments& arguments, const Examination& examination,
+                           const Run& run, double duration_s) {
+  LiveLines live;
+  double next_save_s = 0;
+  const auto watch = [&](const Measurements& so_far, std::optional<double> left_s) {
+    Strings lines;
+    for (const DeviceRun& device : so_far.devices) {
+      if (device.burn)
+        lines.push_back(
+            burn_status(device, left_s ? duration_text(*left_s) + " left" : "preparing"));
+    }
+    live.show(lines);
+    const double start_s = now_s();
+    if (start_s < next_save_s || !arguments.has("--csv")) return;
+    record_so_far(arguments, judge(with_measurements(run, so_far), examination.policy));
+    next_save_s =
+        start_s + std::max(save_interval_s, time_between_saves_over_saving * (now_s() - start_s));
+  };
+  const auto is_chosen = [&](const DeviceRun& device) {
+    return is_burn_wanted(device, run.devices, examination.filters);
+  };
+  return burn_devices(run, {duration_s, examination.options.worker, is_chosen, watch});
+}
+
+}  // namespace
+
+int burn_command(const Arguments& arguments) {
+  const double duration_s = arguments.seconds("--duration").value_or(default_burn_s);
+  Examination examination(arguments, burn_suite());
+  examination.options.serial = false;
+  Run run = start_run(arguments);
+  defer_signals();
+  check_recording(arguments, run);
+  const Start start;
+  const auto checks = gather_facts(examination.filters, examination.options.worker, run);
+  checks->read_kernel_log();
+  const auto log_before = run.machine.kernel_log;
+  static_cast<Measurements&>(run) =
+      measure_targets(burn_targets(run.inventory, examination.filters), examination.options);
+  if (run.signal == 0)
+    static_cast<Measurements&>(run) = burn_and_save(arguments, examination, run, duration_s);
+  finish_run(examination.filters, start, *checks, run);
+  if (log_before) add_new_events(*log_before, run);
+  run = judge(std::move(run), examination.policy);
+  const Palette palette = output_palette();
+  record_and_report(arguments, {&run},
+                    arguments.has("--json")
+                        ? run_json(run, std::nullopt)
+                        : run_text(run, palette) + conclusion_text(run, palette));
+  return exit_code_of(run);
+}
+
+}  // namespace flopcheck

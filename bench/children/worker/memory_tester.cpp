@@ -1,0 +1,94 @@
+#include "bench/children/worker/memory_tester.hpp"
+
+#include <array>
+
+#include "bench/os/clock.hpp"
+
+namespace flopcheck {
+namespace {
+
+// One launch over it is short on any device, and long beside its overhead on the fastest.
+constexpr uint64_t chunk_bytes = 128 << 20;
+constexpr size_t max_bad_words = 16;
+// Odd, so that a walking bit comes to every place, and large, so that random bits are new.
+constexpr uint32_t shift_for_pass = 0x3779B1;
+
+struct Pattern {
+  int kind;  // As in kernels/common/checks.cl.
+  int flipped_bits;
+};
+
+constexpr std::array<Pattern, memory_patterns_in_pass> memory_patterns = {
+    {{0, 0}, {0, -1}, {1, 0}, {1, -1}, {2, 0}, {2, -1}}};
+
+}  // namespace
+
+MemoryTester::MemoryTester(const OpenDevice& device, Tally& tally, uint64_t bytes)
+    : device_(device), tally_(tally) {
+  const Plugin& plugin = device.plugin;
+  while (test_.bytes < bytes) {
+    const uint64_t size =
+        std::min({bytes - test_.bytes, chunk_bytes, device.claims.max_buffer_bytes});
+    try {
+      Chunk chunk{plugin.allocate(device.session, size), test_.bytes, size};
+      // Some drivers allocate at the first use.
+      const uint32_t word = 0;
+      plugin.check(plugin->write(chunk.buffer.get(), 0, &word, sizeof word));
+      chunks_.push_back(std::move(chunk));
+    } catch (const Failure& failure) {
+      if (failure.outcome() != Outcome::exhausted || chunks_.empty()) throw;
+      return;
+    }
+    test_.bytes += size;
+  }
+  if (chunks_.empty()) throw Failure(Outcome::exhausted, "none of its memory is free");
+}
+
+// All chunks are written before any is read. That defeats the caches, and shows two addresses that
+// lead to one cell.
+const MemoryTest& MemoryTester::run(double seconds) {
+  const double start_s = now_s();
+  do {
+    launch_on(chunks_[next_chunk_]);
+    if (++next_chunk_ < chunks_.size()) continue;
+    next_chunk_ = 0;
+    test_.patterns += comparing_ ? 1 : 0;
+    comparing_ = !comparing_;
+  } while (now_s() < start_s + seconds);
+  return test_;
+}
+
+void MemoryTester::launch_on(const Chunk& chunk) {
+  const auto [kind, flipped_bits] = memory_patterns.at(test_.patterns % memory_patterns.size());
+  const uint64_t word = chunk.offset / sizeof(uint32_t);
+  // Beyond 16 GiB the addresses start again, and so must start elsewhere.
+  const auto address = static_cast<int32_t>(
+      word + ((word >> 32U) + test_.patterns / memory_patterns.size()) * shift_for_pass);
+  std::vector<FlopcheckArgument> arguments = {
+      {nullptr, address}, {nullptr, kind}, {nullptr, flipped_bits}, {chunk.buffer.get(), 0}};
+  if (comparing_) arguments.push_back(tally_.argument());
+  const Held<FlopcheckStep> step =
+      tally_.prepare(comparing_ ? "compare_pattern" : "write_pattern",
+                     static_cast<int64_t>(chunk.bytes / sizeof(uint32_t)), arguments);
+  const double start_s = now_s();
+  device_.plugin.submit(device_.session, {step.get()}, 1);
+  device_.plugin.wait(device_.session);
+  test_.busy_s += now_s() - start_s;
+  test_.moved_bytes += static_cast<double>(chunk.bytes);
+  if (comparing_) note(tally_.collect(1), chunk);
+}
+
+void MemoryTester::note(const Tally::Found& found, const Chunk& chunk) {
+  std::vector<BadWord>& bad = test_.bad_words;
+  for (const auto& [wrong_words, place, bits] : found.threads) {
+    test_.wrong_words += wrong_words;
+    const uint64_t offset = chunk.offset + place * sizeof(uint32_t);
+    if (const auto known = std::ranges::find(bad, offset, &BadWord::offset); known != bad.end()) {
+      known->bits |= bits;
+    } else if (bad.size() < max_bad_words) {
+      bad.push_back({offset, bits});
+    }
+  }
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,57 @@
+#include "bench/measure/peer_copies.hpp"
+
+#include <fmt/format.h>
+
+namespace flopcheck {
+
+void PeerCopies::take(const Target& target, const Properties& telemetry) {
+  for (const auto& [name, value] : telemetry) {
+    const Strings cards = split(name, " ");
+    const Strings words = split(value, " ");
+    if (cards.size() != 3 || cards[0] != "copy" || words.size() < 2) continue;
+    const Outcome outcome = outcome_named(words[0]);
+    const bool ok = outcome == Outcome::ok;
+    copies_[key_of(target)].push_back({cards[1], cards[2], outcome,
+                                       parse_number(words[1]).value_or(0),
+                                       join({words.begin() + (ok ? 2 : 1), words.end()}, " ")});
+  }
+}
+
+void PeerCopies::fill_row(const Target& target, Result& row) const {
+  const std::string& own = target.device.pci_address;
+  const std::vector<PeerCopy>& copies = copies_.at(key_of(target));
+  std::map<std::string, int> faults;
+  for (const PeerCopy& copy : copies) {
+    for (const std::string& card : {copy.from, copy.to})
+      faults[card] += is_fault(copy.outcome) ? 1 : 0;
+  }
+  Numbers rates;
+  Strings failures;
+  row.rounds.clear();
+  row.outcome = Outcome::unsupported;
+  row.detail = "no other GPU could take part";
+  for (const PeerCopy& copy : copies) {
+    // One bad card spoils its copies with all the others, and they are not to blame.
+    const std::string& blamed = faults[copy.to] > faults[copy.from] ? copy.to : copy.from;
+    if (is_fault(copy.outcome) && blamed == own) {
+      if (failures.empty()) row.outcome = copy.outcome;
+      failures.push_back(fmt::format("the copy from {} to {} {}", copy.from, copy.to, copy.words));
+    } else if (copy.from == own && copy.outcome == Outcome::ok && copy.gb_s > 0) {
+      rates.push_back(copy.gb_s);
+      row.telemetry[peer_rate_key + copy.to] = fmt::format("{:.4g}", copy.gb_s);
+      row.telemetry[peer_link_key + copy.to] = copy.words;
+    } else if (copy.from == own) {
+      row.detail = fmt::format("the copy to {} {}", copy.to, copy.words);
+    }
+  }
+  if (!failures.empty()) {
+    row.detail = some_of(failures, 2);
+  } else if (!rates.empty()) {
+    row.outcome = Outcome::ok;
+    row.detail.clear();
+    row.unit = Unit::gigabytes_per_s;
+    row.rounds = {round_of({std::ranges::min(rates)})};
+  }
+}
+
+}  // namespace flopcheck

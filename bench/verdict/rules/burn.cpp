@@ -1,0 +1,108 @@
+// What only sustained load shows.
+#include <fmt/format.h>
+
+#include "bench/facts/identity.hpp"
+#include "bench/verdict/evidence.hpp"
+
+namespace flopcheck {
+namespace {
+
+// A card that gets another's warm air runs some 10 to 15 degrees hotter.
+constexpr double hotter_than_twins_c = 20;
+
+template <std::optional<Diagnosis> (*check)(const DeviceRun&, const Burn&, const Run&)>
+Diagnoses for_burnt_devices(const Run& run) {
+  Diagnoses found;
+  for (const DeviceRun& device : run.devices) {
+    auto diagnosis = device.burn ? check(device, *device.burn, run) : std::nullopt;
+    if (!diagnosis) continue;
+    diagnosis->subject = device.device.id;
+    diagnosis->summary = device_label(device.device) + diagnosis->summary;
+    found.push_back(*diagnosis);
+  }
+  return found;
+}
+
+std::optional<Diagnosis> overheated(const DeviceRun& /*device*/, const Burn& burn,
+                                    const Run& /*run*/) {
+  if (!burn.overheated) return std::nullopt;
+  return Diagnosis{.summary = " reached its temperature limit, so flopcheck stopped loading it",
+                   .evidence = fmt::format(
+                       "it was at {:g} C after {:.0f} s, and its driver states a limit of {:g} C",
+                       reading(burn.last_state, "temperature_c"),
+                       burn.points.empty() ? 0 : burn.points.back().time_s,
+                       reading(burn.last_state, "temperature_limit_c"))};
+}
+
+std::optional<Diagnosis> new_ecc_errors(const DeviceRun& /*device*/, const Burn& burn,
+                                        const Run& /*run*/) {
+  const auto rise = [&](const char* name) {
+    return burn.first_state.contains(name)
+               ? reading(burn.last_state, name) - reading(burn.first_state, name)
+               : 0;
+  };
+  const double uncorrected = rise("ecc_errors");
+  const double corrected = rise("corrected_ecc_errors");
+  if (uncorrected <= 0 && corrected <= 0) return std::nullopt;
+  return Diagnosis{
+      .summary = " had memory errors during the burn",
+      .evidence = fmt::format("its ECC counters rose by {:g} uncorrected and {:g} corrected",
+                              uncorrected, corrected),
+      .fix = uncorrected > 0 ? "" : "none yet; replace the card if they become frequent",
+      .effect = unless(uncorrected > 0, Effect::warn)};
+}
+
+double highest_temperature_c(const DeviceRun& device) {
+  if (!device.burn || device.burn->points.empty()) return 0;
+  return std::ranges::max(device.burn->points, {}, &BurnPoint::temperature_c).temperature_c;
+}
+
+std::optional<Diagnosis> hotter_twin(const DeviceRun& device, const Burn& burn, const Run& run) {
+  Numbers others;
+  for (const DeviceRun& other : run.devices) {
+    // One that dropped out had no time to warm up.
+    if (&other != &device && are_twins(device.device, other.device) && !has_fault(other) &&
+        highest_temperature_c(other) > 0)
+      others.push_back(highest_temperature_c(other));
+  }
+  if (burn.overheated || others.empty() ||
+      highest_temperature_c(device) < median(others) + hotter_than_twins_c)
+    return std::nullopt;
+  return Diagnosis{.summary = " runs hotter than identical cards",
+                   .evidence = fmt::format("it reached {:g} C, and they {:g} C in the median",
+                                           highest_temperature_c(device), median(others))};
+}
+
+std::optional<Diagnosis> incomplete(const DeviceRun& device, const Burn& /*burn*/,
+                                    const Run& /*run*/) {
+  const auto left_out = std::ranges::find_if(device.results, [](const Result& row) {
+    return row.outcome != Outcome::ok && !is_probe(row.what);
+  });
+  if (left_out == device.results.end() || has_fault(device)) return std::nullopt;
+  return Diagnosis{
+      .summary = " did not get the whole burn",
+      .evidence = series_name(left_out->what, left_out->implementation) + ": " + left_out->detail};
+}
+
+constexpr FindingKind burn_table[] = {
+    {"gpu-overheated", Effect::fail, for_burnt_devices<overheated>, "",
+     "In a burn, a card reached the temperature limit that its driver states.",
+     "check its fans, its heat sink and the airflow of the chassis"},
+    {"new-ecc-errors", Effect::fail, for_burnt_devices<new_ecc_errors>, "",
+     "A card's count of memory errors rose during a burn. It is a `warn` if all were corrected.",
+     "reset the GPU or reboot, and replace the card if it happens again"},
+    {"twin-hotter", Effect::warn, for_burnt_devices<hotter_twin>, "",
+     "In a burn, a card ran 20 C hotter than identical ones.",
+     "check its fans, its thermal paste and the airflow at its slot"},
+    {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
+     "A device has no fault, and its load or its memory test could not be run in full.",
+     "stop the other programs on it, or raise --duration"},
+};
+
+}  // namespace
+
+Topic burn_topic() {
+  return {125, "Sustained load", burn_table};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,17 @@
+// The GEMM that loads a device in a burn. It is deep, so that its output is small beside its work
+// and cheap to check.
+#pragma once
+
+#include <optional>
+
+#include "bench/model/burn.hpp"
+
+namespace flopcheck {
+
+// For a device of this speed and this much free memory.
+Case burn_case(double gflops, double free_bytes);
+
+// Nothing if the load's check is cheap enough, or no deeper product would do.
+std::optional<Case> deeper_case(const Case& what, const BurnLoad& load, double free_bytes);
+
+}  // namespace flopcheck
