@@ -162,6 +162,7 @@ int watch_to_end(const Arguments& arguments) {
     JobReport report = watch.report();
     own_code = report.exit_code;
     report.job_exit_code = job.exit_code();
+    report.awaits_job = !report.job_exit_code;
     report.exit_code = exit_code_with(report.job_exit_code.value_or(0), own_code);
     watch.write(report);
   } catch (const std::exception& error) {  // Our own trouble must not change how the job ends.

@@ -44,7 +44,7 @@ std::string job_json(const JobReport& report) {
       {"format_version", 1},
       {"tool_version", FLOPCHECK_VERSION},
       {"answer", name_of(report.judged.answer)},
-      {"exit_code", report.exit_code},
+      {"exit_code", report.awaits_job ? Json() : Json(report.exit_code)},
       {"job_exit_code", report.job_exit_code ? Json(*report.job_exit_code) : Json()},
       {"final", !report.so_far},
       {"evidence", report.judged.evidence},

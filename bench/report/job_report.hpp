@@ -9,7 +9,8 @@ namespace flopcheck {
 struct JobReport {
   const JobRecord& record;
   JobJudgement judged;
-  bool so_far = false;  // The job is still being watched.
+  bool awaits_job = false;  // Its exit code, which will be ours, is not known yet.
+  bool so_far = false;      // The job is still being watched.
   std::optional<int> job_exit_code;
   int exit_code = 0;
 };

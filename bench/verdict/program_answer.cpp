@@ -65,7 +65,13 @@ std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& an
       names[answers.at(index).answer].push_back(
           several && program.framework && !program.kind.empty() ? program.kind : program.name);
   }
-  if (names.empty()) return run.programs.empty() ? "" : "See each package's answer above.";
+  if (names.empty()) {
+    const bool all_can =
+        std::ranges::count(answers, Answer::yes, &ProgramAnswer::answer) == std::ssize(answers);
+    return answers.empty() ? ""
+           : all_can       ? "Its packages can use the GPU."
+                           : "Some packages may not use the GPU; see above.";
+  }
   const auto& [answer, those] = *names.rbegin();
   std::string who = printable(join(those, " and "));
   if (those.size() > 2 || who.size() > max_subject_bytes)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/base/version.hpp"
 #include "bench/facts/nvidia/toolkit_parts.hpp"
 #include "bench/facts/programs/known_packages.hpp"
 #include "bench/facts/vendors.hpp"
@@ -15,6 +16,7 @@ namespace {
 constexpr int newest_cuda = 13;
 constexpr int safest_cuda = 12;
 constexpr int oldest_cuda_in_wheels = 11;
+constexpr int first_cudnn_for_newest_cuda = 9;
 constexpr int first_blackwell = 100;
 
 std::string shell_line(Strings words) {
@@ -77,6 +79,15 @@ std::string build_arguments(const GpuBuilds& builds, const Package& package, con
   return fmt::format(fmt::runtime(pattern), fmt::arg("major", major),
                      fmt::arg("tag", blackwell ? "cu128" : "cu126"),
                      fmt::arg("parts", join(names_in(package.parts), " ")));
+}
+
+// 0 if none of these files is a part of cuDNN.
+int cudnn_major_in(const Strings& names) {
+  for (const std::string& name : names) {
+    if (name.starts_with("libcudnn") && mentions(name, ".so."))
+      return version_part(name.substr(name.find(".so.")), 0);
+  }
+  return 0;
 }
 
 // As the package itself asks for it, if it does.
@@ -145,7 +156,11 @@ std::string replace_build_fix(const Program& program, const Run& run) {
                     conda_command(package, {std::string(known->builds.conda)}, fitting_cuda(run)));
   if (!known->builds.otherwise.empty()) return std::string(known->builds.otherwise);
   const std::string arguments = build_arguments(known->builds, package, run);
-  if (arguments.empty() || package.python.empty() || is_from_conda(package))
+  // Its only build on PyPI is then the one that does not fit.
+  const bool is_same = nvidia && !program.cpu_only && package.owners.size() == 1 &&
+                       arguments == known->builds.cuda &&
+                       program.cuda_version / 1000 > fitting_cuda(run);
+  if (arguments.empty() || is_same || package.python.empty() || is_from_conda(package))
     return lead + ", if its makers offer one";
   Strings old = names_in(package.owners);
   append(old, names_in(package.parts));
@@ -157,8 +172,21 @@ std::string toolkit_parts_fix(const Program& program, const Strings& names, cons
                               Present present) {
   const Package& package = program.package;
   int major = program.cuda_version / 1000;
-  for (const std::string& name : names) major = major == 0 ? cuda_major_of(name) : major;
+  for (const Library& library : program.libraries)
+    major = major == 0 ? cuda_major_of(library.name) : major;
   if (major == 0) major = fitting_cuda(run);
+  if (const int cudnn = cudnn_major_in(names); cudnn > 0) {
+    // One environment has room for one cuDNN.
+    const auto other = std::ranges::find_if(run.programs, [&](const Program& one) {
+      return one.package.site == package.site && version_part(one.cudnn_built_with, 0) > cudnn;
+    });
+    if (other != run.programs.end() && !package.owners.empty() && !is_from_conda(package)) {
+      const Distribution& own = package.owners.front();
+      return fix_with("install a release for the cuDNN that " + other->name + " uses",
+                      install_command(package, {own.name + ">" + own.version}));
+    }
+    if (cudnn < first_cudnn_for_newest_cuda) major = std::min(major, safest_cuda);
+  }
   Strings wheels, folders, conda;
   for (const std::string& name : names) {
     const ToolkitPart* part = toolkit_part(name);

@@ -14,9 +14,12 @@
       options: "{{ flopcheck_options | default([]) }}"
       # On each host.
       folder: "{{ flopcheck_folder | default('/var/lib/flopcheck/rollout') }}"
-      # Here. It gets before/HOST.csv and after/HOST.csv.
+      # Here. It gets before/HOST.csv, after/HOST.csv and burn/HOST.csv.
       results: "{{ flopcheck_results | default(lookup('env', 'PWD') + '/flopcheck-results') }}"
       stop_if_inconclusive: "{{ flopcheck_stop_if_inconclusive | default(false) }}"
+      # Seconds of `flopcheck burn` after the upgrade; 0 for none.
+      burn_seconds: "{{ flopcheck_burn_seconds | default(0) }}"
+      burn_options: "{{ flopcheck_burn_options | default([]) }}"
     confirm: >-
       {{ [settings.folder + '/flopcheck-confirm', '--host', inventory_hostname] + settings.options }}
     passing_codes: "{{ [0] if settings.stop_if_inconclusive | bool else [0, 3] }}"
@@ -81,6 +84,29 @@
         that: after.rc in passing_codes
         fail_msg: "{{ after.stdout }}"
         success_msg: "{{ after.stdout }}"
+
+    - name: Burn in
+      when: settings.burn_seconds | float > 0
+      block:
+        - name: Load the GPUs and check every answer
+          ansible.builtin.command:
+            argv: >-
+              {{ [settings.program, 'burn', '--duration', settings.burn_seconds | string, '--host',
+                  inventory_hostname, '--csv', settings.folder + '/burn.csv'] + settings.burn_options }}
+          register: burn
+          failed_when: burn.rc not in [0, 1, 3]
+
+        - name: Fetch the burn's results
+          ansible.builtin.fetch:
+            src: "{{ settings.folder }}/burn.csv"
+            dest: "{{ settings.results }}/burn/{{ inventory_hostname }}.csv"
+            flat: true
+
+        - name: Stop the roll-out on a fault under load
+          ansible.builtin.assert:
+            that: burn.rc in passing_codes
+            fail_msg: "{{ burn.stdout }}"
+            quiet: true
 
     - name: Mark the host as done
       ansible.builtin.file:

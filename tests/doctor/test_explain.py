@@ -40,7 +40,8 @@ def test_causes_are_narrowed_by_the_machines_facts():
 
 
 def messages(text, **options):
-    return Report("doctor", "--from", STORED, "--explain", text, **options)["explanation"]["messages"]
+    report = Report("doctor", "--from", STORED, "--explain", text, **options)
+    return report["explanation"]["messages"]
 
 
 @pytest.mark.parametrize(
@@ -59,6 +60,10 @@ def messages(text, **options):
         ('could not select device driver "" with capabilities: [[gpu]]', "nvidia-ctk"),
         ("nvcc fatal   : Unsupported gpu architecture 'compute_120'", "older than the GPU"),
         ("clEnqueueWriteBuffer failed with error -4", "free memory"),
+        ("hipErrorNoBinaryForGpu: Unable to find code object", "gfx target"),
+        ("Out of memory: Killed process 1234 (python)", "not the GPU's"),
+        ("Unable to initialize backend 'tpu': libtpu.so: cannot open shared object", "Healthy"),
+        ("CUDA out of memory. Compile with DSA to enable device-side assertions.", "batch size"),
         ("my training is slow", "flopcheck watch"),
     ],
 )
@@ -72,7 +77,7 @@ def test_the_cause_and_the_fix_are_given_in_words(text, words):
 ORDINARY_LOG = """Using a slow tokenizer by Chung et al., timestamp 12:00
 GET /health status 500
 make: *** [all] Error 2
-step 100 loss 0.31 result 35
+step 100 on cuda:0, loss 0.31, result 35
 open: Permission denied; Invalid argument
 """
 
@@ -83,7 +88,7 @@ def test_an_ordinary_log_has_no_error():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_the_lines_that_matter_are_found_in_a_log_file(tmp_path, encoding):
-    errors = "\x1b[31mRuntimeError: CUDA error: device-side\nassert triggered\ncuInit returned 803\n"
+    errors = "\x1b[31mError: CUDA error: device-side\nassert triggered\ncuInit returned 803\n"
     (tmp_path / "log").write_text(ORDINARY_LOG + errors * 2, encoding=encoding, newline="\r\n")
     found = [(one["line_number"], one["error"][:14]) for one in messages(tmp_path / "log")]
     assert found == [(6, "CUDA error 710"), (8, "CUDA error 803")]

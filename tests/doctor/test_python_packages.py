@@ -54,10 +54,18 @@ def test_jaxlib_and_its_plugin_differ(env):
     assert command_of(report, "program-versions-differ").endswith("install -U 'jax[cuda13]'")
 
 
-@pytest.mark.parametrize("value, works", [("cpu", False), ("cuda,cpu", True), ("", True)])
-def test_a_variable_selects_the_cpu(env, value, works):
+def test_the_records_alone_show_that_they_differ(env):
+    env.installed("jaxlib", "0.7.2"), env.installed("jax-cuda12-plugin", "0.6.2")
+    assert check(env.prefix).outcome() == [1, "program-versions-differ"]
+
+
+@pytest.mark.parametrize(
+    "value, code", [("cpu", 1), ("rocm", 1), ("cpu,cuda", 3), ("cuda,cpu", 0), ("", 0)]
+)
+def test_a_variable_selects_the_cpu(env, value, code):
     report = check(env.jax().prefix, env={"JAX_PLATFORMS": value})
-    assert is_clean(report) == works
+    works = is_clean(report)
+    assert (report.exit_code, works) == (code, code == 0)
     assert works or command_of(report, "program-cpu-selected") == "unset JAX_PLATFORMS"
 
 
@@ -72,10 +80,11 @@ def test_cuda_13_has_dropped_the_v100(env):
 
 
 def onnx_runtime(env, version, *libraries, requires=()):
+    provider = "onnxruntime/capi/libonnxruntime_providers_cuda.so"
     files = [
         env.file("onnxruntime/__init__.py"),
         env.library("onnxruntime/capi/onnxruntime_pybind11_state.so"),
-        env.library("onnxruntime/capi/libonnxruntime_providers_cuda.so", gpu_code([90]), *libraries),
+        env.library(provider, gpu_code([90]), *libraries),
     ]
     env.installed("onnxruntime-gpu", version, *requires, files=files)
     return files
@@ -147,7 +156,7 @@ def test_cupy_needs_nvrtc_and_its_headers_and_not_cudnn(env, bare, tmp_path):
 
 
 def extension(env, name, symbol, torch, *requirements):
-    source = gpu_code([90]) + f"void {symbol}(); void PyInit(); void f() {{ {symbol}(); PyInit(); }}"
+    source = gpu_code([90]) + f"void {symbol}(), PyInit(); void f() {{ {symbol}(); PyInit(); }}"
     files = [env.library(f"{name}/_C.abi3.so", source, torch)]
     env.installed(name, "1.0", *requirements, files=files)
 
@@ -157,14 +166,17 @@ def test_an_extension_gets_the_libraries_that_pytorch_loaded_first(env):
     extension(env, "vllm", "_ZN3c103newEv", torch, "torch==2.5.1")
     extension(env, "kernels", "_ZN3c103newEv", torch)
     report = check(env.prefix)
-    assert is_clean(report) and list(answers(report)) == ["PyTorch 2.5.1", "vLLM 1.0", "kernels 1.0"]
+    assert is_clean(report)
+    assert list(answers(report)) == ["PyTorch 2.5.1", "vLLM 1.0", "kernels 1.0"]
     extension(env, "kernels", "_ZN3c103oldEv", torch)
     report = check(env.prefix)
     assert report.outcome() == [0, "program-symbol-missing"]
     assert "built for another version of PyTorch 2.5.1" in repr(report)
     assert check(env.site / "kernels").outcome() == [1, "program-symbol-missing"]
     extension(env, "vllm", "_ZN3c103newEv", torch, "torch==2.6.0")
-    assert check(env.site / "vllm").outcome() == [1, "program-versions-differ"]
+    report = check(env.site / "vllm")
+    assert report.outcome() == [1, "program-versions-differ"]
+    assert command_of(report, "program-versions-differ").endswith("install vllm==1.0 torch==2.6.0")
 
 
 def test_a_cpu_only_build_decides_unless_it_is_beside_a_gpu_build(env):
@@ -187,6 +199,20 @@ def test_bitsandbytes_has_no_library_for_pytorchs_cuda(env):
     assert check(env.prefix).outcome() == [1, "program-backend-missing"]
     env.file("bitsandbytes/cextension.py", "def _find_cuda_libs(): ...")
     assert is_clean(check(env.prefix))
+
+
+def test_an_older_cudnn_is_not_put_in_the_place_of_pytorchs(env, bare):
+    env.torch()
+    env.installed("torch", "2.5.1", "nvidia-cudnn-cu12==9.1.0.70")
+    env.library("ctranslate2/_ext.cpython-39.so", gpu_code([90]))
+    env.library("ctranslate2.libs/libcudnn-1a2b3c4d.so.8.9.7")
+    env.installed("ctranslate2", "4.4.0")
+    assert command_of(bare(env.prefix), "program-library-missing").endswith("'ctranslate2>4.4.0'")
+
+
+def test_a_name_among_strings_without_an_end_is_found(env):
+    env.library("wgpu/libwgpu.so", 'const char *all = "BINDINGlibcuda.so.1Cannot open";')
+    assert answers(check(env.site / "wgpu")) == {"wgpu": "yes"}
 
 
 def test_packages_that_are_there_for_the_cpu_cry_no_wolf(env, bare):

@@ -1,4 +1,4 @@
-"""`watch` on a made-up /proc, whose counters a thread keeps moving. No real driver has been seen."""
+"""`watch` on a made-up /proc, whose counters a thread keeps moving. It has met no driver."""
 
 import os
 import threading

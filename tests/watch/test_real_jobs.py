@@ -75,6 +75,14 @@ def test_the_cause_comes_from_the_jobs_own_environment(job, spinning, tmp_path):
     assert report.outcome()[:2] == [1, "cuda-stub-library"]
 
 
+def test_a_job_that_sets_its_title_has_its_parents_environment(job, tmp_path):
+    wipe = "for (char **at = words + count + 1; *at; ++at) memset(*at, 0, strlen(*at));"
+    source = "#include <string.h>\n" + SPIN.replace("  struct pollfd", wipe + "struct pollfd")
+    program = compile_c(tmp_path / "titled", source)
+    pid = job("sh", "-c", '"$0" libcuda.so.1; true', program, env=stub_on_path(tmp_path))
+    assert watch(pid).outcome()[:2] == [1, "cuda-stub-library"]
+
+
 def test_a_fallback_is_told_while_the_command_still_runs(tmp_path):
     source = SPIN.replace("words[1]", '"libcuda.so.1"').replace("poll(&input, 1, 0) == 0", "1")
     command = ["--", compile_c(tmp_path / "train", source), "gpu"]

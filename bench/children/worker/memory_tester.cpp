@@ -9,6 +9,7 @@ namespace {
 
 // One launch over it is short on any device, and long beside its overhead on the fastest.
 constexpr uint64_t chunk_bytes = 128 << 20;
+constexpr uint64_t least_tested_bytes = 1 << 20;
 constexpr size_t max_bad_words = 16;
 // Odd, so that a walking bit comes to every place, and large, so that random bits are new.
 constexpr uint32_t shift_for_pass = 0x3779B1;
@@ -36,8 +37,11 @@ MemoryTester::MemoryTester(const OpenDevice& device, Tally& tally, uint64_t byte
       plugin.check(plugin->write(chunk.buffer.get(), 0, &word, sizeof word));
       chunks_.push_back(std::move(chunk));
     } catch (const Failure& failure) {
-      if (failure.outcome() != Outcome::exhausted || chunks_.empty()) throw;
-      return;
+      if (failure.outcome() != Outcome::exhausted || (chunks_.empty() && size < least_tested_bytes))
+        throw;
+      // The rest stays free for the driver.
+      bytes = chunks_.empty() ? size / 2 : 0;
+      continue;
     }
     test_.bytes += size;
   }

@@ -38,6 +38,18 @@ std::optional<JobProcess> read_process(int pid) {
                              static_cast<double>(sysconf(_SC_CLK_TCK))};
 }
 
+// A process that sets its own title writes over this. Its parent's is then the best guess.
+std::string environment_of(int pid) {
+  for (;;) {
+    std::string text = read_file(proc_folder(pid) + "/environ", max_environment_bytes).value_or("");
+    const bool wiped =
+        mentions(text, std::string_view("\0\0", 2)) || (!text.empty() && !mentions(text, "="));
+    const auto process = wiped ? read_process(pid) : std::nullopt;
+    if (!process || process->parent <= 1) return text;
+    pid = process->parent;
+  }
+}
+
 }  // namespace
 
 ProcessTree ProcessTree::of_process(int pid) {
@@ -109,9 +121,7 @@ JobOrigin read_job_origin(int pid) {
   JobOrigin origin{.executable = link_target(folder + "/exe"),
                    .folder = link_target(folder + "/cwd"),
                    .loaded_files = mapped_files(folder)};
-  for (const std::string& entry :
-       split(read_file(folder + "/environ", max_environment_bytes).value_or(""),
-             std::string_view("\0", 1))) {
+  for (const std::string& entry : split(environment_of(pid), std::string_view("\0", 1))) {
     if (const size_t equals = entry.find('='); equals != std::string::npos && equals > 0)
       origin.variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
   }

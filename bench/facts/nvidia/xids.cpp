@@ -38,6 +38,7 @@ constexpr Xids known_xids[] = {
     {140, 140, {Blame::hardware, "an uncorrectable memory error"}},
     {143, 143, {Blame::hardware, "it failed to start"}},
     {144, 150, {Blame::either, "an NVLink error"}},
+    {154, 154, {Blame::either, "the GPU needs a reset or a reboot after an earlier error"}},
     {156, 156, {Blame::corrected, "a faulty part was set aside"}},
     {158, 158, {Blame::hardware, "a fatal timeout"}},
 };

@@ -133,8 +133,8 @@ void read_tensorflow_build(PackageDraft& draft) {
 
 void read_pytorch_build(PackageDraft& draft) {
   Program& program = draft.program;
-  const std::string versions = text_of(program.path + "/version.py");
-  draft.is_judged = !versions.empty();
+  const std::string versions = "\n" + text_of(program.path + "/version.py");
+  draft.is_judged = versions != "\n";
   program.name = trim("PyTorch " + quoted_after(versions, "__version__ ="));
   program.cuda_version = cuda_version_number(quoted_after(versions, "\ncuda"));
   const bool xpu = !quoted_after(versions, "\nxpu").empty() ||
@@ -227,6 +227,9 @@ void read_numba_build(PackageDraft& draft) {
       !has_any(toolkit_folders(program.package),
                {"nvvm/lib64/libnvvm.so*", "lib/libnvvm.so*", "lib/*-linux-gnu/libnvvm.so*"}))
     program.lacking = {"libnvvm"};
+  for (const DistInfo& info :
+       distributions_like(draft.installed, from_wheel ? "nvidia-nvvm nvidia-cuda-nvcc-cu1?" : ""))
+    program.cuda_version = std::max(program.cuda_version, 1000 * version_part(info.version, 0));
 }
 
 void read_triton_build(PackageDraft& draft) {
@@ -242,6 +245,8 @@ void read_lightgbm_build(PackageDraft& draft) {
     if (!mentions(read_file(root, max_lightgbm_bytes).value_or(""), "/OpenCL/vendors")) continue;
     set_api(draft.program, Api::opencl);
     draft.own_loader = root;
+    // It is the only build on PyPI, so most who have it have it for the CPU.
+    draft.program.incidental = true;
   }
 }
 

@@ -133,11 +133,11 @@ class ElfReader {
       const std::string name =
           file_.text_at(sections[header_.e_shstrndx].sh_offset + section.sh_name);
       if (name == ".hip_fatbin") elf_.amd_code = extent;
-      if (name != ".rodata" && name != ".nv_fatbin") continue;
+      if (!name.starts_with(".rodata") && name != ".nv_fatbin") continue;
       file_.require(extent);
       bytes += extent.size;
       if (bytes > file_.size()) throw BadFile("is damaged: its sections overlap");
-      (name == ".rodata" ? elf_.constants : elf_.gpu_code).push_back(extent);
+      (name == ".nv_fatbin" ? elf_.gpu_code : elf_.constants).push_back(extent);
     }
     // The linker needs no sections, so they may have been stripped.
     if (sections.empty()) elf_.constants = {{0, file_.size()}};
@@ -164,7 +164,14 @@ std::string_view name_around(std::string_view bytes, size_t at) {
   const bool whole = end != std::string_view::npos && bytes[end] == '\0' && bytes[end - 1] != '.' &&
                      end - start <= max_library_name_bytes &&
                      (start == 0 || bytes[start - 1] != ' ');
-  return whole ? bytes.substr(start, end - start) : "";
+  if (whole) return bytes.substr(start, end - start);
+  // Rust and Go join their strings with nothing in between.
+  const bool runs_on =
+      end != std::string_view::npos && std::isalpha(static_cast<unsigned char>(bytes[end])) != 0;
+  for (const std::string_view driver : {"libcuda.so.1", "libvulkan.so.1", "libOpenCL.so.1"}) {
+    if (runs_on && bytes.substr(0, end).ends_with(driver)) return driver;
+  }
+  return "";
 }
 
 }  // namespace

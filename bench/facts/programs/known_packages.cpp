@@ -156,13 +156,12 @@ constexpr KnownPackage package_table[] = {
                     "the whole release again, with its folder lib/ollama"}},
 };
 
-bool is_switched_on(const std::string& value) {
+bool is_switched_on(const std::string& value, Api /*api*/) {
   return contains(Strings{"1", "true", "on", "yes"}, value);
 }
 
-bool lists_no_gpu(const std::string& value) {
-  return !value.empty() && !mentions(value, "vulkan") && !mentions(value, "cuda") &&
-         !mentions(value, "gpu") && !mentions(value, "rocm");
+bool lists_no_gpu(const std::string& value, Api api) {
+  return !value.empty() && !mentions(value, "gpu") && !mentions(value, lower_case(name_of(api)));
 }
 
 constexpr CpuVariable cpu_variable_table[] = {
@@ -172,8 +171,10 @@ constexpr CpuVariable cpu_variable_table[] = {
     {"Numba", "NUMBA_ENABLE_CUDASIM", is_switched_on},
     {"Triton", "TRITON_INTERPRET", is_switched_on},
     {"ollama", "OLLAMA_LLM_LIBRARY", lists_no_gpu},
-    {"llama.cpp", "LLAMA_ARG_N_GPU_LAYERS", [](const std::string& value) { return value == "0"; }},
-    {"llama.cpp", "LLAMA_ARG_DEVICE", [](const std::string& value) { return value == "none"; }},
+    {"llama.cpp", "LLAMA_ARG_N_GPU_LAYERS",
+     [](const std::string& value, Api /*api*/) { return value == "0"; }},
+    {"llama.cpp", "LLAMA_ARG_DEVICE",
+     [](const std::string& value, Api /*api*/) { return value == "none"; }},
 };
 
 }  // namespace

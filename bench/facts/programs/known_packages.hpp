@@ -57,7 +57,7 @@ bool is_plugin_of(const KnownPackage& known, std::string_view entry);
 struct CpuVariable {
   std::string_view title;
   const char* name;
-  bool (*selects_cpu)(const std::string& value);  // The value is in lower case.
+  bool (*selects_cpu)(const std::string& value, Api api);  // The value is in lower case.
 };
 
 std::span<const CpuVariable> cpu_variables();

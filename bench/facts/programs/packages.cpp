@@ -75,7 +75,11 @@ class PackageReader {
   void read_known(const KnownPackage& known) {
     for (const std::string& site : environment_.sites) {
       for (const std::string& folder : split(known.folders, " ")) {
-        if (list_matching(site, folder + "/*").empty() || !read_known_at(known, site, folder))
+        // The records alone can show that its parts do not match.
+        const bool has_parts =
+            known.parts_match && !distributions_like(installed_.at(site), known.parts).empty();
+        if ((list_matching(site, folder + "/*").empty() && !has_parts) ||
+            !read_known_at(known, site, folder))
           continue;
         return append(seen_, split(known.folders, " "));
       }

@@ -74,8 +74,12 @@ std::string behind_shim(const std::string& shim) {
 std::string behind_script(const std::string& path) {
   const std::string head = read_file(path, script_head_bytes).value_or("");
   if (!head.starts_with("#!")) {
+    if (!path.ends_with(".py")) return "";
+    const std::string project = nearest_with(real_path(path), ".venv");
+    if (!project.empty() && environment_text("VIRTUAL_ENV").empty())
+      return project + "/.venv/bin/python3";
     const std::string python = find_on_path("python");
-    return !path.ends_with(".py") ? "" : python.empty() ? find_on_path("python3") : python;
+    return python.empty() ? find_on_path("python3") : python;
   }
   if (file_name(folder_name(path)) == "shims" && mentions(head, "pyenv")) return behind_shim(path);
   // pip and uv write this where the interpreter's path is long, has a blank or may move.

@@ -70,24 +70,11 @@ double BurnMeter::free_bytes() {
 
 void BurnMeter::prepare() {
   const size_t own = log_.add_load(smallest_case(), portable);
-  double room_bytes = 0;
-  Case what;
-  attempt(own, [&] {
-    worker_.emplace(setting_.worker).open(log_.device());
-    log_.add_state(worker_->read_sensors());
-    room_bytes = free_bytes();
-    what = burn_case(setting_.gflops, room_bytes);
-    add_load(own, what, room_bytes);
-  });
-  // Only tensor cores reach full power.
-  for (const Precision precision : {Precision::bf16, Precision::f16}) {
-    if (!worker_ || loads_.size() != 1 || !contains(setting_.libraries, "cublas")) break;
-    what.precision = precision;
-    const size_t library = log_.add_load(what, "cublas");
-    attempt(library, [&] { add_load(library, what, room_bytes); });
-    const Outcome outcome = log_.row(library).outcome;
-    if (outcome != Outcome::absent && outcome != Outcome::unsupported) break;
-    log_.drop_last_load();
+  start_worker(own);
+  if (!loads_.empty() && contains(setting_.libraries, "cublas")) {
+    add_library_load(own);
+    // A broken library must not cost the rest of the burn.
+    if (!worker_) start_worker(own);
   }
   if (worker_) attempt(std::nullopt, [this] { add_memory_test(); });
   if (worker_ && !loads_.empty() && log_.is_on_host() && !is_native(log_.before(), log_.row(own))) {
@@ -98,11 +85,34 @@ void BurnMeter::prepare() {
   publish();
 }
 
-void BurnMeter::add_load(size_t load, Case what, double room_bytes) {
+void BurnMeter::start_worker(size_t own_load) {
+  loads_.clear();
+  loaded_bytes_ = 0;
+  attempt(own_load, [&] {
+    worker_.emplace(setting_.worker).open(log_.device());
+    log_.add_state(worker_->read_sensors());
+    room_bytes_ = free_bytes();
+    add_load(own_load, burn_case(setting_.gflops, room_bytes_));
+  });
+}
+
+// Only tensor cores reach full power.
+void BurnMeter::add_library_load(size_t own_load) {
+  for (const Precision precision : {Precision::bf16, Precision::f16}) {
+    const Case what{"gemm", log_.row(own_load).what.shape, precision};
+    const size_t load = log_.add_load(what, "cublas");
+    attempt(load, [&] { add_load(load, what); });
+    const Outcome outcome = log_.row(load).outcome;
+    if (outcome != Outcome::absent && outcome != Outcome::unsupported) return;
+    log_.drop_last_load();
+  }
+}
+
+void BurnMeter::add_load(size_t load, Case what) {
   const std::string implementation = log_.row(load).implementation;
   log_.set_load(load, what, {}, setting_.together);
   BurnLoad about = worker_->add_load(what, implementation);
-  while (const auto deeper = deeper_case(what, about, room_bytes)) {
+  while (const auto deeper = deeper_case(what, about, room_bytes_)) {
     what = *deeper;
     about = worker_->add_load(what, implementation);
   }

@@ -40,7 +40,9 @@ class BurnMeter {
  private:
   void attempt(std::optional<size_t> load, const std::function<void()>& step);
   double free_bytes();
-  void add_load(size_t load, Case what, double room_bytes);
+  void start_worker(size_t own_load);
+  void add_library_load(size_t own_load);
+  void add_load(size_t load, Case what);
   void add_memory_test();
   void run_steady(double seconds);
   bool lacks_memory_patterns() const;
@@ -54,6 +56,7 @@ class BurnMeter {
   std::optional<CpuReference> reference_;
   std::optional<Reference> beside_;
   std::vector<size_t> loads_;  // Those that work. The last draws the most power.
+  double room_bytes_ = 0;      // What was free before them.
   double loaded_bytes_ = 0;
   size_t turns_ = 0;
   bool tests_memory_ = false;

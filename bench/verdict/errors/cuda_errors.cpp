@@ -18,13 +18,15 @@ constexpr KnownError cuda_error_table[] = {
      "cuda & memory allocation|hip error out of memory|resource exhausted & out of memory|"
      "oom when allocating|out of memory allocating|unable to allocate cuda|"
      "unable to allocate rocm|failed with error out of memory|"
-     "no available memory for the cache blocks|free memory on device & less than desired",
+     "no available memory for the cache blocks|free memory on device & less than desired|bfcarena "
+     "& failed to allocate memory|larger than & kv cache|nvml_success & internal assert failed",
      memory_cause, memory_fix, "2"},
     {"2", "cuBLAS or cuDNN cannot start",
      "cublas status not initialized|cudnn status not initialized|create cublas handle|"
      "create cudnn handle|cudnn status internal error|cusolver status internal error|"
      "unable to find a valid cudnn algorithm|failed to get convolution algorithm|"
-     "dnn library initialization failed|blas gemm launch failed",
+     "dnn library initialization failed|blas gemm launch failed|cufft internal error|unable to "
+     "find an engine to execute",
      "Most often the library found too little free GPU memory, because another process or the "
      "framework itself holds it. Less often its version does not fit the framework or the driver.",
      "stop any other process on the GPU, or use a smaller batch size; for TensorFlow set "
@@ -71,7 +73,7 @@ constexpr KnownError cuda_error_table[] = {
      "GPUs",
      "101 10"},
     {"209", "CUDA error 209, no kernel image",
-     "no kernel image|no binary for gpu|minimum required cuda capability|"
+     "no kernel image|cuda error no binary for gpu|minimum required cuda capability|"
      "cuda & invalid device function|not compatible with the current pytorch|"
      "ignoring visible gpu device|no longer supports this gpu|cudnn status arch mismatch|"
      "cublas status arch mismatch|minimum and maximum cuda capability|"
@@ -119,6 +121,30 @@ constexpr KnownError cuda_error_table[] = {
      "jit compilation disabled|jit compilation was disabled",
      "The program has only PTX for this GPU, and a variable forbids the driver to compile it.",
      "run `unset CUDA_DISABLE_PTX_JIT CUDA_DISABLE_JIT`", "223"},
+    {"304", "CUDA error 304, a system call failed", "os call failed|cuda error operating system",
+     "A sandbox, a seccomp filter or a service's restrictions keep CUDA from a call that it needs.",
+     "try it outside the sandbox or the service, and allow it /proc and the /dev/nvidia* files",
+     "304"},
+    {"801", "CUDA error 801, not supported",
+     "cuda error operation not supported|cuda error not supported",
+     "The program uses a feature that this GPU lacks here. Under WSL and on a virtual GPU, that is "
+     "often the sharing of memory between processes, or virtual memory.",
+     "turn that feature off, for PyTorch with `unset PYTORCH_CUDA_ALLOC_CONF`; on a virtual GPU, "
+     "check its licence",
+     "801"},
+    {"capture", "CUDA error 900, in a graph's capture",
+     "not permitted when stream is capturing|previous error during capture",
+     "It is a bug in the program, and not in the machine: it waited for the GPU while it was "
+     "recording a CUDA graph.",
+     "turn CUDA graphs off (in vLLM, --enforce-eager), or move that call out of the capture",
+     "900 901"},
+    {"cudnn-mismatch", "cuBLAS or cuDNN refuses the operation",
+     "cublas status not supported|cublas status invalid value|cudnn status not supported|cudnn "
+     "status bad param",
+     "The library has no kernel for this data type, shape or layout on this GPU, or its parts are "
+     "of different versions.",
+     "try float32 and contiguous tensors; if every operation fails, take other copies of the "
+     "library off LD_LIBRARY_PATH"},
     {"500", "CUDA error 500, symbol not found",
      "named symbol not found|cuda error not found|cuda error symbol not found",
      "If CUDA fails so as it starts, in a container under WSL, an old container toolkit has left "
@@ -127,7 +153,7 @@ constexpr KnownError cuda_error_table[] = {
      "for this GPU",
      "500"},
     {"assert", "CUDA error 710, an assertion in a kernel",
-     "device-side assert|cuda error assert|src index < src select dim size|"
+     "device-side assert triggered|cuda error assert|src index < src select dim size|"
      "t >= 0 && t < n_classes|assertion & index out of bounds",
      "It is a bug in the program or its data, and not in the machine: most often an index or a "
      "label is out of range.",
@@ -206,7 +232,7 @@ constexpr KnownError cuda_error_table[] = {
     {"nccl", "NCCL cannot connect",
      "nccl system error|nccl & unhandled system error|nccl & shared memory segment|"
      "nccl & connection refused|nccl remote error|nccl internal error|"
-     "nccl & unhandled cuda error",
+     "nccl & unhandled cuda error|nccl & no socket interface found",
      "NCCL could not set up the links between the GPUs: /dev/shm is too small in a container, it "
      "chose the wrong network interface, or another rank has died.",
      "run it with NCCL_DEBUG=INFO; give a container --ipc=host, and name the interface in "

@@ -38,12 +38,22 @@ constexpr KnownError other_api_error_table[] = {
      "The LLVM inside pocl is older than this CPU.", "install a newer pocl"},
     {"kfd", "/dev/kfd cannot be opened",
      "/dev/kfd|rock module is not loaded|no hip gpus are available|hip error no device|"
-     "no rocm-capable device|hsa status error out of resources",
+     "no rocm-capable device",
      "ROCm finds no GPU: /dev/kfd is missing or closed to this user, the amdgpu module is not "
      "loaded, or a variable hides the GPU.",
      "join the groups render and video; start a container with --device /dev/kfd --device "
      "/dev/dri; unset HIP_VISIBLE_DEVICES",
      "", Exactness::general},
+    {"kfd", "ROCm is out of resources", "hsa status error out of resources",
+     "As ROCm starts, this means that /dev/kfd is missing or closed to this user. Later on, the "
+     "GPU's memory or its queues are used up.",
+     "join the groups render and video, and give a container --device /dev/kfd --device /dev/dri; "
+     "otherwise stop other programs on the GPU"},
+    {"miopen", "MIOpen fails",
+     "miopenstatusinternalerror|miopenstatusunknownerror|miopen error & database",
+     "MIOpen cannot use its cache of kernels, or cannot compile one for this GPU.",
+     "remove ~/.cache/miopen and ~/.config/miopen, or set MIOPEN_USER_DB_PATH to a local folder "
+     "that you may write to"},
     {"amd-code", "ROCm has no code for the GPU",
      "hip & invalid device function|rocm & invalid device function|"
      "hip error no binary for gpu|hip & no kernel image|tensilelibrary|"

@@ -74,13 +74,13 @@ Strings words_of(std::string_view line) {
 // Those that stand alone or follow a word such as "error". In a log, the line must also name the
 // API.
 Strings error_numbers(std::string_view line, bool typed) {
-  static const Strings leads =
-      split("error err code returned returns gives status result failed", " ");
   const Strings words = words_of(line);
   const auto names = [&](const std::string& start) {
     return std::ranges::any_of(words,
                                [&](const std::string& word) { return word.starts_with(start); });
   };
+  Strings leads = split("error err code returned returns gives failed", " ");
+  if (names("err") || names("fail") || names("cuinit")) append(leads, {"status", "result"});
   const bool cuda = names("cuda") || names("cuinit");
   const bool opencl = names("opencl") || names("clget") || names("clenqueue") ||
                       names("clcreate") || names("clbuild");

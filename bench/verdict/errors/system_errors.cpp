@@ -8,7 +8,8 @@ namespace {
 constexpr KnownError system_error_table[] = {
     {"no-libcuda", "libcuda cannot be loaded",
      "libcuda.so.1: cannot open|libcuda.so: cannot open|found no nvidia driver|"
-     "cuda driver library cannot be found|cannot find -lcuda|libcuda.so cannot found|"
+     "cuda driver library cannot be found|cannot load libcuda.so|nvidia driver was not "
+     "detected|libcuda.so cannot found|"
      "nvcuda.dll|libnvidia-ml.so.1: cannot open|nvml shared library not found|"
      "couldn't find libnvidia-ml",
      "NVIDIA's driver is not installed, or was not passed into the container. Or the GPU is AMD's "
@@ -170,13 +171,46 @@ constexpr KnownError system_error_table[] = {
      "The image holds a copy of the driver's libraries, where the container toolkit wants to put "
      "the host's.",
      "remove libcuda.so.1 and libnvidia-*.so.1 from the image"},
+    {"link", "the linker lacks libcuda.so", "cannot find -lcuda",
+     "A build links the driver's library, and finds neither libcuda.so nor the toolkit's stub of "
+     "it.",
+     "run `export LIBRARY_PATH=/usr/local/cuda/lib64/stubs`, and never put that folder on "
+     "LD_LIBRARY_PATH"},
+    {"wsl", "WSL has no GPU",
+     "wsl environment detected but no adapters|gpu access blocked by the operating system",
+     "Windows gives WSL no GPU: its NVIDIA driver is missing or too old, or WSL is.",
+     "install the newest driver in Windows, and run `wsl --update` and `wsl --shutdown` there"},
+    {"toolkit", "the container toolkit may not set device rules", "failed to add device rules",
+     "Without root, or inside LXC, the toolkit may not change the container's control group.",
+     "set no-cgroups = true in /etc/nvidia-container-runtime/config.toml, or use CDI"},
+    {"kubernetes", "Kubernetes has no free GPU",
+     "insufficient nvidia.com/gpu|insufficient amd.com/gpu",
+     "All GPUs are given to other pods, or the device plugin does not run on the node.",
+     "look at `kubectl describe node`, and at the log of the device plugin's pod"},
+    {"video", "NVIDIA's video encoder is not available",
+     "cannot load libnvidia-encode|cannot load libnvcuvid|driver does not support the required "
+     "nvenc",
+     "The driver's video libraries are not installed, were not passed into the container, or are "
+     "too old for the program.",
+     "add video to NVIDIA_DRIVER_CAPABILITIES, or install or upgrade that part of the driver"},
+    {"no-smi", "the firmware gave the GPU no address space",
+     "pci i/o region assigned to your nvidia device is invalid",
+     "The card's memory does not fit in the addresses that the firmware has set aside.",
+     "turn on Above 4G Decoding in the firmware, or start the kernel with pci=realloc"},
+    {"counters", "profiling is for administrators", "err_nvgpuctrperm",
+     "The driver lets only root read the GPU's performance counters.",
+     "profile as root, or load the module with NVreg_RestrictProfilingToAdminUsers=0"},
+    {"host-memory", "the host is out of memory",
+     "out of memory: killed process|requires more system memory|oom-kill",
+     "The machine's own memory, and not the GPU's, is too small for the work.",
+     "use a smaller model or fewer workers, or raise the job's or the container's limit on memory"},
     {"shm", "too little shared memory",
      "insufficient shared memory|out of shared memory|dataloader worker & bus error",
      "/dev/shm is too small for the workers, as Docker's default of 64 MB is.",
      "start the container with --shm-size=8g or --ipc=host"},
     {"permission", "permission is denied",
      "insufficient permissions|/dev/nvidia & permission denied|/dev/dri & permission denied|"
-     "/dev/kfd & permission denied|not member of & group|err_nvgpuctrperm",
+     "/dev/kfd & permission denied|not member of & group",
      "This user may not open the GPU's device files.",
      "join the groups that own them, with `sudo usermod -aG render,video $USER`, and log in again"},
     {"permission", "permission is denied, for some file", "permission denied",

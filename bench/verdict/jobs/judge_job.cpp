@@ -67,7 +67,7 @@ Finding unknown_finding(const JobRecord& record, const std::string& subject) {
   static const std::map<Blindness, std::pair<const char*, const char*>> words = {
       {Blindness::too_short, {"it was watched for too short a time", "watch a longer run"}},
       {Blindness::asleep,
-       {"it did almost no work",
+       {"it did almost no work, or did it in processes that ended within a second",
         "watch it while it is at work; if it is the client of a server, such as ollama or Docker, "
         "watch the server's process"}},
       {Blindness::denied,

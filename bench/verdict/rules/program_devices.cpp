@@ -66,7 +66,10 @@ Lacks lacks_opencl(const Program& program, const Run& run) {
     }
   }
   if (was_stopped(run, "opencl")) return Lack{"the search for one was stopped", "", true};
-  return Lack{"no driver that its loader reads has a working GPU"};
+  return Lack{"no driver that its loader reads has a working GPU",
+              lacks_cuda(run) ? ""
+                              : "register NVIDIA's OpenCL driver, with the line "
+                                "libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd"};
 }
 
 // Nodes are tried only along with a backend, and so their absence from the list says little.

@@ -79,12 +79,25 @@ std::string missing_fix(const Program& program, const Libraries& missed, const R
     const std::string copy = copy_nearby(library);
     copy.empty() ? absent.push_back(library.name) : add_once(folders, folder_name(copy));
   }
-  if (absent.empty() && folders.empty()) return "";
+  const Package& package = program.package;
+  const KnownPackage* known = known_package(program);
+  const bool by_pip = !package.owners.empty() && !is_from_conda(package);
+  if (absent.empty() && folders.empty()) {
+    std::vector<Distribution> own = package.owners;
+    append(own, package.parts);
+    return by_pip ? fix_with("install it again", reinstall_command(package, own))
+                  : "install the damaged file's package again";
+  }
+  if (by_pip && known != nullptr && !known->host.empty() && !known->host_is_optional &&
+      package.host.empty()) {
+    return fix_with(
+        fmt::format("install the {} that it needs", known->host),
+        install_command(package, {package.owners[0].name + "==" + package.owners[0].version}));
+  }
   const std::string fix = absent.empty()
                               ? fix_with("add " + join(folders, " and ") + " to LD_LIBRARY_PATH",
                                          add_to_path_command(folders))
                               : toolkit_parts_fix(program, absent, run);
-  const KnownPackage* known = known_package(program);
   const bool can_preload =
       known != nullptr && !known->preload_call.empty() && !program.package.requirements.empty();
   if (fix.empty()) return program.framework ? "" : replace_build_fix(program, run);

@@ -82,12 +82,11 @@ Diagnoses versions_differ(const Program& program, const Run& run) {
   return {
       {.summary = fmt::format("the versions of {} and {} do not match", first.name, first.other),
        .evidence = join(seen, "; "),
-       .fix =
-           package.host.empty()
-               ? replace_build_fix(program, run)
-               : fix_with("install the release that fits " + first.other,
-                          install_command(package, {"-U", first.name,
-                                                    first.other + "==" + first.other_version}))}};
+       .fix = package.host.empty()
+                  ? replace_build_fix(program, run)
+                  : fix_with("install the " + first.other + " that it needs",
+                             install_command(package, {first.name + "==" + first.version,
+                                                       first.other + "==" + first.wanted}))}};
 }
 
 Diagnoses own_library_absent(const Program& program, const Run& run) {
@@ -101,21 +100,31 @@ Diagnoses own_library_absent(const Program& program, const Run& run) {
 }
 
 Diagnoses cpu_selected(const Program& program, const Run& run) {
+  const std::vector<Api> apis = apis_of(program);
   Strings names;
-  for (const CpuVariable& entry : cpu_variables()) {
-    if (entry.title == program.kind &&
-        entry.selects_cpu(lower_case(variable(run, entry.name).value_or(""))))
-      names.emplace_back(entry.name);
+  bool wholly = false;
+  for (const CpuVariable& entry : apis.empty() ? std::span<const CpuVariable>() : cpu_variables()) {
+    const std::string value = lower_case(variable(run, entry.name).value_or(""));
+    // The first of a list is the default.
+    if (entry.title != program.kind ||
+        !entry.selects_cpu(value.substr(0, value.find(',')), apis.front()))
+      continue;
+    names.emplace_back(entry.name);
+    wholly = wholly || entry.selects_cpu(value, apis.front());
   }
-  if (names.empty() || program.cpu_only) return {};
-  return {{.summary = join(names, " and ") + " tells " + program.name + " to use the CPU",
+  if (names.empty()) return {};
+  return {{.summary = join(names, " and ") + " tells " + program.name +
+                      (wholly ? " not to use the GPU" : " to prefer the CPU"),
            .evidence = join(settings(run, names), ", "),
-           .fix = fix_with("unset it", "unset " + join(names, " "))}};
+           .fix = fix_with("unset it", "unset " + join(names, " ")),
+           .effect = unless(wholly, Effect::warn)}};
 }
 
 Diagnoses cpu_only_build(const Program& program, const Run& run) {
   if (!program.cpu_only && (!apis_of(program).empty() || !program.unreadable.empty())) return {};
-  if (!overwritten(program, run).empty() || !harmful_losses(program).empty()) return {};
+  if (!overwritten(program, run).empty() || !harmful_losses(program).empty() ||
+      !program.package.disagreements.empty())
+    return {};
   const std::optional<Effect> effect = unless(machine_has_gpu(run), Effect::note);
   if (program.cpu_only) {
     return {{.summary = program.name + " is a CPU-only build",

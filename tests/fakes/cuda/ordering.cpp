@@ -57,11 +57,11 @@ void damage(CUcontext context, const Work& work) {
     *touch(context, work.product + 2, 1, Access::write) ^= 1;
   static const auto bit = static_cast<int>(setting_for(context->device, "FAKE_CUDA_STUCK_BIT", -1));
   if (bit < 0) return;
-  std::vector<char>& bytes = std::ranges::max_element(context->memory, {}, [](const auto& entry) {
-                               return entry.second.bytes.size();
-                             })->second.bytes;
-  if (bytes.size() < least_stuck_bytes) return;
-  char& byte = bytes[stuck_offset + bit / 8];
+  const auto holder = std::find_if(
+      context->memory.rbegin(), context->memory.rend(),
+      [](const auto& entry) { return entry.second.bytes.size() >= least_stuck_bytes; });
+  if (holder == context->memory.rend()) return;
+  char& byte = holder->second.bytes[stuck_offset + bit / 8];
   const int mask = 1 << bit % 8;
   byte = static_cast<char>(setting("FAKE_CUDA_STUCK_AT", 1) == 0 ? byte & ~mask : byte | mask);
 }

@@ -1,0 +1,224 @@
+"""`flopcheck burn`, on real drivers and on the test CUDA driver, healthy and with faults."""
+
+import os
+import pty
+import re
+import signal
+import subprocess
+
+import pytest
+from harness import (
+    BUILD,
+    FLOPCHECK,
+    Report,
+    environment,
+    fake_gpu,
+    flopcheck,
+    read_csv,
+    start,
+    vendors,
+    wait_until,
+)
+from made_up_machine import ADDRESS
+
+# A small card, whose memory the test driver goes through quickly. cuBLAS takes 32 MiB.
+SMALL = {"memory_mib": 48, "free_mib": 46, "gflops": 1}
+
+
+def small_gpu(**settings):
+    return fake_gpu("nvml", "cublas", **{**SMALL, **settings})
+
+
+def burn_gpus(*more, duration=1.5, **settings):
+    env = small_gpu(**settings)
+    return Report("burn", "--backend", "cuda", "--duration", duration, *more, env=env)
+
+
+def burn_pocl(tmp_path, fake, duration=2, **variables):
+    env = {**vendors(tmp_path, "pocl"), "LD_PRELOAD": BUILD / f"fakes/lib{fake}.so", **variables}
+    return Report("burn", "--device", "pocl", "--duration", duration, env=env)
+
+
+def burns(report):
+    return [device.get("burn") for device in report["devices"]]
+
+
+def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
+    report = burn_gpus(duration=3, free_mib=100, memory_mib=128)
+    (burn,) = burns(report)
+    assert report.outcome() == [0]
+    assert report.statuses(implementation="cublas", precision="bf16") == {"ok"}
+    assert burn["launches"] > 0 and (burn["wrong_launches"], burn["first_wrong_s"]) == (0, None)
+    assert burn["memory"]["patterns"] >= 2 and burn["memory"]["bad_words"] == []
+    # cuBLAS has taken 32 MiB of the 100.
+    assert burn["memory"]["bytes"] / 2**20 == pytest.approx(0.9 * 68, abs=2)
+    loaded = [point for point in burn["points"] if point["clock_mhz"]]
+    assert {point["temperature_c"] for point in loaded} == {60}
+    assert all(point["throttle_reasons"] in ([], ["power-cap"]) for point in loaded)
+
+
+def test_a_card_without_bf16_gets_f16():
+    report = burn_gpus(devices=75)
+    assert [row["precision"] for row in report.rows(implementation="cublas")] == ["f16"]
+
+
+def test_each_wrong_launch_is_counted():
+    report = burn_gpus(wrong_every=50, duration=3)
+    (burn,) = burns(report)
+    assert report.outcome() == [1, "wrong-result"]
+    assert burn["wrong_launches"] == burn["wrong_elements"] > 0
+    assert abs(burn["wrong_launches"] - burn["launches"] / 50) <= 1
+    assert 0 < burn["first_wrong_s"] <= burn["points"][-1]["time_s"]
+
+
+@pytest.mark.parametrize("bit, value", [(0, 0), (0, 1), (31, 0), (22, 1)])
+def test_a_stuck_bit_is_found_with_its_offset_however_short_the_burn(bit, value):
+    report = burn_gpus(stuck_bit=bit, stuck_at=value, duration=0.01)
+    assert report.outcome() == [1, "bad-memory"]
+    assert burns(report)[0]["memory"]["bad_words"] == [{"offset": 0x123450, "bits": 1 << bit}]
+    assert f"0x123450 (bit {bit})" in report.words("bad-memory")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "settings, outcome",
+    [
+        ({}, [1, "speed-fell"]),
+        ({"clock_falls_by": 2}, [1, "speed-fell"]),
+        ({"clock_falls_by": 2, "limit_w": 400}, [0]),
+        ({"others": 1}, [3]),
+    ],
+)
+def test_a_fall_is_a_fault_unless_the_power_limit_explains_it(settings, outcome):
+    report = burn_gpus(duration=8, fall_after_s=3.5, **settings)
+    assert report.outcome() == outcome and ("speed-fell" in repr(report)) == (outcome != [0])
+
+
+@pytest.mark.parametrize(
+    "settings, outcome",
+    [
+        ({"brake": 1}, [1, "gpu-throttled"]),
+        ({"ecc_after_s": 2}, [1, "new-ecc-errors"]),
+        ({"ecc_errors": 3}, [0]),
+        ({"devices": "90,90", "hot_after_s": "0,0.1", "hot_c": 85}, [0, "twin-hotter"]),
+        ({"devices": "90,90", "gflops": "1,0.7"}, [1, "twin-slower"]),
+    ],
+)
+def test_what_the_sensors_and_the_twins_show(settings, outcome):
+    assert burn_gpus(duration=3, **settings).outcome() == outcome
+
+
+def test_a_card_at_its_temperature_limit_is_left_to_cool():
+    report = burn_gpus(duration=300, hot_after_s=1.5)
+    assert report.outcome() == [1, "gpu-overheated"]
+    assert "limit of 92 C" in report.words("gpu-overheated")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "fault, value, code",
+    [
+        ("wrong_every", 50, "wrong-result"),
+        ("lost_after_s", 10, "driver-error"),
+        ("hang_after_s", 10, "driver-hang"),
+    ],
+)
+def test_of_eight_cards_the_faulty_one_is_named_and_the_others_finish(fault, value, code):
+    cards = {"devices": ",".join(["90"] * 8), fault: f"0,0,0,0,0,{value},0", "free_mib": 36}
+    report = burn_gpus("--timeout", 5, "--ignore", "twin-slower", duration=12, gflops=0.3, **cards)
+    assert report.outcome() == [1, code] and report.finding(code)["subject"].endswith("05")
+    ends = [burn["points"][-1]["time_s"] for burn in burns(report)]
+    assert min(ends[:5] + ends[6:]) == pytest.approx(12, abs=1)
+
+
+def test_a_card_whose_memory_is_taken_is_not_called_healthy():
+    assert burn_gpus(free_mib=30).outcome() == [3, "gpu-memory-full", "burn-incomplete"]
+
+
+def test_a_broken_library_costs_only_its_own_load():
+    report = burn_gpus(fail="cublasGemmEx=13")
+    assert report.outcome() == [1, "driver-error"] and burns(report)[0]["launches"] > 0
+
+
+def test_the_host_is_loaded_only_if_it_is_named_or_there_is_no_gpu():
+    def loaded(*more, env):
+        report = Report("burn", "--duration", 0.1, *more, env=env)
+        return [device["backend"] for device in report["devices"] if "burn" in device]
+
+    gpu = small_gpu()
+    assert loaded(env=gpu) == ["cuda"]
+    assert loaded("--backend", "cpu", "--backend", "cuda", env=gpu) == ["cpu", "cuda"]
+    assert loaded(env=None) == ["cpu"]
+
+
+@pytest.mark.slow
+def test_real_pocl_healthy_and_with_wrong_launches_or_a_stuck_bit(tmp_path):
+    report = burn_pocl(tmp_path, "opencl_damage")
+    assert report.outcome() == [0] and burns(report)[0]["memory"]["bytes"] <= 256 << 20
+    assert burn_pocl(tmp_path, "opencl_damage", WRONG_EVERY=7).outcome() == [1, "wrong-result"]
+    assert burn_pocl(tmp_path, "opencl_damage", STUCK_BIT=0).outcome() == [1, "bad-memory"]
+
+
+@pytest.mark.slow
+@pytest.mark.alone
+def test_real_pocl_that_falls_against_the_cpu_reference(tmp_path):
+    report = burn_pocl(tmp_path, "opencl_slowdown", 12, SLOWDOWN=65, SLOWDOWN_AFTER_S=6)
+    assert report.outcome() == [1, "speed-fell"]
+
+
+def test_an_xid_counts_only_if_it_is_new(machine):
+    line = f"4,1,1000000,-;NVRM: Xid (PCI:{ADDRESS[:-2]}): 31, pid=9\n"
+    machine.card().module().cuda("cublas", **SMALL).file("/dev/kmsg", line)
+    report = machine.report("burn", "--duration", 0.1, "--backend", "cuda")
+    assert report.outcome() == [0]
+    saved = machine.root / "saved.csv"
+    script = f"until [ -s {saved} ]; do sleep 0.05; done; printf %s \"$0\" >{machine.root}/dev/kmsg"
+    with subprocess.Popen(["timeout", "60", "sh", "-c", script, line.replace("1000", "9000")]):
+        report = machine.report("burn", "--duration", 2, "--backend", "cuda", "--csv", "/saved.csv")
+    assert report.outcome() == [1, "new-kernel-errors"]
+
+
+def test_it_saves_as_it_goes_and_keeps_that_when_it_is_stopped(tmp_path):
+    path, env = tmp_path / "burns.csv", small_gpu()
+    options = ["burn", "--backend", "cuda", "--csv", path, "--append"]
+    assert flopcheck(*options, "--duration", 3, "--label", "first", env=env).returncode == 0
+    first = read_csv(path)
+    running = start(*options, env=env)
+    try:
+        wait_until(lambda: sum(row["workload"] == "memory-test" for row in read_csv(path)) == 2)
+        early = flopcheck("report", path, "-o", tmp_path / "early.html")
+    finally:
+        running.send_signal(signal.SIGINT)
+    assert running.wait() == 130 and "run-cut-off" in early.stdout
+    rows = read_csv(path)
+    assert rows[: len(first)] == first
+    added = [(row["record"], row["case"]) for row in rows[len(first):] if row["case"]]
+    assert len(set(added)) == len(added) == sum(row["record"] == "result" for row in first)
+    assert rows[-1]["exit_code"] == "130"
+
+
+def test_every_command_reads_its_file_and_the_page_has_plots(tmp_path):
+    path = tmp_path / "burn.csv"
+    assert burn_gpus("--csv", path, duration=4).outcome() == [0]
+    for words in (["export", "--to", "prometheus"], ["compare", path], ["pick", "--from"]):
+        done = flopcheck(*words, path)
+        assert (done.returncode, done.stderr) == (0, ""), words
+    assert {flopcheck(command, path).returncode for command in ("history", "fleet")} == {3}
+    page = flopcheck("report", path, "-o", "-").stdout
+    assert all(title in page for title in ("Seconds", "Clock, MHz", "Power, W", "Temperature, C"))
+
+
+def test_a_terminal_gets_a_live_line_for_each_device():
+    ours, theirs = pty.openpty()
+    env = environment({**small_gpu(devices="90,90"), "TERM": "xterm"})
+    command = [FLOPCHECK, "burn", "--backend", "cuda", "--duration", "2"]
+    subprocess.run(command, env=env, stderr=theirs, stdout=subprocess.DEVNULL, check=True)
+    shown = os.read(ours, 1 << 16).decode()
+    os.close(ours), os.close(theirs)
+    assert re.search(r"cuda:0 +[12] s left.*\r\ncuda:1 +[12] s left", shown)
+
+
+@pytest.mark.parametrize("duration", ["0", "-1", "5m", "nan", "", "604801"])
+def test_a_bad_duration_is_refused(duration):
+    done = flopcheck("burn", f"--duration={duration}" if duration else "--duration")
+    assert done.returncode == 2 and "--duration" in done.stderr

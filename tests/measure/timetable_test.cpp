@@ -1,0 +1,37 @@
+#include "bench/measure/burn/timetable.hpp"
+
+#include <gtest/gtest.h>
+
+#include "bench/workloads/burn_shape.hpp"
+
+namespace flopcheck {
+namespace {
+
+TEST(Timetable, EachCycleIsSteadyAndThenPulses) {
+  const Timetable timetable(100, 300);
+  EXPECT_NEAR(timetable.steady_left_s(105.5), 3.5, 1e-9);
+  EXPECT_LT(timetable.steady_left_s(109.03), 0);
+  EXPECT_NEAR(timetable.pause_left_s(109.03), 0.07, 1e-9);
+  EXPECT_NEAR(timetable.pause_left_s(109.13), -0.03, 1e-9);
+}
+
+TEST(Timetable, AWeekHasNoMorePointsThanAMinute) {
+  for (const double duration_s : {60.0, 604800.0}) {
+    const Timetable timetable(0, duration_s);
+    EXPECT_EQ(timetable.point_at(2 * duration_s), 59);
+    EXPECT_LE(timetable.steady_left_s(0), 8);
+  }
+}
+
+TEST(BurnShape, TensorCoresGetADeeperProductUntilTheCheckIsCheap) {
+  const double free_bytes = 80e9;
+  const Case first = burn_case(45'000, free_bytes);
+  EXPECT_EQ(case_text(first), "gemm:4096x4096x2048");
+  const auto deeper = deeper_case(first, {.launch_s = 2e-4, .check_share = 0.4}, free_bytes);
+  EXPECT_EQ(case_text(deeper.value_or(first)), "gemm:4096x4096x32768");
+  EXPECT_FALSE(deeper_case(first, {.launch_s = 2e-3, .check_share = 0.03}, free_bytes));
+  EXPECT_FALSE(deeper_case(first, {.launch_s = 2e-4, .check_share = 0.4}, 1e9));
+}
+
+}  // namespace
+}  // namespace flopcheck
