@@ -108,6 +108,13 @@ class DeviceJudge {
       return;
     }
     if (kind.of_memory_test) return add(kind.code, kind.summary, first->detail, failed);
+    if (run_.burn) {
+      Strings seen;
+      for (const Result& row : run_.results) {
+        if (failed(row)) seen.push_back("at " + row_name(row) + ", " + row.detail);
+      }
+      return add(kind.code, kind.summary, join(seen, ". And "), failed);
+    }
     add(kind.code, kind.summary,
         fmt::format("{} of {}; at {}, {}", std::ranges::count_if(run_.results, failed),
                     counted(run_.results.size(), "case"), row_name(*first), first->detail),

@@ -97,7 +97,7 @@ def test_nvidias_libraries_export_every_name_that_the_plugin_uses(prefix, librar
 
 def test_the_bundle_runs_from_another_folder(tmp_path):
     env = {
-        **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990),
+        **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990, memory_mib=256),
         "SWEEP_CASES": "gemm:70x70x70",
         # The step's limit is for a real GPU. The whole list has a test of its own, with none.
         "CONFORMANCE": "tiled-16x32 --small",
@@ -122,7 +122,7 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
     replayed = Report("doctor", "--from", tmp_path / "out/facts.json")
     assert replayed.statuses(backend="cuda", workload="fma") == {"ok"}
     assert "== lscpu\nArchitecture" in (tmp_path / "out/machine.txt").read_text()
-    assert "passed   conformance of cudnn" in done.stdout
+    assert "passed   conformance of cudnn" in done.stdout and "passed   burn" in done.stdout
     assert "cuda signals, host loaded" in {row["label"] for row in rows}
     swept = {
         row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"

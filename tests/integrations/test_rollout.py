@@ -5,11 +5,11 @@ import shlex
 import sys
 
 import pytest
-from harness import BRIEF_CPU, FLOPCHECK, Report, execute, faulty
+from harness import BRIEF_CPU, FLOPCHECK, Report, execute, faulty, read_csv
 from tools import INTEGRATIONS, ONE_CASE, run, script, slowable_flopcheck
 
 
-def test_a_slowed_host_stops_the_roll_out_and_keeps_its_baseline(tmp_path):
+def roll_out(tmp_path, hosts, *options, **more):
     variables = {
         "ansible_connection": "local",
         "ansible_python_interpreter": sys.executable,
@@ -18,16 +18,29 @@ def test_a_slowed_host_stops_the_roll_out_and_keeps_its_baseline(tmp_path):
         "flopcheck_folder": f"{tmp_path}/on-{{{{ inventory_hostname }}}}",
         "flopcheck_results": f"{tmp_path}/results",
         "flopcheck_upgrade": f"{tmp_path}/upgrade.yml",
+        **more,
     }
-    inventory = {"all": {"hosts": dict.fromkeys(["n1", "n2", "n3"]), "vars": variables}}
+    inventory = {"all": {"hosts": dict.fromkeys(hosts), "vars": variables}}
     (tmp_path / "hosts.yml").write_text(json.dumps(inventory))
     name = "{{ 'slow' if inventory_hostname == 'n2' else 'upgraded' }}-{{ inventory_hostname }}"
     (tmp_path / "upgrade.yml").write_text(json.dumps([{"command": f"touch {tmp_path}/{name}"}]))
     playbook = ["ansible-playbook", "-i", "hosts.yml", INTEGRATIONS / "ansible/rolling-upgrade.yml"]
     env = {"HOME": tmp_path, "LC_ALL": "C.UTF-8", "ANSIBLE_REMOTE_TMP": tmp_path}
+    return execute([*playbook, *options], env, cwd=tmp_path, input="")
 
+
+@pytest.mark.parametrize("expected, status", [("cpu", 0), ("gpu", 2)])
+def test_a_burn_follows_the_upgrade_and_can_stop_the_roll_out(tmp_path, expected, status):
+    burn = {"flopcheck_burn_options": ["--backend", "cpu", "--expect", expected]}
+    done = roll_out(tmp_path, ["n1"], flopcheck_burn_seconds=1, flopcheck_options=BRIEF_CPU, **burn)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert {row["suite"] for row in read_csv(tmp_path / "results/burn/n1.csv")} == {"burn"}
+    assert (tmp_path / "on-n1/upgrading").exists() == (status != 0)
+
+
+def test_a_slowed_host_stops_the_roll_out_and_keeps_its_baseline(tmp_path):
     for limit in ([], ["--limit=n2,n3"]):
-        done = execute([*playbook, *limit], env, cwd=tmp_path, input="")
+        done = roll_out(tmp_path, ["n1", "n2", "n3"], *limit)
         assert done.returncode == 2, done.stdout + done.stderr
         assert '"msg": "regression: opencl:pocl:cpu is slower' in done.stdout
         assert [path.name for path in tmp_path.glob("upgraded-*")] == ["upgraded-n1"]
