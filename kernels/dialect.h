@@ -14,7 +14,7 @@
 //   Quad                four reals .x .y .z .w, aligned to their size; OpenCL reserves `quad`
 //   vec, VEC_*          VECTOR_WIDTH reals, for schedules that define a width; never on CUDA
 //
-// Entry points take only `int` and `GLOBAL` pointer arguments. a * b + c may become one FMA.
+// Entry points take only `int` and `GLOBAL real*` arguments. a * b + c may become one FMA.
 #ifndef FLOPCHECK_KERNELS_DIALECT_H
 #define FLOPCHECK_KERNELS_DIALECT_H
 

@@ -165,6 +165,11 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
     measure_round(ready, computes_on_cpu(device_) ? &plan.reference : nullptr, slices_for(result));
     after_round(ready, plan);
   });
+  if (result.what.workload == peer_check_name &&
+      (result.outcome == Outcome::timeout || result.outcome == Outcome::crashed)) {
+    result.detail += "; this check uses all the GPUs, so any of them may be the cause";
+    plan.peer_copies.give_up(target_);
+  }
 }
 
 void DeviceMeter::open_worker(const std::string& implementation) {

@@ -25,14 +25,21 @@ void PeerCopies::fill_row(const Target& target, Result& row) const {
     for (const std::string& card : {copy.from, copy.to})
       faults[card] += is_fault(copy.outcome) ? 1 : 0;
   }
+  const auto is_measured = [&](const std::string& address) {
+    return std::ranges::any_of(targets_, [&](const Target& other) {
+      return key_of(other) == key_of(target) && other.device.pci_address == address;
+    });
+  };
   Numbers rates;
   Strings failures;
   row.rounds.clear();
   row.outcome = Outcome::unsupported;
-  row.detail = "no other GPU could take part";
+  row.detail = "it was not tried again, after it had hung or crashed on another GPU";
   for (const PeerCopy& copy : copies) {
     // One bad card spoils its copies with all the others, and they are not to blame.
-    const std::string& blamed = faults[copy.to] > faults[copy.from] ? copy.to : copy.from;
+    const bool blames_target =
+        is_measured(copy.to) && (faults[copy.to] > faults[copy.from] || !is_measured(copy.from));
+    const std::string& blamed = blames_target ? copy.to : copy.from;
     if (is_fault(copy.outcome) && blamed == own) {
       if (failures.empty()) row.outcome = copy.outcome;
       failures.push_back(fmt::format("the copy from {} to {} {}", copy.from, copy.to, copy.words));

@@ -10,9 +10,13 @@ namespace flopcheck {
 
 class PeerCopies {
  public:
+  explicit PeerCopies(const std::vector<Target>& targets) : targets_(targets) {}
+
   // From the telemetry that follows the check: "copy FROM TO" is "ok GB/S LINK", or an outcome's
   // name and its reason.
   void take(const Target& target, const Properties& telemetry);
+  // After a hang or a crash, each other GPU would only meet the same.
+  void give_up(const Target& target) { copies_[key_of(target)]; }
   bool has(const Target& target) const { return copies_.contains(key_of(target)); }
   void fill_row(const Target& target, Result& row) const;
 
@@ -30,6 +34,7 @@ class PeerCopies {
     return {target.device.backend + target.device.driver_key, target.variables};
   }
 
+  const std::vector<Target>& targets_;
   std::map<Key, std::vector<PeerCopy>> copies_;
 };
 

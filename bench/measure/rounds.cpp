@@ -177,7 +177,7 @@ class RoundRunner {
   std::deque<DeviceMeter> meters_;
   std::vector<size_t> leaders_;  // All but those that are measured beside another.
   std::vector<Group> groups_;
-  PeerCopies peer_copies_;
+  PeerCopies peer_copies_{targets_};
 };
 
 }  // namespace

@@ -76,8 +76,7 @@ struct Burn {
   uint64_t readings = 0;                      // Of the sensors, under steady load.
   std::map<std::string, uint64_t> throttled;  // How many of them gave each reason.
   Properties first_state, last_state;
-  bool shared = false;  // A reading showed another process.
-  bool overheated = false;
+  std::string overheated;  // The reading that reached its limit, in words.
   std::vector<KernelEvent> new_events;
 };
 

@@ -65,7 +65,7 @@ std::string burn_status(const DeviceRun& device, const std::string& time_left) {
     return is_fault(row.outcome) && row.outcome != Outcome::wrong_result;
   });
   Strings parts = {left(device.device.handle, 9),
-                   burn.overheated ? "stopped: too hot"
+                   !burn.overheated.empty() ? "stopped: too hot"
                    : failed != device.results.end()
                        ? "stopped: " + std::string(info(failed->outcome).status)
                        : time_left};

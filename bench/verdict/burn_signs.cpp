@@ -27,27 +27,28 @@ double median_of(std::span<const BurnPoint> points, double BurnPoint::*member) {
 bool settled_at_power_limit(const Burn& burn, const Fall& fall) {
   const std::span points = burn.points;
   const auto later = points.last(std::min(fall.rounds, points.size()));
-  Strings reasons;
-  for (const BurnPoint& point : later) {
-    for (const std::string& reason : point.throttle_reasons) add_once(reasons, reason);
-  }
+  const size_t capped = std::ranges::count_if(
+      later, [](const BurnPoint& point) { return contains(point.throttle_reasons, "power-cap"); });
   const double mhz = median_of(later, &BurnPoint::clock_mhz);
   const double earlier_mhz =
       median_of(points.first(points.size() - later.size()), &BurnPoint::clock_mhz);
-  return reasons == Strings{"power-cap"} &&
-         mhz <= clock_explains_within * fall.ratio * earlier_mhz &&
+  return 2 * capped > later.size() && mhz <= clock_explains_within * fall.ratio * earlier_mhz &&
          mhz >= stuck_clock_share * reading(burn.last_state, "max_clock_mhz") &&
          median_of(later, &BurnPoint::power_w) >=
              least_share_of_power_limit * reading(burn.last_state, "power_limit_w");
 }
 
-double sustained_gflops(const DeviceRun& device, const std::string& implementation) {
+const Result* load_row(const DeviceRun& device, const std::string& implementation) {
   const auto row =
-      std::ranges::find_if(device.results.rbegin(), device.results.rend(), [&](const Result& one) {
-        return one.implementation == implementation && one.together && one.what.workload == "gemm";
+      std::find_if(device.results.rbegin(), device.results.rend(), [&](const Result& one) {
+        return one.implementation == implementation && one.what.workload == "gemm";
       });
-  if (!device.burn || row == device.results.rend() || !estimate_of(*row)) return 0;
-  const Numbers rates = round_rates(*row);
+  const bool was_loaded = device.burn && device.burn->launches > 0;
+  return was_loaded && row != device.results.rend() && estimate_of(*row) ? &*row : nullptr;
+}
+
+double sustained_gflops(const Result& row) {
+  const Numbers rates = round_rates(row);
   return median({rates.begin() + std::ssize(rates) / 2, rates.end()});
 }
 

@@ -6,11 +6,13 @@
 
 namespace flopcheck {
 
-// The power limit alone has lowered its clock, and the clock explains the fall.
+// The power limit has lowered its clock, and the clock explains the fall.
 bool settled_at_power_limit(const Burn& burn, const Fall& fall);
 
-// Of the row's last half; 0 if the device has no such row.
-double sustained_gflops(const DeviceRun& device, const std::string& implementation);
+// Null if the device ran no such load.
+const Result* load_row(const DeviceRun& device, const std::string& implementation);
+// Of the burn's last half.
+double sustained_gflops(const Result& row);
 
 // Heat or a power brake, in enough of the readings.
 std::optional<Diagnosis> throttling_in_burn(const DeviceRun& device);

@@ -11,6 +11,8 @@ constexpr double longest_burn_launch_s = 0.05;
 constexpr int64_t least_burn_size = 32;
 // It fills the largest GPU several times over.
 constexpr int64_t largest_burn_side = 4096;
+// It still fills a card with so little memory.
+constexpr int64_t least_narrowed_side = 1024;
 constexpr int64_t usual_burn_depth = 2048;
 // Tensor cores need about half of this for their check to cost little.
 constexpr int64_t largest_burn_depth = 65536;
@@ -42,6 +44,8 @@ std::optional<Case> deeper_case(const Case& what, const BurnLoad& load, double f
   for (int factor = 1; load.check_share > factor * wanted_check_share; factor *= 2) {
     Case next = deeper;
     next.shape[2] *= 2;
+    if (!leaves_room(next, free_bytes) && next.shape[0] > least_narrowed_side)
+      next.shape = {next.shape[0] / 2, next.shape[1] / 2, next.shape[2]};
     if (next.shape[2] > largest_burn_depth || !leaves_room(next, free_bytes) ||
         2 * factor * load.launch_s > longest_burn_launch_s)
       break;

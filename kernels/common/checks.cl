@@ -1,8 +1,12 @@
 // The checks of `burn`, for every family. They take memory as 32-bit words. Each group has `part`
 // consecutive ones of the `count`, and its threads take turns in them.
-#ifndef THREADS
+#ifdef THREADS
+#define OWN_THREAD THREAD_ID
+#else  // A plugin for the packed family need not define THREAD_ID.
 #define THREADS 1
+#define OWN_THREAD 0
 #endif
+#define WORDS(reals) ((GLOBAL unsigned*)(reals))
 
 // A tally starts with two words for each of its slots: "a launch with this slot ran", and "it found
 // something". Three for each thread follow, which are touched only if it did. So no atomics are
@@ -11,10 +15,10 @@
 
 INLINE void add_to_tally(GLOBAL unsigned* tally, int slot, unsigned wrong_words, int last_place,
                          unsigned last_bits) {
-  if (GROUP_ID == 0 && THREAD_ID == 0) tally[2 * slot] = 1;
+  if (GROUP_ID == 0 && OWN_THREAD == 0) tally[2 * slot] = 1;
   if (wrong_words == 0) return;
   tally[2 * slot + 1] = 1;
-  GLOBAL unsigned* own = tally + (2 * TALLY_SLOTS + 3 * (GROUP_ID * THREADS + THREAD_ID));
+  GLOBAL unsigned* own = tally + (2 * TALLY_SLOTS + 3 * (GROUP_ID * THREADS + OWN_THREAD));
   own[0] += wrong_words;
   own[1] = (unsigned)last_place;
   own[2] = last_bits;
@@ -22,16 +26,16 @@ INLINE void add_to_tally(GLOBAL unsigned* tally, int slot, unsigned wrong_words,
 
 // It leaves the output wrong in every bit, so that the next launch must write all of it again.
 KERNEL(THREADS)
-void compare_output(int count, int part, int slot, GLOBAL unsigned* RESTRICT output,
-                    GLOBAL const unsigned* RESTRICT expected, GLOBAL unsigned* RESTRICT tally) {
+void compare_output(int count, int part, int slot, GLOBAL real* RESTRICT output,
+                    GLOBAL real* RESTRICT expected, GLOBAL real* RESTRICT tally) {
   const int end = lesser(count, (GROUP_ID + 1) * part);
   unsigned wrong_words = 0;
-  UNROLL_BY(4) for (int at = GROUP_ID * part + THREAD_ID; at < end; at += THREADS) {
-    const unsigned right = expected[at];
-    wrong_words += output[at] == right ? 0U : 1U;
-    output[at] = ~right;
+  UNROLL_BY(4) for (int at = GROUP_ID * part + OWN_THREAD; at < end; at += THREADS) {
+    const unsigned right = WORDS(expected)[at];
+    wrong_words += WORDS(output)[at] == right ? 0U : 1U;
+    WORDS(output)[at] = ~right;
   }
-  add_to_tally(tally, slot, wrong_words, 0, 0);
+  add_to_tally(WORDS(tally), slot, wrong_words, 0, 0);
 }
 
 // The kinds are random bits (0), the address itself (1), and one bit that walks with it (2).
@@ -46,27 +50,27 @@ INLINE unsigned pattern_at(unsigned address, int kind, int flipped_bits) {
 
 KERNEL(THREADS)
 void write_pattern(int count, int part, int first_address, int kind, int flipped_bits,
-                   GLOBAL unsigned* RESTRICT words) {
+                   GLOBAL real* RESTRICT words) {
   const int end = lesser(count, (GROUP_ID + 1) * part);
-  for (int at = GROUP_ID * part + THREAD_ID; at < end; at += THREADS) {
-    words[at] = pattern_at((unsigned)first_address + (unsigned)at, kind, flipped_bits);
+  for (int at = GROUP_ID * part + OWN_THREAD; at < end; at += THREADS) {
+    WORDS(words)[at] = pattern_at((unsigned)first_address + (unsigned)at, kind, flipped_bits);
   }
 }
 
 KERNEL(THREADS)
 void compare_pattern(int count, int part, int first_address, int kind, int flipped_bits,
-                     GLOBAL const unsigned* RESTRICT words, GLOBAL unsigned* RESTRICT tally) {
+                     GLOBAL real* RESTRICT words, GLOBAL real* RESTRICT tally) {
   const int end = lesser(count, (GROUP_ID + 1) * part);
   unsigned wrong_words = 0;
   int last_place = 0;
   unsigned last_bits = 0;
-  UNROLL_BY(4) for (int at = GROUP_ID * part + THREAD_ID; at < end; at += THREADS) {
+  UNROLL_BY(4) for (int at = GROUP_ID * part + OWN_THREAD; at < end; at += THREADS) {
     const unsigned bits =
-        words[at] ^ pattern_at((unsigned)first_address + (unsigned)at, kind, flipped_bits);
+        WORDS(words)[at] ^ pattern_at((unsigned)first_address + (unsigned)at, kind, flipped_bits);
     if (bits == 0) continue;
     ++wrong_words;
     last_place = at;
     last_bits = bits;
   }
-  add_to_tally(tally, 0, wrong_words, last_place, last_bits);
+  add_to_tally(WORDS(tally), 0, wrong_words, last_place, last_bits);
 }

@@ -176,9 +176,10 @@ def test_quick_measures_one_card_once_unless_the_other_way_is_expected():
 
 
 @pytest.mark.slow
-def test_a_budget_reaches_each_of_eight_gpus():
+@pytest.mark.parametrize("options", [["--serial", "--budget", 20], ["--budget", 8]])
+def test_a_budget_reaches_each_of_eight_gpus(options):
     env = {**fake_gpu(devices=",".join(["90"] * 8), gflops=0.2), **NO_LIBRARIES}
-    report = Report(*CUDA, "--budget", "20", "--expect", "gpu:8", env=env)
+    report = Report(*CUDA, *options, "--expect", "gpu:8", env=env)
     assert report.outcome() == [0] and report.finding("budget-exhausted")
     assert len(report.rows(case="gemm:32x32x32", status="ok")) == 8
 

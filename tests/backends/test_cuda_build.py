@@ -50,7 +50,7 @@ def test_no_kernel_spills(tmp_path, schedule, architecture):
     report = run(
         "ptxas", "-v", f"-arch={architecture}", tmp_path / "k.ptx", "-o", tmp_path / "k.cubin"
     )
-    assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 21, report
+    assert re.findall(r"(\d+) bytes (?:stack frame|spill)", report) == ["0"] * 30, report
 
 
 def test_the_main_loop_has_wide_loads_and_fma():

@@ -1,5 +1,6 @@
 """`flopcheck burn`, on real drivers and on the test CUDA driver, healthy and with faults."""
 
+import json
 import os
 import pty
 import re
@@ -8,6 +9,7 @@ import subprocess
 
 import pytest
 from harness import (
+    BRIEF_CPU,
     BUILD,
     FLOPCHECK,
     Report,
@@ -50,11 +52,18 @@ def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
     assert report.statuses(implementation="cublas", precision="bf16") == {"ok"}
     assert burn["launches"] > 0 and (burn["wrong_launches"], burn["first_wrong_s"]) == (0, None)
     assert burn["memory"]["patterns"] >= 2 and burn["memory"]["bad_words"] == []
-    # cuBLAS has taken 32 MiB of the 100.
-    assert burn["memory"]["bytes"] / 2**20 == pytest.approx(0.9 * 68, abs=2)
+    # cuBLAS has taken 32 MiB of the 100, and 5 are spared.
+    assert burn["memory"]["bytes"] / 2**20 == pytest.approx(63, abs=2)
     loaded = [point for point in burn["points"] if point["clock_mhz"]]
     assert {point["temperature_c"] for point in loaded} == {60}
     assert all(point["throttle_reasons"] in ([], ["power-cap"]) for point in loaded)
+
+
+def test_nine_tenths_of_the_free_memory_are_tested_and_a_lack_of_sensors_is_noted():
+    env = {**fake_gpu(memory_mib=32, free_mib=20), "FLOPCHECK_CUBLAS": "/none/libcublas.so"}
+    report = Report("burn", "--backend", "cuda", "--duration", 0.1, env=env)
+    assert (report.outcome(), burns(report)[0]["memory"]["bytes"]) == ([0], 18 << 20)
+    assert "heat-not-watched" in report.notes()
 
 
 def test_a_card_without_bf16_gets_f16():
@@ -167,15 +176,15 @@ def test_real_pocl_that_falls_against_the_cpu_reference(tmp_path):
 
 
 def test_an_xid_counts_only_if_it_is_new(machine):
-    line = f"4,1,1000000,-;NVRM: Xid (PCI:{ADDRESS[:-2]}): 31, pid=9\n"
+    line = f"4,1,1000000,-;NVRM: Xid (PCI:{ADDRESS[:-2]}): 109, pid=9\n"
     machine.card().module().cuda("cublas", **SMALL).file("/dev/kmsg", line)
     report = machine.report("burn", "--duration", 0.1, "--backend", "cuda")
-    assert report.outcome() == [0]
+    assert report.outcome() == [0, "gpu-resets"]
     saved = machine.root / "saved.csv"
     script = f"until [ -s {saved} ]; do sleep 0.05; done; printf %s \"$0\" >{machine.root}/dev/kmsg"
     with subprocess.Popen(["timeout", "60", "sh", "-c", script, line.replace("1000", "9000")]):
         report = machine.report("burn", "--duration", 2, "--backend", "cuda", "--csv", "/saved.csv")
-    assert report.outcome() == [1, "new-kernel-errors"]
+    assert report.outcome() == [1, "new-kernel-errors", "gpu-resets"]
 
 
 def test_it_saves_as_it_goes_and_keeps_that_when_it_is_stopped(tmp_path):
@@ -206,6 +215,14 @@ def test_every_command_reads_its_file_and_the_page_has_plots(tmp_path):
     assert {flopcheck(command, path).returncode for command in ("history", "fleet")} == {3}
     page = flopcheck("report", path, "-o", "-").stdout
     assert all(title in page for title in ("Seconds", "Clock, MHz", "Power, W", "Temperature, C"))
+
+
+def test_a_burn_is_not_taken_for_the_baseline_of_a_run(tmp_path):
+    options = ["--csv", tmp_path / "both.csv", "--append"]
+    before = Report(*BRIEF_CPU, *options)
+    Report("burn", "--duration", 0.1, *options)
+    report = Report(*BRIEF_CPU, "--budget", 2, "--baseline", options[1])
+    assert before["run_id"] in json.dumps(report["comparison"]["before"])
 
 
 def test_a_terminal_gets_a_live_line_for_each_device():

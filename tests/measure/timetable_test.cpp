@@ -15,10 +15,11 @@ TEST(Timetable, EachCycleIsSteadyAndThenPulses) {
   EXPECT_NEAR(timetable.pause_left_s(109.13), -0.03, 1e-9);
 }
 
-TEST(Timetable, AWeekHasNoMorePointsThanAMinute) {
-  for (const double duration_s : {60.0, 604800.0}) {
+TEST(Timetable, ALongBurnHasFewPointsAndItsFirstSecondsHaveTheirOwn) {
+  for (const double duration_s : {300.0, 604800.0}) {
     const Timetable timetable(0, duration_s);
-    EXPECT_EQ(timetable.point_at(2 * duration_s), 59);
+    EXPECT_EQ(timetable.point_at(2.5), 2);
+    EXPECT_EQ(timetable.point_at(2 * duration_s), 63);
     EXPECT_LE(timetable.steady_left_s(0), 8);
   }
 }
@@ -30,7 +31,8 @@ TEST(BurnShape, TensorCoresGetADeeperProductUntilTheCheckIsCheap) {
   const auto deeper = deeper_case(first, {.launch_s = 2e-4, .check_share = 0.4}, free_bytes);
   EXPECT_EQ(case_text(deeper.value_or(first)), "gemm:4096x4096x32768");
   EXPECT_FALSE(deeper_case(first, {.launch_s = 2e-3, .check_share = 0.03}, free_bytes));
-  EXPECT_FALSE(deeper_case(first, {.launch_s = 2e-4, .check_share = 0.4}, 1e9));
+  const auto on_small_card = deeper_case(first, {.launch_s = 2e-3, .check_share = 0.12}, 2e9);
+  EXPECT_EQ(case_text(on_small_card.value_or(first)), "gemm:2048x2048x8192");
 }
 
 }  // namespace

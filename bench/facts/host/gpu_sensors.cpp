@@ -82,6 +82,14 @@ class Sensors {
     const std::string sensor = monitored({"temp1_input"}) ? "temp1" : "temp2";
     add("temperature_c", monitored({sensor + "_input"}), 1e-3);
     add("temperature_limit_c", monitored({sensor + "_crit"}), 1e-3);
+    // With poor paste or pads, the chip's hot spot or the memory reaches its own limit first.
+    for (const std::string other : {"temp2", "temp3"}) {
+      const double now = monitored({other + "_input"}).value_or(0);
+      const double limit = monitored({other + "_crit"}).value_or(0);
+      if (limit > 0 && now >= limit)
+        readings_["too_hot"] = fmt::format("{:g} C at the sensor {}, with a limit of {:g} C",
+                                           now / 1000, other, limit / 1000);
+    }
   }
 
   double energy_per_second() const {

@@ -75,7 +75,12 @@ class BurnRunner {
     std::vector<std::function<void()>> tasks;
     for (const Lane& lane : lanes_) {
       tasks.emplace_back([&] {
-        until_signal([&] { std::ranges::for_each(lane, &BurnMeter::prepare); });
+        try {
+          until_signal([&] { std::ranges::for_each(lane, &BurnMeter::prepare); });
+        } catch (...) {  // The others must not wait for this one.
+          all_ready.arrive_and_drop();
+          throw;
+        }
         all_ready.arrive_and_wait();
         until_signal([&] { load(lane); });
         std::ranges::for_each(lane, &BurnMeter::finish);

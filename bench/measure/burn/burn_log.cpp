@@ -82,9 +82,10 @@ void BurnLog::add_state(const Properties& state) {
   if (burn_.first_state.empty()) burn_.first_state = state;
   for (const auto& [name, value] : state) burn_.last_state[name] = value;
   const double limit_c = reading(state, "temperature_limit_c");
-  burn_.overheated =
-      burn_.overheated || (limit_c > 0 && reading(state, "temperature_c") >= limit_c);
-  burn_.shared = burn_.shared || reading(state, "other_processes") > 0;
+  if (limit_c > 0 && reading(state, "temperature_c") >= limit_c)
+    burn_.overheated =
+        fmt::format("{:g} C, with a limit of {:g} C", reading(state, "temperature_c"), limit_c);
+  if (state.contains("too_hot")) burn_.overheated = state.at("too_hot");
   point_.temperature_c = std::max(point_.temperature_c, reading(state, "temperature_c"));
   point_.ecc_errors = reading(burn_.last_state, "ecc_errors");
 }

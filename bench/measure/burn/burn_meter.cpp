@@ -15,6 +15,8 @@ namespace {
 
 constexpr double steady_slice_s = 0.1;
 constexpr double reference_slice_s = 0.03;
+// Our own GEMM gets one turn in so many, and a library that draws more power the others.
+constexpr size_t turns_for_own_load = 4;
 // A chip warms by a degree or two in this time.
 constexpr double reading_interval_s = 0.3;
 // The memory test's time over that of the steady load: in its first pass, and from then on.
@@ -22,6 +24,8 @@ constexpr double first_memory_share = 0.5;
 constexpr double later_memory_share = 0.1;
 constexpr double max_memory_overtime_s = 60;
 constexpr double tested_share_of_free = 0.9;
+// For the driver and the display, however much the loads have taken.
+constexpr double spared_share_of_free = 0.05;
 // A driver that does not say what is free might move other programs' buffers to the host.
 constexpr double assumed_free_share = 0.75;
 constexpr uint64_t tested_page_bytes = 4096;
@@ -123,7 +127,8 @@ void BurnMeter::add_load(size_t load, Case what) {
 }
 
 void BurnMeter::add_memory_test() {
-  double bytes = tested_share_of_free * free_bytes();
+  double bytes = std::min(tested_share_of_free * room_bytes_,
+                          free_bytes() - spared_share_of_free * room_bytes_);
   if (log_.device().uses_host_memory || log_.is_on_host())
     bytes = std::min(bytes, setting_.host_bytes);
   worker_->add_memory_test(static_cast<uint64_t>(std::max(bytes, 0.0)) / tested_page_bytes *
@@ -160,14 +165,11 @@ void BurnMeter::take_turn(const Timetable& timetable) {
 }
 
 void BurnMeter::run_steady(double seconds) {
-  const size_t load = loads_[turns_++ % loads_.size()];
+  const size_t load = turns_++ % turns_for_own_load == 0 ? loads_.front() : loads_.back();
   const double start_s = now_s();
-  // Each load gets its own readings.
-  const bool reads = elapsed_s_ >= next_reading_s_ && load == loads_[readings_ % loads_.size()];
-  if (reads) {
-    next_reading_s_ = elapsed_s_ + reading_interval_s;
-    ++readings_;
-  }
+  // The clock depends on the load, so all readings are of one.
+  const bool reads = elapsed_s_ >= next_reading_s_ && load == loads_.back();
+  if (reads) next_reading_s_ = elapsed_s_ + reading_interval_s;
   attempt(load, [&] {
     log_.add_slice(load, worker_->burn(log_.row(load).implementation, seconds, reads), elapsed_s_,
                    true);

@@ -26,7 +26,7 @@ class BurnMeter {
   void prepare();
   // It can still be loaded.
   bool is_live() const {
-    return worker_ && (tests_memory_ || !loads_.empty()) && !log_.burn().overheated;
+    return worker_ && (tests_memory_ || !loads_.empty()) && log_.burn().overheated.empty();
   }
   // One slice or pulse.
   void take_turn(const Timetable& timetable);
@@ -64,7 +64,6 @@ class BurnMeter {
   double steady_s_ = 0;
   double elapsed_s_ = 0;
   double next_reading_s_ = 0;
-  size_t readings_ = 0;
   int point_ = 0;
   mutable std::mutex mutex_;
   DeviceRun published_;

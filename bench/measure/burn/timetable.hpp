@@ -19,10 +19,12 @@ class Timetable {
         cycle_s_(point_s() / std::ceil(point_s() / longest_cycle_s)) {}
 
   double duration_s() const { return duration_s_; }
-  int points() const { return points_; }
+  int points() const { return points_ + early_points(); }
   double elapsed_s(double time_s) const { return time_s - start_s_; }
   int point_at(double time_s) const {
-    return std::min(static_cast<int>(elapsed_s(time_s) / point_s()), points_ - 1);
+    const double seconds = elapsed_s(time_s);
+    return std::min(static_cast<int>(seconds / shortest_point_s), early_points()) +
+           std::min(static_cast<int>(seconds / point_s()), points_ - 1);
   }
 
   // Each cycle is steady, and then ends in pulses. This is not positive during those.
@@ -39,11 +41,16 @@ class Timetable {
   static constexpr double shortest_point_s = 1;
   // Enough for a plot, and few enough for a cell of a spreadsheet.
   static constexpr double max_points = 60;
+  static constexpr int max_early_points = 4;
   static constexpr double longest_cycle_s = 10;
   // A card hardly cools in a tenth of the time without load.
   static constexpr double pulsing_share = 0.2;
 
   double point_s() const { return duration_s_ / points_; }
+  // The first seconds get points of their own: the level that a card falls from as it warms up.
+  int early_points() const {
+    return std::clamp(static_cast<int>(point_s() / shortest_point_s) - 1, 0, max_early_points);
+  }
   double cycle_left_s(double time_s) const {
     return cycle_s_ - std::fmod(elapsed_s(time_s), cycle_s_);
   }

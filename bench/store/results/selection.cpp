@@ -11,8 +11,13 @@
 namespace flopcheck {
 namespace {
 
-// By time, and then by place in the file.
-using Age = std::pair<int64_t, size_t>;
+struct Age {
+  bool is_ordinary = true;  // A burn has other cases, and hot cards, so it counts only by itself.
+  int64_t time = 0;
+  size_t place = 0;  // In the file.
+
+  auto operator<=>(const Age&) const = default;
+};
 
 class Chooser {
  public:
@@ -32,19 +37,21 @@ class Chooser {
   ChosenRuns finish(const std::string& name) const {
     ChosenRuns chosen{.runs_in_file = ages_.size(), .hosts = {hosts_.begin(), hosts_.end()}};
     for (const auto& [age, rows] : kept_) {
+      if (age.is_ordinary != kept_.begin()->first.is_ordinary) break;
       Run& run = chosen.runs.emplace_back(recorded_run(rows, name));
-      run.timestamp = age.first == 0 ? "" : timestamp_text(age.first);
+      run.timestamp = age.time == 0 ? "" : timestamp_text(age.time);
     }
     return chosen;
   }
 
  private:
   Age admit(const RowReader& reader) {
-    const Age age{reader.time(), ages_.size()};
     const KeptRow row = reader.keep();
+    const Age age{!same_word(row.text(Column::suite), burn_suite_name), reader.time(),
+                  ages_.size()};
     if (!choice_.selector.empty() &&
         !selects(choice_.selector, {.id = row.text(Column::run_id),
-                                    .timestamp = timestamp_text(age.first),
+                                    .timestamp = timestamp_text(age.time),
                                     .label = row.text(Column::label)}))
       return age;
     const std::string& host = *hosts_.insert(row.text(Column::host)).first;
@@ -52,7 +59,7 @@ class Chooser {
     if (standing_in_ && !is_only) kept_.clear();
     standing_in_ = is_only && host != choice_.host;
     if (choice_.host && host != *choice_.host && !is_only) return age;
-    if (!choice_.until.empty() && timestamp_text(age.first) > choice_.until) return age;
+    if (!choice_.until.empty() && timestamp_text(age.time) > choice_.until) return age;
     kept_[age];
     if (kept_.size() > choice_.newest) kept_.erase(std::prev(kept_.end()));
     return age;

@@ -25,13 +25,11 @@ Diagnoses for_burnt_devices(const Run& run) {
 
 std::optional<Diagnosis> overheated(const DeviceRun& /*device*/, const Burn& burn,
                                     const Run& /*run*/) {
-  if (!burn.overheated) return std::nullopt;
+  if (burn.overheated.empty()) return std::nullopt;
   return Diagnosis{.summary = " reached its temperature limit, so flopcheck stopped loading it",
-                   .evidence = fmt::format(
-                       "it was at {:g} C after {:.0f} s, and its driver states a limit of {:g} C",
-                       reading(burn.last_state, "temperature_c"),
-                       burn.points.empty() ? 0 : burn.points.back().time_s,
-                       reading(burn.last_state, "temperature_limit_c"))};
+                   .evidence = fmt::format("after {:.0f} s its driver gave {}",
+                                           burn.points.empty() ? 0 : burn.points.back().time_s,
+                                           burn.overheated)};
 }
 
 std::optional<Diagnosis> new_ecc_errors(const DeviceRun& /*device*/, const Burn& burn,
@@ -65,7 +63,7 @@ std::optional<Diagnosis> hotter_twin(const DeviceRun& device, const Burn& burn, 
         highest_temperature_c(other) > 0)
       others.push_back(highest_temperature_c(other));
   }
-  if (burn.overheated || others.empty() ||
+  if (!burn.overheated.empty() || others.empty() ||
       highest_temperature_c(device) < median(others) + hotter_than_twins_c)
     return std::nullopt;
   return Diagnosis{.summary = " runs hotter than identical cards",
@@ -84,6 +82,16 @@ std::optional<Diagnosis> incomplete(const DeviceRun& device, const Burn& /*burn*
       .evidence = series_name(left_out->what, left_out->implementation) + ": " + left_out->detail};
 }
 
+std::optional<Diagnosis> unwatched(const DeviceRun& device, const Burn& burn, const Run& /*run*/) {
+  if (computes_on_cpu(device) || burn.launches == 0 ||
+      burn.last_state.contains("temperature_limit_c"))
+    return std::nullopt;
+  return Diagnosis{.summary = " was loaded with no guard against heat",
+                   .evidence = burn.last_state.contains("temperature_c")
+                                   ? "its driver states no limit"
+                                   : "its driver gave no temperature"};
+}
+
 constexpr FindingKind burn_table[] = {
     {"gpu-overheated", Effect::fail, for_burnt_devices<overheated>, "",
      "In a burn, a card reached the temperature limit that its driver states.",
@@ -94,6 +102,10 @@ constexpr FindingKind burn_table[] = {
     {"twin-hotter", Effect::warn, for_burnt_devices<hotter_twin>, "",
      "In a burn, a card ran 20 C hotter than identical ones.",
      "check its fans, its thermal paste and the airflow at its slot"},
+    {"heat-not-watched", Effect::note, for_burnt_devices<unwatched>, "",
+     "In a burn, a GPU gave no temperature or no limit for it, so only the card's own protection "
+     "applied.",
+     "for an NVIDIA card, burn it through CUDA, with libnvidia-ml.so.1 installed"},
     {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
      "A device has no fault, and its load or its memory test could not be run in full.",
      "stop the other programs on it, or raise --duration"},

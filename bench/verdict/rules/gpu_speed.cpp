@@ -99,11 +99,14 @@ Rates memory_rates(const DeviceRun& device, const DeviceRun& twin, const Run& ru
 }
 
 Rates burn_rates(const DeviceRun& device, const DeviceRun& twin, const Run& /*run*/) {
-  const bool library =
-      sustained_gflops(device, "cublas") > 0 && sustained_gflops(twin, "cublas") > 0;
-  const std::string implementation = library ? "cublas" : portable;
-  return {"sustained GEMM", sustained_gflops(device, implementation),
-          sustained_gflops(twin, implementation)};
+  for (const std::string& implementation : Strings{"cublas", portable}) {
+    const Result* own = load_row(device, implementation);
+    const Result* other = load_row(twin, implementation);
+    // A card with little free memory gets a smaller product, which may be slower.
+    if (own != nullptr && other != nullptr && own->what.shape[0] == other->what.shape[0])
+      return {"sustained GEMM", sustained_gflops(*own), sustained_gflops(*other)};
+  }
+  return {};
 }
 
 std::string setting_behind_twin(const DeviceRun& device, const DeviceRun& twin) {

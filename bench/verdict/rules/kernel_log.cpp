@@ -176,9 +176,8 @@ Diagnoses errors_in_burn(const Run& run) {
          device.burn ? device.burn->new_events : std::vector<KernelEvent>()) {
       texts.push_back(event_text(event));
       const Blame blame = meaning_of(event).blame;
-      // Our own kernels cause none, so only another program could be to blame.
-      grave = grave || blame == Blame::hardware ||
-              (blame != Blame::corrected && blame != Blame::unknown && !device.burn->shared);
+      // If the card had made our own kernels err, they would have failed.
+      grave = grave || blame == Blame::hardware || blame == Blame::either;
     }
     if (texts.empty()) continue;
     found.push_back({.subject = device.device.id,

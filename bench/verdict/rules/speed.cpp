@@ -92,10 +92,11 @@ Diagnoses slower_library(const Run& run) {
   return found;
 }
 
-// A burn's rounds are its points, which are equally long.
+// A burn's rounds are its points.
 std::string fall_time_text(const Burn& burn, const Fall& fall) {
-  return fmt::format("{:.0f} s", burn.points.back().time_s * static_cast<double>(fall.rounds) /
-                                     static_cast<double>(burn.points.size()));
+  const std::vector<BurnPoint>& points = burn.points;
+  return fmt::format("{:.0f} s",
+                     points.back().time_s - points.at(points.size() - fall.rounds - 1).time_s);
 }
 
 Diagnosis fallen(const Run& run, const DeviceRun& device, const Fall& fall) {
@@ -103,12 +104,14 @@ Diagnosis fallen(const Run& run, const DeviceRun& device, const Fall& fall) {
   for (const RowFall& one : fall.rows) {
     if (one.rounds > 0) cases.push_back(case_text(one.row->what));
   }
-  const std::string doubt =
-      fall.drifts                    ? "a shared or a hot CPU can do this"
-      : fall.rounds < lasting_rounds ? "the run ended too soon to show that it lasts"
-      : computes_on_cpu(device)      ? ""
-      : device.burn                  ? (device.burn->shared ? "another process was using it" : "")
-                                     : doubt_about_sharing(device, run);
+  const std::string doubt = fall.drifts ? "a shared or a hot CPU can do this"
+                            : fall.rounds < lasting_rounds
+                                ? "the run ended too soon to show that it lasts"
+                            : computes_on_cpu(device) ? ""
+                            : device.burn ? (reading(device.burn->last_state, "other_processes") > 0
+                                                 ? "another process was using it"
+                                                 : "")
+                                          : doubt_about_sharing(device, run);
   const std::string library = fall.implementation == portable ? "" : " with " + fall.implementation;
   Diagnosis found = slow_device(
       device, fmt::format("{} fell to {:.2f}x of its speed during the run", library, fall.ratio),
