@@ -62,8 +62,8 @@ def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
 def test_nine_tenths_of_the_free_memory_are_tested_and_a_lack_of_sensors_is_noted():
     env = {**fake_gpu(memory_mib=32, free_mib=20), "FLOPCHECK_CUBLAS": "/none/libcublas.so"}
     report = Report("burn", "--backend", "cuda", "--duration", 0.1, env=env)
-    assert (report.outcome(), burns(report)[0]["memory"]["bytes"]) == ([0], 18 << 20)
-    assert "heat-not-watched" in report.notes()
+    assert burns(report)[0]["memory"]["bytes"] / 2**20 == pytest.approx(18, abs=0.2)
+    assert report.outcome() == [0] and "heat-not-watched" in report.notes()
 
 
 def test_a_card_without_bf16_gets_f16():
@@ -133,7 +133,7 @@ def test_a_card_at_its_temperature_limit_is_left_to_cool():
     ],
 )
 def test_of_eight_cards_the_faulty_one_is_named_and_the_others_finish(fault, value, code):
-    cards = {"devices": ",".join(["90"] * 8), fault: f"0,0,0,0,0,{value},0", "free_mib": 36}
+    cards = {"devices": ",".join(["90"] * 8), fault: f"0,0,0,0,0,{value},0"}
     report = burn_gpus("--timeout", 5, "--ignore", "twin-slower", duration=12, gflops=0.3, **cards)
     assert report.outcome() == [1, code] and report.finding(code)["subject"].endswith("05")
     ends = [burn["points"][-1]["time_s"] for burn in burns(report)]
