@@ -23,8 +23,9 @@ from harness import (
 )
 from made_up_machine import ADDRESS
 
-# A small card, whose memory the test driver goes through quickly. cuBLAS takes 32 MiB.
-SMALL = {"memory_mib": 48, "free_mib": 46, "gflops": 1}
+# A small card, whose memory the test driver goes through quickly. cuBLAS takes 32 MiB, and each of
+# the two loads up to a fifth of what is free.
+SMALL = {"memory_mib": 56, "free_mib": 54, "gflops": 1}
 
 
 def small_gpu(**settings):
