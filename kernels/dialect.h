@@ -85,7 +85,11 @@ typedef VEC_TYPE vec;
 
 // Asking for 512 resident threads caps a thread at 128 registers, so that two of the largest
 // groups share a multiprocessor and one computes while the other waits at its barrier.
-#define KERNEL(threads) extern "C" __global__ __launch_bounds__(threads, 512 / (threads))
+#ifndef RESIDENT_THREADS
+#define RESIDENT_THREADS 512
+#endif
+#define KERNEL(threads) \
+  extern "C" __global__ __launch_bounds__(threads, RESIDENT_THREADS / (threads))
 #define INLINE static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL

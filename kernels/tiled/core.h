@@ -137,21 +137,34 @@ INLINE void read_fragment(real* to, LOCAL const real* from) {
   to[3] = value.w;
 }
 
+// A thread's operands for one depth of a slab.
+typedef struct {
+  real a[THREAD_ROWS];
+  real b[THREAD_COLS];
+} Operands;
+
+INLINE void read_operands(Operands* to, LOCAL const real* slab, int depth) {
+  UNROLL for (int r = 0; r < THREAD_ROWS; r += 4) {
+    read_fragment(to->a + r, slab + depth * A_STEP + thread_row(r));
+  }
+  UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
+    read_fragment(to->b + c, slab + A_REALS + depth * TILE_COLS + thread_col(c));
+  }
+}
+
+INLINE void multiply(real sum[THREAD_ROWS][THREAD_COLS], const Operands* operands) {
+  UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
+    UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
+      sum[r][c] += operands->a[r] * operands->b[c];
+    }
+  }
+}
+
 INLINE void multiply_slab(real sum[THREAD_ROWS][THREAD_COLS], LOCAL const real* slab) {
   UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
-    real a[THREAD_ROWS];
-    real b[THREAD_COLS];
-    UNROLL for (int r = 0; r < THREAD_ROWS; r += 4) {
-      read_fragment(a + r, slab + depth * A_STEP + thread_row(r));
-    }
-    UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
-      read_fragment(b + c, slab + A_REALS + depth * TILE_COLS + thread_col(c));
-    }
-    UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
-      UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
-        sum[r][c] += a[r] * b[c];
-      }
-    }
+    Operands operands;
+    read_operands(&operands, slab, depth);
+    multiply(sum, &operands);
   }
 }
 
@@ -163,11 +176,16 @@ INLINE void clear_sums(real sum[THREAD_ROWS][THREAD_COLS]) {
   }
 }
 
+// The last part may be shallower, or empty.
+INLINE int part_depth(int k, Tile tile) {
+  return divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
+}
+
 // Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on a quad.
 INLINE void accumulate_tile(real sum[THREAD_ROWS][THREAD_COLS], LOCAL Quad* stage,
                             GLOBAL const real* a, GLOBAL const real* b, int m, int n, int k,
                             Tile tile) {
-  const int span = divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
+  const int span = part_depth(k, tile);
   const int begin = tile.part * span;
   const int end = lesser(k, begin + span);
   Share share;

@@ -21,7 +21,7 @@ const Strings small_cases = {"gemm:1x1x1",    "gemm:1x1x300",   "gemm:1x70x1",  
                              "gemm:15x36x40", "gemm:18x33x131", "gemm:9x8x260", "gemm:131x3x5",
                              "gemm:4x260x4",  "lstm:1x1x1",     "lstm:2x3x5",   "lstm:7x16x16",
                              "lstm:17x9x33",  "lstm:3x260x4",   "lstm:1x130x7", "gemm:1x150x19",
-                             "gemm:20x70x9",  "gemm:51x83x5",   "launch:3"};
+                             "gemm:20x70x9",  "gemm:51x83x5",   "gemm:5x36x48", "launch:3"};
 
 const Strings large_cases = {"gemm:128x128x128",
                              "gemm:129x127x257",
