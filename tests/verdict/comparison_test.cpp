@@ -42,6 +42,21 @@ TEST(Comparison, RaisesNoMoreFalseAlarmsForManyRowsThanForFew) {
   EXPECT_LE(regressions(200, 40, 1), 2);
 }
 
+TEST(Comparison, CountsTheNoiseOfOneSideBesideASingleRound) {
+  const auto run_of = [](const Numbers& speeds) {
+    flopcheck::Run run;
+    run.devices = {{.runs_on = RunsOn::device}};
+    Result& row = run.devices[0].results.emplace_back(Result{{"gemm", {8, 8, 8}}, portable});
+    for (const double speed : speeds) row.rounds.push_back(round_of({speed}));
+    return run;
+  };
+  const auto change_to = [&](const Numbers& speeds) {
+    return compare_runs(std::vector{run_of({100})}, run_of(speeds), {}).series.at(0).change;
+  };
+  EXPECT_EQ(change_to({0.5, 100, 101, 99}), Change::inconclusive);
+  EXPECT_EQ(change_to({30, 31, 30, 29}), Change::slower);
+}
+
 TEST(Comparison, FindsALossOfFifteenPercent) {
   EXPECT_GE(regressions(100, 10, 0.85), 95);
 }

@@ -101,7 +101,8 @@ void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is
   const double limit = -std::log(disturbed ? disturbed_gross_ratio : gross_ratio);
   const double value = one.shift.value;
   SeriesChange& series = *one.pair->series;
-  if (std::abs(value) - (one.has_interval ? margin_of(one.shift, interval_tail) : 0) > limit) {
+  // Beside a single round, the other side's noise still counts.
+  if (std::abs(value) - margin_of(one.shift, interval_tail) > limit) {
     series.change = value < 0 ? Change::slower : Change::faster;
   } else if ((why == Reason::native || is_probe_like(why)) && one.has_interval &&
              change_of(one.shift, bounds) == Change::same) {
