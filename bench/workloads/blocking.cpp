@@ -9,7 +9,7 @@ namespace {
 
 // Costs are counted in multiply-adds. Fetching and packing an element of B costs about this many,
 // and reading one where it is packed already, or one of A, costs less.
-constexpr double pack_cost = 16;
+constexpr double pack_cost = 8;
 constexpr double stream_cost = 4;
 // A tile at the edge loads more for each FMA.
 constexpr double edge_factor = 1.4;
@@ -18,13 +18,20 @@ constexpr double second_thread_cost = 1e5;
 
 // More would save under 1% of packing, and leave too few blocks to even out unequal cores.
 constexpr int64_t max_block_rows = 2048;
-// The rows of B that the hardware can follow as streams, which a single tile relies on.
-constexpr int64_t stream_depth = 16;
-// A panel of these rows stays in L1 for the next tile, where it is not packed.
-constexpr int64_t unpacked_depth = 64;
+// Depths are whole cache lines of A.
+constexpr int64_t depth_unit = 16;
+// The rows of B that Intel's L2 cache follows as streams. A single row of A gives no hints.
+constexpr int64_t max_streams = 32;
+// Any shallower, and a band spends too long on its part of C.
+constexpr int64_t min_depth = 64;
 // Deeper, and the rows' pages no longer stay in the TLB from one panel to the next.
 constexpr int64_t max_fetch_depth = 256;
-// Addresses this far apart share a set of the L2 cache.
+// Of a row of A, at a time, where B is in panels already.
+constexpr int64_t packed_row_bytes = 2048;
+// Half of the L1 cache.
+constexpr int64_t panel_bytes = 1 << 14;
+// Addresses this far apart share a set of that cache.
+constexpr int64_t l1_way_bytes = 1 << 12;
 constexpr int64_t l2_way_bytes = 1 << 16;
 
 struct Limits {
@@ -41,7 +48,6 @@ int64_t block_reals(const Schedule& schedule) {
 Blocking divide(const Schedule& schedule, const DeviceClaims& device, const Product& product,
                 const Limits& limits) {
   const int64_t threads = device.compute_units;
-  const int64_t tile_rows = parameter(schedule, "TILE_ROWS");
   const int64_t panel = panel_cols(schedule);
   Blocking best{};
   double best_cost = std::numeric_limits<double>::infinity();
@@ -65,8 +71,7 @@ Blocking divide(const Schedule& schedule, const DeviceClaims& device, const Prod
   const int64_t across_step = std::max<int64_t>(1, (most_across - fewest_across) / (4 * threads));
   for (int64_t across = most_across; across >= fewest_across; across -= across_step) {
     for (int64_t down = fewest_down; down < fewest_down + threads; ++down) {
-      const int64_t rows =
-          std::min(product.rows, round_up(divide_up(product.rows, down), tile_rows));
+      const int64_t rows = divide_up(product.rows, down);
       for (const int64_t unit : {std::max(panel, limits.col_unit), limits.col_unit})
         consider(rows, round_up(divide_up(product.cols, across), unit));
     }
@@ -76,16 +81,19 @@ Blocking divide(const Schedule& schedule, const DeviceClaims& device, const Prod
 
 // The depth in equal parts of at most `most`.
 int64_t even_depth(int64_t depth, int64_t most) {
-  return std::min(depth, round_up(divide_up(depth, divide_up(depth, most)), stream_depth));
+  return std::min(depth, round_up(divide_up(depth, divide_up(depth, most)), depth_unit));
 }
 
 int64_t fetch_depth_for(const Schedule& schedule, int64_t rows, int64_t b_cols) {
-  if (rows <= parameter(schedule, "TILE_ROWS")) return stream_depth;
-  if (rows <= parameter(schedule, "UNPACKED_ROWS")) return unpacked_depth;
-  // Rows a power of two apart can use only a few of the cache's sets.
+  const int64_t streams = parameter(schedule, "STREAM_DEPTH");
+  // Rows a power of two apart can use only a few of a cache's sets.
   const int64_t spacing = std::gcd(b_cols * real_bytes(schedule), l2_way_bytes);
-  return std::clamp(parameter(schedule, "BLOCK_KIB") * 1024 / spacing, unpacked_depth,
-                    max_fetch_depth);
+  if (rows == 1) return std::min(streams, spacing < l1_way_bytes ? max_streams : depth_unit);
+  if (rows <= parameter(schedule, "TILE_ROWS")) return streams;
+  // A panel of these rows stays in L1 for the next tile, where it is not packed.
+  if (rows <= parameter(schedule, "UNPACKED_ROWS"))
+    return panel_bytes / real_bytes(schedule) / panel_cols(schedule);
+  return std::clamp(parameter(schedule, "BLOCK_KIB") * 1024 / spacing, min_depth, max_fetch_depth);
 }
 
 }  // namespace
@@ -103,9 +111,9 @@ Blocking block_plain_product(const Schedule& schedule, const DeviceClaims& devic
   // A single band keeps no block of B, and only its part of C must stay in the cache.
   const int64_t depth =
       product.rows <= band_rows
-          ? 4 * std::max(product.rows, stream_depth)
+          ? 4 * std::max(product.rows, depth_unit)
           : std::min({product.depth, 4 * product.rows, parameter(schedule, "BLOCK_DEPTH")});
-  const int64_t max_cols = std::max(reals / std::max(depth, unpacked_depth), panel_cols(schedule));
+  const int64_t max_cols = std::max(reals / std::max(depth, min_depth), panel_cols(schedule));
   Blocking block =
       divide(schedule, device, product,
              {max_block_rows, max_cols, product.rows == 1 ? long_side * width : width, pack_cost});
@@ -123,7 +131,7 @@ Blocking block_packed_product(const Schedule& schedule, const DeviceClaims& devi
                               const Product& product, int64_t col_unit) {
   // Half of a block's room goes to its rows of A, and a quarter to its sums.
   const int64_t reals = block_reals(schedule);
-  const int64_t depth = parameter(schedule, "BLOCK_DEPTH") / 2;
+  const int64_t depth = packed_row_bytes / real_bytes(schedule);
   const int64_t max_rows = reals / 2 / depth;
   const int64_t max_cols = std::max(col_unit, reals / 4 / std::min(product.rows, max_rows));
   Blocking block = divide(schedule, device, product, {max_rows, max_cols, col_unit, stream_cost});

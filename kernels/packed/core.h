@@ -2,8 +2,8 @@
 // output.
 //
 // B is read as panels: PANEL columns wide, one row after another. A block of panels stays in the L2
-// cache and meets A, which is never copied, a band of rows at a time. The first band also fetches
-// and packs the panels while it multiplies them, so its arithmetic hides the wait for memory.
+// cache and meets A, which is never copied, a band of rows at a time. The first band also packs
+// each panel and fetches the next while it multiplies, so its arithmetic hides the wait for memory.
 
 #define PANEL (TILE_VECTORS * VECTOR_WIDTH)
 #define LINE (64 / REAL_BYTES)
@@ -15,23 +15,35 @@
 // A whole number of tiles of either height.
 #define BAND_ROWS (LONG_SIDE * TILE_ROWS)
 
-// A core cannot take in a panel as fast as one tile uses it, so a tile asks for half of one, from
-// four cache lines ahead.
+// With fewer rows, a tile would wait for its own sums.
+#define LOW_ROWS 4
+
+// A core cannot take in a panel as fast as one tile uses it, so a tile asks for half of the next.
 #define FETCH_LINES ((PANEL_LINES + 1) / 2)
-#define FETCH_DISTANCE ((4 + PANEL_LINES - 1) / PANEL_LINES)
+#define FETCHING_TILES (PANEL_LINES / FETCH_LINES)
+// A tile this shallow ends before a hint for its part of C could pay.
+#define SHALLOW_DEPTH 32
+
+// With 16 registers, GCC needs a long unrolled loop to keep its pointers in them. LLVM spills in
+// such a loop, and does best with the plainest.
+#if defined(__clang__) && DEPTH_UNROLL > 4
+#define STEPS 1
+#else
+#define STEPS DEPTH_UNROLL
+#endif
 
 typedef struct {
   GLOBAL const real* data;
-  int step;
+  ptrdiff_t step;
 } Rows;
 
 // c = a * b, or c += if `add`, for a tile or a band of them.
 typedef struct {
   int rows, depth;
   Rows a, b;
-  int panel_step;  // From one panel of b to the next.
+  ptrdiff_t panel_step;  // From one panel of b to the next.
   GLOBAL real* c;
-  int c_step;
+  ptrdiff_t c_step;
   int add;
   Rows fetch;         // Rows that will soon be needed. They are hinted at and never read.
   GLOBAL real* copy;  // Where a panel is packed.
@@ -75,7 +87,7 @@ INLINE void store_sums(const int height, const int width, vec sum[][LONG_SIDE], 
   }
 }
 
-// What a tile does besides multiplying. Each includes the one before it.
+// What a tile does besides multiplying.
 #define PLAIN 0
 #define FETCHES 1
 #define PACKS 2
@@ -91,13 +103,18 @@ INLINE void multiply_tile(const int height, const int width, const int duty, Pro
     a[r] = tile.a.data + lesser(r, tile.rows - 1) * tile.a.step;
     UNROLL for (int v = 0; v < width; ++v) {
       sum[r][v] = VEC_SPLAT(0);
-      if (duty == PLAIN && height == TILE_ROWS && v * VECTOR_WIDTH % LINE == 0)
-        PREFETCH(tile.c + r * tile.c_step + v * VECTOR_WIDTH);
+    }
+  }
+  if (duty == PLAIN && height == TILE_ROWS && tile.depth > SHALLOW_DEPTH) {
+    UNROLL for (int r = 0; r < height; ++r) {
+      UNROLL for (int col = 0; col < width * VECTOR_WIDTH; col += LINE) {
+        PREFETCH(tile.c + r * tile.c_step + col);
+      }
     }
   }
 
   // With one vector each FMA loads its own factor, which is cheapest at a fixed offset.
-  if (width == 1) {
+  if (width == 1 && STEPS > 1) {
     UNROLL_BY(1) for (; tile.depth >= 8; tile.depth -= 8) {
       UNROLL for (int k = 0; k < 8; ++k) {
         add_products(height, width, sum, a, k, b, &tile);
@@ -108,9 +125,9 @@ INLINE void multiply_tile(const int height, const int width, const int duty, Pro
     }
   }
 
-  UNROLL_BY(DEPTH_UNROLL) for (int k = 0; k < tile.depth; ++k) {
+  UNROLL_BY(STEPS) for (int k = 0; k < tile.depth; ++k) {
     add_products(height, width, sum, a, k, b, &tile);
-    if (duty >= FETCHES) {
+    if (duty == FETCHES) {
       UNROLL for (int line = 0; line < FETCH_LINES; ++line) {
         PREFETCH(tile.fetch.data + line * LINE);
       }
@@ -126,29 +143,47 @@ INLINE void multiply_tile(const int height, const int width, const int duty, Pro
   store_sums(height, width, sum, tile);
 }
 
-// Multiplies a band by one panel, from the top down. The first tiles share the fetching. Once the
-// panel is packed, the copy is used.
+// Multiplies the top of a band, and leaves the rest.
+INLINE void take_tile(const int height, const int duty, Product* band) {
+  multiply_tile(height, TILE_VECTORS, duty, *band);
+  band->rows -= height;
+  band->a.data += height * band->a.step;
+  band->c += height * band->c_step;
+}
+
+// Whether a tile of this height leaves no rows, or enough for another: 8 rows are 4 + 4, not 6 + 2.
+INLINE int suits(int height, int rows) {
+  return rows == height || rows >= height + LOW_ROWS;
+}
+
+// Multiplies a band by one panel, from the top down. Once the panel is packed, the copy is used.
+// The first tile is busy with its own loads, so the next ones fetch, if there are enough.
 INLINE void multiply_panel(Product band, int duty) {
-  // Rows that are not packed may start inside a cache line.
-  const int lines = PANEL_LINES + (band.b.step != PANEL);
-  for (int line = FETCH_LINES; band.rows > 0; line += FETCH_LINES) {
-    if (duty == PACKS) {
-      multiply_tile(TILE_ROWS, TILE_VECTORS, PACKS, band);
-      band.b.data = band.copy;
-      band.b.step = PANEL;
-    } else if (band.rows <= 4) {
-      if (duty == PLAIN) band.fetch.step = 0;
-      multiply_tile(4, TILE_VECTORS, FETCHES, band);
-    } else if (duty == FETCHES) {
-      multiply_tile(TILE_ROWS, TILE_VECTORS, FETCHES, band);
+  const Rows fetch = band.fetch;
+  int share = duty == PLAIN ? FETCHING_TILES : band.rows > FETCHING_TILES * TILE_ROWS ? -1 : 0;
+  if (duty == PACKS) {
+    take_tile(TILE_ROWS, PACKS, &band);
+    band.b.data = band.copy;
+    band.b.step = PANEL;
+    share = 0;
+  }
+  for (; band.rows > 0; ++share) {
+    const int fetches = share >= 0 && share < FETCHING_TILES;
+    band.fetch.data = fetches ? fetch.data + share * FETCH_LINES * LINE : band.a.data;
+    band.fetch.step = fetches ? fetch.step : 0;
+    if (!suits(TILE_ROWS, band.rows)) {
+      if (suits(TILE_ROWS - 1, band.rows)) {
+        take_tile(TILE_ROWS - 1, FETCHES, &band);
+      } else {
+        take_tile(LOW_ROWS, FETCHES, &band);
+      }
+    } else if (fetches) {
+      take_tile(TILE_ROWS, FETCHES, &band);
     } else {
-      multiply_tile(TILE_ROWS, TILE_VECTORS, PLAIN, band);
+      do {
+        take_tile(TILE_ROWS, PLAIN, &band);
+      } while (share >= 0 && suits(TILE_ROWS, band.rows));
     }
-    duty = duty != PLAIN && line < lines ? FETCHES : PLAIN;
-    band.fetch.data += FETCH_LINES * LINE;
-    band.rows -= TILE_ROWS;
-    band.a.data += TILE_ROWS * band.a.step;
-    band.c += TILE_ROWS * band.c_step;
   }
 }
 
@@ -165,10 +200,9 @@ INLINE void multiply_band(Product band, int count, int duty, int copy_step,
     band.c += ROW_PANELS * PANEL;
   }
   for (; p < count; ++p) {
-    const int ahead = p + FETCH_DISTANCE;
     band.b.data = panels + p * band.panel_step;
-    band.fetch.data =
-        ahead < count ? panels + ahead * band.panel_step : next + (ahead - count) * band.panel_step;
+    // Where a row of the next panel starts inside a cache line, that line is here already.
+    band.fetch.data = (p + 1 < count ? band.b.data + band.panel_step : next) + LINE - 1;
     band.fetch.step = band.b.step;
     multiply_panel(band, duty);
     band.c += PANEL;

@@ -7,7 +7,7 @@ from harness import BUILD, conformance, execute, fake_gpu, faulty, need, schedul
 
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 # Each case of the list runs twice.
-GEMMS, LSTMS = 58, 24
+GEMMS, LSTMS = 72, 24
 
 
 def none_refused(lines, count):

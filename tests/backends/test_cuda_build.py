@@ -138,7 +138,8 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
     swept = {
         row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"
     }
-    assert swept > {name for name in schedules("tiled") if "f64" not in name} | {"tiled-128x64x8"}
+    candidates = {"tiled-128x64x8", "tiled-128x128-one-loop", "tiled-128x256-8x16"}
+    assert swept > {name for name in schedules("tiled") if "f64" not in name} | candidates
 
 
 # The entry point is private to NVIDIA's driver, but it needs no GPU.
