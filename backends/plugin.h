@@ -161,6 +161,13 @@ typedef struct FlopcheckPlugin {
    * means that it does not apply to this machine. `unit` lives as long as the library. */
   FlopcheckStatus (*run_check)(FlopcheckSession* session, const char* name, double* value,
                                const char** unit);
+
+  /* For a driver that compiles slowly and has no cache. The first reports the session's compiled
+   * programs, as names and texts of under a megabyte in all. The second gives one of them to a
+   * later session on the same device, in the same run. */
+  FlopcheckStatus (*read_programs)(FlopcheckSession* session, FlopcheckPairSink sink,
+                                   void* context);
+  FlopcheckStatus (*reuse_program)(FlopcheckSession* session, const char* name, const char* text);
 } FlopcheckPlugin;
 
 /* The table lives as long as the library. */

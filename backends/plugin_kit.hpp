@@ -72,6 +72,8 @@ struct FlopcheckSession : flopcheck::kit::Handle {
   virtual bool poll() = 0;
   virtual double wait() = 0;
   virtual flopcheck::kit::Pairs read_telemetry() { return {}; }
+  virtual flopcheck::kit::Pairs read_programs() { return {}; }
+  virtual void reuse_program(const std::string& /*name*/, const std::string& /*text*/) {}
   virtual flopcheck::kit::Measurement run_check(const std::string& name) {
     throw flopcheck::kit::Failure(FLOPCHECK_UNSUPPORTED, "this backend has no check " + name);
   }
@@ -155,6 +157,12 @@ inline void add_session_calls(FlopcheckPlugin& table) {
   };
   table.read_telemetry = [](FlopcheckSession* session, FlopcheckPairSink sink, void* context) {
     return guarded([&] { report(session->read_telemetry(), sink, context); });
+  };
+  table.read_programs = [](FlopcheckSession* session, FlopcheckPairSink sink, void* context) {
+    return guarded([&] { report(session->read_programs(), sink, context); });
+  };
+  table.reuse_program = [](FlopcheckSession* session, const char* name, const char* text) {
+    return guarded([&] { session->reuse_program(name, text); });
   };
   table.run_check = [](FlopcheckSession* session, const char* name, double* value,
                        const char** unit) {

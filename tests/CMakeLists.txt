@@ -50,7 +50,7 @@ set_target_properties(flopcheck-faulty PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/faulty)
 add_subdirectory(fakes/cuda)
 if(TARGET flopcheck-opencl)
-  foreach(fake opencl_damage opencl_disguise opencl_slowdown)
+  foreach(fake opencl_compiles opencl_damage opencl_disguise opencl_slowdown)
     add_library(${fake} MODULE fakes/${fake}.cpp)
     target_include_directories(${fake} SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR})
     target_compile_options(${fake} PRIVATE -fno-sanitize=all)

@@ -1,21 +1,18 @@
 #include "backends/cpu/step.hpp"
 
-#include <sys/mman.h>
+#include "bench/os/pages.hpp"
 
 namespace flopcheck::cpu {
 namespace {
 
 constexpr uint64_t page_bytes = 4096;
-constexpr uint64_t huge_page_bytes = 2 << 20;
-// From here on NumPy too asks for huge pages. They spare a large product its TLB misses.
-constexpr uint64_t min_huge_bytes = 4 << 20;
 
 }  // namespace
 
 Buffer::Buffer(uint64_t bytes, ThreadPool& pool)
     : alignment_{bytes >= min_huge_bytes ? huge_page_bytes : page_bytes},
       data_(::operator new(bytes, alignment_)) {
-  if (bytes >= min_huge_bytes) madvise(data_, bytes, MADV_HUGEPAGE);
+  if (bytes >= min_huge_bytes) prefer_huge_pages(data_, bytes);
   // A page lies beside the CPU that touches it first. The weights, the scratch and the probe's
   // values are in the order of their groups, and each thread starts on its own share of those.
   const uint64_t pages = (bytes + page_bytes - 1) / page_bytes;

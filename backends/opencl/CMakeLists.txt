@@ -12,6 +12,8 @@ if(NOT OPENCL_BINDINGS_DIR OR NOT OPENCL_LOADER)
 endif()
 
 set(opencl_build_note "OpenCL 1.2")
-flopcheck_plugin(opencl amd.cpp clblast.cpp device.cpp errors.cpp icd.cpp plugin.cpp session.cpp)
-target_include_directories(flopcheck-opencl SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR})
+flopcheck_plugin(opencl amd.cpp clblast.cpp device.cpp errors.cpp icd.cpp plugin.cpp programs.cpp
+  session.cpp)
+target_include_directories(flopcheck-opencl SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR}
+  ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(flopcheck-opencl PRIVATE ${OPENCL_LOADER} flopcheck_facts)

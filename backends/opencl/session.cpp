@@ -3,17 +3,14 @@
 #include <fmt/format.h>
 
 #include <limits>
-#include <map>
 
 #include "backends/opencl/clblast.hpp"
 #include "backends/opencl/device.hpp"
-#include "bench/base/text.hpp"
+#include "backends/opencl/programs.hpp"
+#include "bench/os/pages.hpp"
 
 namespace flopcheck::opencl {
 namespace {
-
-// The start of a build log names the first error; the rest follows from it.
-constexpr size_t max_log_bytes = 600;
 
 struct KernelStep final : Step {
   void enqueue(cl::CommandQueue& queue, cl::Event* done) override {
@@ -48,14 +45,24 @@ class Session final : public FlopcheckSession {
         queue_(context_, device, CL_QUEUE_PROFILING_ENABLE) {}
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
-    return checked([&] { return std::make_unique<Buffer>(context_, queue_, bytes); });
+    return checked([&] {
+      auto buffer = std::make_unique<Buffer>(context_, queue_, bytes);
+      // As the CPU plugin's buffers do. A CPU driver maps the very memory that its kernels use.
+      if (is_cpu_ && bytes >= min_huge_bytes) {
+        void* data = queue_.enqueueMapBuffer(buffer->from(0), CL_TRUE,
+                                             CL_MAP_WRITE_INVALIDATE_REGION, 0, bytes);
+        prefer_huge_pages(data, bytes);
+        queue_.enqueueUnmapMemObject(buffer->from(0), data);
+      }
+      return buffer;
+    });
   }
 
   std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& request) override {
     return checked([&] {
       auto step = std::make_unique<KernelStep>();
       require_group_size(request);
-      step->kernel = cl::Kernel(program_for(request), request.name);
+      step->kernel = cl::Kernel(programs_.of(request), request.name);
       const size_t most = step->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
       if (most < request.group_size) max_group_size_ = most;
       require_group_size(request);
@@ -75,6 +82,13 @@ class Session final : public FlopcheckSession {
 
   std::unique_ptr<FlopcheckStep> prepare_routine(const FlopcheckRoutine& routine) override {
     return checked([&] { return prepare_clblast(routine); });
+  }
+
+  kit::Pairs read_programs() override {
+    return checked([&] { return programs_.take_new(); });
+  }
+  void reuse_program(const std::string& name, const std::string& text) override {
+    checked([&] { programs_.reuse(name, text); });
   }
 
   void submit(std::span<FlopcheckStep* const> steps, uint32_t repeats) override {
@@ -120,29 +134,11 @@ class Session final : public FlopcheckSession {
                                    request.schedule, request.group_size, max_group_size_));
   }
 
-  const cl::Program& program_for(const FlopcheckKernel& request) {
-    const auto built = programs_.find(request.schedule);
-    if (built != programs_.end()) return built->second;
-
-    std::string options = "-cl-std=CL1.2";
-    for (const std::string& define : split(request.parameters, " ")) options += " -D" + define;
-    const cl::Program program(context_, request.source);
-    try {
-      program.build(std::vector{device_}, options.c_str());
-    } catch (const cl::BuildError& error) {
-      std::string log;
-      for (const auto& entry : error.getBuildLog()) log += entry.second;
-      throw kit::Failure(FLOPCHECK_ERROR,
-                         fmt::format("{}: {}", failure_of(error.what(), error.err()).what(),
-                                     trim(log).substr(0, max_log_bytes)));
-    }
-    return programs_.emplace(request.schedule, program).first->second;
-  }
-
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
-  std::map<std::string, cl::Program> programs_;
+  Programs programs_{context_, device_};
+  bool is_cpu_ = describe(device_).numbers.vector_width > 0;
   // Learnt from the first kernel that was too large, to spare compiling the others like it.
   size_t max_group_size_ = std::numeric_limits<size_t>::max();
   cl::Event first_;

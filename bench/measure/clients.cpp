@@ -61,14 +61,19 @@ std::vector<DeviceClaims> WorkerClient::list_devices(const std::string& driver_k
       ask(process_, {{"op", "devices"}, {"driver", driver_key}}, options_, "listing devices"));
 }
 
-void WorkerClient::open(const Device& device) {
+void WorkerClient::open(const Device& device, const Properties& programs) {
   load(device.plugin_path);
   ask(process_,
       {{"op", "open"},
        {"driver", device.driver_key},
        {"index", device.index_in_driver},
-       {"claims", to_stored<DeviceClaims>(device)}},
+       {"claims", to_stored<DeviceClaims>(device)},
+       {"programs", programs}},
       options_, "opening the device");
+}
+
+Properties WorkerClient::read_programs() {
+  return ask(process_, {{"op", "programs"}}, options_, "reading its compiled kernels");
 }
 
 Preparation WorkerClient::prepare_unverified(const Case& what, const std::string& implementation,

@@ -35,7 +35,9 @@ class WorkerClient {
   std::vector<DeviceClaims> list_devices(const std::string& driver_key);
 
   // Loads the device's plugin too.
-  void open(const Device& device);
+  // `programs` are what read_programs() gave in an earlier worker.
+  void open(const Device& device, const Properties& programs = {});
+  Properties read_programs();
   // `schedule` is a line of the table, or empty for the best one.
   Preparation prepare_unverified(const Case& what, const std::string& implementation,
                                  const std::string& schedule = "");

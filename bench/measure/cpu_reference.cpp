@@ -58,7 +58,7 @@ void CpuReference::open() {
 
 void CpuReference::start_round() {
   attempt([this] { open(); });
-  const auto reference = prepare(host_case, usual_slice_s);
+  const auto reference = prepare(host_case, short_slice_s);
   const auto sample = reference ? slice() : std::nullopt;
   if (!sample) return;
   record_.revision = reference->revision;

@@ -178,7 +178,7 @@ void DeviceMeter::open_worker(const std::string& implementation) {
   worker_implementation_ = implementation;
   WorkerOptions options = options_.worker;
   options.variables = target_.variables;
-  worker_.emplace(options).open(device_.device);
+  worker_.emplace(options).open(device_.device, programs_);
   if (options_.lists_libraries && device_.loaded_files.empty())
     device_.loaded_files = worker_->loaded_libraries();
 }
@@ -276,6 +276,7 @@ ReadyCase DeviceMeter::prepare(Result& result) {
   const Pace pace = warm_up(*worker_, predict_launch_s(*test_, result.what),
                             off_host                            ? options_.suite.gpu_slice_s
                             : has_short_slices(device_, result) ? host_slice_s
+                            : computes_on_cpu(device_)          ? short_slice_s
                                                                 : usual_slice_s);
   return {*worker_, off_host ? settle(*worker_, pace) : pace, device_, result};
 }
@@ -293,6 +294,7 @@ void DeviceMeter::after_round(const ReadyCase& ready, const RoundPlan& plan) {
   result.last_round = plan.index;
   result.confirmed = result.confirmed || confirming_;
   if (result.rounds.size() > 1) return;
+  if (result.implementation == portable) programs_.merge(worker_->read_programs());
   for (const std::string& path :
        options_.lists_libraries ? worker_->loaded_libraries() : Strings()) {
     // Some drivers load each compiled kernel as a library.

@@ -76,6 +76,7 @@ class DeviceMeter {
   std::optional<FallbackTest> test_;
   std::optional<WorkerClient> worker_;
   std::string worker_implementation_;
+  Properties programs_;  // Compiled by one worker, for the later ones.
   std::optional<std::vector<RowPlace>> chosen_;
   bool confirming_ = false;
   std::vector<const Result*> unpairable_;  // The device cannot hold both sides' cases at once.

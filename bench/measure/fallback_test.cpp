@@ -27,8 +27,6 @@ constexpr double max_confirmed_launch_s = 0.05;
 constexpr double slices_in_short_window = 1.25;
 constexpr double long_window_s = 0.25;
 constexpr int windows = 3;
-// The other GPUs wait meanwhile. It is what `doctor` takes too.
-constexpr double queued_slice_s = usual_slice_s / 2;
 
 // A skinny product takes about as long as one that fills the smallest tile.
 constexpr int64_t min_effective_size = 16;
@@ -50,9 +48,8 @@ class FallbackTester {
 
   FallbackTest run(const Suite& suite, Gate::Pass* pass) {
     const bool claims_cpu = device_.device.type == DeviceType::cpu;
-    const double slice_s = claims_cpu        ? usual_slice_s
-                           : pass == nullptr ? suite.gpu_slice_s
-                                             : queued_slice_s;
+    // The other GPUs wait meanwhile, and the CPU is expected to do a CPU's work.
+    const double slice_s = claims_cpu || pass != nullptr ? short_slice_s : suite.gpu_slice_s;
     try {
       if (!claims_cpu)
         device_.free_bytes_at_start = parse_count(worker_.read_state()["free_memory_bytes"]);
@@ -172,10 +169,11 @@ class FallbackTester {
     const double crowding = std::max(median(shares) / static_cast<double>(cpus.size()), 1.0);
     const uint32_t repeats = repeats_for(window_s / crowding, pace.launch_s);
     if (cpus.size() == allowed_cpus().size()) cpus.clear();
-    const double loaded_s =
-        std::min(launch_s(measure(repeats, true, cpus)), launch_s(measure(repeats, true, cpus)));
-
-    device_.signals.slowdown = loaded_s / median(idle_s);
+    const auto slowdown = [&] { return launch_s(measure(repeats, true, cpus)) / median(idle_s); };
+    const double first = slowdown();
+    device_.signals.slowdown = first;
+    if (device_.device.type == DeviceType::cpu && classify(device_.signals) == RunsOn::host) return;
+    device_.signals.slowdown = std::min(first, slowdown());
   }
 
   WorkerClient& worker_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <boost/crc.hpp>
+#include <map>
 
 namespace flopcheck {
 namespace {
@@ -77,7 +78,10 @@ std::string fingerprint(const Workload& workload, const Schedule& schedule) {
 }
 
 std::string kernel_rev(const Workload& workload, const Schedule& schedule) {
-  const std::string own = fingerprint(workload, schedule);
+  // A worker asks for every case, and a fingerprint takes milliseconds.
+  thread_local std::map<std::pair<const Workload*, std::string>, std::string> fingerprints;
+  std::string& own = fingerprints[{&workload, schedule_line(schedule) + schedule.source}];
+  if (own.empty()) own = fingerprint(workload, schedule);
   for (const std::string& line : split(known_revisions, "\n")) {
     const Strings words = split(line, " ");
     if (words.size() > 1 && words[0] == own) return words[1];

@@ -45,7 +45,7 @@ Suite quick() {
 Suite standard() {
   Suite suite{"standard", 5, 2, 0.25, {}};
   suite.max_probe_rounds = 3;
-  suite.spare_time = 0.4;
+  suite.spare_time = 0.2;
   add(suite, {smallest_case(), gemm_case(256, 256, 256), gemm_case(1024, 1024, 1024),
               gemm_case(1023, 1025, 511), gemm_case(16, 1760, 1760), gemm_case(1760, 16, 1760),
               lstm_case(1, 512, 512), lstm_case(18, 256, 256), lstm_case(64, 512, 512),
@@ -115,7 +115,7 @@ Suite doctor_suite() {
   suite.places_cpus = false;
   suite.fits_probes = true;
   suite.reads_every_case = false;
-  suite.gpu_slice_s = usual_slice_s / 2;
+  suite.gpu_slice_s = short_slice_s;
   return suite;
 }
 

@@ -18,7 +18,9 @@ struct SuiteCase {
 
 // Long enough to span many scheduler ticks, and for a GPU's launches to hide their overhead.
 inline constexpr double usual_slice_s = 0.04;
-// A shared CPU changes its speed within such a slice. So a case on the host gets this many short
+// For what is only judged grossly.
+inline constexpr double short_slice_s = usual_slice_s / 2;
+// A shared CPU changes its speed within a usual slice. So a case on the host gets this many short
 // slices for each usual one, and meets the same noise as its reference.
 inline constexpr int host_slices_per_slice = 3;
 inline constexpr double host_slice_s = 0.01;

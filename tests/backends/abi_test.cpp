@@ -16,7 +16,8 @@ TEST(PluginAbi, KeepsItsLayout) {
                               AT(read),         AT(prepare_kernel), AT(prepare_routine),
                               AT(release_step), AT(submit),         AT(poll),
                               AT(wait),         AT(read_telemetry), AT(standard_libraries),
-                              AT(checks),       AT(run_check)}) {
+                              AT(checks),       AT(run_check),      AT(read_programs),
+                              AT(reuse_program)}) {
     EXPECT_EQ(offset, expected);
     expected += 8;
   }

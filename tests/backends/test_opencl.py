@@ -29,6 +29,20 @@ def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path)
 
 
 @pytest.mark.slow
+def test_intels_runtime_compiles_once_in_each_run(tmp_path):
+    env = {
+        **vendors(tmp_path, "intel-cpu"),
+        "LD_PRELOAD": str(BUILD / "fakes/libopencl_compiles.so"),
+        "COMPILES": tmp_path / "compiles",
+    }
+    for runs in (1, 2):
+        report = Report("--case", "gemm:70x70x70", "--backend", "opencl", env=env)
+        (row,) = report["results"]
+        assert row["status"] == "ok" and len(row["rounds"]) >= 5
+        assert (tmp_path / "compiles").read_text() == "source\n" * runs
+
+
+@pytest.mark.slow
 def test_llvmpipe_disguised_as_a_gpu_is_exposed(tmp_path):
     env = {
         **vendors(tmp_path, "rusticl"),

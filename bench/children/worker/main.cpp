@@ -59,6 +59,7 @@ class Worker {
     if (op == "open") {
       session_.emplace(plugin.open(request.at("driver"), request.at("index")));
       device_ = from_stored<DeviceClaims>(request.at("claims"));
+      plugin.reuse_programs(session_->get(), request.at("programs"));
       return {};
     }
     FlopcheckSession* session = session_.value().get();
@@ -70,6 +71,7 @@ class Worker {
         return result;
       throw Failure(Outcome::error, "the check gave a value that is not a number above 0");
     }
+    if (op == "programs") return plugin.read_programs(session);
     if (op == "state") return plugin.read_telemetry(session);
     if (op == "transfers") return case_.value().time_transfers();
     if (op == "prepare") {

@@ -182,6 +182,18 @@ Properties Plugin::read_telemetry(FlopcheckSession* session) const {
   return {pairs.begin(), pairs.end()};
 }
 
+Properties Plugin::read_programs(FlopcheckSession* session) const {
+  Pairs pairs;
+  if (all_set(table_.read_programs, table_.reuse_program))
+    check(table_.read_programs(session, collect_pair, &pairs));
+  return {pairs.begin(), pairs.end()};
+}
+
+void Plugin::reuse_programs(FlopcheckSession* session, const Properties& programs) const {
+  for (const auto& [name, text] : programs)
+    check(table_.reuse_program(session, name.c_str(), text.c_str()));
+}
+
 Properties OpenDevice::read_sensors() const {
   Properties readings = plugin.read_telemetry(session);
   readings.merge(read_pcie_path(claims.pci_address));

@@ -39,6 +39,8 @@ class Plugin {
   // The seconds by the device's own clock; NaN if it has none.
   double wait(FlopcheckSession* session) const;
   Properties read_telemetry(FlopcheckSession* session) const;
+  Properties read_programs(FlopcheckSession* session) const;
+  void reuse_programs(FlopcheckSession* session, const Properties& programs) const;
   CheckResult run_check(FlopcheckSession* session, const std::string& name) const;
   Offers offers() const;
 
