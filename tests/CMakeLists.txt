@@ -10,6 +10,12 @@ target_link_libraries(unit_tests PRIVATE flopcheck_measure flopcheck_report GTes
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # The dialect's macros must not reach the other tests.
 set_source_files_properties(kernels/gates_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Without an instruction set's flags, so that the widest vectors are tested on any CPU.
+get_property(packed GLOBAL PROPERTY FLOPCHECK_SCHEDULES_packed)
+foreach(schedule IN LISTS packed)
+  set(flags_${schedule} -Wno-psabi)
+endforeach()
+flopcheck_host_kernels(unit_tests packed ${packed})
 # They compile three times as fast.
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests)

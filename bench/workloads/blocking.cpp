@@ -13,6 +13,9 @@ constexpr double pack_cost = 8;
 constexpr double stream_cost = 4;
 // A tile at the edge loads more for each FMA.
 constexpr double edge_factor = 1.4;
+// A block that starts inside a cache line reads two lines for each one.
+constexpr double unaligned_factor = 1.1;
+constexpr int64_t line_bytes = 64;
 // Waking a second thread costs about a microsecond.
 constexpr double second_thread_cost = 1e5;
 
@@ -20,12 +23,17 @@ constexpr double second_thread_cost = 1e5;
 constexpr int64_t max_block_rows = 2048;
 // Depths are whole cache lines of A.
 constexpr int64_t depth_unit = 16;
-// The rows of B that Intel's L2 cache follows as streams. A single row of A gives no hints.
+// The rows of B that Intel's L2 cache follows as streams. One or two rows of A give no hints.
 constexpr int64_t max_streams = 32;
+// A larger B is taken to come from main memory, which serves only a few streams well.
+constexpr int64_t max_cached_bytes = 1 << 24;
+constexpr int64_t memory_streams = 8;
 // Any shallower, and a band spends too long on its part of C.
 constexpr int64_t min_depth = 64;
 // Deeper, and the rows' pages no longer stay in the TLB from one panel to the next.
 constexpr int64_t max_fetch_depth = 256;
+// Rows of B up to this long share their pages, so twice as many are read together.
+constexpr int64_t short_row_bytes = 1024;
 // Of a row of A, at a time, where B is in panels already.
 constexpr int64_t packed_row_bytes = 2048;
 // Half of the L1 cache.
@@ -49,14 +57,17 @@ Blocking divide(const Schedule& schedule, const DeviceClaims& device, const Prod
                 const Limits& limits) {
   const int64_t threads = device.compute_units;
   const int64_t panel = panel_cols(schedule);
+  const int64_t bytes = real_bytes(schedule);
   Blocking best{};
   double best_cost = std::numeric_limits<double>::infinity();
   const auto consider = [&](int64_t rows, int64_t cols) {
     const int64_t groups = divide_up(product.rows, rows) * divide_up(product.cols, cols);
     const double col_work =  // NOLINTNEXTLINE(bugprone-integer-division): the whole panels.
         static_cast<double>(cols / panel * panel) + edge_factor * static_cast<double>(cols % panel);
-    const double step = static_cast<double>(rows) * (col_work + stream_cost) +
-                        limits.b_cost * static_cast<double>(cols);
+    const bool unaligned = cols < product.cols && cols * bytes % line_bytes != 0;
+    const double step =
+        (unaligned ? unaligned_factor : 1) * static_cast<double>(rows) * (col_work + stream_cost) +
+        limits.b_cost * static_cast<double>(cols);
     const double cost = static_cast<double>(divide_up(groups, threads) * product.depth) * step +
                         (groups > 1 ? second_thread_cost : 0);
     if (cost >= best_cost) return;
@@ -84,16 +95,20 @@ int64_t even_depth(int64_t depth, int64_t most) {
   return std::min(depth, round_up(divide_up(depth, divide_up(depth, most)), depth_unit));
 }
 
-int64_t fetch_depth_for(const Schedule& schedule, int64_t rows, int64_t b_cols) {
+int64_t fetch_depth_for(const Schedule& schedule, int64_t rows, const Product& product) {
+  const int64_t row_bytes = product.cols * real_bytes(schedule);
   const int64_t streams = parameter(schedule, "STREAM_DEPTH");
   // Rows a power of two apart can use only a few of a cache's sets.
-  const int64_t spacing = std::gcd(b_cols * real_bytes(schedule), l2_way_bytes);
-  if (rows == 1) return std::min(streams, spacing < l1_way_bytes ? max_streams : depth_unit);
+  const int64_t spacing = std::gcd(row_bytes, l2_way_bytes);
+  if (rows <= 2 && row_bytes > max_cached_bytes / product.depth) return memory_streams;
+  if (rows <= 2) return std::min(streams, spacing < l1_way_bytes ? max_streams : depth_unit);
   if (rows <= parameter(schedule, "TILE_ROWS")) return streams;
+  const int64_t factor = row_bytes <= short_row_bytes ? 2 : 1;
   // A panel of these rows stays in L1 for the next tile, where it is not packed.
   if (rows <= parameter(schedule, "UNPACKED_ROWS"))
-    return panel_bytes / real_bytes(schedule) / panel_cols(schedule);
-  return std::clamp(parameter(schedule, "BLOCK_KIB") * 1024 / spacing, min_depth, max_fetch_depth);
+    return factor * panel_bytes / real_bytes(schedule) / panel_cols(schedule);
+  return std::clamp(parameter(schedule, "BLOCK_KIB") * 1024 / spacing, min_depth,
+                    factor * max_fetch_depth);
 }
 
 }  // namespace
@@ -120,7 +135,7 @@ Blocking block_plain_product(const Schedule& schedule, const DeviceClaims& devic
   block.cols = std::min(block.cols, round_up(product.cols, width));
 
   const bool keeps_b = block.rows > band_rows || block.cols < panel_cols(schedule);
-  block.fetch_depth = fetch_depth_for(schedule, block.rows, product.cols);
+  block.fetch_depth = fetch_depth_for(schedule, block.rows, product);
   block.depth =
       even_depth(product.depth, keeps_b ? std::max(depth, reals / block.cols) : block.fetch_depth);
   block.kept_cols = keeps_b ? block.cols : panel_cols(schedule);

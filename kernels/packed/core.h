@@ -199,6 +199,12 @@ INLINE void multiply_band(Product band, int count, int duty, int copy_step,
     multiply_tile(1, ROW_PANELS * TILE_VECTORS, PLAIN, band);
     band.c += ROW_PANELS * PANEL;
   }
+  // So are two rows, where a panel is too narrow for them.
+  for (; TILE_VECTORS == 2 && band.rows == 2 && p + 2 <= count; p += 2) {
+    band.b.data = panels + p * band.panel_step;
+    multiply_tile(2, 2 * TILE_VECTORS, PLAIN, band);
+    band.c += 2 * PANEL;
+  }
   for (; p < count; ++p) {
     band.b.data = panels + p * band.panel_step;
     // Where a row of the next panel starts inside a cache line, that line is here already.

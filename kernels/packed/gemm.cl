@@ -160,7 +160,7 @@ void gemm_packed(int m, int n, int k, int block_rows, int block_cols, int block_
   GLOBAL real* packed = spare + LONG_SIDE * PANEL;
   const int count = block.cols / PANEL;
   // A copy of B costs more than it saves for a few rows, or for one band if B's rows are short.
-  const int duty = block.rows > (n > 4 * LINE ? UNPACKED_ROWS : BAND_ROWS) ? PACKS : FETCHES;
+  const int duty = block.rows > (n > 2 * LINE ? UNPACKED_ROWS : BAND_ROWS) ? PACKS : FETCHES;
 
   for (int first = 0; first < k; first += block_depth) {
     const int depth = lesser(block_depth, k - first);

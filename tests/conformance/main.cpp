@@ -17,7 +17,7 @@ namespace {
 // Single elements, every remainder of a strip, ragged and aligned edges, and depths that span
 // several slabs, blocks and parts. A simulator can afford these.
 const Strings small_cases = {"gemm:1x1x1",     "gemm:1x1x300",   "gemm:1x70x1",  "gemm:70x1x1",
-                             "gemm:2x64x20",   "gemm:3x5x7",     "gemm:5x32x9",  "gemm:7x17x33",
+                             "gemm:2x86x40",   "gemm:3x5x7",     "gemm:5x32x9",  "gemm:7x17x33",
                              "gemm:15x36x40",  "gemm:18x33x131", "gemm:9x8x260", "gemm:131x3x5",
                              "gemm:4x260x4",   "lstm:1x1x1",     "lstm:2x3x5",   "lstm:7x16x16",
                              "lstm:17x9x33",   "lstm:3x260x4",   "lstm:1x130x7", "gemm:1x150x19",
