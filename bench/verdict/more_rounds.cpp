@@ -10,8 +10,11 @@
 namespace flopcheck {
 namespace {
 
+// A few rounds of one case are over in a second, and a neighbour on the host can last that long. So
+// a fall is followed for this many rounds of all its cases together.
+constexpr size_t followed_case_rounds = 12;
 // Enough to see two falls through.
-constexpr size_t max_follow_ups = 2 * lasting_rounds;
+constexpr size_t max_follow_ups = 2 * followed_case_rounds;
 // By then a series' noise is that of whole runs, or never will be.
 constexpr size_t max_spare_rounds = 15;
 // Each look has twice the rounds of the one before, so that few looks reach far.
@@ -33,7 +36,8 @@ void add_fallen(const DeviceRun& device, size_t index, Places& rows) {
       if (one.row->last_round >= latest->row->last_round) latest = &one;
     }
     const size_t rounds = fall.rounds > 0 ? fall.rounds : latest->rounds;
-    if (rounds == 0 || rounds >= lasting_rounds) continue;
+    const bool followed = fall.drifts || rounds * fall.rows.size() >= followed_case_rounds;
+    if (rounds == 0 || (rounds >= lasting_rounds && followed)) continue;
     for (const RowFall& one : fall.rows) rows.push_back(place_of(index, *one.row));
   }
 }

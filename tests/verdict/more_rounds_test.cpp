@@ -15,8 +15,8 @@ namespace {
 // The rate of a case in a round.
 using RateOf = std::function<double(int64_t size, int round)>;
 
-// As the harness runs ten cases, each of which takes a second a round.
-flopcheck::Run planned_run(const RateOf& rate_of, const RoundPolicy& policy) {
+// As the harness runs the cases, each of which takes a second a round.
+flopcheck::Run planned_run(const RateOf& rate_of, const RoundPolicy& policy, int64_t cases = 10) {
   flopcheck::Run run;
   run.devices = {{.runs_on = RunsOn::device, .first_rounds_s = 50}};
   DeviceRun& device = run.devices[0];
@@ -25,7 +25,7 @@ flopcheck::Run planned_run(const RateOf& rate_of, const RoundPolicy& policy) {
     row.rounds.push_back(round_of({rate_of(row.what.shape[0], round)}));
     row.last_round = round;
   };
-  for (int64_t size = 1; size <= 10; ++size)
+  for (int64_t size = 1; size <= cases; ++size)
     device.results.push_back({{"gemm", {size, 1, 1}}, portable});
   for (; round < 5; ++round) std::ranges::for_each(device.results, measure);
   RoundPlanner planner(policy);
@@ -106,6 +106,16 @@ TEST(MoreRounds, ShowThatAStallInTheLastRoundIsNoFall) {
       planned_run([](int64_t, int round) { return round == 4 ? 0.3 : 1; }, {});
   EXPECT_EQ(run.devices[0].results[0].rounds.size(), 6);
   EXPECT_EQ(falls_of(run.devices[0]).at(0).rounds, 0);
+}
+
+TEST(MoreRounds, FollowAFallOfASingleCaseForLonger) {
+  const auto fall_until = [](int end) {
+    const auto rate_of = [&](int64_t, int round) { return round >= 2 && round < end ? 0.4 : 1; };
+    const flopcheck::Run run = planned_run(rate_of, {}, 1);
+    return falls_of(run.devices[0]).at(0).rounds;
+  };
+  EXPECT_EQ(fall_until(10), 0);
+  EXPECT_EQ(fall_until(100), 12);
 }
 
 TEST(TrimmedMean, AgreesWithYuensFormula) {
