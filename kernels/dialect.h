@@ -12,6 +12,7 @@
 //   PREFETCH(address)   asks for a cache line to be brought to L2; only for the packed family
 //   real                float, or double where the schedule has REAL_BYTES=8
 //   Quad                four reals .x .y .z .w, aligned to their size; OpenCL reserves `quad`
+//   ptrdiff_t           an integer as wide as a pointer
 //   vec, VEC_*          VECTOR_WIDTH reals, for schedules that define a width; never on CUDA
 //
 // Entry points take only `int` and `GLOBAL real*` arguments. a * b + c may become one FMA.
@@ -125,6 +126,7 @@ typedef float4 Quad;
 #define UNROLL_BY(count) PRAGMA(GCC unroll count)
 #define EXP(x) ((real)(REAL_BYTES == 8 ? __builtin_exp(x) : __builtin_expf(x)))
 #define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
 struct __attribute__((aligned(4 * REAL_BYTES), may_alias)) Quad {
   REAL_TYPE x, y, z, w;
 };
