@@ -52,8 +52,10 @@ std::vector<Fall> falls_of(const DeviceRun& device) {
     Fall& fall = by_implementation[row.implementation];
     fall.implementation = row.implementation;
     fall.rows.push_back(fall_in(row, speeds));
-    fall.drifts =
-        fall.drifts || is_native(device, row) || (computes_on_cpu(device) && !has_reference(row));
+    // A library's threads share more data than ours. OpenBLAS halved on a healthy virtual machine
+    // while the reference kept its speed.
+    fall.drifts = fall.drifts || device.device.backend == "cpu" ||
+                  (computes_on_cpu(device) && !has_reference(row));
   }
   std::vector<Fall> falls;
   falls.reserve(by_implementation.size());

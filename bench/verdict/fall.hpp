@@ -23,7 +23,8 @@ struct Fall {
   std::vector<RowFall> rows;  // Those with enough rounds to tell. There is at least one.
   size_t rounds = 0;          // What more than half of the rows reach.
   double ratio = 1;
-  bool drifts = false;  // It runs on the host with no reference, so the fall may be the machine's.
+  // It runs on the host with no driver or no reference, so the fall may be the machine's.
+  bool drifts = false;
 };
 
 // One for each implementation, whether it fell or not.

@@ -118,6 +118,18 @@ TEST(MoreRounds, FollowAFallOfASingleCaseForLonger) {
   EXPECT_EQ(fall_until(100), 12);
 }
 
+TEST(Falls, OfALibraryOnTheCpuPluginMayBeTheMachines) {
+  DeviceRun device{.runs_on = RunsOn::host};
+  Result& row = device.results.emplace_back(Result{{"gemm", {64, 64, 64}}, "openblas"});
+  for (const double rate : {99, 96, 44, 48, 47}) row.rounds.push_back(round_of({rate}, {186}));
+  for (const std::string backend : {"cpu", "opencl"}) {
+    device.device.backend = backend;
+    const Fall fall = falls_of(device).at(0);
+    EXPECT_EQ(fall.rounds, 3);
+    EXPECT_EQ(fall.drifts, backend == "cpu");
+  }
+}
+
 TEST(TrimmedMean, AgreesWithYuensFormula) {
   // Without 1 and 100 the mean is 4. Winsorized, they are 2 2 3 7 7, whose squares sum to 26.8.
   const auto [value, variance] = trimmed_mean({7, 100, 1, 3, 2});

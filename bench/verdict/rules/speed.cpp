@@ -224,8 +224,8 @@ constexpr FindingKind speed_table[] = {
      "version"},
     {"speed-fell", Effect::fail, fallen_speed, "slow",
      "A device fell under 60% of its speed during the run, and stayed there for three rounds. "
-     "Under 75%, or on a GPU that may be shared, it is inconclusive. For the CPU plugin's own "
-     "kernels it is a `warn`.",
+     "Under 75%, or on a GPU that may be shared, it is inconclusive. For the CPU plugin's "
+     "kernels and libraries it is a `warn`.",
      "check the device's cooling and power, and look for its errors in `sudo dmesg`; then run "
      "again"},
     {"library-slow", Effect::warn, slower_library, "slow",
