@@ -228,7 +228,7 @@ def test_the_libraries_pass_the_conformance_list():
     lines = conformance(
         "cuda", "cuda", *variants, "--small", env=fake_gpu("cublas", "cudnn", api=13990)
     )
-    assert [re.search(r"(\d+) right", line)[1] for line in lines] == ["34"] * 4 + ["12"]
+    assert [re.search(r"(\d+) right", line)[1] for line in lines] == ["42"] * 4 + ["12"]
 
 
 @pytest.mark.parametrize(

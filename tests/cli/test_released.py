@@ -1,4 +1,4 @@
-"""What release 0.1.0 offered keeps working. tests/data/released has its names, its plugin.h and a
+"""What release 0.1.0 offered keeps working. tests/data/released has its names, its headers and a
 results file that it wrote.
 
 `python3 -m cli.test_released`, in tests/ and with FLOPCHECK_BUILD set to a release's build, prints
@@ -74,18 +74,20 @@ def test_every_released_name_is_still_there(tmp_path):
 
 
 @pytest.mark.slow
-def test_a_run_gets_ratios_against_a_released_results_file():
-    case = ["--case", "gemm:256x256x256", "--backend", "cpu"]
-    report = Report(*case, "--host", "lab-1", "--baseline", RELEASED / "results.csv")
-    (series,) = [one for one in report["comparison"]["series"] if one["after"]]
-    assert series["ratio"] > 0
+def test_a_released_results_file_gives_ratios_where_the_kernel_is_the_same():
+    cases = ["--case", "gemm:256x256x256", "--case", "fma:1024", "--backend", "cpu"]
+    report = Report(*cases, "--host", "lab-1", "--baseline", RELEASED / "results.csv")
+    series = {one["case"]: one for one in report["comparison"]["series"] if one["after"]}
+    assert series["fma:1024"]["ratio"] > 0
+    assert series["gemm:256x256x256"]["ratio"] is None
+    assert "kernels-changed" in report.outcome()
 
 
 @pytest.mark.slow
 def test_a_plugin_that_was_built_with_the_released_header_works(tmp_path):
     (tmp_path / "flopcheck").mkdir()
-    for header in (RELEASED / "plugin.h", SOURCE / "backends/plugin_kit.hpp"):
-        shutil.copy(header, tmp_path / "flopcheck")
+    for header in ("plugin.h", "plugin_kit.hpp"):
+        shutil.copy(RELEASED / header, tmp_path / "flopcheck")
     options = ["-std=c++20", "-shared", "-fPIC", f"-I{tmp_path}", "-o", "flopcheck-example.so"]
     built = execute(["c++", SOURCE / "examples/plugin/plugin.cpp", *options], cwd=tmp_path)
     assert built.returncode == 0, built.stderr

@@ -281,7 +281,8 @@ def test_a_schedule_that_the_machine_forced_on_one_build_is_compared(compare):
     assert compare(before().set(extra=build), after.set(extra=build)).outcome() == [1, "regression"]
 
 
-def test_unchanged_kernels_keep_the_revision_that_release_0_1_0_stored():
+def test_only_unchanged_kernels_keep_the_revision_that_release_0_1_0_stored():
     cases = ["--case=lstm:4x8x8", "--case=fma:1", "--case=memory:1", "--case=upload:1"]
-    report = Report(*BRIEF_CPU, *cases)
-    assert {row["kernel_rev"] for row in report.rows()} == {"k659726df"}
+    rows = Report(*BRIEF_CPU, *cases).rows()
+    kept = {row["workload"]: row["kernel_rev"] == "k659726df" for row in rows}
+    assert kept == {"gemm": False, "lstm": False, "fma": True, "memory": True, "upload": True}
