@@ -10,6 +10,7 @@
 //   BARRIER()           waits for the group and orders its local memory
 //   UNROLL, UNROLL_BY   precede a loop
 //   PREFETCH(address)   asks for a cache line to be brought to L2; only for the packed family
+//   OPAQUE(pointer)     hides how a pointer was worked out from the compiler, where HAS_OPAQUE
 //   real                float, or double where the schedule has REAL_BYTES=8
 //   Quad                four reals .x .y .z .w, aligned to their size; OpenCL reserves `quad`
 //   ptrdiff_t           an integer as wide as a pointer
@@ -143,6 +144,16 @@ typedef std::conditional_t<REAL_BYTES == 8, unsigned long long, unsigned> vec_bi
 #define VEC_SHIFT_BITS(value, count) ((vec)((vec_bits)(value) << (count)))
 #endif
 
+#endif
+
+// pocl, and Intel's runtime from 2026.2. Older ones are untested, and may refuse assembly.
+#if defined(__OPENCL_C_VERSION__) && defined(__clang__) && \
+    (defined(__x86_64__) || (defined(cl_intel_vec_len_hint) && __clang_major__ >= 23))
+#define HAS_OPAQUE 1
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+#else
+#define HAS_OPAQUE 0
+#define OPAQUE(pointer) (void)(pointer)
 #endif
 
 typedef REAL_TYPE real;

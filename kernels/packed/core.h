@@ -25,12 +25,16 @@
 #define SHALLOW_DEPTH 32
 
 // With 16 registers, GCC needs a long unrolled loop to keep its pointers in them. LLVM spills in
-// such a loop, and does best with the plainest.
+// such a loop, unless its pointers are opaque and the loop is unrolled here, in runs. A plain loop
+// is as fast while it has a core to itself, but a tenth slower beside a busy hyperthread.
 #if defined(__clang__) && DEPTH_UNROLL > 4
 #define STEPS 1
+#define IN_RUNS HAS_OPAQUE
 #else
 #define STEPS DEPTH_UNROLL
+#define IN_RUNS 0
 #endif
+#define RUN_STEPS 8
 
 typedef struct {
   GLOBAL const real* data;
@@ -55,9 +59,15 @@ INLINE Product product_of(int rows, int depth, GLOBAL const real* a, int a_step,
   return product;
 }
 
-// One step along the depth. It leaves the row of B in `b`, and moves on to the next.
-INLINE void add_products(const int height, const int width, vec sum[][LONG_SIDE],
-                         GLOBAL const real* a[], int k, vec b[], Product* tile) {
+// What a tile does besides multiplying.
+#define PLAIN 0
+#define FETCHES 1
+#define PACKS 2
+
+// One step along the depth. It moves on to the next row of B.
+INLINE void take_step(const int height, const int width, const int duty, vec sum[][LONG_SIDE],
+                      GLOBAL const real* a[], int k, Product* tile) {
+  vec b[LONG_SIDE];
   UNROLL for (int v = 0; v < width; ++v) {
     b[v] = VEC_LOAD(tile->b.data + v / TILE_VECTORS * tile->panel_step +
                     v % TILE_VECTORS * VECTOR_WIDTH);
@@ -68,6 +78,18 @@ INLINE void add_products(const int height, const int width, vec sum[][LONG_SIDE]
     UNROLL for (int v = 0; v < width; ++v) {
       sum[r][v] = VEC_FMA(factor, b[v], sum[r][v]);
     }
+  }
+  if (duty == FETCHES) {
+    UNROLL for (int line = 0; line < FETCH_LINES; ++line) {
+      PREFETCH(tile->fetch.data + line * LINE);
+    }
+    tile->fetch.data += tile->fetch.step;
+  }
+  if (duty == PACKS) {
+    UNROLL for (int v = 0; v < width; ++v) {
+      VEC_STORE(tile->copy + v * VECTOR_WIDTH, b[v]);
+    }
+    tile->copy += PANEL;
   }
 }
 
@@ -87,16 +109,10 @@ INLINE void store_sums(const int height, const int width, vec sum[][LONG_SIDE], 
   }
 }
 
-// What a tile does besides multiplying.
-#define PLAIN 0
-#define FETCHES 1
-#define PACKS 2
-
 // The micro-kernel, for `height` rows by `width` vectors. Its first three arguments must be
 // constants, so that the sums live in registers.
 INLINE void multiply_tile(const int height, const int width, const int duty, Product tile) {
   vec sum[LONG_SIDE][LONG_SIDE];
-  vec b[LONG_SIDE];
   GLOBAL const real* a[LONG_SIDE];
   UNROLL for (int r = 0; r < height; ++r) {
     // Rows past the edge repeat the last one, and are not stored.
@@ -114,31 +130,22 @@ INLINE void multiply_tile(const int height, const int width, const int duty, Pro
   }
 
   // With one vector each FMA loads its own factor, which is cheapest at a fixed offset.
-  if (width == 1 && STEPS > 1) {
-    UNROLL_BY(1) for (; tile.depth >= 8; tile.depth -= 8) {
-      UNROLL for (int k = 0; k < 8; ++k) {
-        add_products(height, width, sum, a, k, b, &tile);
+  if (IN_RUNS ? duty != PACKS : STEPS > 1 && width == 1) {
+    UNROLL_BY(1) for (; tile.depth >= RUN_STEPS; tile.depth -= RUN_STEPS) {
+      UNROLL for (int k = 0; k < RUN_STEPS; ++k) {
+        take_step(height, width, duty, sum, a, k, &tile);
+        OPAQUE(tile.b.data);
+        if (duty == FETCHES) OPAQUE(tile.fetch.data);
       }
       UNROLL for (int r = 0; r < height; ++r) {
-        a[r] += 8;
+        a[r] += RUN_STEPS;
+        OPAQUE(a[r]);
       }
     }
   }
 
   UNROLL_BY(STEPS) for (int k = 0; k < tile.depth; ++k) {
-    add_products(height, width, sum, a, k, b, &tile);
-    if (duty == FETCHES) {
-      UNROLL for (int line = 0; line < FETCH_LINES; ++line) {
-        PREFETCH(tile.fetch.data + line * LINE);
-      }
-      tile.fetch.data += tile.fetch.step;
-    }
-    if (duty == PACKS) {
-      UNROLL for (int v = 0; v < width; ++v) {
-        VEC_STORE(tile.copy + v * VECTOR_WIDTH, b[v]);
-      }
-      tile.copy += PANEL;
-    }
+    take_step(height, width, duty, sum, a, k, &tile);
   }
   store_sums(height, width, sum, tile);
 }
