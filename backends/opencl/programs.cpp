@@ -13,12 +13,12 @@ namespace {
 
 // The start of a build log names the first error; the rest follows from it.
 constexpr size_t max_log_bytes = 600;
-// Their texts are twice as long. Intel's take about 80 kB.
+// Their texts are twice as long.
 constexpr size_t max_binary_bytes = 400'000;
 
 }  // namespace
 
-// Intel's CPU runtime takes a second for a program, in every process.
+// Intel's CPU runtime takes seconds for a program, in every process.
 Programs::Programs(cl::Context context, const cl::Device& device)
     : context_(std::move(context)),
       device_(device),

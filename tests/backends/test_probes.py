@@ -2,6 +2,7 @@
 
 import platform
 import re
+from pathlib import Path
 
 import pytest
 from harness import BUILD, Report, execute, fake_gpu, need, read_csv, vendors
@@ -52,6 +53,24 @@ def test_pocls_fma_loop_is_neither_folded_nor_spilled(tmp_path):
     (library,) = tmp_path.glob("cache/**/fma_packed.so")
     for loop in need(list(fma_loops(library, "fma_packed")), "a CPU with FMA"):
         assert_only_fma(loop)
+
+
+@on_x86
+@pytest.mark.slow
+@pytest.mark.parametrize("workload", ["gemm", "lstm"])
+def test_pocls_tile_loop_is_as_lean_as_the_cpu_references(tmp_path, workload):
+    """Beside a busy hyperthread, a longer one falls behind the reference: a false regression."""
+    env = {**vendors(tmp_path, "pocl"), "POCL_CACHE_DIR": tmp_path / "cache"}
+    report = Report(*ONE_ROUND, "--backend=opencl", f"--case={workload}:48x64x64", env=env)
+    assert report.statuses() == {"ok"}
+    has_fma = "fma" in Path("/proc/cpuinfo").read_text().split()
+    if not (has_fma and report["results"][0]["schedule"].startswith("packed-f32x8")):
+        pytest.skip("pocl does not use AVX2 on this CPU")
+    (library,) = tmp_path.glob(f"cache/**/{workload}_packed.so")
+    # Eight steps of six rows by two vectors. GCC's loops have 166 to 190 instructions.
+    loops = fma_loops(library, f"{workload}_packed_workgroup>")
+    sizes = [len(loop) for loop in loops if sum("vfmadd" in text for text in loop) == 96]
+    assert len(sizes) >= 2 and max(sizes) < 200, sizes
 
 
 def test_a_case_gets_its_share_of_the_lowest_roof(tmp_path):
