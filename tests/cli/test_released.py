@@ -80,7 +80,8 @@ def test_a_released_results_file_gives_ratios_where_the_kernel_is_the_same():
     series = {one["case"]: one for one in report["comparison"]["series"] if one["after"]}
     assert series["fma:1024"]["ratio"] > 0
     assert series["gemm:256x256x256"]["ratio"] is None
-    assert "kernels-changed" in report.outcome()
+    # The findings depend on how this CPU compares with the one that wrote the file.
+    assert "kernels changed" in series["gemm:256x256x256"]["reason"]
 
 
 @pytest.mark.slow
