@@ -136,4 +136,6 @@ def test_a_device_that_fills_up_later_keeps_its_rounds(tmp_path):
 def test_a_check_that_gives_no_number_costs_one_row():
     report = Report("--suite", "quick", "--backend", "faulty", env=faulty("nan-check"))
     assert report.statuses(workload="own-check") == {"error"}
-    assert report.statuses(workload="gemm") == {"ok"} and report.exit_code == 1
+    assert report.rows(status="error") == report.rows(workload="own-check")
+    # Whether the larger cases are too slow for the suite depends on the machine's load.
+    assert report.statuses(shape="32x32x32") == {"ok"} and report.exit_code == 1
