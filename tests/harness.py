@@ -15,6 +15,7 @@ BUILD = Path(os.environ.get("FLOPCHECK_BUILD", SOURCE / "build")).resolve()
 PACKAGES = Path(os.environ.get("FLOPCHECK_PACKAGES", SOURCE / "build" / "packages"))
 FLOPCHECK = BUILD / "bin" / "flopcheck"
 SANITIZED = "FLOPCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 
 # One round of one small case: the cheapest whole run.
 BRIEF = ["--suite", "quick", "--case", "gemm:40x40x40"]

@@ -129,7 +129,8 @@ INLINE void multiply_tile(const int height, const int width, const int duty, Pro
     }
   }
 
-  // With one vector each FMA loads its own factor, which is cheapest at a fixed offset.
+  // Runs read A at fixed offsets. LLVM needs that, but spills in a run that packs. GCC needs it
+  // only with one vector, where each FMA loads its own factor.
   if (IN_RUNS ? duty != PACKS : STEPS > 1 && width == 1) {
     UNROLL_BY(1) for (; tile.depth >= RUN_STEPS; tile.depth -= RUN_STEPS) {
       UNROLL for (int k = 0; k < RUN_STEPS; ++k) {

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 import pytest
-from harness import BUILD, conformance, execute, fake_gpu, faulty, need, schedules, vendors
+from harness import BUILD, CPU_FLAGS, conformance, execute, fake_gpu, faulty, need, schedules
+from harness import vendors
 
-CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 # Each case of the list runs twice.
 GEMMS, LSTMS = 72, 24
 

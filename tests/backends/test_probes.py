@@ -2,10 +2,9 @@
 
 import platform
 import re
-from pathlib import Path
 
 import pytest
-from harness import BUILD, Report, execute, fake_gpu, need, read_csv, vendors
+from harness import BUILD, CPU_FLAGS, Report, execute, fake_gpu, need, read_csv, vendors
 
 ONE_ROUND = ["--suite", "quick"]
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 code")
@@ -63,8 +62,7 @@ def test_pocls_tile_loop_is_as_lean_as_the_cpu_references(tmp_path, workload):
     env = {**vendors(tmp_path, "pocl"), "POCL_CACHE_DIR": tmp_path / "cache"}
     report = Report(*ONE_ROUND, "--backend=opencl", f"--case={workload}:48x64x64", env=env)
     assert report.statuses() == {"ok"}
-    has_fma = "fma" in Path("/proc/cpuinfo").read_text().split()
-    if not (has_fma and report["results"][0]["schedule"].startswith("packed-f32x8")):
+    if not ("fma" in CPU_FLAGS and report["results"][0]["schedule"].startswith("packed-f32x8")):
         pytest.skip("pocl does not use AVX2 on this CPU")
     (library,) = tmp_path.glob(f"cache/**/{workload}_packed.so")
     # Eight steps of six rows by two vectors. GCC's loops have 166 to 190 instructions.
