@@ -181,7 +181,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
             attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK));
     require(parameters != nullptr && extra == nullptr);
     static const double cost_us = setting("FAKE_CUDA_LAUNCH_US", 0);
-    if (cost_us > 0) usleep(static_cast<useconds_t>(cost_us));
+    // A real launch keeps its CPU. One that slept would wait for a time slice on a busy host.
+    for (const double until_s = flopcheck::now_s() + 1e-6 * cost_us;
+         flopcheck::now_s() < until_s;) {
+    }
     enqueue(stream, bind(*function, grid_x, block_x, parameters));
   });
 }
