@@ -1,8 +1,9 @@
 /* The flopcheck plugin ABI.
  *
- * A plugin is a shared library named flopcheck-BACKEND.so that exports flopcheck_plugin(). It knows
- * devices and nothing about workloads. It is loaded in a worker process that uses at most one
- * driver and one session, from one thread, so a plugin may change its process's environment.
+ * A plugin is a shared library named flopcheck-BACKEND.so, or .dll on Windows, that exports
+ * flopcheck_plugin(). It knows devices and nothing about workloads. It is loaded in a worker
+ * process that uses at most one driver and one session, from one thread, so a plugin may change its
+ * process's environment.
  *
  * Every struct that can grow starts with its own size and only ever gains members at its end. Read
  * a member only if struct_size covers it. Strings are NUL-terminated. Whatever is passed to a
@@ -170,8 +171,14 @@ typedef struct FlopcheckPlugin {
   FlopcheckStatus (*reuse_program)(FlopcheckSession* session, const char* name, const char* text);
 } FlopcheckPlugin;
 
+#ifdef _WIN32
+#define FLOPCHECK_EXPORT __declspec(dllexport)
+#else
+#define FLOPCHECK_EXPORT __attribute__((visibility("default")))
+#endif
+
 /* The table lives as long as the library. */
-__attribute__((visibility("default"))) const FlopcheckPlugin* flopcheck_plugin(void);
+FLOPCHECK_EXPORT const FlopcheckPlugin* flopcheck_plugin(void);
 
 #ifdef __cplusplus
 }

@@ -1,27 +1,23 @@
 // A library opened at run time. It is never closed: drivers and thread pools rarely survive that.
 #pragma once
 
-#include <dlfcn.h>
-
 #include <cstdlib>
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "backends/plugin_kit.hpp"
+#include "bench/os/shared_library.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 
 class SharedLibrary {
  public:
   // Throws a Failure with `if_missing` and the loader's reason.
-  SharedLibrary(const std::string& name, FlopcheckStatus if_missing)
-      : name_(name), handle_(dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL)) {
-    if (handle_ != nullptr) return;
-    const std::string reason = dlerror();
+  SharedLibrary(const std::string& name, FlopcheckStatus if_missing) : name_(name), library_(name) {
     // A library that is there and does not load is broken, whatever its absence would mean.
-    const bool missing = reason.starts_with(name + ": cannot open shared object file: No such");
-    throw kit::Failure(missing ? if_missing : FLOPCHECK_ERROR, reason);
+    if (!library_.error().empty())
+      throw kit::Failure(library_.is_missing() ? if_missing : FLOPCHECK_ERROR, library_.error());
   }
 
   // The file that the environment variable names or, if it is not set, the first of `names` that is
@@ -46,7 +42,7 @@ class SharedLibrary {
   // Null if the library lacks the symbol.
   template <typename Pointer>
   Pointer find(const char* symbol) const {
-    return reinterpret_cast<Pointer>(dlsym(handle_, symbol));
+    return reinterpret_cast<Pointer>(library_.find(symbol));
   }
 
   template <typename Pointer>
@@ -57,15 +53,7 @@ class SharedLibrary {
 
  private:
   std::string name_;
-  void* handle_;
+  OpenLibrary library_;
 };
-
-// The real path of the loaded file that holds `address`; empty if there is none.
-inline std::filesystem::path file_holding(const void* address) {
-  Dl_info info{};
-  std::error_code ignored;
-  if (dladdr(address, &info) == 0 || info.dli_fname == nullptr) return {};
-  return std::filesystem::canonical(info.dli_fname, ignored);
-}
 
 }  // namespace flopcheck

@@ -3,9 +3,11 @@
 install(FILES README.md DESTINATION share/doc/flopcheck)
 install(DIRECTORY docs examples DESTINATION share/doc/flopcheck)
 install(FILES results/schema.json DESTINATION share/doc/flopcheck/results)
-install(DIRECTORY integrations/ DESTINATION share/flopcheck USE_SOURCE_PERMISSIONS
-  PATTERN systemd EXCLUDE)
-install(DIRECTORY integrations/systemd/ DESTINATION lib/systemd/system)
+if(NOT WIN32)
+  install(DIRECTORY integrations/ DESTINATION share/flopcheck USE_SOURCE_PERMISSIONS
+    PATTERN systemd EXCLUDE)
+  install(DIRECTORY integrations/systemd/ DESTINATION lib/systemd/system)
+endif()
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(flopcheckConfigVersion.cmake COMPATIBILITY AnyNewerVersion
@@ -24,7 +26,7 @@ if(FLOPCHECK_BUNDLE_FROM)
 endif()
 
 set(CPACK_GENERATOR TGZ)
-set(CPACK_PACKAGE_FILE_NAME flopcheck-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_FILE_NAME flopcheck-${PROJECT_VERSION}-${this_system}-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "verifies and times every CUDA, OpenCL and CPU device")
 set(CPACK_PACKAGE_DESCRIPTION "It exposes silent CPU fallback, wrong results and broken drivers,
 names the cause, and compares runs across driver upgrades and fleets.")

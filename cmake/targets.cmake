@@ -30,6 +30,20 @@ if(FLOPCHECK_SANITIZE)
   add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all)
 endif()
 
+# Folders with these names hold the code for one system.
+set(this_system linux)
+set(other_system windows)
+if(WIN32)
+  set(this_system windows)
+  set(other_system linux)
+  enable_language(RC)
+  add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
+  # GCC assumes a stack that is aligned for AVX, and Windows' is not.
+  add_compile_options(-Wa,-muse-unaligned-vector-move,-mbig-obj)
+  # Nothing is to be installed beside it, and its threads get as much stack as on Linux.
+  add_link_options(-static LINKER:--stack,8388608 LINKER:--no-insert-timestamp)
+endif()
+
 # Writes a file under generated/, leaving its time stamp alone if the text is the same.
 function(flopcheck_generate path text)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${path} CONTENT "@text@" @ONLY)
@@ -44,6 +58,9 @@ endfunction()
 
 function(flopcheck_executable target)
   add_executable(${target} ${ARGN})
+  if(WIN32)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/bench/os/windows/program.rc)
+  endif()
   if(FLOPCHECK_SANITIZE)
     # The shared sanitizer runtimes would bring in the system's libstdc++. Relocating the
     # sanitizers' tables would double the time that each process takes to start.
@@ -55,6 +72,9 @@ endfunction()
 # Lets a program use the libraries in lib/bundled, if there are any, without passing them on to its
 # workers as LD_LIBRARY_PATH would. The older kind of tag also covers what those libraries need.
 function(flopcheck_prefer_bundled target)
+  if(WIN32)
+    return()
+  endif()
   set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/bundled"
     BUILD_WITH_INSTALL_RPATH ON)
   if(NOT FLOPCHECK_BUNDLE_FROM)
@@ -82,7 +102,7 @@ endfunction()
 # The plugin of one backend: flopcheck-BACKEND.so.
 function(flopcheck_plugin backend)
   flopcheck_module(flopcheck-${backend} ${ARGN})
-  target_link_libraries(flopcheck-${backend} PRIVATE flopcheck_base ${CMAKE_DL_LIBS})
+  target_link_libraries(flopcheck-${backend} PRIVATE flopcheck_os)
   flopcheck_install(flopcheck-${backend} ${FLOPCHECK_PARTS_DIR})
   set_property(GLOBAL APPEND PROPERTY FLOPCHECK_PLUGIN_TARGETS flopcheck-${backend})
   set_property(GLOBAL APPEND_STRING PROPERTY FLOPCHECK_BACKENDS
@@ -92,7 +112,7 @@ endfunction()
 # Records why a backend is left out, so that the program can say so.
 function(flopcheck_plugin_left_out backend reason)
   message(STATUS "flopcheck: building without the ${backend} backend: ${reason}")
-  file(REMOVE ${PROJECT_BINARY_DIR}/${FLOPCHECK_PARTS_DIR}/flopcheck-${backend}.so)
+  file(REMOVE ${PROJECT_BINARY_DIR}/${FLOPCHECK_PARTS_DIR}/flopcheck-${backend}${CMAKE_SHARED_MODULE_SUFFIX})
   set_property(GLOBAL APPEND_STRING PROPERTY FLOPCHECK_BACKENDS
     "    {\"${backend}\", false, \"${reason}\"},\n")
 endfunction()

@@ -80,6 +80,13 @@ conda_environment() {
   fi
 }
 
+# The libraries and the CUDA toolkit of the builds that run anywhere, and their compiler for Linux.
+portable_toolchain() {
+  conda_environment tarball 'gxx_linux-64=13' 'sysroot_linux-64=2.17' 'cuda-version=12.*' \
+    cuda-nvcc-impl benchmark cli11 'eigen=3.4' fmt nlohmann_json libboost-headers ocl-icd clhpp \
+    howardhinnant_date rapidjson utfcpp
+}
+
 # build FOLDER TARGET [CMAKE OPTION]...
 build() {
   local folder=$1 target=$2 generator=()

@@ -1,3 +1,25 @@
+# These lie beside the program, from where they find the worker and the plugins. They go into the
+# GPU bundle and are not installed.
+function(test_tool tool)
+  flopcheck_executable(flopcheck-${tool} ${tool}/main.cpp)
+  target_link_libraries(flopcheck-${tool} PRIVATE flopcheck_measure flopcheck_verdict)
+  target_compile_options(flopcheck-${tool} PRIVATE -Og)
+  set_target_properties(flopcheck-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  flopcheck_prefer_bundled(flopcheck-${tool})
+endfunction()
+test_tool(conformance)
+
+flopcheck_module(flopcheck-faulty fakes/faulty_plugin.cpp)
+target_link_libraries(flopcheck-faulty PRIVATE flopcheck_os)
+set_target_properties(flopcheck-faulty PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/faulty)
+add_subdirectory(fakes/cuda)
+
+if(WIN32)
+  add_subdirectory(windows)
+  return()
+endif()
+
 find_package(GTest)
 if(NOT GTest_FOUND)
   message(STATUS "flopcheck: building without tests: GoogleTest was not found")
@@ -20,14 +42,7 @@ flopcheck_host_kernels(unit_tests packed ${packed})
 target_compile_options(unit_tests PRIVATE -O0)
 add_test(NAME unit COMMAND unit_tests)
 
-# These lie beside the program, from where they find the worker and the plugins. They go into the
-# GPU bundle and are not installed.
-foreach(tool conformance sweep)
-  flopcheck_executable(flopcheck-${tool} ${tool}/main.cpp)
-  target_link_libraries(flopcheck-${tool} PRIVATE flopcheck_measure flopcheck_verdict)
-  set_target_properties(flopcheck-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-  flopcheck_prefer_bundled(flopcheck-${tool})
-endforeach()
+test_tool(sweep)
 if(TARGET cuda_candidates)
   add_custom_target(gpu_bundle_parts)
   add_dependencies(gpu_bundle_parts flopcheck flopcheck-conformance flopcheck-sweep cuda_candidates)
@@ -50,11 +65,6 @@ add_library(example_plugin OBJECT ../examples/plugin/plugin.cpp)
 target_include_directories(example_plugin SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_compile_options(example_plugin PRIVATE -O0)
 
-flopcheck_module(flopcheck-faulty fakes/faulty_plugin.cpp)
-target_compile_definitions(flopcheck-faulty PRIVATE CPU_PLUGIN="$<TARGET_FILE:flopcheck-cpu>")
-set_target_properties(flopcheck-faulty PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/faulty)
-add_subdirectory(fakes/cuda)
 if(TARGET flopcheck-opencl)
   foreach(fake opencl_compiles opencl_damage opencl_disguise opencl_slowdown)
     add_library(${fake} MODULE fakes/${fake}.cpp)

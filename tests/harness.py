@@ -153,7 +153,15 @@ class Report:
     """The JSON document of one command."""
 
     def __init__(self, *arguments, env=None, program=FLOPCHECK, under=(), **options):
-        done = execute([*under, program, *arguments, "--json"], env, **options)
+        self.read(execute([*under, program, *arguments, "--json"], env, **options))
+
+    @classmethod
+    def of(cls, done):
+        report = cls.__new__(cls)
+        report.read(done)
+        return report
+
+    def read(self, done):
         assert done.stderr == ""
         self.exit_code = done.returncode
         self.document = json.loads(done.stdout)

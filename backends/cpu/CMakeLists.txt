@@ -45,7 +45,7 @@ get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_packed)
 add_schedules(flopcheck-cpu ${schedules})
 
 # The same plugin with the sweep's candidates as well. Only scripts/sweep builds it.
-if(BUILD_TESTING)
+if(BUILD_TESTING AND NOT WIN32)
   flopcheck_module(cpu_candidates)
   set_target_properties(cpu_candidates PROPERTIES OUTPUT_NAME flopcheck-cpu EXCLUDE_FROM_ALL ON
     EXPORT_COMPILE_COMMANDS OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cpu-candidates)

@@ -6,7 +6,7 @@ namespace flopcheck::cpu {
 #ifdef __x86_64__
 namespace {
 
-constexpr long assembly_lanes = 16;
+constexpr int64_t assembly_lanes = 16;
 
 // Registers 0 to 11 are the chains, 12 and 13 the factor and the addend. The chains start one apart
 // and their sum is stored.
@@ -39,7 +39,7 @@ constexpr long assembly_lanes = 16;
                  "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15")
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes the sums.
-void run_chains(bool wide, long steps, const float* terms, const float* starts, float* sums) {
+void run_chains(bool wide, int64_t steps, const float* terms, const float* starts, float* sums) {
   const float one = 1;
   if (wide) {
     FMA_LOOP("zmm");
@@ -54,9 +54,10 @@ void bind_assembly(Step& step, const FlopcheckRoutine& routine, InstructionSet s
                    ThreadPool& pool) {
   if (!asks_for(routine, "fma", "f32") || set.vector_width < 8) return;
   const FlopcheckArgument* at = routine.arguments;
-  const ThreadPool::Task task = [width = long{set.vector_width}, steps = at[0].value,
-                                 terms = pointer_of(at[2]), sums = pointer_of(at[3])](long group) {
-    for (long lane = 0; lane < assembly_lanes; lane += width) {
+  const ThreadPool::Task task = [width = int64_t{set.vector_width}, steps = at[0].value,
+                                 terms = pointer_of(at[2]),
+                                 sums = pointer_of(at[3])](int64_t group) {
+    for (int64_t lane = 0; lane < assembly_lanes; lane += width) {
       run_chains(width == assembly_lanes, steps, terms, terms + 2 + lane,
                  sums + group * assembly_lanes + lane);
     }

@@ -53,7 +53,8 @@ std::function<void()> cblas_call(const SharedLibrary& blas, const FlopcheckRouti
 
 void bind_openblas(Step& step, const FlopcheckRoutine& routine, int threads) {
   if (!is_blas_routine(routine)) return;
-  const auto blas = SharedLibrary::first_of("FLOPCHECK_OPENBLAS", {"libopenblas.so.0"});
+  const auto blas = SharedLibrary::first_of("FLOPCHECK_OPENBLAS",
+                                            {by_system("libopenblas.so.0", "libopenblas.dll")});
   blas.require<void (*)(int)>("openblas_set_num_threads")(threads);
   const std::string config = blas.require<const char* (*)()>("openblas_get_config")();
   if (config.find("USE64BITINT") != std::string::npos) {
@@ -67,7 +68,9 @@ void bind_openblas(Step& step, const FlopcheckRoutine& routine, int threads) {
 void bind_mkl(Step& step, const FlopcheckRoutine& routine, int threads) {
   if (!is_blas_routine(routine)) return;
   const auto mkl = SharedLibrary::first_of(
-      "FLOPCHECK_MKL", {"libmkl_rt.so.3", "libmkl_rt.so.2", "libmkl_rt.so.1", "libmkl_rt.so"});
+      "FLOPCHECK_MKL", split(by_system("libmkl_rt.so.3 libmkl_rt.so.2 libmkl_rt.so.1 libmkl_rt.so",
+                                       "mkl_rt.3.dll mkl_rt.2.dll mkl_rt.1.dll mkl_rt.dll"),
+                             " "));
   // MKL_INTERFACE_LAYER could otherwise widen the integers.
   mkl.require<int (*)(int)>("MKL_Set_Interface_Layer")(0);
   mkl.require<void (*)(int)>("MKL_Set_Num_Threads")(threads);

@@ -15,8 +15,9 @@ constexpr double min_piece_work = 1e5;
 
 // `length` is the dimension that the pieces divide.
 template <typename Operands>
-std::function<void()> in_pieces(bool (*call)(const Operands&, long, long), const Operands& operands,
-                                long length, double work, ThreadPool& pool) {
+std::function<void()> in_pieces(bool (*call)(const Operands&, int64_t, int64_t),
+                                const Operands& operands, int64_t length, double work,
+                                ThreadPool& pool) {
   const double most = std::min<double>(pool.size(), static_cast<double>(length));
   const auto pieces = static_cast<uint32_t>(std::clamp(work / min_piece_work, 1.0, most));
   return [call, operands, pieces, &pool] {
@@ -31,12 +32,12 @@ std::function<void()> in_pieces(bool (*call)(const Operands&, long, long), const
 }  // namespace
 
 void bind_eigen(Step& step, const FlopcheckRoutine& routine, InstructionSet set, ThreadPool& pool) {
-  const auto folder = file_holding(&min_piece_work).parent_path() / "cpu";
-  const SharedLibrary eigen(folder / ("eigen-" + std::string(set.name) + ".so"),
+  const std::string folder = folder_name(file_holding(&min_piece_work));
+  const SharedLibrary eigen(folder + "/cpu/eigen-" + std::string(set.name) + module_suffix,
                             FLOPCHECK_UNSUPPORTED);
   step.library_version =
       eigen.require<decltype(&flopcheck_eigen_version)>("flopcheck_eigen_version")();
-  const auto product = [](long a, long b, long c) {
+  const auto product = [](int64_t a, int64_t b, int64_t c) {
     return static_cast<double>(a) * static_cast<double>(b) * static_cast<double>(c);
   };
   if (asks_for(routine, "gemm", "f32")) {

@@ -10,11 +10,11 @@ using Input = Eigen::Map<const Matrix>;
 using Output = Eigen::Map<Matrix>;
 
 struct Range {
-  long first, count;
+  int64_t first, count;
 };
 
-Range piece_of(long total, long piece, long pieces) {
-  const long first = total * piece / pieces;
+Range piece_of(int64_t total, int64_t piece, int64_t pieces) {
+  const int64_t first = total * piece / pieces;
   return {first, total * (piece + 1) / pieces - first};
 }
 
@@ -27,8 +27,8 @@ const char* flopcheck_eigen_version() {
   return VERSION_TEXT(EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, EIGEN_MINOR_VERSION);
 }
 
-bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands<float>& operands, long piece,
-                          long pieces) try {
+bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands<float>& operands, int64_t piece,
+                          int64_t pieces) try {
   const auto [m, n, k, a, b, c] = operands;
   const Range rows = m >= n ? piece_of(m, piece, pieces) : Range{0, m};
   const Range cols = m >= n ? Range{0, n} : piece_of(n, piece, pieces);
@@ -40,17 +40,17 @@ bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands<float>& operands, l
   return false;
 }
 
-bool flopcheck_eigen_lstm(const flopcheck::cpu::LstmOperands& operands, long piece,
-                          long pieces) try {
-  const long batch = operands.batch;
-  const long hidden = operands.hidden;
+bool flopcheck_eigen_lstm(const flopcheck::cpu::LstmOperands& operands, int64_t piece,
+                          int64_t pieces) try {
+  const int64_t batch = operands.batch;
+  const int64_t hidden = operands.hidden;
   const Range units = piece_of(hidden, piece, pieces);
   const Input input_weights(operands.input_weights, 4 * hidden, operands.inputs);
   const Input hidden_weights(operands.hidden_weights, 4 * hidden, hidden);
 
   Matrix gates[4];
-  for (long gate = 0; gate < 4; ++gate) {
-    const long first = gate * hidden + units.first;
+  for (int64_t gate = 0; gate < 4; ++gate) {
+    const int64_t first = gate * hidden + units.first;
     gates[gate] = Input(operands.bias + first, 1, units.count).replicate(batch, 1);
     gates[gate].noalias() += Input(operands.x, batch, operands.inputs) *
                              input_weights.middleRows(first, units.count).transpose();

@@ -7,8 +7,9 @@
 #pragma GCC visibility push(default)
 extern "C" {
 const char* flopcheck_eigen_version();
-bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands<float>& operands, long piece,
-                          long pieces);
-bool flopcheck_eigen_lstm(const flopcheck::cpu::LstmOperands& operands, long piece, long pieces);
+bool flopcheck_eigen_gemm(const flopcheck::cpu::GemmOperands<float>& operands, int64_t piece,
+                          int64_t pieces);
+bool flopcheck_eigen_lstm(const flopcheck::cpu::LstmOperands& operands, int64_t piece,
+                          int64_t pieces);
 }
 #pragma GCC visibility pop

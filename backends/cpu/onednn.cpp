@@ -41,7 +41,8 @@ using Sizes = std::vector<int64_t>;
 class Dnnl : kit::Handle {
  public:
   explicit Dnnl(int threads)
-      : library_(SharedLibrary::first_of("FLOPCHECK_ONEDNN", {"libdnnl.so.3", "libdnnl.so.2"})),
+      : library_(SharedLibrary::first_of(
+            "FLOPCHECK_ONEDNN", split(by_system("libdnnl.so.3 libdnnl.so.2", "dnnl.dll"), " "))),
         version_(library_.require<const int* (*)()>("dnnl_version")()) {
     if (version_[0] != 2 && version_[0] != 3) {
       throw kit::Failure(FLOPCHECK_UNSUPPORTED, "flopcheck knows oneDNN 2 and 3, not " + version());

@@ -25,10 +25,10 @@ list(JOIN architectures " sm_" listed)
 set(cuda_build_note "CUDA ${toolkit_version}: sm_${listed}, and PTX for compute_${lowest}")
 
 add_library(cuda_host_code OBJECT checks.cpp cublas.cpp cudnn.cpp device.cpp driver_api.cpp
-  kernels.cpp nvml.cpp peer_copies.cpp plugin.cpp session.cpp submission.cpp telemetry.cpp)
+  fatbin_parts.cpp kernels.cpp nvml.cpp peer_copies.cpp plugin.cpp session.cpp submission.cpp telemetry.cpp)
 target_compile_options(cuda_host_code PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
-target_link_libraries(cuda_host_code PUBLIC flopcheck_base Eigen3::Eigen ${CMAKE_DL_LIBS})
+target_link_libraries(cuda_host_code PUBLIC flopcheck_os Eigen3::Eigen)
 set_property(GLOBAL PROPERTY FLOPCHECK_CUDA_INCLUDE ${toolkit_include})
 
 set(check_ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx_check.ptx)
@@ -82,7 +82,7 @@ get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
 add_images(flopcheck-cuda "${architectures}" ${schedules})
 
 # The same plugin with the sweep's candidates in place of the schedules. It is never installed.
-if(BUILD_TESTING)
+if(BUILD_TESTING AND NOT WIN32)
   flopcheck_module(cuda_candidates)
   set_target_properties(cuda_candidates PROPERTIES OUTPUT_NAME flopcheck-cuda
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/candidates)

@@ -62,10 +62,12 @@ kit::Failure explain_cublas(const SharedLibrary& /*library*/, int status) {
 // the only one installed, programs that use it are broken, and that must show.
 SharedLibrary open_cublas(int architecture) {
   const int newest = std::min(driver_api_version() / 1000, architecture < 75 ? 12 : 99);
+  const auto name_for = [](int major) {
+    return fmt::format(by_system("libcublas.so.{}", "cublas64_{}.dll"), major);
+  };
   std::vector<std::string> names;
-  for (int major = newest; major >= 11; --major)
-    names.push_back(fmt::format("libcublas.so.{}", major));
-  names.push_back(fmt::format("libcublas.so.{}", newest + 1));
+  for (int major = newest; major >= 11; --major) names.push_back(name_for(major));
+  names.push_back(name_for(newest + 1));
   return SharedLibrary::first_of("FLOPCHECK_CUBLAS", names);
 }
 

@@ -30,7 +30,10 @@ kit::Failure explain_cudnn(const SharedLibrary& library, int status) {
 class LstmStep final : public Step {
  public:
   LstmStep(const FlopcheckArgument* at, CUdevice device, CUstream stream)
-      : cudnn_(SharedLibrary::first_of("FLOPCHECK_CUDNN", {"libcudnn.so.9", "libcudnn.so.8"}),
+      : cudnn_(SharedLibrary::first_of(
+                   "FLOPCHECK_CUDNN",
+                   split(by_system("libcudnn.so.9 libcudnn.so.8", "cudnn64_9.dll cudnn64_8.dll"),
+                         " ")),
                explain_cudnn, device),
         at_(at, at + 11),
         batch_(static_cast<int>(at[0].value)),

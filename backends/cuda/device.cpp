@@ -14,13 +14,10 @@
 namespace flopcheck::cuda {
 namespace {
 
-// A driver's file is named after its release: libcuda.so.580.65.06. That of WSL is libcuda.so.1.1.
+// Under WSL and Windows, the name of the driver's file does not tell.
 std::string driver_release() {
-  const std::string prefix = "libcuda.so.";
-  const std::string name = driver_file().filename();
-  const bool has_release =
-      name.starts_with(prefix) && name.find('.', prefix.size()) == prefix.size() + 3;
-  return has_release ? name.substr(prefix.size()) : nvml_driver_release();
+  const std::string release = driver_release_of(driver_file());
+  return release.empty() ? nvml_driver_release() : release;
 }
 
 // The newest major version of the toolkit that both this driver and this GPU can use.

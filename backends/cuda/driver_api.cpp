@@ -1,12 +1,14 @@
 #include "backends/cuda/driver_api.hpp"
 
+#include "bench/facts/driver_libraries.hpp"
+
 #include <fmt/format.h>
 
 namespace flopcheck::cuda {
 namespace {
 
 SharedLibrary start_driver() {
-  SharedLibrary library("libcuda.so.1", FLOPCHECK_ABSENT);
+  SharedLibrary library(cuda_library, FLOPCHECK_ABSENT);
   const auto init = library.require<PFN_cuInit_v2000>("cuInit");
   const CUresult result = init(0);
   if (result == CUDA_SUCCESS) return library;
@@ -14,7 +16,7 @@ SharedLibrary start_driver() {
                      : result == CUDA_ERROR_OUT_OF_MEMORY ? FLOPCHECK_OUT_OF_MEMORY
                                                           : FLOPCHECK_ERROR,
                      fmt::format("{} from {}", cuda_failure_text("cuInit", result),
-                                 file_holding(reinterpret_cast<const void*>(init)).string()));
+                                 file_holding(reinterpret_cast<const void*>(init))));
 }
 
 }  // namespace
@@ -41,7 +43,7 @@ int driver_api_version() {
   return version;
 }
 
-std::filesystem::path driver_file() {
+std::string driver_file() {
   return file_holding(reinterpret_cast<const void*>(driver_api().version.unchecked));
 }
 

@@ -1,10 +1,9 @@
-// libcuda.so.1, opened at run time.
+// NVIDIA's driver library, opened at run time.
 #pragma once
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
-#include <filesystem>
 #include <string>
 
 #include "backends/shared_library.hpp"
@@ -98,7 +97,7 @@ const ComputeApi& compute_api();
 // The CUDA version that the driver offers: 12040 for 12.4.
 int driver_api_version();
 
-// The file that libcuda.so.1 resolved to.
-std::filesystem::path driver_file();
+// The file that its name resolved to.
+std::string driver_file();
 
 }  // namespace flopcheck::cuda

@@ -5,11 +5,19 @@
 #include <string>
 #include <vector>
 
+#ifdef _WIN32
+#define FLOPCHECK_OPEN_DATA(name) ".section .rdata,\"dr\"\n"
+#define FLOPCHECK_CLOSE_DATA ".text"
+#else
+#define FLOPCHECK_OPEN_DATA(name) ".pushsection .rodata\n.hidden " #name "\n"
+#define FLOPCHECK_CLOSE_DATA ".popsection"
+#endif
+
 // Declares `name` as the bytes of a file, with a NUL after them.
-#define FLOPCHECK_EMBED(name, path)                                                   \
-  asm(".pushsection .rodata\n.balign 16\n.hidden " #name "\n.globl " #name "\n" #name \
-      ":\n.incbin \"" path "\"\n.byte 0\n.popsection");                               \
-  extern "C" __attribute__((visibility("hidden"))) const char name[]
+#define FLOPCHECK_EMBED(name, path)                                                         \
+  asm(FLOPCHECK_OPEN_DATA(name) ".balign 16\n.globl " #name "\n" #name ":\n.incbin \"" path \
+                                "\"\n.byte 0\n" FLOPCHECK_CLOSE_DATA);                      \
+  extern "C" const char name[]
 
 namespace flopcheck::cuda {
 

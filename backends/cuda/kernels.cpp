@@ -4,6 +4,7 @@
 
 #include <array>
 #include <vector>
+#include "backends/cuda/fatbin_parts.hpp"
 #include "bench/facts/nvidia/versions.hpp"
 
 namespace flopcheck::cuda {
@@ -48,16 +49,31 @@ class KernelStep final : public Step {
   std::vector<void*> addresses_;
 };
 
+bool is_refusal(CUresult result) {
+  return result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+         result == CUDA_ERROR_INVALID_SOURCE;
+}
+
 }  // namespace
 
-Module load_module(const char* image) {
+Module load_module(const char* image, int architecture) {
   std::array<char, 600> log{};
   std::array options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   // The size stands in the place of a pointer.
-  std::array<void*, 2> values = {log.data(), std::bit_cast<void*>(log.size() - 1)};
+  std::array<void*, 2> values = {log.data()};
   CUmodule handle = nullptr;
-  const CUresult result = compute_api().load_module.unchecked(&handle, image, options.size(),
-                                                              options.data(), values.data());
+  const auto load = [&](const char* code) {
+    values[1] = std::bit_cast<void*>(log.size() - 1);  // The driver puts the log's length there.
+    return compute_api().load_module.unchecked(&handle, code, options.size(), options.data(),
+                                               values.data());
+  };
+  CUresult result = load(image);
+  // nvcc marks a fatbin with the system that it ran on, and ours for Windows is made on Linux.
+  if (is_refusal(result)) {
+    for (const std::string& part : fatbin_parts(image, architecture)) {
+      if (is_refusal(result)) result = load(part.c_str());
+    }
+  }
   if (result == CUDA_SUCCESS) return Module(handle);
 
   const std::string said = "cuModuleLoadDataEx returned " + cuda_error_text(result);

@@ -7,7 +7,7 @@
 namespace flopcheck::cuda {
 
 // `image` is a fat binary or PTX. PTX that is newer than the driver is unsupported, not a fault.
-Module load_module(const char* image);
+Module load_module(const char* image, int architecture = 0);
 
 std::unique_ptr<Step> bind_kernel(CUmodule module, const FlopcheckKernel& kernel, CUstream stream);
 

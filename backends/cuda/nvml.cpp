@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "backends/shared_library.hpp"
+#include "bench/facts/driver_libraries.hpp"
 
 namespace flopcheck::cuda {
 namespace {
@@ -43,7 +44,7 @@ struct FieldValue {
 const SharedLibrary* nvml() {
   static const auto library = []() -> std::optional<SharedLibrary> {
     try {
-      SharedLibrary opened("libnvidia-ml.so.1", FLOPCHECK_ABSENT);
+      SharedLibrary opened(nvml_library, FLOPCHECK_ABSENT);
       if (opened.require<int (*)()>("nvmlInit_v2")() == success) return opened;
       return std::nullopt;
     } catch (const kit::Failure&) {

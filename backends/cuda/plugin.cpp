@@ -1,5 +1,6 @@
 #include "backends/cuda/device.hpp"
 #include "backends/cuda/session.hpp"
+#include "bench/facts/driver_libraries.hpp"
 
 namespace flopcheck::cuda {
 namespace {
@@ -10,7 +11,7 @@ struct Backend {
   static constexpr const char* standard_libraries = "cublas";
   static constexpr const char* checks = "ptx-compile peer-copy";
 
-  static kit::Pairs list_drivers() { return {{"libcuda.so.1", "nvidia"}}; }
+  static kit::Pairs list_drivers() { return {{cuda_library, "nvidia"}}; }
 
   static std::vector<kit::Device> list_devices(const std::string& /*driver_key*/) {
     std::vector<kit::Device> devices(device_count());

@@ -90,7 +90,7 @@ class Session final : public FlopcheckSession {
       throw kit::Failure(FLOPCHECK_UNSUPPORTED, schedule + " is not compiled for CUDA");
     }
     Module& loaded = modules_[schedule];
-    if (!loaded) loaded = load_module(image->second);
+    if (!loaded) loaded = load_module(image->second, architecture_of(context_.device()));
     return loaded.get();
   }
 

@@ -18,7 +18,7 @@ endif()
 file(REAL_PATH ${FLOPCHECK_NVCC} real_nvcc)
 cmake_path(GET real_nvcc PARENT_PATH toolkit_bin)
 find_path(toolkit_include cudaTypedefs.h NO_CACHE
-  HINTS ${toolkit_bin}/../include ${toolkit_bin}/../targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include
+  HINTS ${toolkit_bin}/../include ${toolkit_bin}/../targets/${CMAKE_HOST_SYSTEM_PROCESSOR}-linux/include
     ${toolkit_bin}/../targets/sbsa-linux/include)
 if(NOT toolkit_include)
   set(toolkit_problem "the CUDA toolkit has no cuda.h")

@@ -5,15 +5,17 @@ endif()
 
 # Not FindOpenCL: it also looks in CUDA and vendor SDKs, and would tie us to their private loader.
 find_path(OPENCL_BINDINGS_DIR CL/opencl.hpp)
-find_library(OPENCL_LOADER OpenCL)
-if(NOT OPENCL_BINDINGS_DIR OR NOT OPENCL_LOADER)
+if(NOT WIN32)
+  find_library(OPENCL_LOADER OpenCL)
+endif()
+if(NOT OPENCL_BINDINGS_DIR OR NOT (OPENCL_LOADER OR WIN32))
   flopcheck_plugin_left_out(opencl "the OpenCL C++ headers or the ICD loader were not found")
   return()
 endif()
 
 set(opencl_build_note "OpenCL 1.2")
 flopcheck_plugin(opencl amd.cpp clblast.cpp device.cpp errors.cpp icd.cpp plugin.cpp programs.cpp
-  session.cpp)
+  session.cpp ${this_system}/platforms.cpp)
 target_include_directories(flopcheck-opencl SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR}
   ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(flopcheck-opencl PRIVATE ${OPENCL_LOADER} flopcheck_facts)

@@ -5,4 +5,7 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_TARGET_OPENCL_VERSION 120
+#ifdef _WIN32
+#include "backends/opencl/windows/dispatch.hpp"
+#endif
 #include <CL/opencl.hpp>

@@ -24,7 +24,8 @@ template <typename Real>
 class ClblastGemm final : public Step {
  public:
   ClblastGemm(const FlopcheckArgument* at, const char* symbol)
-      : gemm_(SharedLibrary::first_of("FLOPCHECK_CLBLAST", {"libclblast.so.1"})
+      : gemm_(SharedLibrary::first_of("FLOPCHECK_CLBLAST",
+                                      {by_system("libclblast.so.1", "clblast.dll")})
                   .require<Gemm>(symbol)),
         m_(at[0].value),
         n_(at[1].value),
@@ -33,7 +34,7 @@ class ClblastGemm final : public Step {
         b_(memory_of(at[4])),
         c_(memory_of(at[5])) {
     // It has no call for its version, which ends its file's name.
-    const std::string file = file_holding(reinterpret_cast<const void*>(gemm_)).filename();
+    const std::string file = file_name(file_holding(reinterpret_cast<const void*>(gemm_)));
     const size_t suffix = file.rfind(".so.");
     library_version = suffix == std::string::npos ? "" : file.substr(suffix + 4);
   }

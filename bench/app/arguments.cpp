@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include "bench/base/errors.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -23,6 +24,10 @@ std::optional<double> Arguments::seconds(const std::string& name) const {
   if (value > 0 && value <= max_seconds) return value;
   throw UsageError(fmt::format("bad {} '{}'; it takes seconds, above 0 and up to {}", name,
                                text(name), max_seconds));
+}
+
+std::optional<Shell> shell_named(const std::string& name) {
+  return name.empty() ? usual_shell(this_system) : enum_named<Shell>(lower_case(name));
 }
 
 }  // namespace flopcheck

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include "bench/base/shell.hpp"
 #include "bench/base/text.hpp"
 
 namespace flopcheck {
@@ -30,6 +31,7 @@ class Arguments {
   std::map<std::string, Strings> values_;
 };
 
-inline constexpr const char* failing_shell_line = "false\n";
+// That of --shell, or the system's usual one if the name is empty. Nothing if it is unknown.
+std::optional<Shell> shell_named(const std::string& name);
 
 }  // namespace flopcheck

@@ -7,6 +7,7 @@
 #include "bench/app/progress.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/facts/host/environment.hpp"
 #include "bench/facts/host/privacy.hpp"
 #include "bench/facts/machine.hpp"
@@ -40,10 +41,16 @@ void record_versions(const Machine& machine, Properties& environment) {
   const auto record = [&](const char* name, const std::string& text) {
     if (!text.empty()) environment[name] = without_own_names(text);
   };
+  if (machine.windows) {
+    Strings drivers;
+    for (const DisplayAdapter& adapter : machine.windows->adapters)
+      add_once(drivers, trim(adapter.provider + " " + adapter.driver_version));
+    record("display_drivers", join(drivers, ", "));
+  }
   record("glibc", machine.host.glibc);
   record("cpu_governor", join(machine.host.governors, " "));
   record("nvidia_module", trim(machine.nvidia.version + " " + machine.nvidia.flavour));
-  for (const char* name : {"libcuda.so.1", "libOpenCL.so.1"}) {
+  for (const char* name : {cuda_library, opencl_library}) {
     if (const Library* library = found_library(machine.libraries, name))
       record(name, library->real_path);
   }

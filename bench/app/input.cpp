@@ -26,7 +26,7 @@ Strings results_files_in(const std::string& folder) {
       entry.disable_recursion_pending();
     } else if (name.ends_with(".csv") && !entry->is_directory(ignored) &&
                !entry->is_other(ignored)) {
-      files.push_back(entry->path());
+      files.push_back(path_text(entry->path()));
     }
   }
   if (error) throw UsageError("cannot read all of " + folder + ": " + error.message());

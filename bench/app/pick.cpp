@@ -16,6 +16,7 @@
 #include "bench/os/host.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
+#include "bench/os/user_command.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/ranking_text.hpp"
 #include "bench/verdict/causes.hpp"
@@ -70,6 +71,14 @@ Job job_from(const Arguments& arguments) {
     throw UsageError("--run and --host choose from the file of --from");
   }
   return job;
+}
+
+Shell shell_from(const Arguments& arguments) {
+  if (arguments.has("--shell") && !arguments.has("--env"))
+    throw UsageError("--shell goes with --env");
+  if (const auto shell = shell_named(arguments.text("--shell"))) return *shell;
+  throw UsageError("bad --shell '" + arguments.text("--shell") +
+                   "'; it takes sh, powershell or cmd");
 }
 
 // That of --host, of this machine, or of the file's only host.
@@ -235,6 +244,7 @@ class Picker {
 }  // namespace
 
 int pick_command(const Arguments& arguments) {
+  const Shell shell = shell_from(arguments);
   Picker picker(arguments);
   const Ranking ranking = picker.rank();
   if (caught_signal() != 0) throw Interrupted{caught_signal()};
@@ -251,8 +261,10 @@ int pick_command(const Arguments& arguments) {
   } else if (arguments.has("--id")) {
     for (const Device& winner : winners) write_standard_output(printable(winner.id) + "\n");
   } else if (arguments.has("--env")) {
-    write_standard_output(winners.empty() ? failing_shell_line
-                                          : export_lines(picker.hand_over(winners)));
+    std::string lines = winners.empty() ? failing_line(shell) : "";
+    for (const auto& [name, value] : winners.empty() ? Properties() : picker.hand_over(winners))
+      lines += set_line(name, value, shell);
+    write_standard_output(lines);
   } else if (!winners.empty()) {
     const Properties variables = picker.hand_over(winners);
     restore_benchmark_variables();

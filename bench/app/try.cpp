@@ -9,6 +9,7 @@
 #include "bench/app/recording.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/os/signals.hpp"
+#include "bench/os/system.hpp"
 #include "bench/os/variables.hpp"
 #include "bench/verdict/comparison/trial.hpp"
 
@@ -22,7 +23,8 @@ bool is_variable_name(std::string_view name) {
 }
 
 Properties variables_from(const Strings& assignments) {
-  const std::string example = "OCL_ICD_VENDORS=/opt/pocl/etc/OpenCL/vendors";
+  const std::string example = by_system("OCL_ICD_VENDORS=/opt/pocl/etc/OpenCL/vendors",
+                                        "FLOPCHECK_CUBLAS=C:\\cuda\\bin\\cublas64_12.dll");
   if (assignments.empty()) throw UsageError("try needs one or more NAME=VALUE, such as " + example);
   Properties variables;
   for (const std::string& text : assignments) {

@@ -129,13 +129,6 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-std::string shell_word(std::string_view text) {
-  const bool plain = std::ranges::all_of(text, [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || contains(std::string_view("-_=+./:,@%"), letter);
-  });
-  return plain && !text.empty() ? std::string(text) : "'" + replaced(text, "'", "'\\''") + "'";
-}
-
 std::string counted(size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

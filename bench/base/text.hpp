@@ -43,9 +43,6 @@ std::string valid_utf8(std::string_view text);
 // Valid UTF-8 on one line that cannot steer a terminal: control characters are spelled as escapes.
 std::string printable(std::string_view text);
 
-// The text as one word of a POSIX shell, in quotes if it needs them.
-std::string shell_word(std::string_view text);
-
 // "1 device", "2 devices".
 std::string counted(size_t count, std::string_view noun);
 // "a, b, c and 20 more"

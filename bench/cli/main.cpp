@@ -6,6 +6,7 @@
 #include "bench/cli/commands.hpp"
 #include "bench/measure/installation.hpp"
 #include "bench/os/signals.hpp"
+#include "bench/os/system.hpp"
 #include "bench/os/terminal.hpp"
 #include "bench/workloads/schedule.hpp"
 
@@ -25,16 +26,17 @@ std::string version_text() {
 
 int main(int argc, char** argv) {
   using namespace flopcheck;
-  reserve_standard_streams();
+  prepare_standard_streams();
   catch_signals();
   try {
     return dispatch(all_commands(), Strings(argv + 1, argv + argc), version_text());
   } catch (const Interrupted& interrupted) {
     return exit_signal + interrupted.signal;
   } catch (const std::bad_alloc&) {
-    std::fputs(
-        "flopcheck: it ran out of memory; give it fewer or smaller files, or raise `ulimit -v`\n",
-        stderr);
+    std::fputs(by_system("flopcheck: it ran out of memory; give it fewer or smaller files, or "
+                         "raise `ulimit -v`\n",
+                         "flopcheck: it ran out of memory; give it fewer or smaller files\n"),
+               stderr);
     return exit_usage;
   } catch (const std::exception& error) {
     std::fputs(("flopcheck: " + printable(error.what()) + "\n").c_str(), stderr);

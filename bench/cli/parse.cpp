@@ -126,9 +126,12 @@ int dispatch(const std::vector<Command>& commands, Strings words, const std::str
     return parse_and_execute(command, words, version, bare ? overview(commands) : "");
   } catch (...) {
     words.erase(std::ranges::find(words, "--"), words.end());
+    const Strings parts = split(join(words, "="), "=");
+    const auto named = std::ranges::find(parts, "--shell");
+    const auto shell = shell_named(parts.end() - named > 1 ? named[1] : "");
     for (const Option& option : command.options) {
       if (option.for_eval && contains(words, option.name))
-        write_standard_output(failing_shell_line);
+        write_standard_output(failing_line(shell.value_or(Shell::sh)));
     }
     throw;
   }

@@ -1,6 +1,7 @@
 #include "bench/measure/child.hpp"
 
 #include "bench/measure/installation.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -16,7 +17,7 @@ Failure failure_of(const ProcessError& error) {
 }  // namespace
 
 Child::Child(const char* program, const ScopedVariables& /*variables*/) try
-    : Process(parts_folder() / program) {
+    : Process(parts_folder() + "/" + program + program_suffix) {
 } catch (const ProcessError& error) {
   throw failure_of(error);
 }

@@ -5,6 +5,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/measure/installation.hpp"
 #include "bench/os/host.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -47,7 +48,7 @@ bool CpuReference::attempt(const Step& step) {
 void CpuReference::open() {
   worker_.emplace(options_);
   if (!device_) {
-    const std::string plugin_path = parts_folder() / "flopcheck-cpu.so";
+    const std::string plugin_path = parts_folder() + "/flopcheck-cpu" + module_suffix;
     worker_->load(plugin_path);
     const std::string driver_key = worker_->list_drivers().at(0).key;
     device_ = Device{worker_->list_devices(driver_key).at(0), "cpu", plugin_path, driver_key};

@@ -17,6 +17,8 @@ constexpr int max_crashes = 3;
 
 // A prediction can be off several times over, and a launch must never be mistaken for a hang.
 constexpr double max_launch_share_of_timeout = 0.1;
+// A launch may take twice as long as predicted, and still not get the GPU reset.
+constexpr double max_launch_share_of_watchdog = 0.4;
 
 // A verdict rests on the best slice of a probe, so one stall must not spoil them all.
 constexpr int min_probe_slices = 3;
@@ -251,7 +253,9 @@ bool DeviceMeter::reads_telemetry_of(const Result& result) const {
 }
 
 bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
-  const double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
+  double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
+  if (const auto watchdog_s = gpu_watchdog_s(); watchdog_s && !computes_on_cpu(device_))
+    safe_s = std::min(safe_s, max_launch_share_of_watchdog * *watchdog_s);
   const double limit_s = result.required ? safe_s : std::min(options_.suite.max_launch_s, safe_s);
   if (launch_s <= limit_s || result.what == smallest_case()) return false;
   // A case that could never fit says so, whatever its speed.

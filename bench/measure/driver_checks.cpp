@@ -1,6 +1,7 @@
 #include "bench/measure/driver_checks.hpp"
 
 #include "bench/children/protocol.hpp"
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/facts/intel/runtime.hpp"
 #include "bench/facts/opencl/listing.hpp"
 #include "bench/os/clock.hpp"
@@ -64,11 +65,11 @@ void DriverChecks::send(const std::string& request, Value& into) {
 DriverChecks::DriverChecks(Machine& machine, Reach reach, double timeout_s)
     : machine_(machine), reach_(reach), timeout_s_(timeout_s) {
   send(plain_request("affinity"), machine.affinity);
-  if (reach.opencl) send_listing("", cpp_runtime);
+  if (reach.opencl) send_listing("", by_system(cpp_runtime, ""));
   if (!reach.cuda) return;
-  send(cuda_request("libcuda.so.1"), machine.cuda);
+  send(cuda_request(cuda_library), machine.cuda);
   send(plain_request("nvml"), machine.nvml);
-  const Library* driver = found_library(machine.libraries, "libcuda.so.1");
+  const Library* driver = found_library(machine.libraries, cuda_library);
   const Library* unversioned = found_library(machine.libraries, "libcuda.so");
   if (unversioned != nullptr &&
       (driver == nullptr || driver->real_path != unversioned->real_path)) {
@@ -89,7 +90,7 @@ void DriverChecks::finish(const Inventory& inventory) {
   // Starting CUDA may have created nodes.
   if (reach_.cuda || reach_.opencl) send(plain_request("nodes"), machine_.nodes);
   if (reach_.cuda && mask_is_in_question(machine_)) {
-    send(cuda_request("libcuda.so.1", true), machine_.cuda_unmasked);
+    send(cuda_request(cuda_library, true), machine_.cuda_unmasked);
   }
   for (const bool in_pairs : {false, true}) {
     send_experiments(inventory, in_pairs);
@@ -113,6 +114,8 @@ void DriverChecks::read_kernel_log() {
 // A driver that works alone and not in an ordinary program is tried beside the C++ runtime and, if
 // that was not the cause, beside each other driver.
 void DriverChecks::send_experiments(const Inventory& inventory, bool in_pairs) {
+  // Its loader cannot be kept to one driver.
+  if (this_system == System::windows) return;
   for (const Driver* driver : lost_drivers(machine_, inventory)) {
     if (!in_pairs) {
       send_listing(driver->key, cpp_runtime);

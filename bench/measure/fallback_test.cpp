@@ -9,6 +9,7 @@
 #include "bench/measure/placement.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
+#include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/workload.hpp"
 
@@ -26,6 +27,8 @@ constexpr double max_confirmed_launch_s = 0.05;
 // Noise, or a sandbox that counts CPU time in ticks of 10 ms, can blur the short windows.
 constexpr double slices_in_short_window = 1.25;
 constexpr double long_window_s = 0.25;
+// One step of a coarse CPU clock is then a third of the share that counts as quiet.
+constexpr double min_clock_steps_in_window = 32;
 constexpr int windows = 3;
 
 // A skinny product takes about as long as one that fills the smallest tile.
@@ -61,8 +64,10 @@ class FallbackTester {
             std::ranges::max(host.rates) / host.threads * device_.signals.host_cpus;
       }
       if (suite.places_cpus || !claims_cpu) {
-        read_signals(slices_in_short_window * slice_s);
-        if (classify(device_.signals) == RunsOn::unknown) read_signals(long_window_s);
+        const double least_s = min_clock_steps_in_window * cpu_clock_step_s();
+        read_signals(std::max(slices_in_short_window * slice_s, claims_cpu ? 0 : least_s));
+        if (classify(device_.signals) == RunsOn::unknown)
+          read_signals(std::max(long_window_s, 2 * least_s));
       } else {
         observe(device_.timer, measure(warm_up(worker_, predict_launch_s(test_, what_)).repeats));
       }

@@ -9,29 +9,30 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr BuiltBackend backends[] = {
+#include "bench/os/system.hpp"
 #include "built_backends.inc"
 };
 
 constexpr std::string_view plugin_prefix = "flopcheck-";
 
 // A relative entry would load code from wherever the user happens to stand.
-bool is_usable_folder(const fs::path& folder) {
-  return folder.is_absolute() && is_folder(folder);
+bool is_usable_folder(const std::string& folder) {
+  return is_absolute_path(folder) && is_folder(folder);
 }
 
 Strings plugin_path() {
-  return split(environment_text("FLOPCHECK_PLUGIN_PATH"), ":");
+  return split(environment_text("FLOPCHECK_PLUGIN_PATH"), list_separator);
 }
 
 void add_plugins_in(const fs::path& folder, Inventory& inventory) {
   for (const fs::path& file : list_folder(folder)) {
-    const std::string stem = file.stem();
-    if (file.extension() != ".so" || !stem.starts_with(plugin_prefix)) continue;
+    const std::string stem = file.stem().string();
+    if (file.extension() != module_suffix || !stem.starts_with(plugin_prefix)) continue;
     const std::string name = stem.substr(plugin_prefix.size());
     auto backend = std::ranges::find(inventory, name, &Backend::name);
     if (backend == inventory.end()) backend = inventory.insert(backend, Backend{.name = name});
     if (backend->plugin_path.empty()) {
-      *backend = {.name = name, .plugin_path = file, .state = PluginState::not_asked};
+      *backend = {.name = name, .plugin_path = path_text(file), .state = PluginState::not_asked};
     }
   }
 }
@@ -42,17 +43,22 @@ std::span<const BuiltBackend> built_backends() {
   return backends;
 }
 
-fs::path parts_folder() {
-  return own_program().parent_path().parent_path() / FLOPCHECK_PARTS_DIR;
+std::string parts_folder() {
+  const std::string above = folder_name(folder_name(path_text(own_program())));
+  // On Windows, `pip install --user` puts programs one folder deeper than their data.
+  const bool is_deeper =
+      this_system == System::windows && lower_case(folder_name(above)).ends_with("/roaming/python");
+  return (is_deeper ? folder_name(above) : above) + "/" FLOPCHECK_PARTS_DIR;
 }
 
 Inventory find_plugins() {
   Inventory inventory;
   for (const auto& [name, built, note] : backends) {
-    const fs::path file = parts_folder() / (std::string(plugin_prefix) + name + ".so");
+    const std::string file =
+        parts_folder() + "/" + std::string(plugin_prefix) + name + module_suffix;
     inventory.push_back({.name = name,
                          .state = built ? PluginState::missing : PluginState::not_built,
-                         .detail = built ? file.string() + " is missing" : note});
+                         .detail = built ? file + " is missing" : note});
   }
   for (const std::string& folder : plugin_path()) {
     if (is_usable_folder(folder)) add_plugins_in(folder, inventory);

@@ -1,7 +1,6 @@
 // Where this copy of flopcheck keeps its parts, and what it was built with.
 #pragma once
 
-#include <filesystem>
 #include <span>
 
 #include "bench/model/device.hpp"
@@ -17,7 +16,7 @@ struct BuiltBackend {
 std::span<const BuiltBackend> built_backends();
 
 // lib/flopcheck beside the program's own folder.
-std::filesystem::path parts_folder();
+std::string parts_folder();
 
 // Every backend that has a plugin file or that this build knows, none of them loaded yet. A plugin
 // on FLOPCHECK_PLUGIN_PATH takes the place of an installed one of the same name.

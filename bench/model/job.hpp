@@ -26,7 +26,7 @@ struct JobProcess {
   char state = '?';  // Of its main thread: R runs, S sleeps, D waits for a disk.
   double cpu_s = 0;
   bool readable = true;  // Its open files can be seen.
-  Strings nodes;         // The GPU device files that it has open or mapped.
+  Strings nodes;  // The GPU device files that it has open or mapped; on Windows, the drivers.
   bool has_libcuda = false;
   bool tried_gpu = false;        // It has loaded a GPU's runtime, or a driver through a loader.
   bool has_gpu_package = false;  // It has loaded a package that comes in GPU builds.

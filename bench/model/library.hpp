@@ -24,10 +24,18 @@ struct Library {
 
 using Libraries = std::vector<Library>;
 
-// Null unless the name was looked for and found.
+// Null unless the name was looked for and found. "libcuda.so.1" also finds nvcuda.dll, and so on.
 const Library* found_library(const Libraries& libraries, std::string_view name);
-// "libcublas" for "libcublas.so.12", and for "libcublas-74a4c495.so.12" as wheels rename it.
+// "libcublas" for "libcublas.so.12", and for "libcublas-74a4c495.so.12" as wheels rename it. A
+// DLL has the stem of its counterpart on Linux, so cublas64_12.dll has this one too.
 std::string library_stem(std::string_view name);
+// "11.0" for "libcudart.so.11.0" and for "cudart64_110.dll"; empty if the name has none.
+std::string library_version(std::string_view name);
+// Its stem, or "libcudnn" for any part of cuDNN.
+std::string family_of(std::string_view name);
+bool is_dll(std::string_view name);
+// Of Microsoft's Visual C++ Redistributable.
+bool is_visual_cpp_library(std::string_view name);
 // "/opt/lib/libcuda.so -> /opt/stubs/libcuda.so, through the LD_LIBRARY_PATH entry /opt/lib"
 std::string library_text(const Library& library);
 
@@ -38,6 +46,9 @@ struct Icd {
   std::string bytes;      // The file's.
   std::string library;    // The name that a loader takes from them.
   std::string real_path;  // Empty if that name leads to no file.
+  // On Windows, where the key is the DLL: an adapter's address, a registry key, a variable's or a
+  // package's name.
+  std::string source;
 };
 
 // The same text for every registration of one driver.

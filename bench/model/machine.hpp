@@ -7,9 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "bench/base/system.hpp"
 #include "bench/model/kernel_event.hpp"
 #include "bench/model/library.hpp"
 #include "bench/model/sample.hpp"
+#include "bench/model/windows.hpp"
 
 namespace flopcheck {
 
@@ -178,6 +180,11 @@ struct Machine {
   std::optional<std::vector<KernelEvent>> kernel_log;  // Nothing if it could not be read.
 
   Affinity affinity;
+  std::optional<WindowsFacts> windows;
 };
+
+inline System system_of(const Machine& machine) {
+  return machine.windows ? System::windows : System::gnu_linux;
+}
 
 }  // namespace flopcheck

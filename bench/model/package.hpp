@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/base/system.hpp"
 #include "bench/base/text.hpp"
 
 namespace flopcheck {
@@ -47,6 +48,8 @@ struct Package {
   bool loads_wheels = false;  // It finds those without help.
   std::string host;           // The path of the package that it cannot work without.
   std::string absent_file;    // Its own library for the host's GPU toolkit, if it has none.
+  System system = System::gnu_linux;
+  bool searches_path = true;  // On Windows, Python does not look on PATH for a module's DLLs.
 };
 
 inline bool is_from_conda(const Package& package) {

@@ -15,10 +15,10 @@
 namespace flopcheck {
 
 // How a program reaches a GPU.
-enum class Api { cuda, rocm, level_zero, vulkan, opencl };
+enum class Api { cuda, rocm, level_zero, vulkan, opencl, directml };
 
 constexpr auto names_of(Api /*any*/) {
-  return std::array{"CUDA", "ROCm", "Level Zero", "Vulkan", "OpenCL"};
+  return std::array{"CUDA", "ROCm", "Level Zero", "Vulkan", "OpenCL", "DirectML"};
 }
 
 // A symbol that one file imports, and no file that is loaded with it defines.
@@ -29,7 +29,8 @@ struct MissingSymbol {
   std::string other_copy;  // A file of the same name that does.
 };
 
-// A symbol version that one file needs and the library that it would get lacks.
+// A symbol version that one file needs and the library that it would get lacks. On Windows
+// it is a version of the Visual C++ runtime.
 struct VersionGap {
   std::string file;
   std::string library;

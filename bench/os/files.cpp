@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <fstream>
 
 #include "bench/base/text.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 
@@ -46,7 +46,7 @@ std::vector<fs::path> list_folder(const fs::path& folder) {
 std::vector<std::string> list_like(const std::string& folder, const std::string& prefix) {
   Strings paths;
   for (const fs::path& path : list_folder(folder)) {
-    if (path.filename().string().starts_with(prefix)) paths.push_back(path);
+    if (path.filename().string().starts_with(prefix)) paths.push_back(path_text(path));
   }
   return paths;
 }
@@ -61,12 +61,17 @@ std::vector<std::string> list_shared_libraries(const std::string& folder) {
            entry(folder, fs::directory_options::skip_permission_denied, error),
        end;
        !error && entry != end && ++entries < max_entries; entry.increment(error)) {
-    const std::string name = entry->path().filename();
+    const std::string name = entry->path().filename().string();
     if (name == "__pycache__" || name == "include") entry.disable_recursion_pending();
-    if (name.ends_with(".so") || mentions(name, ".so.")) paths.push_back(entry->path());
+    if (is_library_file(name)) paths.push_back(path_text(entry->path()));
   }
   std::ranges::sort(paths);
   return paths;
+}
+
+bool is_library_file(std::string_view name) {
+  if (this_system == System::gnu_linux) return name.ends_with(".so") || mentions(name, ".so.");
+  return lower_case(name).ends_with(".dll") || name.ends_with(".pyd");
 }
 
 bool is_folder(const fs::path& path) {
@@ -80,24 +85,14 @@ std::string nearest_existing(const std::string& path) {
   return !nearest.empty() ? nearest : path.starts_with('/') ? "/" : ".";
 }
 
-std::string real_path(const std::string& path) {
-  std::error_code ignored;
-  return path.empty() ? "" : fs::canonical(path, ignored).string();
-}
-
 std::string link_target(const fs::path& link) {
   std::error_code ignored;
-  return fs::read_symlink(link, ignored);
+  return path_text(fs::read_symlink(link, ignored));
 }
 
 bool path_exists(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
-}
-
-std::string environment_text(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
 }
 
 }  // namespace flopcheck

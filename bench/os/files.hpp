@@ -8,6 +8,13 @@
 
 namespace flopcheck {
 
+// Within flopcheck a path is UTF-8 and has forward slashes, on Windows too.
+std::string with_slashes(std::string_view path);
+inline std::string path_text(const std::filesystem::path& path) {
+  return with_slashes(path.string());
+}
+bool is_absolute_path(std::string_view path);
+
 // The first `max_bytes` of a regular file; nothing if it is anything else or cannot be read.
 std::optional<std::string> read_file(const std::filesystem::path& path, size_t max_bytes = 1 << 20);
 
@@ -22,7 +29,11 @@ std::vector<std::string> list_like(const std::string& folder, const std::string&
 
 // Those below the folder that match a shell's pattern, such as "lib/python3*/site-packages".
 std::vector<std::string> list_matching(const std::string& folder, const std::string& pattern);
-// The files whose names have ".so", at any depth. It follows no link to a folder.
+// The pattern may have * and ?.
+bool matches_pattern(const std::string& name, const std::string& pattern);
+// By its name, it is one of this system's shared libraries or Python modules.
+bool is_library_file(std::string_view name);
+// Those at any depth. It follows no link to a folder.
 std::vector<std::string> list_shared_libraries(const std::string& folder);
 // The program of this name on PATH; empty if there is none.
 std::string find_on_path(const std::string& name);
@@ -36,6 +47,9 @@ std::string real_path(const std::string& path);
 
 // What a link says, whether or not that exists; empty if it cannot be read.
 std::string link_target(const std::filesystem::path& link);
+
+// Where this user's programs keep their state; empty if there is no such place.
+std::string state_folder();
 
 // Empty if the variable is not set.
 std::string environment_text(const char* name);

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +17,8 @@ inline constexpr int max_cpus = 8192;
 // The CPUs in a thread's affinity mask; thread 0 is the caller. Empty if the thread has gone.
 std::vector<int> allowed_cpus(int thread = 0);
 void set_allowed_cpus(int thread, const std::vector<int>& cpus);
+// Keeps all this process's threads to these CPUs meanwhile. With none, it changes nothing.
+void run_confined(const std::vector<int>& cpus, const std::function<void()>& work);
 
 // How many busy threads the affinity mask and the CPU quota allow; at least 1.
 unsigned usable_cpu_count();
@@ -22,11 +26,12 @@ unsigned online_cpu_count();
 
 // How long the main thread has been ready to run and had no CPU; 0 if the kernel does not tell.
 double main_thread_delay_s();
-// The same, summed over this process's threads.
+// The same, summed over this process's threads. Windows tells only the time that others got.
 double all_threads_delay_s();
 
 std::string cpu_model();
 std::string host_name();
+std::string user_name();
 std::string kernel_release();
 // "x86_64"
 std::string machine_name();
@@ -35,11 +40,15 @@ uint64_t total_memory_bytes();
 // What can be allocated now without swapping or passing a control group's limit.
 uint64_t free_memory_bytes();
 
-// The CPU seconds of each of this process's threads, by thread id.
+// The CPU seconds of each of this process's threads, by thread id. None on Windows, whose clock
+// is too coarse to tell them apart.
 std::map<int, double> thread_times();
 
 // The CPU that a thread last ran on; -1 if that is not known.
 int last_cpu(int thread);
+
+// How long a GPU may spend in one launch before the system resets it; nothing if it never does.
+std::optional<double> gpu_watchdog_s();
 
 // The file of the running program.
 std::filesystem::path own_program();

@@ -1,12 +1,11 @@
 // A child process that answers one line with one line, and cannot outlive us.
 #pragma once
 
+#include <memory>
+#include <stdexcept>
 #include <string>
 
-#include <stdexcept>
-
 #include "bench/base/text.hpp"
-#include "bench/os/linux/descriptor.hpp"
 
 namespace flopcheck {
 
@@ -27,9 +26,8 @@ struct ProcessError : std::runtime_error {
 
 class Process {
  public:
-  // The child is killed when the thread that started it ends. Throws
-  // a ProcessError if the system refuses another process, and a UsageError if the program is not
-  // there.
+  // On Linux the child is killed when the thread that started it ends. Throws a ProcessError if
+  // the system refuses another process, and a UsageError if the program is not there.
   explicit Process(const std::string& program);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
@@ -47,13 +45,24 @@ class Process {
   const Output& output() const { return output_; }
 
  private:
+  static constexpr size_t max_output_bytes = 4096;
+  static constexpr size_t max_answer_bytes = 4 << 20;
+  // How often a wait looks up, for a signal or for a child that died with its channel still open.
+  static constexpr double poll_step_s = 0.05;
+  // Time for a driver to let go of its device, and for a killed process to vanish. One that is
+  // stuck inside the kernel never does, and is left behind.
+  static constexpr double exit_grace_s = 2;
+
+  // Waits for anything from the child. False once it can say no more.
   bool pump(double wait_s);
   bool has_exited() const;
   std::string how_it_ended();
-  int kill_and_reap();
+  // Kills it and all that it has started. Gives its status, in the system's own form.
+  int stop();
 
+  struct Handles;
+  std::unique_ptr<Handles> handles_;
   int pid_ = 0;
-  Descriptor channel_, out_, err_;
   std::string received_;
   Output output_;
 };
@@ -69,8 +78,5 @@ class Paused {
  private:
   const Process& process_;
 };
-
-// Replaces this program by the command, with these variables set. Throws a UsageError if it cannot.
-[[noreturn]] void become_command(Strings words, const Properties& variables);
 
 }  // namespace flopcheck

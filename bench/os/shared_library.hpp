@@ -19,6 +19,9 @@ class OpenLibrary {
   // Empty if it loaded.
   const std::string& error() const { return error_; }
 
+  // It is not there at all, as against damaged or short of another library.
+  bool is_missing() const { return missing_; }
+
   void* find(const char* symbol) const;
 
   template <typename... Arguments>
@@ -30,7 +33,11 @@ class OpenLibrary {
  private:
   void* handle_;
   std::string error_;
+  bool missing_ = false;
 };
+
+// The real path of the loaded file that holds `address`; empty if there is none.
+std::string file_holding(const void* address);
 
 // The real paths of the shared libraries that this process has loaded.
 Strings loaded_libraries();

@@ -13,7 +13,8 @@ bool is_capable_terminal(Stream stream);
 
 std::optional<size_t> terminal_columns(Stream stream);
 
-// If a standard stream was closed, the next file opened would take its number and its output.
-void reserve_standard_streams();
+// Makes them pass bytes unchanged, and a console show UTF-8. If one was closed, the next file
+// opened would take its number and its output, so that is reserved.
+void prepare_standard_streams();
 
 }  // namespace flopcheck

@@ -2,6 +2,7 @@
 // process group, and lives on if we are killed.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "bench/base/text.hpp"
@@ -18,8 +19,12 @@ class UserCommand {
   std::optional<int> exit_code();
 
  private:
-  int pid_ = 0;
+  intptr_t process_ = 0;  // Its id on Linux, and a handle on Windows.
   std::optional<int> exit_code_;
 };
+
+// Replaces this program by the command, with these variables set. On Windows it waits for the
+// command and exits with its code. Throws a UsageError if it cannot.
+[[noreturn]] void become_command(Strings words, const Properties& variables);
 
 }  // namespace flopcheck

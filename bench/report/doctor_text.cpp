@@ -38,13 +38,38 @@ Strings subjects_in_trouble(const Run& run) {
   return subjects;
 }
 
-std::string system_text(const HostFacts& host) {
-  Strings system = {"Linux " + host.kernel, "glibc " + host.glibc,
-                    counted(host.allowed_cpus, "CPU")};
+std::string system_text(const Machine& machine) {
+  const HostFacts& host = machine.host;
+  Strings system = machine.windows ? Strings{host.kernel}
+                                   : Strings{"Linux " + host.kernel, "glibc " + host.glibc};
+  system.push_back(counted(host.allowed_cpus, "CPU"));
   if (host.wsl) system.emplace_back("under WSL");
   if (!host.container.empty()) system.emplace_back("in a container");
   if (!host.job.empty()) system.push_back("in a " + host.job + " job");
   return join(system, ", ");
+}
+
+std::string adapter_entry(const DisplayAdapter& adapter) {
+  return entry(
+      "adapter",
+      fmt::format("{} at {}, {}{}", adapter.name, adapter.address,
+                  adapter.setup_file.empty()
+                      ? "no driver"
+                      : trim(adapter.provider + " driver " + adapter.driver_version),
+                  adapter.problem == 0 ? "" : fmt::format(", problem code {}", adapter.problem)));
+}
+
+std::string windows_entries(const Machine& machine) {
+  const WindowsFacts& windows = *machine.windows;
+  std::string text;
+  for (const Icd& icd : machine.icds)
+    text += entry("OpenCL driver", icd.key + ", from " + icd.source);
+  for (const std::string& toolkit : windows.toolkits) text += entry("CUDA toolkit", toolkit);
+  return text +
+         entry("Visual C++ runtime",
+               windows.cpp_runtime.empty() ? "not found" : windows.cpp_runtime) +
+         entry("GPU watchdog",
+               windows.watchdog_s ? fmt::format("{:g} s", *windows.watchdog_s) : "off");
 }
 
 // All of the inventory, or the parts that bear on a finding.
@@ -59,8 +84,12 @@ std::string machine_lines(const Run& run, bool verbose, const Palette& palette) 
     return entry(name, library == nullptr ? "not found" : library_text(*library));
   };
   std::string text;
+  for (const DisplayAdapter& adapter :
+       machine.windows ? machine.windows->adapters : std::vector<DisplayAdapter>()) {
+    if (matters(adapter.address)) text += adapter_entry(adapter);
+  }
   for (const PciDevice& device : machine.pci) {
-    if (!matters(device.address)) continue;
+    if (!matters(device.address) || machine.windows) continue;
     text += entry("PCI " + device.address,
                   fmt::format("{:04x}:{:04x}, {}", device.vendor_id, device.device_id,
                               device.driver.empty() ? "no kernel driver" : device.driver));
@@ -68,12 +97,13 @@ std::string machine_lines(const Run& run, bool verbose, const Palette& palette) 
   if (matters("cuda")) {
     if (!machine.nvidia.version.empty())
       text += entry("NVIDIA's module", machine.nvidia.version + " " + machine.nvidia.flavour);
-    text += library_entry("libcuda.so.1");
+    text += library_entry(machine.windows ? "nvcuda.dll" : "libcuda.so.1");
     if (machine.cuda_unversioned.tried) text += library_entry("libcuda.so");
   }
-  if (matters("opencl")) text += library_entry("libOpenCL.so.1");
+  if (matters("opencl")) text += library_entry(machine.windows ? "OpenCL.dll" : "libOpenCL.so.1");
+  if (machine.windows && verbose) text += windows_entries(machine);
   if (text.empty() && !matters("host")) return "";
-  return section("Machine", palette) + entry("system", system_text(machine.host)) + text;
+  return section("Machine", palette) + entry("system", system_text(machine)) + text;
 }
 
 std::string state_text(const DeviceRun& device) {
@@ -106,9 +136,10 @@ std::string program_inventory(const Program& program) {
     // Another version of it, or another part from the same folder, says nothing new.
     const auto covers = [&](const Library& other) {
       return !other.path.empty() && &other < &library &&
-             (library.path.empty() ? library_stem(other.name) == library_stem(library.name)
-                                   : library.name.starts_with(library_stem(other.name) + "_") &&
-                                         folder_name(other.path) == folder_name(library.path));
+             (library.path.empty()
+                  ? library_stem(other.name) == library_stem(library.name)
+                  : library_stem(library.name).starts_with(library_stem(other.name) + "_") &&
+                        folder_name(other.path) == folder_name(library.path));
     };
     const bool unused = library.path.empty() && program.framework && !library.partly;
     if (!library.required && (unused || std::ranges::any_of(program.libraries, covers))) continue;
@@ -148,17 +179,19 @@ std::string explanation_lines(const Explanation& explanation, const Palette& pal
             entry("usual cause", error.cause) + entry("fix", error.fix);
   }
   if (explanation.causes.empty()) return text;
-  Strings found, ruled_out;
+  Strings found, possible, ruled_out;
   bool may_be_in_program = false;
   for (const PossibleCause& cause : explanation.causes) {
     if (cause.state == CauseState::possible) {
       may_be_in_program = may_be_in_program || cause.about_programs;
+      if (!cause.about_programs) possible.push_back(cause.code);
     } else {
       (cause.state == CauseState::found ? found : ruled_out).push_back(cause.code);
     }
   }
   text += section("Its causes on this machine", palette) +
           entry("found here", found.empty() ? "none" : join(found, ", ") + "; see below");
+  if (!possible.empty()) text += entry("possible here", join(possible, ", "));
   if (!ruled_out.empty()) text += entry("not seen here", join(ruled_out, ", "));
   if (found.empty() && may_be_in_program)
     text += entry("next", "check the program with `flopcheck doctor --for PATH`");

@@ -47,12 +47,4 @@ std::string ranking_text(const Ranking& ranking, const Palette& palette) {
   return text + "\n" + ranking_summary(ranking);
 }
 
-std::string export_lines(const Properties& variables) {
-  std::string text;
-  for (const auto& [name, value] : variables) {
-    text += fmt::format("export {}='{}';\n", name, replaced(value, "'", "'\\''"));
-  }
-  return text;
-}
-
 }  // namespace flopcheck

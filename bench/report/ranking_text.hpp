@@ -11,7 +11,4 @@ namespace flopcheck {
 
 std::string ranking_text(const Ranking& ranking, const Palette& palette);
 
-// For a POSIX shell's `eval`, whatever the values hold.
-std::string export_lines(const Properties& variables);
-
 }  // namespace flopcheck

@@ -55,9 +55,7 @@ void remove_beyond(size_t count, const std::optional<std::string>& host) {
 }  // namespace
 
 std::string kept_runs_folder() {
-  std::string state = environment_text("XDG_STATE_HOME");
-  const std::string home = environment_text("HOME");
-  if (!state.starts_with('/')) state = home.starts_with('/') ? home + "/.local/state" : "";
+  const std::string state = state_folder();
   return state.empty() || runs_per_host() == 0 ? "" : state + "/flopcheck/runs";
 }
 

@@ -32,7 +32,7 @@ constexpr size_t max_saved_devices = 256;
 
 STORED(Library, name, path, real_path, found_by, alternatives, needed_by, required, empty_file,
        partly)
-STORED(Icd, key, readable, bytes, library, real_path)
+STORED(Icd, key, readable, bytes, library, real_path, source)
 STORED(IcdLoader, path, kind, default_folder, reads_filenames, loads)
 STORED(PciDevice, address, parent, vendor_id, device_id, driver, render_node, virtual_function,
        unresponsive, memory_window_bytes, busy_percent, memory_bytes, used_bytes)
@@ -56,9 +56,12 @@ STORED_WITH(Attempt, Listing, driver, beside, platforms)
 STORED(ProcessShare, pid, busy)
 STORED(CardUse, node, busy, holders, shares)
 STORED(Affinity, after_openmp, widest)
+STORED(DisplayAdapter, address, name, provider, driver_version, setup_file, problem, has_vulkan)
+STORED(WindowsFacts, adapters, toolkits, cpp_runtime, watchdog_s, power_saving_programs,
+       has_frameview, commit_limit_bytes, commit_free_bytes)
 STORED(Machine, host, variables, pci, nodes, libraries, nvidia, cuda, cuda_unversioned,
        cuda_unmasked, nvml, unwritable_jit_cache, loader, icds, system_icds, opencl_sdks, listings,
-       kfd_nodes, intel_runtime_version, kernel_log, affinity)
+       kfd_nodes, intel_runtime_version, kernel_log, affinity, windows)
 STORED(VersionGap, file, library, needed, newest)
 STORED(GpuCode, file, from_toolkit, in_root, machine_code, ptx, ptx_version, bytes, amd_targets)
 STORED(MissingSymbol, file, symbol, library, other_copy)
@@ -66,7 +69,7 @@ STORED(Distribution, name, version, intact, gone)
 STORED(Requirement, name, its_extras, versions, extra, by)
 STORED(Disagreement, name, version, other, other_version, wanted)
 STORED(Package, prefix, python, site, installer, owners, parts, damaged_wheels, requirements,
-       disagreements, loads_wheels, host, absent_file)
+       disagreements, loads_wheels, host, absent_file, system, searches_path)
 STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_version,
        cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable, kind, incidental,
        built_for, backend, missing_symbols, lacking, vulkan_drivers, package)

@@ -45,7 +45,12 @@ struct Topic {
   std::string_view title;
   std::span<const FindingKind> kinds;
   bool about_programs = false;  // Its rules judge the programs of --for and of the environment.
+  std::optional<System> only_on;
 };
+
+inline bool applies_to(const Run& run, const Topic& topic) {
+  return topic.only_on.value_or(system_of(run.machine)) == system_of(run.machine);
+}
 
 // In their order.
 std::span<const Topic> finding_topics();

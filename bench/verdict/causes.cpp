@@ -7,6 +7,7 @@
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
 #include "bench/verdict/gpus.hpp"
+#include "bench/verdict/windows_fixes.hpp"
 
 namespace flopcheck {
 namespace {
@@ -40,8 +41,9 @@ bool is_only_about_opencl(const Finding& finding, const Run& run) {
   const bool lacks_runtime = finding.code == "gpu-unreached" && card != run.machine.pci.end() &&
                              card->vendor_id != vendor_nvidia && !card->driver.empty() &&
                              !has_makers_runtime(card->vendor_id, run);
-  return other_way && (lacks_runtime ||
-                       contains(Strings{"opencl-no-driver", "rusticl-not-enabled"}, finding.code));
+  return other_way && (lacks_runtime || contains(Strings{"opencl-no-driver", "opencl-on-direct3d",
+                                                         "rusticl-not-enabled"},
+                                                 finding.code));
 }
 
 // The worst severity for a finding that is beside what the user asked about.
@@ -128,6 +130,7 @@ void ignore(Finding& finding, const Strings& codes) {
 void find_causes(Run& run, const Strings& ignored_codes) {
   std::list<Suspect> suspects;
   for (const Topic& topic : finding_topics()) {
+    if (!applies_to(run, topic)) continue;
     for (const FindingKind& kind : topic.kinds) {
       for (const Diagnosis& diagnosis : kind.check == nullptr ? Diagnoses() : kind.check(run)) {
         suspects.push_back(suspect_from(kind, diagnosis, run));
@@ -152,6 +155,7 @@ void find_causes(Run& run, const Strings& ignored_codes) {
   run.findings.clear();
   for (const Suspect& suspect : suspects) {
     ignore(run.findings.emplace_back(suspect.finding), ignored_codes);
+    if (run.machine.windows) give_windows_fix(run.findings.back());
   }
 }
 

@@ -20,6 +20,13 @@ const Node* find_node(const Run& run, const std::string& path) {
   return node == run.machine.nodes.end() ? nullptr : &*node;
 }
 
+const DisplayAdapter* find_adapter(const Run& run, const std::string& address) {
+  if (!run.machine.windows) return nullptr;
+  const std::vector<DisplayAdapter>& adapters = run.machine.windows->adapters;
+  const auto adapter = std::ranges::find(adapters, address, &DisplayAdapter::address);
+  return adapter == adapters.end() ? nullptr : &*adapter;
+}
+
 bool plugin_is_loaded(const Run& run, std::string_view backend) {
   const Backend* found = find_backend(run.inventory, backend);
   return found != nullptr && found->state == PluginState::loaded;

@@ -15,6 +15,9 @@ std::optional<std::string> variable(const Run& run, const std::string& name);
 Strings settings(const Run& run, const Strings& names);
 const Node* find_node(const Run& run, const std::string& path);
 
+// Null unless this is Windows, and it has an adapter at that address.
+const DisplayAdapter* find_adapter(const Run& run, const std::string& address);
+
 // A cause explains a backend's lack of devices only if its plugin got as far as looking.
 bool plugin_is_loaded(const Run& run, std::string_view backend);
 

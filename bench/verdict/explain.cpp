@@ -4,6 +4,7 @@
 
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/errors/recognise.hpp"
+#include "bench/verdict/windows_fixes.hpp"
 
 namespace flopcheck {
 namespace {
@@ -14,6 +15,15 @@ bool was_found(std::string_view code, const Run& run) {
   });
 }
 
+// These show only while another program is at work, so the facts can at most rule them out.
+bool is_possible_on_windows(std::string_view code, const Run& run) {
+  const std::optional<WindowsFacts>& windows = run.machine.windows;
+  return windows && ((code == "windows-watchdog" && windows->watchdog_s) ||
+                     (code == "frameview-blocks-installer" && windows->has_frameview) ||
+                     (code == "windows-memory-spill" && !run.machine.cuda.gpus.empty()) ||
+                     code == "windows-page-file" || code == "task-manager-graph");
+}
+
 // Some causes lie in the program, which we have seen only if the user named it.
 CauseState state_of(const FindingKind& kind, const Run& run) {
   if (was_found(kind.code, run)) return CauseState::found;
@@ -21,8 +31,10 @@ CauseState state_of(const FindingKind& kind, const Run& run) {
       kind.code.starts_with("program-") && std::ranges::none_of(run.programs, &Program::asked);
   // An index that is written into the program leaves no trace either.
   const bool traceless = kind.code == "cuda-after-fork" || kind.code == "cuda-index-invalid";
-  return unseen || (traceless && !run.machine.cuda.gpus.empty()) ? CauseState::possible
-                                                                 : CauseState::ruled_out;
+  return unseen || (traceless && !run.machine.cuda.gpus.empty()) ||
+                 is_possible_on_windows(kind.code, run)
+             ? CauseState::possible
+             : CauseState::ruled_out;
 }
 
 }  // namespace
@@ -30,14 +42,19 @@ CauseState state_of(const FindingKind& kind, const Run& run) {
 Explanation explain_error(std::string_view text, const Run& run) {
   const std::vector<Recognised> errors = recognise_errors(text);
   Explanation explanation;
-  for (const Recognised& one : errors) explanation.errors.push_back(one.found);
+  const System system = system_of(run.machine);
+  for (const Recognised& one : errors) {
+    FoundError& found = explanation.errors.emplace_back(one.found);
+    if (system == System::windows) give_windows_fix(found);
+  }
   for (const Topic& topic : finding_topics()) {
+    if (!applies_to(run, topic)) continue;
     for (const FindingKind& kind : topic.kinds) {
       const Strings keys = split(kind.errors, " ");
       if (std::ranges::any_of(
               errors, [&](const Recognised& one) { return contains(keys, one.error->key); })) {
         explanation.causes.push_back({std::string(kind.code), state_of(kind, run),
-                                      std::string(kind.meaning), std::string(kind.fix),
+                                      std::string(kind.meaning), std::string(fix_of(kind, system)),
                                       topic.about_programs});
       }
     }

@@ -20,8 +20,9 @@ void count_against(ProgramAnswer& answer, std::string_view code, Answer weight) 
 std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
   std::map<std::string, ProgramAnswer> answers;
   for (const Topic& topic : finding_topics()) {
-    for (const FindingKind& kind :
-         topic.about_programs ? topic.kinds : std::span<const FindingKind>()) {
+    for (const FindingKind& kind : topic.about_programs&& applies_to(run, topic)
+                                       ? topic.kinds
+                                       : std::span<const FindingKind>()) {
       for (const Diagnosis& diagnosis : kind.check(run)) {
         const Effect effect =
             kind.code == "program-cpu-only" ? Effect::fail : diagnosis.effect.value_or(kind.effect);

@@ -4,10 +4,12 @@
 
 #include "bench/base/version.hpp"
 #include "bench/facts/nvidia/toolkit_parts.hpp"
+#include "bench/facts/nvidia/versions.hpp"
 #include "bench/facts/programs/known_packages.hpp"
 #include "bench/facts/vendors.hpp"
 #include "bench/verdict/evidence.hpp"
 #include "bench/verdict/gpus.hpp"
+#include "bench/verdict/library_path_fixes.hpp"
 
 namespace flopcheck {
 namespace {
@@ -19,11 +21,6 @@ constexpr int oldest_cuda_in_wheels = 11;
 constexpr int first_cudnn_for_newest_cuda = 9;
 constexpr int first_blackwell = 100;
 
-std::string shell_line(Strings words) {
-  for (std::string& word : words) word = shell_word(word);
-  return join(words, " ");
-}
-
 Strings pip_words(const Package& package, const std::string& action) {
   if (package.installer == "uv") return {"uv", "pip", action, "--python", package.python};
   return {package.python, "-m", "pip", action};
@@ -33,7 +30,7 @@ std::string conda_command(const Package& package, const Strings& names, int cuda
   Strings words = {package.installer, "install", "-y", "-p", package.prefix, "-c", "conda-forge"};
   append(words, names);
   words.push_back(fmt::format("cuda-version={}", cuda_major));
-  return shell_line(words);
+  return command_line(words, package.system);
 }
 
 // The newest that both the driver and every GPU here can run.
@@ -63,15 +60,20 @@ Strings names_in(const std::vector<Distribution>& distributions) {
 }
 
 // Empty if the table has none.
-std::string build_arguments(const GpuBuilds& builds, const Package& package, const Run& run) {
+std::string build_arguments(const KnownPackage& known, const Package& package, const Run& run) {
+  const GpuBuilds& builds = known.builds;
   const uint32_t vendor = best_vendor(run);
   const int major = fitting_cuda(run);
   if (vendor == vendor_nvidia && major < safest_cuda) return "";
-  const std::string_view pattern = vendor == vendor_amd     ? builds.rocm
-                                   : vendor == vendor_intel ? builds.intel
-                                   : major < newest_cuda && !builds.before_cuda_13.empty()
-                                       ? builds.before_cuda_13
-                                       : builds.cuda;
+  const bool windows = package.system == System::windows;
+  // AMD's builds for Windows are previews that change with each driver.
+  if (windows && vendor == vendor_amd && builds.rocm.starts_with("torch")) return "";
+  const std::string_view pattern =
+      vendor == vendor_amd                                    ? builds.rocm
+      : vendor == vendor_intel                                ? builds.intel
+      : major < newest_cuda && !builds.before_cuda_13.empty() ? builds.before_cuda_13
+      : windows && !known.on_windows.cuda.empty()             ? known.on_windows.cuda
+                                                              : builds.cuda;
   // Builds for CUDA 12.6 reach back to Maxwell, and those for 12.8 forward to Blackwell.
   const bool blackwell = std::ranges::any_of(run.machine.cuda.gpus, [](const NvidiaGpu& gpu) {
     return gpu.architecture >= first_blackwell;
@@ -84,8 +86,7 @@ std::string build_arguments(const GpuBuilds& builds, const Package& package, con
 // 0 if none of these files is a part of cuDNN.
 int cudnn_major_in(const Strings& names) {
   for (const std::string& name : names) {
-    if (name.starts_with("libcudnn") && mentions(name, ".so."))
-      return version_part(name.substr(name.find(".so.")), 0);
+    if (family_of(name) == "libcudnn") return version_part(library_version(name), 0);
   }
   return 0;
 }
@@ -106,6 +107,20 @@ std::string requirement_for(const ToolkitPart& part, const std::string& name,
          wanted->versions;
 }
 
+// For a program on Windows that pip cannot help. Empty unless they are all the toolkit's.
+std::string toolkit_installer_fix(const Program& program, const Strings& names, int major) {
+  if (std::ranges::count(names, nullptr, toolkit_part) > 0) return "";
+  Strings parts;
+  if (std::ranges::count(names, "libcudnn", family_of) < std::ssize(names)) {
+    parts.push_back("CUDA Toolkit " + toolkit_text(std::max(program.cuda_version, 1000 * major)));
+  }
+  if (const int cudnn = cudnn_major_in(names))
+    parts.push_back(fmt::format("cuDNN {} for CUDA {}", cudnn, major));
+  return "install " + join(parts, " and ") +
+         " from NVIDIA, beside any other version; add the bin folder to PATH, and open a new "
+         "terminal";
+}
+
 }  // namespace
 
 std::string fix_with(const std::string& lead, const std::string& command) {
@@ -118,14 +133,14 @@ std::string install_command(const Package& package, const Strings& arguments) {
   Strings words(arguments.begin(), first);
   append(words, pip_words(package, "install"));
   words.insert(words.end(), first, arguments.end());
-  return shell_line(words);
+  return command_line(words, package.system);
 }
 
 std::string uninstall_command(const Package& package, const Strings& names) {
   Strings words = pip_words(package, "uninstall");
   if (package.installer != "uv") words.emplace_back("-y");
   append(words, names);
-  return shell_line(words);
+  return command_line(words, package.system);
 }
 
 std::string reinstall_command(const Package& package,
@@ -145,6 +160,8 @@ std::string replace_build_fix(const Program& program, const Run& run) {
   const KnownPackage* known = known_package(program);
   if (known == nullptr) return "";
   const Package& package = program.package;
+  if (package.system == System::windows && !known->on_windows.otherwise.empty())
+    return std::string(known->on_windows.otherwise);
   const uint32_t vendor = best_vendor(run);
   const bool nvidia = vendor != vendor_amd && vendor != vendor_intel;
   const std::string lead = fmt::format("install {}'s {} build", known->title,
@@ -155,7 +172,7 @@ std::string replace_build_fix(const Program& program, const Run& run) {
     return fix_with(lead,
                     conda_command(package, {std::string(known->builds.conda)}, fitting_cuda(run)));
   if (!known->builds.otherwise.empty()) return std::string(known->builds.otherwise);
-  const std::string arguments = build_arguments(known->builds, package, run);
+  const std::string arguments = build_arguments(*known, package, run);
   // Its only build on PyPI is then the one that does not fit.
   const bool is_same = nvidia && !program.cpu_only && package.owners.size() == 1 &&
                        arguments == known->builds.cuda &&
@@ -164,8 +181,9 @@ std::string replace_build_fix(const Program& program, const Run& run) {
     return lead + ", if its makers offer one";
   Strings old = names_in(package.owners);
   append(old, names_in(package.parts));
-  return fix_with(lead, (old.empty() ? "" : uninstall_command(package, old) + " && ") +
-                            install_command(package, split(arguments, " ")));
+  return fix_with(lead,
+                  (old.empty() ? "" : uninstall_command(package, old) + and_then(package.system)) +
+                      install_command(package, split(arguments, " ")));
 }
 
 std::string toolkit_parts_fix(const Program& program, const Strings& names, const Run& run,
@@ -187,16 +205,23 @@ std::string toolkit_parts_fix(const Program& program, const Strings& names, cons
     }
     if (cudnn < first_cudnn_for_newest_cuda) major = std::min(major, safest_cuda);
   }
+  const bool windows = package.system == System::windows;
+  if (windows && (major < oldest_cuda_in_wheels || package.python.empty()) &&
+      !is_from_conda(package))
+    return toolkit_installer_fix(program, names, major);
   Strings wheels, folders, conda;
   for (const std::string& name : names) {
     const ToolkitPart* part = toolkit_part(name);
     if (part == nullptr) return "";
     // Numba finds the wheel only through its CUDA package.
-    if (part->stem == "libnvvm" || major < oldest_cuda_in_wheels)
+    if (part->stem == "libnvvm" || (major < oldest_cuda_in_wheels && !windows))
       return replace_build_fix(program, run);
     add_once(wheels, requirement_for(*part, name, package, major));
-    add_once(conda, std::string(part->conda));
-    if (mentions(name, ".so")) add_once(folders, package.site + "/" + wheel_folder(*part, major));
+    // Before CUDA 12, conda-forge has the whole toolkit in one package.
+    add_once(conda, std::string(major < safest_cuda && !part->extra.empty() ? "cudatoolkit"
+                                                                            : part->conda));
+    if (mentions(name, "."))
+      add_once(folders, package.site + "/" + wheel_folder(*part, major, package.system));
   }
   const std::string lead = fmt::format("install {} for CUDA {}", join(names, ", "), major);
   if (is_from_conda(package)) return fix_with(lead, conda_command(package, conda, major));
@@ -210,25 +235,13 @@ std::string toolkit_parts_fix(const Program& program, const Strings& names, cons
   }
   if (present == Present::upgrade) wheels.insert(wheels.begin(), "-U");
   const bool needs_path = !package.loads_wheels && !folders.empty();
+  if (needs_path && !package.searches_path)
+    return fix_with(lead, install_command(package, wheels)) + "; then " +
+           add_folders_fix(folders, package);
   return fix_with(lead, install_command(package, wheels) +
-                            (needs_path ? " && " + add_to_path_command(folders) : ""));
-}
-
-std::string add_to_path_command(const Strings& folders) {
-  return "export LD_LIBRARY_PATH=" + shell_word(join(folders, ":")) +
-         "${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}";
-}
-
-std::string leave_path_fix(const Library& library, const Run& run) {
-  Strings entries = split(variable(run, "LD_LIBRARY_PATH").value_or(""), ":;");
-  const std::string folder = folder_name(library.path);
-  if (std::erase_if(entries, [&](const std::string& entry) {
-        return split(entry, "/") == split(folder, "/");
-      }) == 0)
-    return "";
-  return fix_with("take " + folder + " off LD_LIBRARY_PATH",
-                  entries.empty() ? "unset LD_LIBRARY_PATH"
-                                  : "export LD_LIBRARY_PATH=" + shell_word(join(entries, ":")));
+                            (needs_path ? and_then(package.system) +
+                                              add_to_path_command(folders, package.system)
+                                        : ""));
 }
 
 }  // namespace flopcheck

@@ -2,6 +2,7 @@
 // function gives a finding's fix, or nothing if it knows no command.
 #pragma once
 
+#include "bench/base/shell.hpp"
 #include "bench/model/run.hpp"
 
 namespace flopcheck {
@@ -23,9 +24,5 @@ enum class Present { keep, upgrade };
 // Installs these files or parts of the CUDA toolkit for it.
 std::string toolkit_parts_fix(const Program& program, const Strings& names, const Run& run,
                               Present present = Present::keep);
-
-std::string add_to_path_command(const Strings& folders);
-// Nothing unless LD_LIBRARY_PATH is what brings this library.
-std::string leave_path_fix(const Library& library, const Run& run);
 
 }  // namespace flopcheck

@@ -68,6 +68,7 @@ std::string why_withheld(const Gpu& gpu, const Run& run) {
     return gpu.driver + " holds it for a virtual machine";
   }
   const bool nvidia = gpu.vendor_id == vendor_nvidia;
+  if (machine.windows) return nvidia ? withheld_by_mask(run) : withheld_by_list(gpu, run);
   const auto known = std::ranges::find(machine.nvidia.gpus, gpu.address, &KernelGpu::address);
   const bool has_minor = known != machine.nvidia.gpus.end();
   const Node* node = find_node(run, has_minor ? known->node : gpu.render_node);

@@ -1,6 +1,5 @@
 // A backend that is the real CPU plugin with one fault added, chosen by FAULT. FAULT_AT says where
 // a crash, hang, error or print happens: "list", "open", "submit", or a kernel's name.
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -10,10 +9,14 @@
 #include <fstream>
 #include <functional>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "backends/plugin.h"
+#include "bench/os/host.hpp"
+#include "bench/os/shared_library.hpp"
+#include "bench/os/system.hpp"
 
 namespace {
 
@@ -43,19 +46,30 @@ bool fault(const char* name) {
 // FAULT_ONCE, so do all after the next one.
 bool armed = true;
 
+int* volatile nowhere = nullptr;
+
+int use_stack(int depth) {
+  volatile char frame[4096] = {};
+  return depth < 0 ? 0 : use_stack(depth + 1 + frame[0]) + frame[1];
+}
+
 // False if the call is to fail.
 bool misbehave(const std::string& place) {
   if (setting("FAULT_AT") != place || !armed) return true;
   if (fault("crash")) {
     std::fputs("assertion failed in the driver\n", stderr);
     std::signal(SIGSEGV, SIG_DFL);
+    // On Windows, raising the signal would only exit.
+    if (flopcheck::this_system == flopcheck::System::windows) *nowhere = 1;
     std::raise(SIGSEGV);
   }
+  if (fault("abort")) std::abort();
+  if (fault("overflow")) use_stack(0);
   if (fault("exit")) _exit(0);
   if (fault("hang")) {
     std::signal(SIGTERM, SIG_IGN);
     std::ofstream(setting("FAULT_PID_FILE")) << getpid() << '\n';
-    while (true) pause();
+    while (true) std::this_thread::sleep_for(std::chrono::hours(1));
   }
   if (fault("stdout")) std::printf("{\"reply\": \x1b[31mdebug build");
   if (fault("stderr")) std::fputs("a harmless warning\n", stderr);
@@ -142,8 +156,10 @@ FlopcheckStatus wait_for(FlopcheckSession* session, double* device_s) {
 }  // namespace
 
 const FlopcheckPlugin* flopcheck_plugin() {
-  void* cpu = dlopen(CPU_PLUGIN, RTLD_NOW);
-  real = reinterpret_cast<decltype(&flopcheck_plugin)>(dlsym(cpu, "flopcheck_plugin"))();
+  // It lies beside the worker.
+  const flopcheck::OpenLibrary cpu(flopcheck::own_program().parent_path().string() +
+                                   "/flopcheck-cpu" + flopcheck::module_suffix);
+  real = reinterpret_cast<decltype(&flopcheck_plugin)>(cpu.find("flopcheck_plugin"))();
   static FlopcheckPlugin table = *real;
   table.backend = "faulty";
   table.libraries = "";

@@ -11,9 +11,10 @@
 #include "bench/facts/host/privacy.hpp"
 #include "bench/facts/nvidia/kernel_module.hpp"
 #include "bench/facts/nvidia/visible_devices.hpp"
-#include "bench/facts/programs/elf.hpp"
 #include "bench/facts/programs/fatbin.hpp"
 #include "bench/facts/programs/linker_cache.hpp"
+#include "bench/facts/programs/loadable.hpp"
+#include "bench/facts/programs/pe.hpp"
 #include "bench/facts/programs/symbols.hpp"
 #include "bench/os/files.hpp"
 #include "bench/report/comparison_text.hpp"
@@ -38,12 +39,17 @@ BinaryFile file_of(const std::string& bytes) {
 
 void fuzz_elf(const std::string& bytes) {
   const BinaryFile file = file_of(bytes);
-  const ElfFile elf = read_elf(file);
-  library_names_in(file, elf, [](std::string_view name) { return name.starts_with("lib"); });
+  const Loadable elf = read_loadable(file);
+  if (const size_t at = bytes.find(".so"); at != std::string::npos) library_name_around(bytes, at);
   read_gpu_code(file, elf.gpu_code);
   read_amd_targets(file, elf.amd_code);
   read_imports(file, elf);
   Exports(file, elf).has("main");
+}
+
+void fuzz_pe(const std::string& bytes) {
+  const BinaryFile file = file_of(bytes);
+  read_gpu_code(file, read_pe(file).gpu_code);
 }
 
 void fuzz_gpu_code(const std::string& bytes) {
@@ -57,6 +63,8 @@ void fuzz_linker_cache(const std::string& bytes) {
 void fuzz_text(const std::string& text) {
   parse_module_version(text);
   parse_kernel_log(text);
+  without_profiles(text, "C:/Users/a");
+  library_version(text);
   parse_visible_devices(text, {"GPU-a", "GPU-b"});
   without_names(text, "/home/a", {"a", "USER"});
   explain_error(text, {});
@@ -88,8 +96,10 @@ void fuzz_results(const std::string& text) {
 }
 
 const std::map<std::string, void (*)(const std::string&)> parsers = {
-    {"elf", fuzz_elf},   {"gpu-code", fuzz_gpu_code}, {"linker-cache", fuzz_linker_cache},
-    {"text", fuzz_text}, {"facts", fuzz_facts},       {"results", fuzz_results}};
+    {"elf", fuzz_elf},           {"pe", fuzz_pe},
+    {"gpu-code", fuzz_gpu_code}, {"linker-cache", fuzz_linker_cache},
+    {"text", fuzz_text},         {"facts", fuzz_facts},
+    {"results", fuzz_results}};
 
 }  // namespace
 }  // namespace flopcheck

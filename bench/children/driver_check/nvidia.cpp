@@ -4,7 +4,9 @@
 
 #include "backends/hardware_id.hpp"
 #include "bench/children/driver_check/attempts.hpp"
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/os/shared_library.hpp"
+#include "bench/os/variables.hpp"
 
 namespace flopcheck::driver_check {
 namespace {
@@ -129,7 +131,7 @@ NvidiaGpu nvml_gpu(const OpenLibrary& nvml, void* card) {
 }  // namespace
 
 NvidiaStart start_cuda(const std::string& library, bool unmasked) {
-  if (unmasked) unsetenv("CUDA_VISIBLE_DEVICES");
+  const ScopedVariables mask({}, unmasked ? Strings{"CUDA_VISIBLE_DEVICES"} : Strings());
   const OpenLibrary cuda(library);
   NvidiaStart start{{.load_error = cuda.error()}};
   if (!start.load_error.empty()) return start;
@@ -142,7 +144,7 @@ NvidiaStart start_cuda(const std::string& library, bool unmasked) {
 }
 
 NvidiaStart start_nvml() {
-  const OpenLibrary nvml("libnvidia-ml.so.1");
+  const OpenLibrary nvml(nvml_library);
   NvidiaStart start{{.load_error = nvml.error()}};
   if (!start.load_error.empty()) return start;
   start.status = nvml.call("nvmlInit_v2");

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "bench/children/driver_check/attempts.hpp"
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/os/shared_library.hpp"
 
 namespace flopcheck::driver_check {
@@ -61,7 +62,7 @@ std::optional<std::vector<ProcessShare>> shares_of(const OpenLibrary& nvml, void
 }  // namespace
 
 std::vector<CardUse> read_nvidia_use() {
-  static const OpenLibrary nvml("libnvidia-ml.so.1");
+  static const OpenLibrary nvml(nvml_library);
   static const bool started = nvml.error().empty() && nvml.call("nvmlInit_v2") == 0;
   static std::map<unsigned, uint64_t> seen_us;
   unsigned count = 0;
@@ -73,7 +74,8 @@ std::vector<CardUse> read_nvidia_use() {
     CardUse& use = cards.emplace_back(CardUse{.holders = holders_of(nvml, card),
                                               .shares = shares_of(nvml, card, seen_us[index])});
     unsigned minor = 0;
-    if (nvml.call("nvmlDeviceGetMinorNumber", card, &minor) == 0)
+    if (this_system == System::gnu_linux &&
+        nvml.call("nvmlDeviceGetMinorNumber", card, &minor) == 0)
       use.node = "/dev/nvidia" + std::to_string(minor);
     std::array<unsigned, 2> gpu_and_memory_percent{};
     if (nvml.call("nvmlDeviceGetUtilizationRates", card, gpu_and_memory_percent.data()) == 0)

@@ -2,9 +2,11 @@
 #include <vector>
 
 #include "bench/children/driver_check/attempts.hpp"
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/facts/opencl/icd_files.hpp"
 #include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
+#include "bench/os/variables.hpp"
 
 namespace flopcheck::driver_check {
 namespace {
@@ -56,8 +58,8 @@ Platform describe_platform(const OpenLibrary& loader, void* handle) {
 Listing list_platforms(const std::string& driver, const std::string& beside) {
   Listing listing{{}, driver, beside};
   if (!beside.empty()) load_first(beside, driver);
-  if (!driver.empty()) select_icd(driver);
-  const OpenLibrary loader("libOpenCL.so.1");
+  const ScopedVariables alone(driver.empty() ? Properties() : variables_for_icd(driver));
+  const OpenLibrary loader(opencl_library);
   listing.load_error = loader.error();
   if (!listing.load_error.empty()) return listing;
 

@@ -43,17 +43,6 @@ void Pinning::follow(const std::function<void()>& work) {
   }
 }
 
-void run_confined(const std::vector<int>& cpus, const std::function<void()>& work) {
-  if (cpus.empty()) return work();
-  std::map<int, std::vector<int>> masks;
-  for (const auto& [thread, seconds] : thread_times()) {
-    masks[thread] = allowed_cpus(thread);
-    set_allowed_cpus(thread, cpus);
-  }
-  work();
-  for (const auto& [thread, mask] : masks) set_allowed_cpus(thread, mask);
-}
-
 void Pinning::release() {
   for (const auto& [thread, mask] : former_masks_) set_allowed_cpus(thread, mask);
   former_masks_.clear();

@@ -25,7 +25,4 @@ class Pinning {
   std::map<int, std::vector<int>> former_masks_;  // By thread id.
 };
 
-// Runs `work` with every thread of this process kept to these CPUs, if there are any.
-void run_confined(const std::vector<int>& cpus, const std::function<void()>& work);
-
 }  // namespace flopcheck

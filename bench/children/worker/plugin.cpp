@@ -71,7 +71,7 @@ bool all_set(Pointers... pointers) {
 Plugin::Plugin(const std::string& path) {
   const OpenLibrary library(path);
   if (const std::string& reason = library.error(); !reason.empty()) {
-    if (reason.find(path) != std::string::npos) throw Failure(Outcome::unsupported, reason);
+    if (mentions(reason, path)) throw Failure(Outcome::unsupported, reason);
     const bool installed = reason.find("No such file") == std::string::npos;
     throw Failure(installed ? Outcome::error : Outcome::absent, reason);
   }

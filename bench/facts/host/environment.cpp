@@ -7,8 +7,10 @@
 
 #include "bench/facts/host/privacy.hpp"
 #include "bench/facts/programs/known_packages.hpp"
+#include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/quotas.hpp"
+#include "bench/os/system.hpp"
 #include "bench/os/variables.hpp"
 
 namespace flopcheck {
@@ -51,7 +53,8 @@ constexpr std::array diagnostic_prefixes = {
     "LD_LIBRARY_PATH",    "LD_PRELOAD",       "CUDA_CACHE_",     "CUDA_DISABLE_",
     "CUDA_FORCE_JIT",     "CONDA_PREFIX",     "VIRTUAL_ENV",     "ROCR_VISIBLE_DEVICES",
     "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "KMP_AFFINITY",    "HIP_VISIBLE_DEVICES",
-    "CUDA_MPS_",          "BNB_CUDA_VERSION", "VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+    "CUDA_MPS_",          "BNB_CUDA_VERSION", "VK_DRIVER_FILES", "VK_ICD_FILENAMES",
+    "CUDA_PATH",          "CLON12_"};
 constexpr std::array secret_words = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"};
 constexpr size_t max_value_bytes = 300;
 
@@ -83,6 +86,8 @@ Properties describe_environment() {
 Properties diagnostic_variables() {
   Properties variables = variables_starting(recorded_prefixes);
   variables.merge(variables_starting(diagnostic_prefixes));
+  // It is where Windows looks for libraries.
+  if (this_system == System::windows) variables["PATH"] = environment_text("PATH");
   for (const CpuVariable& variable : cpu_variables())
     variables.merge(variables_starting({&variable.name, 1}));
   return variables;

@@ -11,6 +11,9 @@ namespace flopcheck {
 // `names` where it is a word in a path outside the system's folders.
 std::string without_names(const std::string& text, const std::string& home, const Strings& names);
 
+// The same for Windows' home folder, and for anyone's under C:\Users.
+std::string without_profiles(std::string text, const std::string& home);
+
 // With this process's own.
 std::string without_own_names(const std::string& text);
 

@@ -1,4 +1,4 @@
-// Follows a job through /proc. It reads, and puts nothing into the job.
+// Follows a job. It reads, and puts nothing into the job.
 #pragma once
 
 #include <map>

@@ -15,6 +15,7 @@ inline constexpr int cuda_ecc_uncorrectable = 214;
 inline constexpr int cuda_invalid_ptx = 218;
 inline constexpr int cuda_jit_not_found = 221;
 inline constexpr int cuda_not_found = 500;
+inline constexpr int cuda_launch_timeout = 702;
 inline constexpr int cuda_system_not_ready = 802;
 inline constexpr int cuda_driver_mismatch = 803;
 inline constexpr int cuda_compat_unsupported = 804;

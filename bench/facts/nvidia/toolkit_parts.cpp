@@ -36,29 +36,50 @@ bool is_merged(const ToolkitPart& part, int cuda_major) {
   return cuda_major >= first_merged_cuda && !part.extra.empty();
 }
 
+// In lower case. Empty for CUPTI, whose DLL is named after a year.
+std::string dll_name(std::string_view stem, const std::string& suffix) {
+  const std::string digits = replaced(suffix, ".", "");
+  const std::string with_minor = mentions(suffix, ".") ? digits : digits + "0";
+  if (stem == "libnvrtc") return "nvrtc64_" + with_minor + "_0.dll";
+  if (stem == "libnvJitLink") return "nvjitlink_" + with_minor + "_0.dll";
+  return stem == "libcupti" ? "" : lower_case(stem.substr(3)) + "64_" + digits + ".dll";
+}
+
 }  // namespace
 
 const ToolkitPart* toolkit_part(std::string_view file) {
-  const std::string stem = file.starts_with("libcudnn_") ? "libcudnn" : library_stem(file);
+  const std::string stem = family_of(file);
   const auto* part = std::ranges::find(toolkit_parts, stem, &ToolkitPart::stem);
   return part == std::end(toolkit_parts) ? nullptr : part;
 }
 
-std::string toolkit_file_name(std::string_view stem, int cuda_major) {
+std::string toolkit_file_name(std::string_view stem, int cuda_major, System system) {
   const ToolkitPart* part = toolkit_part(stem);
   const Strings suffixes = part == nullptr ? Strings() : split(part->suffixes, " ");
   const int index = cuda_major - first_listed_cuda;
   if (index < 0 || suffixes.empty()) return "";
   // A later toolkit is known only for the parts that follow its own number.
-  if (index >= std::ssize(suffixes))
-    return suffixes.back() == "13" ? fmt::format("{}.so.{}", stem, cuda_major) : "";
-  return suffixes[index] == "-" ? "" : fmt::format("{}.so.{}", stem, suffixes[index]);
+  const std::string suffix = index < std::ssize(suffixes) ? suffixes[index]
+                             : suffixes.back() == "13"    ? std::to_string(cuda_major)
+                                                          : "-";
+  if (suffix == "-") return "";
+  return system == System::windows ? dll_name(stem, suffix) : fmt::format("{}.so.{}", stem, suffix);
+}
+
+std::string cudnn_file_name(std::string_view part, int major, System system) {
+  return system == System::windows ? fmt::format("cudnn{}64_{}.dll", part, major)
+                                   : fmt::format("libcudnn{}.so.{}", part, major);
 }
 
 int cuda_major_of(std::string_view file) {
+  const System system = is_dll(file) ? System::windows : System::gnu_linux;
+  if (library_stem(file) == "libcudart" && is_dll(file))
+    return version_part(library_version(file), 0);
   int found = 0;
   for (int major = first_listed_cuda; major <= first_merged_cuda; ++major) {
-    if (toolkit_file_name(library_stem(file), major) != file) continue;
+    if (toolkit_file_name(library_stem(file), major, system) !=
+        (is_dll(file) ? lower_case(file) : file))
+      continue;
     if (found != 0) return 0;
     found = major;
   }
@@ -74,17 +95,19 @@ bool supplies(const Requirement& requirement, const ToolkitPart& part) {
 std::string wheel_requirement(const ToolkitPart& part, std::string_view file, int cuda_major) {
   if (is_merged(part, cuda_major))
     return fmt::format("cuda-toolkit[{}]=={}.*", part.extra, cuda_major);
-  const int own = part.extra.empty() && mentions(file, ".so.")
-                      ? version_part(file.substr(file.find(".so.")), 0)
-                      : 0;
+  const int own = part.extra.empty() ? version_part(library_version(file), 0) : 0;
   return fmt::format(
       "nvidia-{}-cu{}{}", part.wheel, cuda_major,
       part.stem == "libcudnn" && own > 0 ? fmt::format(">={},<{}", own, own + 1) : "");
 }
 
-std::string wheel_folder(const ToolkitPart& part, int cuda_major) {
-  return fmt::format("nvidia/{}/lib", is_merged(part, cuda_major) ? fmt::format("cu{}", cuda_major)
-                                                                  : replaced(part.wheel, "-", "_"));
+std::string wheel_folder(const ToolkitPart& part, int cuda_major, System system) {
+  const bool merged = is_merged(part, cuda_major);
+  return fmt::format("nvidia/{}/{}",
+                     merged ? fmt::format("cu{}", cuda_major) : replaced(part.wheel, "-", "_"),
+                     system != System::windows ? "lib"
+                     : merged                  ? "bin/x86_64"
+                                               : "bin");
 }
 
 }  // namespace flopcheck

@@ -19,8 +19,10 @@ struct ToolkitPart {
 
 // Null if the name is none of them.
 const ToolkitPart* toolkit_part(std::string_view file);
-// "libcufft.so.11" for "libcufft" in CUDA 12; empty if that is not known.
-std::string toolkit_file_name(std::string_view stem, int cuda_major);
+// "libcufft.so.11" for "libcufft" in CUDA 12; or "cufft64_11.dll"; empty if that is not known.
+std::string toolkit_file_name(std::string_view stem, int cuda_major, System system);
+// `part` is empty, or as in "_ops".
+std::string cudnn_file_name(std::string_view part, int major, System system);
 // The only major version of CUDA that has a file of this name, or 0.
 int cuda_major_of(std::string_view file);
 
@@ -29,7 +31,7 @@ bool supplies(const Requirement& requirement, const ToolkitPart& part);
 // What to give pip for that file.
 std::string wheel_requirement(const ToolkitPart& part, std::string_view file, int cuda_major);
 // Where that puts it, below site-packages.
-std::string wheel_folder(const ToolkitPart& part, int cuda_major);
+std::string wheel_folder(const ToolkitPart& part, int cuda_major, System system);
 
 // Below this, the toolkit has neither a compiler nor libraries: 75 for CUDA 13.
 inline int oldest_architecture(int cuda_major) {

@@ -17,8 +17,8 @@ Strings icd_keys_for(const IcdLoader& loader);
 // Those that either loader would load. `loader_file` may have a folder of its own beside it.
 Strings all_icd_keys(const std::string& loader_file);
 
-// Makes either loader load this driver alone. Call it before the process first uses OpenCL.
-void select_icd(const std::string& key);
+// They make either loader on Linux load this driver alone, if they are set before its first use.
+Properties variables_for_icd(const std::string& key);
 
 // Without its real path.
 Icd read_icd(const std::string& key);

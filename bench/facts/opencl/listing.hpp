@@ -8,7 +8,7 @@
 
 namespace flopcheck {
 
-inline const std::string cpp_runtime = "libstdc++.so.6";
+inline constexpr const char* cpp_runtime = "libstdc++.so.6";
 
 // Empty if the backend was not started.
 const std::vector<Driver>& opencl_drivers(const Inventory& inventory);

@@ -1,4 +1,4 @@
-// What has been read of each ELF file, since the packages of an environment share their largest.
+// What has been read of each binary, since the packages of an environment share their largest.
 #pragma once
 
 #include <map>
@@ -14,17 +14,17 @@ namespace flopcheck {
 // Each function reads its part of the file once, and throws a BadFile.
 class Binaries {
  public:
-  const ElfFile& elf(const std::string& path) { return entry(path).elf; }
+  const Loadable& loadable(const std::string& path) { return entry(path).loadable; }
   // The names of shared libraries among its strings.
   const Strings& library_names(const std::string& path);
   const GpuCode& code(const std::string& path);
-  const Exports& exports(const std::string& path);
+  const Exports& exports(const std::string& path);  // On Linux only.
 
   const LibrarySearch search;
 
  private:
   struct Entry {
-    ElfFile elf;
+    Loadable loadable;
     std::optional<Strings> library_names;
     std::optional<GpuCode> code;
     std::optional<Exports> exports;

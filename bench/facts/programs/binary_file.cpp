@@ -1,22 +1,22 @@
 #include "bench/facts/programs/binary_file.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 
 namespace flopcheck {
 
 BinaryFile::BinaryFile(const std::string& path) {
   // Opening a device can have effects, so look first.
-  struct stat state {};
-  if (stat(path.c_str(), &state) == 0) {
-    if (!S_ISREG(state.st_mode)) throw BadFile("is not a regular file");
-    fd_ = Descriptor(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-  }
-  if (!fd_) throw BadFile(std::string("cannot be read: ") + std::strerror(errno));
-  size_ = state.st_size;
+  std::error_code error;
+  const auto status = std::filesystem::status(path, error);
+  if (error) throw BadFile("cannot be read: " + error.message());
+  if (!std::filesystem::is_regular_file(status)) throw BadFile("is not a regular file");
+  // Most reads are a few bytes, far apart.
+  file_.rdbuf()->pubsetbuf(nullptr, 0);
+  file_.open(path, std::ios::binary | std::ios::ate);
+  if (!file_.is_open()) throw BadFile(std::string("cannot be read: ") + std::strerror(errno));
+  size_ = file_.tellg();
 }
 
 void BinaryFile::require(Extent extent) const {
@@ -29,13 +29,9 @@ void BinaryFile::require(Extent extent) const {
 std::string BinaryFile::read(Extent extent) const {
   require(extent);
   std::string bytes(extent.size, '\0');
-  for (size_t done = 0; done < bytes.size();) {
-    const ssize_t count = pread(fd_.get(), &bytes[done], bytes.size() - done,
-                                static_cast<off_t>(extent.offset + done));
-    if (count < 0 && errno == EINTR) continue;
-    if (count <= 0) throw BadFile("cannot be read to its end");
-    done += count;
-  }
+  file_.clear();
+  file_.seekg(static_cast<std::streamoff>(extent.offset));
+  if (!file_.read(bytes.data(), std::ssize(bytes))) throw BadFile("cannot be read to its end");
   return bytes;
 }
 

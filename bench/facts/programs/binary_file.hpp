@@ -4,10 +4,9 @@
 
 #include <cstdint>
 #include <cstring>
+#include <fstream>
 #include <stdexcept>
 #include <string>
-
-#include "bench/os/linux/descriptor.hpp"
 
 namespace flopcheck {
 
@@ -42,7 +41,7 @@ class BinaryFile {
   std::string text_at(uint64_t offset) const;
 
  private:
-  Descriptor fd_;
+  mutable std::ifstream file_;
   uint64_t size_ = 0;
 };
 

@@ -6,6 +6,7 @@
 #include "bench/facts/nvidia/toolkit_parts.hpp"
 #include "bench/facts/nvidia/versions.hpp"
 #include "bench/os/files.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -28,6 +29,11 @@ std::string quoted_after(const std::string& text, const std::string& key) {
   return text.substr(first + 1, text.find(text[first], first + 1) - first - 1);
 }
 
+// On Windows it gives "64_112" for CUDA 11.2, and "64_8" for cuDNN 8.
+std::string plain_version(const std::string& text) {
+  return text.starts_with("64_") ? library_version(text + ".dll") : text;
+}
+
 // TensorFlow puts the names of the libraries together at run time.
 Strings tensorflow_libraries(const std::string& package, const std::string& cuda,
                              const std::string& cudnn) {
@@ -46,23 +52,25 @@ Strings tensorflow_libraries(const std::string& package, const std::string& cuda
     const std::string header = text_of(package + "/include/" + folder + "/cuda_config.h");
     for (const char* name : {"CUDART", "CUBLAS", "CUDNN", "CUFFT", "CUSOLVER", "CUSPARSE"}) {
       const std::string suffix = quoted_after(header, std::string("TF_") + name + "_VERSION");
-      if (!suffix.empty()) suffixes.try_emplace(lower_case(name), suffix);
+      if (!suffix.empty()) suffixes.try_emplace(lower_case(name), plain_version(suffix));
     }
   }
   Strings names;
-  for (const auto& [name, suffix] : suffixes) names.push_back(join({"lib" + name, suffix}, ".so."));
+  for (const auto& [name, suffix] : suffixes) {
+    names.push_back(this_system == System::windows
+                        ? name + "64_" + replaced(suffix, ".", "") + ".dll"
+                        : join({"lib" + name, suffix}, ".so."));
+  }
   return names;
 }
 
 // Where programs that compile kernels look for a toolkit.
 Strings toolkit_folders(const Package& package) {
-  Strings folders = {environment_text("CUDA_PATH"),
-                     environment_text("CUDA_HOME"),
-                     package.prefix,
-                     folder_name(folder_name(real_path(find_on_path("nvcc")))),
-                     "/usr/local/cuda",
-                     "/usr/lib/cuda",
-                     "/usr"};
+  Strings folders = {with_slashes(environment_text("CUDA_PATH")),
+                     with_slashes(environment_text("CUDA_HOME")), package.prefix,
+                     folder_name(folder_name(real_path(find_on_path("nvcc"))))};
+  if (this_system == System::gnu_linux)
+    append(folders, {"/usr/local/cuda", "/usr/lib/cuda", "/usr"});
   std::erase(folders, "");
   return folders;
 }
@@ -90,7 +98,7 @@ bool lacks_headers(const PackageDraft& draft, int major) {
   const int runtime = wheel_version(draft, "cuda-runtime", major);
   if (runtime > 0 && (runtime == compiler || compiler == 0)) return false;
   for (const std::string& folder : toolkit_folders(draft.program.package)) {
-    for (const char* pattern : {"include", "targets/*/include"}) {
+    for (const char* pattern : {"include", by_system("targets/*/include", "Library/include")}) {
       for (const std::string& headers : list_matching(folder, pattern)) {
         const auto version =
             number_after(text_of(headers + "/cuda_runtime_api.h"), "#define CUDART_VERSION");
@@ -108,6 +116,12 @@ void set_api(Program& program, std::optional<Api> api) {
   if (api) program.built_for = {*api};
 }
 
+// A CPU build reaches any GPU on Windows through this companion.
+void take_directml(PackageDraft& draft, std::string_view companion) {
+  if (draft.program.cpu_only && !distributions_like(draft.installed, companion).empty())
+    set_api(draft.program, Api::directml);
+}
+
 }  // namespace
 
 void read_tensorflow_build(PackageDraft& draft) {
@@ -115,7 +129,8 @@ void read_tensorflow_build(PackageDraft& draft) {
   const std::string build = text_of(program.path + "/python/platform/build_info.py");
   const auto built_with = [&](const std::string& library) {
     const std::string version = quoted_after(build, "'" + library + "_version'");
-    return version.empty() ? quoted_after(build, "\n" + library + "_version_number") : version;
+    return plain_version(version.empty() ? quoted_after(build, "\n" + library + "_version_number")
+                                         : version);
   };
   const auto is_set = [&](const char* name) {
     const size_t flag = build.find(name);
@@ -125,7 +140,7 @@ void read_tensorflow_build(PackageDraft& draft) {
   set_api(program, is_set("is_rocm_build")   ? Api::rocm
                    : is_set("is_cuda_build") ? std::optional(Api::cuda)
                                              : std::nullopt);
-  if (!is_set("is_cuda_build")) return;
+  if (!is_set("is_cuda_build")) return take_directml(draft, "tensorflow-directml-plugin");
   program.cuda_version = cuda_version_number(built_with("cuda"));
   draft.startup.declared =
       tensorflow_libraries(program.path, built_with("cuda"), built_with("cudnn"));
@@ -137,12 +152,21 @@ void read_pytorch_build(PackageDraft& draft) {
   draft.is_judged = versions != "\n";
   program.name = trim("PyTorch " + quoted_after(versions, "__version__ ="));
   program.cuda_version = cuda_version_number(quoted_after(versions, "\ncuda"));
-  const bool xpu = !quoted_after(versions, "\nxpu").empty() ||
-                   path_exists(program.path + "/lib/libtorch_xpu.so");
+  const bool xpu =
+      !quoted_after(versions, "\nxpu").empty() ||
+      path_exists(program.path + by_system("/lib/libtorch_xpu.so", "/lib/torch_xpu.dll"));
   set_api(program, !quoted_after(versions, "\nhip").empty() ? Api::rocm
                    : xpu                                    ? Api::level_zero
                    : program.cuda_version > 0               ? std::optional(Api::cuda)
                                                             : std::nullopt);
+  take_directml(draft, "torch-directml");
+  if (this_system == System::windows) {
+    const std::string toolkit =
+        "CUDA_PATH_V" + replaced(quoted_after(versions, "\ncuda"), ".", "_");
+    draft.startup.own.push_back({program.package.prefix + "/Library/bin", "the environment"});
+    if (const std::string folder = environment_text(toolkit.c_str()); !folder.empty())
+      draft.startup.own.push_back({with_slashes(folder) + "/bin", toolkit});
+  }
   // AMD's own wheels put ROCm here, and PyTorch loads it first.
   for (const std::string& folder : list_matching(program.package.site, "_rocm_sdk_*/lib"))
     draft.startup.preloaded.push_back({folder, "AMD's wheel"});
@@ -176,22 +200,25 @@ void read_onnx_runtime_build(PackageDraft& draft) {
   Program& program = draft.program;
   const std::string folder = program.path + "/capi";
   const std::string build = text_of(folder + "/build_and_package_info.py");
-  const std::string start = folder + "/libonnxruntime_providers_";
-  draft.is_judged = path_exists(folder) && !path_exists(start + "openvino.so");
+  const std::string start =
+      folder + by_system("/libonnxruntime_providers_", "/onnxruntime_providers_");
+  draft.is_judged = path_exists(folder) && !path_exists(start + "openvino" + module_suffix);
   program.cuda_version = cuda_version_number(quoted_after(build, "cuda_version"));
   program.cpu_only = true;
   // The CPU package overwrites the GPU package's files and leaves its provider behind.
   if (quoted_after(build, "package_name") == "onnxruntime") return;
   for (const auto& [name, api] :
-       {std::pair("cuda.so", Api::cuda), {"migraphx.so", Api::rocm}, {"rocm.so", Api::rocm}}) {
-    if (!program.cpu_only || !path_exists(start + name)) continue;
+       {std::pair("cuda", Api::cuda), {"migraphx", Api::rocm}, {"rocm", Api::rocm}}) {
+    const std::string provider = start + name + module_suffix;
+    if (!program.cpu_only || !path_exists(provider)) continue;
     set_api(program, api);
-    draft.startup.roots.push_back(start + name);
+    draft.startup.roots.push_back(provider);
   }
+  take_directml(draft, "onnxruntime-directml");
   // Recent releases put cuDNN's name together at run time, when an operator needs it.
   if (!program.cudnn_built_with.empty())
     draft.startup.partly_declared = {
-        fmt::format("libcudnn.so.{}", version_part(program.cudnn_built_with, 0))};
+        cudnn_file_name("", version_part(program.cudnn_built_with, 0), this_system)};
 }
 
 void read_cupy_build(PackageDraft& draft) {
@@ -208,7 +235,17 @@ void read_cupy_build(PackageDraft& draft) {
   draft.loads_wheels = version_part(owner.version, 0) >= first_with_pathfinder;
   for (const std::string& folder :
        draft.loads_wheels ? toolkit_folders(program.package) : Strings())
-    draft.startup.preloaded.push_back({folder + "/lib64", "the toolkit in " + folder});
+    draft.startup.preloaded.push_back(
+        {folder + by_system("/lib64", "/bin"), "the toolkit in " + folder});
+  // On Windows every release tells Python of one toolkit.
+  if (this_system == System::windows) {
+    const std::string chosen = with_slashes(environment_text("CUDA_PATH"));
+    const std::string folder = chosen.empty() ? folder_name(find_on_path("nvcc")) : chosen + "/bin";
+    for (const char* below : {"", "/x64"}) {
+      if (!folder.empty())
+        draft.startup.own.push_back({folder + below, "the toolkit in " + folder_name(folder)});
+    }
+  }
   if (!owner.name.starts_with("cupy-cuda") || !owner.name.ends_with('x')) return;
   const int major = version_part(owner.name, 0);
   program.cuda_version = 1000 * major;
@@ -222,10 +259,16 @@ void read_numba_build(PackageDraft& draft) {
   program.incidental = !path_exists(site + "/numba_cuda");
   const bool from_wheel =
       !program.incidental &&
-      has_any({site + "/nvidia"}, {"cuda_nvcc/nvvm/lib64/libnvvm.so*", "cu*/lib/libnvvm.so*"});
+      has_any({site + "/nvidia"},
+              split(by_system("cuda_nvcc/nvvm/lib64/libnvvm.so* cu*/lib/libnvvm.so*",
+                              "cuda_nvcc/nvvm/bin/nvvm*.dll cu*/bin/*/nvvm*.dll"),
+                    " "));
   if (!from_wheel &&
       !has_any(toolkit_folders(program.package),
-               {"nvvm/lib64/libnvvm.so*", "lib/libnvvm.so*", "lib/*-linux-gnu/libnvvm.so*"}))
+               split(by_system("nvvm/lib64/libnvvm.so* lib/libnvvm.so* lib/*-linux-gnu/libnvvm.so*",
+                               "nvvm/bin/nvvm*.dll nvvm/bin/x64/nvvm*.dll Library/bin/nvvm*.dll "
+                               "Library/nvvm/bin/nvvm*.dll"),
+                     " ")))
     program.lacking = {"libnvvm"};
   for (const DistInfo& info :
        distributions_like(draft.installed, from_wheel ? "nvidia-nvvm nvidia-cuda-nvcc-cu1?" : ""))
@@ -242,7 +285,9 @@ void read_triton_build(PackageDraft& draft) {
 
 void read_lightgbm_build(PackageDraft& draft) {
   for (const std::string& root : draft.startup.roots) {
-    if (!mentions(read_file(root, max_lightgbm_bytes).value_or(""), "/OpenCL/vendors")) continue;
+    if (!mentions(read_file(root, max_lightgbm_bytes).value_or(""),
+                  by_system("/OpenCL/vendors", "Khronos\\OpenCL")))
+      continue;
     set_api(draft.program, Api::opencl);
     draft.own_loader = root;
     // It is the only build on PyPI, so most who have it have it for the CPU.
@@ -252,10 +297,11 @@ void read_lightgbm_build(PackageDraft& draft) {
 
 // Its wheel holds cuDNN's front and not the parts, which convolutions such as Whisper's need.
 void read_ctranslate2_build(PackageDraft& draft) {
-  for (const std::string& path : list_matching(draft.program.path + ".libs", "libcudnn-*.so.*")) {
-    const int major = version_part(path.substr(path.rfind(".so.")), 0);
+  for (const std::string& path : list_matching(draft.program.path + by_system(".libs", ""),
+                                               by_system("libcudnn-*.so.*", "cudnn64_*.dll"))) {
+    const int major = version_part(library_version(file_name(path)), 0);
     draft.startup.partly_declared = {
-        fmt::format("libcudnn_ops{}.so.{}", major < 9 ? "_infer" : "", major)};
+        cudnn_file_name(major < 9 ? "_ops_infer" : "_ops", major, this_system)};
   }
 }
 
@@ -267,21 +313,22 @@ void read_bitsandbytes_build(PackageDraft& draft) {
                        ? Api::cuda
                        : draft.host->built_for.front());
   if (cuda == 0) {
-    program.cpu_only = list_matching(program.path, "libbitsandbytes_[!c]*.so").empty() &&
-                       list_matching(program.path, "libbitsandbytes_cuda*.so").empty();
+    program.cpu_only = std::ranges::all_of(
+        list_matching(program.path, std::string("libbitsandbytes_*") + module_suffix),
+        [](const std::string& path) { return file_name(path).starts_with("libbitsandbytes_cpu"); });
     return;
   }
   const std::string chosen = environment_text("BNB_CUDA_VERSION");
-  const std::string name =
-      fmt::format("libbitsandbytes_cuda{}.so",
-                  chosen.empty() ? replaced(cuda_version_text(cuda), ".", "") : chosen);
+  const std::string name = fmt::format(
+      "libbitsandbytes_cuda{}{}",
+      chosen.empty() ? replaced(cuda_version_text(cuda), ".", "") : chosen, module_suffix);
   if (path_exists(program.path + "/" + name)) {
     draft.startup.roots = {program.path + "/" + name};
     return;
   }
   // Later releases make do with the nearest one of that major version, and prefer an older one.
-  const Strings others =
-      list_matching(program.path, fmt::format("libbitsandbytes_cuda{}?.so", cuda / 1000));
+  const Strings others = list_matching(
+      program.path, fmt::format("libbitsandbytes_cuda{}?{}", cuda / 1000, module_suffix));
   if (!chosen.empty() || others.empty() ||
       !mentions(text_of(program.path + "/cextension.py"), "_find_cuda_libs")) {
     program.package.absent_file = name;

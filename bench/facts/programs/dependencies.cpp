@@ -1,5 +1,6 @@
 #include "bench/facts/programs/dependencies.hpp"
 
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/facts/programs/fatbin.hpp"
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/programs/linking.hpp"
@@ -18,7 +19,7 @@ enum class Need { of_host, always, partly, tried };
 Strings rocblas_targets(const std::string& path) {
   Strings names;
   for (const auto& file : list_folder(folder_name(real_path(path)) + "/rocblas/library"))
-    names.push_back(file.filename());
+    names.push_back(file.filename().string());
   return amd_targets_in(join(names, " "), "");
 }
 
@@ -30,7 +31,8 @@ class Follower {
   Strings follow() {
     try {
       const std::string interpreter = real_path(startup_.interpreter);
-      append(inherited_, embedded_folders("RPATH", binaries_.elf(interpreter).rpath, interpreter));
+      append(inherited_,
+             embedded_folders("RPATH", binaries_.loadable(interpreter).rpath, interpreter));
     } catch (const BadFile&) {  // There is none, or it is a script.
     }
     std::deque<LoadedFile>& files = loaded_.files;
@@ -71,16 +73,17 @@ class Follower {
     const auto [known, is_new] = by_real_path_.try_emplace(real_path(path), nullptr);
     if (!is_new || loaded_.files.size() >= max_loaded_files) return known->second;
     try {
-      LoadedFile file{library, binaries_.elf(path)};
-      file.folders = {embedded_folders("RPATH", file.elf.rpath, path),
-                      embedded_folders("RUNPATH", file.elf.runpath, path)};
+      LoadedFile file{library, binaries_.loadable(path)};
+      file.folders = {embedded_folders("RPATH", file.loadable.rpath, path),
+                      embedded_folders("RUNPATH", file.loadable.runpath, path)};
       append(file.folders.first, inherited);
       file.of_host = need_ == Need::of_host;
       // A program goes on to use what it finds by a name that it is known to try.
       file.required = need_ != Need::tried || contains(startup_.tried, library.name);
-      if (!file.of_host) read_contents(file);
+      if (!file.of_host && !binaries_.search.is_part_of_system(path)) read_contents(file);
       known->second = &loaded_.files.emplace_back(file);
-      if (!file.elf.soname.empty()) loaded_.by_name.try_emplace(file.elf.soname, known->second);
+      if (!file.loadable.soname.empty())
+        loaded_.by_name.try_emplace(file.loadable.soname, known->second);
     } catch (const BadFile& bad) {
       if (need_ != Need::of_host) program_.unreadable.push_back(path + " " + bad.what());
     }
@@ -90,14 +93,23 @@ class Follower {
   Strings names_opened_by(const std::string& path, bool from_toolkit) {
     const std::string name = file_name(path);
     Strings names;
+    const std::string stem = library_stem(name);
+    // cuDNN builds the names of its parts at run time. Each lies beside it in a whole installation.
+    if (stem == "libcudnn" && is_dll(name)) {
+      for (const std::string& part :
+           list_matching(folder_name(path), "cudnn_*" + name.substr(name.find("cudnn") + 5)))
+        names.push_back(lower_case(file_name(part)));
+    }
     if (name.starts_with("libcudnn.so.")) {
-      // It builds the names of its parts at run time. Each lies beside it in a whole installation.
       for (const std::string& part : list_like(folder_name(real_path(path)), "libcudnn_")) {
         if (mentions(part, ".so"))
           add_once(names, library_stem(file_name(part)) + name.substr(name.find(".so")));
       }
     }
-    if (name.starts_with("libcudart.so")) return {"libcuda.so.1"};
+    if (stem == "libcudart") return {cuda_library};
+    if (stem == "libcudnn_cnn_infer" && is_dll(name) &&
+        contains(binaries_.library_names(path), zlib_for_cudnn))
+      return {zlib_for_cudnn};
     for (const std::string& other : from_toolkit ? Strings() : binaries_.library_names(path)) {
       // In a framework it is a profiler or a CPU library that names the other drivers.
       if (program_.framework ? api_of_library(other) == Api::cuda : is_gpu_library(other))
@@ -124,27 +136,29 @@ class Follower {
   // What an optional library needs is optional too.
   void link_pending() {
     for (; linked_ < loaded_.files.size(); ++linked_) {
-      for (const std::string& name : loaded_.files[linked_].elf.needed)
-        want(name, loaded_.files[linked_]);
+      const LoadedFile& file = loaded_.files[linked_];
+      if (binaries_.search.is_part_of_system(file.library.path)) continue;
+      for (const std::string& name : file.loadable.needed) want(name, file);
     }
   }
 
   // A name is looked up once: whoever asks later gets the file that is loaded already.
   void want(const std::string& name, const LoadedFile& by) {
     const bool listed = std::ranges::count(program_.libraries, name, &Library::name) > 0;
-    if (listed || contains(lacked_by_host_, name) ||
+    if (listed || binaries_.search.is_part_of_system(name) || contains(lacked_by_host_, name) ||
         (loaded_.by_name.contains(name) && !is_gpu_library(name)))
       return;
     OwnFolders folders = by.folders;
-    if (!by.elf.runpath.empty()) folders.first = startup_.own;
+    if (!by.loadable.runpath.empty()) folders.first = startup_.own;
     append(folders.later, startup_.preloaded);
+    folders.searches_path = program_.package.searches_path;
     const LoadedFile* earlier = loaded_.named(name);
     Library library = earlier == nullptr ? binaries_.search.find(name, folders)
                                          : Library{name, earlier->library.path,
                                                    earlier->library.real_path, "an earlier load"};
     library.needed_by = file_name(by.library.path);
     library.required = need_ == Need::always;
-    library.partly = need_ == Need::partly;
+    library.partly = need_ == Need::partly || name == zlib_for_cudnn;
     if (library.path.empty()) {
       binaries_.search.add_alternatives(library, startup_.nearby);
     } else {

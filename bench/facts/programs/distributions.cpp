@@ -1,9 +1,8 @@
 #include "bench/facts/programs/distributions.hpp"
 
-#include <fnmatch.h>
-
 #include "bench/base/version.hpp"
 #include "bench/os/files.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -57,9 +56,8 @@ std::vector<DistInfo> distributions_like(const std::vector<DistInfo>& all,
                                          std::string_view patterns) {
   std::vector<DistInfo> found;
   for (const std::string& pattern : split(patterns, " ")) {
-    std::ranges::copy_if(all, std::back_inserter(found), [&](const DistInfo& info) {
-      return fnmatch(pattern.c_str(), info.name.c_str(), 0) == 0;
-    });
+    std::ranges::copy_if(all, std::back_inserter(found),
+                         [&](const DistInfo& info) { return matches_pattern(info.name, pattern); });
   }
   return found;
 }
@@ -84,7 +82,8 @@ std::vector<Requirement> read_requirements(const DistInfo& info) {
   for (const std::string& line : split(read_file(info.path + "/METADATA").value_or(""), "\n")) {
     const std::string bare = join(split(lower_case(line), " '\""), "");
     const bool elsewhere =
-        (mentions(bare, "==win") || mentions(bare, "==darwin")) && !mentions(bare, "==linux");
+        (mentions(bare, by_system("==win", "==linux")) || mentions(bare, "==darwin")) &&
+        !mentions(bare, by_system("==linux", "==win"));
     if (!line.starts_with(key) || elsewhere) continue;
     requirements.push_back(parse_requirement(line.substr(key.size())));
     requirements.back().by = info.name;
@@ -99,7 +98,7 @@ Distribution check_distribution(const DistInfo& info) {
   bool altered = false;
   for (const std::string& line : split(record_of(info), "\r\n")) {
     const std::string name = line.substr(0, line.find(','));
-    const bool is_library = name.ends_with(".so") || mentions(name, ".so.");
+    const bool is_library = is_library_file(name);
     const bool is_entry = name.ends_with("/__init__.py") && std::ranges::count(name, '/') == 1 &&
                           !name.starts_with("nvidia/");
     if ((!is_library && !is_entry) || name.starts_with('"')) continue;

@@ -5,15 +5,15 @@
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/vulkan/drivers.hpp"
 #include "bench/os/files.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
 
 // Only NVIDIA's packages name the file after its release. Wheels have the header beside it.
 std::string cudnn_version_of(const Library& library) {
-  const std::string name = file_name(library.real_path);
-  const std::string suffix = name.substr(std::min(name.size(), name.find(".so.")));
-  if (split(suffix, ".").size() >= 3) return suffix.substr(4);
+  std::string suffix = library_version(file_name(library.real_path));
+  if (mentions(suffix, ".")) return suffix;
   const std::string header = replaced(
       read_file(folder_name(library.real_path) + "/../include/cudnn_version.h").value_or(""),
       "#define ", "");
@@ -29,14 +29,14 @@ Strings examine_files(const Startup& startup, Binaries& binaries, Program& progr
   Strings loaded = follow_dependencies(startup, binaries, program);
   for (const Library& library : program.libraries) {
     const std::string stem = library_stem(library.name);
-    const std::string suffix =
-        library.name.substr(std::min(library.name.find(".so"), library.name.size()));
     if (stem == "libcudart" && library.required && program.cuda_version == 0)
-      program.cuda_version = cuda_version_number(suffix);
+      program.cuda_version = cuda_version_number(library_version(library.name));
     if (library.path.empty()) continue;
-    if (library.name.starts_with("libcudnn.so")) program.cudnn_found = cudnn_version_of(library);
+    if (stem == "libcudnn") program.cudnn_found = cudnn_version_of(library);
     if (stem == "libOpenCL") program.loader = describe_loader(library.real_path, binaries.search);
   }
+  // On Windows these drivers come with the adapter's own.
+  if (this_system == System::windows) return loaded;
   std::vector<Api> apis = apis_in_files(program, false);
   append(apis, program.built_for);
   if (contains(apis, Api::vulkan)) program.vulkan_drivers = find_vulkan_drivers(binaries.search);

@@ -1,39 +1,16 @@
-// NVIDIA does not document this format. The tests hold the reader to what cuobjdump lists.
 #include "bench/facts/programs/fatbin.hpp"
 
 #include "bench/base/version.hpp"
+#include "bench/facts/nvidia/fatbin_format.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr uint32_t container_magic = 0xBA55ED50;
-constexpr uint16_t kind_ptx = 1;
-constexpr uint16_t kind_machine_code = 2;
-constexpr uint64_t flag_one_architecture = 1U << 20U;
-constexpr uint64_t flag_one_family = 1U << 21U;
 // Containers are aligned, with zeros between them.
 constexpr uint64_t max_padding_bytes = 4096;
 constexpr uint32_t max_architecture = 999;
 
-struct ContainerHeader {
-  uint32_t magic;
-  uint16_t version;
-  uint16_t header_bytes;
-  uint64_t content_bytes;
-};
-
-struct EntryHeader {
-  uint16_t kind;
-  uint16_t version;
-  uint32_t header_bytes;
-  uint64_t content_bytes;
-  uint64_t unused;
-  uint16_t code_minor;
-  uint16_t code_major;
-  uint32_t architecture;
-  uint64_t name;
-  uint64_t flags;
-};
+using namespace fatbin;
 
 void note_entry(const EntryHeader& entry, GpuCode& code) {
   if (entry.architecture > max_architecture) return;

@@ -18,14 +18,15 @@ const std::vector<ApiLibraries>& api_libraries() {
       {Api::rocm, {"libamdhip64"}, {"librocblas", "libhipblas", "libMIOpen"}},
       {Api::level_zero, {"libze_loader", "libze_intel_gpu"}, {"libsycl"}},
       {Api::vulkan, {"libvulkan"}, {}},
-      {Api::opencl, {"libOpenCL"}, {}}};
+      {Api::opencl, {"libOpenCL"}, {}},
+      {Api::directml, {"libdirectml"}, {}}};
   return table;
 }
 
 }  // namespace
 
 std::optional<Api> api_of_library(std::string_view name) {
-  const std::string stem = name.starts_with("libcudnn_") ? "libcudnn" : library_stem(name);
+  const std::string stem = family_of(name);
   for (const auto& [api, drivers, toolkit] : api_libraries()) {
     if (contains(drivers, stem) || contains(toolkit, stem)) return api;
   }
@@ -44,7 +45,7 @@ bool is_from_toolkit(std::string_view name) {
       "libhsa libamd_ libmkl_",
       " ");
   return is_gpu_library(name) || std::ranges::any_of(starts, [&](const std::string& start) {
-           return name.starts_with(start);
+           return library_stem(name).starts_with(start);
          });
 }
 

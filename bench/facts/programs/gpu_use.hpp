@@ -7,6 +7,9 @@
 
 namespace flopcheck {
 
+// On Windows, cuDNN 8.3 to 8.9 needs it for convolutions, and does not bring it.
+inline constexpr const char* zlib_for_cudnn = "zlibwapi.dll";
+
 // For the libraries whose absence moves work to the CPU, and that programs open by name.
 std::optional<Api> api_of_library(std::string_view name);
 inline bool is_gpu_library(std::string_view name) {

@@ -102,7 +102,8 @@ std::vector<Program> inspect_path(const std::string& name) {
   if (name.empty()) throw UsageError("--for needs a path that is not empty");
   Binaries binaries;
   std::error_code ignored;
-  const std::string path = std::filesystem::absolute(located(name, binaries.search), ignored);
+  const std::string path =
+      path_text(std::filesystem::absolute(located(with_slashes(name), binaries.search), ignored));
   // The last part stays, since a package's file may be a link to elsewhere.
   const std::string real =
       is_folder(path) ? real_path(path) : real_path(folder_name(path)) + "/" + file_name(path);

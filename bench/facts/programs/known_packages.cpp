@@ -13,7 +13,14 @@ constexpr KnownPackage package_table[] = {
      .roots = "tensorflow*/libtensorflow_framework.so* tensorflow*/libtensorflow_cc.so* "
               "tensorflow*/python/_pywrap_tensorflow_internal.so",
      .read_build = read_tensorflow_build,
-     .builds = {.cuda = "tensorflow[and-cuda]", .conda = "tensorflow=*=cuda*"}},
+     .builds = {.cuda = "tensorflow[and-cuda]", .conda = "tensorflow=*=cuda*"},
+     .on_windows =
+         {.roots = "tensorflow*/python/_pywrap_tensorflow_internal.pyd",
+          .searches_path = true,
+          .otherwise =
+              "TensorFlow 2.10 is the last that uses a GPU on Windows itself. Run a newer one "
+              "under WSL 2, which `wsl --install` sets up; or, in a new environment with Python "
+              "3.10, run `python -m pip install tensorflow==2.10.1 'numpy<2'`"}},
     {.title = "PyTorch",
      .folders = "torch",
      .plugins = "functorch",
@@ -29,7 +36,11 @@ constexpr KnownPackage package_table[] = {
                     "torch {parts} --index-url https://download.pytorch.org/whl/{tag}",
                 .rocm = "torch {parts} --index-url https://download.pytorch.org/whl/rocm7.2",
                 .intel = "torch {parts} --index-url https://download.pytorch.org/whl/xpu",
-                .conda = "pytorch=*=cuda*"}},
+                .conda = "pytorch=*=cuda*"},
+     .on_windows = {.roots = "torch/lib/torch_cuda.dll torch/lib/torch_xpu.dll torch/lib/torch.dll "
+                             "torch/lib/torch_python.dll",
+                    .searches_path = true,
+                    .cuda = "torch {parts} --index-url https://download.pytorch.org/whl/cu130"}},
     {.title = "TensorRT",
      .folders = "tensorrt_bindings tensorrt",
      .plugins = "tensorrt_libs",
@@ -40,7 +51,9 @@ constexpr KnownPackage package_table[] = {
      .loads_wheels = true,
      .compiles_kernels = true,
      .read_build = read_tensorrt_build,
-     .builds = {.cuda = "tensorrt-cu{major}"}},
+     .builds = {.cuda = "tensorrt-cu{major}"},
+     .on_windows = {.roots = "tensorrt_bindings/tensorrt.*pyd tensorrt/tensorrt.*pyd",
+                    .searches_path = true}},
     {.title = "JAX",
      .folders = "jaxlib",
      .plugins = "jax_plugins jax_cuda jax_rocm",
@@ -52,11 +65,13 @@ constexpr KnownPackage package_table[] = {
      .loads_wheels = true,
      .compiles_kernels = true,
      .read_build = read_jax_build,
-     .builds = {.cuda = "-U jax[cuda{major}]", .conda = "jaxlib=*=cuda*"}},
+     .builds = {.cuda = "-U jax[cuda{major}]", .conda = "jaxlib=*=cuda*"},
+     .on_windows = {.otherwise = "JAX has no GPU build for Windows itself; run it under WSL 2, "
+                                 "which `wsl --install` sets up"}},
     {.title = "ONNX Runtime",
      .folders = "onnxruntime",
-     .owners =
-         "onnxruntime-gpu onnxruntime-rocm onnxruntime-migraphx onnxruntime-openvino onnxruntime",
+     .owners = "onnxruntime-gpu onnxruntime-rocm onnxruntime-migraphx onnxruntime-openvino "
+               "onnxruntime-directml onnxruntime",
      .cpu_owner = "onnxruntime",
      .roots = "onnxruntime/capi/libonnxruntime_providers_shared.so",
      .preload_call = "onnxruntime.preload_dlls()",
@@ -64,7 +79,9 @@ constexpr KnownPackage package_table[] = {
      .builds = {.cuda = "onnxruntime-gpu[cuda,cudnn]>=1.27",
                 .before_cuda_13 = "onnxruntime-gpu[cuda,cudnn]>=1.21,<1.27",
                 .intel = "onnxruntime-openvino",
-                .conda = "onnxruntime=*=*cuda"}},
+                .conda = "onnxruntime=*=*cuda"},
+     .on_windows = {.roots = "onnxruntime/capi/onnxruntime_pybind11_state.pyd",
+                    .searches_path = true}},
     {.title = "CuPy",
      .folders = "cupy",
      .plugins = "cupy_backends cupyx",
@@ -79,7 +96,10 @@ constexpr KnownPackage package_table[] = {
      .needs = "libnvrtc",
      .compiles_kernels = true,
      .read_build = read_cupy_build,
-     .builds = {.cuda = "cupy-cuda{major}x[ctk]", .conda = "cupy"}},
+     .builds = {.cuda = "cupy-cuda{major}x[ctk]", .conda = "cupy"},
+     .on_windows = {.roots = "cupy/_core/core.*pyd cupy_backends/cuda/api/runtime.*pyd "
+                             "cupy_backends/cuda/api/driver.*pyd "
+                             "cupy_backends/cuda/libs/nvrtc.*pyd cupy/cuda/cub.*pyd"}},
     {.title = "Numba",
      .folders = "numba",
      .plugins = "numba_cuda",
@@ -98,7 +118,9 @@ constexpr KnownPackage package_table[] = {
      .folders = "xgboost",
      .owners = "xgboost xgboost-cu1? xgboost-cpu",
      .roots = "xgboost/lib/libxgboost.so /lib/libxgboost.so",
-     .builds = {.cuda = "xgboost", .conda = "py-xgboost=*=cuda*"}},
+     .builds = {.cuda = "xgboost", .conda = "py-xgboost=*=cuda*"},
+     .on_windows =
+         {.roots = "xgboost/lib/xgboost.dll /Library/*/bin/xgboost.dll /Library/bin/xgboost.dll"}},
     {.title = "LightGBM",
      .folders = "lightgbm",
      .owners = "lightgbm",
@@ -107,7 +129,9 @@ constexpr KnownPackage package_table[] = {
      .builds = {.cuda = "lightgbm --no-binary lightgbm --config-settings=cmake.define.USE_CUDA=ON",
                 .rocm = "lightgbm --no-binary lightgbm --config-settings=cmake.define.USE_GPU=ON",
                 .intel = "lightgbm --no-binary lightgbm --config-settings=cmake.define.USE_GPU=ON",
-                .conda = "liblightgbm=*=cuda*"}},
+                .conda = "liblightgbm=*=cuda*"},
+     .on_windows = {.roots = "lightgbm/bin/lib_lightgbm.dll lightgbm/lib_lightgbm.dll "
+                             "/Library/bin/lib_lightgbm.dll"}},
     {.title = "CTranslate2",
      .folders = "ctranslate2",
      .owners = "ctranslate2",
@@ -116,7 +140,8 @@ constexpr KnownPackage package_table[] = {
      .host = "PyTorch",
      .host_is_optional = true,
      .read_build = read_ctranslate2_build,
-     .builds = {.cuda = "ctranslate2"}},
+     .builds = {.cuda = "ctranslate2"},
+     .on_windows = {.roots = "ctranslate2/ctranslate2.dll", .searches_path = true}},
     {.title = "bitsandbytes",
      .folders = "bitsandbytes",
      .owners = "bitsandbytes",
@@ -131,7 +156,9 @@ constexpr KnownPackage package_table[] = {
      .owners = "vllm",
      .roots = "vllm/_C.*so vllm/_C_stable_libtorch.*so",
      .host = "PyTorch",
-     .builds = {.cuda = "vllm", .conda = "vllm=*=cuda*"}},
+     .builds = {.cuda = "vllm", .conda = "vllm=*=cuda*"},
+     .on_windows = {.otherwise = "vLLM has no GPU build for Windows itself; run it under WSL 2, "
+                                 "which `wsl --install` sets up"}},
     {.title = "llama-cpp-python",
      .folders = "llama_cpp",
      .owners = "llama-cpp-python",
@@ -139,12 +166,14 @@ constexpr KnownPackage package_table[] = {
      .builds = {.cuda = "CMAKE_ARGS=-DGGML_CUDA=on --no-cache-dir llama-cpp-python",
                 .rocm = "CMAKE_ARGS=-DGGML_HIP=on --no-cache-dir llama-cpp-python",
                 .intel = "CMAKE_ARGS=-DGGML_VULKAN=on --no-cache-dir llama-cpp-python",
-                .conda = "llama.cpp=*=cuda*"}},
+                .conda = "llama.cpp=*=cuda*"},
+     .on_windows = {.roots = "llama_cpp/lib/llama.dll llama_cpp/llama.dll", .searches_path = true}},
     {.title = "PyOpenCL",
      .folders = "pyopencl",
      .owners = "pyopencl",
      .roots = "pyopencl/_cl.*so",
-     .api = Api::opencl},
+     .api = Api::opencl,
+     .on_windows = {.roots = "pyopencl/_cl.*pyd"}},
     {.title = "llama.cpp",
      .builds = {.conda = "llama.cpp=*=cuda*",
                 .otherwise = "install a release of llama.cpp for this GPU, or build it with "
@@ -153,7 +182,8 @@ constexpr KnownPackage package_table[] = {
      .builds = {.conda = "ollama=*=cuda*",
                 .otherwise =
                     "install your distribution's CUDA or ROCm package of ollama, or unpack "
-                    "the whole release again, with its folder lib/ollama"}},
+                    "the whole release again, with its folder lib/ollama"},
+     .on_windows = {.otherwise = "install ollama again, with its folder lib\\ollama"}},
 };
 
 bool is_switched_on(const std::string& value, Api /*api*/) {

@@ -22,6 +22,14 @@ struct GpuBuilds {
   std::string_view otherwise;  // In words.
 };
 
+// What differs for a package on Windows.
+struct OnWindows {
+  std::string_view roots;
+  bool searches_path = false;  // It loads its DLLs in a way that looks on PATH.
+  std::string_view cuda;       // In place of GpuBuilds::cuda, if that would give a CPU build.
+  std::string_view otherwise;
+};
+
 // Each list has blanks between its entries, which are a shell's patterns. A file's is relative to
 // site-packages, or to the environment if it starts with "/".
 struct KnownPackage {
@@ -44,6 +52,7 @@ struct KnownPackage {
   bool compiles_kernels = false;
   void (*read_build)(PackageDraft&) = nullptr;
   GpuBuilds builds;
+  OnWindows on_windows;
 };
 
 // A host comes before the packages that load it.

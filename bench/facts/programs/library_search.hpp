@@ -18,11 +18,13 @@ using SearchFolders = std::vector<SearchFolder>;
 
 // What the file that asks adds to the search.
 struct OwnFolders {
-  SearchFolders first;  // Before LD_LIBRARY_PATH: RPATH.
-  SearchFolders later;  // After it: RUNPATH.
+  SearchFolders first;        // Before LD_LIBRARY_PATH: RPATH.
+  SearchFolders later;        // After it: RUNPATH.
+  bool searches_path = true;  // On Windows, where PATH takes the place of LD_LIBRARY_PATH.
 };
 
-// The entries of an RPATH or RUNPATH in this file, with $ORIGIN replaced.
+// The entries of an RPATH or RUNPATH in this file, with $ORIGIN replaced. On Windows, the
+// file's own folder stands for its RPATH.
 SearchFolders embedded_folders(const std::string& tag, const std::string& list,
                                const std::string& file);
 
@@ -36,8 +38,11 @@ class LibrarySearch {
   // drivers, and in `more`.
   void add_alternatives(Library& library, const Strings& more = {}) const;
 
+  // It is a part of Windows, which supplies whatever it needs.
+  bool is_part_of_system(const std::string& name_or_path) const;
+
   // The names on the search path that start with this.
-  Strings names_like(const std::string& prefix) const;
+  Strings names_like(const std::string& prefix) const;  // On Linux only.
 
  private:
   SearchFolders variable_folders_;

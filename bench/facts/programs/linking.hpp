@@ -10,7 +10,7 @@ namespace flopcheck {
 
 struct LoadedFile {
   Library library;  // How it was found. A root has only its path.
-  const ElfFile& elf;
+  const Loadable& loadable;
   OwnFolders folders;
   bool of_host = false;  // Another package had loaded it.
   bool required = true;

@@ -71,7 +71,8 @@ void read_unknown_records(const std::vector<DistInfo>& installed, Program& progr
       owner->name.substr(0, std::min(owner->name.find("-cpu"), owner->name.find("-gpu")));
   for (const DistInfo& info :
        distributions_like(installed, fmt::format("{0}-gpu* {0} {0}-cpu", stem))) {
-    if (info.name == owner->name || owner_of({{"", "", info.path}}, entry) != nullptr)
+    const std::vector<DistInfo> nameless = {{"", "", info.path}};
+    if (info.name == owner->name || owner_of(nameless, entry) != nullptr)
       take_owner(info, installed, program);
   }
 }

@@ -13,6 +13,7 @@
 #include "bench/facts/programs/known_packages.hpp"
 #include "bench/facts/programs/package_records.hpp"
 #include "bench/os/files.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -49,9 +50,10 @@ void declare_libraries(const KnownPackage& known, PackageDraft& draft) {
   const Strings needs = split(known.needs, " ");
   for (const std::string& stem : split(fmt::format("{} {}", known.needs, known.tries), " ")) {
     const int cudnn = version_part(program.cudnn_built_with, 0);
-    const std::string name = stem == "libcudnn" && cudnn > 0
-                                 ? fmt::format("libcudnn.so.{}", cudnn)
-                                 : toolkit_file_name(stem, program.cuda_version / 1000);
+    const std::string name =
+        stem == "libcudnn" && cudnn > 0
+            ? cudnn_file_name("", cudnn, this_system)
+            : toolkit_file_name(stem, program.cuda_version / 1000, this_system);
     const bool required =
         contains(needs, stem) ||
         std::ranges::any_of(program.package.requirements, [&](const Requirement& one) {
@@ -67,8 +69,9 @@ class PackageReader {
       : environment_(environment), binaries_(binaries) {
     for (const std::string& site : environment.sites) {
       installed_[site] = list_distributions(site);
-      append(wheel_folders_, list_matching(site, "nvidia/*/lib"));
-      append(wheel_folders_, list_matching(site, "cusparselt/lib"));
+      for (const std::string& pattern :
+           split(by_system("nvidia/*/lib cusparselt/lib", "nvidia/*/bin nvidia/*/bin/x86_64"), " "))
+        append(wheel_folders_, list_matching(site, pattern));
     }
   }
 
@@ -91,7 +94,7 @@ class PackageReader {
     if (installed_.at(site).empty() && !site.ends_with("-packages")) return;
     for (const std::string& path : list_like(site, "")) {
       const std::string name = file_name(path);
-      const bool is_module = name.ends_with(".so");
+      const bool is_module = name.ends_with(by_system(".so", ".pyd"));
       if ((mentions(name, ".") && !is_module) || is_makers_folder(name) || is_known_plugin(name) ||
           contains(seen_, name))
         continue;
@@ -114,11 +117,15 @@ class PackageReader {
 
   PackageDraft draft_for(const std::string& site, const std::string& path) const {
     PackageDraft draft{{.path = path},
-                       {.interpreter = environment_.interpreter, .nearby = wheel_folders_},
+                       {.interpreter = environment_.interpreter,
+                        .own = environment_.dll_folders,
+                        .nearby = wheel_folders_},
                        installed_.at(site)};
-    draft.startup.nearby.push_back(environment_.prefix + "/lib");
+    draft.startup.nearby.push_back(environment_.prefix + by_system("/lib", "/Library/bin"));
     draft.program.package = {environment_.prefix, environment_.interpreter, site,
                              wheel_installer(environment_.prefix, site)};
+    draft.program.package.system = this_system;
+    draft.program.package.searches_path = this_system != System::windows;
     return draft;
   }
 
@@ -139,7 +146,7 @@ class PackageReader {
     draft.startup.loaded_before = host.roots;
     draft.startup.preloaded.push_back(
         {host.program.path + "/lib", "what " + host.program.name + " loads first"});
-    draft.loads_wheels = true;
+    draft.loads_wheels = this_system != System::windows;
     if (needed) read_host(host.program, draft.installed, draft.program.package);
   }
 
@@ -165,9 +172,15 @@ class PackageReader {
     program.compiles_kernels = known.compiles_kernels;
     if (known.api) program.built_for = {*known.api};
     read_records(known, draft.installed, program);
-    draft.startup.roots = files_like(site, known.roots);
-    draft.startup.partial_roots = files_like(site, known.partial_roots);
-    draft.loads_wheels = known.loads_wheels;
+    draft.startup.partial_roots =
+        files_like(site, replaced(known.partial_roots, ".*so", by_system(".*so", ".*pyd")));
+    if (this_system == System::windows) {
+      draft.startup.roots = files_like(site, known.on_windows.roots);
+      program.package.searches_path = known.on_windows.searches_path;
+    } else {
+      draft.startup.roots = files_like(site, known.roots);
+      draft.loads_wheels = known.loads_wheels;
+    }
     for (const Found& other : found_) {
       const bool idle = known.host_is_optional && other.program.cpu_only;
       if (other.program.kind == known.host && !idle)
@@ -194,7 +207,7 @@ class PackageReader {
           return !is_from_toolkit(name) && (std::ranges::count(known.roots, name, file_name) > 0 ||
                                             path_exists(known.program.path + "/lib/" + name));
         };
-        if (std::ranges::any_of(binaries_.elf(file).needed, is_hosts)) return &known;
+        if (std::ranges::any_of(binaries_.loadable(file).needed, is_hosts)) return &known;
       }
     }
     return nullptr;
@@ -203,7 +216,7 @@ class PackageReader {
   void read_unknown_at(const std::string& site, const std::string& path, Strings files) {
     PackageDraft draft = draft_for(site, path);
     GpuSign sign = GpuSign::none;
-    // auditwheel puts the libraries that a wheel brings into a folder beside it.
+    // auditwheel and delvewheel put the libraries that a wheel brings into a folder beside it.
     append(files, list_shared_libraries(path + ".libs"));
     for (const std::string& file : files) {
       const GpuSign own =
@@ -218,7 +231,7 @@ class PackageReader {
     for (const std::string& file : files) add_once(folders, folder_name(file));
     for (const std::string& folder : folders)
       draft.startup.preloaded.push_back({folder, "its own folder"});
-    draft.loads_wheels = true;
+    draft.loads_wheels = this_system != System::windows;
     draft.program.incidental = sign == GpuSign::names_driver;
     read_unknown_records(draft.installed, draft.program);
     if (const Found* host = host_of(draft.startup.roots)) take_host(*host, true, draft);

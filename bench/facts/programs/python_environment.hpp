@@ -4,14 +4,15 @@
 #include <optional>
 #include <string>
 
-#include "bench/base/text.hpp"
+#include "bench/facts/programs/library_search.hpp"
 
 namespace flopcheck {
 
 struct PythonEnvironment {
   std::string prefix;
   std::string interpreter;
-  Strings sites;  // The folders of packages, in the order of Python's own search.
+  Strings sites;              // The folders of packages, in the order of Python's own search.
+  SearchFolders dll_folders;  // Those in which it makes Windows look.
 };
 
 bool is_environment(const std::string& prefix);
@@ -19,6 +20,11 @@ PythonEnvironment environment_at(const std::string& prefix, std::string interpre
 
 // That of an interpreter, of a Python script, of one of pyenv's shims, or of a project's folder.
 std::optional<PythonEnvironment> environment_behind(const std::string& path);
+
+// From its pyvenv.cfg; empty if there is none.
+std::string venv_setting(const std::string& prefix, const std::string& key);
+// The nearest of the path and the folders above it that has this entry; empty if none has.
+std::string nearest_with(const std::string& path, const std::string& entry);
 
 // The folder of packages that the path lies in; empty if there is none.
 std::string site_above(const std::string& path);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/facts/programs/elf.hpp"
+#include "bench/facts/programs/loadable.hpp"
 
 namespace flopcheck {
 
@@ -13,7 +13,7 @@ namespace flopcheck {
 class Exports {
  public:
   Exports() = default;
-  Exports(const BinaryFile& file, const ElfFile& elf);
+  Exports(const BinaryFile& file, const Loadable& elf);
 
   bool has(std::string_view name) const;
   bool empty() const { return hashes_.empty(); }
@@ -28,6 +28,6 @@ struct Import {
 };
 
 // Without the weak ones, which may stay undefined.
-std::vector<Import> read_imports(const BinaryFile& file, const ElfFile& elf);
+std::vector<Import> read_imports(const BinaryFile& file, const Loadable& elf);
 
 }  // namespace flopcheck

@@ -8,4 +8,8 @@ double process_cpu_s() {
   return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
+double cpu_clock_step_s() {
+  return 0;
+}
+
 }  // namespace flopcheck

@@ -1,5 +1,6 @@
 #include "bench/os/host.hpp"
 
+#include <pwd.h>
 #include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -122,6 +123,26 @@ int last_cpu(int thread) {
 std::filesystem::path own_program() {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored);
+}
+
+void run_confined(const std::vector<int>& cpus, const std::function<void()>& work) {
+  if (cpus.empty()) return work();
+  std::map<int, std::vector<int>> masks;
+  for (const auto& [thread, seconds] : thread_times()) {
+    masks[thread] = allowed_cpus(thread);
+    set_allowed_cpus(thread, cpus);
+  }
+  work();
+  for (const auto& [thread, mask] : masks) set_allowed_cpus(thread, mask);
+}
+
+std::optional<double> gpu_watchdog_s() {
+  return std::nullopt;
+}
+
+std::string user_name() {
+  const passwd* user = getpwuid(getuid());
+  return user == nullptr ? "" : user->pw_name;
 }
 
 }  // namespace flopcheck

@@ -1,5 +1,3 @@
-#include "bench/os/output_file.hpp"
-
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
@@ -13,16 +11,14 @@
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/linux/descriptor.hpp"
+#include "bench/os/writing.hpp"
 
 namespace flopcheck {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t buffer_bytes = 1 << 16;
 constexpr int max_links = 40;
-// A rewrite takes about a second for each 50 MB, and many hosts may be queueing.
-constexpr double max_lock_wait_s = 300;
 
 [[noreturn]] void cannot_write(const std::string& path, const std::string& step = "") {
   throw UsageError(fmt::format("cannot write {}: {}{}", path, step, std::strerror(errno)));
@@ -37,12 +33,7 @@ void write_all(int fd, std::string_view text, const std::string& path) {
 }
 
 void write_through(int fd, std::istream& old, const Rewrite& rewrite, const std::string& path) {
-  std::string buffer;
-  rewrite(old, [&](std::string_view text) {
-    buffer += text;
-    if (buffer.size() >= buffer_bytes) write_all(fd, std::exchange(buffer, ""), path);
-  });
-  write_all(fd, buffer, path);
+  write_in_blocks(old, rewrite, [&](std::string_view text) { write_all(fd, text, path); });
 }
 
 bool is_open_file(int fd, const char* path) {
@@ -170,13 +161,13 @@ void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commi
   if (fsync(fd) != 0 || rename(temporary.path.c_str(), target.c_str()) != 0) cannot_write(path);
 }
 
-void rewrite_any(const std::string& path, const Rewrite& rewrite, bool commit, mode_t added = 0) {
+}  // namespace
+
+void rewrite_named(const std::string& path, const Rewrite& rewrite, bool commit, bool for_all) {
   std::istringstream nothing;
   std::error_code ignored;
-  if (is_standard_output(path)) {
-    if (commit) write_through(STDOUT_FILENO, nothing, rewrite, "standard output");
-  } else if (!fs::is_other(path, ignored)) {
-    rewrite_regular(path, rewrite, commit, added);
+  if (!fs::is_other(path, ignored)) {
+    rewrite_regular(path, rewrite, commit, for_all ? 0444 : 0);
   } else if (commit || !fs::is_fifo(path, ignored)) {  // Closing a pipe would end its reader.
     const Descriptor device(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     if (!device) cannot_write(path);
@@ -185,23 +176,8 @@ void rewrite_any(const std::string& path, const Rewrite& rewrite, bool commit, m
   }
 }
 
-}  // namespace
-
 bool is_standard_output(const std::string& path) {
   return path == "-" || (path != "/dev/null" && is_open_file(STDOUT_FILENO, path.c_str()));
-}
-
-void rewrite_file(const std::string& path, const Rewrite& rewrite) {
-  rewrite_any(path, rewrite, true);
-}
-
-void write_whole_file(const std::string& path, std::string_view text, bool for_all) {
-  rewrite_any(
-      path, [&](std::istream&, const TextSink& write) { write(text); }, true, for_all ? 0444 : 0);
-}
-
-void rehearse_rewrite(const std::string& path, const Rewrite& rewrite) {
-  rewrite_any(path, rewrite, false);
 }
 
 void write_standard_error(std::string_view text) {

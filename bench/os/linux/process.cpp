@@ -16,20 +16,11 @@
 #include "bench/base/errors.hpp"
 #include "bench/base/text.hpp"
 #include "bench/os/clock.hpp"
+#include "bench/os/linux/descriptor.hpp"
 #include "bench/os/signals.hpp"
 
 namespace flopcheck {
 namespace {
-
-constexpr size_t max_output_bytes = 4096;
-constexpr size_t max_quote_bytes = 300;
-constexpr size_t max_answer_bytes = 4 << 20;
-
-// How often a wait looks up, for a signal or for a child that died with its channel still open.
-constexpr double poll_step_s = 0.05;
-// Time for a driver to let go of its device, and for a killed process to vanish. One that is stuck
-// inside the kernel never does, and is left behind.
-constexpr double exit_grace_s = 2;
 
 [[noreturn]] void cannot_start(const std::string& program) {
   const int error = errno;
@@ -87,6 +78,13 @@ void drain(Descriptor& from, std::string& into, size_t keep_bytes) {
   }
 }
 
+// A compiled program may not fit in the socket's buffer. If the child has died, the wait says so.
+void send_some(const Descriptor& to, std::string& unsent) {
+  if (unsent.empty()) return;
+  const ssize_t count = send(to.get(), unsent.data(), unsent.size(), MSG_NOSIGNAL);
+  if (count >= 0 || errno != EAGAIN) unsent.erase(0, count < 0 ? unsent.size() : count);
+}
+
 double children_cpu_s() {
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
@@ -102,11 +100,10 @@ bool has_reached_cpu_limit(double cpu_s) {
 
 }  // namespace
 
-std::string printed_words(const Output& output) {
-  const std::string text = trim(output.err.empty() ? output.out : output.err);
-  if (text.size() <= max_quote_bytes) return text.empty() ? "" : "; it printed: " + text;
-  return "; it printed: ..." + text.substr(text.size() - max_quote_bytes);
-}
+struct Process::Handles {
+  Descriptor channel, out, err;
+  std::string unsent;
+};
 
 Process::Process(const std::string& program) {
   if (access(program.c_str(), X_OK) != 0) cannot_start(program);
@@ -120,43 +117,23 @@ Process::Process(const std::string& program) {
     become(program.c_str(), parent, channel.theirs.get(), out.theirs.get(), err.theirs.get());
   }
   setpgid(pid_, pid_);
-  channel_ = std::move(channel.ours);
-  out_ = std::move(out.ours);
-  err_ = std::move(err.ours);
+  handles_ = std::make_unique<Handles>(
+      Handles{std::move(channel.ours), std::move(out.ours), std::move(err.ours)});
 }
 
 Process::~Process() {
   if (!alive()) return;
   resume();
-  shutdown(channel_.get(), SHUT_WR);
+  shutdown(handles_->channel.get(), SHUT_WR);
   const double deadline_s = now_s() + exit_grace_s;
   while (caught_signal() == 0 && now_s() < deadline_s && pump(poll_step_s)) {
   }
-  kill_and_reap();
+  stop();
 }
 
 void Process::tell(const std::string& line) {
-  // A request is far smaller than the socket's buffer. If the child has died, the wait says so.
-  send(channel_.get(), line.data(), line.size(), MSG_NOSIGNAL);
-}
-
-std::string Process::await(double timeout_s) {
-  if (!alive()) throw ProcessError(ProcessError::Kind::crashed, "had already died");
-  for (double waited_s = 0; waited_s < timeout_s;) {
-    if (caught_signal() != 0) {
-      kill_and_reap();
-      throw Interrupted{caught_signal()};
-    }
-    const double start_s = now_s();
-    const bool running = pump(std::min(poll_step_s, timeout_s - waited_s));
-    if (received_.ends_with('\n')) return std::exchange(received_, "");
-    if (!running) throw ProcessError(ProcessError::Kind::crashed, how_it_ended());
-    // A long gap means that we ourselves were suspended, perhaps with the child.
-    waited_s += std::min(now_s() - start_s, 10 * poll_step_s);
-  }
-  kill_and_reap();
-  throw ProcessError(ProcessError::Kind::timeout,
-                     fmt::format("gave no answer in {:g} s", timeout_s));
+  handles_->unsent = line;
+  send_some(handles_->channel, handles_->unsent);
 }
 
 void Process::pause() const {
@@ -167,17 +144,19 @@ void Process::resume() const {
   if (alive()) kill(pid_, SIGCONT);
 }
 
-// Waits for anything from the child. False once it can say no more.
 bool Process::pump(double wait_s) {
+  auto& [channel, out, err, unsent] = *handles_;
+  const short wanted = unsent.empty() ? POLLIN : POLLIN | POLLOUT;
   std::array<pollfd, 3> fds = {
-      {{channel_.get(), POLLIN, 0}, {out_.get(), POLLIN, 0}, {err_.get(), POLLIN, 0}}};
+      {{channel.get(), wanted, 0}, {out.get(), POLLIN, 0}, {err.get(), POLLIN, 0}}};
   poll(fds.data(), fds.size(), static_cast<int>(std::ceil(wait_s * 1000)));
+  send_some(channel, unsent);
   const bool exited = has_exited();
   // The answer first: whatever was printed before it is then already in the pipes.
-  drain(channel_, received_, max_answer_bytes);
-  drain(out_, output_.out, max_output_bytes);
-  drain(err_, output_.err, max_output_bytes);
-  return channel_ && !exited;
+  drain(channel, received_, max_answer_bytes);
+  drain(out, output_.out, max_output_bytes);
+  drain(err, output_.err, max_output_bytes);
+  return channel && !exited;
 }
 
 // Leaves the child unreaped, so that its group's number cannot be reused before we kill the group.
@@ -192,7 +171,7 @@ std::string Process::how_it_ended() {
   while (!has_exited() && caught_signal() == 0 && now_s() < deadline_s) poll(nullptr, 0, 1);
   const bool by_itself = has_exited();
   const double cpu_before_s = children_cpu_s();
-  const int status = kill_and_reap();
+  const int status = stop();
   if (!by_itself) return "closed its channel";
   if (!WIFSIGNALED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
   const int signal = WTERMSIG(status);
@@ -203,7 +182,7 @@ std::string Process::how_it_ended() {
 }
 
 // A child that is already on its way out keeps the status it had.
-int Process::kill_and_reap() {
+int Process::stop() {
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   int status = SIGKILL;
@@ -212,16 +191,6 @@ int Process::kill_and_reap() {
   while (waitpid(pid_, &status, WNOHANG) == 0 && now_s() < deadline_s) poll(nullptr, 0, 1);
   pid_ = 0;
   return status;
-}
-
-void become_command(Strings words, const Properties& variables) {
-  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
-  release_signals();
-  std::vector<char*> pointers;
-  for (std::string& word : words) pointers.push_back(word.data());
-  pointers.push_back(nullptr);
-  execvp(pointers.front(), pointers.data());
-  throw UsageError("cannot run " + words.front() + ": " + std::strerror(errno));
 }
 
 }  // namespace flopcheck

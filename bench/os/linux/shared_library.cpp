@@ -9,10 +9,16 @@ namespace flopcheck {
 
 OpenLibrary::OpenLibrary(const std::string& name, Binding binding)
     : handle_(dlopen(name.c_str(), binding == Binding::lazy ? RTLD_LAZY : RTLD_NOW)),
-      error_(handle_ == nullptr ? dlerror() : "") {}
+      error_(handle_ == nullptr ? dlerror() : ""),
+      missing_(error_.starts_with(name + ": cannot open shared object file: No such")) {}
 
 void* OpenLibrary::find(const char* symbol) const {
   return handle_ == nullptr ? nullptr : dlsym(handle_, symbol);
+}
+
+std::string file_holding(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) == 0 || info.dli_fname == nullptr ? "" : real_path(info.dli_fname);
 }
 
 Strings loaded_libraries() {

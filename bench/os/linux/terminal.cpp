@@ -18,7 +18,7 @@ std::optional<size_t> terminal_columns(Stream stream) {
   return size.ws_col;
 }
 
-void reserve_standard_streams() {
+void prepare_standard_streams() {
   for (int fd = 0; fd <= 2; ++fd) {
     if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDWR);
   }

@@ -49,9 +49,10 @@ UserCommand::UserCommand(Strings words) {
   sigemptyset(&passed);
   for (const int signal : passed_signals) sigaddset(&passed, signal);
   sigprocmask(SIG_BLOCK, &passed, &former);
-  pid_ = fork();
+  const pid_t pid = fork();
+  process_ = pid;
   int error = errno;
-  if (pid_ == 0) {
+  if (pid == 0) {
     release_signals();
     sigprocmask(SIG_SETMASK, &former, nullptr);
     execvp(pointers.front(), pointers.data());
@@ -59,8 +60,8 @@ UserCommand::UserCommand(Strings words) {
     _exit(write(childs_end.get(), &error, sizeof error) > 0 ? exit_usage : exit_fault);
   }
   childs_end = Descriptor();
-  const bool failed = pid_ < 0 || read(failures.get(), &error, sizeof error) > 0;
-  job_pid = failed ? 0 : pid_;
+  const bool failed = pid < 0 || read(failures.get(), &error, sizeof error) > 0;
+  job_pid = failed ? 0 : pid;
   struct sigaction action {};
   action.sa_sigaction = pass_on;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -73,12 +74,22 @@ std::optional<int> UserCommand::exit_code() {
   // The others are the orphans that came to us.
   int status = 0;
   for (int ended = 0; !exit_code_ && (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
-    if (ended != pid_) continue;
+    if (ended != process_) continue;
     exit_code_of_job = WIFSIGNALED(status) ? exit_signal + WTERMSIG(status) : WEXITSTATUS(status);
     job_pid = 0;
     exit_code_ = static_cast<int>(exit_code_of_job);
   }
   return exit_code_;
+}
+
+void become_command(Strings words, const Properties& variables) {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+  release_signals();
+  std::vector<char*> pointers;
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execvp(pointers.front(), pointers.data());
+  throw UsageError("cannot run " + words.front() + ": " + std::strerror(errno));
 }
 
 }  // namespace flopcheck

@@ -1,5 +1,7 @@
 #include "bench/os/variables.hpp"
 
+#include "bench/os/files.hpp"
+
 #include <unistd.h>
 
 #include <cstdlib>
@@ -35,6 +37,11 @@ ScopedVariables::ScopedVariables(const Properties& variables, const Strings& uns
 ScopedVariables::~ScopedVariables() {
   for (const auto& [name, value] : former_)
     value ? setenv(name.c_str(), value->c_str(), 1) : unsetenv(name.c_str());
+}
+
+std::string environment_text(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
 }
 
 }  // namespace flopcheck

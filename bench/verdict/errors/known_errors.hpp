@@ -34,5 +34,6 @@ std::span<const KnownError> cuda_errors();
 std::span<const KnownError> system_errors();
 std::span<const KnownError> other_api_errors();
 std::span<const KnownError> package_errors();
+std::span<const KnownError> windows_errors();
 
 }  // namespace flopcheck

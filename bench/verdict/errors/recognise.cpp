@@ -164,7 +164,7 @@ const std::vector<const KnownError*>& all_known_errors() {
   static const std::vector<const KnownError*> all = [] {
     std::vector<const KnownError*> errors;
     for (const auto table :
-         {cuda_errors(), system_errors(), other_api_errors(), package_errors()}) {
+         {cuda_errors(), system_errors(), other_api_errors(), package_errors(), windows_errors()}) {
       for (const KnownError& error : table) errors.push_back(&error);
     }
     return errors;

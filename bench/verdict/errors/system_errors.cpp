@@ -36,21 +36,6 @@ constexpr KnownError system_error_table[] = {
      "libcudnn.so.8.",
      "install that major version of cuDNN and put its folder on LD_LIBRARY_PATH, or on PATH under "
      "Windows; or upgrade the program"},
-    {"no-library", "a CUDA DLL is missing",
-     "cudart64 & not found|cublas64 & not found|cublaslt64 & missing|cudnn64 & not found|"
-     "cusolver64 & not found|could not load dynamic library & .dll|"
-     "cublas64 & cannot be loaded|nvrtc64|loadlibrary failed with error 126",
-     "A DLL of CUDA or cuDNN is not installed in the major version that the program needs, or its "
-     "folder is not on PATH.",
-     "install that major version of CUDA and cuDNN, and add their bin folders to PATH"},
-    {"dll", "a Windows DLL lacks a dependency",
-     "winerror 126|winerror 127|winerror 1114|dll load failed|vcruntime140|msvcp140",
-     "The DLL is there, and one that it needs is not. Most often that is Microsoft's Visual C++ "
-     "runtime, or its OpenMP library libomp140.",
-     "install the latest Visual C++ Redistributable, and upgrade the package"},
-    {"dll", "the paging file is too small", "winerror 1455|paging file is too small",
-     "Each worker process loads all the CUDA libraries, and Windows has run out of virtual memory.",
-     "use fewer workers, or enlarge the paging file"},
     {"no-symbol", "an older nvJitLink comes first",
      "undefined symbol: __nvjitlink|libnvjitlink & undefined symbol",
      "An older libnvJitLink, usually from a toolkit on LD_LIBRARY_PATH, is loaded in place of the "

@@ -55,15 +55,20 @@ void add_whole_card(const CardUse& card, size_t own_holders, GpuShare& share) {
   take_busy(*card.busy, share);
 }
 
+// Windows has no device files, so there the driver's DLL stands for them.
+bool has_nvidia(const JobProcess& process) {
+  return has_node(process, "/dev/nvidia") || has_node(process, "/dev/dxg") ||
+         has_node(process, "nvcuda.dll");
+}
+
 void add_nvidia(const JobSample& sample, GpuShare& share) {
   const std::vector<int> own = pids_with(sample, "");
   const bool through_wsl = !pids_with(sample, "/dev/dxg").empty();
-  const bool has_files = through_wsl || !pids_with(sample, "/dev/nvidia").empty();
+  const bool has_files = std::ranges::any_of(sample.processes, has_nvidia);
   if (has_files && sample.nvidia.empty()) return take_blindness(Blindness::no_counter, share);
   // Loaders inherit the files, and have no context of their own.
   const size_t own_holders = std::ranges::count_if(sample.processes, [](const JobProcess& process) {
-    return !process.is_loader &&
-           (has_node(process, "/dev/nvidia") || has_node(process, "/dev/dxg"));
+    return !process.is_loader && has_nvidia(process);
   });
   for (const CardUse& card : sample.nvidia) {
     // A card in MIG mode has no figure, and may list nobody.
@@ -97,7 +102,8 @@ bool has_uncounted_node(const JobProcess& process) {
     // NVIDIA's own render nodes have none, and NVML speaks for them.
     if (node.starts_with("/dev/dri/"))
       return process.engines.empty() && !has_node(process, "/dev/nvidia");
-    return !node.starts_with("/dev/nvidia") && node != "/dev/dxg" && node != "/dev/kfd";
+    return !node.starts_with("/dev/nvidia") &&
+           !contains(Strings{"/dev/dxg", "/dev/kfd", "nvcuda.dll"}, node);
   });
 }
 

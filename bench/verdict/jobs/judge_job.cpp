@@ -51,7 +51,7 @@ std::string job_evidence(const JobRecord& record) {
     seen.emplace_back("it has no context on any GPU");
   } else if (record.nodes.empty() && record.watched_s > 0 &&
              !record.blind_s.contains(Blindness::denied)) {
-    seen.emplace_back("it has no GPU device file open");
+    seen.emplace_back("it has no GPU device file or driver open");
   }
   if (record.held_gpu && seconds_in(record, JobState::cpu) > 0)
     seen.push_back(
@@ -71,7 +71,8 @@ Finding unknown_finding(const JobRecord& record, const std::string& subject) {
         "watch it while it is at work; if it is the client of a server, such as ollama or Docker, "
         "watch the server's process"}},
       {Blindness::denied,
-       {"its open files may not be read", "run flopcheck as the job's user, or as root"}},
+       {"its open files may not be read",
+        "run flopcheck as the job's user, or as an administrator"}},
       {Blindness::no_counter,
        {"it has a GPU, and the driver does not tell how busy that is",
         "ask the GPU maker's own monitor, such as nvidia-smi or amd-smi"}},

@@ -20,6 +20,9 @@ std::string entry_for(const Device& device, const std::string& list, const Run& 
 
 const std::string cuda_list = "CUDA_VISIBLE_DEVICES";
 
+// Its shells take an empty value for "remove the variable", which would show every GPU.
+const std::string no_gpu_on_windows = "-1";
+
 bool is_uuid(const std::string& card) {
   return card.starts_with("GPU-") || card.starts_with("MIG-");
 }
@@ -129,7 +132,8 @@ class Selector {
     };
     const bool has_amd = std::ranges::any_of(devices_of(present_.inventory), is_amd);
     if (has_winners || hides || (entries.empty() && !has_amd))
-      selection_.variables[list] = join(entries, ",");
+      selection_.variables[list] =
+          entries.empty() && present_.machine.windows ? no_gpu_on_windows : join(entries, ",");
     if (hides && !has_winners && winners_.front().driver == "amd") keep_winners_for_hip();
   }
 
@@ -153,6 +157,11 @@ class Selector {
       return !may_hide(gpu, first.type != DeviceType::cpu || !patterns_.empty());
     });
     if (kept != elsewhere.end()) return tell_kept(*kept);
+    if (present_.machine.windows) {
+      for (const Device& gpu : elsewhere)
+        tell(gpu, "was not chosen, but Windows cannot hide an OpenCL driver");
+      return;
+    }
     for (const Device& gpu : elsewhere) tell_hidden(gpu, "OCL_ICD_VENDORS");
     // Each of the two loaders follows one of these. The library's own name works from any folder.
     selection_.variables["OCL_ICD_VENDORS"] = selection_.variables["OCL_ICD_FILENAMES"] =

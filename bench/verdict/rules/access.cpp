@@ -88,7 +88,7 @@ constexpr FindingKind access_table[] = {
 }  // namespace
 
 Topic access_topic() {
-  return {40, "Access to GPUs", access_table};
+  return {40, "Access to GPUs", access_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

@@ -159,7 +159,7 @@ constexpr FindingKind amd_table[] = {
 }  // namespace
 
 Topic amd_topic() {
-  return {80, "AMD's GPUs", amd_table};
+  return {80, "AMD's GPUs", amd_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

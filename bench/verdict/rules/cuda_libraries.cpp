@@ -289,7 +289,7 @@ constexpr FindingKind cuda_library_table[] = {
 }  // namespace
 
 Topic cuda_libraries_topic() {
-  return {20, "CUDA's libraries", cuda_library_table};
+  return {20, "CUDA's libraries", cuda_library_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

@@ -1,4 +1,5 @@
 // Why a GPU that CUDA lists does not do the work.
+#include "bench/base/shell.hpp"
 #include "bench/facts/nvidia/cuda_errors.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
@@ -52,7 +53,11 @@ Diagnoses compute_mode(const Run& run) {
 }
 
 Diagnoses calls_rejected(const Run& run) {
-  const std::string release = cuda_library_release(run);
+  std::string release = cuda_library_release(run);
+  // Under Windows and WSL, only NVML tells.
+  for (const Device& device : devices_of(run.inventory)) {
+    if (release.empty() && device.backend == "cuda") release = device.driver_version;
+  }
   Diagnoses found =
       from_error(run, cuda_invalid_value,
                  trim("driver " + release) + " lists its GPUs, but cannot run anything on them");
@@ -77,8 +82,8 @@ Diagnoses jit_settings(const Run& run) {
   const auto is_on = [&](const char* name) { return variable(run, name) == "1"; };
   Diagnoses found;
   const auto add = [&](const char* name, const char* summary, Effect effect) {
-    found.push_back(
-        {"cuda", summary, settings(run, {name}).front(), std::string("unset ") + name, effect});
+    found.push_back({"cuda", summary, settings(run, {name}).front(),
+                     unset_command({name}, system_of(run.machine)), effect});
   };
   for (const char* name : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"}) {
     if (is_on(name))

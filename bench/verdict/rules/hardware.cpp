@@ -30,6 +30,8 @@ std::string refusals_of(const Backend& backend) {
 std::string how_to_reach(const Gpu& gpu, const Run& run) {
   if (gpu.reach == Reach::needless) return "none, unless you want to compute on it";
   if (gpu.vendor_id == vendor_nvidia) return "";
+  if (run.machine.windows)
+    return "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL";
   const bool amd = gpu.vendor_id == vendor_amd;
   if (gpu.driver.empty()) {
     return fmt::format(

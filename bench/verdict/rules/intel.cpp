@@ -176,7 +176,7 @@ constexpr FindingKind intel_table[] = {
 }  // namespace
 
 Topic intel_topic() {
-  return {90, "Intel's GPUs", intel_table};
+  return {90, "Intel's GPUs", intel_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

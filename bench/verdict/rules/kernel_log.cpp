@@ -220,7 +220,7 @@ constexpr FindingKind kernel_log_table[] = {
 }  // namespace
 
 Topic kernel_log_topic() {
-  return {70, "Lost cards and the kernel's log", kernel_log_table};
+  return {70, "Lost cards and the kernel's log", kernel_log_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

@@ -230,7 +230,7 @@ constexpr FindingKind nvidia_kernel_table[] = {
 }  // namespace
 
 Topic nvidia_kernel_topic() {
-  return {30, "NVIDIA's kernel driver", nvidia_kernel_table};
+  return {30, "NVIDIA's kernel driver", nvidia_kernel_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

@@ -24,8 +24,10 @@ Diagnoses blocks_all(const Run& run) {
                                 driver.outcome == Outcome::timeout ? "hangs" : "crashes"),
          .evidence =
              "alone, " + driver.detail + "; a program that loads all drivers " + ordinary->detail,
-         .fix =
-             "rename " + driver.key + " so that it does not end in .icd, and reinstall that driver",
+         .fix = run.machine.windows
+                    ? ""
+                    : "rename " + driver.key +
+                          " so that it does not end in .icd, and reinstall that driver",
          .disables = {opencl_subject(driver)}});
   }
   return found;

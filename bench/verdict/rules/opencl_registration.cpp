@@ -308,7 +308,7 @@ constexpr FindingKind registration_table[] = {
 }  // namespace
 
 Topic opencl_registration_topic() {
-  return {100, "OpenCL's registrations", registration_table};
+  return {100, "OpenCL's registrations", registration_table, false, System::gnu_linux};
 }
 
 }  // namespace flopcheck

@@ -67,9 +67,10 @@ Lacks lacks_opencl(const Program& program, const Run& run) {
   }
   if (was_stopped(run, "opencl")) return Lack{"the search for one was stopped", "", true};
   return Lack{"no driver that its loader reads has a working GPU",
-              lacks_cuda(run) ? ""
-                              : "register NVIDIA's OpenCL driver, with the line "
-                                "libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd"};
+              lacks_cuda(run) || run.machine.windows
+                  ? ""
+                  : "register NVIDIA's OpenCL driver, with the line "
+                    "libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd"};
 }
 
 // Nodes are tried only along with a backend, and so their absence from the list says little.
@@ -181,7 +182,25 @@ Lacks lacks_vulkan(const Program& program, const Run& run) {
       "", may_have};
 }
 
+// There, every API but CUDA and OpenCL comes with the adapter's own driver.
+Lacks lacks_adapter(Api api, const Run& run) {
+  Lack lack{"this machine has no GPU for that"};
+  for (const Gpu& gpu : find_gpus(run)) {
+    const DisplayAdapter* adapter = find_adapter(run, gpu.address);
+    if (adapter == nullptr || (api == Api::rocm && gpu.vendor_id != vendor_amd) ||
+        (api == Api::level_zero && gpu.vendor_id != vendor_intel))
+      continue;
+    if (has_makers_driver(*adapter) && adapter->problem == 0 &&
+        (api != Api::vulkan || adapter->has_vulkan))
+      return std::nullopt;
+    lack = {gpu.name + " has no working driver for that",
+            "install the driver from the GPU's maker"};
+  }
+  return lack;
+}
+
 Lacks lack_of(Api api, const Program& program, const Run& run) {
+  if (run.machine.windows && api != Api::cuda && api != Api::opencl) return lacks_adapter(api, run);
   switch (api) {
     case Api::cuda:
       return lacks_cuda(run);
@@ -193,6 +212,8 @@ Lacks lack_of(Api api, const Program& program, const Run& run) {
       return lacks_vulkan(program, run);
     case Api::opencl:
       return lacks_opencl(program, run);
+    case Api::directml:
+      return lacks_adapter(api, run);
   }
   return Lack();
 }

@@ -211,7 +211,7 @@ Diagnoses only_ptx_fits(const Program& program, const Run& run) {
       program.cuda_version > 0 && program.cuda_version / 1000 < first_toolkit_for(gpu) / 1000 &&
       std::ranges::any_of(program.libraries, [](const Library& library) {
         return library.required &&
-               (library.name.starts_with("libcudnn") || library.name.starts_with("libcublas"));
+               contains(Strings{"libcudnn", "libcublas", "libcublasLt"}, family_of(library.name));
       });
   if (!outdated) {
     return {{.summary =

@@ -10,6 +10,7 @@
 #include "bench/facts/programs/known_packages.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
+#include "bench/verdict/library_path_fixes.hpp"
 #include "bench/verdict/program_fixes.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
 
@@ -81,6 +82,7 @@ std::string missing_fix(const Program& program, const Libraries& missed, const R
   }
   const Package& package = program.package;
   const KnownPackage* known = known_package(program);
+  if (std::string fix = windows_dll_fix(program, absent); !fix.empty()) return fix;
   const bool by_pip = !package.owners.empty() && !is_from_conda(package);
   if (absent.empty() && folders.empty()) {
     std::vector<Distribution> own = package.owners;
@@ -94,17 +96,14 @@ std::string missing_fix(const Program& program, const Libraries& missed, const R
         fmt::format("install the {} that it needs", known->host),
         install_command(package, {package.owners[0].name + "==" + package.owners[0].version}));
   }
-  const std::string fix = absent.empty()
-                              ? fix_with("add " + join(folders, " and ") + " to LD_LIBRARY_PATH",
-                                         add_to_path_command(folders))
-                              : toolkit_parts_fix(program, absent, run);
+  const std::string fix =
+      absent.empty() ? add_folders_fix(folders, package) : toolkit_parts_fix(program, absent, run);
   const bool can_preload =
       known != nullptr && !known->preload_call.empty() && !program.package.requirements.empty();
   if (fix.empty()) return program.framework ? "" : replace_build_fix(program, run);
-  return can_preload
-             ? fmt::format("{}; in place of setting LD_LIBRARY_PATH, the program can call {} first",
-                           fix, known->preload_call)
-             : fix;
+  return can_preload ? fmt::format("{}; in place of setting {}, the program can call {} first", fix,
+                                   library_path_variable(package.system), known->preload_call)
+                     : fix;
 }
 
 Diagnoses library_missing(const Program& program, const Run& run) {
@@ -120,7 +119,10 @@ Diagnoses library_missing(const Program& program, const Run& run) {
     // The user's own code may load NVIDIA's wheels first.
     const bool preloadable = known != nullptr && !known->preload_call.empty() &&
                              mentions(copy_nearby(library), "/nvidia/");
-    certain = certain || (library.required && !preloadable);
+    // And a Python package that we do not know may tell Windows of a folder.
+    const bool may_add =
+        !program.package.searches_path && !program.framework && !copy_nearby(library).empty();
+    certain = certain || (library.required && !preloadable && !may_add);
     names.push_back(library.name);
     seen.push_back(missed_text(library, other_cuda.empty() || names.size() == 1));
   }
@@ -166,7 +168,8 @@ Diagnoses symbol_missing(const Program& program, const Run& run) {
   }
   std::string fix = first.other_copy.empty() ? "" : leave_path_fix(library, run);
   if (fix.empty() && !first.other_copy.empty())
-    fix = fix_with("put that copy first", add_to_path_command({folder_name(first.other_copy)}));
+    fix = fix_with("put that copy first",
+                   add_to_path_command({folder_name(first.other_copy)}, program.package.system));
   if (fix.empty()) fix = leave_path_fix(library, run);
   if (fix.empty()) fix = toolkit_parts_fix(program, {library.name}, run, Present::upgrade);
   return {{.summary = program.name + " gets a " + library.name + " that is too old for it",
@@ -187,8 +190,20 @@ Diagnoses gets_stub(const Program& program, const Run& run) {
   return {};
 }
 
+Diagnosis old_cpp_runtime(const Program& program) {
+  const VersionGap& gap = program.gaps.front();
+  const bool is_systems = mentions(lower_case(gap.library), "/system32/");
+  return {.summary = program.name + " needs a newer Visual C++ runtime than it gets, and may crash",
+          .evidence = fmt::format("{} needs version {} or later, and {} is {}", file_name(gap.file),
+                                  gap.needed, gap.library, gap.newest),
+          .fix = is_systems
+                     ? ""
+                     : "update or delete " + gap.library + ", which hides the system's copy"};
+}
+
 Diagnoses needs_newer_system(const Program& program, const Run& /*run*/) {
   if (program.gaps.empty()) return {};
+  if (program.package.system == System::windows) return {old_cpp_runtime(program)};
   Strings seen;
   for (const VersionGap& gap : program.gaps) {
     seen.push_back(file_name(gap.file) + " needs " + gap.needed + ", and " + gap.library +
@@ -208,12 +223,11 @@ Diagnoses needs_newer_system(const Program& program, const Run& /*run*/) {
 std::string mixed_parts(const Libraries& libraries) {
   std::map<std::string, const Library*> first_of;
   for (const Library& library : libraries) {
-    const std::string family = library.name.starts_with("libcudnn")    ? "cuDNN"
-                               : library.name.starts_with("libcublas") ? "cuBLAS"
-                                                                       : "";
-    if (family.empty() || library.path.empty() || !mentions(library.name, ".so.")) continue;
-    const std::string major =
-        std::to_string(version_part(library.name.substr(library.name.find(".so")), 0));
+    const std::string family = replaced(family_of(library.name), "Lt", "");
+    const std::string version = library_version(library.name);
+    if ((family != "libcudnn" && family != "libcublas") || library.path.empty() || version.empty())
+      continue;
+    const std::string major = std::to_string(version_part(version, 0));
     const Library* first = first_of.try_emplace(family + major, &library).first->second;
     if (folder_name(first->real_path) != folder_name(library.real_path)) {
       return first->name + " is " + library_text(*first) + "; " + library.name + " is " +
@@ -247,8 +261,8 @@ Diagnoses cudnn_too_old(const Program& program, const Run& run) {
       version_part(found, 1) >= version_part(built, 1)) {
     return {};
   }
-  const Library* library =
-      found_library(program.libraries, "libcudnn.so." + std::to_string(version_part(found, 0)));
+  const Library* library = found_library(
+      program.libraries, cudnn_file_name("", version_part(found, 0), program.package.system));
   if (library == nullptr) return {};
   const std::string fix = leave_path_fix(*library, run);
   return {{.summary = program.name + " needs cuDNN " + built + " and gets " + found,
@@ -260,7 +274,7 @@ Diagnoses cudnn_too_old(const Program& program, const Run& run) {
 
 constexpr FindingKind program_library_table[] = {
     {"program-library-missing", Effect::fail, for_programs<library_missing>,
-     "no-library no-gpu slow",
+     "no-library dll no-gpu slow",
      "A program needs a library that is not on its search path in that major version. One that it "
      "only opens by name is a `warn`.",
      "install those major versions beside the present ones, or a build of the program for the "
@@ -272,8 +286,10 @@ constexpr FindingKind program_library_table[] = {
     {"program-stub-library", Effect::fail, for_programs<gets_stub>, "34 35",
      "A program's own search path leads to a link-time stub.",
      "link it again without the stubs folder in its RPATH"},
-    {"program-system-too-old", Effect::fail, for_programs<needs_newer_system>, "old-runtime no-gpu",
-     "A program or one of its libraries needs a newer glibc or libstdc++ than it gets.",
+    {"program-system-too-old", Effect::fail, for_programs<needs_newer_system>,
+     "old-runtime dll no-gpu",
+     "A program or one of its libraries needs a newer glibc, libstdc++ or Visual C++ runtime than "
+     "it gets.",
      "install a build for this system's glibc, or run it in a container with a newer one; do not "
      "replace the system's glibc"},
     {"cuda-libraries-mixed", Effect::warn, libraries_mixed, "cudnn-mismatch",

@@ -34,7 +34,7 @@ Diagnoses overwritten(const Program& program, const Run& run) {
            .fix = for_gpu.size() != 1
                       ? replace_build_fix(program, run)
                       : fix_with("remove all of them, and install one again",
-                                 uninstall_command(package, names) + " && " +
+                                 uninstall_command(package, names) + and_then(package.system) +
                                      install_command(
                                          package, {for_gpu[0].name + "==" + for_gpu[0].version})),
            .effect = unless(!gpu_won, Effect::note)}};
@@ -95,7 +95,8 @@ Diagnoses own_library_absent(const Program& program, const Run& run) {
   return {{.summary = program.name + " has no library for this version of CUDA",
            .evidence =
                "it would load " + program.package.absent_file + ", which is not in " + program.path,
-           .fix = chosen ? fix_with("do not choose the version", "unset BNB_CUDA_VERSION")
+           .fix = chosen ? fix_with("do not choose the version",
+                                    unset_command({"BNB_CUDA_VERSION"}, program.package.system))
                          : replace_build_fix(program, run)}};
 }
 
@@ -116,7 +117,7 @@ Diagnoses cpu_selected(const Program& program, const Run& run) {
   return {{.summary = join(names, " and ") + " tells " + program.name +
                       (wholly ? " not to use the GPU" : " to prefer the CPU"),
            .evidence = join(settings(run, names), ", "),
-           .fix = fix_with("unset it", "unset " + join(names, " ")),
+           .fix = fix_with("unset it", unset_command(names, program.package.system)),
            .effect = unless(wholly, Effect::warn)}};
 }
 
@@ -128,10 +129,10 @@ Diagnoses cpu_only_build(const Program& program, const Run& run) {
   const std::optional<Effect> effect = unless(machine_has_gpu(run), Effect::note);
   if (program.cpu_only) {
     return {{.summary = program.name + " is a CPU-only build",
-             .evidence = program.path + (program.framework
-                                             ? " was built without CUDA or other GPU support"
-                                             : " has no GPU backend, such as libggml-cuda.so, in "
-                                               "the places where it looks for one"),
+             .evidence =
+                 program.path + (program.framework ? " was built without CUDA or other GPU support"
+                                                   : " has no GPU backend, such as ggml-cuda, in "
+                                                     "the places where it looks for one"),
              .fix = replace_build_fix(program, run),
              .effect = effect}};
   }

@@ -134,7 +134,7 @@ CUresult call_in_context(const char* name, const Body& body) {
     require(current->references > 0, CUDA_ERROR_CONTEXT_IS_DESTROYED);
     require(current->sticky == CUDA_SUCCESS, current->sticky);
     require(!has_come(current->device, "FAKE_CUDA_LOST_AFTER_S"), CUDA_ERROR_LAUNCH_FAILED);
-    while (has_come(current->device, "FAKE_CUDA_HANG_AFTER_S")) pause();
+    if (has_come(current->device, "FAKE_CUDA_HANG_AFTER_S")) hang();
     body();
   });
 }

@@ -51,7 +51,17 @@ struct Image {
 
 // Machine code runs on its own major version, from its minor version up.
 Image read_image(const char* image, int architecture) {
+  // Only PTX can be run here, so machine code by itself must be from the fatbin that came last.
+  static std::string fitting;
+  static Image last;
+  if (std::memcmp(image, "\177ELF", 4) == 0) {
+    require(injected("cubin") == 0, static_cast<CUresult>(injected("cubin")));
+    require(!fitting.empty() && std::equal(fitting.begin(), fitting.end(), image),
+            CUDA_ERROR_NO_BINARY_FOR_GPU);
+    return last;
+  }
   if (field<uint32_t>(image) != 0xBA55ED50) return {image};
+  fitting.clear();
   Image found;
   const char* entry = image + field<uint16_t>(image + 6);
   for (const char* end = entry + field<uint64_t>(image + 8); entry < end;) {
@@ -62,10 +72,14 @@ Image read_image(const char* image, int architecture) {
       found.ptx.assign(payload, strnlen(payload, bytes));
     } else {
       require(std::memcmp(payload, "\177ELF", 4) == 0, CUDA_ERROR_INVALID_IMAGE);
-      found.has_machine_code |= target / 10 == architecture / 10 && target <= architecture;
+      if (target / 10 == architecture / 10 && target <= architecture)
+        fitting.assign(payload, bytes);
     }
     entry = payload + bytes;
   }
+  found.has_machine_code = !fitting.empty();
+  last = found;
+  require(injected("fatbin") == 0, static_cast<CUresult>(injected("fatbin")));
   return found;
 }
 

@@ -53,7 +53,7 @@ Operation each(Function /*function*/) {
 }
 
 // Nearly all of the time goes here, and without the instruction each lane is a call of libm.
-#if defined(__x86_64__) && !defined(__clang__)
+#if defined(__x86_64__) && defined(__ELF__) && !defined(__clang__)
 __attribute__((target_clones("fma", "default")))
 #endif
 void multiply_add(const Instruction& instruction, const Warp& warp, Mask threads) {

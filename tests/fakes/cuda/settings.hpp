@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "bench/base/text.hpp"
@@ -27,12 +28,16 @@ inline std::vector<int> architectures() {
   return list;
 }
 
+[[noreturn]] inline void hang() {
+  while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+}
+
 // The code that this call is told to return; 0 for none.
 inline int injected(const std::string& call) {
   static const auto entries = flopcheck::split(flopcheck::environment_text("FAKE_CUDA_FAIL"), ",");
   for (const std::string& entry : entries) {
     if (!entry.starts_with(call + "=")) continue;
-    while (entry.ends_with("=hang")) pause();
+    if (entry.ends_with("=hang")) hang();
     return std::stoi(entry.substr(call.size() + 1));
   }
   return 0;

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "bench/facts/programs/known_packages.hpp"
+#include "bench/facts/jobs/job_libraries.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {
@@ -11,38 +11,12 @@ namespace {
 // The kernel allows 65,530 mappings.
 constexpr size_t max_maps_bytes = 16 << 20;
 
-bool starts_with_any(std::string_view text, const Strings& starts) {
-  return std::ranges::any_of(starts,
-                             [&](const std::string& start) { return text.starts_with(start); });
-}
-
 bool is_gpu_node(std::string_view path) {
   // The last three are those of Jetson's and of Arm's own GPUs.
   static const Strings nodes =
       split("/dev/nvidia /dev/dri/ /dev/kfd /dev/dxg /dev/nvgpu /dev/nvhost- /dev/mali", " ");
-  return starts_with_any(path, nodes);
-}
-
-// Many programs link OpenCL's or Vulkan's loader and never call it, so only their drivers count.
-bool is_attempt(std::string_view library) {
-  static const Strings starts = split(
-      "libcuda.so libcudart libcublas libggml-cuda libamdhip64 libhsa-runtime64 libze_intel_gpu "
-      "libpocl libintelocl libRusticlOpenCL libMesaOpenCL libamdocl libigdrcl libnvidia-opencl "
-      "libvulkan_ libvk_swiftshader",
-      " ");
-  return starts_with_any(library, starts);
-}
-
-bool is_of_gpu_package(const std::string& path) {
-  static const Strings marks = [] {
-    Strings all = {"/libggml"};
-    for (const KnownPackage& known : known_packages()) {
-      for (const std::string& folder : split(known.folders, " "))
-        all.push_back("-packages/" + folder + "/");
-    }
-    return all;
-  }();
-  return std::ranges::any_of(marks, [&](const std::string& mark) { return mentions(path, mark); });
+  return std::ranges::any_of(nodes,
+                             [&](const std::string& start) { return path.starts_with(start); });
 }
 
 // The kernel's drm-usage-stats describes the keys.
@@ -100,11 +74,8 @@ void read_gpu_handles(const std::string& folder, JobProcess& process) {
   // In another user namespace the folder opens and its links do not.
   process.readable = !error && !link_target(folder + "/exe").empty();
   for (const std::string& path : mapped_files(folder)) {
-    const std::string name = file_name(path);
     if (is_gpu_node(path)) add_once(process.nodes, path);
-    process.has_libcuda = process.has_libcuda || name.starts_with("libcuda.so");
-    process.tried_gpu = process.tried_gpu || is_attempt(name);
-    process.has_gpu_package = process.has_gpu_package || is_of_gpu_package(path);
+    note_library(path, process);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "bench/facts/programs/elf.hpp"
+#include "bench/facts/programs/loadable.hpp"
 
 #include <elf.h>
 
@@ -19,8 +19,6 @@ constexpr uint16_t own_machine = EM_X86_64;
 
 // No real table is longer, and a damaged one may be endless.
 constexpr size_t max_table_entries = 4096;
-constexpr uint64_t scan_bytes = 1 << 20;
-constexpr size_t max_library_name_bytes = 64;
 
 bool has_elf_magic(const BinaryFile& file) {
   return file.size() >= SELFMAG && file.read({0, SELFMAG}) == ELFMAG;
@@ -30,7 +28,7 @@ class ElfReader {
  public:
   explicit ElfReader(const BinaryFile& file) : file_(file), header_(file.value_at<Elf64_Ehdr>(0)) {}
 
-  ElfFile read() {
+  Loadable read() {
     if (header_.e_type != ET_EXEC && header_.e_type != ET_DYN) {
       throw BadFile("is neither a program nor a shared library");
     }
@@ -149,30 +147,8 @@ class ElfReader {
   Extent dynamic_;
   uint64_t strings_ = 0;
   size_t versions_read_ = 0;
-  ElfFile elf_;
+  Loadable elf_;
 };
-
-// The file name around the ".so" at `at`, if it ends a string.
-std::string_view name_around(std::string_view bytes, size_t at) {
-  const auto in_name = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
-  };
-  size_t start = at;
-  while (start > 0 && at - start < max_library_name_bytes && in_name(bytes[start - 1])) --start;
-  const size_t end = bytes.find_first_not_of(".0123456789", at + 3);
-  // After a blank it is the end of a message.
-  const bool whole = end != std::string_view::npos && bytes[end] == '\0' && bytes[end - 1] != '.' &&
-                     end - start <= max_library_name_bytes &&
-                     (start == 0 || bytes[start - 1] != ' ');
-  if (whole) return bytes.substr(start, end - start);
-  // Rust and Go join their strings with nothing in between.
-  const bool runs_on =
-      end != std::string_view::npos && std::isalpha(static_cast<unsigned char>(bytes[end])) != 0;
-  for (const std::string_view driver : {"libcuda.so.1", "libvulkan.so.1", "libOpenCL.so.1"}) {
-    if (runs_on && bytes.substr(0, end).ends_with(driver)) return driver;
-  }
-  return "";
-}
 
 }  // namespace
 
@@ -183,29 +159,34 @@ bool is_for_this_machine(const BinaryFile& file) {
          header.e_machine == own_machine;
 }
 
-ElfFile read_elf(const BinaryFile& file) {
+Loadable read_loadable(const BinaryFile& file) {
   if (file.size() == 0) throw BadFile("is empty");
+  if (file.size() > 2 && file.read({0, 2}) == "MZ")
+    throw BadFile("is for Windows; run flopcheck for Windows on it");
   if (!has_elf_magic(file)) throw BadFile("is not an ELF program or library");
   if (!is_for_this_machine(file)) throw BadFile("is built for another kind of processor");
   return ElfReader(file).read();
 }
 
-Strings library_names_in(const BinaryFile& file, const ElfFile& elf,
-                         bool (*wanted)(std::string_view name)) {
-  Strings names;
-  for (const Extent& extent : elf.constants) {
-    for (uint64_t done = 0; done < extent.size; done += scan_bytes) {
-      // The pieces overlap, so that a name across a border is whole in one of them.
-      const std::string bytes =
-          file.read({extent.offset + done,
-                     std::min(scan_bytes + 2 * max_library_name_bytes, extent.size - done)});
-      for (size_t at = bytes.find(".so"); at != std::string::npos; at = bytes.find(".so", at + 1)) {
-        const std::string_view name = name_around(bytes, at);
-        if (wanted(name) && names.size() < max_table_entries) add_once(names, std::string(name));
-      }
-    }
+std::string library_name_around(std::string_view bytes, size_t at) {
+  const auto in_name = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+  };
+  size_t start = at;
+  while (start > 0 && at - start < max_library_name_bytes && in_name(bytes[start - 1])) --start;
+  const size_t end = bytes.find_first_not_of(".0123456789", at + 3);
+  // After a blank it is the end of a message.
+  const bool whole = end != std::string_view::npos && bytes[end] == '\0' && bytes[end - 1] != '.' &&
+                     end - start <= max_library_name_bytes &&
+                     (start == 0 || bytes[start - 1] != ' ');
+  if (whole) return std::string(bytes.substr(start, end - start));
+  // Rust and Go join their strings with nothing in between.
+  const bool runs_on =
+      end != std::string_view::npos && std::isalpha(static_cast<unsigned char>(bytes[end])) != 0;
+  for (const std::string_view driver : {"libcuda.so.1", "libvulkan.so.1", "libOpenCL.so.1"}) {
+    if (runs_on && bytes.substr(0, end).ends_with(driver)) return std::string(driver);
   }
-  return names;
+  return "";
 }
 
 }  // namespace flopcheck

@@ -14,7 +14,7 @@ constexpr uint64_t max_symbol_bytes = 4096;
 
 // Calls visit(name, index) for each wanted symbol, reading the names once from start to end.
 template <typename Wanted, typename Visit>
-void visit_symbols(const BinaryFile& file, const ElfFile& elf, const Wanted& wanted,
+void visit_symbols(const BinaryFile& file, const Loadable& elf, const Wanted& wanted,
                    const Visit& visit) {
   const uint64_t count = elf.symbols.size / sizeof(Elf64_Sym);
   if (count > max_symbols) throw BadFile("is damaged: it has too many symbols");
@@ -48,7 +48,7 @@ void visit_symbols(const BinaryFile& file, const ElfFile& elf, const Wanted& wan
 
 }  // namespace
 
-Exports::Exports(const BinaryFile& file, const ElfFile& elf) {
+Exports::Exports(const BinaryFile& file, const Loadable& elf) {
   visit_symbols(
       file, elf, [](const Elf64_Sym& symbol) { return symbol.st_shndx != SHN_UNDEF; },
       [&](std::string_view name, uint64_t /*index*/) {
@@ -62,7 +62,7 @@ bool Exports::has(std::string_view name) const {
   return std::ranges::binary_search(hashes_, std::hash<std::string_view>()(name));
 }
 
-std::vector<Import> read_imports(const BinaryFile& file, const ElfFile& elf) {
+std::vector<Import> read_imports(const BinaryFile& file, const Loadable& elf) {
   // The largest libraries import a tenth of this.
   constexpr size_t max_imports = 100'000;
   const std::string versions =

@@ -1,4 +1,5 @@
-// What the dynamic linker reads of a 64-bit little-endian ELF file.
+// What the dynamic linker reads of a program or library: a 64-bit ELF file on Linux, and a PE
+// file on Windows.
 #pragma once
 
 #include <map>
@@ -10,7 +11,7 @@
 
 namespace flopcheck {
 
-struct ElfFile {
+struct Loadable {
   std::string soname;
   Strings needed;
   std::string rpath;  // Empty if there is a run path, which overrides it.
@@ -25,16 +26,18 @@ struct ElfFile {
   // For each index in `symbol_versions`, the library and the version that it asks for.
   std::map<uint16_t, std::pair<std::string, std::string>> imported_versions;
   bool is_program = false;
+  std::string file_version;      // Of a PE file; empty if it states none.
+  bool needs_new_mutex = false;  // It was built for the std::mutex of Visual C++ 14.40.
 };
 
-// False for an ELF file of another architecture, which the linker passes over without a word.
+// False for a file of another architecture, which the linker passes over without a word.
 bool is_for_this_machine(const BinaryFile& file);
 
 // Throws a BadFile.
-ElfFile read_elf(const BinaryFile& file);
+Loadable read_loadable(const BinaryFile& file);
 
-// The names of shared libraries among its strings that `wanted` accepts.
-Strings library_names_in(const BinaryFile& file, const ElfFile& elf,
-                         bool (*wanted)(std::string_view name));
+// The name of a library around the suffix at `at`, such as ".so"; empty if it is no whole name.
+std::string library_name_around(std::string_view bytes, size_t at);
+inline constexpr size_t max_library_name_bytes = 64;
 
 }  // namespace flopcheck

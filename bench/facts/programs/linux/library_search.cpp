@@ -1,7 +1,7 @@
 #include "bench/facts/programs/library_search.hpp"
 
-#include "bench/facts/programs/elf.hpp"
 #include "bench/facts/programs/linker_cache.hpp"
+#include "bench/facts/programs/loadable.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
 
@@ -122,6 +122,10 @@ void LibrarySearch::add_alternatives(Library& library, const Strings& more) cons
   for (const std::string& folder : folders) {
     for (const std::string& path : list_like(folder, versions)) add_alternative(library, path);
   }
+}
+
+bool LibrarySearch::is_part_of_system(const std::string& /*name_or_path*/) const {
+  return false;
 }
 
 Strings LibrarySearch::names_like(const std::string& prefix) const {

@@ -13,7 +13,7 @@ std::string version_family(const std::string& version) {
 VersionGap gap_between(const LoadedFile& file, const Strings& versions,
                        const LoadedFile& provider) {
   // The linker accepts a library that has no versions at all.
-  const Strings& defined = provider.elf.defined_versions;
+  const Strings& defined = provider.loadable.defined_versions;
   VersionGap gap{file.library.path, provider.library.path};
   for (const std::string& version : defined.empty() ? Strings() : versions) {
     if (!contains(defined, version) && compare_versions(version, gap.needed) >= 0)
@@ -35,7 +35,7 @@ class SymbolCheck {
   }
 
   std::optional<MissingSymbol> first_missing(const LoadedFile& file) const try {
-    for (const Import& import : read_imports(BinaryFile(file.library.path), file.elf)) {
+    for (const Import& import : read_imports(BinaryFile(file.library.path), file.loadable)) {
       const LoadedFile* named = loaded_.named(import.library);
       const auto defines = [&](const auto& entry) { return entry.second->has(import.name); };
       if ((named != nullptr && exports_.at(named)->has(import.name)) ||
@@ -75,14 +75,14 @@ class SymbolCheck {
   // A version that the library lacks altogether is a VersionGap.
   std::optional<MissingSymbol> blame_named(const LoadedFile& file, const Import& import) const {
     const LoadedFile* provider = loaded_.named(import.library);
-    if (!is_seen(provider) || !contains(provider->elf.defined_versions, import.version))
+    if (!is_seen(provider) || !contains(provider->loadable.defined_versions, import.version))
       return std::nullopt;
     return missing_from(*provider, file, import);
   }
 
   std::optional<MissingSymbol> blame_any(const LoadedFile& file, const Import& import) const {
     bool extends_host = false;
-    for (const std::string& name : file.elf.needed) {
+    for (const std::string& name : file.loadable.needed) {
       const LoadedFile* provider = loaded_.named(name);
       if (provider == nullptr) return std::nullopt;
       MissingSymbol missing = missing_from(*provider, file, import);
@@ -91,13 +91,13 @@ class SymbolCheck {
                      (provider->of_host && is_seen(provider) && provider->library.found_by.empty());
     }
     const bool all_seen = std::ranges::all_of(loaded_.files, [&](const LoadedFile& other) {
-      return other.elf.symbols.size > 0 &&
+      return other.loadable.symbols.size > 0 &&
              (!other.required ||
-              std::ranges::all_of(other.elf.needed, [&](const std::string& name) {
+              std::ranges::all_of(other.loadable.needed, [&](const std::string& name) {
                 return loaded_.named(name) != nullptr;
               }));
     });
-    const bool is_own_import = file.elf.is_program && &file == &loaded_.files.front();
+    const bool is_own_import = file.loadable.is_program && &file == &loaded_.files.front();
     if (!all_seen || !(is_own_import || (extends_host && import.name.starts_with("_Z"))))
       return std::nullopt;
     return MissingSymbol{file.library.path, import.name};
@@ -110,10 +110,15 @@ class SymbolCheck {
 
 }  // namespace
 
+const Exports& Binaries::exports(const std::string& path) {
+  Entry& file = entry(path);
+  return file.exports ? *file.exports : file.exports.emplace(BinaryFile(path), file.loadable);
+}
+
 std::vector<VersionGap> find_version_gaps(const LoadedFiles& loaded) {
   std::vector<VersionGap> gaps;
   for (const LoadedFile& file : loaded.files) {
-    for (const auto& [name, versions] : file.elf.needed_versions) {
+    for (const auto& [name, versions] : file.loadable.needed_versions) {
       const LoadedFile* provider = loaded.named(name);
       if (file.of_host || provider == nullptr) continue;
       const VersionGap gap = gap_between(file, versions, *provider);

@@ -1,0 +1,19 @@
+#include "bench/os/clock.hpp"
+
+#include "bench/os/windows/win32.hpp"
+
+namespace flopcheck {
+
+// Not std::clock, which is the wall time here.
+double process_cpu_s() {
+  FILETIME start{}, end{}, kernel{}, user{};
+  GetProcessTimes(GetCurrentProcess(), &start, &end, &kernel, &user);
+  return seconds_of(kernel) + seconds_of(user);
+}
+
+// Windows looks at who is running 64 times a second.
+double cpu_clock_step_s() {
+  return 1.0 / 64;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,13 @@
+# What a cross build for Windows adds. scripts/package gives it its compilers and libraries.
+
+set(FLOPCHECK_BENCHMARK_SOURCE "" CACHE PATH "Google Benchmark's source")
+file(GLOB sources ${FLOPCHECK_BENCHMARK_SOURCE}/src/*.cc)
+list(FILTER sources EXCLUDE REGEX "benchmark_main")
+add_library(benchmark STATIC ${sources})
+add_library(benchmark::benchmark ALIAS benchmark)
+set_target_properties(benchmark PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+# The other libraries' folder has the headers of another release.
+include_directories(BEFORE SYSTEM ${FLOPCHECK_BENCHMARK_SOURCE}/include)
+target_compile_definitions(benchmark PUBLIC BENCHMARK_STATIC_DEFINE PRIVATE HAVE_STD_REGEX)
+target_compile_options(benchmark PRIVATE -w -Og -include cstdint)
+target_link_libraries(benchmark PRIVATE shlwapi)

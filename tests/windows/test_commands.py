@@ -1,0 +1,79 @@
+"""The commands that start or follow other programs, and those that measure for longer."""
+
+import json
+
+import pytest
+from harness import BRIEF_CPU, CPU_FLAGS, Report
+from wine import BUILT, fake_gpu, faulty
+
+HELPER = BUILT / "fakes/helper.exe"
+PICK = ["pick", "--case", "gemm:40x40x40", "--backend", "cpu"]
+
+
+def test_pick_hands_a_command_its_arguments_unchanged(windows):
+    words = ["two words", 'say "hi"', "", "C:\\ends in\\", 'a\\"b', "größe", "*"]
+    done = windows.run(*PICK, "--", HELPER, "echo", *words)
+    assert (done.returncode, done.stdout.split("\n")) == (7, [*words, "cpu:native:cpu", ""])
+
+
+def test_pick_refuses_what_cmd_would_run(windows, folder):
+    (folder / "job.bat").write_text("@echo ran\r\n")
+    done = windows.run(*PICK, "--", folder / "job.bat", "a&whoami")
+    assert (done.returncode, done.stdout) == (2, "") and "cmd would take" in done.stderr
+
+
+def test_pick_prints_for_powershell_unless_told_otherwise(windows, folder):
+    assert windows.run(*PICK, "--env").stdout == (
+        "$env:CUDA_VISIBLE_DEVICES = '-1'\n$env:FLOPCHECK_DEVICE = 'cpu:native:cpu'\n"
+    )
+    lines = windows.run(*PICK, "--env", "--shell", "cmd").stdout
+    (folder / "job.bat").write_text(f"@echo off\n{lines}echo [%FLOPCHECK_DEVICE%]\n")
+    assert windows.execute("cmd", "/c", folder / "job.bat").stdout == "[cpu:native:cpu]\n"
+
+
+def test_try_gives_only_one_side_its_variables(windows):
+    arguments = ["try", "FAULT=wrong", "--case", "gemm:40x40x40", "--suite", "quick", "--backend", "faulty"]
+    report = windows.report(*arguments, env=faulty("none"))
+    assert report.exit_code == 1 and "wrong-result" in report.outcome(), report
+
+
+def test_a_run_is_kept_and_serves_as_a_baseline(windows, folder):
+    if "avx2" not in CPU_FLAGS:
+        pytest.skip("this CPU has no avx2")
+    env = {"XDG_STATE_HOME": folder}
+    assert windows.run(*BRIEF_CPU, env=env).returncode == 0
+    (kept,) = folder.glob("flopcheck/runs/*.healthy.csv")
+    report = windows.report(*BRIEF_CPU, "--baseline", kept, env={"FLOPCHECK_CPU_ISA": "baseline"})
+    assert report.exit_code == 1, report
+
+
+def test_burn_finds_a_rare_wrong_answer(windows):
+    env = fake_gpu(wrong_every=20, memory_mib=200)
+    report = windows.report("burn", "--duration", "4", "--backend", "cuda", env=env)
+    assert report.exit_code == 1 and "wrong-result" in report.outcome(), report
+
+
+@pytest.mark.parametrize(
+    "libraries, percent, answer, code",
+    [([], 0, "cpu", 1), (["nvcuda.dll"], 80, "gpu", 0), (["nvcuda.dll"], 0, "gpu-idle", 0), (["d3d11.dll"], 0, "unknown", 3)],
+)
+def test_watch_says_as_much_as_nvml_and_the_jobs_dlls_allow(windows, libraries, percent, answer, code):
+    job = windows.start(HELPER, "spin", "60", *libraries, env=fake_gpu())
+    pid = job.stdout.readline().strip()
+    env = fake_gpu(job=pid, job_percent=percent, others=int("nvcuda.dll" in libraries))
+    report = windows.report("watch", "--pid", pid, "--duration", "2", env=env)
+    windows.execute("taskkill", "/f", "/pid", pid)
+    job.communicate()
+    assert (report["answer"], report.exit_code) == (answer, code), report
+
+
+def test_watch_follows_a_commands_children_and_keeps_its_exit_code(windows, folder):
+    done = windows.run("watch", "--json", "-o", folder / "job.json", "--", "cmd", "/c", HELPER, "spin", "3")
+    assert done.returncode == 0 and json.loads((folder / "job.json").read_text())["answer"] == "cpu"
+    assert windows.run("watch", "--", HELPER, "echo").returncode == 7
+    assert windows.run("watch", "--pid", "999999").returncode == 2
+
+
+def test_the_benchmark_librarys_variables_change_nothing(windows):
+    done = windows.run(*BRIEF_CPU, "--json", env={"BENCHMARK_FILTER": "none", "V": "3"})
+    assert Report.of(done).statuses() == {"ok"}
