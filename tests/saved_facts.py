@@ -60,6 +60,17 @@ class Facts:
             self.machine[start]["gpus"].append(card)
         return self
 
+    def on_windows(self, **facts):
+        self.machine["windows"] = {"adapters": [], "watchdog_s": 2, **facts}
+        self.machine.update(libraries=[], affinity={}, host={"kernel": "Windows 10.0.26100"})
+        return self
+
+    def adapter(self, vendor, address, **more):
+        """With its maker's driver, unless told otherwise."""
+        adapter = {"address": address, "name": "A GPU", "setup_file": "oem7.inf", **more}
+        self.machine["windows"]["adapters"].append(adapter)
+        return self.on_bus(vendor, address, driver="its service")
+
     def node(self, path):
         if {"path": path} not in self.machine["nodes"]:
             self.machine["nodes"].append({"path": path})
@@ -93,5 +104,5 @@ class Facts:
         self.document["devices"].append(entry)
         return entry
 
-    def judge(self):
-        return Report("doctor", "--from", "-", input=json.dumps(self.document))
+    def judge(self, *more):
+        return Report("doctor", "--from", "-", *more, input=json.dumps(self.document))

@@ -67,6 +67,18 @@ def test_the_hosts_launch_latency_is_kept_out_of_short_kernels():
 
 
 @pytest.mark.parametrize(
+    "fail, outcome",
+    [
+        ("fatbin=200,jit=218", [0]),
+        ("fatbin=200,cubin=200", [0]),
+        ("fatbin=200,cubin=200,jit=218", [1, "cuda-ptx-rejected"]),
+    ],
+)
+def test_a_refused_fatbin_is_followed_by_its_cubin_and_then_its_ptx(fail, outcome):
+    assert Report(*BRIEF, *CUDA, env=fake_gpu(fail=fail)).outcome() == outcome
+
+
+@pytest.mark.parametrize(
     "fail, status, outcome, words",
     [
         (

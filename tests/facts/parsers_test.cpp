@@ -3,7 +3,9 @@
 #include "bench/base/version.hpp"
 #include "bench/facts/host/privacy.hpp"
 #include "bench/facts/nvidia/kernel_module.hpp"
+#include "bench/facts/nvidia/toolkit_parts.hpp"
 #include "bench/facts/nvidia/visible_devices.hpp"
+#include "bench/model/library.hpp"
 
 namespace flopcheck {
 namespace {
@@ -17,6 +19,29 @@ TEST(ModuleVersion, IsTheFirstLinesFirstDottedNumber) {
           "NVRM version: NVIDIA UNIX Open Kernel Module for x86_64  550.90.07  Release Build\n"),
       "550.90.07");
   EXPECT_EQ(parse_module_version("NVRM version: unknown\nGCC version:  gcc version 12.2.0\n"), "");
+}
+
+TEST(DllNames, GiveTheStemAndVersionOfTheirCounterparts) {
+  for (const auto& [name, stem, version] : std::vector<std::array<const char*, 3>>{
+           {"cudart64_101.dll", "libcudart", "10.1"},
+           {"cudart64_12.dll", "libcudart", "12"},
+           {"cublasLt64_11.dll", "libcublasLt", "11"},
+           {"nvrtc64_120_0.dll", "libnvrtc", "12.0"},
+           {"cudnn_ops_infer64_8.dll", "libcudnn_ops_infer", "8"},
+           {"NVCUDA.DLL", "libcuda", ""},
+           {"ggml-cuda.dll", "libggml-cuda", ""},
+           {"libcudart.so.11.0", "libcudart", "11.0"}}) {
+    EXPECT_EQ(library_stem(name), stem);
+    EXPECT_EQ(library_version(name), version);
+  }
+  EXPECT_EQ(toolkit_file_name("libnvrtc", 11, System::windows), "nvrtc64_112_0.dll");
+  EXPECT_EQ(toolkit_file_name("libcufft", 12, System::windows), "cufft64_11.dll");
+}
+
+TEST(Privacy, TakesEveryProfileOutOfAWindowsPath) {
+  EXPECT_EQ(without_profiles(R"(d:/HOME/Ann Lee/env;C:\Users\Bo Li\bin;D:\home\Ann Leeds)",
+                             R"(D:\home\Ann Lee)"),
+            R"(~/env;C:\Users\USER\bin;D:\home\Ann Leeds)");
 }
 
 TEST(Versions, CompareByEveryNumber) {

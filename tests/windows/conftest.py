@@ -2,12 +2,13 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from wine import Wine
+from wine import DOWNLOADS, Wine
 
 
 @pytest.fixture(scope="session")
-def one_windows(tmp_path_factory):
-    windows = Wine(tmp_path_factory.mktemp("wine"))
+def one_windows():
+    # On the disk of the downloads, which it links.
+    windows = Wine(Path(tempfile.mkdtemp(prefix="wine-", dir=DOWNLOADS)))
     yield windows
     windows.stop()
 

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from harness import BRIEF_CPU, CPU_FLAGS, Report
+from harness import BRIEF, BRIEF_CPU, Report
 from wine import BUILT, fake_gpu, faulty
 
 HELPER = BUILT / "fakes/helper.exe"
@@ -37,14 +37,12 @@ def test_try_gives_only_one_side_its_variables(windows):
     assert report.exit_code == 1 and "wrong-result" in report.outcome(), report
 
 
-def test_a_run_is_kept_and_serves_as_a_baseline(windows, folder):
-    if "avx2" not in CPU_FLAGS:
-        pytest.skip("this CPU has no avx2")
-    env = {"XDG_STATE_HOME": folder}
-    assert windows.run(*BRIEF_CPU, env=env).returncode == 0
-    (kept,) = folder.glob("flopcheck/runs/*.healthy.csv")
-    report = windows.report(*BRIEF_CPU, "--baseline", kept, env={"FLOPCHECK_CPU_ISA": "baseline"})
-    assert report.exit_code == 1, report
+def test_a_run_is_kept_and_serves_as_a_baseline(windows):
+    arguments = [*BRIEF, "--backend", "faulty"]
+    assert windows.run(*arguments, env=faulty("none")).returncode == 0
+    kept = max(windows.drive.glob("users/*/AppData/Local/flopcheck/runs/*.healthy.csv"))
+    report = windows.report(*arguments, "--baseline", kept, env=faulty("slow"))
+    assert report.outcome() == [1, "regression"], report
 
 
 def test_burn_finds_a_rare_wrong_answer(windows):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 
 from harness import PACKAGES
-from wine import BUILT, VENDORS, compile_pe, fake_gpu, intel_driver
+from wine import BUILT, DOCTOR_FOR, VENDORS, compile_pe, fake_gpu, intel_driver
 
 CUDA = ["doctor", "--backend", "cuda"]
 OPENCL = ["doctor", "--backend", "opencl"]
@@ -73,7 +73,7 @@ def test_a_program_gets_a_dll_from_path_and_its_own_folder_as_windows_does(windo
     program = compile_pe(folder / "app/train.exe", CALLS, runtime)
 
     def judged(env):
-        report = windows.report(*CUDA, "--for", program, env=env)
+        report = windows.report(*DOCTOR_FOR, program, env=env)
         assert (report.exit_code == 0) == (windows.execute(program, env=env).returncode == 0), report
         return report
 
@@ -92,14 +92,14 @@ def test_cudnn_without_zlib_or_with_its_32_bit_build(windows, folder):
     cudnn = compile_pe(folder / "cudnn64_8.dll", EMPTY)
     compile_pe(folder / "cudnn_cnn_infer64_8.dll", 'const char *name = "zlibwapi.dll";')
     program = compile_pe(folder / "katago.exe", CALLS, cudnn)
-    report = windows.report(*CUDA, "--for", program, env=fake_gpu())
+    report = windows.report(*DOCTOR_FOR, program, env=fake_gpu())
     assert report.outcome() == [3, "program-library-missing"], report
     assert "x64 build of zlibwapi.dll" in report.words("program-library-missing")
 
     zlib = compile_pe(folder / "zlibwapi.dll", EMPTY)
-    assert windows.report(*CUDA, "--for", program, env=fake_gpu()).outcome() == [0]
+    assert windows.report(*DOCTOR_FOR, program, env=fake_gpu()).outcome() == [0]
     zlib.write_bytes(zlib.read_bytes().replace(b"PE\0\0\x64\x86", b"PE\0\0\x4c\x01"))
-    words = windows.report(*CUDA, "--for", program, env=fake_gpu()).words("program-library-missing")
+    words = windows.report(*DOCTOR_FOR, program, env=fake_gpu()).words("program-library-missing")
     assert "built for 32-bit Windows" in words and "x64 build of zlibwapi.dll" in words
 
 
@@ -107,7 +107,7 @@ def test_a_visual_cpp_runtime_that_is_missing_or_too_old(windows, folder):
     cuda = BUILT / "fakes/cuda/nvcuda.dll"
     openmp = compile_pe(folder / "gone/vcomp140d.dll", EMPTY)
     source = "void call(void), cuInit(void); int main(void) { call(); cuInit(); }"
-    report = windows.report(*CUDA, "--for", compile_pe(folder / "a.exe", source, openmp, cuda), env=fake_gpu())
+    report = windows.report(*DOCTOR_FOR, compile_pe(folder / "a.exe", source, openmp, cuda), env=fake_gpu())
     assert "winget install Microsoft.VCRedist" in report.finding("program-library-missing")["fix"]
 
     for minor, outcome in ((29, [1, "program-system-too-old"]), (40, [0])):
@@ -117,7 +117,7 @@ def test_a_visual_cpp_runtime_that_is_missing_or_too_old(windows, folder):
         subprocess.run([windres, "--preprocessor=cat", "version.rc", "version.o"], cwd=folder, check=True)
         runtime = compile_pe(folder / "msvcp140.dll", "void _Mtx_lock(void) {}", folder / "version.o")
         program = compile_pe(folder / "b.exe", source.replace("call", "_Mtx_lock"), runtime, cuda)
-        report = windows.report(*CUDA, "--for", program, env=fake_gpu())
+        report = windows.report(*DOCTOR_FOR, program, env=fake_gpu())
         assert report.outcome() == outcome, report
         assert minor == 40 or "msvcp140.dll is 14.29.30133.0" in report.words(outcome[1])
 

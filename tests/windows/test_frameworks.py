@@ -1,13 +1,23 @@
 """`doctor --for` on real wheels, held against what each framework itself says under Wine."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
 from harness import PACKAGES
-from wine import DOWNLOADS, compile_pe, fake_gpu, link_tree
+from wine import BUILT, DOCTOR_FOR, DOWNLOADS, compile_pe, fake_gpu, link_tree
 
-CUDA = ["doctor", "--backend", "cuda", "--for"]
+
+# Importing all of it takes 40 s under Wine, and its compiled core has the answers.
+TENSORFLOW_CORE = """
+import importlib.util, sys
+for name in ("tensorflow", "tensorflow.python"):
+    sys.modules[name] = importlib.util.module_from_spec(importlib.util.find_spec(name))
+from tensorflow.python import pywrap_tfe
+from tensorflow.python.util import _pywrap_util_port
+print(pywrap_tfe.TF_ListPhysicalDevices(), "CUDA:", _pywrap_util_port.IsGoogleCudaEnabled())
+"""
 
 
 @pytest.fixture(scope="session")
@@ -15,32 +25,42 @@ def python(one_windows):
     return link_tree(DOWNLOADS / "python", one_windows.drive / "Python 3.10") / "python.exe"
 
 
+@pytest.fixture(autouse=True)
+def installed_driver(windows):
+    """Python finds it only where NVIDIA's installer puts it."""
+    link = windows.drive / "windows/system32/nvcuda.dll"
+    shutil.copy(BUILT / "fakes/cuda/nvcuda.dll", link)
+    yield
+    link.unlink()
+
+
 @pytest.fixture
 def environment(windows, python, folder):
     def make(name=None):
         assert windows.execute(python, "-m", "venv", "--without-pip", folder / "env").returncode == 0
-        site = folder / "env/Lib/site-packages"
-        for entry in (DOWNLOADS / name).iterdir() if name else ():
-            (site / entry.name).symlink_to(entry)
+        if name:
+            link_tree(DOWNLOADS / name, folder / "env/Lib/site-packages")
         return folder / "env/Scripts/python.exe"
 
     return make
 
 
 def said(windows, python, code, env):
-    done = windows.execute(python, "-c", code, env=env)
-    return done.stdout + done.stderr
+    # Wine's C library lacks functions that TensorFlow calls, and Python has Microsoft's beside it.
+    overrides = windows.variables["WINEDLLOVERRIDES"] + ";ucrtbase=n,b"
+    env = {**env, "WINEDLLOVERRIDES": overrides}
+    return "".join(windows.start(python, "-c", code, env=env, errors="replace").communicate())
 
 
 def test_tensorflow_2_10_names_the_dlls_that_it_misses(windows, environment):
     python = environment("tensorflow-2.10")
     # TensorFlow finds this one, because it looks on PATH.
     env = fake_gpu(DOWNLOADS / "cuda-11/nvidia/cuda_runtime/bin", devices=86)
-    report = windows.report(*CUDA, python, env=env)
+    report = windows.report(*DOCTOR_FOR, python, env=env)
     assert report.outcome() == [1, "program-library-missing"], report
     finding = report.finding("program-library-missing")
     ours = set(re.findall(r"\w+\.dll", finding["summary"]))
-    own_words = said(windows, python, "import tensorflow as tf; tf.config.list_physical_devices('GPU')", env)
+    own_words = said(windows, python, TENSORFLOW_CORE, env)
     theirs = set(re.findall(r"Could not load dynamic library '(.*?)'", own_words))
     assert "cudnn64_8.dll" in ours and "cudart64_110.dll" not in ours
     assert ours == {name.lower() for name in theirs}, own_words
@@ -49,16 +69,15 @@ def test_tensorflow_2_10_names_the_dlls_that_it_misses(windows, environment):
 
 def test_tensorflow_2_11_has_no_gpu_on_windows(windows, environment):
     python = environment("tensorflow-2.11")
-    report = windows.report(*CUDA, python.parent.parent, env=fake_gpu())
+    report = windows.report(*DOCTOR_FOR, python.parent.parent, env=fake_gpu())
     assert report.outcome() == [1, "program-cpu-only"], report
     assert re.search("TensorFlow 2.11.*WSL 2.*tensorflow==2.10.1", report.words("program-cpu-only"))
-    code = "import tensorflow as tf; print('CUDA:', tf.test.is_built_with_cuda())"
-    assert "CUDA: False" in said(windows, python, code, fake_gpu())
+    assert "CUDA: False" in said(windows, python, TENSORFLOW_CORE, fake_gpu())
 
 
 def test_pytorch_from_pypi_is_a_cpu_build(windows, environment):
     python = environment("torch")
-    report = windows.report(*CUDA, python, env=fake_gpu(api=12080))
+    report = windows.report(*DOCTOR_FOR, python, env=fake_gpu(api=12080))
     assert report.outcome() == [1, "program-cpu-only"], report
     program = f"& '{windows.path(python)}' -m pip"
     assert report.finding("program-cpu-only")["fix"].endswith(
@@ -69,7 +88,7 @@ def test_pytorch_from_pypi_is_a_cpu_build(windows, environment):
 
 def test_onnx_runtime_lacks_the_dlls_that_its_provider_imports(windows, environment):
     python = environment("onnxruntime")
-    report = windows.report(*CUDA, python, env=fake_gpu())
+    report = windows.report(*DOCTOR_FOR, python, env=fake_gpu(devices=86))
     assert report.outcome() == [1, "program-library-missing"], report
     finding = report.finding("program-library-missing")
     provider = DOWNLOADS / "onnxruntime/onnxruntime/capi/onnxruntime_providers_cuda.dll"
@@ -87,9 +106,9 @@ def test_python_does_not_look_on_path_for_a_modules_dlls(windows, environment, f
     python = environment()
     runtime = compile_pe(folder / "cuda/cudart64_12.dll", "void call(void) {}")
     source = "void call(void); void *PyInit_fast(void) { call(); return 0; }"
-    compile_pe(folder / "env/Lib/site-packages/fast.pyd", source, runtime)
+    module = compile_pe(folder / "env/Lib/site-packages/fast.pyd", source, runtime)
     env = fake_gpu(runtime.parent)
-    report = windows.report(*CUDA, python, env=env)
+    report = windows.report(*DOCTOR_FOR, module, env=env)
     assert report.outcome() == [3, "program-library-missing"], report
     assert "DLL load failed" in said(windows, python, "import fast", env)
     lines = re.search("`(.*)`", report.finding("program-library-missing")["fix"])[1]
@@ -101,6 +120,7 @@ def test_a_conda_environment_has_its_library_folder(windows, folder):
     prefix = link_tree(DOWNLOADS / "python", folder / "conda")
     runtime = compile_pe(prefix / "Library/bin/cudart64_12.dll", "void call(void) {}")
     source = "void call(void); void *PyInit_fast(void) { call(); return 0; }"
-    compile_pe(prefix / "Lib/site-packages/fast.pyd", source, runtime)
-    assert windows.report(*CUDA, prefix, env=fake_gpu()).outcome() == [0]
+    module = compile_pe(prefix / "Lib/site-packages/fast.pyd", source, runtime)
+    report = windows.report(*DOCTOR_FOR, module, env=fake_gpu())
+    assert report.outcome() == [0], report
     assert "initialization of fast failed" in said(windows, prefix / "python.exe", "import fast", fake_gpu())

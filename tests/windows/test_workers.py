@@ -33,7 +33,7 @@ def test_a_fault_is_a_finding_and_spares_the_other_devices(windows, fault, at, s
     assert evidence in report.finding(code)["evidence"]
     assert "dmesg" not in report.finding(code)["fix"]
     assert (report.statuses(backend="faulty"), report.statuses(backend="cpu")) == ({status}, {"ok"})
-    assert windows.processes() == []
+    wait_until(lambda: windows.processes() == [])
 
 
 def start_hanging(windows, folder, *more):
@@ -45,7 +45,7 @@ def start_hanging(windows, folder, *more):
 
 def test_no_worker_outlives_a_killed_program(windows, folder):
     process = start_hanging(windows, folder)
-    assert "flopcheck-worker.exe" in windows.processes()
+    assert "flopcheck-worke" in windows.processes()
     windows.execute("taskkill", "/f", "/im", "flopcheck.exe")
     process.communicate()
     wait_until(lambda: windows.processes() == [])
@@ -57,10 +57,10 @@ def test_ctrl_c_keeps_what_was_measured(windows, folder):
     out, _ = process.communicate(timeout=20)
     assert process.returncode == 130 and "[interrupted]" in out
     assert "interrupted" in (folder / "kept.csv").read_text()
-    assert windows.processes() == []
+    wait_until(lambda: windows.processes() == [])
 
 
-def test_a_console_gets_progress_and_its_own_letters(windows):
+def test_a_console_gets_colour_progress_and_its_own_letters(windows):
     ours, theirs = pty.openpty()
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
     env = faulty("none", FAULT_NAME="Gerät")
@@ -68,6 +68,6 @@ def test_a_console_gets_progress_and_its_own_letters(windows):
     shown = b""
     while process.poll() is None or select.select([ours], [], [], 0.5)[0]:
         shown += os.read(ours, 4096) if select.select([ours], [], [], 0.1)[0] else b""
-    text = re.sub(r"\x1b\[[?0-9;]*[a-zA-Z]", " ", shown.decode())
-    assert process.returncode == 0
-    assert "Gerät" in text and "HEALTHY" in text and re.search(r"listing +devices", text)
+    text = re.sub(r"\x1b\[[?0-9;]*[a-zA-Z]", "", shown.decode())
+    assert process.returncode == 0 and b"[32m" in shown
+    assert "Gerät" in text and "HEALTHY" in text and re.search(r"listing *devices", text)

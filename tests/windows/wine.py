@@ -1,5 +1,6 @@
 """A Windows under Wine, with the unpacked zip in a folder whose name has blanks and accents."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -12,6 +13,8 @@ from harness import BUILD, PACKAGES, Report, need, need_path
 BUILT = BUILD / "windows"
 DOWNLOADS = PACKAGES / "windows"
 DISPLAY_CLASS = "{4d36e968-e325-11ce-bfc1-08002be10318}"
+# It lists the GPUs and measures only the CPU, which is enough to judge a program and is quicker.
+DOCTOR_FOR = ["doctor", "--backend", "cuda", "--backend", "cpu", "--device", "native", "--for"]
 VENDORS = r"HKEY_LOCAL_MACHINE\SOFTWARE\Khronos\OpenCL\Vendors"
 CONTROL_SET = r"HKEY_LOCAL_MACHINE\SYSTEM\CurrentControlSet"
 
@@ -33,6 +36,7 @@ class Wine:
             "LANG": "C.UTF-8",
             "WINEPREFIX": str(folder / "prefix"),
             "WINEDEBUG": "-all",
+            "PYTHONUTF8": "1",
             # Wine's own OpenCL.dll would list the drivers of the Linux beneath it.
             "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d;opencl=n",
         }
@@ -54,7 +58,7 @@ class Wine:
     def stop(self):
         subprocess.run(["wineserver", "-k"], env=self.variables)
         subprocess.run(["wineserver", "-w"], env=self.variables)
-        shutil.rmtree(self.drive.parent)
+        shutil.rmtree(self.drive.parent.parent)
 
     def path(self, path):
         """As Windows spells it."""
@@ -121,13 +125,18 @@ class Wine:
 
     def processes(self):
         """The names of flopcheck's own that run now."""
-        words = self.execute("tasklist").stdout.replace(",", " ").split()
-        return [word for word in words if word.startswith("flopcheck")]
+        own = f"WINEPREFIX={self.variables['WINEPREFIX']}\0".encode()
+        names = []
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if own in (folder / "environ").read_bytes():
+                    names.append((folder / "comm").read_text().strip())
+        return [name for name in names if name.startswith("flopcheck")]
 
 
 def link_tree(source, target):
-    target.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copytree(need_path(source), target, copy_function=os.symlink, dirs_exist_ok=True)
+    """With hard links, since Wine would follow symbolic ones back to the download."""
+    shutil.copytree(need_path(source), target, copy_function=os.link, dirs_exist_ok=True)
     return target
 
 
@@ -136,7 +145,7 @@ def intel_driver(folder, with_tbb=True):
     folder.mkdir(parents=True)
     for file in need_path(DOWNLOADS / "intel").glob("Library/*/*"):
         if file.is_file() and (with_tbb or not file.name.startswith("tbb")):
-            (folder / file.name).symlink_to(file)
+            (folder / file.name).hardlink_to(file)
     return folder / "intelocl64.dll"
 
 

@@ -50,15 +50,19 @@ Strings tensorflow_libraries(const std::string& package, const std::string& cuda
         "external/local_config_cuda/cuda/_virtual_includes/cuda_headers_virtual/"
         "third_party/gpus/cuda"}) {
     const std::string header = text_of(package + "/include/" + folder + "/cuda_config.h");
-    for (const char* name : {"CUDART", "CUBLAS", "CUDNN", "CUFFT", "CUSOLVER", "CUSPARSE"}) {
+    for (const char* name :
+         {"CUDART", "CUBLAS", "CUDNN", "CUFFT", "CURAND", "CUSOLVER", "CUSPARSE"}) {
       const std::string suffix = quoted_after(header, std::string("TF_") + name + "_VERSION");
       if (!suffix.empty()) suffixes.try_emplace(lower_case(name), plain_version(suffix));
     }
   }
+  // Releases from 2.12 on, which are built with CUDA 11.8 or later, no longer try these two.
+  if (version >= 11080) suffixes.erase("curand");
+  if (version >= 11000 && version < 11080) suffixes["cublasLt"] = major;
   Strings names;
   for (const auto& [name, suffix] : suffixes) {
     names.push_back(this_system == System::windows
-                        ? name + "64_" + replaced(suffix, ".", "") + ".dll"
+                        ? lower_case(name) + "64_" + replaced(suffix, ".", "") + ".dll"
                         : join({"lib" + name, suffix}, ".so."));
   }
   return names;

@@ -46,7 +46,7 @@ bool open_channel() {
   own_channel = std::bit_cast<HANDLE>(parse_count(__argc == 2 ? __argv[1] : "").value_or(0));
   if (GetFileType(own_channel) != FILE_TYPE_PIPE) return false;
   SetHandleInformation(own_channel, HANDLE_FLAG_INHERIT, 0);
-  // No driver is to come from the folder that the user happens to stand in.
+  // No DLL is to come from the folder that the user happens to stand in.
   SetDllDirectoryA("");
   _setmode(_fileno(stdout), _O_BINARY);
   _setmode(_fileno(stderr), _O_BINARY);

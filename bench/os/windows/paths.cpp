@@ -53,10 +53,8 @@ std::string real_path(const std::string& path) {
 }
 
 std::string state_folder() {
-  for (const char* name : {"XDG_STATE_HOME", "LOCALAPPDATA"}) {
-    if (is_absolute_path(environment_text(name))) return with_slashes(environment_text(name));
-  }
-  return "";
+  const std::string folder = with_slashes(environment_text("LOCALAPPDATA"));
+  return is_absolute_path(folder) ? folder : "";
 }
 
 }  // namespace flopcheck

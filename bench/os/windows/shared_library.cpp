@@ -19,19 +19,28 @@ std::string module_path(HANDLE process, HMODULE module) {
   return with_slashes(from_wide(name));
 }
 
+// Empty if it is not there. Windows' own search would also take one from the current folder, and
+// would not tell a DLL that is absent from one that lacks another.
+std::string located_library(const std::string& name) {
+  if (mentions(with_slashes(name), "/")) return real_path(name);
+  for (const std::string& folder :
+       split(environment_text("SystemRoot") + "/System32;" + environment_text("PATH"), ";\"")) {
+    std::string path = is_absolute_path(folder) ? real_path(join({folder, name}, "/")) : "";
+    if (!path.empty()) return path;
+  }
+  return "";
+}
+
 }  // namespace
 
 OpenLibrary::OpenLibrary(const std::string& name, Binding /*binding*/) {
-  const bool has_folder = mentions(with_slashes(name), "/");
-  const std::string file = has_folder ? replaced(real_path(name), "/", "\\") : name;
+  const std::string file = replaced(located_library(name), "/", "\\");
+  missing_ = file.empty();
   // With a whole path, the DLLs beside it are found too.
-  handle_ = LoadLibraryExA(file.c_str(), nullptr, has_folder ? LOAD_WITH_ALTERED_SEARCH_PATH : 0);
+  handle_ =
+      missing_ ? nullptr : LoadLibraryExA(file.c_str(), nullptr, LOAD_WITH_ALTERED_SEARCH_PATH);
   if (handle_ != nullptr) return;
   const DWORD code = GetLastError();
-  // Windows gives one code for a DLL that is not there, and for one that lacks another.
-  missing_ = has_folder ? file.empty()
-                        : code == ERROR_MOD_NOT_FOUND &&
-                              SearchPathA(nullptr, name.c_str(), nullptr, 0, nullptr, nullptr) == 0;
   error_ = name + ": " +
            (missing_                       ? "there is no such DLL"
             : code == ERROR_MOD_NOT_FOUND  ? "it needs another DLL, which is not there (error 126)"

@@ -39,11 +39,8 @@ std::string error_text(DWORD code = GetLastError());
 
 std::string from_wide(std::wstring_view text);
 
-inline uint64_t ticks_of(const FILETIME& time) {
-  return uint64_t{time.dwHighDateTime} << 32U | time.dwLowDateTime;
-}
 inline double seconds_of(const FILETIME& time) {
-  return 1e-7 * static_cast<double>(ticks_of(time));
+  return 1e-7 * static_cast<double>(uint64_t{time.dwHighDateTime} << 32U | time.dwLowDateTime);
 }
 
 // The entries of a block of "NAME=VALUE" texts. Windows ignores the case of names, so they come in

@@ -50,6 +50,9 @@ Lacks lacks_cuda(const Run& run) {
   }
   if (was_stopped(run, "cuda") || is_blocked(cuda.outcome))
     return Lack{"the search for one was stopped", "", true};
+  const Backend* backend = find_backend(run.inventory, "cuda");
+  if (backend != nullptr && backend->state == PluginState::not_asked)
+    return Lack{"the filters leave CUDA out", "run it again without --backend and --device", true};
   return Lack{cuda.gpus.empty() ? "CUDA lists no GPU" : "every CUDA device has a fault"};
 }
 

@@ -122,7 +122,19 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
         {CU_DEVICE_ATTRIBUTE_INTEGRATED, 0},
         {CU_DEVICE_ATTRIBUTE_PCI_DOMAIN_ID, 0},
         {CU_DEVICE_ATTRIBUTE_PCI_BUS_ID, pci_bus(device)},
-        {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0}};
+        {CU_DEVICE_ATTRIBUTE_PCI_DEVICE_ID, 0},
+        // TensorFlow asks for these before it looks for its libraries.
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, 1024},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y, 1},
+        {CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z, 1},
+        {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X, INT32_MAX},
+        {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y, 1},
+        {CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z, 1},
+        {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 65536},
+        {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 2048},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_BLOCK, 65536},
+        {CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR, 65536},
+        {CU_DEVICE_ATTRIBUTE_WARP_SIZE, 32}};
     require(known.contains(attribute));
     *value = static_cast<int>(known.at(attribute));
   });

@@ -40,7 +40,7 @@ cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
 
 }  // namespace
 
-extern "C" __declspec(dllexport) void* clGetExtensionFunctionAddress(const char* name) {
+void* clGetExtensionFunctionAddress(const char* name) {
   return std::string_view(name) == "clIcdGetPlatformIDsKHR"
              ? reinterpret_cast<void*>(list_platforms)
              : real_function(name);

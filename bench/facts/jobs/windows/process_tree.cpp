@@ -5,7 +5,7 @@
 #include "bench/os/clock.hpp"
 #include "bench/os/windows/win32.hpp"
 // It needs windows.h first.
-#include <tlhelp32.h>
+#include <winternl.h>
 
 namespace flopcheck {
 namespace {
@@ -20,53 +20,54 @@ bool is_gpu_driver(const std::string& name) {
                              [&](const std::string& start) { return name.starts_with(start); });
 }
 
-// Without their times.
+// With their times, which this call gives even for a process that we may not open.
 std::vector<JobProcess> list_processes() {
-  const Handle snapshot(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0));
+  constexpr LONG too_small = static_cast<LONG>(0xC0000004);
+  const auto query = system_function<LONG(int, void*, ULONG, ULONG*)>("NtQuerySystemInformation");
+  std::vector<char> bytes;
+  LONG status = too_small;
+  for (size_t size = 1 << 20; status == too_small; size *= 2) {
+    bytes.resize(size);
+    status = query(SystemProcessInformation, bytes.data(), bytes.size(), nullptr);
+  }
   std::vector<JobProcess> processes;
-  PROCESSENTRY32W entry{.dwSize = sizeof entry};
-  for (BOOL more = Process32FirstW(snapshot.get(), &entry); more != 0;
-       more = Process32NextW(snapshot.get(), &entry)) {
-    processes.push_back({.pid = static_cast<int>(entry.th32ProcessID),
-                         .parent = static_cast<int>(entry.th32ParentProcessID),
-                         .name = from_wide(entry.szExeFile)});
+  for (size_t at = 0; status == 0;) {
+    const auto& entry = *reinterpret_cast<const SYSTEM_PROCESS_INFORMATION*>(&bytes[at]);
+    // One that has ended stays listed, without threads, for as long as anyone has it open.
+    if (entry.NumberOfThreads > 0) {
+      processes.push_back(
+          {.pid = static_cast<int>(HandleToULong(entry.UniqueProcessId)),
+           .parent = static_cast<int>(HandleToULong(entry.InheritedFromUniqueProcessId)),
+           .start = static_cast<uint64_t>(entry.CreateTime.QuadPart),
+           .name = from_wide({entry.ImageName.Buffer, entry.ImageName.Length / sizeof(wchar_t)}),
+           .cpu_s =
+               1e-7 * static_cast<double>(entry.UserTime.QuadPart + entry.KernelTime.QuadPart)});
+    }
+    if (entry.NextEntryOffset == 0) break;
+    at += entry.NextEntryOffset;
   }
   return processes;
 }
 
-// Those of a process that we may not open stay 0.
-void read_times(JobProcess& process) {
-  const Handle handle(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, process.pid));
-  FILETIME start{}, end{}, kernel{}, user{};
-  GetProcessTimes(handle.get(), &start, &end, &kernel, &user);
-  process.start = ticks_of(start);
-  process.cpu_s = seconds_of(kernel) + seconds_of(user);
-}
-
-// False if it is just starting or ending, and so has no list of them.
-bool read_modules(JobProcess& process) {
+// They cannot be listed either while it starts or ends. It may then have any.
+void read_modules(JobProcess& process) {
   const Handle handle(OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE, process.pid));
-  if (!handle) {
-    process.readable = false;
-    return GetLastError() == ERROR_ACCESS_DENIED;
-  }
   const auto modules = modules_of(handle.get());
+  process.readable = modules.has_value();
   for (const std::string& path : modules.value_or(Strings())) {
     note_library(path, process);
     const std::string name = lower_case(file_name(path));
     if (is_gpu_driver(name)) add_once(process.nodes, name);
   }
-  return modules.has_value();
 }
 
 }  // namespace
 
 ProcessTree ProcessTree::of_process(int pid) {
-  std::vector<JobProcess> all = list_processes();
+  const std::vector<JobProcess> all = list_processes();
   const auto process = std::ranges::find(all, pid, &JobProcess::pid);
   if (process == all.end())
     throw UsageError("there is no process " + std::to_string(pid) + "; it may have ended");
-  read_times(*process);
   ProcessTree tree;
   tree.members_[pid] = process->start;
   // It may be the shell that started us.
@@ -83,37 +84,29 @@ ProcessTree ProcessTree::of_own_children() {
 // Windows reuses ids quickly, and a process keeps the id of a parent that has ended. So a child
 // must be younger than the member that has this id now.
 void ProcessTree::adopt_new_processes() {
-  const std::vector<JobProcess> all = list_processes();
-  JobProcess own{.pid = own_pid_};
-  read_times(own);
-  for (size_t known = SIZE_MAX; std::exchange(known, members_.size()) != members_.size();) {
-    for (JobProcess process : all) {
-      const auto parent = members_.find(process.parent);
-      const bool ours =
-          own_pid_ != 0 && process.parent == own_pid_ && !process.name.starts_with("flopcheck-");
-      if ((!ours && parent == members_.end()) || members_.contains(process.pid) ||
-          strangers_.contains(process.pid) || process.name == "conhost.exe")
-        continue;
-      read_times(process);
-      if (process.start >= (ours ? own.start : parent->second))
-        members_[process.pid] = process.start;
-    }
+  std::vector<JobProcess> all = list_processes();
+  std::ranges::stable_sort(all, {}, &JobProcess::start);
+  std::map<int, uint64_t> living;
+  bool after_us = false;
+  for (const JobProcess& process : all) {
+    after_us = after_us || (own_pid_ != 0 && process.pid == own_pid_);
+    const bool ours =
+        after_us && process.parent == own_pid_ && !process.name.starts_with("flopcheck-");
+    const auto member = members_.find(process.pid);
+    const bool stays = member != members_.end() && member->second == process.start;
+    if ((stays || ours || living.contains(process.parent)) && !strangers_.contains(process.pid) &&
+        process.name != "conhost.exe")
+      living[process.pid] = process.start;
   }
+  members_ = living;
 }
 
 JobSample ProcessTree::sample() {
   adopt_new_processes();
   JobSample sample{.time_s = now_s()};
-  const std::map<int, uint64_t> former = std::exchange(members_, {});
   for (JobProcess& process : list_processes()) {
-    const auto member = former.find(process.pid);
-    if (member == former.end()) continue;
-    read_times(process);
-    if (process.start != member->second) continue;
-    members_.insert(*member);
-    // While its DLLs cannot be listed, it may have any.
-    process.readable = read_modules(process) && process.readable;
-    sample.processes.push_back(process);
+    if (members_.contains(process.pid))
+      read_modules(sample.processes.emplace_back(std::move(process)));
   }
   return sample;
 }

@@ -4,18 +4,16 @@
 #include "bench/facts/opencl/icd_loader.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/windows/registry.hpp"
-// It needs windows.h first.
-#include <appmodel.h>
 
 namespace flopcheck {
 namespace {
 
 // Microsoft's "OpenCL, OpenGL, and Vulkan Compatibility Pack", from its Store. Empty without it.
 std::string compatibility_pack_driver() {
-  const auto packages_of = system_function<decltype(GetPackagesByPackageFamily)>(
+  const auto packages_of = system_function<LONG(PCWSTR, UINT32*, PWSTR*, UINT32*, WCHAR*)>(
       "GetPackagesByPackageFamily", "kernel32.dll");
-  const auto folder_of = system_function<decltype(GetPackagePathByFullName)>(
-      "GetPackagePathByFullName", "kernel32.dll");
+  const auto folder_of =
+      system_function<LONG(PCWSTR, UINT32*, PWSTR)>("GetPackagePathByFullName", "kernel32.dll");
   if (packages_of == nullptr || folder_of == nullptr) return "";
   constexpr UINT32 room = 8;
   UINT32 count = room;

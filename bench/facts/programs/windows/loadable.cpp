@@ -23,7 +23,7 @@ std::string library_name_around(std::string_view bytes, size_t at) {
   size_t start = at;
   while (start > 0 && at - start < max_library_name_bytes && in_name(bytes[start - 1])) --start;
   const size_t end = at + std::strlen(".dll");
-  const std::string name = lower_case(bytes.substr(start, end - start));
+  std::string name = lower_case(bytes.substr(start, end - start));
   // After a blank it is the end of a message.
   if (end < bytes.size() && bytes[end] == '\0' && (start == 0 || bytes[start - 1] != ' '))
     return name;

@@ -1,0 +1,36 @@
+#include "bench/verdict/windows_fixes.hpp"
+
+#include <gtest/gtest.h>
+
+#include "bench/base/errors.hpp"
+#include "bench/base/shell.hpp"
+
+namespace flopcheck {
+namespace {
+
+TEST(WindowsFixes, NameNothingThatOnlyLinuxHas) {
+  for (const Topic& topic : finding_topics()) {
+    if (topic.only_on == System::gnu_linux) continue;
+    for (const FindingKind& kind : topic.kinds) {
+      const std::string_view fix = fix_of(kind, System::windows);
+      for (const char* word : {"sudo", "apt ", "modprobe", "dmesg", "LD_", "/etc", "/dev", "/tmp",
+                               "/var", ".so", ".icd", " root", "kernel log", "ulimit", "glibc"})
+        EXPECT_FALSE(mentions(fix, word)) << kind.code << ": " << fix;
+    }
+  }
+}
+
+TEST(ShellLines, KeepAnyTextAsText) {
+  EXPECT_EQ(set_line("A", "it's $x", Shell::sh), "export A='it'\\''s $x';\n");
+  EXPECT_EQ(set_line("A", "it's $x \u2019", Shell::powershell),
+            "$env:A = 'it''s $x \u2019\u2019'\n");
+  EXPECT_EQ(set_line("A", "a & b", Shell::cmd), "set \"A=a & b\"\n");
+  for (const char* value : {"a\"&b", "%PATH%", "!x!", "a\nb"})
+    EXPECT_THROW(set_line("A", value, Shell::cmd), UsageError);
+  EXPECT_EQ(command_line({"CMAKE_ARGS=-DX=on", "C:/My Python/python.exe", "install", "a<2", "-x.y"},
+                         System::windows),
+            "$env:CMAKE_ARGS = '-DX=on'; & 'C:\\My Python\\python.exe' install 'a<2' '-x.y'");
+}
+
+}  // namespace
+}  // namespace flopcheck
