@@ -1,13 +1,14 @@
 #include "backends/cpu/thread_pool.hpp"
 
-#include <chrono>
 #include <latch>
+
+#include "bench/os/clock.hpp"
 
 namespace flopcheck::cpu {
 namespace {
 
 // Long enough to bridge the gap between two launches, and short beside a slice.
-constexpr std::chrono::microseconds spin_time{300};
+constexpr double spin_s = 300e-6;
 
 void relax() {
 #if defined(__x86_64__)
@@ -18,10 +19,10 @@ void relax() {
 }
 
 void await_change(const std::atomic<uint32_t>& value, uint32_t old) {
-  const auto give_up = std::chrono::steady_clock::now() + spin_time;
+  const double give_up_s = now_s() + spin_s;
   for (unsigned spins = 1; value.load() == old; ++spins) {
     relax();
-    if (spins % 64 == 0 && std::chrono::steady_clock::now() > give_up) value.wait(old);
+    if (spins % 64 == 0 && now_s() > give_up_s) value.wait(old);
   }
 }
 

@@ -6,9 +6,13 @@
 
 #include <array>
 #include <optional>
+#include <set>
+#include <vector>
 
 #include "backends/shared_library.hpp"
 #include "bench/facts/driver_libraries.hpp"
+#include "bench/facts/nvidia/nvml_process.hpp"
+#include "bench/os/host.hpp"
 
 namespace flopcheck::cuda {
 namespace {
@@ -118,6 +122,7 @@ class Card {
   // changed, nor process ids matter. One of the processes is ours. Those of other containers may be
   // left out.
   std::optional<unsigned> other_processes() const {
+    if (this_system == System::windows) return other_computing_processes();
     unsigned count = 0;
     int status = call("nvmlDeviceGetComputeRunningProcesses_v3", handle_, &count, nullptr);
     if (status == function_not_found) {
@@ -128,6 +133,27 @@ class Card {
   }
 
  private:
+  std::optional<std::set<unsigned>> process_ids(const char* symbol) const {
+    std::vector<NvmlProcess> entries(max_nvml_entries);
+    unsigned count = max_nvml_entries;
+    if (call(symbol, handle_, &count, entries.data()) != success) return std::nullopt;
+    std::set<unsigned> ids;
+    for (unsigned index = 0; index < std::min(count, max_nvml_entries); ++index)
+      ids.insert(entries[index].pid);
+    return ids;
+  }
+
+  // Windows' driver lists every program with a window as one that both computes and draws.
+  std::optional<unsigned> other_computing_processes() const {
+    auto ids = process_ids("nvmlDeviceGetComputeRunningProcesses_v3");
+    if (!ids) return std::nullopt;
+    ids->erase(own_process_id());
+    for (const unsigned id :
+         process_ids("nvmlDeviceGetGraphicsRunningProcesses_v3").value_or(std::set<unsigned>()))
+      ids->erase(id);
+    return ids->size();
+  }
+
   void* handle_;
 };
 

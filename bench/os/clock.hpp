@@ -1,13 +1,9 @@
 #pragma once
 
-#include <chrono>
-
 namespace flopcheck {
 
 // Seconds on a clock that never steps.
-inline double now_s() {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
+double now_s();
 
 // The CPU time of all this process's threads.
 double process_cpu_s();

@@ -50,6 +50,7 @@ int last_cpu(int thread);
 // How long a GPU may spend in one launch before the system resets it; nothing if it never does.
 std::optional<double> gpu_watchdog_s();
 
+unsigned own_process_id();
 // The file of the running program.
 std::filesystem::path own_program();
 

@@ -42,7 +42,7 @@ const Fixes fixes_by_code = {
      "wait or use another GPU, or run `nvidia-smi --compute-mode=0` as an administrator"},
     {"cuda-calls-rejected",
      "restart Windows; if it stays, go back to the previous driver, with Roll Back Driver in "
-     "Device Manager. Release 465.21 is known to do this, and 461.09 is not"},
+     "Device Manager"},
     {"cuda-ptx-rejected", "install NVIDIA's driver again, and choose a clean installation"},
     {"cuda-jit-missing", "install NVIDIA's driver again, and choose a clean installation"},
     {"opencl-driver-blocks-all", "uninstall that driver, or install it again"},

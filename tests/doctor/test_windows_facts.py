@@ -49,6 +49,11 @@ def test_an_integrated_gpu_that_was_disabled_beside_a_working_one_is_a_note():
     assert report.outcome() == [0] and "windows-device-problem" in report.notes(), report
 
 
+@pytest.mark.parametrize("version, more", [("27.21.14.6521", ["windows-driver-known-bad"]), ("27.21.14.6109", [])])
+def test_the_one_driver_that_is_known_to_reject_calls(version, more):
+    assert nvidia_machine(works=True, driver_version=version).judge().outcome() == [0, *more]
+
+
 def test_eco_mode_has_taken_the_gpu_off_the_bus():
     facts = nvidia_machine()
     facts.machine["pci"] = facts.machine["windows"]["adapters"] = []

@@ -31,6 +31,15 @@ def test_pick_prints_for_powershell_unless_told_otherwise(windows, folder):
     assert windows.execute("cmd", "/c", folder / "job.bat").stdout == "[cpu:native:cpu]\n"
 
 
+def test_pick_does_not_take_the_desktop_for_a_job_on_the_gpu(windows, folder):
+    arguments = ["--backend", "cuda", "--case", "gemm:40x40x40"]
+    assert windows.run("--suite", "quick", *arguments, "--csv", folder / "run.csv", env=fake_gpu()).returncode == 0
+    for drawing, code in ((5, 0), (4, 1)):
+        env = fake_gpu(others=5, drawing=drawing)
+        done = windows.run("pick", *arguments, "--from", folder / "run.csv", "--env", env=env)
+        assert done.returncode == code and ("another process" in done.stderr) == (code == 1)
+
+
 def test_try_gives_only_one_side_its_variables(windows):
     arguments = ["try", "FAULT=wrong", "--case", "gemm:40x40x40", "--suite", "quick", "--backend", "faulty"]
     report = windows.report(*arguments, env=faulty("none"))

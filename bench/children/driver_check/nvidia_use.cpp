@@ -3,6 +3,7 @@
 
 #include "bench/children/driver_check/attempts.hpp"
 #include "bench/facts/driver_libraries.hpp"
+#include "bench/facts/nvidia/nvml_process.hpp"
 #include "bench/os/shared_library.hpp"
 
 namespace flopcheck::driver_check {
@@ -10,14 +11,6 @@ namespace {
 
 constexpr int nvml_not_supported = 3;
 constexpr int nvml_not_found = 6;
-// A card has far fewer processes, and the driver keeps about a hundred samples.
-constexpr unsigned max_nvml_entries = 1024;
-
-struct NvmlProcess {
-  unsigned pid;
-  uint64_t used_bytes;
-  unsigned gpu_instance, compute_instance;
-};
 
 struct NvmlProcessSample {
   unsigned pid;

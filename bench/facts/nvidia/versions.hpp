@@ -30,6 +30,12 @@ inline std::string driver_release_of(std::string_view path) {
   return release.find('.') == 3 ? release : "";
 }
 
+// "581.15" for Windows' "32.0.15.8115", whose last five digits they are.
+inline std::string release_in_windows_version(std::string_view version) {
+  const std::string last = std::to_string(10000 + version_part(version, 3)).substr(1);
+  return std::to_string(version_part(version, 2) % 10) + last.substr(0, 2) + "." + last.substr(2);
+}
+
 inline bool is_stub(const Library& library) {
   return mentions(library.real_path, "/stubs/");
 }

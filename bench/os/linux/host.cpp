@@ -120,6 +120,10 @@ int last_cpu(int thread) {
   return fields.size() > 36 ? static_cast<int>(parse_count(fields[36]).value_or(-1)) : -1;
 }
 
+unsigned own_process_id() {
+  return getpid();
+}
+
 std::filesystem::path own_program() {
   std::error_code ignored;
   return std::filesystem::read_symlink("/proc/self/exe", ignored);

@@ -4,6 +4,14 @@
 
 namespace flopcheck {
 
+// Not std::chrono::steady_clock, which MinGW makes of the time of day.
+double now_s() {
+  LARGE_INTEGER ticks{}, ticks_per_s{};
+  QueryPerformanceCounter(&ticks);
+  QueryPerformanceFrequency(&ticks_per_s);
+  return static_cast<double>(ticks.QuadPart) / static_cast<double>(ticks_per_s.QuadPart);
+}
+
 // Not std::clock, which is the wall time here.
 double process_cpu_s() {
   FILETIME start{}, end{}, kernel{}, user{};

@@ -128,6 +128,10 @@ std::optional<double> gpu_watchdog_s() {
   return std::max<DWORD>(settings.number("TdrDelay").value_or(default_delay_s), 1);
 }
 
+unsigned own_process_id() {
+  return GetCurrentProcessId();
+}
+
 std::filesystem::path own_program() {
   return file_holding(GetModuleHandleA(nullptr));
 }

@@ -57,8 +57,10 @@ UserCommand::UserCommand(Strings words) {
 std::optional<int> UserCommand::exit_code() {
   auto* const process = std::bit_cast<HANDLE>(process_);
   DWORD code = 0;
-  if (WaitForSingleObject(process, 0) == WAIT_OBJECT_0 && GetExitCodeProcess(process, &code) != 0)
+  if (WaitForSingleObject(process, 0) == WAIT_OBJECT_0 && GetExitCodeProcess(process, &code) != 0) {
     exit_code_ = static_cast<int>(code);
+    SetConsoleOutputCP(CP_UTF8);  // The console is ours again.
+  }
   return exit_code_;
 }
 

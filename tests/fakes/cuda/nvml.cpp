@@ -251,6 +251,19 @@ nvmlReturn_t nvmlDeviceGetComputeRunningProcesses_v3(nvmlDevice_t card, unsigned
   return NVML_SUCCESS;
 }
 
+// The first of the other processes that compute also draw, as a desktop's do under Windows.
+nvmlReturn_t nvmlDeviceGetGraphicsRunningProcesses_v3(nvmlDevice_t /*card*/, unsigned* count,
+                                                      nvmlProcessInfo_t* infos) {
+  const unsigned room = *count;
+  const nvmlReturn_t result = answer(__func__, count, setting("FAKE_CUDA_DRAWING", 0));
+  if (result != NVML_SUCCESS) return result;
+  if (room < *count) return NVML_ERROR_INSUFFICIENT_SIZE;
+  for (unsigned index = 0; index < *count; ++index)
+    infos[index] = {.pid = static_cast<unsigned>(setting("FAKE_CUDA_JOB", getpid())) +
+                           100000 * (index + 1)};
+  return NVML_SUCCESS;
+}
+
 nvmlReturn_t nvmlDeviceGetProcessUtilization(nvmlDevice_t /*card*/,
                                              nvmlProcessUtilizationSample_t* samples,
                                              unsigned* count, unsigned long long seen_us) {
