@@ -14,7 +14,7 @@ fetch_benchmark_source() (
   cd "$folder" || exit 2
   options=(-o "Dir::Etc::SourceList=$folder/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder" -o "APT::Sandbox::User=$(id -un)")
-  # shellcheck disable=SC2016  # These are apt's own names.
+  # shellcheck disable=SC2016,SC1091  # The names are apt's own, and the file is the system's.
   apt-get indextargets --no-release-info --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' |
     grep -E " $(. /etc/os-release && echo "$VERSION_CODENAME") (main|universe)$" | sort -u >sources.list
   apt-get "${options[@]}" update -qq >&2 || true

@@ -49,7 +49,9 @@ def test_an_integrated_gpu_that_was_disabled_beside_a_working_one_is_a_note():
     assert report.outcome() == [0] and "windows-device-problem" in report.notes(), report
 
 
-@pytest.mark.parametrize("version, more", [("27.21.14.6521", ["windows-driver-known-bad"]), ("27.21.14.6109", [])])
+@pytest.mark.parametrize(
+    "version, more", [("27.21.14.6521", ["windows-driver-known-bad"]), ("27.21.14.6109", [])]
+)
 def test_the_one_driver_that_is_known_to_reject_calls(version, more):
     assert nvidia_machine(works=True, driver_version=version).judge().outcome() == [0, *more]
 
@@ -81,11 +83,15 @@ def test_little_free_memory_on_the_gpu_and_on_the_host():
     assert "Sysmem Fallback" in report.words("windows-memory-spill")
 
 
-@pytest.mark.parametrize("api, outcome", [("DirectML", [3, "program-integrated-gpu"]), ("CUDA", [0])])
+@pytest.mark.parametrize(
+    "api, outcome", [("DirectML", [3, "program-integrated-gpu"]), ("CUDA", [0])]
+)
 def test_power_saving_moves_directml_and_not_cuda(api, outcome):
     facts = nvidia_machine(works=True).adapter(INTEL, INTEGRATED)
     facts.machine["windows"]["power_saving_programs"] = ["C:/Apps/Upscale.exe"]
-    facts.document["programs"] = [{"name": "upscale", "path": "C:/apps/upscale.exe", "asked": True, "built_for": [api]}]
+    facts.document["programs"] = [
+        {"name": "upscale", "path": "C:/apps/upscale.exe", "asked": True, "built_for": [api]}
+    ]
     assert facts.judge().outcome() == outcome
 
 
@@ -97,7 +103,9 @@ def test_a_build_for_cuda_10_on_an_rtx_30():
     program = {"name": "TensorFlow 2.3", "path": "C:/tf", "asked": True, "cuda_version": 10010}
     facts.document["programs"] = [{**program, "libraries": [library], "code": [code]}]
     report = facts.judge()
-    assert report.outcome() == [1, "program-ptx-only"] and "wrong results" in report.words("program-ptx-only")
+    assert report.outcome() == [1, "program-ptx-only"] and "wrong results" in report.words(
+        "program-ptx-only"
+    )
 
 
 @pytest.mark.parametrize(
@@ -105,30 +113,77 @@ def test_a_build_for_cuda_10_on_an_rtx_30():
     [
         ("TensorFlow GPU support is not available on native Windows", "WSL 2", "program-cpu-only"),
         ("AssertionError: Torch not compiled with CUDA enabled", "CUDA build", "program-cpu-only"),
-        ("Could not load dynamic library 'cudart64_101.dll'; dlerror: cudart64_101.dll not found", "PATH", "program-library-missing"),
+        (
+            "Could not load dynamic library 'cudart64_101.dll'; "
+            "dlerror: cudart64_101.dll not found",
+            "PATH",
+            "program-library-missing",
+        ),
         ("cudaGetDevice() failed. Status: invalid argument", "driver", "cuda-calls-rejected"),
-        ("kernels will be jit-compiled from PTX, which could take 30 minutes or longer", "build for this GPU", "program-ptx-only"),
-        ('LoadLibrary failed with error 126 "" when trying to load x.dll', "bin folders", "program-library-missing"),
-        ("ImportError: DLL load failed while importing _driver", "names the DLL", "program-library-missing"),
-        ("Could not locate zlibwapi.dll. Please make sure it is in your library path!", "x64", "program-library-missing"),
-        ("OSError: [WinError 193] %1 is not a valid Win32 application", "x64", "program-library-missing"),
-        ("A dynamic link library (DLL) initialization routine failed", "Redistributable", "program-system-too-old"),
+        (
+            "kernels will be jit-compiled from PTX, which could take 30 minutes or longer",
+            "build for this GPU",
+            "program-ptx-only",
+        ),
+        (
+            'LoadLibrary failed with error 126 "" when trying to load x.dll',
+            "bin folders",
+            "program-library-missing",
+        ),
+        (
+            "ImportError: DLL load failed while importing _driver",
+            "names the DLL",
+            "program-library-missing",
+        ),
+        (
+            "Could not locate zlibwapi.dll. Please make sure it is in your library path!",
+            "x64",
+            "program-library-missing",
+        ),
+        (
+            "OSError: [WinError 193] %1 is not a valid Win32 application",
+            "x64",
+            "program-library-missing",
+        ),
+        (
+            "A dynamic link library (DLL) initialization routine failed",
+            "Redistributable",
+            "program-system-too-old",
+        ),
         ("Microsoft Basic Display Adapter", "maker", "windows-basic-driver"),
-        ("Windows has stopped this device because it has reported problems. (Code 43)", "Device Manager", "windows-device-problem"),
-        ("Platform OpenCLOn12: Microsoft Basic Render Driver", "compatibility pack", "opencl-on-direct3d"),
+        (
+            "Windows has stopped this device because it has reported problems. (Code 43)",
+            "Device Manager",
+            "windows-device-problem",
+        ),
+        (
+            "Platform OpenCLOn12: Microsoft Basic Render Driver",
+            "compatibility pack",
+            "opencl-on-direct3d",
+        ),
         ("CUDA error: the launch timed out and was terminated", "TdrDelay", "windows-watchdog"),
         ("very slow, and it fills shared GPU memory", "Sysmem Fallback", "windows-memory-spill"),
         ("it uses the integrated GPU", "High performance", "program-integrated-gpu"),
         ("my GPU is listed twice", "Khronos", "opencl-registration-stale"),
         ("Cannot load TBB from neither Windows registry key", "tbb12.dll", "opencl-dll-missing"),
-        ("OSError: [WinError 1455] The paging file is too small", "paging file", "windows-page-file"),
+        (
+            "OSError: [WinError 1455] The paging file is too small",
+            "paging file",
+            "windows-page-file",
+        ),
         ("Task Manager shows 2% for my GPU", "Cuda", "task-manager-graph"),
-        ("You already have a newer version of the NVIDIA Frameview SDK installed", "untick", "frameview-blocks-installer"),
+        (
+            "You already have a newer version of the NVIDIA Frameview SDK installed",
+            "untick",
+            "frameview-blocks-installer",
+        ),
     ],
 )
 def test_each_fault_is_explained_in_windows_own_terms(text, words, cause):
     explanation = nvidia_machine(works=True).judge("--explain", text)["explanation"]
-    assert any(words in message["fix"] for message in explanation["messages"]), explanation["messages"]
+    assert any(words in message["fix"] for message in explanation["messages"]), explanation[
+        "messages"
+    ]
     assert cause in [one["code"] for one in explanation["causes"]]
 
 

@@ -23,7 +23,11 @@ def test_the_zip_needs_only_what_windows_itself_has(windows):
     listing = subprocess.check_output([objdump, "-p", *files], text=True).lower()
     names = set(re.findall(r"dll name: (?!api-ms-win-crt-)(\w+)", listing))
     assert len(files) == 10
-    assert {"kernel32"} <= names <= {"kernel32", "advapi32", "shlwapi", "winmm", "setupapi", "cfgmgr32"}
+    assert (
+        {"kernel32"}
+        <= names
+        <= {"kernel32", "advapi32", "shlwapi", "winmm", "setupapi", "cfgmgr32"}
+    )
 
 
 def test_the_cpu_plugin_gives_verified_rows(windows):
@@ -38,13 +42,19 @@ def test_a_real_opencl_driver_gives_verified_rows(windows, folder):
     windows.register(VENDORS, **{windows.path(driver): 0})
     report = windows.report(*BOTH, "--backend", "opencl", env={"WINEPATH": driver.parent})
     assert (report.outcome(), report.notes()) == ([0], []), report
-    assert [(row["workload"], row["status"]) for row in report["results"]] == [("gemm", "ok"), ("lstm", "ok")]
+    assert [(row["workload"], row["status"]) for row in report["results"]] == [
+        ("gemm", "ok"),
+        ("lstm", "ok"),
+    ]
     assert [(one["driver"], one["runs_on"]) for one in report["devices"]] == [("intel-cpu", "host")]
     assert conformance(windows, "opencl", "intel-cpu") > 200
 
 
 def test_a_host_driver_that_claims_to_be_a_gpu_is_exposed(windows, folder):
-    env = {"OCL_ICD_FILENAMES": BUILT / "fakes/disguised_icd.dll", "REAL_ICD": intel_driver(folder / "intel")}
+    env = {
+        "OCL_ICD_FILENAMES": BUILT / "fakes/disguised_icd.dll",
+        "REAL_ICD": intel_driver(folder / "intel"),
+    }
     report = windows.report(*BRIEF, "--backend", "opencl", env=env)
     assert report.outcome() == [1, "cpu-fallback"], report
     assert "RUSTICL" not in report.finding("cpu-fallback")["fix"]
@@ -54,7 +64,9 @@ def test_the_test_drivers_gpu_is_a_device(windows):
     windows.add_nvidia()
     report = windows.report(*BOTH, *CUDA, "--expect", "gpu", env=fake_gpu())
     assert report.outcome() == [0], report
-    assert [(one["driver_version"], one["runs_on"]) for one in report["devices"]] == [("581.15", "device")]
+    assert [(one["driver_version"], one["runs_on"]) for one in report["devices"]] == [
+        ("581.15", "device")
+    ]
     assert report.statuses() == {"ok"}
 
 
@@ -66,6 +78,8 @@ def test_the_cuda_plugin_passes_the_conformance_list(windows):
 def test_no_launch_comes_near_the_watchdog(windows, settings, limit):
     windows.register(rf"{CONTROL_SET}\Control\GraphicsDrivers", **settings)
     # At 2 GFLOP/s it takes a second.
-    report = windows.report("--suite", "quick", "--case", "gemm:1000x1000x1000", *CUDA, env=fake_gpu())
+    report = windows.report(
+        "--suite", "quick", "--case", "gemm:1000x1000x1000", *CUDA, env=fake_gpu()
+    )
     (row,) = report["results"]
     assert row["status"] == "too_slow" and row["detail"].endswith(f"the limit is {limit}")

@@ -33,7 +33,12 @@ def test_pick_prints_for_powershell_unless_told_otherwise(windows, folder):
 
 def test_pick_does_not_take_the_desktop_for_a_job_on_the_gpu(windows, folder):
     arguments = ["--backend", "cuda", "--case", "gemm:40x40x40"]
-    assert windows.run("--suite", "quick", *arguments, "--csv", folder / "run.csv", env=fake_gpu()).returncode == 0
+    assert (
+        windows.run(
+            "--suite", "quick", *arguments, "--csv", folder / "run.csv", env=fake_gpu()
+        ).returncode
+        == 0
+    )
     for drawing, code in ((5, 0), (4, 1)):
         env = fake_gpu(others=5, drawing=drawing)
         done = windows.run("pick", *arguments, "--from", folder / "run.csv", "--env", env=env)
@@ -41,7 +46,16 @@ def test_pick_does_not_take_the_desktop_for_a_job_on_the_gpu(windows, folder):
 
 
 def test_try_gives_only_one_side_its_variables(windows):
-    arguments = ["try", "FAULT=wrong", "--case", "gemm:40x40x40", "--suite", "quick", "--backend", "faulty"]
+    arguments = [
+        "try",
+        "FAULT=wrong",
+        "--case",
+        "gemm:40x40x40",
+        "--suite",
+        "quick",
+        "--backend",
+        "faulty",
+    ]
     report = windows.report(*arguments, env=faulty("none"))
     assert report.exit_code == 1 and "wrong-result" in report.outcome(), report
 
@@ -62,9 +76,16 @@ def test_burn_finds_a_rare_wrong_answer(windows):
 
 @pytest.mark.parametrize(
     "libraries, percent, answer, code",
-    [([], 0, "cpu", 1), (["nvcuda.dll"], 80, "gpu", 0), (["nvcuda.dll"], 0, "gpu-idle", 0), (["d3d11.dll"], 0, "unknown", 3)],
+    [
+        ([], 0, "cpu", 1),
+        (["nvcuda.dll"], 80, "gpu", 0),
+        (["nvcuda.dll"], 0, "gpu-idle", 0),
+        (["d3d11.dll"], 0, "unknown", 3),
+    ],
 )
-def test_watch_says_as_much_as_nvml_and_the_jobs_dlls_allow(windows, libraries, percent, answer, code):
+def test_watch_says_as_much_as_nvml_and_the_jobs_dlls_allow(
+    windows, libraries, percent, answer, code
+):
     job = windows.start(HELPER, "spin", "60", *libraries, env=fake_gpu())
     pid = job.stdout.readline().strip()
     env = fake_gpu(job=pid, job_percent=percent, others=int("nvcuda.dll" in libraries))
@@ -75,7 +96,9 @@ def test_watch_says_as_much_as_nvml_and_the_jobs_dlls_allow(windows, libraries, 
 
 
 def test_watch_follows_a_commands_children_and_keeps_its_exit_code(windows, folder):
-    done = windows.run("watch", "--json", "-o", folder / "job.json", "--", "cmd", "/c", HELPER, "spin", "3")
+    done = windows.run(
+        "watch", "--json", "-o", folder / "job.json", "--", "cmd", "/c", HELPER, "spin", "3"
+    )
     assert done.returncode == 0 and json.loads((folder / "job.json").read_text())["answer"] == "cpu"
     assert windows.run("watch", "--", HELPER, "echo").returncode == 7
     assert windows.run("watch", "--pid", "999999").returncode == 2

@@ -43,7 +43,9 @@ def test_intels_runtime_without_tbb(windows, folder):
     windows.register(VENDORS, **{windows.path(intel_driver(folder / "intel", with_tbb=False)): 0})
     report = windows.report(*OPENCL)
     assert report.outcome() == [1, "opencl-dll-missing"], report
-    assert f"put tbb12.dll and tbbmalloc.dll into C:/{folder.name}/intel" in report.words("opencl-dll-missing")
+    assert f"put tbb12.dll and tbbmalloc.dll into C:/{folder.name}/intel" in report.words(
+        "opencl-dll-missing"
+    )
 
 
 def test_a_registration_whose_driver_is_gone_is_a_note_and_its_fix_works(windows):
@@ -58,8 +60,12 @@ def test_a_registration_whose_driver_is_gone_is_a_note_and_its_fix_works(windows
 def test_an_old_copy_of_a_gpus_driver_is_registered_too(windows, folder):
     source = """int list(unsigned room, void **all, unsigned *count) { *count = 0; return -1001; }
                 void *clGetExtensionFunctionAddress(const char *name) { return list; }"""
-    old, new = [windows.path(compile_pe(folder / age / "amdocl64.dll", source)) for age in ("old", "new")]
-    windows.add_adapter(0x1002, "AMD Radeon", "amdwddmg", InfPath="oem3.inf", OpenCLDriverName=[new])
+    old, new = [
+        windows.path(compile_pe(folder / age / "amdocl64.dll", source)) for age in ("old", "new")
+    ]
+    windows.add_adapter(
+        0x1002, "AMD Radeon", "amdwddmg", InfPath="oem3.inf", OpenCLDriverName=[new]
+    )
     windows.register(VENDORS, **{old: 0})
     report = windows.report("doctor")
     assert report.outcome() == [1, "gpu-unreached", "opencl-registration-stale"], report
@@ -74,14 +80,18 @@ def test_a_program_gets_a_dll_from_path_and_its_own_folder_as_windows_does(windo
 
     def judged(env):
         report = windows.report(*DOCTOR_FOR, program, env=env)
-        assert (report.exit_code == 0) == (windows.execute(program, env=env).returncode == 0), report
+        assert (report.exit_code == 0) == (
+            windows.execute(program, env=env).returncode == 0
+        ), report
         return report
 
     assert re.search(
         r"built for CUDA 10, and this machine has CUDA 11.*install CUDA Toolkit 10\.1 from NVIDIA",
         judged(fake_gpu(other.parent)).words("program-library-missing"),
     )
-    fix = judged({**fake_gpu(), "CUDA_PATH_V10_1": runtime.parent.parent}).finding("program-library-missing")["fix"]
+    fix = judged({**fake_gpu(), "CUDA_PATH_V10_1": runtime.parent.parent}).finding(
+        "program-library-missing"
+    )["fix"]
     assert fix.endswith(f"`$env:PATH = '{windows.path(runtime.parent)};' + $env:PATH`")
     assert judged(fake_gpu(runtime.parent)).outcome() == [0]
     runtime.rename(program.parent / runtime.name)
@@ -107,15 +117,21 @@ def test_a_visual_cpp_runtime_that_is_missing_or_too_old(windows, folder):
     cuda = BUILT / "fakes/cuda/nvcuda.dll"
     openmp = compile_pe(folder / "gone/vcomp140d.dll", EMPTY)
     source = "void call(void), cuInit(void); int main(void) { call(); cuInit(); }"
-    report = windows.report(*DOCTOR_FOR, compile_pe(folder / "a.exe", source, openmp, cuda), env=fake_gpu())
+    report = windows.report(
+        *DOCTOR_FOR, compile_pe(folder / "a.exe", source, openmp, cuda), env=fake_gpu()
+    )
     assert "winget install Microsoft.VCRedist" in report.finding("program-library-missing")["fix"]
 
     for minor, outcome in ((29, [1, "program-system-too-old"]), (40, [0])):
         script = folder / "version.rc"
         script.write_text(f"1 VERSIONINFO FILEVERSION 14,{minor},30133,0 BEGIN END")
         windres = PACKAGES / "mingw/bin/x86_64-w64-mingw32-windres"
-        subprocess.run([windres, "--preprocessor=cat", "version.rc", "version.o"], cwd=folder, check=True)
-        runtime = compile_pe(folder / "msvcp140.dll", "void _Mtx_lock(void) {}", folder / "version.o")
+        subprocess.run(
+            [windres, "--preprocessor=cat", "version.rc", "version.o"], cwd=folder, check=True
+        )
+        runtime = compile_pe(
+            folder / "msvcp140.dll", "void _Mtx_lock(void) {}", folder / "version.o"
+        )
         program = compile_pe(folder / "b.exe", source.replace("call", "_Mtx_lock"), runtime, cuda)
         report = windows.report(*DOCTOR_FOR, program, env=fake_gpu())
         assert report.outcome() == outcome, report
@@ -124,7 +140,10 @@ def test_a_visual_cpp_runtime_that_is_missing_or_too_old(windows, folder):
 
 def test_what_is_no_program_for_windows_is_refused(windows, folder):
     whole = (BUILT / "fakes/helper.exe").read_bytes()
-    for data, words in ((b"\x7fELF" * 99, "not a program or DLL for Windows"), (whole[:9000], "truncated")):
+    for data, words in (
+        (b"\x7fELF" * 99, "not a program or DLL for Windows"),
+        (whole[:9000], "truncated"),
+    ):
         (folder / "odd.exe").write_bytes(data)
         done = windows.run("doctor", "--for", folder / "odd.exe")
         assert done.returncode == 2 and words in done.stderr

@@ -56,14 +56,19 @@ def test_results_move_between_the_systems(windows, folder):
 
 
 def test_released_files_open(windows):
-    assert windows.report("doctor", "--from", STORED / "facts-v1.json")["findings"] == Report("doctor", "--from", STORED / "facts-v1.json")["findings"]
+    assert (
+        windows.report("doctor", "--from", STORED / "facts-v1.json")["findings"]
+        == Report("doctor", "--from", STORED / "facts-v1.json")["findings"]
+    )
     export = ["export", "--to", "prometheus"]
     piped = windows.run(*export, "-", text=(STORED / "results-v1.csv").read_text())
     assert piped.stdout == flopcheck(*export, STORED / "results-v1.csv").stdout != ""
 
 
 def test_facts_from_windows_are_diagnosed_on_linux_and_name_nobody(windows, folder):
-    windows.add_adapter(0x10DE, "Microsoft Basic Display Adapter", "BasicDisplay", InfPath="display.inf")
+    windows.add_adapter(
+        0x10DE, "Microsoft Basic Display Adapter", "BasicDisplay", InfPath="display.inf"
+    )
     home = windows.drive / "users/Zoë Smith"
     env = {"WINEPATH": home / "bin", "USERPROFILE": home}
     there = windows.report("doctor", "--save", folder / "facts.json", env=env)
@@ -78,7 +83,9 @@ def test_the_wheel_installs_and_finds_its_plugins(windows, folder):
     assert any(name.endswith("scripts/flopcheck.exe") for name in zipfile.ZipFile(wheel).namelist())
     python = link_tree(DOWNLOADS / "python", folder / "python") / "python.exe"
     assert windows.execute(python, "-m", "venv", folder / "env").returncode == 0
-    done = windows.execute(folder / "env/Scripts/python.exe", "-m", "pip", "install", "--no-index", wheel)
+    done = windows.execute(
+        folder / "env/Scripts/python.exe", "-m", "pip", "install", "--no-index", wheel
+    )
     assert done.returncode == 0, done.stderr
     done = windows.execute(folder / "env/Scripts/flopcheck.exe", "devices", env=fake_gpu())
     assert done.returncode == 0 and "Test GPU sm_90" in done.stdout

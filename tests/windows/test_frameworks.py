@@ -37,7 +37,9 @@ def installed_driver(windows):
 @pytest.fixture
 def environment(windows, python, folder):
     def make(name=None):
-        assert windows.execute(python, "-m", "venv", "--without-pip", folder / "env").returncode == 0
+        assert (
+            windows.execute(python, "-m", "venv", "--without-pip", folder / "env").returncode == 0
+        )
         if name:
             link_tree(DOWNLOADS / name, folder / "env/Lib/site-packages")
         return folder / "env/Scripts/python.exe"
@@ -64,7 +66,9 @@ def test_tensorflow_2_10_names_the_dlls_that_it_misses(windows, environment):
     theirs = set(re.findall(r"Could not load dynamic library '(.*?)'", own_words))
     assert "cudnn64_8.dll" in ours and "cudart64_110.dll" not in ours
     assert ours == {name.lower() for name in theirs}, own_words
-    assert re.search(r"pip install .*nvidia-cublas-cu11.*; \$env:PATH = .*nvidia\\cublas\\bin;", finding["fix"])
+    assert re.search(
+        r"pip install .*nvidia-cublas-cu11.*; \$env:PATH = .*nvidia\\cublas\\bin;", finding["fix"]
+    )
 
 
 def test_tensorflow_2_11_has_no_gpu_on_windows(windows, environment):
@@ -81,9 +85,12 @@ def test_pytorch_from_pypi_is_a_cpu_build(windows, environment):
     assert report.outcome() == [1, "program-cpu-only"], report
     program = f"& '{windows.path(python)}' -m pip"
     assert report.finding("program-cpu-only")["fix"].endswith(
-        f"`{program} uninstall -y torch; {program} install torch --index-url https://download.pytorch.org/whl/cu126`"
+        f"`{program} uninstall -y torch; {program} install torch "
+        "--index-url https://download.pytorch.org/whl/cu126`"
     )
-    assert "not compiled with CUDA" in said(windows, python, "import torch; torch.ones(1).cuda()", fake_gpu())
+    assert "not compiled with CUDA" in said(
+        windows, python, "import torch; torch.ones(1).cuda()", fake_gpu()
+    )
 
 
 def test_onnx_runtime_lacks_the_dlls_that_its_provider_imports(windows, environment):
@@ -92,12 +99,15 @@ def test_onnx_runtime_lacks_the_dlls_that_its_provider_imports(windows, environm
     assert report.outcome() == [1, "program-library-missing"], report
     finding = report.finding("program-library-missing")
     provider = DOWNLOADS / "onnxruntime/onnxruntime/capi/onnxruntime_providers_cuda.dll"
-    listing = subprocess.check_output([PACKAGES / "mingw/bin/x86_64-w64-mingw32-objdump", "-p", provider], text=True)
+    listing = subprocess.check_output(
+        [PACKAGES / "mingw/bin/x86_64-w64-mingw32-objdump", "-p", provider], text=True
+    )
     imported = re.findall(r"dll name: (cu\w+\.dll)", listing.lower())
     assert "cudnn64_9.dll" in imported and re.findall(r"\w+\.dll", finding["summary"]) == imported
     assert "'nvidia-cudnn-cu12>=9,<10'" in finding["fix"]
     code = """import onnxruntime as ort, onnxruntime.datasets as data
-print(ort.InferenceSession(data.get_example('sigmoid.onnx'), providers=['CUDAExecutionProvider']).get_providers())"""
+model = data.get_example('sigmoid.onnx')
+print(ort.InferenceSession(model, providers=['CUDAExecutionProvider']).get_providers())"""
     own_words = said(windows, python, code, fake_gpu())
     assert "['CPUExecutionProvider']" in own_words and "error 126" in own_words.replace("\0", "")
 
@@ -123,4 +133,6 @@ def test_a_conda_environment_has_its_library_folder(windows, folder):
     module = compile_pe(prefix / "Lib/site-packages/fast.pyd", source, runtime)
     report = windows.report(*DOCTOR_FOR, module, env=fake_gpu())
     assert report.outcome() == [0], report
-    assert "initialization of fast failed" in said(windows, prefix / "python.exe", "import fast", fake_gpu())
+    assert "initialization of fast failed" in said(
+        windows, prefix / "python.exe", "import fast", fake_gpu()
+    )

@@ -11,9 +11,16 @@ TRICKY = "it's $HOME `n \u2019; throw 1; \u2018 \"x\" (y)"
 
 
 def powershell(script, tmp_path):
-    env = {"HOME": tmp_path, "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": 1, "POWERSHELL_TELEMETRY_OPTOUT": 1, "POWERSHELL_UPDATECHECK": "Off"}
+    env = {
+        "HOME": tmp_path,
+        "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT": 1,
+        "POWERSHELL_TELEMETRY_OPTOUT": 1,
+        "POWERSHELL_UPDATECHECK": "Off",
+    }
     (tmp_path / "script.ps1").write_text(script)
-    return execute([need_path(PACKAGES / "powershell/bin/pwsh"), "-NoProfile", tmp_path / "script.ps1"], env)
+    return execute(
+        [need_path(PACKAGES / "powershell/bin/pwsh"), "-NoProfile", tmp_path / "script.ps1"], env
+    )
 
 
 def test_the_winner_is_set_and_a_failure_stops_the_script(tmp_path):
@@ -31,7 +38,18 @@ def test_a_fix_passes_any_path_unchanged(tmp_path):
     python.chmod(0o755)
     facts = Facts().on_windows().adapter(0x10DE, "0000:01:00.0").nvidia_card("0000:01:00.0")
     package = {"python": str(python), "installer": "pip", "system": "windows"}
-    program = {"kind": "ONNX Runtime", "path": "x", "framework": True, "cpu_only": True, "asked": True}
+    program = {
+        "kind": "ONNX Runtime",
+        "path": "x",
+        "framework": True,
+        "cpu_only": True,
+        "asked": True,
+    }
     facts.document["programs"] = [{**program, "package": package}]
     command = re.search("`(.*)`", facts.judge().finding("program-cpu-only")["fix"])[1]
-    assert json.loads(powershell(command, tmp_path).stdout) == ["-m", "pip", "install", "onnxruntime-gpu[cuda,cudnn]>=1.27"]
+    assert json.loads(powershell(command, tmp_path).stdout) == [
+        "-m",
+        "pip",
+        "install",
+        "onnxruntime-gpu[cuda,cudnn]>=1.27",
+    ]

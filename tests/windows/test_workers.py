@@ -26,7 +26,9 @@ from wine import faulty
         ("wrong", "", "wrong_result", "wrong-result", "C[0][0]"),
     ],
 )
-def test_a_fault_is_a_finding_and_spares_the_other_devices(windows, fault, at, status, code, evidence):
+def test_a_fault_is_a_finding_and_spares_the_other_devices(
+    windows, fault, at, status, code, evidence
+):
     timeout = "3" if status == "timeout" else "60"
     report = windows.report(*BRIEF, "--timeout", timeout, env=faulty(fault, at))
     assert report.outcome() == [1, code], report

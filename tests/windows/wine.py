@@ -92,7 +92,9 @@ class Wine:
 
     def import_registry(self, lines):
         script = self.drive / "changes.reg"
-        script.write_text("\r\n".join(["Windows Registry Editor Version 5.00", *lines, ""]), "utf-16")
+        script.write_text(
+            "\r\n".join(["Windows Registry Editor Version 5.00", *lines, ""]), "utf-16"
+        )
         assert self.execute("reg", "import", script).returncode == 0
 
     def register(self, key, **values):
@@ -151,7 +153,10 @@ def intel_driver(folder, with_tbb=True):
 
 def fake_gpu(*more_path, **settings):
     path = [need_path(BUILT / "fakes/cuda"), *more_path]
-    return {"WINEPATH": path, **{f"FAKE_CUDA_{name.upper()}": one for name, one in settings.items()}}
+    return {
+        "WINEPATH": path,
+        **{f"FAKE_CUDA_{name.upper()}": one for name, one in settings.items()},
+    }
 
 
 def faulty(fault, at="", **more):
@@ -163,6 +168,15 @@ def compile_pe(path, source, *options):
     path.parent.mkdir(parents=True, exist_ok=True)
     tools = need_path(PACKAGES / "mingw/bin")
     shared = [] if path.suffix == ".exe" else ["-shared"]
-    command = [tools / "x86_64-w64-mingw32-gcc", "-o", path, "-xc", "-", "-xnone", *shared, *options]
+    command = [
+        tools / "x86_64-w64-mingw32-gcc",
+        "-o",
+        path,
+        "-xc",
+        "-",
+        "-xnone",
+        *shared,
+        *options,
+    ]
     subprocess.run(command, input=source, text=True, check=True)
     return path
