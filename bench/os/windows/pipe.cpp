@@ -21,7 +21,11 @@ Pipe::Pipe()
   SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
   theirs_ = Handle(CreateFileA(name.c_str(), GENERIC_READ | GENERIC_WRITE, 0, &inherited,
                                OPEN_EXISTING, 0, nullptr));
-  theirs_&& read_event_&& write_event_ ? start_reading() : close();
+  if (theirs_ && read_event_ && write_event_) {
+    start_reading();
+  } else {
+    close();
+  }
 }
 
 void Pipe::start_reading() {
