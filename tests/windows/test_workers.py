@@ -40,7 +40,7 @@ def test_a_fault_is_a_finding_and_spares_the_other_devices(
 
 def start_hanging(windows, folder, *more):
     env = faulty("hang", "submit", FAULT_PID_FILE=folder / "pid")
-    process = windows.start(windows.flopcheck, *BRIEF, *more, env=env)
+    process = windows.start(windows.flopcheck, *BRIEF, *more, env=env, start_new_session=True)
     wait_until((folder / "pid").exists)
     return process
 
@@ -55,9 +55,9 @@ def test_no_worker_outlives_a_killed_program(windows, folder):
 
 def test_ctrl_c_keeps_what_was_measured(windows, folder):
     process = start_hanging(windows, folder, "--csv", folder / "kept.csv")
-    process.send_signal(signal.SIGINT)  # Wine passes it on as the console's Ctrl-C.
+    os.killpg(process.pid, signal.SIGINT)  # Wine passes it on as the console's Ctrl-C.
     out, _ = process.communicate(timeout=20)
-    assert process.returncode == 130 and "[interrupted]" in out
+    assert process.returncode == 130 and "[interrupted]" in out and "crash" not in out
     assert "interrupted" in (folder / "kept.csv").read_text()
     wait_until(lambda: windows.processes() == [])
 

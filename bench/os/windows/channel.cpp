@@ -46,6 +46,8 @@ bool open_channel() {
   own_channel = std::bit_cast<HANDLE>(parse_count(__argc == 2 ? __argv[1] : "").value_or(0));
   if (GetFileType(own_channel) != FILE_TYPE_PIPE) return false;
   SetHandleInformation(own_channel, HANDLE_FLAG_INHERIT, 0);
+  // Ctrl-C and Ctrl-Break reach every process of the console. The main program decides.
+  SetConsoleCtrlHandler([](DWORD event) -> BOOL { return event <= CTRL_BREAK_EVENT; }, TRUE);
   // No DLL is to come from the folder that the user happens to stand in.
   SetDllDirectoryA("");
   _setmode(_fileno(stdout), _O_BINARY);
