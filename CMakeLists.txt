@@ -13,6 +13,7 @@ option(FLOPCHECK_WERROR "Treat compiler warnings as errors" OFF)
 option(FLOPCHECK_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(FLOPCHECK_OPENCL "Build the OpenCL plugin if its headers and loader are found" ON)
 option(FLOPCHECK_CUDA "Build the CUDA plugin if nvcc is found" ON)
+option(FLOPCHECK_VULKAN "Build the Vulkan plugin if glslang and the headers are found" ON)
 set(FLOPCHECK_BUNDLE_FROM "" CACHE PATH
   "Install the C++ runtime and Google Benchmark from this folder, for a copy that runs anywhere")
 

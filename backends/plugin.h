@@ -53,7 +53,7 @@ typedef struct FlopcheckDevice {
   uint64_t max_buffer_bytes;
   uint64_t local_memory_bytes; /* For one group. */
   uint32_t type;
-  uint32_t compute_units;
+  uint32_t compute_units; /* For a GPU, 0 if it is not known. */
   uint32_t max_group_size;
   uint32_t vector_width; /* Floats in a CPU's vector register; 0 selects the tiled kernels. */
   uint32_t uses_host_memory;
@@ -61,6 +61,8 @@ typedef struct FlopcheckDevice {
   uint32_t clock_khz; /* The highest that the compute units are rated for; 0 if it is not known. */
   uint64_t features;  /* A sum of FLOPCHECK_FEATURE_ values. */
   uint64_t memory_bytes_per_s; /* The nominal bandwidth of its own memory; 0 if it is not known. */
+  uint32_t max_loop_steps; /* For one thread in all its loops together; 0 if there is no limit. */
+  uint32_t watchdog_ms;    /* A launch this long may get the device reset; 0 if none does. */
 } FlopcheckDevice;
 
 /* An int if `buffer` is null, else a pointer `value` bytes into the buffer, a multiple of 4096. */

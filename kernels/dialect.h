@@ -1,11 +1,10 @@
-// The kernel dialect: the subset of C that OpenCL C 1.2, CUDA C++ and host C++ share, plus the
-// macros below for what they spell differently.
+// The kernel dialect: the subset of C that OpenCL C 1.2, CUDA C++, host C++ and Vulkan's GLSL
+// share, plus the macros below for what they spell differently.
 //
 //   KERNEL(threads)     starts an entry point that runs in groups of exactly this many threads
 //   INLINE              starts a helper; it is always inlined, so constant arguments fold
 //   GLOBAL, LOCAL       the address space that a pointer refers to
 //   RESTRICT            on arguments of entry points only: Oclgrind rejects it on inlined helpers
-//   LOCAL_QUADS(x, n)   declares n quads shared by the group, at the top level of an entry point
 //   GROUP_ID, THREAD_ID the place in a one-dimensional launch
 //   BARRIER()           waits for the group and orders its local memory
 //   UNROLL, UNROLL_BY   precede a loop
@@ -15,6 +14,21 @@
 //   Quad                four reals .x .y .z .w, aligned to their size; OpenCL reserves `quad`
 //   ptrdiff_t           an integer as wide as a pointer
 //   vec, VEC_*          VECTOR_WIDTH reals, for schedules that define a width; never on CUDA
+//
+// GLSL has no casts, and pointers only into global memory. So the tiled family and the checks use
+// these in place of C's, and pass structs by value:
+//
+//   Source, Target      a pointer to reals in global memory, to read and to write; p + n works
+//   AT(p, i)            its real number i; QUAD_AT and WORD_AT count in quads and in 32-bit words
+//   QuadSource          a pointer to quads, which AS_QUADS(p) makes of a Source
+//   STAGE_OF(n)         at file scope: the group's local memory holds n reals
+//   USE_STAGE(x)        at the top level of an entry point: names the start of that memory
+//   Staged              a place in that memory; p + n works
+//   STAGED_AT(p, i)     its real number i; LOAD_STAGED and STORE_STAGED move the quad at p
+//   STRUCT(name)        starts the definition of a struct
+//   INOUT               precedes an array that a helper changes
+//   TO_REAL, TO_UNSIGNED, TO_INT   conversions
+//   EXACT               precedes a variable whose sums must be made in the order written
 //
 // Entry points take only `int` and `GLOBAL real*` arguments. a * b + c may become one FMA.
 #ifndef FLOPCHECK_KERNELS_DIALECT_H
@@ -50,7 +64,7 @@
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict
-#define LOCAL_QUADS(name, count) __local Quad name[count]
+#define GROUP_SHARED __local
 #define GROUP_ID ((int)get_group_id(0))
 #define THREAD_ID ((int)get_local_id(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
@@ -96,7 +110,7 @@ typedef VEC_TYPE vec;
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
-#define LOCAL_QUADS(name, count) __shared__ Quad name[count]
+#define GROUP_SHARED __shared__
 #define GROUP_ID ((int)blockIdx.x)
 #define THREAD_ID ((int)threadIdx.x)
 #define BARRIER() __syncthreads()
@@ -112,6 +126,78 @@ struct __align__(16) Quad {
 typedef float4 Quad;
 #endif
 
+#elif defined(VULKAN)  // With the extensions that backends/vulkan/shaders.cmake asks for.
+
+// clang-format off
+#define real REAL_TYPE
+#define unsigned uint
+#if REAL_BYTES == 8
+#define Quad dvec4
+#else
+#define Quad vec4
+#endif
+layout(buffer_reference, buffer_reference_align = REAL_BYTES) buffer Reals { real value; };
+layout(buffer_reference, buffer_reference_align = 4 * REAL_BYTES) buffer Quads { Quad value; };
+layout(buffer_reference, buffer_reference_align = 4) buffer Words { uint value; };
+// clang-format on
+
+int group_id;  // A launch may take several dispatches, so `main` works it out.
+#define KERNEL(threads)
+#define INLINE
+#define RESTRICT
+#define GROUP_ID group_id
+#define THREAD_ID int(gl_LocalInvocationID.x)
+#define BARRIER() barrier()
+#define UNROLL [[unroll]]
+#define UNROLL_BY(count)
+#define Source Reals
+#define Target Reals
+#define QuadSource Quads
+#define AS_QUADS Quads
+#define AT(pointer, index) (pointer)[index].value
+#define WORD_AT(pointer, index) Words(pointer)[index].value
+// Not of quads: two threads may not safely write parts of one vector on every driver.
+#define STAGE_OF(reals) shared real staged[reals]
+#define USE_STAGE(name) const int name = 0
+#define Staged int
+#define STAGED_AT(place, index) staged[(place) + (index)]
+#define LOAD_STAGED(from) \
+  Quad(STAGED_AT(from, 0), STAGED_AT(from, 1), STAGED_AT(from, 2), STAGED_AT(from, 3))
+#define STORE_STAGED(to, quad)                                                           \
+  STAGED_AT(to, 0) = (quad).x, STAGED_AT(to, 1) = (quad).y, STAGED_AT(to, 2) = (quad).z, \
+                STAGED_AT(to, 3) = (quad).w
+#define STRUCT(name) struct name
+#define INOUT inout
+#define TO_REAL real
+#define TO_UNSIGNED uint
+#define TO_INT int
+#define EXACT precise
+
+#if REAL_BYTES == 8
+// GLSL has no exp for doubles, and may divide them as roughly as floats.
+double EXP(double x) {
+  const double bounded = clamp(x, -700, 700);
+  const double twos = round(bounded * 1.4426950408889634LF);
+  precise double rest = bounded - twos * 0.693145751953125LF - twos * 1.4286068203094173e-6LF;
+  double series = 1;
+  double factor = 1;
+  UNROLL for (int term = 13; term > 0; --term) {
+    factor *= term;
+    series = series * rest + factor;
+  }
+  return ldexp(series * (1 / 6227020800.0LF), int(twos));
+}
+
+double RECIPROCAL(double x) {
+  precise double guess = 1 / x;
+  UNROLL for (int newton = 0; newton < 2; ++newton) guess += guess * fma(-x, guess, 1);
+  return guess;
+}
+#else
+#define EXP exp
+#define RECIPROCAL(x) (1 / (x))
+#endif
+
 #else  // Host C++, inside a namespace of its own and after kernels/host.hpp.
 
 #define KERNEL(threads) static
@@ -119,7 +205,7 @@ typedef float4 Quad;
 #define GLOBAL
 #define LOCAL
 #define RESTRICT __restrict__
-#define LOCAL_QUADS(name, count) static thread_local Quad name[count]
+#define GROUP_SHARED static thread_local
 #define GROUP_ID (::flopcheck::host_kernel::place.group)
 #define THREAD_ID (::flopcheck::host_kernel::place.thread)
 #define BARRIER() ::flopcheck::host_kernel::place.barrier()
@@ -156,8 +242,34 @@ typedef std::conditional_t<REAL_BYTES == 8, unsigned long long, unsigned> vec_bi
 #define OPAQUE(pointer) (void)(pointer)
 #endif
 
+#ifndef VULKAN
 typedef REAL_TYPE real;
+typedef GLOBAL const real* Source;
+typedef GLOBAL real* Target;
+typedef GLOBAL const Quad* QuadSource;
+typedef LOCAL real* Staged;
+#define AS_QUADS(pointer) ((GLOBAL Quad*)(pointer))
+#define AT(pointer, index) (pointer)[index]
+#define WORD_AT(pointer, index) ((GLOBAL unsigned*)(pointer))[index]
+#define STAGE_OF(reals) enum { stage_quads = (reals) / 4 }
+#define USE_STAGE(name)                        \
+  GROUP_SHARED Quad name##_start[stage_quads]; \
+  const Staged name = (Staged)name##_start
+#define STAGED_AT(place, index) (place)[index]
+#define LOAD_STAGED(from) (*(LOCAL const Quad*)(from))
+#define STORE_STAGED(to, quad) (*(LOCAL Quad*)(to) = (quad))
+#define STRUCT(name)        \
+  typedef struct name name; \
+  struct name
+#define INOUT
+#define TO_REAL(x) ((real)(x))
+#define TO_UNSIGNED(x) ((unsigned)(x))
+#define TO_INT(x) ((int)(x))
+#define EXACT
+#define RECIPROCAL(x) (1 / (x))
+#endif
 
+#define QUAD_AT(pointer, index) AT(AS_QUADS(pointer), index)
 #define VEC_FMA(a, b, c) ((a) * (b) + (c))
 
 INLINE int lesser(int a, int b) {
@@ -166,7 +278,7 @@ INLINE int lesser(int a, int b) {
 
 // For a >= 0 and b > 0, with no overflow near INT_MAX.
 INLINE int divide_up(int a, int b) {
-  return (int)(((unsigned)a + (unsigned)b - 1U) / (unsigned)b);
+  return TO_INT((TO_UNSIGNED(a) + TO_UNSIGNED(b) - 1U) / TO_UNSIGNED(b));
 }
 
 #endif

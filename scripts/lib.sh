@@ -10,10 +10,11 @@ assume_yes=false
 # shellcheck disable=SC2034  # Used by the scripts.
 build_packages=(g++ cmake ninja-build libbenchmark-dev libboost-math-dev libcli11-dev libeigen3-dev
   libfmt-dev libhowardhinnant-date-dev libutfcpp-dev nlohmann-json3-dev rapidjson-dev
-  ocl-icd-opencl-dev opencl-clhpp-headers)
+  ocl-icd-opencl-dev opencl-clhpp-headers glslang-tools libvulkan-dev)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3-pytest python3-pytest-xdist pocl-opencl-icd oclgrind
-  mesa-opencl-icd libopenblas0-pthread libopenblas0-serial libdnnl-dev libclblast-dev clinfo clpeak)
+  mesa-opencl-icd libopenblas0-pthread libopenblas0-serial libdnnl-dev libclblast-dev clinfo clpeak
+  mesa-vulkan-drivers vulkan-validationlayers)
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -84,7 +85,7 @@ conda_environment() {
 portable_toolchain() {
   conda_environment tarball 'gxx_linux-64=13' 'sysroot_linux-64=2.17' 'cuda-version=12.*' \
     cuda-nvcc-impl benchmark cli11 'eigen=3.4' fmt nlohmann_json libboost-headers ocl-icd clhpp \
-    howardhinnant_date rapidjson utfcpp
+    howardhinnant_date rapidjson utfcpp glslang libvulkan-headers
 }
 
 # build FOLDER TARGET [CMAKE OPTION]...

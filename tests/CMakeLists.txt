@@ -75,6 +75,14 @@ if(TARGET flopcheck-opencl)
   endforeach()
 endif()
 
+if(TARGET flopcheck-vulkan)
+  add_library(vulkan_layer MODULE fakes/vulkan_layer.cpp)
+  target_include_directories(vulkan_layer SYSTEM PRIVATE ${VULKAN_HEADERS_DIR})
+  target_compile_options(vulkan_layer PRIVATE -fno-sanitize=all -O0)
+  set_target_properties(vulkan_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+  flopcheck_isolate_runtime(vulkan_layer)
+endif()
+
 # The distribution's interpreter comes first, because that is where its pytest package goes.
 find_program(TEST_PYTHON python3 HINTS /usr/bin)
 add_test(NAME programs COMMAND ${TEST_PYTHON} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR})

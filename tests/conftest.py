@@ -9,11 +9,17 @@ pytest.register_assert_rewrite("harness")
 
 from harness import BUILD  # noqa: E402
 from made_up_machine import Machine  # noqa: E402
+from vulkan_setups import Vulkan  # noqa: E402
 
 
 @pytest.fixture
 def machine(tmp_path):
     return Machine(tmp_path)
+
+
+@pytest.fixture
+def vulkan(tmp_path):
+    return Vulkan(tmp_path)
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -107,11 +107,13 @@ def as_text(value):
 
 def environment(extra=None):
     """A value of None unsets a variable."""
-    # A folder with no .icd file registers no driver. In a job, empty lists withhold any real GPU.
+    # Folders without registrations stand for the system's. In a job, empty lists withhold any real
+    # GPU.
     variables = {
         "PATH": os.environ["PATH"],
         "XDG_CACHE_HOME": str(BUILD / "driver-caches"),
         "OCL_ICD_VENDORS": str(SOURCE / "tests/data"),
+        "XDG_DATA_DIRS": str(SOURCE / "tests/data"),
         "SLURM_JOB_ID": "1",
         "CUDA_VISIBLE_DEVICES": "",
         "GPU_DEVICE_ORDINAL": "",

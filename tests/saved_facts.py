@@ -34,6 +34,7 @@ class Facts:
         self.machine["nvidia"] = {}
         for start in ("cuda", "nvml"):
             self.machine[start] = {"tried": False, "gpus": []}
+        self.document["inventory"].append({"name": "vulkan", "state": "loaded", "drivers": []})
         self.backends = {backend["name"]: backend for backend in self.document["inventory"]}
         self.backends["cuda"].update(state="no_runtime", drivers=[])
         self.backends["opencl"].update(drivers=[])

@@ -32,9 +32,10 @@ bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
 }
 
 // Each gets a short test, whether or not it is then loaded.
-std::vector<Target> burn_targets(const Inventory& inventory, const Filters& filters) {
-  std::vector<Target> targets = select_targets(inventory, filters);
-  drop_repeated_cards(targets, inventory, {});
+std::vector<Target> burn_targets(const Run& run, const Examination& examination) {
+  std::vector<Target> targets =
+      choose_targets(run, examination.filters, named_devices(examination));
+  drop_repeated_cards(targets, run.inventory, {});
   return targets;
 }
 
@@ -91,7 +92,7 @@ int burn_command(const Arguments& arguments) {
   checks->read_kernel_log();
   const auto log_before = run.machine.kernel_log;
   static_cast<Measurements&>(run) =
-      measure_targets(burn_targets(run.inventory, examination.filters), examination.options);
+      measure_targets(burn_targets(run, examination), examination.options);
   if (run.signal == 0)
     static_cast<Measurements&>(run) = burn_and_save(arguments, examination, run, duration_s);
   finish_run(examination.filters, start, *checks, run);

@@ -20,6 +20,7 @@
 #include "bench/os/signals.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/kernel_set.hpp"
+#include "bench/verdict/vulkan_state.hpp"
 #include "bench/workloads/schedule.hpp"
 #include "bench/workloads/workload.hpp"
 
@@ -56,14 +57,12 @@ void record_versions(const Machine& machine, Properties& environment) {
   }
 }
 
-std::vector<Target> targets_for(const Inventory& inventory, const Examination& examination) {
-  const Filters& filters = examination.filters;
-  std::vector<Target> targets = select_targets(inventory, filters);
-  Strings named = filters.devices;
-  append(named, filters.backends);
-  for (const Expectation& expected : examination.policy.expectations)
-    named.push_back(expected.text);
-  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, inventory, named);
+std::vector<Target> targets_for(const Run& run, const Examination& examination) {
+  const Strings named = named_devices(examination);
+  Strings asked = named;
+  append(asked, examination.baseline_ids);
+  std::vector<Target> targets = choose_targets(run, examination.filters, asked);
+  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, run.inventory, named);
   return targets;
 }
 
@@ -153,7 +152,8 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
   run.machine = read_machine();
   record_versions(run.machine, run.environment);
   auto checks = std::make_unique<DriverChecks>(
-      run.machine, DriverChecks::Reach{asked("cuda"), asked("opencl")}, options.timeout_s);
+      run.machine, DriverChecks::Reach{asked("cuda"), asked("opencl"), asked(vulkan_backend)},
+      options.timeout_s);
   Progress progress;
   for (Backend& backend : inventory) {
     list_devices(backend, options,
@@ -164,6 +164,26 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
   checks->finish(inventory);
   progress.clear();
   return checks;
+}
+
+std::vector<Target> choose_targets(const Run& run, const Filters& filters,
+                                   const Strings& patterns) {
+  std::vector<Target> targets = select_targets(run.inventory, filters);
+  std::erase_if(targets, [&](const Target& target) {
+    const auto means = [&](const std::string& pattern) { return matches(target.device, pattern); };
+    return is_withheld_way(target.device, run) ||
+           (is_measured_on_request(target.device, run) && std::ranges::none_of(patterns, means));
+  });
+  return targets;
+}
+
+Strings named_devices(const Examination& examination) {
+  Strings named = examination.filters.devices;
+  append(named, examination.filters.backends);
+  for (const Expectation& expected : examination.policy.expectations) {
+    if (expected.gpus == 0) named.push_back(expected.text);
+  }
+  return named;
 }
 
 Run with_measurements(Run run, Measurements measurements) {
@@ -192,7 +212,7 @@ void finish_run(const Filters& filters, const Start& start, DriverChecks& checks
 std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run) {
   const Start start;
   auto checks = gather_facts(examination.filters, examination.options.worker, run);
-  std::vector<Target> targets = targets_for(run.inventory, examination);
+  std::vector<Target> targets = targets_for(run, examination);
   if (examination.adjust_targets) examination.adjust_targets(targets);
   static_cast<Measurements&>(run) = measure_targets(targets, examination.options);
   finish_run(examination.filters, start, *checks, run);

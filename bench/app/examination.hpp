@@ -25,6 +25,7 @@ struct Examination {
   Filters filters;
   Policy policy;
   MeasureOptions options;
+  Strings baseline_ids;  // These devices count as asked for.
   std::function<void(std::vector<Target>&)> adjust_targets;
 };
 
@@ -41,6 +42,12 @@ enum class UnknownNames { refused, allowed };
 // NVIDIA's driver stays started for as long as the result lives.
 std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerOptions& options,
                                            Run& run, UnknownNames unknown = UnknownNames::refused);
+
+// The devices that the filters let through, less those of Vulkan's that belong to another job, or
+// are measured only on request and are meant by none of the patterns.
+std::vector<Target> choose_targets(const Run& run, const Filters& filters, const Strings& patterns);
+// The patterns of --device and --expect, and the backends of --backend.
+Strings named_devices(const Examination& examination);
 
 Run with_measurements(Run run, Measurements measurements);
 // Shows its progress.

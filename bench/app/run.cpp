@@ -76,6 +76,10 @@ int run_command(const Arguments& arguments) {
   const std::vector<Run> baseline = baseline_from(arguments, run, policy.match);
   const bool own_cases = arguments.has("--suite") || arguments.has("--case");
   if (!baseline.empty() && !own_cases) examination.options.suite = suite_of_baseline(baseline);
+  for (const Run& old : baseline) {
+    for (const DeviceRun& device : old.devices)
+      examination.baseline_ids.push_back(device.device.id);
+  }
   examination.adjust_targets = [&](std::vector<Target>& targets) {
     require_baseline_cases(targets, baseline, run, examination, policy.match, own_cases);
   };

@@ -60,11 +60,13 @@ struct Sides {
 };
 
 // A driver's upgrade can rename or renumber a device, so --device may mean it on either side.
-Sides choose_sides(const Run& as_is, const Run& candidate, const Filters& filters,
+Sides choose_sides(const Run& as_is, const Run& candidate, const Examination& examination,
                    const Properties& variables) {
+  const Filters& filters = examination.filters;
+  const Strings named = named_devices(examination);
   const Filters any_device{filters.backends, {}, filters.implementations};
-  const std::vector<Target> old_targets = select_targets(as_is.inventory, any_device);
-  const std::vector<Target> new_targets = select_targets(candidate.inventory, any_device);
+  const std::vector<Target> old_targets = choose_targets(as_is, any_device, named);
+  const std::vector<Target> new_targets = choose_targets(candidate, any_device, named);
   for (const std::string& pattern : filters.devices) {
     const auto is_meant = [&](const Target& target) { return matches(target.device, pattern); };
     if (trim(pattern).empty() || std::ranges::none_of(new_targets, is_meant))
@@ -131,7 +133,7 @@ int try_command(const Arguments& arguments) {
   }
   candidate.label = label_for(variables);
 
-  const Sides sides = choose_sides(as_is, candidate, filters, variables);
+  const Sides sides = choose_sides(as_is, candidate, examination, variables);
   const auto compare = [&](const Measurements& so_far) {
     const auto [before, after] = split_sides(as_is, candidate, so_far, sides.first_candidate);
     return compare_runs({before}, after, policy);

@@ -27,6 +27,13 @@ bool has_short_slices(const DeviceRun& device, const Result& result) {
   return computes_on_cpu(device) && !is_probe(result.what);
 }
 
+// The system's setting comes before what the plugin assumes.
+std::optional<double> watchdog_s_of(const DeviceRun& device) {
+  if (computes_on_cpu(device)) return std::nullopt;
+  if (gpu_watchdog_s() || device.device.watchdog_ms == 0) return gpu_watchdog_s();
+  return 1e-3 * device.device.watchdog_ms;
+}
+
 // Other GPUs' work would share the bus or the CPUs that these measure.
 bool needs_whole_machine(const Result& result) {
   return result.implementation == plugin_check ||
@@ -254,7 +261,7 @@ bool DeviceMeter::reads_telemetry_of(const Result& result) const {
 
 bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
   double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
-  if (const auto watchdog_s = gpu_watchdog_s(); watchdog_s && !computes_on_cpu(device_))
+  if (const auto watchdog_s = watchdog_s_of(device_))
     safe_s = std::min(safe_s, max_launch_share_of_watchdog * *watchdog_s);
   const double limit_s = result.required ? safe_s : std::min(options_.suite.max_launch_s, safe_s);
   if (launch_s <= limit_s || result.what == smallest_case()) return false;

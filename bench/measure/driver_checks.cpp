@@ -4,6 +4,9 @@
 #include "bench/facts/driver_libraries.hpp"
 #include "bench/facts/intel/runtime.hpp"
 #include "bench/facts/opencl/listing.hpp"
+#include "bench/facts/vulkan/drivers.hpp"
+#include "bench/facts/vulkan/layers.hpp"
+#include "bench/facts/vulkan/listing.hpp"
 #include "bench/os/clock.hpp"
 
 namespace flopcheck {
@@ -18,6 +21,10 @@ constexpr double max_log_wait_s = 3;
 
 std::string cuda_request(const char* library, bool unmasked = false) {
   return json_line({{"op", "cuda"}, {"library", library}, {"unmasked", unmasked}});
+}
+
+std::string vulkan_request(const Properties& variables, const Strings& unset = {}) {
+  return json_line({{"op", "vulkan"}, {"set", variables}, {"unset", unset}});
 }
 
 std::string plain_request(const char* op) {
@@ -66,6 +73,7 @@ DriverChecks::DriverChecks(Machine& machine, Reach reach, double timeout_s)
     : machine_(machine), reach_(reach), timeout_s_(timeout_s) {
   send(plain_request("affinity"), machine.affinity);
   if (reach.opencl) send_listing("", by_system(cpp_runtime, ""));
+  if (reach.vulkan) send_vulkan_listings();
   if (!reach.cuda) return;
   send(cuda_request(cuda_library), machine.cuda);
   send(plain_request("nvml"), machine.nvml);
@@ -88,10 +96,11 @@ void DriverChecks::send_listing(const std::string& driver, const std::string& be
 void DriverChecks::finish(const Inventory& inventory) {
   collect();
   // Starting CUDA may have created nodes.
-  if (reach_.cuda || reach_.opencl) send(plain_request("nodes"), machine_.nodes);
+  if (reach_.any()) send(plain_request("nodes"), machine_.nodes);
   if (reach_.cuda && mask_is_in_question(machine_)) {
     send(cuda_request(cuda_library, true), machine_.cuda_unmasked);
   }
+  send_layer_experiments(inventory);
   for (const bool in_pairs : {false, true}) {
     send_experiments(inventory, in_pairs);
     collect();
@@ -104,8 +113,7 @@ void DriverChecks::finish(const Inventory& inventory) {
 }
 
 void DriverChecks::read_kernel_log() {
-  if ((!reach_.cuda && !reach_.opencl) || (machine_.pci.empty() && machine_.nvidia.version.empty()))
-    return;
+  if (!reach_.any() || (machine_.pci.empty() && machine_.nvidia.version.empty())) return;
   timeout_s_ = std::min(timeout_s_, max_log_wait_s);
   send(plain_request("log"), machine_.kernel_log);
   collect();
@@ -127,6 +135,26 @@ void DriverChecks::send_experiments(const Inventory& inventory, bool in_pairs) {
         send_listing(driver->key, other.library);
       }
     }
+  }
+}
+
+void DriverChecks::send_vulkan_listings() {
+  VulkanFacts& vulkan = machine_.vulkan;
+  const bool masked = std::ranges::any_of(vulkan_choosing_variables, [&](const std::string& name) {
+    return machine_.variables.contains(name);
+  });
+  if (vulkan.loader.path.empty() || (vulkan.drivers.empty() && !masked)) return;
+  send(vulkan_request({}), vulkan.ordinary);
+  if (masked) send(vulkan_request({}, vulkan_choosing_variables), vulkan.unmasked);
+}
+
+void DriverChecks::send_layer_experiments(const Inventory& inventory) {
+  VulkanFacts& vulkan = machine_.vulkan;
+  if (vulkan.layers.empty() || !is_spoilt(vulkan.ordinary, inventory)) return;
+  send(vulkan_request(layers_turned_off(vulkan.layers)), vulkan.without_layers);
+  for (VulkanLayer& layer : vulkan.layers) {
+    if (checks_.size() < max_experiments)
+      send(vulkan_request(layers_turned_off(vulkan.layers, layer.name)), layer.alone);
   }
 }
 

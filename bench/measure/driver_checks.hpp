@@ -15,6 +15,9 @@ class DriverChecks {
   struct Reach {
     bool cuda;
     bool opencl;
+    bool vulkan;
+
+    bool any() const { return cuda || opencl || vulkan; }
   };
 
   // The first checks set off at once, and work while the caller lists the devices.
@@ -43,6 +46,8 @@ class DriverChecks {
   void send(const std::string& request, Value& into);
   void send_listing(const std::string& driver, const std::string& beside);
   void send_experiments(const Inventory& inventory, bool in_pairs);
+  void send_vulkan_listings();
+  void send_layer_experiments(const Inventory& inventory);
   void collect();
 
   Machine& machine_;

@@ -41,7 +41,14 @@ struct DeviceClaims {
   uint32_t clock_khz = 0;
   bool has_f64 = false;
   uint64_t memory_bytes_per_s = 0;
+  uint32_t max_loop_steps = 0;
+  uint32_t watchdog_ms = 0;
 };
+
+// Work for a GPU that does not tell its compute units is divided as for one of middle size.
+inline uint32_t units_to_fill(const DeviceClaims& device) {
+  return device.compute_units > 0 ? device.compute_units : 32;
+}
 
 struct Device : DeviceClaims {
   std::string backend;

@@ -8,9 +8,11 @@
 #include <vector>
 
 #include "bench/base/system.hpp"
+#include "bench/model/attempt.hpp"
 #include "bench/model/kernel_event.hpp"
 #include "bench/model/library.hpp"
 #include "bench/model/sample.hpp"
+#include "bench/model/vulkan.hpp"
 #include "bench/model/windows.hpp"
 
 namespace flopcheck {
@@ -100,15 +102,6 @@ struct HostFacts {
   Limits limits;
 };
 
-// How a driver check's attempt ended. It is not made unless `tried`.
-struct Attempt {
-  bool tried = false;
-  Outcome outcome = Outcome::ok;  // A crash or a timeout, with its detail.
-  std::string detail;
-  std::string load_error;
-  int status = 0;  // What the library's first call returned.
-};
-
 struct NvidiaGpu {
   std::string name;
   std::string uuid;
@@ -179,6 +172,7 @@ struct Machine {
   std::string intel_runtime_version;              // Read only if it offers no device.
   std::optional<std::vector<KernelEvent>> kernel_log;  // Nothing if it could not be read.
 
+  VulkanFacts vulkan;
   Affinity affinity;
   std::optional<WindowsFacts> windows;
 };

@@ -93,6 +93,7 @@ struct Scope {
   Strings asked_backends;  // Named outright.
   bool devices_filtered = false;
   Strings skipped_plugin_folders;
+  Strings expected_backends;  // By --expect. They are not stored.
 };
 
 // What a run did not look at, so that its absence is not taken for a loss.

@@ -72,6 +72,16 @@ std::string windows_entries(const Machine& machine) {
                windows.watchdog_s ? fmt::format("{:g} s", *windows.watchdog_s) : "off");
 }
 
+std::string vulkan_entries(const VulkanFacts& vulkan, bool verbose) {
+  const Library& loader = vulkan.loader;
+  if (loader.name.empty()) return "";
+  std::string text = entry(loader.name, loader.path.empty() ? "not found" : library_text(loader));
+  if (!verbose) return text;
+  for (const Icd& driver : vulkan.drivers) text += entry("Vulkan driver", driver.key);
+  for (const VulkanLayer& layer : vulkan.layers) text += entry("Vulkan layer", layer.name);
+  return text;
+}
+
 // All of the inventory, or the parts that bear on a finding.
 std::string machine_lines(const Run& run, bool verbose, const Palette& palette) {
   const Machine& machine = run.machine;
@@ -101,6 +111,7 @@ std::string machine_lines(const Run& run, bool verbose, const Palette& palette) 
     if (machine.cuda_unversioned.tried) text += library_entry("libcuda.so");
   }
   if (matters("opencl")) text += library_entry(machine.windows ? "OpenCL.dll" : "libOpenCL.so.1");
+  if (matters(vulkan_backend)) text += vulkan_entries(machine.vulkan, verbose);
   if (machine.windows && verbose) text += windows_entries(machine);
   if (text.empty() && !matters("host")) return "";
   return section("Machine", palette) + entry("system", system_text(machine)) + text;

@@ -141,8 +141,9 @@ std::string findings_text(const std::vector<Finding>& findings, const Palette& p
 }
 
 std::string device_lines(const Device& device, const Palette& palette) {
-  Strings facts = {name_of(device.type), counted(device.compute_units, "compute unit"),
-                   size_text(static_cast<double>(device.memory_bytes))};
+  Strings facts = {name_of(device.type)};
+  if (device.compute_units > 0) facts.push_back(counted(device.compute_units, "compute unit"));
+  facts.push_back(size_text(static_cast<double>(device.memory_bytes)));
   if (!device.architecture.empty()) facts.push_back(device.architecture);
   if (!device.pci_address.empty()) facts.push_back("PCI " + device.pci_address);
   const std::string indent(6, ' ');

@@ -53,6 +53,10 @@ STORED(NvidiaGpu, name, uuid, address, architecture, compute_mode, mig, mig_inst
 STORED_WITH(Attempt, NvidiaStart, api_version, gpus)
 STORED(Platform, name, version, devices, device_versions)
 STORED_WITH(Attempt, Listing, driver, beside, platforms)
+STORED(ListedDevice, name, is_cpu)
+STORED_WITH(Attempt, VulkanListing, devices)
+STORED(VulkanLayer, name, manifest, variable, value, alone)
+STORED(VulkanFacts, loader, drivers, layers, ordinary, unmasked, without_layers)
 STORED(ProcessShare, pid, busy)
 STORED(CardUse, node, busy, holders, shares)
 STORED(Affinity, after_openmp, widest)
@@ -61,7 +65,7 @@ STORED(WindowsFacts, adapters, toolkits, cpp_runtime, watchdog_s, power_saving_p
        has_frameview, commit_limit_bytes, commit_free_bytes)
 STORED(Machine, host, variables, pci, nodes, libraries, nvidia, cuda, cuda_unversioned,
        cuda_unmasked, nvml, unwritable_jit_cache, loader, icds, system_icds, opencl_sdks, listings,
-       kfd_nodes, intel_runtime_version, kernel_log, affinity, windows)
+       kfd_nodes, intel_runtime_version, kernel_log, vulkan, affinity, windows)
 STORED(VersionGap, file, library, needed, newest)
 STORED(GpuCode, file, from_toolkit, in_root, machine_code, ptx, ptx_version, bytes, amd_targets)
 STORED(MissingSymbol, file, symbol, library, other_copy)
@@ -76,7 +80,7 @@ STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_v
 STORED(DeviceClaims, driver, driver_version, name, type, hardware_id, pci_address, architecture,
        unsupported, memory_bytes, max_buffer_bytes, local_memory_bytes, compute_units,
        max_group_size, vector_width, uses_host_memory, vendor_id, clock_khz, has_f64,
-       memory_bytes_per_s)
+       memory_bytes_per_s, max_loop_steps, watchdog_ms)
 STORED_WITH(DeviceClaims, Device, backend, driver_key, id, handle, id_is_stable)
 STORED(Driver, key, name, outcome, detail, devices)
 STORED(Backend, name, plugin_path, state, detail, drivers)
@@ -225,6 +229,7 @@ EXCHANGED(std::optional<std::vector<KernelEvent>>)
 EXCHANGED(Listing)
 EXCHANGED(std::vector<Node>)
 EXCHANGED(NvidiaStart)
+EXCHANGED(VulkanListing)
 
 std::string saved_facts_text(const Run& run, std::string (*scrub)(const std::string&)) {
   Json json = to_stored(run);

@@ -52,7 +52,7 @@ constexpr FindingKind measured_kinds[] = {
      "build flopcheck again with the backend's toolkit installed, or reinstall it"},
     {"device-unsupported", Effect::inconclusive, nullptr, "209",
      "This build of flopcheck does not support a device. It is a `note` for an old OpenCL driver, "
-     "if another driver was tested on the same card.",
+     "if another driver was tested on the same card, and for Vulkan unless that was asked for.",
      "use a build of flopcheck that supports it, or leave it out with --device"},
     {"device-not-measured", Effect::inconclusive, nullptr, "",
      "No kernel ran on a device, although nothing failed.",

@@ -13,9 +13,10 @@ namespace flopcheck {
 namespace {
 
 // The findings that say "out of use" or "slow" without saying why.
-const Strings unusable_codes = {"driver-error",      "driver-crash",        "driver-hang",
-                                "backend-no-device", "device-not-measured", "gpu-unreached",
-                                "plugin-not-loaded", "program-no-device"};
+const Strings unusable_codes = {
+    "driver-error",          "driver-crash",        "driver-hang",       "backend-no-device",
+    "device-not-measured",   "gpu-unreached",       "plugin-not-loaded", "program-no-device",
+    "vulkan-driver-missing", "vulkan-software-only"};
 const Strings slow_codes = {"driver-slower", "twin-slower", "below-rating", "gpu-memory-slow"};
 
 struct Suspect {
@@ -29,8 +30,7 @@ bool explains(const Suspect& cause, const Finding& symptom) {
          (contains(slow_codes, symptom.code) && contains(cause.slows, symptom.subject));
 }
 
-// flopcheck reaches AMD's and Intel's GPUs through OpenCL, which a program for ROCm, Level Zero or
-// Vulkan has no use for.
+// A program for ROCm, Level Zero or Vulkan has no use for the OpenCL runtime of AMD or Intel.
 bool is_only_about_opencl(const Finding& finding, const Run& run) {
   bool other_way = false;
   for (const Program& program : run.programs) {

@@ -128,7 +128,10 @@ class DeviceJudge {
       Finding& finding = findings_.back();
       if (is_needless_way(run_.device, whole)) {
         set_effect(finding, Effect::note);
-        finding.fix = "none: its card was checked through another driver, or is only for display";
+        finding.fix =
+            run_.device.backend == vulkan_backend
+                ? "none, unless you want it checked through Vulkan; then upgrade its driver"
+                : "none: its card was checked through another driver, or is only for display";
       } else if (run_.device.driver == "clover") {
         finding.fix =
             "set RUSTICL_ENABLE=radeonsi, so that Mesa's newer driver offers the card, or install "

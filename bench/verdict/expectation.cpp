@@ -11,6 +11,7 @@
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
+#include "bench/verdict/vulkan_state.hpp"
 
 namespace flopcheck {
 namespace {
@@ -91,7 +92,10 @@ std::optional<Finding> judge_expectation(const Expectation& expectation, const R
   Strings evidence;
   for (const DeviceRun& device : run.devices) {
     if (!concerns(expectation, device.device, run.inventory)) continue;
-    const auto [state, reason] = assess(device);
+    const auto [state, reason] =
+        expectation.gpus > 0 && hides_broken_runtime(device.device, run)
+            ? Candidate{Usability::fails, "is a card whose CUDA or OpenCL does not work"}
+            : assess(device);
     // The partitions of an MI300 are functions of one card.
     const bool partition = device.device.vendor_id == vendor_amd &&
                            !device.device.pci_address.empty() &&

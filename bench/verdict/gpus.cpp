@@ -6,8 +6,11 @@
 #include "bench/facts/amd/models.hpp"
 #include "bench/facts/identity.hpp"
 #include "bench/facts/intel/models.hpp"
+#include "bench/facts/opencl/libraries.hpp"
 #include "bench/facts/opencl/listing.hpp"
+#include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/facts/vulkan/listing.hpp"
 #include "bench/verdict/backend_findings.hpp"
 #include "bench/verdict/evidence.hpp"
 #include "bench/verdict/obstacles.hpp"
@@ -63,10 +66,6 @@ const char* first_backend_for(const Gpu& gpu) {
   return gpu.vendor_id == vendor_nvidia ? "cuda" : "opencl";
 }
 
-bool is_in_slot(const Device& device, const Gpu& gpu) {
-  return pci_slot_of(device.pci_address) == pci_slot_of(gpu.address);
-}
-
 // How many cards the devices that one driver puts in one slot stand for. An MI300 shows each
 // partition as a device, and AMD's driver may give cards in different PCI domains the same slot.
 size_t cards_among(const std::vector<const Device*>& devices, const std::vector<Gpu>& gpus) {
@@ -97,6 +96,7 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Gpu>& gpus,
                                           const Inventory& inventory) {
   std::map<uint32_t, size_t> most;
   for (const Backend& backend : inventory) {
+    if (backend.name == vulkan_backend) continue;
     for (const Driver& driver : backend.drivers) {
       std::map<std::pair<uint32_t, std::string>, std::vector<const Device*>> by_slot;
       for (const Device& device : driver.devices) {
@@ -116,11 +116,45 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Gpu>& gpus,
   return most;
 }
 
+// A driver that gives no addresses must offer as many cards as the machine has of that maker.
+bool vulkan_offers(const Gpu& gpu, const std::vector<Gpu>& gpus, const Inventory& inventory) {
+  ptrdiff_t of_maker = 0;
+  for (const Device& device : vulkan_devices(inventory)) {
+    if (device.type == DeviceType::cpu || !device.unsupported.empty()) continue;
+    if (is_in_slot(device, gpu)) return true;
+    of_maker += device.vendor_id == gpu.vendor_id ? 1 : 0;
+  }
+  return of_maker >= std::ranges::count(gpus, gpu.vendor_id, &Gpu::vendor_id);
+}
+
+// Registered or not, and hidden by a variable or not.
+bool was_given_runtime(uint32_t vendor_id, const Run& run) {
+  const Machine& machine = run.machine;
+  const bool amd = vendor_id == vendor_amd;
+  return has_makers_runtime(vendor_id, run) ||
+         !variable(run, "RUSTICL_ENABLE").value_or("").empty() ||
+         found_library(machine.libraries, amd ? "libamdocl64.so" : "libigdrcl.so") != nullptr ||
+         std::ranges::any_of(machine.system_icds, [&](const Icd& icd) {
+           return driver_in_library(icd.library) == (amd ? "amd" : "intel-gpu");
+         });
+}
+
+bool needs_runtime(const Gpu& gpu, const Run& run) {
+  return gpu.vendor_id == vendor_nvidia || was_given_runtime(gpu.vendor_id, run) ||
+         contains(run.scope.asked_backends, "opencl") ||
+         contains(run.scope.expected_backends, "opencl") ||
+         std::ranges::any_of(run.programs, [](const Program& program) {
+           return program.asked && uses(program, Api::opencl) && !uses(program, Api::vulkan);
+         });
+}
+
 // `gpus` know by now whether they are reached.
 std::string why_needless(const Gpu& gpu, const std::vector<Gpu>& gpus, const Run& run) {
   if (has_no_compute_runtime(gpu)) return "it is too old for any current compute runtime";
-  const bool beside_discrete = std::ranges::any_of(
-      gpus, [](const Gpu& other) { return !other.integrated && other.reach == Reach::reached; });
+  const bool beside_discrete = std::ranges::any_of(gpus, [](const Gpu& other) {
+    return !other.integrated &&
+           (other.reach == Reach::reached || other.reach == Reach::only_vulkan);
+  });
   return gpu.integrated && beside_discrete && !has_makers_runtime(gpu.vendor_id, run)
              ? "it has no compute runtime, and the machine has a discrete GPU for that work"
              : "";
@@ -128,14 +162,20 @@ std::string why_needless(const Gpu& gpu, const std::vector<Gpu>& gpus, const Run
 
 }  // namespace
 
+bool is_in_slot(const Device& device, const Gpu& gpu) {
+  return pci_slot_of(device.pci_address) == pci_slot_of(gpu.address);
+}
+
 std::vector<Gpu> find_gpus(const Run& run) {
   std::vector<Gpu> gpus = gpus_present(run.machine);
   const std::vector<Device> devices = devices_of(run.inventory);
   std::map<uint32_t, size_t> unplaced = unplaced_cards(gpus, run.inventory);
   for (Gpu& gpu : gpus) {
     const Backend* backend = find_backend(run.inventory, first_backend_for(gpu));
-    if (std::ranges::any_of(devices,
-                            [&](const Device& device) { return is_in_slot(device, gpu); })) {
+    gpu.by_vulkan = vulkan_offers(gpu, gpus, run.inventory);
+    if (std::ranges::any_of(devices, [&](const Device& device) {
+          return device.backend != vulkan_backend && is_in_slot(device, gpu);
+        })) {
       gpu.reach = Reach::reached;
     } else if (backend != nullptr && backend->state == PluginState::not_asked) {
       gpu.reach = Reach::not_judged;
@@ -144,6 +184,8 @@ std::vector<Gpu> find_gpus(const Run& run) {
     } else if (unplaced[gpu.vendor_id] > 0 && !has_no_compute_runtime(gpu)) {
       --unplaced[gpu.vendor_id];
       gpu.reach = Reach::reached;
+    } else if (gpu.by_vulkan && !needs_runtime(gpu, run)) {
+      gpu.reach = Reach::only_vulkan;
     } else {
       gpu.reach = backend == nullptr || lacks_plugin(*backend) ||
                           (may_hide_gpus(*backend) && !seems_lost(gpu, run.machine))
@@ -155,6 +197,19 @@ std::vector<Gpu> find_gpus(const Run& run) {
     if (gpu.reach != Reach::unreached) continue;
     if (gpu.reason = why_needless(gpu, gpus, run); !gpu.reason.empty()) gpu.reach = Reach::needless;
   }
+  return gpus;
+}
+
+std::vector<Gpu> all_gpus(const Run& run) {
+  std::vector<Gpu> gpus = find_gpus(run);
+  for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
+    if (std::ranges::count(gpus, gpu.address, &Gpu::address) == 0)
+      gpus.push_back({{.address = gpu.address, .vendor_id = vendor_nvidia, .driver = "nvidia"},
+                      "the NVIDIA GPU at " + gpu.address,
+                      false,
+                      Reach::reached});
+  }
+  std::ranges::stable_sort(gpus, {}, &Gpu::integrated);
   return gpus;
 }
 
@@ -203,6 +258,7 @@ bool has_makers_runtime(uint32_t vendor_id, const Run& run) {
 
 // Such a driver gives no address, so the cards are counted.
 bool is_needless_way(const Device& device, const Run& run) {
+  if (device.backend == vulkan_backend) return !contains(run.scope.asked_backends, vulkan_backend);
   if (device.backend != "opencl" || device.type == DeviceType::cpu || device.vendor_id == 0)
     return false;
   std::set<std::string> covered;
@@ -230,8 +286,8 @@ bool has_hardware_for(const Run& run, const std::string& backend) {
       !variable(run, "CUDA_VISIBLE_DEVICES"))
     return true;
   return std::ranges::any_of(find_gpus(run), [&](const Gpu& gpu) {
-    return first_backend_for(gpu) == backend && gpu.reach != Reach::withheld && !gpu.integrated &&
-           !has_no_compute_runtime(gpu);
+    return first_backend_for(gpu) == backend && gpu.reach != Reach::withheld &&
+           gpu.reach != Reach::only_vulkan && !gpu.integrated && !has_no_compute_runtime(gpu);
   });
 }
 

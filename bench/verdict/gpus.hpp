@@ -12,12 +12,13 @@
 namespace flopcheck {
 
 enum class Reach {
-  reached,
+  reached,   // By a backend other than Vulkan.
   withheld,  // On purpose: it belongs to another job, container or virtual machine.
   unreached,
-  needless,    // Unreached, and rightly so: it is only for display.
-  not_judged,  // The backend that would reach it was left out, was stopped, or is not in this
-               // build.
+  only_vulkan,  // Vulkan offers it, and it has never been given a compute runtime.
+  needless,     // Unreached, and rightly so: it is only for display.
+  not_judged,   // The backend that would reach it was left out, was stopped, or is not in this
+                // build.
 };
 
 struct Gpu : PciDevice {
@@ -25,15 +26,20 @@ struct Gpu : PciDevice {
   bool integrated = false;
   Reach reach = Reach::unreached;
   std::string reason;  // Why it is withheld or needless.
+  bool by_vulkan = false;
 };
 
 // Without management and virtual displays.
 std::vector<Gpu> find_gpus(const Run& run);
+// With those that only CUDA shows, as in a sandbox. The integrated ones come last.
+std::vector<Gpu> all_gpus(const Run& run);
 // The addresses of those that are unreached, of one vendor or with 0 of all.
 Strings unreached_gpus(const Run& run, uint32_t vendor_id = 0);
 
 // This process could have a GPU, if its driver and the program were right.
 bool machine_has_gpu(const Run& run);
+
+bool is_in_slot(const Device& device, const Gpu& gpu);
 
 bool tells_of_loss(const KernelEvent& event);
 // It does not answer on the bus, or the kernel has logged that it stopped doing so.
@@ -45,8 +51,8 @@ Strings subjects_of(const Gpu& gpu, const Run& run);
 // The maker's own OpenCL driver for AMD's or Intel's GPUs is registered.
 bool has_makers_runtime(uint32_t vendor_id, const Run& run);
 
-// An OpenCL device that this build cannot drive, such as Clover's, on a card that another driver
-// covers or that no newer driver supports.
+// A device that this build cannot drive, and need not: Vulkan's unless that was asked for, or
+// OpenCL's, such as Clover's, on a card that another driver covers or that no newer one supports.
 bool is_needless_way(const Device& device, const Run& run);
 
 // A GPU that this backend would be the first to drive is present and not withheld.

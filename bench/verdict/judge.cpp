@@ -66,7 +66,9 @@ std::vector<NotTested> list_not_tested(const Run& run) {
       names[was_blocked(backend) ? "stopped" : "no device"].push_back(backend.name);
     } else {
       for (const Driver& driver : backend.drivers) {
-        if (driver.devices.empty())
+        // Mesa installs Vulkan drivers for all makers.
+        if (driver.devices.empty() &&
+            (backend.name != vulkan_backend || is_blocked(driver.outcome)))
           add_once(names[is_blocked(driver.outcome) ? "stopped" : "no device"], driver.name);
       }
     }
@@ -200,6 +202,10 @@ std::vector<Finding> judge_listing(Run run) {
 }
 
 Run judge(Run run, const Policy& policy) {
+  for (const Expectation& expectation : policy.expectations) {
+    const std::string text = lower_case(expectation.text);
+    add_once(run.scope.expected_backends, text.substr(0, text.find(':')));
+  }
   find_symptoms(run);
   for (const Expectation& expectation : policy.expectations) {
     const auto finding = judge_expectation(expectation, run);

@@ -187,6 +187,7 @@ void excuse_obstructed(Run& run) {
        {&machine.cuda, &machine.cuda_unversioned, &machine.cuda_unmasked, &machine.nvml})
     excuse_attempt(*start, start != &machine.nvml, machine.host);
   for (Listing& listing : machine.listings) excuse_attempt(listing, false, machine.host);
+  excuse_attempt(machine.vulkan.ordinary, false, machine.host);
 }
 
 bool was_blocked(const Backend& backend) {
@@ -198,7 +199,8 @@ bool was_blocked(const Backend& backend) {
 bool may_hide_gpus(const Backend& backend) {
   return backend.state == PluginState::limited ||
          std::ranges::any_of(backend.drivers, [](const Driver& driver) {
-           return is_blocked(driver.outcome) && driver.name != "pocl" && driver.name != "intel-cpu";
+           return is_blocked(driver.outcome) &&
+                  !contains(Strings{"pocl", "intel-cpu", "lavapipe"}, driver.name);
          });
 }
 

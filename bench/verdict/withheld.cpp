@@ -31,8 +31,10 @@ std::string withheld_by_list(const Gpu& gpu, const Run& run) {
   const Strings names = gpu.vendor_id == vendor_amd
                             ? Strings{"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}
                             : Strings{"ZE_AFFINITY_MASK"};
-  const auto listed =
-      std::ranges::count(devices_of(run.inventory), gpu.vendor_id, &Device::vendor_id);
+  // Vulkan heeds none of them.
+  const auto listed = std::ranges::count_if(devices_of(run.inventory), [&](const Device& device) {
+    return device.vendor_id == gpu.vendor_id && device.backend != vulkan_backend;
+  });
   for (const std::string& name : names) {
     const auto value = variable(run, name);
     if (value && listed >= std::ssize(split(*value, ",")))
@@ -86,7 +88,7 @@ std::string why_withheld(const Gpu& gpu, const Run& run) {
           ? has_another && !seems_lost(gpu, machine) &&
                 (has_minor || (gpu.driver == "nvidia" && kernel_list_is_masked(run)))
           : !nvidia || has_another || !has_nvidia_gpu_node(run);
-  if (contained && node == nullptr &&
+  if (contained && node == nullptr && !gpu.by_vulkan &&
       std::ranges::count(machine.nvml.gpus, gpu.address, &NvidiaGpu::address) == 0) {
     return "it was not passed into this container";
   }

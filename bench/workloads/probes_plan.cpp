@@ -29,9 +29,11 @@ int64_t lanes_of(const Schedule& schedule) {
 }
 
 // Each step adds one to each chain, so the sums count the steps that were really taken.
-Plan chains_plan(int64_t size, int64_t bytes, int64_t lanes, int64_t chains, int64_t units) {
+Plan chains_plan(int64_t size, int64_t bytes, int64_t lanes, int64_t chains,
+                 const DeviceClaims& device) {
   const int64_t all_steps = divide_up(size * mebi, lanes * chains);
-  const int64_t groups = round_up(divide_up(all_steps, max_steps), groups_for_unit * units);
+  const int64_t groups = round_up(divide_up(all_steps, std::min(max_steps, longest_loop(device))),
+                                  groups_for_unit * units_to_fill(device));
   const int64_t steps = divide_up(all_steps, groups);
   Plan plan{bytes};
   const Argument terms = plan.add(Role::input, 2 + lanes, fill_with([](int64_t index) {
@@ -63,16 +65,15 @@ Plan fma_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& 
   const int64_t chains = schedule.family == "packed" ? parameter(schedule, "TILE_ROWS") *
                                                            parameter(schedule, "TILE_VECTORS")
                                                      : tiled_chains;
-  Plan plan = chains_plan(shape.at(0), real_bytes(schedule), lanes_of(schedule), chains,
-                          device.compute_units);
+  Plan plan = chains_plan(shape.at(0), real_bytes(schedule), lanes_of(schedule), chains, device);
   plan.launches[0].kernel += "_" + schedule.family;
   return plan;
 }
 
 Plan fma_library_plan(const Case& what, const DeviceClaims& device) {
   const int64_t bytes = real_bytes_of(what.precision);
-  Plan plan = chains_plan(what.shape.at(0), bytes, library_vector_bytes / bytes, library_chains,
-                          device.compute_units);
+  Plan plan =
+      chains_plan(what.shape.at(0), bytes, library_vector_bytes / bytes, library_chains, device);
   Launch& call = plan.launches[0];
   call.arguments.insert(call.arguments.begin() + 1, number(call.groups));
   return plan;
@@ -84,7 +85,7 @@ Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
   const int64_t lanes = lanes_of(schedule);
   const int64_t together = schedule.family == "packed" ? 1 : 4;
   const int64_t row = lanes * together;
-  const auto share = static_cast<uint64_t>(count / (groups_for_unit * device.compute_units));
+  const auto share = static_cast<uint64_t>(count / (groups_for_unit * units_to_fill(device)));
   const int64_t part =
       std::clamp(static_cast<int64_t>(std::bit_floor(share)), 8 * row, floats_in_mib);
   const int64_t rows = part / row;

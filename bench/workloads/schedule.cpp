@@ -32,7 +32,7 @@ double tiled_cost(const Schedule& schedule, const DeviceClaims& device, const Pr
   const auto depth = static_cast<double>(divide_up(product.depth, parts));
   const double group = depth * (rows * cols + traffic_cost * (rows + cols)) +
                        (parts > 1 ? 3 : 1) * traffic_cost * rows * cols;
-  return static_cast<double>(divide_up(tiles * parts, device.compute_units)) * group +
+  return static_cast<double>(divide_up(tiles * parts, units_to_fill(device))) * group +
          (parts > 1 ? launch_cost : 0);
 }
 
@@ -105,9 +105,16 @@ std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Pr
 Tiling choose_tiling(const Schedule& schedule, const DeviceClaims& device, const Product& product) {
   const int64_t tiles = divide_up(product.rows, parameter(schedule, "TILE_ROWS")) *
                         divide_up(product.cols, parameter(schedule, "TILE_COLS"));
-  const int64_t room = device.compute_units * threads_to_fill_unit / group_size(schedule);
-  return {tiles, std::clamp<int64_t>(std::min(room / tiles, product.depth / min_part_depth), 1,
-                                     max_parts)};
+  const int64_t room = units_to_fill(device) * threads_to_fill_unit / group_size(schedule);
+  const int64_t parts =
+      std::clamp<int64_t>(std::min(room / tiles, product.depth / min_part_depth), 1, max_parts);
+  const int64_t slabs = divide_up(product.depth, parameter(schedule, "TILE_DEPTH"));
+  return {tiles, std::max(parts, divide_up(slabs, longest_loop(device)))};
+}
+
+// The other half is for the kernel's other loops.
+int64_t longest_loop(const DeviceClaims& device) {
+  return device.max_loop_steps == 0 ? INT32_MAX : divide_up(device.max_loop_steps, 2);
 }
 
 }  // namespace flopcheck

@@ -46,6 +46,9 @@ struct Tiling {
 };
 Tiling choose_tiling(const Schedule& schedule, const DeviceClaims& device, const Product& product);
 
+// The most steps that a plan may give a kernel's main loop.
+int64_t longest_loop(const DeviceClaims& device);
+
 constexpr int64_t divide_up(int64_t a, int64_t b) {
   return (a + b - 1) / b;
 }

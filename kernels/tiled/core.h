@@ -13,19 +13,20 @@
 #define A_STEP (TILE_ROWS + 4)
 #define A_REALS (TILE_DEPTH * A_STEP)
 #define SLAB_REALS (A_REALS + TILE_DEPTH * TILE_COLS)
-#define STAGE_QUADS (2 * SLAB_REALS / 4)
+STAGE_OF(2 * SLAB_REALS);
 
-// The quads in a slab, and how many of them one thread moves.
+// The quads in a slab, and how many of them one thread moves. Its share has A's and then B's.
 #define A_QUADS (TILE_ROWS * TILE_DEPTH / 4)
 #define B_QUADS (TILE_COLS * TILE_DEPTH / 4)
 #define A_MOVES ((A_QUADS + THREADS - 1) / THREADS)
 #define B_MOVES (B_QUADS / THREADS)
+#define MOVES (A_MOVES + B_MOVES)
 
 // The group's tile, and which part of the sum over k it computes.
-typedef struct {
+STRUCT(Tile) {
   int row, col;
   int part, parts;
-} Tile;
+};
 
 // Consecutive groups walk down bands of 8 tiles, so that those running together share their rows
 // of A and columns of B in the L2 cache.
@@ -55,7 +56,7 @@ INLINE int thread_col(int c) {
 
 // Where in the slab this thread's quad number `move` lies. A warp takes 8 floats from each of 16
 // rows of A: whole 32-byte sectors of global memory, and 32 different banks once transposed.
-INLINE int moves_a(int move) {
+INLINE bool moves_a(int move) {
   return A_QUADS % THREADS == 0 || THREAD_ID + move * THREADS < A_QUADS;
 }
 INLINE int a_row(int move) {
@@ -72,34 +73,28 @@ INLINE int b_col(int move) {
 }
 
 // The first `count` reals from matrix[at], then zeros.
-INLINE Quad load_ragged(GLOBAL const real* matrix, int at, int count) {
+INLINE Quad load_ragged(Source matrix, int at, int count) {
   Quad value;
-  value.x = count > 0 ? matrix[at] : 0;
-  value.y = count > 1 ? matrix[at + 1] : 0;
-  value.z = count > 2 ? matrix[at + 2] : 0;
-  value.w = count > 3 ? matrix[at + 3] : 0;
+  value.x = count > 0 ? AT(matrix, at) : 0;
+  value.y = count > 1 ? AT(matrix, at + 1) : 0;
+  value.z = count > 2 ? AT(matrix, at + 2) : 0;
+  value.w = count > 3 ? AT(matrix, at + 3) : 0;
   return value;
 }
 
-// A thread's share of one slab, on its way from global to local memory.
-typedef struct {
-  Quad a[A_MOVES];
-  Quad b[B_MOVES];
-} Share;
-
-// Fetches the slab that starts at depth `first`. Rows and columns past the edge repeat the last
-// ones, since their sums are never stored; depths from `end` on are zero.
-INLINE void fetch_slab(Share* share, GLOBAL const real* a, GLOBAL const real* b, int m, int n,
-                       int k, Tile tile, int first, int end) {
-  const int whole = first + TILE_DEPTH <= end;
+// Fetches this thread's share of the slab that starts at depth `first`. Rows and columns past the
+// edge repeat the last ones, since their sums are never stored; depths from `end` on are zero.
+INLINE void fetch_slab(INOUT Quad share[MOVES], Source a, Source b, int m, int n, int k, Tile tile,
+                       int first, int end) {
+  const bool whole = first + TILE_DEPTH <= end;
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
     if (moves_a(move)) {
       const int depth = first + a_depth(move);
       const int at = lesser(tile.row + a_row(move), m - 1) * k + depth;
       if (whole && k % 4 == 0) {
-        share->a[move] = *(GLOBAL const Quad*)(a + at);
+        share[move] = QUAD_AT(a + at, 0);
       } else {
-        share->a[move] = load_ragged(a, at, end - depth);
+        share[move] = load_ragged(a, at, end - depth);
       }
     }
   }
@@ -107,68 +102,67 @@ INLINE void fetch_slab(Share* share, GLOBAL const real* a, GLOBAL const real* b,
     const int depth = first + b_depth(move);
     const int col = tile.col + b_col(move);
     if (whole && n % 4 == 0) {
-      share->b[move] = *(GLOBAL const Quad*)(b + (depth * n + lesser(col, n - 4)));
+      share[A_MOVES + move] = QUAD_AT(b + (depth * n + lesser(col, n - 4)), 0);
     } else {
-      share->b[move] = load_ragged(b, lesser(depth, end - 1) * n + col, depth < end ? n - col : 0);
+      share[A_MOVES + move] =
+          load_ragged(b, lesser(depth, end - 1) * n + col, depth < end ? n - col : 0);
     }
   }
 }
 
-INLINE void stage_slab(LOCAL real* slab, const Share* share) {
+INLINE void stage_slab(Staged slab, const Quad share[MOVES]) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
     if (moves_a(move)) {
-      LOCAL real* to = slab + a_depth(move) * A_STEP + a_row(move);
-      to[0] = share->a[move].x;
-      to[A_STEP] = share->a[move].y;
-      to[2 * A_STEP] = share->a[move].z;
-      to[3 * A_STEP] = share->a[move].w;
+      Staged to = slab + a_depth(move) * A_STEP + a_row(move);
+      STAGED_AT(to, 0) = share[move].x;
+      STAGED_AT(to, A_STEP) = share[move].y;
+      STAGED_AT(to, 2 * A_STEP) = share[move].z;
+      STAGED_AT(to, 3 * A_STEP) = share[move].w;
     }
   }
   UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    *(LOCAL Quad*)(slab + A_REALS + b_depth(move) * TILE_COLS + b_col(move)) = share->b[move];
+    STORE_STAGED(slab + A_REALS + b_depth(move) * TILE_COLS + b_col(move), share[A_MOVES + move]);
   }
-}
-
-INLINE void read_fragment(real* to, LOCAL const real* from) {
-  const Quad value = *(LOCAL const Quad*)from;
-  to[0] = value.x;
-  to[1] = value.y;
-  to[2] = value.z;
-  to[3] = value.w;
 }
 
 // A thread's operands for one depth of a slab.
-typedef struct {
+STRUCT(Operands) {
   real a[THREAD_ROWS];
   real b[THREAD_COLS];
-} Operands;
+};
 
-INLINE void read_operands(Operands* to, LOCAL const real* slab, int depth) {
+#define SPREAD(quad, to, at)                                                 \
+  (to)[at] = (quad).x, (to)[(at) + 1] = (quad).y, (to)[(at) + 2] = (quad).z, \
+  (to)[(at) + 3] = (quad).w
+
+INLINE Operands read_operands(Staged slab, int depth) {
+  Operands operands;
   UNROLL for (int r = 0; r < THREAD_ROWS; r += 4) {
-    read_fragment(to->a + r, slab + depth * A_STEP + thread_row(r));
+    const Quad fragment = LOAD_STAGED(slab + depth * A_STEP + thread_row(r));
+    SPREAD(fragment, operands.a, r);
   }
   UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
-    read_fragment(to->b + c, slab + A_REALS + depth * TILE_COLS + thread_col(c));
+    const Quad fragment = LOAD_STAGED(slab + A_REALS + depth * TILE_COLS + thread_col(c));
+    SPREAD(fragment, operands.b, c);
   }
+  return operands;
 }
 
-INLINE void multiply(real sum[THREAD_ROWS][THREAD_COLS], const Operands* operands) {
+INLINE void multiply(INOUT real sum[THREAD_ROWS][THREAD_COLS], Operands operands) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
-      sum[r][c] += operands->a[r] * operands->b[c];
+      sum[r][c] += operands.a[r] * operands.b[c];
     }
   }
 }
 
-INLINE void multiply_slab(real sum[THREAD_ROWS][THREAD_COLS], LOCAL const real* slab) {
+INLINE void multiply_slab(INOUT real sum[THREAD_ROWS][THREAD_COLS], Staged slab) {
   UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
-    Operands operands;
-    read_operands(&operands, slab, depth);
-    multiply(sum, &operands);
+    multiply(sum, read_operands(slab, depth));
   }
 }
 
-INLINE void clear_sums(real sum[THREAD_ROWS][THREAD_COLS]) {
+INLINE void clear_sums(INOUT real sum[THREAD_ROWS][THREAD_COLS]) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
       sum[r][c] = 0;
@@ -182,51 +176,49 @@ INLINE int part_depth(int k, Tile tile) {
 }
 
 // Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on a quad.
-INLINE void accumulate_tile(real sum[THREAD_ROWS][THREAD_COLS], LOCAL Quad* stage,
-                            GLOBAL const real* a, GLOBAL const real* b, int m, int n, int k,
-                            Tile tile) {
+INLINE void accumulate_tile(INOUT real sum[THREAD_ROWS][THREAD_COLS], Staged stage, Source a,
+                            Source b, int m, int n, int k, Tile tile) {
   const int span = part_depth(k, tile);
   const int begin = tile.part * span;
   const int end = lesser(k, begin + span);
-  Share share;
-  fetch_slab(&share, a, b, m, n, k, tile, begin, end);
+  Quad share[MOVES];
+  fetch_slab(share, a, b, m, n, k, tile, begin, end);
   // Two slabs take turns, so one barrier a step is enough: whoever stages a slab has passed the
   // barrier that every thread reached after its last read of that slab.
   int side = 0;
   for (int first = begin; first < end; first += TILE_DEPTH) {
-    LOCAL real* slab = (LOCAL real*)stage + side;
-    stage_slab(slab, &share);
+    Staged slab = stage + side;
+    stage_slab(slab, share);
     BARRIER();
-    if (first + TILE_DEPTH < end) fetch_slab(&share, a, b, m, n, k, tile, first + TILE_DEPTH, end);
+    if (first + TILE_DEPTH < end) fetch_slab(share, a, b, m, n, k, tile, first + TILE_DEPTH, end);
     multiply_slab(sum, slab);
     side = SLAB_REALS - side;
   }
   BARRIER();
 }
 
-INLINE Quad fragment_row(const real* sums) {
+INLINE Quad fragment_row(const real sums[THREAD_COLS], int c) {
   Quad value;
-  value.x = sums[0];
-  value.y = sums[1];
-  value.z = sums[2];
-  value.w = sums[3];
+  value.x = sums[c];
+  value.y = sums[c + 1];
+  value.z = sums[c + 2];
+  value.w = sums[c + 3];
   return value;
 }
 
-// Stores the sums in out, which holds one m by n matrix for each part.
-INLINE void store_tile(real sum[THREAD_ROWS][THREAD_COLS], GLOBAL real* out, int m, int n,
-                       Tile tile) {
+// Stores the sums in `result`, which holds one m by n matrix for each part.
+INLINE void store_tile(real sum[THREAD_ROWS][THREAD_COLS], Target result, int m, int n, Tile tile) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
       const int row = tile.row + thread_row(r);
       const int col = tile.col + thread_col(c);
       if (row < m && col < n) {
-        GLOBAL real* to = out + ((tile.part * m + row) * n + col);
+        Target to = result + ((tile.part * m + row) * n + col);
         if (n % 4 == 0) {
-          *(GLOBAL Quad*)to = fragment_row(sum[r] + c);
+          QUAD_AT(to, 0) = fragment_row(sum[r], c);
         } else {
           UNROLL for (int j = 0; j < 4; ++j) {
-            if (col + j < n) to[j] = sum[r][c + j];
+            if (col + j < n) AT(to, j) = sum[r][c + j];
           }
         }
       }

@@ -3,84 +3,78 @@
 // two products, and pocl 3.1 crashes on two such choices between loops with barriers.
 #ifdef QUAD_LOOP
 
-// Where a thread's share of the next slab lies. Indices take fewer registers than pointers would.
-typedef struct {
-  int a[A_MOVES];
-  int b[B_MOVES];
-} Cursor;
-
-INLINE Cursor cursor_at(int m, int n, int k, Tile tile, int first) {
-  Cursor cursor;
+// A cursor holds where each quad of a thread's next share lies. Indices take fewer registers than
+// pointers would.
+INLINE void set_cursor(INOUT int cursor[MOVES], int m, int n, int k, Tile tile, int first) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
-    cursor.a[move] = lesser(tile.row + a_row(move), m - 1) * k + first + a_depth(move);
+    cursor[move] = lesser(tile.row + a_row(move), m - 1) * k + first + a_depth(move);
   }
   UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    cursor.b[move] = (first + b_depth(move)) * n + lesser(tile.col + b_col(move), n - 4);
+    cursor[A_MOVES + move] = (first + b_depth(move)) * n + lesser(tile.col + b_col(move), n - 4);
   }
-  return cursor;
 }
 
-INLINE void fetch_quads(Share* share, Cursor* cursor, GLOBAL const real* a, GLOBAL const real* b,
+INLINE void fetch_quads(INOUT Quad share[MOVES], INOUT int cursor[MOVES], Source a, Source b,
                         int n) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
-    if (moves_a(move)) share->a[move] = *(GLOBAL const Quad*)(a + cursor->a[move]);
-    cursor->a[move] += TILE_DEPTH;
+    if (moves_a(move)) share[move] = QUAD_AT(a + cursor[move], 0);
+    cursor[move] += TILE_DEPTH;
   }
-  UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    share->b[move] = *(GLOBAL const Quad*)(b + cursor->b[move]);
-    cursor->b[move] += TILE_DEPTH * n;
+  UNROLL for (int move = A_MOVES; move < MOVES; ++move) {
+    share[move] = QUAD_AT(b + cursor[move], 0);
+    cursor[move] += TILE_DEPTH * n;
   }
 }
 
 // Multiplies one slab, and stages the share as the next. Operands are read one depth ahead, so the
-// last multiplications of this slab hide the wait for the first of the next.
-INLINE void multiply_and_stage(real sum[THREAD_ROWS][THREAD_COLS], Operands* ahead,
-                               LOCAL const real* slab, LOCAL real* next, const Share* share) {
+// last multiplications of this slab hide the wait for the first of the next, which it returns.
+INLINE Operands multiply_and_stage(INOUT real sum[THREAD_ROWS][THREAD_COLS], Operands ahead,
+                                   Staged slab, Staged next, const Quad share[MOVES]) {
   UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
-    const Operands now = *ahead;
+    const Operands now = ahead;
     if (depth + 1 < TILE_DEPTH) {
-      read_operands(ahead, slab, depth + 1);
+      ahead = read_operands(slab, depth + 1);
     } else {
       stage_slab(next, share);
       BARRIER();
-      read_operands(ahead, next, 0);
+      ahead = read_operands(next, 0);
     }
-    multiply(sum, &now);
+    multiply(sum, now);
   }
+  return ahead;
 }
 
 // Takes two slabs a step, so that their places are constants. The last step has only one slab to
 // fetch, and stands outside the loop.
-INLINE void accumulate_quads(real sum[THREAD_ROWS][THREAD_COLS], LOCAL real* slabs,
-                             GLOBAL const real* a, GLOBAL const real* b, int m, int n, int k,
-                             Tile tile, int begin, int end) {
-  Cursor cursor = cursor_at(m, n, k, tile, begin);
-  Share share;
-  fetch_quads(&share, &cursor, a, b, n);
-  stage_slab(slabs, &share);
+INLINE void accumulate_quads(INOUT real sum[THREAD_ROWS][THREAD_COLS], Staged slabs, Source a,
+                             Source b, int m, int n, int k, Tile tile, int begin, int end) {
+  int cursor[MOVES];
+  set_cursor(cursor, m, n, k, tile, begin);
+  Quad share[MOVES];
+  fetch_quads(share, cursor, a, b, n);
+  stage_slab(slabs, share);
   BARRIER();
-  Operands ahead;
-  read_operands(&ahead, slabs, 0);
+  Operands ahead = read_operands(slabs, 0);
   UNROLL_BY(1) for (int first = begin + 2 * TILE_DEPTH; first < end; first += 2 * TILE_DEPTH) {
-    fetch_quads(&share, &cursor, a, b, n);
-    multiply_and_stage(sum, &ahead, slabs, slabs + SLAB_REALS, &share);
-    fetch_quads(&share, &cursor, a, b, n);
-    multiply_and_stage(sum, &ahead, slabs + SLAB_REALS, slabs, &share);
+    fetch_quads(share, cursor, a, b, n);
+    ahead = multiply_and_stage(sum, ahead, slabs, slabs + SLAB_REALS, share);
+    fetch_quads(share, cursor, a, b, n);
+    ahead = multiply_and_stage(sum, ahead, slabs + SLAB_REALS, slabs, share);
   }
-  fetch_quads(&share, &cursor, a, b, n);
-  multiply_and_stage(sum, &ahead, slabs, slabs + SLAB_REALS, &share);
+  fetch_quads(share, cursor, a, b, n);
+  multiply_and_stage(sum, ahead, slabs, slabs + SLAB_REALS, share);
   multiply_slab(sum, slabs + SLAB_REALS);
   BARRIER();
 }
 
 #endif
 
-// Row-major out (m by n) = a (m by k) * b (k by n), with one group for each tile and part. With
-// several parts, `out` receives their partial sums and gemm_add_parts finishes the job.
+// Row-major c (m by n) = a (m by k) * b (k by n), with one group for each tile and part. With
+// several parts, c receives their partial sums and gemm_add_parts finishes the job.
 KERNEL(THREADS)
-void gemm_tiled(int m, int n, int k, int parts, GLOBAL const real* RESTRICT a,
-                GLOBAL const real* RESTRICT b, GLOBAL real* RESTRICT out) {
-  LOCAL_QUADS(stage, STAGE_QUADS);
+void gemm_tiled(int m, int n, int k, int parts, Source RESTRICT a, Source RESTRICT b,
+                Target RESTRICT c) {
+  USE_STAGE(stage);
   const Tile tile = own_tile(m, n, parts);
   real sum[THREAD_ROWS][THREAD_COLS];
   clear_sums(sum);
@@ -88,20 +82,19 @@ void gemm_tiled(int m, int n, int k, int parts, GLOBAL const real* RESTRICT a,
   const int begin = tile.part * part_depth(k, tile);
   const int end = lesser(k, begin + part_depth(k, tile));
   if (k % 4 == 0 && n % 4 == 0 && begin < end && (end - begin) % (2 * TILE_DEPTH) == 0)
-    accumulate_quads(sum, (LOCAL real*)stage, a, b, m, n, k, tile, begin, end);
+    accumulate_quads(sum, stage, a, b, m, n, k, tile, begin, end);
   else
 #endif
     accumulate_tile(sum, stage, a, b, m, n, k, tile);
-  store_tile(sum, out, m, n, tile);
+  store_tile(sum, c, m, n, tile);
 }
 
 // One thread for each of the `count` elements of c.
 KERNEL(THREADS)
-void gemm_add_parts(int count, int parts, GLOBAL const real* RESTRICT partial,
-                    GLOBAL real* RESTRICT c) {
+void gemm_add_parts(int count, int parts, Source RESTRICT partial, Target RESTRICT c) {
   const int at = GROUP_ID * THREADS + THREAD_ID;
   if (at >= count) return;
   real sum = 0;
-  for (int part = 0; part < parts; ++part) sum += partial[part * count + at];
-  c[at] = sum;
+  for (int part = 0; part < parts; ++part) sum += AT(partial, part * count + at);
+  AT(c, at) = sum;
 }

@@ -1,5 +1,5 @@
 INLINE real sigmoid(real x) {
-  return 1 / (1 + EXP(-x));
+  return RECIPROCAL(1 + EXP(-x));
 }
 
 INLINE real tanh_by_sigmoid(real x) {
@@ -7,24 +7,21 @@ INLINE real tanh_by_sigmoid(real x) {
 }
 
 // Updates the state at index `at`. `gates` and `bias` hold i, f, g and o.
-INLINE void update_unit(Quad gates, Quad bias, int at, GLOBAL const real* c, GLOBAL real* h_next,
-                        GLOBAL real* c_next) {
-  const real cell = sigmoid(gates.y + bias.y) * c[at] +
+INLINE void update_unit(Quad gates, Quad bias, int at, Source c, Target h_next, Target c_next) {
+  const real cell = sigmoid(gates.y + bias.y) * AT(c, at) +
                     sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
-  c_next[at] = cell;
-  h_next[at] = sigmoid(gates.w + bias.w) * tanh_by_sigmoid(cell);
+  AT(c_next, at) = cell;
+  AT(h_next, at) = sigmoid(gates.w + bias.w) * tanh_by_sigmoid(cell);
 }
 
 // One forward step of an LSTM cell. `weights` is inputs + hidden rows by 4 * hidden columns, with
 // the four gates of a unit side by side, so one thread ends up holding all four. With several
 // parts, the sums go to `partial` and lstm_add_parts finishes the job.
 KERNEL(THREADS)
-void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const real* RESTRICT x,
-                GLOBAL const real* RESTRICT h, GLOBAL const real* RESTRICT c,
-                GLOBAL const real* RESTRICT weights, GLOBAL const real* RESTRICT bias,
-                GLOBAL real* RESTRICT h_next, GLOBAL real* RESTRICT c_next,
-                GLOBAL real* RESTRICT partial) {
-  LOCAL_QUADS(stage, STAGE_QUADS);
+void lstm_tiled(int batch, int inputs, int hidden, int parts, Source RESTRICT x, Source RESTRICT h,
+                Source RESTRICT c, Source RESTRICT weights, Source RESTRICT bias,
+                Target RESTRICT h_next, Target RESTRICT c_next, Target RESTRICT partial) {
+  USE_STAGE(stage);
   const int n = 4 * hidden;
   const Tile tile = own_tile(batch, n, parts);
   real sum[THREAD_ROWS][THREAD_COLS];
@@ -40,8 +37,8 @@ void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const real*
       const int row = tile.row + thread_row(r);
       const int unit = (tile.col + thread_col(j)) / 4;
       if (row < batch && unit < hidden) {
-        update_unit(fragment_row(sum[r] + j), ((GLOBAL const Quad*)bias)[unit], row * hidden + unit,
-                    c, h_next, c_next);
+        update_unit(fragment_row(sum[r], j), QUAD_AT(bias, unit), row * hidden + unit, c, h_next,
+                    c_next);
       }
     }
   }
@@ -49,18 +46,17 @@ void lstm_tiled(int batch, int inputs, int hidden, int parts, GLOBAL const real*
 
 // One thread for each unit of each row.
 KERNEL(THREADS)
-void lstm_add_parts(int batch, int hidden, int parts, GLOBAL const real* RESTRICT partial,
-                    GLOBAL const real* RESTRICT c, GLOBAL const real* RESTRICT bias,
-                    GLOBAL real* RESTRICT h_next, GLOBAL real* RESTRICT c_next) {
+void lstm_add_parts(int batch, int hidden, int parts, Source RESTRICT partial, Source RESTRICT c,
+                    Source RESTRICT bias, Target RESTRICT h_next, Target RESTRICT c_next) {
   const int at = GROUP_ID * THREADS + THREAD_ID;
   if (at >= batch * hidden) return;
-  Quad gates = ((GLOBAL const Quad*)partial)[at];
+  Quad gates = QUAD_AT(partial, at);
   for (int part = 1; part < parts; ++part) {
-    const Quad more = ((GLOBAL const Quad*)partial)[part * batch * hidden + at];
+    const Quad more = QUAD_AT(partial, part * batch * hidden + at);
     gates.x += more.x;
     gates.y += more.y;
     gates.z += more.z;
     gates.w += more.w;
   }
-  update_unit(gates, ((GLOBAL const Quad*)bias)[at % hidden], at, c, h_next, c_next);
+  update_unit(gates, QUAD_AT(bias, at % hidden), at, c, h_next, c_next);
 }

@@ -3,12 +3,12 @@
 // Takes each chain through `steps` of x * terms[0] + terms[1]. The chains start from the values
 // that follow those two, one for each thread. The compiler knows none, so it can fold nothing.
 KERNEL(THREADS)
-void fma_tiled(int steps, GLOBAL const real* RESTRICT terms, GLOBAL real* RESTRICT sums) {
-  const real factor = terms[0];
-  const real addend = terms[1];
+void fma_tiled(int steps, Source RESTRICT terms, Target RESTRICT sums) {
+  const real factor = AT(terms, 0);
+  const real addend = AT(terms, 1);
   real chain[CHAINS];
   UNROLL for (int i = 0; i < CHAINS; ++i) {
-    chain[i] = terms[2 + THREAD_ID] + (real)i;
+    chain[i] = AT(terms, 2 + THREAD_ID) + TO_REAL(i);
   }
   // Counting the steps takes the same issue slots as an FMA.
   UNROLL_BY(8) for (int step = 0; step < steps; ++step) {
@@ -19,23 +19,23 @@ void fma_tiled(int steps, GLOBAL const real* RESTRICT terms, GLOBAL real* RESTRI
   UNROLL for (int i = 1; i < CHAINS; ++i) {
     chain[0] += chain[i];
   }
-  sums[GROUP_ID * THREADS + THREAD_ID] = chain[0];
+  AT(sums, GROUP_ID * THREADS + THREAD_ID) = chain[0];
 }
 
 // Adds up the group's `rows`, which have a quad for each thread.
 KERNEL(THREADS)
-void memory_tiled(int rows, GLOBAL const real* RESTRICT values, GLOBAL real* RESTRICT sums) {
-  GLOBAL const Quad* own = (GLOBAL const Quad*)values + (GROUP_ID * rows * THREADS + THREAD_ID);
-  real sum = 0;
+void memory_tiled(int rows, Source RESTRICT values, Target RESTRICT sums) {
+  QuadSource own = AS_QUADS(values) + (GROUP_ID * rows * THREADS + THREAD_ID);
+  EXACT real sum = 0;
   UNROLL_BY(8) for (int row = 0; row < rows; ++row) {
-    const Quad value = own[row * THREADS];
+    const Quad value = AT(own, row * THREADS);
     sum += (value.x + value.y) + (value.z + value.w);
   }
-  sums[GROUP_ID * THREADS + THREAD_ID] = sum;
+  AT(sums, GROUP_ID * THREADS + THREAD_ID) = sum;
 }
 
 // The least that shows each group to have run.
 KERNEL(THREADS)
-void launch_tiled(int mark, GLOBAL real* RESTRICT marks) {
-  if (THREAD_ID == 0) marks[GROUP_ID] = (real)(mark + GROUP_ID);
+void launch_tiled(int mark, Target RESTRICT marks) {
+  if (THREAD_ID == 0) AT(marks, GROUP_ID) = TO_REAL(mark + GROUP_ID);
 }

@@ -28,6 +28,8 @@ TEST(PluginAbi, KeepsItsLayout) {
   // Past the padding at the struct's earlier end, which a released plugin may leave unset.
   EXPECT_EQ(offsetof(FlopcheckDevice, features), 120);
   EXPECT_EQ(offsetof(FlopcheckDevice, memory_bytes_per_s), 128);
+  EXPECT_EQ(offsetof(FlopcheckDevice, max_loop_steps), 136);
+  EXPECT_EQ(offsetof(FlopcheckDevice, watchdog_ms), 140);
   EXPECT_EQ(offsetof(FlopcheckKernel, arguments), 40);
   EXPECT_EQ(offsetof(FlopcheckKernel, group_size), 56);
   EXPECT_EQ(offsetof(FlopcheckRoutine, argument_count), 40);

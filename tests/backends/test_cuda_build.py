@@ -106,7 +106,29 @@ def test_nvidias_libraries_export_every_name_that_the_plugin_uses(prefix, librar
     assert len(used) > 5 and used <= exported
 
 
-def test_the_bundle_runs_from_another_folder(tmp_path):
+@pytest.fixture
+def bundle(tmp_path):
+    made = execute(
+        [SOURCE / "scripts/gpu-bundle", tmp_path / "made"], {"FLOPCHECK_BUILD": str(BUILD)}
+    )
+    assert made.returncode == 0, made.stderr
+    return (tmp_path / "made").rename(tmp_path / "carried here")
+
+
+def test_the_bundle_sets_vulkan_beside_cuda_on_one_card(bundle, vulkan, tmp_path):
+    """Its Vulkan is lavapipe in disguise, which the run may or may not see through."""
+    env = {**fake_gpu(), **vulkan.lavapipe().layer("nvidia").env, "ONLY": "Vulkan"}
+    env.update(CONFORMANCE="tiled-16x32", VULKAN_CASES="gemm:64x64x64")
+    done = execute([bundle / "gpu-check", tmp_path / "out"], env)
+    assert "passed   conformance through Vulkan" in done.stdout
+    rows = [row for row in read_csv(tmp_path / "out/results.csv") if row["status"] == "ok"]
+    rates = {row["backend"]: float(row["value"]) for row in rows}
+    (ratio,) = re.findall(r"Vulkan at (\S+)x CUDA on gemm:64x64x64", done.stdout)
+    assert float(ratio) == pytest.approx(rates["vulkan"] / rates["cuda"], abs=0.01)
+    assert (bundle / "lib/vulkan/libvulkan.so.1").exists()
+
+
+def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
     env = {
         **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990, memory_mib=256),
         "SWEEP_CASES": "gemm:70x70x70",
@@ -114,11 +136,6 @@ def test_the_bundle_runs_from_another_folder(tmp_path):
         "CONFORMANCE": "tiled-16x32 --small",
         "BUDGET": "15",
     }
-    made = execute(
-        [SOURCE / "scripts/gpu-bundle", tmp_path / "made"], {"FLOPCHECK_BUILD": str(BUILD)}
-    )
-    assert made.returncode == 0, made.stderr
-    bundle = (tmp_path / "made").rename(tmp_path / "carried here")
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 40e6
     assert f"{bundle}/bin/../lib/bundled/libbenchmark" in run("ldd", bundle / "bin/flopcheck")
 

@@ -23,7 +23,7 @@ from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
         ("--case", "--case"),
         ("--suite slow", "quick, standard, full"),
         ("--suite quick --suite full", "only once"),
-        ("--backend vulkan", "cpu, cuda, opencl"),
+        ("--backend metal", "cpu, cuda, opencl, vulkan"),
         ("--device nothing-like-it", "cpu:0 (cpu:native:cpu"),
         ("--device cpu:7", "unknown device 'cpu:7'"),
         ("--implementation magic", "portable, eigen"),

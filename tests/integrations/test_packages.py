@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from harness import BRIEF, Report, conformance, fake_gpu, need, vendors
 from tools import run
+from vulkan_setups import lavapipe_manifest
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
@@ -49,16 +50,19 @@ def test_an_ordinary_user_with_a_read_only_home_can_run_it(request, kind):
     os.chown(prefix.parent / "cache", 65534, 65534)
     report = Report(*BRIEF, env={**env, "POCL_CACHE_DIR": prefix.parent / "cache"}, **options)
     assert report.statuses(backend="cpu") == report.statuses(driver="pocl") == {"ok"}
+    env["VK_DRIVER_FILES"] = lavapipe_manifest()
+    assert Report(*BRIEF, "--backend", "vulkan", env=env, **options).statuses() == {"ok"}
 
 
-def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path):
+def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path, vulkan):
     prefix = tmp_path / "an environment"
     run("/usr/bin/python3", "-m", "venv", prefix)
     pip = [prefix / "bin/python", "-m", "pip"]
     run(*pip, "install", "--no-index", package("wheel"))
-    env = {**fake_gpu(), **vendors(tmp_path, "pocl")}
-    report = Report(*BRIEF, env=env, program=prefix / "bin/flopcheck", cwd=tmp_path)
-    for backend in ("cpu", "opencl", "cuda"):
+    env = {**fake_gpu(), **vendors(tmp_path, "pocl"), **vulkan.lavapipe().env}
+    program = prefix / "bin/flopcheck"
+    report = Report(*BRIEF, "--expect", "vulkan", env=env, program=program, cwd=tmp_path)
+    for backend in ("cpu", "opencl", "cuda", "vulkan"):
         assert report.statuses(backend=backend) == {"ok"}
     assert f"{prefix}/bin/../lib/bundled/libstdc++" in run("ldd", prefix / "bin/flopcheck")
     run(*pip, "uninstall", "-y", "flopcheck")
@@ -67,7 +71,7 @@ def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path
 
 def test_the_deb_needs_no_driver_or_optional_library():
     needs = run("dpkg-deb", "--field", package("deb"), "Depends")
-    assert "libbenchmark" in needs and not re.search("cuda|nvidia|opencl|blas|dnn", needs)
+    assert "libbenchmark" in needs and not re.search("cuda|nvidia|opencl|vulkan|blas|dnn", needs)
 
 
 def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):

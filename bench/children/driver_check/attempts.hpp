@@ -16,6 +16,8 @@ std::vector<CardUse> read_nvidia_use();
 // With only `driver` registered, unless that is empty, and after `beside` has been loaded.
 Listing list_platforms(const std::string& driver, const std::string& beside);
 
+VulkanListing list_vulkan_devices(const Properties& variables, const Strings& unset);
+
 Affinity try_affinity();
 
 }  // namespace flopcheck::driver_check

@@ -15,6 +15,7 @@ Json handle(const std::string& op, const Json& request) {
   if (op == "nvml") return to_stored(start_nvml());
   if (op == "use") return to_stored(read_nvidia_use());
   if (op == "opencl") return to_stored(list_platforms(request.at("driver"), request.at("beside")));
+  if (op == "vulkan") return to_stored(list_vulkan_devices(request.at("set"), request.at("unset")));
   if (op == "nodes") return to_stored(try_gpu_nodes());
   if (op == "log") return to_stored(read_kernel_log());
   if (op == "affinity") return to_stored(try_affinity());

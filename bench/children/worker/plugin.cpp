@@ -39,6 +39,7 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
   const FlopcheckDevice device = known_part(reported);
   const auto claim = [](const char* text) { return text_of(text).substr(0, max_claim_bytes); };
   const auto type = device.type == FLOPCHECK_DEVICE_GPU ? DeviceType::gpu : DeviceType::accelerator;
+  const bool may_omit_units = device.type != FLOPCHECK_DEVICE_CPU && device.vector_width == 0;
   static_cast<std::vector<DeviceClaims>*>(devices)->push_back(
       {.driver = claim(device.driver),
        .driver_version = claim(device.driver_version),
@@ -51,14 +52,16 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
        .memory_bytes = device.memory_bytes,
        .max_buffer_bytes = device.max_buffer_bytes,
        .local_memory_bytes = device.local_memory_bytes,
-       .compute_units = std::clamp(device.compute_units, 1U, 1024U),
+       .compute_units = std::clamp(device.compute_units, may_omit_units ? 0U : 1U, 1024U),
        .max_group_size = device.max_group_size,
        .vector_width = device.vector_width,
        .uses_host_memory = device.uses_host_memory != 0,
        .vendor_id = device.vendor_id,
        .clock_khz = device.clock_khz,
        .has_f64 = (device.features & FLOPCHECK_FEATURE_F64) != 0,
-       .memory_bytes_per_s = device.memory_bytes_per_s});
+       .memory_bytes_per_s = device.memory_bytes_per_s,
+       .max_loop_steps = device.max_loop_steps,
+       .watchdog_ms = device.watchdog_ms});
 }
 
 template <typename... Pointers>

@@ -23,7 +23,7 @@ size_t most_threads_of(const std::vector<const Schedule*>& schedules) {
 Tally::Tally(const OpenDevice& device)
     : device_(device),
       schedules_(rank_schedules(device.claims, {4096, 4096, 4096}, Precision::f32)),
-      most_groups_(check_groups_for_unit * device.claims.compute_units),
+      most_groups_(check_groups_for_unit * units_to_fill(device.claims)),
       words_(header_words + 3 * most_groups_ * most_threads_of(schedules_)),
       buffer_(device.plugin.allocate(device.session, words_ * sizeof(uint32_t))) {
   clear(words_);

@@ -32,6 +32,10 @@ constexpr std::array recorded_prefixes = {"CUDA_VISIBLE_DEVICES",
                                           "RUSTICL_",
                                           "CL_CONFIG_",
                                           "LP_",
+                                          "MESA_VK_",
+                                          "DRI_PRIME",
+                                          "RADV_",
+                                          "ANV_",
                                           "OMP_",
                                           "GOMP_",
                                           "OPENBLAS_",
@@ -50,10 +54,10 @@ constexpr std::array recorded_prefixes = {"CUDA_VISIBLE_DEVICES",
                                           "OverrideDefaultFP64Settings"};
 // These are mostly paths, which a bug report needs and a dashboard does not.
 constexpr std::array diagnostic_prefixes = {
-    "LD_LIBRARY_PATH",    "LD_PRELOAD",       "CUDA_CACHE_",     "CUDA_DISABLE_",
-    "CUDA_FORCE_JIT",     "CONDA_PREFIX",     "VIRTUAL_ENV",     "ROCR_VISIBLE_DEVICES",
-    "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "KMP_AFFINITY",    "HIP_VISIBLE_DEVICES",
-    "CUDA_MPS_",          "BNB_CUDA_VERSION", "VK_DRIVER_FILES", "VK_ICD_FILENAMES",
+    "LD_LIBRARY_PATH",    "LD_PRELOAD",       "CUDA_CACHE_",  "CUDA_DISABLE_",
+    "CUDA_FORCE_JIT",     "CONDA_PREFIX",     "VIRTUAL_ENV",  "ROCR_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK", "KMP_AFFINITY", "HIP_VISIBLE_DEVICES",
+    "CUDA_MPS_",          "BNB_CUDA_VERSION", "VK_",          "__VK_",
     "CUDA_PATH",          "CLON12_"};
 constexpr std::array secret_words = {"KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL"};
 constexpr size_t max_value_bytes = 300;

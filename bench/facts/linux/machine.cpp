@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "bench/facts/amd/kfd.hpp"
+#include "bench/facts/driver_libraries.hpp"
 #include "bench/facts/host/environment.hpp"
 #include "bench/facts/host/pci.hpp"
 #include "bench/facts/host/surroundings.hpp"
@@ -12,6 +13,8 @@
 #include "bench/facts/opencl/libraries.hpp"
 #include "bench/facts/programs/dependencies.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/facts/vulkan/drivers.hpp"
+#include "bench/facts/vulkan/layers.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {
@@ -85,6 +88,7 @@ Machine read_machine() {
     machine.loader = describe_loader(loader->real_path, search);
   }
   machine.icds = describe_icds(all_icd_keys(machine.loader.path), search);
+  machine.vulkan = {search.find(vulkan_library), find_vulkan_drivers(search), find_vulkan_layers()};
   return machine;
 }
 

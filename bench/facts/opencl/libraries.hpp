@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "bench/base/text.hpp"
+
 namespace flopcheck {
 
 // The short name of the OpenCL driver in this file, such as "pocl"; empty if it is none that we
@@ -11,7 +13,7 @@ std::string driver_in_library(const std::string& path);
 inline const std::string system_vendors_folder = "/etc/OpenCL/vendors";
 
 inline bool is_mesa(std::string_view driver) {
-  return driver == "rusticl" || driver == "clover";
+  return contains(split("rusticl clover radv anv hasvk nvk lavapipe", " "), driver);
 }
 
 }  // namespace flopcheck

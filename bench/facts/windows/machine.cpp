@@ -7,6 +7,8 @@
 #include "bench/facts/opencl/icd_files.hpp"
 #include "bench/facts/opencl/icd_loader.hpp"
 #include "bench/facts/programs/binaries.hpp"
+#include "bench/facts/vulkan/drivers.hpp"
+#include "bench/facts/vulkan/layers.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/windows/registry.hpp"
@@ -64,6 +66,8 @@ Machine read_machine() {
     machine.libraries.push_back(binaries.search.find(name));
   if (const Library* loader = found_library(machine.libraries, opencl_library))
     machine.loader = describe_loader(loader->real_path, binaries.search);
+  machine.vulkan = {binaries.search.find(vulkan_library), find_vulkan_drivers(binaries.search),
+                    find_vulkan_layers()};
   return machine;
 }
 

@@ -7,6 +7,7 @@
 #include "bench/verdict/evidence.hpp"
 #include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
+#include "bench/verdict/vulkan_state.hpp"
 
 namespace flopcheck {
 namespace {
@@ -35,25 +36,35 @@ class Selector {
     for (const Device& device : devices_of(present.inventory)) {
       const auto is_it = [&](const Device& winner) { return is_same(winner, device); };
       if (device.type != DeviceType::cpu && std::ranges::none_of(winners, is_it))
-        others_.push_back(device);
+        (device.backend == vulkan_backend ? others_of_vulkan_ : others_).push_back(device);
     }
+    for (const Device& winner : winners) cards_.push_back(first_way_to(winner));
   }
 
   Selection select() {
     Strings ids;
     for (const Device& winner : winners_) ids.push_back(winner.id);
     selection_.variables["FLOPCHECK_DEVICE"] = join(ids, ",");
-    const std::string own_list = list_of(winners_.front());
+    const std::string own_list = list_of(cards_.front());
     if (!own_list.empty()) narrow(own_list, true);
     // A program that could use CUDA must not take a GPU that was not chosen.
     if (own_list != cuda_list) narrow(cuda_list, false);
     narrow_opencl();
+    narrow_vulkan();
     return selection_;
   }
 
  private:
   bool is_same(const Device& one, const Device& other) const {
     return one.id == other.id || same_card(one, other, present_.inventory);
+  }
+
+  // The makers' variables count cards as their compute runtimes do, and Vulkan does not.
+  Device first_way_to(const Device& winner) const {
+    for (const Device& device : devices_of(present_.inventory)) {
+      if (winner.backend == vulkan_backend && is_same(winner, device)) return device;
+    }
+    return winner;
   }
 
   // The variable that chooses among its driver's GPUs; empty if there is none.
@@ -113,7 +124,7 @@ class Selector {
       return;
     }
     Strings entries;
-    for (const Device& winner : has_winners ? winners_ : std::vector<Device>())
+    for (const Device& winner : has_winners ? cards_ : std::vector<Device>())
       entries.push_back(entry_of(winner, list));
     bool hides = false;
     for (const Device& gpu : others_) {
@@ -134,13 +145,18 @@ class Selector {
     if (has_winners || hides || (entries.empty() && !has_amd))
       selection_.variables[list] =
           entries.empty() && present_.machine.windows ? no_gpu_on_windows : join(entries, ",");
-    if (hides && !has_winners && winners_.front().driver == "amd") keep_winners_for_hip();
+    if (hides && !has_winners && is_amd(cards_.front())) keep_winners_for_hip();
   }
 
-  // This list comes before CUDA's, and counts within ROCR_VISIBLE_DEVICES.
+  // This list comes before CUDA's, and counts within ROCR_VISIBLE_DEVICES. Where that is not ours,
+  // the winners' places are not known, and all of ROCm's GPUs stay.
   void keep_winners_for_hip() {
+    const size_t count =
+        cards_.front().driver == "amd"
+            ? winners_.size()
+            : std::ranges::count(present_.machine.pci, vendor_amd, &PciDevice::vendor_id);
     Strings places;
-    for (size_t place = 0; place < winners_.size(); ++place)
+    for (size_t place = 0; place < std::max(count, winners_.size()); ++place)
       places.push_back(std::to_string(place));
     selection_.variables["HIP_VISIBLE_DEVICES"] = join(places, ",");
   }
@@ -168,11 +184,39 @@ class Selector {
         icd->library;
   }
 
+  void narrow_vulkan() {
+    const Device& first = winners_.front();
+    if (first.backend != vulkan_backend) return;
+    const auto is_elsewhere = [&](const Device& gpu) { return gpu.driver_key != first.driver_key; };
+    const bool hides = std::ranges::all_of(others_of_vulkan_, [&](const Device& gpu) {
+      return !is_elsewhere(gpu) || is_withheld_way(gpu, present_) ||
+             may_hide(gpu, first.type != DeviceType::cpu || !patterns_.empty());
+    });
+    // The second is for older loaders.
+    if (hides) {
+      selection_.variables["VK_DRIVER_FILES"] = selection_.variables["VK_ICD_FILENAMES"] =
+          first.driver_key;
+    }
+    for (const Device& gpu : others_of_vulkan_) {
+      if (hides && is_elsewhere(gpu)) {
+        tell_hidden(gpu, "VK_DRIVER_FILES");
+        continue;
+      }
+      selection_.notices.push_back(fmt::format(
+          "{} (\"{}\") was not chosen, but a Vulkan program still sees it", gpu.id, gpu.name));
+      // Mesa's layer then lists the winner first, whoever made it.
+      if (!first.pci_address.empty() && !present_.machine.windows)
+        selection_.variables["DRI_PRIME"] = "pci-" + join(split(first.pci_address, ":."), "_");
+    }
+  }
+
   const std::vector<Device>& winners_;
   const Run& present_;
   const Run& judged_;
   const Strings& patterns_;
+  std::vector<Device> cards_;   // The winners, as the first backend lists them.
   std::vector<Device> others_;  // The GPUs that did not win.
+  std::vector<Device> others_of_vulkan_;
   std::vector<Device> told_;
   Selection selection_;
 };

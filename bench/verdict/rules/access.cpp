@@ -36,7 +36,7 @@ Refusals refusals(const Run& run, const std::string& error) {
       if (node == nullptr || node->error != error) continue;
       add_once(refused.nodes, node);
       refused.subjects.push_back(gpu.address);
-      append(refused.subjects, gpu.vendor_id != vendor_nvidia ? Strings{"opencl"}
+      append(refused.subjects, gpu.vendor_id != vendor_nvidia ? Strings{"opencl", vulkan_backend}
                                : cuda_is_down(run)            ? stops_cuda(run, "", "").disables
                                                               : Strings());
     }

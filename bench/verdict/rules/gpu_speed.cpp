@@ -206,6 +206,7 @@ Diagnoses below_rating(const Run& run) {
       const bool mining = is_mining_card(device.device, run.machine);
       std::string doubt = mining ? "its maker slows this mining card by design"
                                  : setting_behind_rating(device, share / least_share);
+      if (doubt.empty()) doubt = doubt_about_api(device);
       if (doubt.empty()) doubt = own_doubt.empty() ? doubt_about_sharing(device, run) : own_doubt;
       found.push_back(slow_device(device,
                                   fmt::format(" reaches {:.0f}% of its rated speed", 100 * share),
@@ -245,6 +246,7 @@ Diagnoses memory_slow(const Run& run) {
                     case_text(probe->what), number_text(probe->rate), number_text(*nominal)),
         device.device.vendor_id != vendor_nvidia
             ? "flopcheck had to guess its type of memory, which sets that speed"
+        : !doubt_about_api(device).empty() ? doubt_about_api(device)
         : setting_behind_rating(device, probe->rate / *nominal / min_memory_share).empty()
             ? doubt_about_sharing(device, run)
             : "a power limit or a locked clock holds it back"));
@@ -275,7 +277,11 @@ Diagnoses above_rating(const Run& run) {
 Diagnoses not_rated(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
-    if (!is_working_gpu(device) || rated_gflops(device.device)) continue;
+    const auto rates_it = [&](const DeviceRun& way) {
+      return (&way == &device || same_card(device.device, way.device, run.inventory)) &&
+             is_working_gpu(way) && rated_gflops(way.device);
+    };
+    if (!is_working_gpu(device) || std::ranges::any_of(run.devices, rates_it)) continue;
     found.push_back({device.device.id, "speed not judged for " + device_label(device.device),
                      "flopcheck knows no rating for \"" + device.device.name + "\""});
   }

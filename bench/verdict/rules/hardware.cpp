@@ -45,13 +45,26 @@ std::string how_to_reach(const Gpu& gpu, const Run& run) {
     return "its runtime is installed, so check that this release supports the card, and look for "
            "the card's address in `sudo dmesg`";
   }
-  return amd ? "install ROCm's OpenCL runtime, or Mesa's rusticl"
-             : "install Intel's compute runtime (intel-opencl-icd)";
+  return fmt::format("install {}{}",
+                     amd ? "ROCm's OpenCL runtime, or Mesa's rusticl"
+                         : "Intel's compute runtime (intel-opencl-icd)",
+                     gpu.by_vulkan ? "" : "; for Vulkan alone, mesa-vulkan-drivers is enough");
+}
+
+std::string pci_text(const Gpu& gpu) {
+  return fmt::format("PCI id {:04x}:{:04x}, {}", gpu.vendor_id, gpu.device_id,
+                     gpu.driver.empty() ? "no kernel driver" : "kernel driver " + gpu.driver);
 }
 
 Diagnoses gpu_unreached(const Run& run) {
   Diagnoses found;
   for (const Gpu& gpu : find_gpus(run)) {
+    if (gpu.reach == Reach::only_vulkan) {
+      found.push_back({gpu.address, "only Vulkan offers " + gpu.name,
+                       pci_text(gpu) + "; no OpenCL runtime is installed for it",
+                       "none, unless a program needs OpenCL; then " + how_to_reach(gpu, run),
+                       Effect::note});
+    }
     const bool needless = gpu.reach == Reach::needless;
     if (gpu.reach != Reach::unreached && !needless) continue;
     const Backend* backend =
@@ -61,8 +74,7 @@ Diagnoses gpu_unreached(const Run& run) {
                      .summary = "no compute driver offers " + gpu.name +
                                 (gpu.integrated ? ", which is integrated" : ""),
                      .evidence = fmt::format(
-                         "PCI id {:04x}:{:04x}, {}; {}", gpu.vendor_id, gpu.device_id,
-                         gpu.driver.empty() ? "no kernel driver" : "kernel driver " + gpu.driver,
+                         "{}{}; {}", pci_text(gpu), gpu.by_vulkan ? "; Vulkan offers it" : "",
                          needless ? gpu.reason
                                   : backend->name + ": " +
                                         (listed == 0 ? absence_evidence(*backend)
@@ -171,8 +183,9 @@ Diagnoses throttled(const Run& run) {
 
 constexpr FindingKind hardware_table[] = {
     {"gpu-unreached", Effect::fail, gpu_unreached, "no-gpu",
-     "A GPU is on the PCI bus, and no backend lists it. An integrated one is a `warn`, and one "
-     "that is only for display a `note`.",
+     "A GPU is on the PCI bus, and neither CUDA nor OpenCL lists it. An integrated one is a "
+     "`warn`. It is a `note` for one that is only for display, and for AMD's or Intel's if Vulkan "
+     "offers it and no OpenCL runtime is installed or wanted.",
      "look for the card's address in `sudo dmesg`; turn the machine off and on, and check the "
      "card's seating and power cables"},
     {"gpu-not-allocated", Effect::note, gpu_not_allocated, "101",

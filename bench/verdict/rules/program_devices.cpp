@@ -6,10 +6,12 @@
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/vendors.hpp"
 #include "bench/facts/vulkan/drivers.hpp"
+#include "bench/facts/vulkan/listing.hpp"
 #include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
 #include "bench/verdict/program_fixes.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
+#include "bench/verdict/vulkan_state.hpp"
 
 namespace flopcheck {
 namespace {
@@ -118,74 +120,7 @@ Lacks lacks_level_zero(const Program& program, const Run& run) {
               "with libze1"};
 }
 
-Lack without_vulkan_driver(const Gpu& gpu, const std::vector<Icd>& drivers, const Run& run) {
-  const auto own =
-      std::ranges::find_if(drivers, [&](const Icd& driver) { return drives_card(driver, gpu); });
-  const std::string seen =
-      (own == drivers.end() ? "Vulkan finds no driver for " + gpu.name
-                            : own->key + " names " + own->library + ", which is not there") +
-      (std::ranges::any_of(drivers, is_software_driver) ? ", so it would compute on llvmpipe" : "");
-  if (const Strings only = settings(run, {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"}); !only.empty())
-    return {seen + "; " + join(only, ", "),
-            fix_with("let the loader search by itself", "unset VK_DRIVER_FILES VK_ICD_FILENAMES")};
-  if (gpu.driver != "nvidia")
-    return {seen,
-            "install Mesa's Vulkan drivers; on Debian and Ubuntu they are mesa-vulkan-drivers"};
-  if (run.machine.host.container.empty())
-    return {seen,
-            "install the Vulkan part of NVIDIA's driver, which has nvidia_icd.json and "
-            "libGLX_nvidia.so.0"};
-  const Strings given =
-      split(variable(run, "NVIDIA_DRIVER_CAPABILITIES").value_or("compute,utility"), ", ");
-  if (contains(given, "graphics") || contains(given, "all"))
-    return {seen + (own == drivers.end() ? "; nvidia_icd.json is missing" : ""),
-            "update NVIDIA's container toolkit on the host, which is to pass that file in"};
-  return {
-      seen + "; NVIDIA_DRIVER_CAPABILITIES lacks graphics",
-      fix_with("start the container with the graphics capability",
-               "-e " + shell_word("NVIDIA_DRIVER_CAPABILITIES=" + join(given, ",") + ",graphics"))};
-}
-
-// With those that only CUDA shows, as in a sandbox.
-std::vector<Gpu> all_gpus(const Run& run) {
-  std::vector<Gpu> gpus = find_gpus(run);
-  for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
-    if (std::ranges::count(gpus, gpu.address, &Gpu::address) == 0)
-      gpus.push_back({{.address = gpu.address, .vendor_id = vendor_nvidia, .driver = "nvidia"},
-                      "the NVIDIA GPU at " + gpu.address,
-                      false,
-                      Reach::reached});
-  }
-  std::ranges::stable_sort(gpus, {}, &Gpu::integrated);
-  return gpus;
-}
-
-Lacks lacks_vulkan(const Program& program, const Run& run) {
-  if (!program.vulkan_drivers) return Lack{"its drivers were not looked for", "", true};
-  const std::vector<Icd>& drivers = *program.vulkan_drivers;
-  Lacks first;
-  for (const Gpu& gpu : all_gpus(run)) {
-    const bool has_driver = std::ranges::any_of(drivers, [&](const Icd& driver) {
-      return drives_card(driver, gpu) && !driver.real_path.empty();
-    });
-    const Lacks lack = has_driver ? lacks_card(gpu, run) : without_vulkan_driver(gpu, drivers, run);
-    if (!lack) return std::nullopt;
-    if (!first) first = lack;
-  }
-  if (first) return first;
-  // As on an Arm board, whose GPU is on no PCI bus.
-  const bool may_have = std::ranges::any_of(drivers, is_unknown_driver) &&
-                        std::ranges::any_of(run.machine.nodes, [](const Node& node) {
-                          return node.path.starts_with("/dev/dri/") || node.path == "/dev/dxg";
-                        });
-  return Lack{
-      std::string("this machine shows no GPU") + (std::ranges::any_of(drivers, is_software_driver)
-                                                      ? ", so it would compute on llvmpipe"
-                                                      : ""),
-      "", may_have};
-}
-
-// There, every API but CUDA and OpenCL comes with the adapter's own driver.
+// On Windows, every API but CUDA and OpenCL comes with the adapter's own driver.
 Lacks lacks_adapter(Api api, const Run& run) {
   Lack lack{"this machine has no GPU for that"};
   for (const Gpu& gpu : find_gpus(run)) {
@@ -202,8 +137,59 @@ Lacks lacks_adapter(Api api, const Run& run) {
   return lack;
 }
 
+Lacks lacks_vulkan_card(const Gpu& gpu, const std::vector<Icd>& drivers, const Run& run) {
+  const bool has_driver = std::ranges::any_of(drivers, [&](const Icd& driver) {
+    return drives_card(driver, gpu, System::gnu_linux) && !driver.real_path.empty();
+  });
+  if (has_driver) {
+    // Only a listing can show that a driver which is there does not work.
+    if (Lacks lack = lacks_card(gpu, run); lack || !was_answered(run.machine.vulkan.ordinary))
+      return lack;
+  }
+  const auto [evidence, fix] = why_vulkan_lacks(gpu, drivers, run);
+  const bool software = std::ranges::any_of(drivers, is_software_driver);
+  return Lack{evidence + (software ? "; so it would compute on llvmpipe" : ""), fix};
+}
+
+// Of a listing that has GPUs.
+Lacks all_vulkan_gpus_fail(const Run& run) {
+  std::vector<Device> gpus = vulkan_devices(run.inventory);
+  std::erase_if(gpus, [](const Device& device) { return device.type == DeviceType::cpu; });
+  const bool all_failed = !gpus.empty() && std::ranges::all_of(gpus, [&](const Device& gpu) {
+    return has_failed(run, [&](const Device& measured) { return measured.id == gpu.id; });
+  });
+  return all_failed ? Lacks(Lack{"every GPU that Vulkan lists has a fault"}) : std::nullopt;
+}
+
+Lacks lacks_vulkan(const Program& program, const Run& run) {
+  const VulkanListing& listing = run.machine.vulkan.ordinary;
+  if (is_spoilt(listing, run.inventory)) return Lack{"no program gets as far as its devices"};
+  if (gpu_count(listing) > 0) return all_vulkan_gpus_fail(run);
+  if (run.machine.windows) return lacks_adapter(Api::vulkan, run);
+  if (!program.vulkan_drivers) return Lack{"its drivers were not looked for", "", true};
+  const std::vector<Icd>& drivers = *program.vulkan_drivers;
+  Lacks first;
+  for (const Gpu& gpu : all_gpus(run)) {
+    const Lacks lack = lacks_vulkan_card(gpu, drivers, run);
+    if (!lack) return std::nullopt;
+    if (!first) first = lack;
+  }
+  if (first) return first;
+  // As on an Arm board, whose GPU is on no PCI bus.
+  const bool may_have = !was_answered(listing) && std::ranges::any_of(drivers, is_unknown_driver) &&
+                        std::ranges::any_of(run.machine.nodes, [](const Node& node) {
+                          return node.path.starts_with("/dev/dri/") || node.path == "/dev/dxg";
+                        });
+  return Lack{
+      std::string("this machine shows no GPU") + (std::ranges::any_of(drivers, is_software_driver)
+                                                      ? ", so it would compute on llvmpipe"
+                                                      : ""),
+      "", may_have};
+}
+
 Lacks lack_of(Api api, const Program& program, const Run& run) {
-  if (run.machine.windows && api != Api::cuda && api != Api::opencl) return lacks_adapter(api, run);
+  if (run.machine.windows && (api == Api::rocm || api == Api::level_zero))
+    return lacks_adapter(api, run);
   switch (api) {
     case Api::cuda:
       return lacks_cuda(run);

@@ -18,6 +18,13 @@ inline Diagnosis slow_device(const DeviceRun& device, const std::string& summary
           .slows = {device.device.id}};
 }
 
+// For a rule that sets a device against its rating or another driver; empty if there is none.
+inline std::string doubt_about_api(const DeviceRun& device) {
+  return device.device.backend == vulkan_backend
+             ? "how fast flopcheck's kernels can be under Vulkan is not yet known"
+             : "";
+}
+
 // Of the other devices that are comparable and have no fault; null if there is none.
 template <typename Rate, typename Comparable>
 const DeviceRun* fastest_other(const Run& run, const DeviceRun& device, const Rate& rate_of,

@@ -51,11 +51,13 @@ Diagnoses slower_driver(const Run& run) {
     if (faster == nullptr || gflops == 0 ||
         gflops >= min_share_of_other_driver * best_gflops(*faster))
       continue;
+    std::string doubt = doubt_about_api(device);
+    if (doubt.empty() && !on_host) doubt = doubt_about_sharing(device, run);
     Diagnosis& cause = found.emplace_back(
         slow_device(device, " is much slower than another driver on the same chip",
                     fmt::format("it reached {} GFLOP/s, and {} {}", number_text(gflops),
                                 device_label(faster->device), number_text(best_gflops(*faster))),
-                    on_host ? "" : doubt_about_sharing(device, run)));
+                    doubt));
     if (on_host) cause.effect = Effect::warn;
   }
   return found;
@@ -219,7 +221,8 @@ Diagnoses poor_default(const Run& run) {
 
 constexpr FindingKind speed_table[] = {
     {"driver-slower", Effect::fail, slower_driver, "slow",
-     "One chip reaches under a third of the rate through this driver that it does through another.",
+     "One chip reaches under a third of the rate through this driver that it does through another. "
+     "For Vulkan it is a `warn`.",
      "look for a debug build, a thread limit or a profiling layer in this driver, or change its "
      "version"},
     {"speed-fell", Effect::fail, fallen_speed, "slow",

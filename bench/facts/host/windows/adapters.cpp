@@ -3,6 +3,7 @@
 #include <array>
 
 #include "backends/hardware_id.hpp"
+#include "bench/facts/host/pci.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/windows/registry.hpp"
 // These need windows.h first.
@@ -85,6 +86,12 @@ uint32_t problem_of(const SP_DEVINFO_DATA& device) {
   return (status & DN_HAS_PROBLEM) != 0 ? problem : 0;
 }
 
+void add_registrations(const RegistryKey& key, PresentAdapter& to) {
+  append(to.opencl_drivers, key.texts("OpenCLDriverName"));
+  append(to.vulkan_drivers, key.texts("VulkanDriverName"));
+  append(to.vulkan_layers, key.texts("VulkanImplicitLayers"));
+}
+
 }  // namespace
 
 std::vector<PresentAdapter> list_adapters() {
@@ -107,20 +114,24 @@ std::vector<PresentAdapter> list_adapters() {
                    .provider = driver.text("ProviderName"),
                    .driver_version = driver.text("DriverVersion"),
                    .setup_file = driver.text("InfPath"),
-                   .problem = problem_of(device),
-                   .has_vulkan = !driver.texts("VulkanDriverName").empty()};
-    one.opencl_drivers = driver.texts("OpenCLDriverName");
+                   .problem = problem_of(device)};
+    add_registrations(driver, one);
     for (const SP_DEVINFO_DATA& bridge : bus.devices) {
       if (bridge.DevInst == parent_of(device)) one.device.parent = bus.address(bridge);
     }
     for (const SP_DEVINFO_DATA& component : components.devices) {
-      if (parent_of(component) != device.DevInst) continue;
-      const RegistryKey key = components.driver_key(component);
-      append(one.opencl_drivers, key.texts("OpenCLDriverName"));
-      one.adapter.has_vulkan = one.adapter.has_vulkan || !key.texts("VulkanDriverName").empty();
+      if (parent_of(component) == device.DevInst)
+        add_registrations(components.driver_key(component), one);
     }
+    one.adapter.has_vulkan = !one.vulkan_drivers.empty();
   }
   return adapters;
+}
+
+std::vector<PciDevice> list_display_devices() {
+  std::vector<PciDevice> devices;
+  for (const PresentAdapter& one : list_adapters()) devices.push_back(one.device);
+  return devices;
 }
 
 }  // namespace flopcheck
