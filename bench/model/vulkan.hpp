@@ -35,6 +35,7 @@ struct VulkanFacts {
   Library loader;
   std::vector<Icd> drivers;
   std::vector<VulkanLayer> layers;
+  Strings invalid_layer_manifests;
   VulkanListing ordinary;
   VulkanListing unmasked;        // Without the variables that choose devices, if any is set.
   VulkanListing without_layers;  // Tried along with each layer alone.

@@ -53,31 +53,40 @@ def test_a_container_without_the_graphics_capability(geforce, vulkan):
     assert codes(report) == ["vulkan-software-only"] and "container toolkit" in repr(report)
 
 
-@pytest.mark.parametrize("flaw", ["library", "dependency", "text"])
+@pytest.mark.parametrize("flaw", ["library", "dependency"])
 def test_a_broken_manifest_of_the_cards_driver(geforce, vulkan, tmp_path, flaw):
     helper = compile_c(tmp_path / "libXext.so.99", "")
     library = compile_c(tmp_path / "libGLX_nvidia.so.0", "", helper)
     vulkan.lavapipe().driver("nvidia_icd", library)
     if flaw == "library":
         library.unlink()
-    if flaw == "text":
-        vulkan.path("icd.d/nvidia_icd.json").write_text('{"ICD": {')
     report = listed(geforce, vulkan)
     assert codes(report) == ["vulkan-manifest-broken"]
     assert symptoms(report) == ["vulkan-software-only"]
-    words = {"library": "libGLX_nvidia.so.0, which", "dependency": "libXext", "text": "valid"}
+    words = {"library": "libGLX_nvidia.so.0, which", "dependency": "libXext"}
     assert words[flaw] in report.finding("vulkan-manifest-broken")["summary"]
+
+
+@pytest.mark.parametrize("name", ["icd.d/cut.json", "implicit_layer.d/cut.json"])
+def test_a_manifest_that_is_cut_off_stops_debians_loader(machine, vulkan, name):
+    vulkan.lavapipe().path(name).write_text('{"file_format_version": ')
+    report = listed(machine.register(), vulkan)
+    assert codes(report) == ["vulkan-manifest-broken"]
+    assert name in report.words("vulkan-manifest-broken")
 
 
 def test_leftovers_and_drivers_for_32_bits_are_no_fault(machine, vulkan, tmp_path):
     (tmp_path / "libvulkan_lvp.so").write_bytes(b"\x7fELF\x01" + bytes(60))
     vulkan.lavapipe().driver("nvidia_icd", "/gone/libGLX_nvidia.so.0")
-    vulkan.driver("lvp_for_games", tmp_path / "libvulkan_lvp.so").driver("radeon.i686", "/gone/a.so")
+    vulkan.driver("lvp_for_games", tmp_path / "libvulkan_lvp.so")
+    vulkan.driver("radeon.i686", "/gone/a.so")
     report = machine.register().doctor(**vulkan.env)
     assert report.outcome() == [0] and report.notes().count("vulkan-manifest-broken") == 1
 
 
-@pytest.mark.parametrize("name", ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT"])
+@pytest.mark.parametrize(
+    "name", ["VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT"]
+)
 def test_a_variable_hides_the_only_way_to_a_card(radeon, vulkan, name):
     vulkan.lavapipe().layer("discrete")
     assert codes(listed(radeon, vulkan)) == []
@@ -113,7 +122,8 @@ def test_drivers_that_crash_only_together(machine, vulkan, tmp_path):
         }"""
     vulkan.lavapipe().driver("other", compile_c(tmp_path / "libother.so", source))
     both = f"{lavapipe_manifest()}:{vulkan.path('icd.d/other.json')}"
-    assert codes(listed(machine.register(), vulkan, VK_DRIVER_FILES=both)) == ["vulkan-drivers-clash"]
+    report = listed(machine.register(), vulkan, VK_DRIVER_FILES=both)
+    assert codes(report) == ["vulkan-drivers-clash"]
 
 
 def test_a_card_without_a_runtime_is_a_note_and_one_with_a_broken_runtime_a_fault(radeon, vulkan):

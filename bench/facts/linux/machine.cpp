@@ -88,7 +88,8 @@ Machine read_machine() {
     machine.loader = describe_loader(loader->real_path, search);
   }
   machine.icds = describe_icds(all_icd_keys(machine.loader.path), search);
-  machine.vulkan = {search.find(vulkan_library), find_vulkan_drivers(search), find_vulkan_layers()};
+  machine.vulkan = {search.find(vulkan_library), find_vulkan_drivers(search), find_vulkan_layers(),
+                    find_invalid_layer_manifests()};
   return machine;
 }
 

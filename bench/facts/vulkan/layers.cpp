@@ -24,15 +24,27 @@ void add_layer(const nlohmann::json& layer, const std::string& manifest,
 } catch (const nlohmann::json::exception&) {
 }
 
+// Only loaders from 1.3.295 on heed these variables, so the usual places always count.
+Strings implicit_layer_manifests() {
+  return find_manifests(ManifestKind::implicit_layer, "",
+                        environment_text("VK_IMPLICIT_LAYER_PATH") + list_separator +
+                            environment_text("VK_ADD_IMPLICIT_LAYER_PATH"));
+}
+
 }  // namespace
+
+Strings find_invalid_layer_manifests() {
+  Strings invalid = implicit_layer_manifests();
+  std::erase_if(invalid, [](const std::string& path) {
+    const std::string text = read_file(path).value_or("");
+    return text.empty() || nlohmann::json::accept(text);
+  });
+  return invalid;
+}
 
 std::vector<VulkanLayer> find_implicit_layers() {
   std::vector<VulkanLayer> layers;
-  // Only loaders from 1.3.295 on heed these variables, so the usual places always count.
-  for (const std::string& path :
-       find_manifests(ManifestKind::implicit_layer, "",
-                      environment_text("VK_IMPLICIT_LAYER_PATH") + list_separator +
-                          environment_text("VK_ADD_IMPLICIT_LAYER_PATH"))) {
+  for (const std::string& path : implicit_layer_manifests()) {
     auto manifest = nlohmann::json::parse(read_file(path).value_or(""), nullptr, false);
     if (!manifest.is_object()) continue;
     add_layer(manifest["layer"], path, layers);

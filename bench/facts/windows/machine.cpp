@@ -67,7 +67,7 @@ Machine read_machine() {
   if (const Library* loader = found_library(machine.libraries, opencl_library))
     machine.loader = describe_loader(loader->real_path, binaries.search);
   machine.vulkan = {binaries.search.find(vulkan_library), find_vulkan_drivers(binaries.search),
-                    find_vulkan_layers()};
+                    find_vulkan_layers(), find_invalid_layer_manifests()};
   return machine;
 }
 

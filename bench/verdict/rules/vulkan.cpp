@@ -80,6 +80,18 @@ bool works_without_layers(const Run& run) {
   return was_answered(bare) && !is_spoilt(bare, run.inventory);
 }
 
+// The loader 1.3.239 takes text that it cannot parse for a lack of memory, and gives up.
+Strings manifests_that_stop_loader(const Run& run) {
+  constexpr int out_of_host_memory = -1;
+  const VulkanFacts& vulkan = run.machine.vulkan;
+  if (!was_answered(vulkan.ordinary) || vulkan.ordinary.status != out_of_host_memory) return {};
+  Strings paths = vulkan.invalid_layer_manifests;
+  for (const Icd& manifest : vulkan.drivers) {
+    if (!manifest.readable) paths.push_back(manifest.key);
+  }
+  return paths;
+}
+
 Diagnoses layer_fails(const Run& run) {
   const VulkanFacts& vulkan = run.machine.vulkan;
   if (!is_spoilt(vulkan.ordinary, run.inventory) || !works_without_layers(run)) return {};
@@ -119,6 +131,7 @@ Diagnoses vulkan_drivers_clash(const Run& run) {
   const Backend* backend = find_backend(run.inventory, vulkan_backend);
   // A driver that fails alone has its own finding.
   if (!is_spoilt(listing, run.inventory) || works_without_layers(run) || backend == nullptr ||
+      !manifests_that_stop_loader(run).empty() ||
       std::ranges::any_of(backend->drivers, is_fault, &Driver::outcome))
     return {};
   return {{.subject = vulkan_backend,
@@ -179,6 +192,13 @@ std::string flaw_of(const Icd& manifest, const Driver& driver) {
 }
 
 Diagnoses manifest_broken(const Run& run) {
+  if (const Strings paths = manifests_that_stop_loader(run); !paths.empty()) {
+    return {{.subject = vulkan_backend,
+             .summary = "no Vulkan program can start, because a manifest is not valid JSON",
+             .evidence = "the loader gives VK_ERROR_OUT_OF_HOST_MEMORY on " + join(paths, ", "),
+             .fix = "delete that file, or install the driver or layer that brought it again",
+             .disables = vulkan_subjects(run)}};
+  }
   if (!settings_hiding_gpus(run).empty() || !graphics_not_given(run).empty()) return {};
   const std::vector<Gpu> gpus = cards_for_vulkan(run);
   Diagnoses found;
@@ -244,8 +264,8 @@ constexpr FindingKind vulkan_table[] = {
      "reported if Vulkan was asked for, or would compute on the CPU.",
      "add graphics to NVIDIA_DRIVER_CAPABILITIES when you start the container"},
     {"vulkan-manifest-broken", Effect::warn, manifest_broken, "vulkan no-library",
-     "A driver's manifest is not valid, or its library is missing or lacks another. It is a `note` "
-     "unless that costs a wanted GPU.",
+     "A manifest is not valid, or a driver's library is missing or lacks another. It is a `note` "
+     "unless that costs a wanted GPU, or stops the loader.",
      "install what is missing or the whole driver again; if the driver was removed, delete its "
      "manifest"},
     {"vulkan-driver-missing", Effect::warn, vulkan_driver_missing, "vulkan",
@@ -259,7 +279,7 @@ constexpr FindingKind vulkan_table[] = {
 }  // namespace
 
 Topic vulkan_topic() {
-  return {125, "Vulkan", vulkan_table};
+  return {95, "Vulkan", vulkan_table};
 }
 
 }  // namespace flopcheck
