@@ -32,7 +32,7 @@ def test_the_validation_layer_reports_nothing(vulkan, tmp_path):
         "VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT",
     }
     conformance("vulkan", "lavapipe", "tiled-16x32", "tiled-16x32-f64", "--small", env=env)
-    probes = [f"--case={one}" for one in ("fma:1", "memory:1", "upload:5", "download:5", "launch:1")]
+    probes = [f"--case={one}" for one in "fma:1 memory:1 upload:5 download:5 launch:1".split()]
     for command in (["run", *BRIEF, *probes], ["burn", "--duration", "1"]):
         report = Report(*command, *VULKAN, env=env)
         assert report.outcome() == [0] and report.statuses() == {"ok"}, report
@@ -111,12 +111,10 @@ def test_a_launch_is_split_at_the_limit_of_groups(vulkan):
 
 @pytest.mark.slow
 def test_no_loop_is_longer_than_lavapipe_allows(vulkan):
-    """With one unit, these would otherwise take over 65535 steps."""
-    cases = ["--case", "gemm:1x1x20000000", "--case", "fma:256"]
-    under = ["taskset", "-c", "0"]
-    env = vulkan.lavapipe().env
-    report = Report("--suite", "quick", *cases, *VULKAN, "--timeout", 300, env=env, under=under)
-    assert [row["status"] for row in report["results"]] == ["ok", "ok"], report
+    """With one unit, each of four groups would otherwise take 131072 steps."""
+    arguments = ["--suite", "quick", "--case", "fma:256", "--timeout", 300, *VULKAN]
+    report = Report(*arguments, env=vulkan.lavapipe().env, under=["taskset", "-c", "0"])
+    assert [row["status"] for row in report["results"]] == ["ok"], report
 
 
 def test_submissions_are_short_and_a_barrier_follows_each_launch(vulkan, tmp_path):

@@ -1,4 +1,4 @@
-"""The three plugins in the zip: on the CPU, on Intel's real driver, and on the test CUDA driver."""
+"""The plugins in the zip: on the CPU, on real OpenCL and Vulkan drivers, and on the test CUDA."""
 
 import re
 import subprocess
@@ -22,7 +22,7 @@ def test_the_zip_needs_only_what_windows_itself_has(windows):
     files = [windows.flopcheck, *windows.programs.parent.glob("lib/flopcheck/**/*.[de][lx][le]")]
     listing = subprocess.check_output([objdump, "-p", *files], text=True).lower()
     names = set(re.findall(r"dll name: (?!api-ms-win-crt-)(\w+)", listing))
-    assert len(files) == 10
+    assert len(files) == 11
     assert (
         {"kernel32"}
         <= names
