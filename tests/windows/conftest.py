@@ -1,16 +1,29 @@
+import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from wine import DOWNLOADS, Wine
+from harness import need
+from wine import Wine
 
 
 @pytest.fixture(scope="session")
 def one_windows():
-    # On the disk of the downloads, which it links.
-    windows = Wine(Path(tempfile.mkdtemp(prefix="wine-", dir=DOWNLOADS)))
+    windows = Wine()
     yield windows
     windows.stop()
+
+
+@pytest.fixture
+def desktop():
+    """A Windows with a screen. Only then does Wine's Vulkan driver pass on to Linux's lavapipe."""
+    command = [need(shutil.which("Xvfb"), "Xvfb"), "-displayfd", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
+        windows = Wine(DISPLAY=f":{screen.stdout.readline().strip()}")
+        yield windows
+        windows.stop()
+        screen.terminate()
 
 
 @pytest.fixture

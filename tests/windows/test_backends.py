@@ -50,6 +50,15 @@ def test_a_real_opencl_driver_gives_verified_rows(windows, folder):
     assert conformance(windows, "opencl", "intel-cpu") > 200
 
 
+def test_a_real_vulkan_driver_gives_verified_rows(desktop):
+    assert desktop.report(*BRIEF).rows(backend="vulkan") == []
+    report = desktop.report(*BOTH, "--backend", "vulkan")
+    assert (report.outcome(), report.notes()) == ([0], []), report
+    assert [row["status"] for row in report["results"]] == ["ok", "ok"]
+    assert [(one["driver"], one["runs_on"]) for one in report["devices"]] == [("lavapipe", "host")]
+    assert conformance(desktop, "vulkan", "lavapipe", "tiled-16x32", "--small") > 20
+
+
 def test_a_host_driver_that_claims_to_be_a_gpu_is_exposed(windows, folder):
     env = {
         "OCL_ICD_FILENAMES": BUILT / "fakes/disguised_icd.dll",

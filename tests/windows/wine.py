@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 import zipfile
 from pathlib import Path
 
@@ -28,9 +29,12 @@ def registry_value(value):
 
 
 class Wine:
-    def __init__(self, folder):
+    def __init__(self, **variables):
         need(shutil.which("wine"), "wine")
+        # On the disk of the downloads, which it links.
+        folder = Path(tempfile.mkdtemp(prefix="wine-", dir=DOWNLOADS))
         self.variables = {
+            **variables,
             "PATH": os.environ["PATH"],
             "HOME": str(folder),
             "LANG": "C.UTF-8",

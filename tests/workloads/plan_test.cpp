@@ -63,6 +63,20 @@ TEST(Schedules, ShrinkToTheDeviceLimits) {
   EXPECT_TRUE(rank_schedules(small, {64, 64, 64}).empty());
 }
 
+TEST(Schedules, SplitADepthThatIsLongerThanADriversLoops) {
+  const Product product{4096, 4096, 1 << 24};
+  DeviceClaims device = large_gpu;
+  const auto schedules = rank_schedules(device, product);
+  ASSERT_FALSE(schedules.empty());
+  for (const Schedule* schedule : schedules) {
+    device.max_loop_steps = 0;
+    EXPECT_EQ(choose_tiling(*schedule, device, product).parts, 1) << schedule->name;
+    device.max_loop_steps = 65535;
+    const int64_t parts = choose_tiling(*schedule, device, product).parts;
+    EXPECT_LT(product.depth / parts / parameter(*schedule, "TILE_DEPTH"), 65535) << schedule->name;
+  }
+}
+
 TEST(Schedules, GiveEveryThreadOfACpuWork) {
   for (const uint32_t threads : {2, 3, 16, 64, 192}) {
     DeviceClaims device = small_cpu;
