@@ -73,6 +73,7 @@ if(TARGET flopcheck-opencl)
     set_target_properties(${fake} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
     flopcheck_isolate_runtime(${fake})
   endforeach()
+  target_sources(opencl_slowdown PRIVATE ../bench/os/linux/clock.cpp)
 endif()
 
 if(TARGET flopcheck-vulkan)

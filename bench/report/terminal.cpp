@@ -189,8 +189,13 @@ std::string verdict_sentence(const Verdict& verdict, size_t width) {
   const std::string brief =
       verdict.tally.empty() ? head : word + ": " + verdict.summary + "." + advice;
   const std::string bare = advice.empty() ? brief : word + ":" + advice;
-  for (const std::string& line : {told + long_tail, told + short_tail, head + long_tail,
-                                  brief + long_tail, brief + short_tail, bare + short_tail}) {
+  Strings lines{told + long_tail, told + short_tail, head + long_tail, brief + long_tail,
+                brief + short_tail};
+  // A fault's code matters more than the whole list.
+  if (!verdict.codes.empty() && names.size() > 1)
+    lines.push_back(brief + tail_of(fmt::format("{} and {} more", names[0], names.size() - 1)));
+  lines.push_back(bare + short_tail);
+  for (const std::string& line : lines) {
     if (display_width(printable(line)) <= width) return printable(line);
   }
   const size_t room = width - advice.size();
