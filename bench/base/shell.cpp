@@ -14,7 +14,7 @@ std::string in_quotes(std::string_view text, Shell shell) {
   std::string inside(text);
   // PowerShell takes typographic quotation marks for plain ones.
   for (const std::string mark : {"'", "\u2018", "\u2019", "\u201A", "\u201B"})
-    inside = replaced(inside, mark, mark + mark);
+    inside = replaced(inside, mark, join({mark, mark}, ""));
   return "'" + inside + "'";
 }
 

@@ -192,8 +192,8 @@ std::string verdict_sentence(const Verdict& verdict, size_t width) {
   Strings lines{told + long_tail, told + short_tail, head + long_tail, brief + long_tail,
                 brief + short_tail};
   // A fault's code matters more than the whole list.
-  if (!verdict.codes.empty() && names.size() > 1)
-    lines.push_back(brief + tail_of(fmt::format("{} and {} more", names[0], names.size() - 1)));
+  if (const Strings each = split(join(names, ","), ","); !verdict.codes.empty() && each.size() > 1)
+    lines.push_back(brief + tail_of(fmt::format("{} and {} more", each[0], each.size() - 1)));
   lines.push_back(bare + short_tail);
   for (const std::string& line : lines) {
     if (display_width(printable(line)) <= width) return printable(line);

@@ -56,7 +56,8 @@ touch slow-n2
 FLOPCHECK_AT_ONCE=1 "$SLURM/run-partition" all gathered "$@" >fleet.txt || echo $? >>fleet.txt
 
 await n2 idle
-srun --nodelist=n2 sleep 1000 &
+# A job with one of its two CPUs would leave it "mixed".
+srun --nodelist=n2 --exclusive sleep 1000 &
 await n2 allocated
 "$SLURM/health-check" n2 >busy.txt
 scancel --partition=all

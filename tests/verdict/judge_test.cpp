@@ -107,6 +107,13 @@ TEST(VerdictLine, KeepsWhatWasNotTestedWhenItMustShrink) {
   EXPECT_EQ(verdict_sentence(verdict, 50), "FAULT: wrong-result. Not tested: cuda, 3 cases.");
 }
 
+TEST(VerdictLine, ShortensTheListBeforeItDropsAFaultsCode) {
+  Verdict verdict{1, {"program-cpu-selected"}, "", {{"cpu, opencl, vulkan"}, {"1 case"}}};
+  verdict.advice = "No.";
+  EXPECT_EQ(verdict_sentence(verdict, 60),
+            "FAULT: program-cpu-selected. No. Not tested: cpu and 3 more.");
+}
+
 TEST(VerdictLine, SparesAComparisonsCountOfRowsBeforeItCutsAWord) {
   Verdict verdict{0, {}, "no slowdown found", {{"cuda", "no device"}}};
   verdict.tally = "21 same, 7 inconclusive";
