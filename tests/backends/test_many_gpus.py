@@ -15,6 +15,7 @@ def ways(report):
     return {(row["workload"], row["measured"]) for row in report["results"]}
 
 
+@pytest.mark.slow
 def test_only_computing_is_measured_together():
     report = Report(*QUICK, *CASES, env=cards(3))
     assert ways(report) == {("gemm", "together"), ("upload", "alone"), ("launch", "alone")}
@@ -24,6 +25,7 @@ def test_only_computing_is_measured_together():
 
 
 @pytest.mark.parametrize("option, way", [([], "together"), (["--serial"], "alone")])
+@pytest.mark.slow
 def test_a_run_is_measured_as_its_baseline_was(tmp_path, option, way):
     words = [*QUICK, "--case", "gemm:40x40x40", "--budget", 5]
     Report(*words, *option, "--csv", tmp_path / "before.csv", env=cards(2))
@@ -40,6 +42,7 @@ def test_a_hung_card_does_not_stop_the_others():
     }
 
 
+@pytest.mark.slow
 def test_every_pair_is_timed_and_a_slow_one_is_named():
     report = Report(*QUICK, env=cards(4))
     assert report.outcome() == [0]
@@ -63,6 +66,7 @@ def test_a_bad_copy_to_a_card_that_is_left_out_still_counts():
     assert report.outcome() == [1, "wrong-result"]
 
 
+@pytest.mark.slow
 def test_a_hang_in_the_copies_is_waited_for_once():
     report = Report(*QUICK, "--timeout", 5, env=cards(3, fail="cuMemcpyPeer=hang"))
     statuses = [row["status"] for row in report.rows(case="peer-copy")]
@@ -71,6 +75,7 @@ def test_a_hang_in_the_copies_is_waited_for_once():
 
 @pytest.mark.parametrize("bit", [0, 1, 12, 22, 23, 30, 31])
 @pytest.mark.parametrize("value", [0, 1])
+@pytest.mark.slow
 def test_the_memory_probe_finds_any_stuck_bit(bit, value):
     env = fake_gpu(stuck_bit=bit, stuck_at=value)
     assert Report(*QUICK, "--case", "memory:4", env=env).outcome() == [1, "wrong-result"]

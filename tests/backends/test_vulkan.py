@@ -49,6 +49,7 @@ def test_lavapipe_runs_on_the_host_and_is_no_gpu(vulkan):
     assert [(one["device_id"], one["runs_on"]) for one in report["devices"]] == [(LAVAPIPE, "host")]
 
 
+@pytest.mark.slow
 def test_lavapipe_that_is_merely_installed_is_not_measured_and_no_finding(vulkan):
     env = vulkan.all_of_mesa().env
     for command in (BRIEF, ["doctor"], ["burn", "--duration", "0.5"]):
@@ -59,6 +60,7 @@ def test_lavapipe_that_is_merely_installed_is_not_measured_and_no_finding(vulkan
         assert Report(*BRIEF, *asking, env=env).statuses(backend="vulkan") == {"ok"}
 
 
+@pytest.mark.slow
 def test_a_baseline_that_has_lavapipe_asks_for_it(vulkan, tmp_path):
     env = vulkan.lavapipe().env
     flopcheck(*BRIEF, *VULKAN, "--csv", tmp_path / "before.csv", env=env)
@@ -84,6 +86,7 @@ def test_a_card_has_one_id_under_cuda_and_vulkan_and_quick_measures_it_once(vulk
 
 
 @pytest.mark.parametrize("start, code", [("abort()", "driver-crash"), ("pause()", "driver-hang")])
+@pytest.mark.slow
 def test_a_driver_that_crashes_or_hangs_costs_only_its_own_rows(vulkan, tmp_path, start, code):
     source = f"""#include <stdlib.h>
         #include <unistd.h>

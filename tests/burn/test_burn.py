@@ -114,6 +114,7 @@ def test_a_fall_is_a_fault_unless_the_power_limit_explains_it(settings, outcome)
         ({"devices": "90,90", "gflops": "1,0.7"}, [1, "twin-slower"]),
     ],
 )
+@pytest.mark.slow
 def test_what_the_sensors_and_the_twins_show(settings, outcome):
     assert burn_gpus(duration=3, **settings).outcome() == outcome
 
@@ -150,6 +151,7 @@ def test_a_broken_library_costs_only_its_own_load():
     assert report.outcome() == [1, "driver-error"] and burns(report)[0]["launches"] > 0
 
 
+@pytest.mark.slow
 def test_the_host_is_loaded_only_if_it_is_named_or_there_is_no_gpu():
     def loaded(*more, env):
         report = Report("burn", "--duration", 0.1, *more, env=env)
@@ -188,6 +190,7 @@ def test_an_xid_counts_only_if_it_is_new(machine):
     assert report.outcome() == [1, "new-kernel-errors", "gpu-resets"]
 
 
+@pytest.mark.slow
 def test_it_saves_as_it_goes_and_keeps_that_when_it_is_stopped(tmp_path):
     path, env = tmp_path / "burns.csv", small_gpu()
     options = ["burn", "--backend", "cuda", "--csv", path, "--append"]
@@ -218,6 +221,7 @@ def test_every_command_reads_its_file_and_the_page_has_plots(tmp_path):
     assert all(title in page for title in ("Seconds", "Clock, MHz", "Power, W", "Temperature, C"))
 
 
+@pytest.mark.slow
 def test_a_burn_is_not_taken_for_the_baseline_of_a_run(tmp_path):
     options = ["--csv", tmp_path / "both.csv", "--append"]
     before = Report(*BRIEF_CPU, *options)

@@ -126,6 +126,7 @@ SHOW_LIST = ["--", "sh", "-c", 'echo "${CUDA_VISIBLE_DEVICES-unset}"']
     ],
     ids=["too old", "not asked", "slower than the CPU", "beside the winner"],
 )
+@pytest.mark.slow
 def test_only_a_judged_gpu_is_hidden_and_never_in_silence(devices, options, seen, words):
     env = fake_gpu(devices=devices, gflops=0.2)
     done = flopcheck("pick", *SMALL, *options, *SHOW_LIST, env=env)

@@ -90,6 +90,7 @@ def test_a_newer_pocl_is_tried_without_installing_it(tmp_path):
     assert any(path.startswith(str(PACKAGES.resolve())) for path in loaded(report)["only_after"])
 
 
+@pytest.mark.slow
 def test_another_build_of_openblas():
     folder = Path("/usr/lib") / sysconfig.get_config_var("MULTIARCH")
     serial = need_path(folder / "openblas-serial/libopenblas.so.0")

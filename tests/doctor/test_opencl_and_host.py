@@ -165,6 +165,7 @@ def test_intels_runtime_vanishes_exactly_where_the_cpp_runtime_is_too_old(tmp_pa
         ("POCL_CACHE_DIR", "/dev/null/cache", "pocl-no-device"),
     ],
 )
+@pytest.mark.slow
 def test_a_setting_that_cripples_pocl(tmp_path, name, value, code):
     need(len(CPUS) > 1, "a second CPU")
     report = Report("doctor", env={**vendors(tmp_path, "pocl"), name: value})

@@ -117,6 +117,7 @@ def test_healthy_speeds_raise_nothing(probes):
 
 
 @RELEASES
+@pytest.mark.slow
 def test_a_card_at_a_quarter_of_its_speed_is_named(probes):
     cards, missed = 0, []
     for name, own in machines("speeds", "healthy").items():

@@ -159,6 +159,7 @@ def test_a_program_is_judged_by_what_vulkan_really_lists(radeon, vulkan, tmp_pat
     assert "the driver radv does not offer" in report.words("program-no-device")
 
 
+@pytest.mark.slow
 def test_watch_sees_a_job_on_lavapipe_compute_on_the_cpu(vulkan):
     env = vulkan.lavapipe().env
     job = [FLOPCHECK, "burn", "--duration", 3, "--backend", "vulkan"]
