@@ -35,6 +35,15 @@ def tensorflow(folder, cuda="10.1", cudnn="7", code=gpu_code([35, 70], [70]), in
 CUDA_10 = ["libcudart.so.10.1", "libcublas.so.10", "libcudnn.so.7"]
 
 
+@pytest.mark.parametrize("cuda, needed", [("10.1", True), ("12.5.1", False), ("", False)])
+def test_only_an_old_tensorflow_needs_the_curand_that_it_lists(tmp_path, cuda, needed):
+    env = tensorflow(tmp_path, cuda)
+    header = env.parent / SITE / "tensorflow/include/third_party/gpus/cuda/cuda_config.h"
+    write(header, '#define TF_CURAND_VERSION "77"\n#define TF_CUFFT_VERSION "77"\n')
+    words = repr(Report("doctor", "--backend", "cuda", "--for", env, env=fake_gpu()))
+    assert "libcufft.so.77" in words and ("libcurand.so.77" in words) == needed
+
+
 def test_a_framework_for_cuda_10_where_only_11_is_installed_on_a_hybrid_laptop(machine, tmp_path):
     env = tensorflow(tmp_path)
     for name in ("libcudart.so.11.0", "libcublas.so.11", "libcudnn.so.8"):

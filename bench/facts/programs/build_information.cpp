@@ -56,8 +56,9 @@ Strings tensorflow_libraries(const std::string& package, const std::string& cuda
       if (!suffix.empty()) suffixes.try_emplace(lower_case(name), plain_version(suffix));
     }
   }
-  // Releases from 2.12 on, which are built with CUDA 11.8 or later, no longer try these two.
-  if (version >= 11080) suffixes.erase("curand");
+  // Releases from 2.12 on, which are built with CUDA 11.8 or later, list cuRAND and never open it.
+  // The newest do not state their CUDA version.
+  if (version == 0 || version >= 11080) suffixes.erase("curand");
   if (version >= 11000 && version < 11080) suffixes["cublasLt"] = major;
   Strings names;
   for (const auto& [name, suffix] : suffixes) {
