@@ -159,6 +159,20 @@ def test_a_gpu_is_not_divided_by_the_control_and_must_stay_off_the_host(compare)
     assert report.outcome() == [1, "now-on-host"]
 
 
+def test_a_halved_cpu_decides_only_where_something_on_it_was_measured(compare):
+    def halved():
+        return Results().as_gpu().speed(1, control=0.4)
+
+    def only_gpu(results):
+        return results.drop(device_id=CPU)
+
+    assert compare(before().as_gpu(), halved()).outcome() == [3, "host-slower"]
+    report = compare(only_gpu(before().as_gpu()), only_gpu(halved()))
+    assert report.outcome() == [0] and "host-slower" in report.notes()
+    report = compare(only_gpu(before().as_gpu()), only_gpu(halved().speed(0.8, control=0.4)))
+    assert report.outcome() == [1, "regression"]
+
+
 def test_a_host_whose_control_failed_on_both_sides_is_not_accused(compare):
     def without_control(results):
         for row in results.where(record="result"):

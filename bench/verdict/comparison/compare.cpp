@@ -35,7 +35,8 @@ constexpr FindingKind comparison_table[] = {
      "check the CPU quota and affinity, the firmware's settings, and a virtual machine's CPU "
      "model"},
     {"host-slower", Effect::inconclusive, nullptr, "",
-     "The CPU reference has under 50% of its earlier speed. From 50% to 80% it is a `note`.",
+     "The CPU reference has under 50% of its earlier speed. From 50% to 80% it is a `note`, and "
+     "also if the later run measured only GPUs.",
      "run again while the machine is idle; if it stays, check the CPU's clock and cooling"},
     {"nothing-in-common", Effect::inconclusive, nullptr, "",
      "The two runs have no measured case in common.",

@@ -41,13 +41,17 @@ HostChange compare_hosts(const Run& before, const Run& after) {
         fmt::format("{} with {} before, and {} with {} now", counted(old.threads, "CPU"),
                     old.instruction_set, now.threads, now.instruction_set));
   } else if (change.ratio && *change.ratio < notable_host_ratio) {
-    change.finding =
-        make_finding("host-slower", "host", "the CPU itself was slower",
-                     fmt::format("the CPU reference ran at {:.2f}x its earlier speed; the ratios "
-                                 "of drivers and libraries on the CPU are corrected for that",
-                                 *change.ratio));
-    set_effect(*change.finding,
-               *change.ratio < halved_host_ratio ? Effect::inconclusive : Effect::note);
+    // A run of GPUs alone times the reference for one slice, which any hiccup can halve.
+    const bool cpu_measured = std::ranges::any_of(after.devices, computes_on_cpu);
+    change.finding = make_finding(
+        "host-slower", "host", "the CPU itself was slower",
+        fmt::format("the CPU reference ran at {:.2f}x its earlier speed; {}", *change.ratio,
+                    cpu_measured
+                        ? "the ratios of drivers and libraries on the CPU are corrected for that"
+                        : "it was timed only briefly, and no GPU's ratio uses it"));
+    set_effect(*change.finding, cpu_measured && *change.ratio < halved_host_ratio
+                                    ? Effect::inconclusive
+                                    : Effect::note);
   }
   return change;
 }
