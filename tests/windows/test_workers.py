@@ -7,7 +7,7 @@ import select
 import signal
 
 import pytest
-from harness import BRIEF, wait_until
+from harness import BRIEF, BRIEF_CPU, wait_until
 from wine import faulty
 
 
@@ -30,7 +30,9 @@ def test_a_fault_is_a_finding_and_spares_the_other_devices(
     windows, fault, at, status, code, evidence
 ):
     timeout = "3" if status == "timeout" else "60"
-    report = windows.report(*BRIEF, "--timeout", timeout, env=faulty(fault, at))
+    # On a busy machine, Wine's own Vulkan driver needs longer to start than the short timeout.
+    options = [*BRIEF_CPU, "--backend", "faulty", "--timeout", timeout]
+    report = windows.report(*options, env=faulty(fault, at))
     assert report.outcome() == [1, code], report
     assert evidence in report.finding(code)["evidence"]
     assert "dmesg" not in report.finding(code)["fix"]
