@@ -198,13 +198,9 @@ class Report:
         codes = [one[0] for one in found if one[1] != "note" and one not in ABOUT_LOAD]
         return [self.exit_code, *codes]
 
-    def faults(self):
-        """The exit code, then the code of each `fail`.
-
-        For a comparison of two real runs, which rightly warns if the CPUs were busier in one.
-        """
-        codes = [one["code"] for one in self["findings"] if one["severity"] == "fail"]
-        return [self.exit_code, *codes]
+    def real_outcome(self):
+        """For a comparison of two real runs: another test may have had the CPUs in the later."""
+        return [one for one in self.outcome() if one != "host-slower"]
 
 
 def read_csv(path):

@@ -33,10 +33,10 @@ def test_a_slowdown_is_measured_again_before_it_is_reported(tmp_path):
     against = baseline(tmp_path, *BRIEF, *FAULTY, env=faulty(""))
     after = tmp_path / "after.csv"
     report = Report(*FAULTY, *BRIEF, *against, "--csv", after, env=faulty("slow"))
-    assert report.faults() == [1, "regression"] and len(report["results"][0]["rounds"]) >= 5
+    assert report.real_outcome() == [1, "regression"] and len(report["results"][0]["rounds"]) >= 5
     row = read_csv(after)[0]
     assert json.loads(row["extra"])["confirmed"] and "regression" in row["findings"]
-    assert Report("compare", against[1], after).faults() == [1, "regression"]
+    assert Report("compare", against[1], after).real_outcome() == [1, "regression"]
 
 
 def test_a_slowdown_that_passes_is_not_reported(tmp_path):
@@ -64,7 +64,7 @@ def test_a_vanished_device_and_a_new_fault(tmp_path):
     assert "device-vanished" in Report(*BRIEF, *against).outcome()
     assert "device-vanished" not in Report(*BRIEF_CPU, *against, env=faulty("")).outcome()
     report = Report(*BRIEF, *FAULTY, *against, env=faulty("wrong"))
-    assert report.faults() == [1, "wrong-result"] and "broken" in changes(report)
+    assert report.real_outcome() == [1, "wrong-result"] and "broken" in changes(report)
 
 
 def test_pocl_is_followed_through_a_real_upgrade_and_back(tmp_path):
@@ -93,7 +93,7 @@ def test_a_real_driver_that_is_made_half_as_fast(tmp_path):
     options = ["--case", "gemm:1024x1024x1024", "--backend", "opencl"]
     against = baseline(tmp_path, *options, env=env)
     report = Report(*options, *against, env={**env, "SLOWDOWN": 50})
-    assert report.faults() == [1, "regression"], report
+    assert report.outcome()[:2] == [1, "regression"], report
 
 
 @pytest.mark.alone

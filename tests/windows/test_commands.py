@@ -65,7 +65,7 @@ def test_a_run_is_kept_and_serves_as_a_baseline(windows):
     assert windows.run(*arguments, env=faulty("none")).returncode == 0
     kept = max(windows.drive.glob("users/*/AppData/Local/flopcheck/runs/*.healthy.csv"))
     report = windows.report(*arguments, "--baseline", kept, env=faulty("slow"))
-    assert report.faults() == [1, "regression"], report
+    assert report.real_outcome() == [1, "regression"], report
 
 
 def test_burn_finds_a_rare_wrong_answer(windows):
