@@ -1,21 +1,25 @@
 #include "bench/measure/job_sampler.hpp"
 
 #include "bench/children/protocol.hpp"
-#include "bench/os/clock.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr double sample_interval_s = 1;
-// The first come sooner, so that a short job gets an answer.
-constexpr size_t early_samples = 4;
-constexpr double early_interval_s = 0.25;
+constexpr double usual_pause_s = 1;
+constexpr double min_pause_s = 0.25;
 // Of one core. A job with very many processes or files is looked at less often.
 constexpr double max_sampling_share = 0.005;
+// Of the time watched so far. What a job does after its last sample is never seen.
+constexpr double max_unseen_share = 0.25;
 // NVML takes some seconds to start on a node with many GPUs.
 constexpr double nvml_timeout_s = 10;
 
 }  // namespace
+
+double pause_after_sample_s(double watched_s, double cost_s) {
+  return std::clamp(max_unseen_share * watched_s, min_pause_s,
+                    std::max(usual_pause_s, cost_s / max_sampling_share));
+}
 
 JobSample JobSampler::sample() {
   const double start_cpu_s = process_cpu_s();
@@ -25,10 +29,7 @@ JobSample JobSampler::sample() {
         return process.has_libcuda || has_node(process, "/dev/nvidia");
       }))
     sample.nvidia = ask_nvml();
-  due_s_ = now_s() + (++samples_ <= early_samples
-                          ? early_interval_s
-                          : std::max(sample_interval_s,
-                                     (process_cpu_s() - start_cpu_s) / max_sampling_share));
+  due_s_ = now_s() + pause_after_sample_s(now_s() - start_s_, process_cpu_s() - start_cpu_s);
   return sample;
 }
 

@@ -3,8 +3,12 @@
 
 #include "bench/facts/jobs/process_tree.hpp"
 #include "bench/measure/child.hpp"
+#include "bench/os/clock.hpp"
 
 namespace flopcheck {
+
+// `cost_s` is the CPU time that the sample took.
+double pause_after_sample_s(double watched_s, double cost_s);
 
 class JobSampler {
  public:
@@ -20,7 +24,7 @@ class JobSampler {
   ProcessTree tree_;
   std::optional<Child> nvml_;
   bool nvml_failed_ = false;
-  size_t samples_ = 0;
+  double start_s_ = now_s();
   double due_s_ = 0;
 };
 
