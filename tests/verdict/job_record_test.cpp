@@ -50,5 +50,29 @@ TEST(JobRecord, DoesNotJudgeProcessesThatItSeesOnlyOnce) {
   EXPECT_EQ(answer_of(recorder.record()), JobState::unknown);
 }
 
+// A shell and its child, which computes. Each letter is a second: x if the child cannot be read.
+JobRecord record_of_child(std::string_view sightings) {
+  JobRecorder recorder;
+  double time_s = 0;
+  for (const char seen : sightings) {
+    ++time_s;
+    recorder.add({time_s, {{.pid = 7}, {.pid = 8, .cpu_s = time_s, .readable = seen != 'x'}}});
+  }
+  return recorder.record();
+}
+
+TEST(JobRecord, DoesNotTakeAProcessThatStartsOrEndsForAClosedOne) {
+  for (const char* sightings : {"...x", "x...", "x..x", "..x..x"})
+    EXPECT_EQ(answer_of(record_of_child(sightings)), JobState::cpu) << sightings;
+}
+
+TEST(JobRecord, DoesNotJudgeAProcessThatStaysClosed) {
+  for (const char* sightings : {"xx", "xxxx", "....xx"}) {
+    const JobRecord record = record_of_child(sightings);
+    EXPECT_EQ(answer_of(record), JobState::unknown) << sightings;
+    EXPECT_TRUE(record.blind_s.contains(Blindness::denied)) << sightings;
+  }
+}
+
 }  // namespace
 }  // namespace flopcheck

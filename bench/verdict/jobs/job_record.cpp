@@ -91,7 +91,19 @@ JobState answer_of(const JobRecord& record) {
   return works ? JobState::cpu : JobState::unknown;
 }
 
+// No process can be read while it starts or ends. One that is closed to us stays so.
+void JobRecorder::drop_newly_unreadable(JobSample& sample) {
+  const auto earlier = std::exchange(unreadable_, {});
+  for (const JobProcess& process : sample.processes) {
+    if (!process.readable) unreadable_.emplace(process.pid, process.start);
+  }
+  std::erase_if(sample.processes, [&](const JobProcess& process) {
+    return !process.readable && !earlier.contains({process.pid, process.start});
+  });
+}
+
 void JobRecorder::add(JobSample sample) {
+  drop_newly_unreadable(sample);
   if (sample.processes.empty()) return;
   std::map<int, double> cores = last_ ? cores_used(*last_, sample) : std::map<int, double>();
   double all_cores = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 
 #include "bench/base/names.hpp"
 #include "bench/model/job.hpp"
@@ -48,8 +49,11 @@ class JobRecorder {
   const JobRecord& record() const { return record_; }
 
  private:
+  void drop_newly_unreadable(JobSample& sample);
+
   JobRecord record_;
   std::optional<JobSample> last_;
+  std::set<std::pair<int, uint64_t>> unreadable_;  // In the last sample, by pid and start.
 };
 
 }  // namespace flopcheck

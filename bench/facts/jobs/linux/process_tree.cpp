@@ -109,8 +109,7 @@ JobSample ProcessTree::sample() {
     process->is_loader = process->name == "pt_data_worker";
     process->in_timed_sleep =
         process->is_loader && mentions(read_file(folder + "/wchan").value_or(""), "nanosleep");
-    // One that is ending has already lost its files.
-    if (process->readable || read_process(process->pid)) sample.processes.push_back(*process);
+    sample.processes.push_back(*process);
   }
   sample.rocm = read_rocm_use(sample.processes);
   return sample;
