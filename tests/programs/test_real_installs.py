@@ -30,7 +30,7 @@ def install(tmp_path):
         ("torch torchvision bitsandbytes", ["PyTorch", "Triton", "bitsandbytes", "torchvision"]),
         ("jax[cuda13]", ["JAX"]),
         ("tensorflow[and-cuda]", ["TensorFlow"]),
-        ("cupy-cuda13x[ctk] numba-cuda[cu13]", ["CuPy", "Numba"]),
+        ("cupy-cuda13x[ctk] numba-cuda[cu13]", ["CuPy", "Numba", "nvmath-python"]),
         ("xgboost", ["XGBoost"]),
     ],
 )
