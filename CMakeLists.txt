@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(flopcheck VERSION 0.1.0 LANGUAGES C CXX)
+project(flopcheck VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MINGW)
   message(FATAL_ERROR "flopcheck builds for Linux, and for Windows with `scripts/package windows`")

@@ -208,6 +208,7 @@ kit::Pairs nvml_telemetry(const std::string& pci_address) {
   add("temperature_c", card.ask("nvmlDeviceGetTemperature", sensor_gpu));
   add("max_clock_mhz", card.ask("nvmlDeviceGetMaxClockInfo", clock_sm));
   add("power_limit_w", in_watts(card.ask("nvmlDeviceGetEnforcedPowerLimit")));
+  add("default_power_limit_w", in_watts(card.ask("nvmlDeviceGetPowerManagementDefaultLimit")));
   add("max_pcie_generation", card.ask("nvmlDeviceGetMaxPcieLinkGeneration"));
   add("max_pcie_width", card.ask("nvmlDeviceGetMaxPcieLinkWidth"));
   add("ecc", card.mode("nvmlDeviceGetEccMode"));

@@ -18,6 +18,13 @@ function(add_shaders target)
     string(REGEX MATCH "\nvoid ${entry}\\(([^)]*)\\)" matched "${family}")
     string(REPLACE "," ";" members "${CMAKE_MATCH_1}")
     string(REGEX REPLACE "[^,]*[ \n]([a-z_]+)" "given.\\1" arguments "${CMAKE_MATCH_1}")
+    # glslang spreads `precise` to other functions of the same text, which then get no FMA. So the
+    # word is removed for every entry that does not need it.
+    string(REGEX MATCH "\nvoid ${entry}\\(([^\n]|\n[^}])*" body "${family}")
+    set(exactness "#define precise\n")
+    if(body MATCHES "EXACT")
+      set(exactness "")
+    endif()
     foreach(schedule IN LISTS schedules)
       string(MAKE_C_IDENTIFIER ${entry}_${schedule} id)
       flopcheck_schedule_text(tiled ${schedule} text)
@@ -26,7 +33,7 @@ function(add_shaders target)
 #extension GL_EXT_buffer_reference2 : require
 #extension GL_EXT_control_flow_attributes : require
 #extension GL_GOOGLE_include_directive : require
-${text}layout(local_size_x = THREADS) in;
+${exactness}${text}layout(local_size_x = THREADS) in;
 layout(push_constant) uniform Arguments { int first_group; ${members}; } given;
 void main() {
   group_id = given.first_group + int(gl_WorkGroupID.x);

@@ -3,6 +3,7 @@
 #include "bench/app/examination.hpp"
 #include "bench/app/progress.hpp"
 #include "bench/app/recording.hpp"
+#include "bench/app/remembering.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/report/burn_report.hpp"
 #include "bench/report/json.hpp"
@@ -85,6 +86,7 @@ int burn_command(const Arguments& arguments) {
   Examination examination(arguments, burn_suite());
   examination.options.serial = false;
   Run run = start_run(arguments);
+  run.earlier_cards = recall_cards(run.host);
   defer_signals();
   check_recording(arguments, run);
   const Start start;
@@ -92,12 +94,13 @@ int burn_command(const Arguments& arguments) {
   checks->read_kernel_log();
   const auto log_before = run.machine.kernel_log;
   static_cast<Measurements&>(run) =
-      measure_targets(burn_targets(run, examination), examination.options);
+      measure_targets(burn_targets(run, examination), examination, run);
   if (run.signal == 0)
     static_cast<Measurements&>(run) = burn_and_save(arguments, examination, run, duration_s);
   finish_run(examination.filters, start, *checks, run);
   if (log_before) add_new_events(*log_before, run);
   run = judge(std::move(run), examination.policy);
+  remember_cards(run);
   const Palette palette = output_palette();
   record_and_report(arguments, {&run},
                     arguments.has("--json")

@@ -10,7 +10,9 @@ namespace {
 Run read_later_run(const std::string& path, const Arguments& arguments, bool any_host) {
   const auto host =
       arguments.has("--host") ? std::optional(arguments.text("--host")) : std::nullopt;
-  ChosenRuns chosen = read_results_file(path, {host, arguments.text("--after")});
+  ChosenRuns chosen = read_results_file(
+      path,
+      {.host = host, .selector = arguments.text("--after"), .traces = !arguments.has("--after")});
   if (chosen.runs.empty())
     throw UsageError(path + ": it has no run of " + *host + "; its hosts are " +
                      some_of(chosen.hosts));
@@ -18,7 +20,7 @@ Run read_later_run(const std::string& path, const Arguments& arguments, bool any
     throw UsageError(
         path + ": it has runs of several hosts; choose one with --host: " + some_of(chosen.hosts));
   }
-  return std::move(chosen.runs.front());
+  return with_open_faults(std::move(chosen));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "bench/app/input.hpp"
 #include "bench/app/output.hpp"
 #include "bench/app/progress.hpp"
+#include "bench/app/remembering.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/facts/host/privacy.hpp"
 #include "bench/facts/programs/inspect.hpp"
@@ -11,6 +12,7 @@
 #include "bench/report/doctor_text.hpp"
 #include "bench/report/json.hpp"
 #include "bench/store/stored.hpp"
+#include "bench/verdict/errors/recognise.hpp"
 #include "bench/verdict/explain.hpp"
 #include "bench/verdict/program_answer.hpp"
 
@@ -63,10 +65,23 @@ void check_doctor_options(const Arguments& arguments) {
   rehearse_rewrite(path, facts_writer(Run()));
 }
 
+// A message may hold a path too, so this asks whether all of it looks like one.
+bool looks_like_path(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const bool is_log =
+      std::ranges::any_of(split(".log .txt .out .err", " "),
+                          [&](const auto& ending) { return lower.ends_with(ending); });
+  const bool has_folder = text.find_first_of("/\\") != std::string::npos;
+  if (text.find_first_of(" \t\n") == std::string::npos) return is_log || has_folder;
+  const bool is_rooted = is_absolute_path(text) || text.starts_with("./") || text.starts_with("~/");
+  return (is_log || is_rooted) && !mentions(text, "\n") && !mentions(text, ": ") &&
+         recognise_errors(text).empty();
+}
+
 std::optional<std::string> error_to_explain(const Arguments& arguments) {
   if (!arguments.has("--explain")) return std::nullopt;
   std::string text = arguments.text("--explain");
-  if (text == "-" || read_file(text, 1)) text = read_whole(text);
+  if (text == "-" || path_exists(text) || looks_like_path(text)) text = read_whole(text);
   if (trim(text).empty()) throw UsageError("--explain needs the text of an error");
   return text;
 }
@@ -75,6 +90,7 @@ Run examine_machine(const Arguments& arguments, const Examination& examination) 
   Run run = new_run();
   if (!arguments.has("--for")) run.programs = inspect_active_environment();
   for (const std::string& path : arguments.list("--for")) append(run.programs, inspect_path(path));
+  run.earlier_cards = recall_cards(run.host);
   examine(examination, run);
   keep_best_backends(run);
   return run;
@@ -89,6 +105,7 @@ int doctor_command(const Arguments& arguments) {
   Run run = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))
                                     : examine_machine(arguments, examination);
   run = judge(std::move(run), examination.policy);
+  if (!arguments.has("--from")) remember_cards(run);
 
   const std::vector<ProgramAnswer> answers = answers_of(run);
   if (run.signal == 0 &&

@@ -18,7 +18,9 @@
 #include "bench/os/host.hpp"
 #include "bench/os/quotas.hpp"
 #include "bench/os/signals.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
+#include "bench/verdict/causes.hpp"
 #include "bench/verdict/kernel_set.hpp"
 #include "bench/verdict/vulkan_state.hpp"
 #include "bench/workloads/schedule.hpp"
@@ -162,6 +164,7 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
   progress.show("loading the drivers as a program would");
   excuse_placeholders(run.machine, inventory);
   checks->finish(inventory);
+  run.cards = find_cards(run);
   progress.clear();
   return checks;
 }
@@ -198,6 +201,17 @@ Measurements measure_targets(const std::vector<Target>& targets, const MeasureOp
   });
 }
 
+Measurements measure_targets(const std::vector<Target>& targets, const Examination& examination,
+                             const Run& run) {
+  RoundPolicy rounds = examination.rounds;
+  rounds.slow_devices = [&](const Measurements& so_far) {
+    return slow_devices(with_measurements(run, so_far));
+  };
+  MeasureOptions options = examination.options;
+  plan_more_rounds(rounds, options);
+  return measure_targets(targets, options);
+}
+
 void finish_run(const Filters& filters, const Start& start, DriverChecks& checks, Run& run) {
   append(run.devices, failed_drivers(run.inventory, filters));
   try {
@@ -214,7 +228,7 @@ std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run) 
   auto checks = gather_facts(examination.filters, examination.options.worker, run);
   std::vector<Target> targets = targets_for(run, examination);
   if (examination.adjust_targets) examination.adjust_targets(targets);
-  static_cast<Measurements&>(run) = measure_targets(targets, examination.options);
+  static_cast<Measurements&>(run) = measure_targets(targets, examination, run);
   finish_run(examination.filters, start, *checks, run);
   return checks;
 }

@@ -25,6 +25,7 @@ struct Examination {
   Filters filters;
   Policy policy;
   MeasureOptions options;
+  RoundPolicy rounds;
   Strings baseline_ids;  // These devices count as asked for.
   std::function<void(std::vector<Target>&)> adjust_targets;
 };
@@ -59,6 +60,9 @@ struct Start {
 };
 // Adds what is known only after the measuring.
 void finish_run(const Filters& filters, const Start& start, DriverChecks& checks, Run& run);
+// Also gives a GPU that seems slow more rounds. `run` has the facts.
+Measurements measure_targets(const std::vector<Target>& targets, const Examination& examination,
+                             const Run& run);
 // Gathers the facts, and then measures.
 std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run);
 

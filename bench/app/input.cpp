@@ -4,11 +4,13 @@
 #include <cstring>
 #include <iostream>
 #include <numeric>
+#include <set>
 
 #include "bench/base/errors.hpp"
 #include "bench/os/files.hpp"
 #include "bench/store/results/archive_reader.hpp"
 #include "bench/verdict/catalog.hpp"
+#include "bench/verdict/open_faults.hpp"
 
 namespace flopcheck {
 namespace {
@@ -18,12 +20,20 @@ Strings results_files_in(const std::string& folder) {
   namespace fs = std::filesystem;
   Strings files;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
+  std::set<std::string> visited = {real_path(folder)};  // Links may lead in a circle.
+  for (fs::recursive_directory_iterator
+           entry(folder, fs::directory_options::follow_directory_symlink, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
     const std::string name = lower_case(entry->path().filename().string());
     std::error_code ignored;
-    if (name.starts_with('.')) {
+    if (name.starts_with('.') || (entry->is_directory(ignored) &&
+                                  !visited.insert(real_path(path_text(entry->path()))).second)) {
       entry.disable_recursion_pending();
+    } else if (entry->is_symlink(ignored) && !entry->exists(ignored)) {
+      // It may have been a host's folder. Failing to read it gives the finding.
+      entry.disable_recursion_pending();
+      files.push_back(path_text(entry->path()));
     } else if (name.ends_with(".csv") && !entry->is_directory(ignored) &&
                !entry->is_other(ignored)) {
       files.push_back(path_text(entry->path()));
@@ -64,6 +74,13 @@ ChosenRuns read_results_file(const std::string& path, const RunChoice& choice) {
                      choice.selector + "' as its id, its label or the start of its timestamp");
   }
   return chosen;
+}
+
+Run with_open_faults(ChosenRuns chosen) {
+  Run run = std::move(chosen.runs.front());
+  add_open_faults(chosen.traces, run);
+  add_future_runs(chosen.future_timestamps, run);
+  return run;
 }
 
 Archive read_archive(const Strings& paths, std::vector<Finding>& findings) {

@@ -24,6 +24,9 @@ class InputFile {
 // of the host.
 ChosenRuns read_results_file(const std::string& path, const RunChoice& choice);
 
+// The first chosen run, with what the traces of its host's other runs hold against it.
+Run with_open_faults(ChosenRuns chosen);
+
 // Every run in these files and folders. A file that was found in a folder and cannot be read gives
 // a finding, so that one damaged host does not hide the others. Any other gives a UsageError.
 Archive read_archive(const Strings& paths, std::vector<Finding>& findings);

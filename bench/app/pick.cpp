@@ -84,14 +84,16 @@ Shell shell_from(const Arguments& arguments) {
 // That of --host, of this machine, or of the file's only host.
 Run read_ranked_run(const Arguments& arguments) {
   const std::string path = arguments.text("--from");
-  const RunChoice choice{arguments.text("--host", host_name()), arguments.text("--run"), 1,
-                         !arguments.has("--host")};
+  const RunChoice choice{.host = arguments.text("--host", host_name()),
+                         .selector = arguments.text("--run"),
+                         .or_only_host = !arguments.has("--host"),
+                         .traces = true};
   ChosenRuns chosen = read_results_file(path, choice);
   if (chosen.runs.empty()) {
     throw UsageError(path + ": it has no run of " + *choice.host +
                      "; choose a host with --host: " + some_of(chosen.hosts));
   }
-  return std::move(chosen.runs.front());
+  return concluded(with_open_faults(std::move(chosen)));
 }
 
 // A file that lacks the default case is ranked by the largest one that it has.
@@ -251,7 +253,9 @@ int pick_command(const Arguments& arguments) {
   const std::vector<Device> winners = winners_of(ranking);
   const bool terse = arguments.has("--id") || arguments.has("--env") || !arguments.command.empty();
   // Standard output is the shell's or the command's. Nobody must get a lesser device unawares.
-  const bool faulty = std::ranges::count(ranking.findings, Severity::fail, &Finding::severity) > 0;
+  const bool faulty = std::ranges::any_of(ranking.findings, [](const Finding& finding) {
+    return standing_of(finding) >= Standing::doubted;
+  });
   if (terse && (winners.empty() || faulty || !ranking.excluded.empty()))
     std::fputs(ranking_text(ranking, {}).c_str(), stderr);
 

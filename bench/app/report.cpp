@@ -7,6 +7,7 @@
 #include "bench/report/html/page.hpp"
 #include "bench/report/terminal.hpp"
 #include "bench/store/results/selection.hpp"
+#include "bench/verdict/driver_change.hpp"
 #include "bench/verdict/fleet/judge_fleet.hpp"
 #include "bench/verdict/history/judge_history.hpp"
 #include "bench/verdict/judge.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 constexpr size_t hosts_in_detail = 4;
 
-// An older loss is worth a warning, and must not make every later page a fault.
+// An older loss is a doubt, and must not make every later page a fault.
 constexpr int64_t recent_s = int64_t{7} * 86400;
 
 struct ReportPolicy : HistoryPolicy {
@@ -30,29 +31,20 @@ bool is_among(const Finding& finding, const std::vector<Finding>& findings) {
   });
 }
 
-// The CPU plugin's version is flopcheck's own.
-bool has_other_driver(const Run& before, const Run& after, Match match) {
-  return std::ranges::any_of(pair_devices({&before}, after, match), [](const DevicePair& pair) {
-    if (pair.after == nullptr || pair.before.empty() || pair.after->device.backend == "cpu")
-      return false;
-    return pair.before.front()->device.driver_version != pair.after->device.driver_version;
-  });
-}
-
 // Those of --before; or the last before the last driver change; or the last but one. The newest
 // first.
 std::vector<size_t> runs_before(const Archive& archive, const std::vector<size_t>& runs,
                                 const ReportPolicy& policy) {
+  if (policy.before.empty()) {
+    if (const auto index = run_before_driver_change(archive, runs, policy.comparing.match))
+      return {*index};
+    return runs.size() > 1 ? std::vector{runs[runs.size() - 2]} : std::vector<size_t>();
+  }
   std::vector<size_t> chosen;
   for (auto index = runs.rbegin() + 1; index != runs.rend() && chosen.size() < max_baseline_runs;
        ++index) {
-    const Run& run = archive.outline(*index);
-    if (policy.before.empty() &&
-        has_other_driver(run, archive.outline(runs.back()), policy.comparing.match))
-      return {*index};
-    if (!policy.before.empty() && selects(policy.before, run)) chosen.push_back(*index);
+    if (selects(policy.before, archive.outline(*index))) chosen.push_back(*index);
   }
-  if (policy.before.empty() && runs.size() > 1) chosen.push_back(runs[runs.size() - 2]);
   return chosen;
 }
 
@@ -77,7 +69,7 @@ std::vector<Finding> findings_across(const Archive& archive, const std::vector<s
     std::erase_if(findings, [](const Finding& one) { return one.severity != Severity::fail; });
   for (Finding& finding : across) {
     if (!recent && finding.severity != Severity::fail) continue;
-    if (!recent) set_effect(finding, Effect::warn);
+    if (!recent) set_effect(finding, Effect::inconclusive);
     if (!is_among(finding, findings)) findings.push_back(finding);
   }
   return findings;
@@ -96,6 +88,9 @@ HostDetail detail_of(const Archive& archive, const std::vector<size_t>& runs,
   detail.history = std::move(history.devices);
   for (Finding& finding : history.findings) {
     if (finding.code != "lasting-step" || finding.ignored) continue;
+    // A loss that the comparison has found needs no second finding to count.
+    if (std::ranges::count(added.findings, finding.subject, &Finding::subject) > 0)
+      finding.claim.reset();
     set_effect(finding, Effect::warn);
     added.findings.push_back(finding);
   }
@@ -105,11 +100,13 @@ HostDetail detail_of(const Archive& archive, const std::vector<size_t>& runs,
   return detail;
 }
 
-PageContent fleet_content(const Archive& archive, const ReportPolicy& policy,
-                          const std::vector<Finding>& findings) {
-  Fleet fleet = judge_fleet(
-      archive, {.threshold = policy.comparing.threshold, .ignored_codes = policy.ignored_codes},
-      findings);
+PageContent fleet_content(const Archive& archive, const Archive* baseline,
+                          const ReportPolicy& policy, const std::vector<Finding>& findings) {
+  Fleet fleet = judge_fleet(archive,
+                            {.threshold = policy.comparing.threshold,
+                             .baseline = baseline,
+                             .ignored_codes = policy.ignored_codes},
+                            findings);
   PageContent content{fleet.verdict, fleet.findings};
   std::vector<std::pair<HostState, std::string>> worst;
   for (const auto& [name, host] : fleet.hosts) worst.emplace_back(host.state, name);
@@ -117,7 +114,7 @@ PageContent fleet_content(const Archive& archive, const ReportPolicy& policy,
   worst.resize(std::min(worst.size(), hosts_in_detail));
   const auto runs = archive.runs_by_host();
   for (const auto& [state, name] : worst)
-    content.hosts.push_back(detail_of(archive, runs.at(name), policy));
+    if (runs.contains(name)) content.hosts.push_back(detail_of(archive, runs.at(name), policy));
   content.fleet = std::move(fleet);
   return content;
 }
@@ -133,13 +130,21 @@ int report_command(const Arguments& arguments) {
   std::vector<Finding> findings;
   const Archive archive = read_archive(arguments.operands, findings);
   PageContent content;
-  if (archive.runs_by_host().size() > 1 && !arguments.has("--host") &&
-      policy.comparing.match == Match::device) {
+  if (arguments.has("--baseline")) {
+    for (const char* option : {"--before", "--host", "--match"}) {
+      if (arguments.has(option))
+        throw UsageError(std::string(option) + " cannot go with --baseline");
+    }
+    require_other_file(arguments.text("--output"), arguments.list("--baseline"));
+    const Archive baseline = read_archive(arguments.list("--baseline"), findings);
+    content = fleet_content(archive, &baseline, policy, findings);
+  } else if (archive.runs_by_host().size() > 1 && !arguments.has("--host") &&
+             policy.comparing.match == Match::device) {
     if (arguments.has("--before"))
       throw UsageError(
           "the runs are of several hosts, so --before needs --host; to compare all of them, use "
-          "`flopcheck fleet --baseline`");
-    content = fleet_content(archive, policy, findings);
+          "--baseline");
+    content = fleet_content(archive, nullptr, policy, findings);
   } else {
     const Run& run =
         content.hosts.emplace_back(detail_of(archive, chosen_runs(archive, arguments), policy)).run;

@@ -5,6 +5,7 @@
 #include "bench/app/baseline.hpp"
 #include "bench/app/progress.hpp"
 #include "bench/app/recording.hpp"
+#include "bench/app/remembering.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
@@ -14,6 +15,7 @@
 #include "bench/report/terminal.hpp"
 #include "bench/store/kept_runs.hpp"
 #include "bench/verdict/comparison/as_baseline.hpp"
+#include "bench/verdict/comparison/gradual_loss.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -28,7 +30,7 @@ void write_outputs(const Arguments& arguments, const Run& run,
           : run_text(run, palette) +
                 (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
                 conclusion_text(run, palette);
-  keep_run(run, csv_table(run));
+  keep_run(run, csv_table(run), true);
   record_and_report(arguments, {&run}, report);
 }
 
@@ -85,13 +87,13 @@ int run_command(const Arguments& arguments) {
   };
   examination.options.serial =
       arguments.has("--serial") || (!baseline.empty() && !was_measured_together(baseline.front()));
-  RoundPolicy rounds{.spare_time = examination.options.suite.spare_time};
+  examination.rounds.spare_time = examination.options.suite.spare_time;
   if (!baseline.empty()) {
-    rounds.compare = [&](const Measurements& so_far) {
+    examination.rounds.compare = [&](const Measurements& so_far) {
       return compare_runs(baseline, with_measurements(run, so_far), policy);
     };
   }
-  plan_more_rounds(rounds, examination.options);
+  run.earlier_cards = recall_cards(run.host);
   defer_signals();
   check_recording(arguments, run);
   const auto keeps_driver_started = examine(examination, run);
@@ -99,6 +101,8 @@ int run_command(const Arguments& arguments) {
   std::optional<Comparison> comparison;
   if (!baseline.empty()) {
     comparison = compare_runs(baseline, run, policy);
+    if (contains(arguments.list("--baseline"), "last"))
+      add_gradual_losses(recall_healthy_runs(run.host), run, policy, *comparison);
     run = judge_comparison(std::move(run), *comparison, examination.policy.ignored_codes);
   } else if (arguments.has("--csv")) {
     judge_saved(arguments, examination.policy.ignored_codes, run);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <chrono>
+#include <ctime>
 
 namespace flopcheck {
 
@@ -17,6 +18,10 @@ std::string timestamp_text(int64_t seconds) {
 
 std::string date_text(int64_t time) {
   return timestamp_text(time).substr(0, 10);
+}
+
+int64_t latest_believable_time() {
+  return std::time(nullptr) + 86400;
 }
 
 }  // namespace flopcheck

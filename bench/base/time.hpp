@@ -12,4 +12,7 @@ std::string timestamp_text(int64_t seconds);
 // "2026-12-25"
 std::string date_text(int64_t time);
 
+// A later time comes from a wrong clock. It allows a day, for a clock that is set to local time.
+int64_t latest_believable_time();
+
 }  // namespace flopcheck

@@ -40,6 +40,9 @@ const Option match_option{"--match", "WHAT",
                           "device (the default), or model to compare across hosts"};
 const Option before_option{
     "--before", "RUN", "Which runs form the baseline: an id, a label or the start of a timestamp"};
+const Option fleet_baseline_option{
+    "--baseline", "FOLDER",
+    "Also compare each host with its earlier run in this folder or file; repeatable", true};
 const std::string archive_operands = "RESULTS.csv|FOLDER...";
 
 Command run_options() {
@@ -211,6 +214,7 @@ Command report_options() {
            {"--before", "RUN",
             "Compare with this run: an id, a label or the start of a timestamp (default: the last "
             "one before the last driver change)"},
+           fleet_baseline_option,
            threshold_option,
            match_option,
            ignore_option},
@@ -235,8 +239,7 @@ Command fleet_options() {
   return {
       "fleet",
       "Find the hosts that are faulty, slow, or on another driver version",
-      {{"--baseline", "FOLDER",
-        "Also compare each host with its earlier run in this folder or file; repeatable", true},
+      {fleet_baseline_option,
        {"--hosts", "FILE", "The names of the hosts that must be there"},
        {"--expect-driver", "VERSION",
         "The driver version that every host must have, such as 580 or nvidia=580.65.06; repeatable",

@@ -28,6 +28,17 @@ std::optional<double> rated_gflops(const DeviceClaims& device) {
   return gflops > 0 ? std::optional(gflops) : std::nullopt;
 }
 
+// Each lies under the lowest share that other programs recorded on a healthy card of that family,
+// and as far as possible over half of the highest. docs/gpu.md has the recordings.
+double fma_floor(const DeviceClaims& device) {
+  const std::string& architecture = device.architecture;
+  if (architecture.starts_with("sm_")) return version_part(architecture, 0) >= 50 ? 0.70 : 0.45;
+  if (architecture.starts_with("xe_") || device.vendor_id == vendor_intel)
+    return has_alchemist_cores(device) ? 0.48 : 0.68;
+  if (peak_needs_pairing(device)) return 0.35;
+  return device.driver == "clover" ? 0.45 : 0.65;
+}
+
 bool peak_needs_pairing(const DeviceClaims& device) {
   return lanes_of(device).paired;
 }

@@ -11,6 +11,9 @@ namespace flopcheck {
 // Nothing for a CPU, or if its architecture or clock is not known.
 std::optional<double> rated_gflops(const DeviceClaims& device);
 
+// The share of that peak that a healthy card of its family reaches on the FMA probe.
+double fma_floor(const DeviceClaims& device);
+
 // Half of that peak needs a compiler that joins two operations into one instruction.
 bool peak_needs_pairing(const DeviceClaims& device);
 

@@ -142,6 +142,11 @@ void WorkerClient::require_free_bits() {
   ask(process_, {{"op", "stuck_bits"}}, case_options_, "copying buffers");
 }
 
+BurnSlice WorkerClient::check_launches(const Case& what) {
+  return ask(process_, {{"op", "check_launches"}, {"case", to_stored(what)}},
+             {options_.timeout_s + max_checking_s, options_.may_print}, "running a kernel");
+}
+
 BurnLoad WorkerClient::add_load(const Case& what, const std::string& implementation) {
   // It computes the right answer too.
   const double own_s = 2 * std::floor(demand_of(what).bytes / sizeof(float) / min_elements_per_s);

@@ -58,6 +58,9 @@ class WorkerClient {
   // Of the prepared memory probe's buffer. It spoils the case.
   void require_free_bits();
 
+  // Some hundreds of launches of our own GEMM, each compared with a verified output.
+  BurnSlice check_launches(const Case& what);
+
   // It replaces the implementation's earlier load.
   BurnLoad add_load(const Case& what, const std::string& implementation);
   BurnSlice burn(const std::string& implementation, double seconds, bool reads_sensors);

@@ -85,7 +85,9 @@ void DeviceMeter::choose(std::vector<RowPlace> rows, bool confirming) {
 
 bool DeviceMeter::is_due(const Result& result, int round) const {
   if (!is_live(result)) return false;
-  if (result.implementation == plugin_check) return result.rounds.empty();
+  if (!chosen_ && !computes_on_cpu(device_)) return true;
+  if (result.implementation == plugin_check && computes_on_cpu(device_))
+    return result.rounds.empty();
   if (!chosen_) return !is_probe(result.what) || round < options_.suite.max_probe_rounds;
   return std::ranges::any_of(*chosen_, [&](const RowPlace& row) {
     return row.what == result.what && row.implementation == result.implementation;
@@ -164,13 +166,14 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   const bool is_check = result.implementation == plugin_check;
   plan.enter(needs_whole_machine(result) ? Gate::Way::alone : Gate::Way::together);
   plan.announce(device_label(device_.device) + "  " + case_text(result.what));
-  if (result.what.workload == peer_check_name && plan.peer_copies.has(target_))
-    return plan.peer_copies.fill_row(target_, result);
+  result.confirmed = result.confirmed || (is_check && confirming_);
+  if (result.what.workload == peer_check_name && plan.peer_copies.has(target_, plan.index))
+    return plan.peer_copies.add_round(target_, result);
   if (!ensure_worker(is_check ? portable : result.implementation, plan.index)) return;
   attempt(result, [&] {
     if (is_check) return run_check(result, plan);
     const ReadyCase ready = prepare(result);
-    result.together = plan.pass != nullptr && !needs_whole_machine(result);
+    result.together = result.together || (plan.pass != nullptr && !needs_whole_machine(result));
     measure_round(ready, computes_on_cpu(device_) ? &plan.reference : nullptr, slices_for(result));
     after_round(ready, plan);
   });
@@ -322,11 +325,13 @@ void DeviceMeter::after_round(const ReadyCase& ready, const RoundPlan& plan) {
 void DeviceMeter::run_check(Result& result, const RoundPlan& plan) {
   const auto [value, unit] = worker_->run_check(result.what.workload);
   result.unit = unit;
-  result.rounds = {round_of({value})};
-  if (result.what.workload != peer_check_name) return;
-  plan.peer_copies.take(target_, worker_->read_state());
-  if (plan.peer_copies.has(target_)) return plan.peer_copies.fill_row(target_, result);
+  if (result.what.workload == peer_check_name) {
+    plan.peer_copies.take(target_, plan.index, worker_->read_state());
+    if (plan.peer_copies.has(target_, plan.index))
+      return plan.peer_copies.add_round(target_, result);
+  }
   if (value <= 0) throw Failure(Outcome::error, "the check gave a value that is not above 0");
+  result.rounds.push_back(round_of({value}));
 }
 
 void DeviceMeter::record_failure(Result& result, const Failure& failure) {

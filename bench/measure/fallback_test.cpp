@@ -4,13 +4,17 @@
 #include <array>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "bench/facts/rating.hpp"
 #include "bench/measure/pace.hpp"
 #include "bench/measure/placement.hpp"
+#include "bench/measure/placement_signals.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
+#include "bench/workloads/burn_shape.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -23,13 +27,16 @@ constexpr int64_t max_test_size = 2048;
 constexpr int64_t max_confirmed_size = 512;
 constexpr uint32_t confirming_launches = 4;
 constexpr double max_confirmed_launch_s = 0.05;
+// However long the worker has waited for a CPU, the work is taken to fill this part of the time.
+constexpr double max_wake_up_stretch = 100;
 
 // Noise, or a sandbox that counts CPU time in ticks of 10 ms, can blur the short windows.
 constexpr double slices_in_short_window = 1.25;
 constexpr double long_window_s = 0.25;
 // One step of a coarse CPU clock is then a third of the share that counts as quiet.
 constexpr double min_clock_steps_in_window = 32;
-constexpr int windows = 3;
+// So many more readings a GPU gets before it is left in doubt.
+constexpr int further_gpu_readings = 3;
 
 // A skinny product takes about as long as one that fills the smallest tile.
 constexpr int64_t min_effective_size = 16;
@@ -64,12 +71,14 @@ class FallbackTester {
             std::ranges::max(host.rates) / host.threads * device_.signals.host_cpus;
       }
       if (suite.places_cpus || !claims_cpu) {
-        const double least_s = min_clock_steps_in_window * cpu_clock_step_s();
-        read_signals(std::max(slices_in_short_window * slice_s, claims_cpu ? 0 : least_s));
-        if (classify(device_.signals) == RunsOn::unknown)
-          read_signals(std::max(long_window_s, 2 * least_s));
+        place(slices_in_short_window * slice_s);
       } else {
         observe(device_.timer, measure(warm_up(worker_, predict_launch_s(test_, what_)).repeats));
+      }
+      if (suite.checks_launches && !test_.failure && !claims_cpu &&
+          classify(device_.signals) != RunsOn::host) {
+        if (pass != nullptr) pass->enter(Gate::Way::together);
+        check_launches();
       }
       if (needs_f64()) test_.f64_gflops = climb(Precision::f64);
     } catch (const Failure& failure) {
@@ -100,7 +109,9 @@ class FallbackTester {
     Sample sample = worker_.measure(repeats, sleeping, cpus);
     if (sample.verification.outcome == Outcome::ok) {
       device_.verified = true;
-      const double gflops = operation_count(what_) * repeats / sample.wall_s * 1e-9;
+      const double gflops =
+          operation_count(what_) * repeats * 1e-9 /
+          (device_.device.type == DeviceType::cpu ? sample.wall_s : trusted_seconds(sample));
       if (what_.precision == Precision::f32)
         device_.signals.gflops = std::max(device_.signals.gflops.value_or(0), gflops);
     } else {
@@ -115,6 +126,16 @@ class FallbackTester {
     preparation_ = worker_.prepare(what, portable);
   }
 
+  // A busy host delays our wake-up, and that must not make a GPU's short launch seem long.
+  double working_s(const Sample& sample) const {
+    if (device_.device.type == DeviceType::cpu) return sample.wall_s;
+    return std::clamp(
+        std::max(trusted_seconds(sample) < sample.wall_s ? trusted_seconds(sample)
+                                                         : sample.wall_s - sample.delayed_s,
+                 sample.cpu_s),
+        sample.wall_s / max_wake_up_stretch, sample.wall_s);
+  }
+
   // Doubles a square GEMM until one launch is long, and leaves that one prepared. Gives the best
   // rate.
   double climb(Precision precision) {
@@ -122,12 +143,12 @@ class FallbackTester {
     double gflops = 0;
     for (int64_t size = 2 * what_.shape.front();; size *= 2) {
       // The shorter of two, so that neither a compiler nor one stall passes for a slow device.
-      const double first_s = worker_.warm_up(1).wall_s;
-      double launch_s = std::min(first_s, measure(1).wall_s);
+      const double first_s = working_s(worker_.warm_up(1));
+      double launch_s = std::min(first_s, working_s(measure(1)));
       if (launch_s >= long_launch_s && launch_s < max_confirmed_launch_s) {
         // A GPU that is shared in time slices makes each submission wait, however short it is.
         const uint32_t repeats = size <= max_confirmed_size ? confirming_launches : 1;
-        launch_s = std::min(launch_s, worker_.warm_up(repeats).wall_s / repeats);
+        launch_s = std::min(launch_s, working_s(worker_.warm_up(repeats)) / repeats);
       }
       gflops = std::max(gflops, operation_count(what_) / launch_s * 1e-9);
       if (launch_s >= long_launch_s || size > max_test_size) return gflops;
@@ -143,42 +164,45 @@ class FallbackTester {
     }
   }
 
-  void read_signals(double window_s) {
-    const Pace pace = warm_up(worker_, predict_launch_s(test_, what_), window_s);
+  void read_windows(double window_s, double pacing_s) {
+    const Pace pace = warm_up(worker_, predict_launch_s(test_, what_), pacing_s);
     test_.gflops = std::max(test_.gflops, operation_count(what_) / pace.launch_s * 1e-9);
-    Numbers shares;
-    Numbers idle_s;
-    TimerCheck timer;
-    std::vector<Sample> idle;
-    for (int window = 0; window < windows; ++window) {
-      const Sample& sample = idle.emplace_back(measure(pace.repeats, true));
-      if (sample.verification.outcome == Outcome::no_work) return;
-      shares.push_back(sample.cpu_s / sample.wall_s);
-      observe(timer, sample);
-      observe(device_.timer, sample);
-    }
-    device_.signals.cpu_share = median(shares);
-
-    // The load also delays our own wake-up, which a sound device clock leaves out. Taking the
-    // fastest loaded window errs on the side of the device in the same way.
-    const bool use_device_clock = timer.compared == windows && timer.implausible == 0;
-    const auto launch_s = [&](const Sample& sample) {
-      return (use_device_clock ? sample.device_s.value_or(sample.wall_s) : sample.wall_s) /
-             sample.repeats;
+    const auto sleeping = [this](uint32_t repeats, const std::vector<int>& cpus) {
+      return measure(repeats, true, cpus);
     };
-    for (const Sample& sample : idle) idle_s.push_back(launch_s(sample));
-    const auto load = reference_.start_load();
-    if (!load) return;
-    std::vector<int> cpus = load->cpus();
-    // Work that had many CPUs and gets a few is given less to do.
-    const double crowding = std::max(median(shares) / static_cast<double>(cpus.size()), 1.0);
-    const uint32_t repeats = repeats_for(window_s / crowding, pace.launch_s);
-    if (cpus.size() == allowed_cpus().size()) cpus.clear();
-    const auto slowdown = [&] { return launch_s(measure(repeats, true, cpus)) / median(idle_s); };
-    const double first = slowdown();
-    device_.signals.slowdown = first;
-    if (device_.device.type == DeviceType::cpu && classify(device_.signals) == RunsOn::host) return;
-    device_.signals.slowdown = std::min(first, slowdown());
+    read_signals({sleeping, operation_count(what_), pace}, window_s, reference_, device_);
+  }
+
+  // Short windows settle most devices. On a starved host, a GPU is judged only by long ones.
+  void place(double short_window_s) {
+    const bool claims_cpu = device_.device.type == DeviceType::cpu;
+    const double least_s = min_clock_steps_in_window * cpu_clock_step_s();
+    for (int reading = 0; reading <= (claims_cpu ? 1 : further_gpu_readings); ++reading) {
+      if (!claims_cpu) device_.signals.cpu_available = available_cpu_share();
+      const bool is_short = reading == 0 && device_.signals.cpu_available >= starved_cpu_share;
+      read_windows(is_short ? std::max(short_window_s, claims_cpu ? 0 : least_s)
+                            : std::max(long_window_s, 2 * least_s),
+                   short_window_s);
+      if (classify(device_.signals) != RunsOn::unknown || test_.failure) return;
+    }
+  }
+
+  // A moment of the burn's load. Any other slice verifies only its last launch.
+  void check_launches() {
+    what_ = checked_case(test_.gflops);
+    preparation_ = {};
+    BurnSlice slice;
+    try {
+      slice = worker_.check_launches(what_);
+    } catch (const Failure& failure) {  // Without the memory or the kernels, it stays untested.
+      if (is_fault(failure.outcome()) || !worker_.process().alive()) throw;
+    }
+    device_.checked_launches = slice.sample.repeats;
+    if (slice.wrong_launches == 0) return;
+    note_failure({Outcome::wrong_result,
+                  fmt::format("{} of {} launches in a row gave a wrong output, with {} in all",
+                              slice.wrong_launches, slice.sample.repeats,
+                              counted(slice.wrong_elements, "wrong element"))});
   }
 
   WorkerClient& worker_;

@@ -1,4 +1,5 @@
-// The first contact with a device: how fast it is, and where its work is done.
+// The first contact with a device: how fast it is, where its work is done, and whether many
+// launches in a row are all right.
 #pragma once
 
 #include <optional>

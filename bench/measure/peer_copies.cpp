@@ -4,22 +4,23 @@
 
 namespace flopcheck {
 
-void PeerCopies::take(const Target& target, const Properties& telemetry) {
+void PeerCopies::take(const Target& target, int round, const Properties& telemetry) {
+  Copies taken{round};
   for (const auto& [name, value] : telemetry) {
     const Strings cards = split(name, " ");
     const Strings words = split(value, " ");
     if (cards.size() != 3 || cards[0] != "copy" || words.size() < 2) continue;
     const Outcome outcome = outcome_named(words[0]);
     const bool ok = outcome == Outcome::ok;
-    copies_[key_of(target)].push_back({cards[1], cards[2], outcome,
-                                       parse_number(words[1]).value_or(0),
-                                       join({words.begin() + (ok ? 2 : 1), words.end()}, " ")});
+    taken.pairs.push_back({cards[1], cards[2], outcome, parse_number(words[1]).value_or(0),
+                           join({words.begin() + (ok ? 2 : 1), words.end()}, " ")});
   }
+  if (!taken.pairs.empty()) copies_[key_of(target)] = taken;
 }
 
-void PeerCopies::fill_row(const Target& target, Result& row) const {
+void PeerCopies::add_round(const Target& target, Result& row) const {
   const std::string& own = target.device.pci_address;
-  const std::vector<PeerCopy>& copies = copies_.at(key_of(target));
+  const std::vector<PeerCopy>& copies = copies_.at(key_of(target)).pairs;
   std::map<std::string, int> faults;
   for (const PeerCopy& copy : copies) {
     for (const std::string& card : {copy.from, copy.to})
@@ -32,7 +33,6 @@ void PeerCopies::fill_row(const Target& target, Result& row) const {
   };
   Numbers rates;
   Strings failures;
-  row.rounds.clear();
   row.outcome = Outcome::unsupported;
   row.detail = "it was not tried again, after it had hung or crashed on another GPU";
   for (const PeerCopy& copy : copies) {
@@ -45,7 +45,9 @@ void PeerCopies::fill_row(const Target& target, Result& row) const {
       failures.push_back(fmt::format("the copy from {} to {} {}", copy.from, copy.to, copy.words));
     } else if (copy.from == own && copy.outcome == Outcome::ok && copy.gb_s > 0) {
       rates.push_back(copy.gb_s);
-      row.telemetry[peer_rate_key + copy.to] = fmt::format("{:.4g}", copy.gb_s);
+      // The best of the rounds: noise only slows.
+      const std::string key = peer_rate_key + copy.to;
+      row.telemetry[key] = fmt::format("{:.4g}", std::max(copy.gb_s, reading(row, key)));
       row.telemetry[peer_link_key + copy.to] = copy.words;
     } else if (copy.from == own) {
       row.detail = fmt::format("the copy to {} {}", copy.to, copy.words);
@@ -53,11 +55,11 @@ void PeerCopies::fill_row(const Target& target, Result& row) const {
   }
   if (!failures.empty()) {
     row.detail = some_of(failures, 2);
-  } else if (!rates.empty()) {
+  } else if (!rates.empty() || !row.rounds.empty()) {
     row.outcome = Outcome::ok;
     row.detail.clear();
     row.unit = Unit::gigabytes_per_s;
-    row.rounds = {round_of({std::ranges::min(rates)})};
+    if (!rates.empty()) row.rounds.push_back(round_of({std::ranges::min(rates)}));
   }
 }
 

@@ -2,6 +2,7 @@
 // takes far longer than a copy, and each GPU's row gets its own part.
 #pragma once
 
+#include <climits>
 #include <map>
 
 #include "bench/measure/rounds.hpp"
@@ -14,11 +15,14 @@ class PeerCopies {
 
   // From the telemetry that follows the check: "copy FROM TO" is "ok GB/S LINK", or an outcome's
   // name and its reason.
-  void take(const Target& target, const Properties& telemetry);
+  void take(const Target& target, int round, const Properties& telemetry);
   // After a hang or a crash, each other GPU would only meet the same.
-  void give_up(const Target& target) { copies_[key_of(target)]; }
-  bool has(const Target& target) const { return copies_.contains(key_of(target)); }
-  void fill_row(const Target& target, Result& row) const;
+  void give_up(const Target& target) { copies_[key_of(target)] = {INT_MAX, {}}; }
+  bool has(const Target& target, int round) const {
+    const auto found = copies_.find(key_of(target));
+    return found != copies_.end() && found->second.round >= round;
+  }
+  void add_round(const Target& target, Result& row) const;
 
  private:
   struct PeerCopy {
@@ -26,6 +30,10 @@ class PeerCopies {
     Outcome outcome;
     double gb_s;
     std::string words;  // The link, or the reason.
+  };
+  struct Copies {
+    int round = -1;
+    std::vector<PeerCopy> pairs;
   };
   using Key = std::pair<std::string, Properties>;
 
@@ -35,7 +43,7 @@ class PeerCopies {
   }
 
   const std::vector<Target>& targets_;
-  std::map<Key, std::vector<PeerCopy>> copies_;
+  std::map<Key, Copies> copies_;
 };
 
 }  // namespace flopcheck

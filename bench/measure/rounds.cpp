@@ -75,8 +75,8 @@ class RoundRunner {
     as_is ? meters_[index].run_round_beside(meters_[*as_is], plan) : meters_[index].run_round(plan);
   }
 
-  void run_round(const Group& group, const RoundPlan& plan) {
-    if (group.size() > 1 && run_together(group, plan)) {
+  void run_round(const Group& group, const RoundPlan& plan, bool alone = false) {
+    if (group.size() > 1 && !alone && run_together(group, plan)) {
       for (const size_t index : group) meters_[index].run_rest_of_round(plan);
     } else {
       for (const size_t index : group) run_round(index, plan);
@@ -164,7 +164,7 @@ class RoundRunner {
       const double end_s = std::min(deadline_s(), more.deadline_s.value_or(deadline_s()));
       for (const int last = round + more.count; round < last; ++round) {
         for (const Group& group : groups_)
-          run_round(group, {round, end_s, *reference_, announce, peer_copies_});
+          run_round(group, {round, end_s, *reference_, announce, peer_copies_}, more.alone);
       }
     }
   }

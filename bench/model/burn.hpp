@@ -15,6 +15,9 @@ namespace flopcheck {
 inline const std::string burn_suite_name = "burn";
 inline const std::string memory_test_name = "memory-test";
 
+// The most time that the moment of checked load in an ordinary run may take.
+inline constexpr double max_checking_s = 1;
+
 // A GEMM whose every launch is checked.
 struct BurnLoad {
   Preparation preparation;
@@ -78,6 +81,7 @@ struct Burn {
   Properties first_state, last_state;
   std::string overheated;  // The reading that reached its limit, in words.
   std::vector<KernelEvent> new_events;
+  double paused_s = 0;  // In which it was stopped or stalled.
 };
 
 }  // namespace flopcheck

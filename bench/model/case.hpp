@@ -62,6 +62,13 @@ constexpr int64_t real_bytes_of(Precision precision) {
   return precision == Precision::f64 ? 8 : 4;
 }
 
+// The significant bits of an input that is narrower than its sums; 0 for f32 and f64.
+constexpr int narrow_bits_of(Precision precision) {
+  return precision == Precision::bf16                                  ? 8
+         : precision == Precision::f16 || precision == Precision::tf32 ? 11
+                                                                       : 0;
+}
+
 // "1024x1024x1024"
 std::string shape_text(const Shape& shape);
 // As --case takes it, without the default precision.

@@ -20,6 +20,7 @@ struct Library {
   bool required = false;  // Linked, or declared by a framework. Otherwise opened by name.
   bool empty_file = false;
   bool partly = false;  // It is not required, but some of the program's work cannot do without it.
+  std::string release;  // Of a part of cuDNN or cuBLAS, where that is known: "9.1.0".
 };
 
 using Libraries = std::vector<Library>;

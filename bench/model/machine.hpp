@@ -100,6 +100,7 @@ struct HostFacts {
   Strings governors;
   Strings unreadable;
   Limits limits;
+  bool on_battery = false;
 };
 
 struct NvidiaGpu {

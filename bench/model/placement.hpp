@@ -26,6 +26,15 @@ struct PlacementSignals {
   std::optional<double> gflops;
   std::optional<double> host_gflops;
   unsigned host_cpus = 1;
+  // The share of one CPU that a busy thread got just before: little under `nice` or a quota.
+  double cpu_available = 1;
+  // The time that the driver's threads waited for a CPU, over wall time.
+  double cpu_wanted = 0;
+  // The work that was done for each second of the worker's CPU time.
+  double gflops_per_cpu = 0;
+  // The CPU time of one launch beside our threads, over that without them. Work on the CPU needs
+  // the same time either way, and a thread that only spins loses it.
+  double cpu_time_kept = 1;
 };
 
 }  // namespace flopcheck

@@ -73,6 +73,8 @@ struct Program {
   Strings lacking;  // The toolkit's parts, other than libraries on its path, that it would miss.
   std::optional<std::vector<Icd>> vulkan_drivers;  // Nothing if they were not looked for.
   Package package;
+  // It is a CPU-only build beside a GPU build, and nothing shows which of them is meant.
+  bool maybe_unused = false;
 };
 
 }  // namespace flopcheck

@@ -34,6 +34,7 @@ Readings readings_of(const DeviceRun& device) {
   Readings readings{under_load("clock_mhz"), under_load("max_clock_mhz"), under_load("power_w")};
   for (const Result& result : device.results) {
     readings.temperature_c = std::max(readings.temperature_c, reading(result, "temperature_c"));
+    readings.shared = readings.shared || reading(result, "other_processes") > 0;
     const auto reasons = result.telemetry.find("throttle_reasons");
     if (reasons == result.telemetry.end()) continue;
     if (!readings.throttle_reasons) readings.throttle_reasons.emplace();
@@ -95,6 +96,17 @@ double best_gflops(const DeviceRun& device) {
 std::string series_name(const Case& what, const std::string& implementation) {
   const bool own = implementation == portable || implementation.empty();
   return case_text(what) + (own ? "" : " (" + implementation + ")");
+}
+
+const Card* find_card(const Run& run, const std::string& device_id) {
+  const auto found = std::ranges::find_if(
+      run.cards, [&](const Card& card) { return contains(card.devices, device_id); });
+  return found == run.cards.end() ? nullptr : &*found;
+}
+
+Claims claims_of(const Run& run, const DeviceRun& device) {
+  const Card* card = find_card(run, device.device.id);
+  return card == nullptr ? Claims() : card->claims;
 }
 
 bool is_faulted(const Run& run, const DeviceRun& device) {

@@ -9,6 +9,7 @@
 
 #include "bench/base/statistics.hpp"
 #include "bench/model/burn.hpp"
+#include "bench/model/card.hpp"
 #include "bench/model/case.hpp"
 #include "bench/model/device.hpp"
 #include "bench/model/finding.hpp"
@@ -52,6 +53,7 @@ struct Readings {
   double power_w = 0;
   double temperature_c = 0;
   std::optional<Strings> throttle_reasons;  // Of all its cases.
+  bool shared = false;                      // Another process was counted on it.
 };
 
 // Recorded healthy cards keep 0.54 of their highest clock or more, and faulty ones 0.27 or less.
@@ -75,6 +77,8 @@ struct DeviceRun {
   double more_rounds_s = 0;   // And of those that followed.
   Readings readings;          // Only in an Archive, whose rows have no telemetry.
   std::optional<Burn> burn;
+  uint64_t checked_launches = 0;  // In a row, each compared with a verified output.
+  Claims proofs;                  // What its measurements prove, before any finding counts.
 };
 
 // The host's own speed: that of the CPU reference on one fixed case, at the start of each round.
@@ -120,6 +124,7 @@ struct Facts {
   Machine machine;
   std::vector<Program> programs;
   Inventory inventory;
+  std::vector<RememberedCard> earlier_cards;  // Those that this host's kept runs remember.
 };
 
 // What the devices did.
@@ -147,6 +152,7 @@ struct MoreRounds {
   int count = 1;
   bool confirming = false;
   std::optional<double> deadline_s;  // Besides that of the run.
+  bool alone = false;                // No two GPUs work at the same time.
 };
 
 // What follows from both.
@@ -157,6 +163,10 @@ struct Judgement {
   // By device id, in a run that is saved as a baseline: what a later run can be shown to have lost.
   std::map<std::string, double> smallest_losses;
   bool cut_off = false;  // It was interrupted, or its record has no end.
+  std::vector<Card> cards;
+  // For the next run: the cards of the machine, and those that it has lost. Nothing in a file of
+  // release 0.1.0, which has no claims either.
+  std::optional<std::vector<RememberedCard>> remembered_cards;
 };
 
 // A live run, a stored one and each of a fleet's runs.
@@ -203,6 +213,11 @@ std::string series_name(const Case& what, const std::string& implementation);
 inline bool has_collapsed(const Result& result, double usual_rate) {
   return result.predicted_rate && *result.predicted_rate < usual_rate / 4;
 }
+
+// The card of a device of a judged run; null for a placeholder.
+const Card* find_card(const Run& run, const std::string& device_id);
+// Those of its card.
+Claims claims_of(const Run& run, const DeviceRun& device);
 
 // A `fail` of the run concerns the device.
 bool is_faulted(const Run& run, const DeviceRun& device);

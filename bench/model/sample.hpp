@@ -34,7 +34,7 @@ struct Verification {
 struct Sample {
   uint32_t repeats = 1;
   double wall_s = 0;
-  double cpu_s = 0;                // Of the whole worker, from before the first enqueue.
+  double cpu_s = 0;                // Of the whole worker, less its polling while it sleeps.
   std::optional<double> device_s;  // By the device's own clock, unchecked.
   Verification verification;
   double delayed_s = 0;  // How much of the wall time the worker spent waiting for a CPU.

@@ -6,6 +6,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/base/text.hpp"
+#include "bench/model/claims.hpp"
 
 namespace flopcheck {
 
@@ -21,6 +22,7 @@ struct Verdict {
   std::vector<NotTested> not_tested;
   std::string advice;  // Whether to go ahead after a comparison, or the answer to --for.
   std::string tally;   // After a healthy one: "12 same, 1 faster".
+  std::vector<Claim> untested_claims;  // Of any card that was measured.
 };
 
 inline std::string verdict_word(const Verdict& verdict) {

@@ -60,6 +60,9 @@ Json comparison_object(const Comparison& comparison) {
 std::string comparison_json(const Comparison& comparison, const Run& after) {
   Json document = verdict_json(after.verdict, after.findings);
   document["advice"] = after.verdict.advice;
+  document["devices"] = array_of(after.devices, [&](const DeviceRun& device) -> Json {
+    return {{"device_id", device.device.id}, {"claims", claims_json(claims_of(after, device))}};
+  });
   document["comparison"] = comparison_object(comparison);
   return text_of(document, 2) + "\n";
 }

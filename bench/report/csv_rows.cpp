@@ -23,7 +23,8 @@ const Strings columns = split(
     "schedule kernel_rev status value unit low high error findings severity detail suite id_stable "
     "pci_address exit_code " +
         join(telemetry_columns, " ") +
-        " gflops_per_w roofline_share roofline_bound extra rated_value rated_share case",
+        " gflops_per_w roofline_share roofline_bound extra rated_value rated_share case "
+        "claim_present claim_right claim_on_device claim_full_speed claim_as_before",
     " ");
 
 class Row {
@@ -80,6 +81,8 @@ std::string finding_words(const Finding& finding) {
 Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
   Row row(run, "result");
   row.set_device(device);
+  const Claims claims = claims_of(run, device);
+  for (const Claim claim : all_claims) row.set("claim_" + name_of(claim), name_of(claims[claim]));
   row.set("workload", result.what.workload);
   row.set("shape", shape_text(result.what.shape));
   row.set("precision", name_of(result.what.precision));

@@ -133,6 +133,28 @@ std::string state_text(const DeviceRun& device) {
          (device.device.type == DeviceType::cpu ? "" : ", " + place_text(device));
 }
 
+// The worst first: "doubted: full_speed; proven: present right on_device".
+std::string card_entry(const Card& card, const Run& run) {
+  Strings parts;
+  for (const Standing standing :
+       {Standing::refuted, Standing::doubted, Standing::proven, Standing::untested}) {
+    Strings claims;
+    for (const Claim claim : all_claims) {
+      if (card.claims[claim] == standing && can_have(card, claim)) claims.push_back(name_of(claim));
+    }
+    if (!claims.empty()) parts.push_back(name_of(standing) + ": " + join(claims, " "));
+  }
+  Strings handles;
+  for (const DeviceRun& device : run.devices) {
+    if (contains(card.devices, device.device.id)) handles.push_back(device.device.handle);
+  }
+  if (handles.empty() && card.source == CardSource::device) return "";
+  return entry(!handles.empty()       ? join(handles, " ")
+               : card.address.empty() ? card.name
+                                      : card.address,
+               join(parts, "; "));
+}
+
 std::string program_inventory(const Program& program) {
   std::string text;
   if (program.cuda_version > 0) {
@@ -226,6 +248,9 @@ std::string doctor_text(const Run& run, const std::vector<ProgramAnswer>& answer
     text += entry(device_label(device.device), name + ": " + state_text(device));
   }
   if (run.devices.empty()) text += "  none\n";
+  std::string cards;
+  for (const Card& card : run.cards) cards += card_entry(card, run);
+  if (!cards.empty()) text += section("Claims", palette) + cards;
   for (size_t index = 0; index < run.programs.size(); ++index) {
     const Program& program = run.programs[index];
     const bool alone = program.asked && std::ranges::count_if(run.programs, &Program::asked) == 1;
@@ -233,7 +258,9 @@ std::string doctor_text(const Run& run, const std::vector<ProgramAnswer>& answer
     text += program_lines(program, answers.at(index), verbose || alone || in_trouble, palette);
   }
   if (explanation) text += explanation_lines(*explanation, palette);
-  return text + conclusion_text(run, palette);
+  text += conclusion_text(run, palette);
+  return explanation ? text + palette.paint(Colour::bold, printable(explanation->answer)) + "\n"
+                     : text;
 }
 
 }  // namespace flopcheck

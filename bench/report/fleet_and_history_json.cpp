@@ -20,7 +20,8 @@ std::string fleet_json(const Fleet& fleet) {
             {"driver_version", device.driver_version},
             {"ratio_to_like", number(device.to_group)},
             {"ratio_to_baseline", number(device.to_baseline)},
-            {"slow", device.slow}};
+            {"slow", device.slow},
+            {"claims", claims_json(device.claims)}};
   };
   Json document = verdict_json(fleet.verdict, fleet.findings);
   document["hosts"] = array_of(fleet.hosts, host_json);

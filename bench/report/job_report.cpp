@@ -15,13 +15,13 @@ std::string answer_line(const JobReport& report, const Palette& palette) {
   const auto cause = std::ranges::find_if(
       judged.findings, [](const Finding& finding) { return !finding.code.starts_with("job-"); });
   const std::string line = fmt::format(fmt::runtime(leads.at(static_cast<size_t>(judged.answer))),
-                                       name.empty() ? "the job" : name) +
+                                       name.empty() ? "the job" : clip(name, 32)) +
                            (report.so_far ? " so far" : "") + "." +
                            (cause == judged.findings.end() ? "" : " Cause: " + cause->code + ".");
   return palette.paint(judged.answer == JobState::gpu           ? Colour::green
                        : judged.verdict.exit_code == exit_fault ? Colour::red
                                                                 : Colour::yellow,
-                       clip(line, page_width)) +
+                       line) +
          "\n";
 }
 

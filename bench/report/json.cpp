@@ -49,6 +49,9 @@ Json backend_json(const Backend& backend) {
 
 Json signals_json(const PlacementSignals& signals) {
   return {{"cpu_share", number(signals.cpu_share)},
+          {"cpu_available", number(signals.cpu_available)},
+          {"cpu_wanted", number(signals.cpu_wanted)},
+          {"cpu_time_kept", number(signals.cpu_time_kept)},
           {"slowdown_under_load", number(signals.slowdown)},
           {"probe_gflops", number(signals.gflops)},
           {"host_gflops", number(signals.host_gflops)}};
@@ -179,6 +182,8 @@ Json run_document(const Run& run) {
     if (device.placeholder) continue;
     Json entry = device_json(device.device);
     entry["runs_on"] = name_of(device.runs_on);
+    entry["claims"] = claims_json(claims_of(run, device));
+    entry["checked_launches"] = device.checked_launches;
     entry["best_gflops"] = number(best_gflops(device));
     entry["fma_share"] = number(fma_share(device));
     entry["memory_share"] = number(memory_share(device));
@@ -206,6 +211,7 @@ Json run_document(const Run& run) {
           {"findings", array_of(run.findings, finding_json)},
           {"results", results},
           {"devices", devices},
+          {"cards", array_of(run.cards, card_json)},
           {"backends", array_of(run.inventory, backend_json)},
           {"control", reference_json(run.reference)},
           {"environment", run.environment}};
@@ -225,7 +231,8 @@ std::string ranking_json(const Ranking& ranking) {
                   {"picked", one.picked},
                   {"device_id", one.device.id},
                   {"device_name", one.device.name},
-                  {"implementation", one.implementation}};
+                  {"implementation", one.implementation},
+                  {"doubts", one.doubts}};
     entry.update(estimate_json("value", one.rate));
     return entry;
   };
@@ -258,6 +265,7 @@ std::string doctor_json(const Run& run, const std::vector<ProgramAnswer>& answer
     document["explanation"] = {
         {"errors",
          array_of(explanation->errors, [](const FoundError& error) { return error.title; })},
+        {"answer", explanation->answer},
         {"messages", array_of(explanation->errors, error_json)},
         {"causes", array_of(explanation->causes, cause_json)}};
   }
@@ -277,6 +285,7 @@ std::string result_extra_json(const Run& run, const DeviceRun& device, const Res
   Json extra = {{"rounds", rounds_json(result)},
                 {"control", reference_json(run, result)},
                 {"placement", signals_json(device.signals)},
+                {"claims", claims_json(claims_of(run, device))},
                 {"handle", device.device.handle},
                 {"architecture", device.device.architecture},
                 {"compute_units", device.device.compute_units},
@@ -302,24 +311,35 @@ std::string finding_extra_json(const Finding& finding) {
                   {"summary", finding.summary},
                   {"evidence", finding.evidence},
                   {"fix", finding.fix},
+                  {"claim", claim_json(finding)},
                   {"inconclusive", finding.inconclusive},
                   {"ignored", finding.ignored}},
                  -1);
 }
 
 std::string run_extra_json(const Run& run) {
-  const Json extra = {{"exit_code", run.verdict.exit_code},
-                      {"verdict", verdict_word(run.verdict)},
-                      {"not_tested", not_tested_texts(run.verdict)},
-                      {"rounds", run.rounds},
-                      {"rounds_done", run.rounds_done},
-                      {"duration_s", number(run.duration_s)},
-                      {"control", reference_json(run.reference)},
-                      {"environment", run.environment},
-                      {"unmeasured_devices", run.coverage.unmeasured_devices},
-                      {"skipped_backends", run.coverage.skipped_backends},
-                      {"undriven_backends", run.coverage.undriven_backends},
-                      {"absent_libraries", run.coverage.absent_libraries}};
+  const auto remembered_json = [](const RememberedCard& card) -> Json {
+    return {{"vendor_id", card.vendor_id},
+            {"device_id", card.device_id},
+            {"model", card.model},
+            {"backend", card.backend},
+            {"restrictions", card.restrictions}};
+  };
+  const Json extra = {
+      {"exit_code", run.verdict.exit_code},
+      {"verdict", verdict_word(run.verdict)},
+      {"not_tested", not_tested_texts(run.verdict)},
+      {"rounds", run.rounds},
+      {"rounds_done", run.rounds_done},
+      {"duration_s", number(run.duration_s)},
+      {"control", reference_json(run.reference)},
+      {"environment", run.environment},
+      {"unmeasured_devices", run.coverage.unmeasured_devices},
+      {"skipped_backends", run.coverage.skipped_backends},
+      {"undriven_backends", run.coverage.undriven_backends},
+      {"absent_libraries", run.coverage.absent_libraries},
+      {"remembered_cards",
+       array_of(run.remembered_cards.value_or(std::vector<RememberedCard>()), remembered_json)}};
   return text_of(extra, -1);
 }
 

@@ -42,7 +42,7 @@ std::string ranking_text(const Ranking& ranking, const Palette& palette) {
   }
   // A GPU that no backend reaches is not in the table, and may be the one that was hoped for.
   for (const Finding& finding : ranking.findings) {
-    if (finding.severity == Severity::fail) text += "\n" + finding_text(finding, palette);
+    if (standing_of(finding) >= Standing::doubted) text += "\n" + finding_text(finding, palette);
   }
   return text + "\n" + ranking_summary(ranking);
 }

@@ -188,20 +188,20 @@ std::string verdict_sentence(const Verdict& verdict, size_t width) {
   const std::string told = verdict.codes.empty() ? head : head + " Why: " + verdict.summary + ".";
   const std::string brief =
       verdict.tally.empty() ? head : word + ": " + verdict.summary + "." + advice;
-  const std::string bare = advice.empty() ? brief : word + ":" + advice;
   Strings lines{told + long_tail, told + short_tail, head + long_tail, brief + long_tail,
                 brief + short_tail};
-  // A fault's code matters more than the whole list.
-  if (const Strings each = split(join(names, ","), ","); !verdict.codes.empty() && each.size() > 1)
+  if (const Strings each = split(join(names, ","), ","); each.size() > 1)
     lines.push_back(brief + tail_of(fmt::format("{} and {} more", each[0], each.size() - 1)));
-  lines.push_back(bare + short_tail);
+  // The codes and the advice are never cut, even if the line is then too long.
+  const bool may_drop_reason = verdict.codes.empty() && !advice.empty();
+  if (may_drop_reason) lines.push_back(word + ":" + advice + short_tail);
+  if (!names.empty()) lines.push_back(brief + " Some parts were not tested.");
+  lines.push_back(brief);
   for (const std::string& line : lines) {
     if (display_width(printable(line)) <= width) return printable(line);
   }
-  const size_t room = width - advice.size();
-  const std::string tail =
-      clip(short_tail, std::max(room / 2, room - std::min(room, display_width(answer))));
-  return clip(answer, room - display_width(tail)) + advice + tail;
+  if (may_drop_reason) return printable(word + ":" + advice);
+  return verdict.codes.empty() ? clip(brief, width) : printable(brief);
 }
 
 std::string place_text(const DeviceRun& device) {
@@ -250,8 +250,14 @@ std::string conclusion_text(const std::vector<Finding>& findings, const Verdict&
   const Colour colour = code == exit_healthy ? Colour::green
                         : code == exit_fault ? Colour::red
                                              : Colour::yellow;
+  Strings claims;
+  for (const Claim claim : verdict.untested_claims) claims.push_back(name_of(claim));
+  const std::string unproven = code == exit_healthy && !claims.empty()
+                                   ? " Untested claims: " + join(claims, ", ") + "."
+                                   : "";
   return findings_text(findings, palette) + "\n" +
-         palette.paint(colour, verdict_sentence(verdict, page_width)) + "\n";
+         palette.paint(colour, verdict_sentence(verdict, page_width - unproven.size()) + unproven) +
+         "\n";
 }
 
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,

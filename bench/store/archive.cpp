@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "bench/base/time.hpp"
 #include "bench/model/by_series.hpp"
 
 namespace flopcheck {
@@ -91,6 +92,7 @@ std::optional<std::string> PackedRun::merge(PackedRun other) {
     if (std::ranges::none_of(outline_.findings, same)) outline_.findings.push_back(finding);
   }
   if (outline_.reference.threads == 0) outline_.reference = more.reference;
+  if (!outline_.remembered_cards) outline_.remembered_cards = more.remembered_cards;
   outline_.environment.merge(more.environment);
   if (!more.cut_off || more.verdict.exit_code != 0) {
     outline_.cut_off = more.cut_off;
@@ -117,7 +119,12 @@ void PackedRun::share(Patterns& patterns) {
 }
 
 Archive::Archive(std::vector<Entry> entries) : entries_(std::move(entries)) {
-  std::ranges::stable_sort(entries_, {}, &Entry::time);
+  const int64_t latest = latest_believable_time();
+  std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) {
+    return std::pair(entry.time <= latest, entry.time);
+  });
+  future_runs_ =
+      std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.time > latest; });
 }
 
 std::map<std::string, std::vector<size_t>> Archive::runs_by_host() const {

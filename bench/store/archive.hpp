@@ -42,7 +42,7 @@ class PackedRun {
   std::vector<RoundSummary> rounds_;
 };
 
-// The oldest run first.
+// The oldest run first. A run that is dated in the future counts as older than all others.
 class Archive {
  public:
   struct Entry {
@@ -54,6 +54,7 @@ class Archive {
 
   size_t size() const { return entries_.size(); }
   int64_t time(size_t index) const { return entries_[index].time; }
+  bool is_from_future(size_t index) const { return index < future_runs_; }
   const Run& outline(size_t index) const { return entries_[index].run.outline(); }
   Run run(size_t index) const { return entries_[index].run.unpacked(); }
 
@@ -61,6 +62,7 @@ class Archive {
 
  private:
   std::vector<Entry> entries_;
+  size_t future_runs_ = 0;
 };
 
 }  // namespace flopcheck

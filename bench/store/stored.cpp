@@ -31,7 +31,7 @@ constexpr size_t max_saved_devices = 256;
   }
 
 STORED(Library, name, path, real_path, found_by, alternatives, needed_by, required, empty_file,
-       partly)
+       partly, release)
 STORED(Icd, key, readable, bytes, library, real_path, source)
 STORED(IcdLoader, path, kind, default_folder, reads_filenames, loads)
 STORED(PciDevice, address, parent, vendor_id, device_id, driver, render_node, virtual_function,
@@ -46,7 +46,7 @@ STORED(NvidiaKernel, version, flavour, gpus, kernels_with_module, has_headers, b
        switched_off, has_switches, fabric_manager_runs, wsl_folder_lacking_library)
 STORED(HostFacts, kernel, glibc, modules, signing, container, job, wsl, own_process_ids,
        suspended_s, online_cpus, allowed_cpus, cpu_quota, throttled_periods, governors, unreadable,
-       limits)
+       limits, on_battery)
 STORED(Attempt, tried, outcome, detail, load_error, status)
 STORED(NvidiaGpu, name, uuid, address, architecture, compute_mode, mig, mig_instances, ecc_errors,
        remap_pending, remap_failed, busy_percent, used_bytes, nvlinks, nvlinks_up, virtual_gpu)
@@ -77,7 +77,7 @@ STORED(Package, prefix, python, site, installer, owners, parts, damaged_wheels, 
        disagreements, loads_wheels, host, absent_file, system, searches_path)
 STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_version,
        cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable, kind, incidental,
-       built_for, backend, missing_symbols, lacking, vulkan_drivers, package)
+       built_for, backend, missing_symbols, lacking, vulkan_drivers, package, maybe_unused)
 STORED(DeviceClaims, driver, driver_version, name, type, hardware_id, pci_address, architecture,
        unsupported, memory_bytes, max_buffer_bytes, local_memory_bytes, compute_units,
        max_group_size, vector_width, uses_host_memory, vendor_id, clock_khz, has_f64,
@@ -92,17 +92,19 @@ void members(const Round* /*type*/, Value& value, Visit&& visit) {
   visit("control_rates", value.reference_rates);
 }
 STORED(Result, what, implementation, unit, outcome, detail, given_up, rounds, error, telemetry)
-STORED(PlacementSignals, cpu_share, slowdown, gflops, host_gflops, host_cpus)
+STORED(PlacementSignals, cpu_share, slowdown, gflops, host_gflops, host_cpus, cpu_available,
+       cpu_wanted, gflops_per_cpu, cpu_time_kept)
 STORED(Sample, repeats, wall_s, device_s)
 STORED(TimerCheck, compared, implausible, example)
 STORED(DeviceRun, device, placeholder, verified, signals, runs_on, timer, results,
-       free_bytes_at_start)
+       free_bytes_at_start, checked_launches)
 STORED(ReferenceRun, outcome, detail, threads, rates, cpu_shares)
+STORED(RememberedCard, vendor_id, device_id, model, backend, restrictions)
 STORED(Scope, asked_backends, devices_filtered, skipped_plugin_folders)
 template <typename Value, typename Visit>
 void members(const Run* /*type*/, Value& value, Visit&& visit) {
   MEMBERS(timestamp, suite, rounds, rounds_done, duration_s, scope, machine, programs, inventory,
-          devices)
+          devices, earlier_cards)
   visit("control", value.reference);
 }
 

@@ -2,8 +2,8 @@
 
 #include <optional>
 
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
 
 namespace flopcheck {

@@ -6,8 +6,10 @@
 
 namespace flopcheck {
 
-// The power limit has lowered its clock, and the clock explains the fall.
-bool settled_at_power_limit(const Burn& burn, const Fall& fall);
+// Those that lasted to the end, and slow spells from which the device recovered. A fall that the
+// default power limit explains is none.
+std::vector<Fall> falls_in_burn(const DeviceRun& device);
+double slow_time_s(const Burn& burn, const Fall& fall);
 
 // Null if the device ran no such load.
 const Result* load_row(const DeviceRun& device, const std::string& implementation);

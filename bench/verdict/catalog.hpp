@@ -26,6 +26,8 @@ struct Diagnosis {
   // effect become its symptoms.
   Strings disables;
   Strings slows;
+  // It has a harmless explanation, such as a shared card, and so speaks against no claim.
+  bool excused = false;
 };
 
 using Diagnoses = std::vector<Diagnosis>;
@@ -38,6 +40,7 @@ struct FindingKind {
   std::string_view errors;  // The keys, in the tables in errors/, of the errors that it can cause.
   std::string_view meaning;
   std::string_view fix;
+  std::optional<Claim> claim;
 };
 
 struct Topic {
@@ -55,10 +58,13 @@ inline bool applies_to(const Run& run, const Topic& topic) {
 // In their order.
 std::span<const Topic> finding_topics();
 Strings finding_codes();
+// Null for a code of a later release.
+const FindingKind* find_kind(std::string_view code);
 
 // The kind gives the severity and the fix.
 Finding make_finding(std::string_view code, std::string subject, std::string summary,
                      std::string evidence);
+// Evidence against a claim is never a mere `warn`: that becomes inconclusive.
 void set_effect(Finding& finding, Effect effect);
 
 }  // namespace flopcheck

@@ -4,9 +4,9 @@
 
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/windows_fixes.hpp"
 
 namespace flopcheck {
@@ -66,6 +66,7 @@ Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const 
   Finding finding =
       make_finding(kind.code, diagnosis.subject,
                    (diagnosis.likely ? "likely: " : "") + diagnosis.summary, diagnosis.evidence);
+  if (diagnosis.excused) finding.claim.reset();
   set_effect(finding, diagnosis.effect.value_or(kind.effect));
   if (!diagnosis.fix.empty()) finding.fix = diagnosis.fix;
   finding.likely = diagnosis.likely;
@@ -101,6 +102,7 @@ void absorb(Finding& cause, const Finding& symptom, Run& run) {
   cause.severity = std::max(cause.severity, symptom.severity);
   cause.inconclusive =
       (cause.inconclusive || symptom.inconclusive) && cause.severity != Severity::fail;
+  if (!cause.claim && symptom.severity != Severity::note) cause.claim = symptom.claim;
   cause.symptoms.push_back(symptom);
   for (DeviceRun& device : run.devices) {
     for (Result& result : device.results) {
@@ -125,6 +127,16 @@ void ignore(Finding& finding, const Strings& codes) {
   if (!contains(codes, finding.code)) return;
   finding.ignored = true;
   set_effect(finding, Effect::note);
+}
+
+Strings slow_devices(const Run& run) {
+  Strings ids;
+  for (const std::string& code : slow_codes) {
+    for (const Diagnosis& diagnosis : find_kind(code)->check(run)) {
+      if (!diagnosis.excused) add_once(ids, diagnosis.subject);
+    }
+  }
+  return ids;
 }
 
 void find_causes(Run& run, const Strings& ignored_codes) {

@@ -13,4 +13,7 @@ void find_causes(Run& run, const Strings& ignored_codes);
 // Makes it a note if it has one of these codes.
 void ignore(Finding& finding, const Strings& codes);
 
+// The ids of the devices whose speed so far speaks against `full_speed`.
+Strings slow_devices(const Run& run);
+
 }  // namespace flopcheck

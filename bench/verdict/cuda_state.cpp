@@ -4,8 +4,8 @@
 #include "bench/facts/nvidia/versions.hpp"
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
 
 namespace flopcheck {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {

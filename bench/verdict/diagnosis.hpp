@@ -34,6 +34,7 @@ struct FoundError {
 struct Explanation {
   std::vector<FoundError> errors;     // In the order of their lines.
   std::vector<PossibleCause> causes;  // In the order of their state.
+  std::string answer;                 // In one line.
 };
 
 enum class Answer { yes, doubtful, no };

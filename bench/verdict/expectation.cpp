@@ -8,8 +8,8 @@
 #include "bench/facts/identity.hpp"
 #include "bench/facts/vendors.hpp"
 #include "bench/verdict/backend_findings.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
 #include "bench/verdict/vulkan_state.hpp"
 

@@ -37,6 +37,17 @@ CauseState state_of(const FindingKind& kind, const Run& run) {
              : CauseState::ruled_out;
 }
 
+std::string answer_from(const Explanation& explanation) {
+  if (explanation.errors.empty()) return "NOT EXPLAINED: flopcheck does not know this error.";
+  Strings found;
+  for (const PossibleCause& cause : explanation.causes) {
+    if (cause.state == CauseState::found) found.push_back(cause.code);
+  }
+  if (!found.empty())
+    return "EXPLAINED: this machine has a cause of the error: " + join(found, ", ") + ".";
+  return "KNOWN ERROR: its cause was not found on this machine. See its usual cause and fix above.";
+}
+
 }  // namespace
 
 Explanation explain_error(std::string_view text, const Run& run) {
@@ -60,6 +71,7 @@ Explanation explain_error(std::string_view text, const Run& run) {
     }
   }
   std::ranges::stable_sort(explanation.causes, {}, &PossibleCause::state);
+  explanation.answer = answer_from(explanation);
   return explanation;
 }
 

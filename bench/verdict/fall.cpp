@@ -9,8 +9,6 @@
 namespace flopcheck {
 namespace {
 
-// A card that warms up loses up to a fifth of its clock.
-constexpr double fallen_ratio = 0.75;
 // One fast round at the start is no level to fall from.
 constexpr ptrdiff_t least_earlier_rounds = 2;
 

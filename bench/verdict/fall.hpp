@@ -8,6 +8,8 @@
 
 namespace flopcheck {
 
+// A card that warms up loses up to a fifth of its clock.
+inline constexpr double fallen_ratio = 0.75;
 // A fall that has held for this many rounds is no passing stall.
 inline constexpr size_t lasting_rounds = 3;
 
@@ -25,6 +27,8 @@ struct Fall {
   double ratio = 1;
   // It runs on the host with no driver or no reference, so the fall may be the machine's.
   bool drifts = false;
+  bool recovered = false;         // Only in a burn.
+  std::vector<bool> slow_points;  // Likewise: for each of its points.
 };
 
 // One for each implementation, whether it fell or not.

@@ -8,8 +8,11 @@
 #include "bench/facts/identity.hpp"
 #include "bench/model/by_series.hpp"
 #include "bench/verdict/backend_findings.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/causes.hpp"
+#include "bench/verdict/claims/lost_cards.hpp"
+#include "bench/verdict/claims/old_files.hpp"
 #include "bench/verdict/device_findings.hpp"
 #include "bench/verdict/obstacles.hpp"
 
@@ -99,6 +102,7 @@ std::vector<NotTested> list_not_tested(const Run& run) {
 }
 
 void conclude(Run& run) {
+  add_claims_to_old_run(run);
   const auto devices = std::ranges::count_if(
       run.devices, [](const DeviceRun& device) { return device.verified && !has_fault(device); });
   const bool ignored = std::ranges::any_of(run.findings, &Finding::ignored);
@@ -112,7 +116,9 @@ void conclude(Run& run) {
     // No --ignore can make a run healthy that verified nothing.
     verdict = {exit_inconclusive, {"nothing-measured"}, "nothing was measured"};
   }
+  settle_claims(run);
   verdict.not_tested = run.verdict.not_tested;
+  verdict.untested_claims = untested_claims(run);
   run.verdict = verdict;
 }
 
@@ -144,6 +150,9 @@ std::string advice_for(const Run& run) {
 
 void find_symptoms(Run& run) {
   excuse_obstructed(run);
+  run.cards = find_cards(run);
+  append(run.cards, lost_cards(run));
+  run.remembered_cards.emplace();
   run.findings = judge_backends(run);
   for (DeviceRun& device : run.devices) {
     for (Result& result : device.results) result.findings.clear();
@@ -154,12 +163,22 @@ void find_symptoms(Run& run) {
 }  // namespace
 
 Run judge_comparison(Run run, const Comparison& comparison, const Strings& ignored_codes) {
+  add_claims_to_old_run(run);
+  // One loss gives one finding.
+  if (std::ranges::count(comparison.findings, "device-vanished", &Finding::code) > 0) {
+    std::erase_if(run.findings,
+                  [](const Finding& one) { return one.code == "card-missing" && !one.ignored; });
+    std::erase_if(run.cards, [](const Card& card) { return card.source == CardSource::kept_run; });
+  }
   append(run.findings, comparison.findings);
   for (Finding& finding : run.findings) ignore(finding, ignored_codes);
   std::map<std::string, BySeries<Change>> changes;  // By device.
   for (const SeriesChange& series : comparison.series)
     changes[series.device_id].emplace(series_key(series), series.change);
   for (DeviceRun& device : run.devices) {
+    const auto ratio = comparison.device_ratios.find(device.device.id);
+    const bool cleared = ratio != comparison.device_ratios.end() && ratio->second.cleared;
+    device.proofs.set(Claim::as_before, cleared ? Standing::proven : Standing::untested);
     const BySeries<Change>& own = changes[device.device.id];
     for (Result& result : device.results) {
       const auto change = own.find(series_key(result));
@@ -173,21 +192,8 @@ Run judge_comparison(Run run, const Comparison& comparison, const Strings& ignor
     run.verdict.tally = tally_text(comparison);
   }
   run.verdict.advice = advice_for(run);
+  if (!run.earlier_cards.empty()) run.remembered_cards = cards_to_remember(run);
   return run;
-}
-
-Verdict conclude_findings(std::vector<Finding>& findings, const Strings& ignored_codes,
-                          const std::string& summary_if_healthy) {
-  for (Finding& finding : findings) ignore(finding, ignored_codes);
-  std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
-  const bool faulty = !findings.empty() && findings.front().severity == Severity::fail;
-  Verdict verdict{faulty ? exit_fault : exit_inconclusive};
-  for (const Finding& finding : findings) {
-    if (faulty ? finding.severity != Severity::fail : !finding.inconclusive) continue;
-    if (verdict.codes.empty()) verdict.summary = finding.summary;
-    add_once(verdict.codes, finding.code);
-  }
-  return verdict.codes.empty() ? Verdict{exit_healthy, {}, summary_if_healthy} : verdict;
 }
 
 Run concluded(Run run) {
@@ -221,7 +227,9 @@ Run judge(Run run, const Policy& policy) {
     run.findings.push_back(
         make_finding("nothing-measured", "run", "nothing was measured", why_nothing_measured(run)));
   }
+  for (DeviceRun& device : run.devices) device.proofs = proofs_of(device, run);
   conclude(run);
+  run.remembered_cards = cards_to_remember(run);
   run.verdict.not_tested = list_not_tested(run);
   run.coverage = coverage_of(run);
   run.cut_off = run.signal != 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bench/model/run.hpp"
+#include "bench/verdict/claims/claims.hpp"
 #include "bench/verdict/comparison/comparison.hpp"
 #include "bench/verdict/expectation.hpp"
 
@@ -27,9 +28,5 @@ struct Policy {
 
 // For a run that listed its devices and measured none.
 std::vector<Finding> judge_listing(Run run);
-
-// Applies --ignore, puts the worst first, and gives the verdict.
-Verdict conclude_findings(std::vector<Finding>& findings, const Strings& ignored_codes,
-                          const std::string& summary_if_healthy);
 
 }  // namespace flopcheck

@@ -21,11 +21,28 @@ constexpr size_t max_spare_rounds = 15;
 constexpr int rounds_of_first_look = 4;
 // For each device that is undecided, unless --budget says otherwise.
 constexpr double deciding_s = 20;
+// Each is a new worker at a later moment, and the best slice counts.
+constexpr int max_rechecks = 2;
 
 using Places = std::vector<RowPlace>;
 
 RowPlace place_of(size_t device, const Result& row) {
   return {device, row.what, row.implementation};
+}
+
+// The rows by which a GPU's speed is judged: its probes, and its largest case.
+void add_judged(const DeviceRun& device, size_t index, Places& rows) {
+  const Result* largest = nullptr;
+  for (const Result& row : device.results) {
+    if (row.outcome != Outcome::ok || row.implementation != portable) continue;
+    if (row.what.workload == "fma" || row.what.workload == "memory") {
+      rows.push_back(place_of(index, row));
+    } else if (!is_probe(row.what) &&
+               (largest == nullptr || load_of(row.what) > load_of(largest->what))) {
+      largest = &row;
+    }
+  }
+  if (largest != nullptr) rows.push_back(place_of(index, *largest));
 }
 
 void add_fallen(const DeviceRun& device, size_t index, Places& rows) {
@@ -67,6 +84,14 @@ void add_noisy(const DeviceRun& device, size_t index, double spare_time, Places&
 
 MoreRounds RoundPlanner::next(const Measurements& run, double now_s) {
   Places rows;
+  if (policy_.slow_devices && rechecks_++ < max_rechecks) {
+    const Strings slow = policy_.slow_devices(run);
+    for (size_t index = 0; index < run.devices.size(); ++index) {
+      if (contains(slow, run.devices[index].device.id)) add_judged(run.devices[index], index, rows);
+    }
+    if (!rows.empty()) return {.rows = rows, .alone = true};
+    rechecks_ = max_rechecks;
+  }
   for (size_t index = policy_.first_device;
        index < run.devices.size() && follow_ups_ < max_follow_ups; ++index)
     add_fallen(run.devices[index], index, rows);

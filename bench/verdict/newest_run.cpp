@@ -6,6 +6,7 @@
 #include "bench/verdict/causes.hpp"
 #include "bench/verdict/comparison/compare.hpp"
 #include "bench/verdict/judge.hpp"
+#include "bench/verdict/open_faults.hpp"
 
 namespace flopcheck {
 namespace {
@@ -17,24 +18,30 @@ constexpr FindingKind fleet_table[] = {
      "A device, or one of its cases, is slower than the same hardware in other hosts, by more than "
      "the threshold and more than those differ.",
      "confirm it with another run on that host; then compare its driver, clocks, cooling and "
-     "cables with the others'"},
+     "cables with the others'",
+     Claim::full_speed},
     {"fleet-regression", Effect::fail, nullptr, "",
      "Devices with the same hardware and driver version are together slower than their baselines.",
-     "stop the roll-out and undo it; a larger --threshold accepts the loss"},
-    {"host-missing", Effect::fail, nullptr, "", "A host that --hosts lists has no run.",
-     "see whether it is up, and whether its job ran and its file was gathered"},
+     "stop the roll-out and undo it; a larger --threshold accepts the loss", Claim::as_before},
+    {"host-missing", Effect::fail, nullptr, "",
+     "A host that --hosts lists, or else one that --baseline has, has no run.",
+     "see whether it is up, and whether its job ran and its file was gathered", Claim::present},
     {"driver-left-behind", Effect::fail, nullptr, "",
      "Hosts lack the driver version that --expect-driver names.",
      "upgrade them, or reboot them if the upgrade is installed"},
     {"driver-differs", Effect::warn, nullptr, "",
      "Hosts have another driver version than most hosts with the same hardware.",
      "bring them to one version; --expect-driver makes this a fault"},
-    {"fewer-devices", Effect::warn, nullptr, "",
-     "A host has fewer cards of a model than nearly all the others that have it.",
-     "run `flopcheck doctor` on it, unless it was built that way"},
+    {"fewer-devices", Effect::inconclusive, nullptr, "",
+     "A host has fewer cards of a model than most others that have it.",
+     "run `flopcheck doctor` on it, unless it was built that way", Claim::present},
     {"run-stale", Effect::inconclusive, nullptr, "",
      "A host's newest run is over a week older than the fleet's median.",
      "measure it again, or remove its file if it is retired"},
+    {"run-from-future", Effect::inconclusive, nullptr, "",
+     "A run is dated more than a day ahead, so it is not known which run is the newest.",
+     "set the clock of that host or of this one, and remove that run's rows; to go on without "
+     "that, pass `--ignore run-from-future`"},
     {"host-undecided", Effect::inconclusive, nullptr, "",
      "A host's run or its comparison was inconclusive, or another program was using its CPUs.",
      "measure it again while it is idle"},
@@ -45,18 +52,21 @@ constexpr FindingKind fleet_table[] = {
     {"group-split", Effect::inconclusive, nullptr, "",
      "A few devices are much faster than the others with the same hardware, so most of them may be "
      "slow.",
-     "look for what is different about the fast ones; --baseline shows which of them changed"},
+     "look for what is different about the fast ones; --baseline shows which of them changed",
+     Claim::full_speed},
     {"no-baseline", Effect::warn, nullptr, "",
      "--baseline has no earlier run of a host. If that is true of every host, it is inconclusive.",
      "check the hosts' names, and that the baseline is the earlier folder"},
     {"lasting-step", Effect::fail, nullptr, "",
      "A case became slower or began to fail, and has not recovered.",
-     "undo what changed at that time; --since leaves out a slowdown that you have accepted"},
+     "undo what changed at that time; --since leaves out a slowdown that you have accepted",
+     Claim::as_before},
     {"history-too-short", Effect::inconclusive, nullptr, "", "No case has six comparable runs.",
      "gather more runs with --append, or use `flopcheck compare`; if the host's name changes from "
      "run to run, pass `--match model`"},
     {"file-unreadable", Effect::inconclusive, nullptr, "",
-     "A .csv file in a folder is damaged or holds no results, and was left out.",
+     "A .csv file in a folder is damaged or holds no results, or a link there leads nowhere. It "
+     "was left out.",
      "gather it again, or move it out of the folder"},
 };
 
@@ -69,6 +79,7 @@ bool has_finding(const Run& run, std::string_view code, const std::string& subje
 DeviceRun as_vanished(DeviceRun device) {
   device.verified = false;
   device.readings = {};
+  device.proofs = {};
   std::erase_if(device.results, [](const Result& row) { return row.outcome != Outcome::ok; });
   for (Result& row : device.results) {
     row = {.what = row.what,
@@ -141,6 +152,14 @@ Run newest_run(const Archive& archive, std::span<const size_t> runs) {
   add_unexplained_faults(run);
   if (run.cut_off)
     run.findings.push_back(make_finding("run-cut-off", "run", "the run did not finish", run.id));
+  std::vector<RunTrace> traces;
+  Strings future;
+  for (const size_t index : runs) {
+    traces.push_back(trace_of(archive.outline(index)));
+    if (archive.is_from_future(index)) future.push_back(traces.back().timestamp);
+  }
+  add_open_faults(traces, run);
+  add_future_runs(future, run);
   add_vanished(archive, runs.first(runs.size() - 1), run);
   return concluded(std::move(run));
 }

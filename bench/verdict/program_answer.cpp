@@ -2,7 +2,10 @@
 
 #include <map>
 
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
+#include "bench/verdict/claims/claims.hpp"
+#include "bench/verdict/evidence.hpp"
 
 namespace flopcheck {
 namespace {
@@ -24,8 +27,8 @@ std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
                                        ? topic.kinds
                                        : std::span<const FindingKind>()) {
       for (const Diagnosis& diagnosis : kind.check(run)) {
-        const Effect effect =
-            kind.code == "program-cpu-only" ? Effect::fail : diagnosis.effect.value_or(kind.effect);
+        Effect effect = diagnosis.effect.value_or(kind.effect);
+        if (kind.code == "program-cpu-only" && effect == Effect::note) effect = Effect::fail;
         if (effect != Effect::note && !diagnosis.only_delays)
           count_against(answers[diagnosis.subject], kind.code,
                         effect == Effect::fail ? Answer::no : Answer::doubtful);
@@ -35,16 +38,35 @@ std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
   return answers;
 }
 
+// The codes of what speaks against any GPU's doing the work, and doing it right. Empty if one may.
+Strings doubts_about_every_gpu(const Run& run) {
+  Strings codes;
+  for (const DeviceRun& device : run.devices) {
+    const Card* card = find_card(run, device.device.id);
+    if (card == nullptr || device.device.type != DeviceType::gpu) continue;
+    if (is_working_gpu(device) && device.runs_on == RunsOn::device) return {};
+    for (const Finding& finding : run.findings) {
+      if ((finding.claim == Claim::right || finding.claim == Claim::on_device) &&
+          standing_of(finding) >= Standing::doubted && concerns(finding, *card, run))
+        add_once(codes, finding.code);
+    }
+  }
+  return codes;
+}
+
 }  // namespace
 
 std::vector<ProgramAnswer> answers_of(const Run& run) {
   std::map<std::string, ProgramAnswer> by_path = answers_by_path(run);
+  const Strings doubts = doubts_about_every_gpu(run);
   std::vector<ProgramAnswer> answers;
   for (const Program& program : run.programs) {
     ProgramAnswer& answer = answers.emplace_back(by_path[program.path]);
     const ProgramAnswer host =
         program.package.host.empty() ? ProgramAnswer() : by_path[program.package.host];
     for (const std::string& code : host.reasons) count_against(answer, code, host.answer);
+    for (const std::string& code : answer.answer == Answer::yes ? doubts : Strings())
+      count_against(answer, code, Answer::doubtful);
     // It fails only the programs that open the name without a version, and try that one first.
     const Library* unversioned = found_library(program.libraries, "libcuda.so");
     if (unversioned != nullptr &&
@@ -89,6 +111,7 @@ void keep_best_backends(Run& run) {
   const std::vector<Program> all = std::exchange(run.programs, {});
   const auto rank = [&](const Program& way) {
     run.programs = {way};
+    run.cards = find_cards(run);
     const ProgramAnswer answer = answers_by_path(run)[way.path];
     // Of two that fail, the one for this machine's GPU tells what to mend.
     return std::tuple(answer.answer, contains(answer.reasons, "program-wrong-vendor"),
@@ -106,6 +129,7 @@ void keep_best_backends(Run& run) {
     }
   }
   run.programs = kept;
+  run.cards = find_cards(run);
 }
 
 }  // namespace flopcheck

@@ -7,8 +7,8 @@
 #include "bench/facts/nvidia/versions.hpp"
 #include "bench/facts/programs/known_packages.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/library_path_fixes.hpp"
 
 namespace flopcheck {
@@ -46,8 +46,8 @@ int fitting_cuda(const Run& run) {
 // The maker of the best GPU here; 0 if there is none.
 uint32_t best_vendor(const Run& run) {
   if (!run.machine.cuda.gpus.empty()) return vendor_nvidia;
-  const std::vector<Gpu> gpus = find_gpus(run);
-  const auto best = std::ranges::max_element(gpus, {}, [](const Gpu& gpu) {
+  const std::vector<Card> gpus = cards_on_bus(run);
+  const auto best = std::ranges::max_element(gpus, {}, [](const Card& gpu) {
     return std::tuple(!gpu.integrated, gpu.vendor_id == vendor_nvidia, gpu.vendor_id == vendor_amd);
   });
   return best == gpus.end() ? 0 : best->vendor_id;

@@ -37,15 +37,15 @@ std::optional<double> other_processes(const DeviceRun& device, const Run& run) {
   return most;
 }
 
-template <typename Card>
-Card card_at(const std::vector<Card>& cards, const std::string& address) {
-  const auto found = std::ranges::find(cards, address, &Card::address);
-  return found == cards.end() ? Card() : *found;
+template <typename Listed>
+Listed card_at(const std::vector<Listed>& cards, const std::string& address) {
+  const auto found = std::ranges::find(cards, address, &Listed::address);
+  return found == cards.end() ? Listed() : *found;
 }
 
 }  // namespace
 
-std::string doubt_about_sharing(const DeviceRun& device, const Run& run, const DeviceRun* twin) {
+Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin) {
   const HostFacts& host = run.machine.host;
   const NvidiaGpu before = card_at(run.machine.nvml.gpus, device.device.pci_address);
   const auto others = other_processes(device, run);
@@ -60,21 +60,22 @@ std::string doubt_about_sharing(const DeviceRun& device, const Run& run, const D
                                 ? before.busy_percent
                                 : card_at(run.machine.pci, device.device.pci_address).busy_percent;
 
-  if (others > 0) return "another process is using it";
-  if (before.virtual_gpu) return "it is a virtual GPU, which takes turns with others";
+  if (others > 0) return {"another process is using it", true};
+  if (before.virtual_gpu) return {"it is a virtual GPU, which takes turns with others", true};
   if (busy_percent >= min_busy_percent)
-    return fmt::format("it was {:.0f}% busy before flopcheck used it", *busy_percent);
-  if (others && sees_all && busy_percent) return "";
+    return {fmt::format("it was {:.0f}% busy before flopcheck used it", *busy_percent), true};
+  if (others && sees_all && busy_percent) return {};
   if (in_use > max_own_bytes && !device.device.uses_host_memory)
-    return "another process may be using it: " + size_text(*in_use) + " of its memory is taken";
+    return {"another process may be using it: " + size_text(*in_use) + " of its memory is taken",
+            !busy_percent};
   // A neighbour that holds some memory may only have paused.
-  if ((busy_percent && (was_empty || !before.used_bytes)) || (others && sees_all)) return "";
+  if ((busy_percent && (was_empty || !before.used_bytes)) || (others && sees_all)) return {};
   const bool like_twin = twin != nullptr && device.free_bytes_at_start && in_use &&
                          *in_use < memory_in_use(*twin).value_or(-INFINITY) + min_context_bytes;
-  if (like_twin) return "";
-  return others ? "a process that cannot be seen from here, such as another container's, may be "
-                  "using it"
-                : "another process may be using it";
+  if (like_twin) return {};
+  return {others ? "a process that cannot be seen from here, such as another container's, may be "
+                   "using it"
+                 : "another process may be using it"};
 }
 
 }  // namespace flopcheck

@@ -1,5 +1,5 @@
 // Whether other programs were using a GPU. A busy neighbour looks like a slow card, so a `fail` for
-// speed needs evidence that there was none.
+// speed needs evidence that there was none, and an excuse needs evidence that there was one.
 #pragma once
 
 #include <string>
@@ -8,9 +8,14 @@
 
 namespace flopcheck {
 
-// What shows that the card was shared, or may have been; empty if it was ours alone. With no word
-// from the driver, it is enough that an identical card, `twin`, held as little memory.
-std::string doubt_about_sharing(const DeviceRun& device, const Run& run,
-                                const DeviceRun* twin = nullptr);
+// Why a device that seems slow may be sound all the same.
+struct Caveat {
+  std::string text;      // Empty if there is no such reason, and the slowness is a fault.
+  bool excuses = false;  // It was seen, and is harmless. Otherwise the slowness is a doubt.
+};
+
+// With no word from the driver, a card was ours alone if an identical one, `twin`, held as little
+// memory.
+Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin = nullptr);
 
 }  // namespace flopcheck

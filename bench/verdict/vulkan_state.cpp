@@ -13,7 +13,7 @@ namespace {
 // Without an address, it may be any card of its maker.
 bool is_way_to(const Device& device, Reach reach, const Run& run) {
   return device.backend == vulkan_backend && device.type != DeviceType::cpu &&
-         std::ranges::any_of(find_gpus(run), [&](const Gpu& gpu) {
+         std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
            return gpu.reach == reach &&
                   (device.pci_address.empty() ? device.vendor_id == gpu.vendor_id
                                               : is_in_slot(device, gpu));
@@ -24,7 +24,7 @@ Strings given_capabilities(const Run& run) {
   return split(variable(run, "NVIDIA_DRIVER_CAPABILITIES").value_or("compute,utility"), ", ");
 }
 
-std::string what_vulkan_finds(const Gpu& gpu, const Icd* own, const Run& run) {
+std::string what_vulkan_finds(const Card& gpu, const Icd* own, const Run& run) {
   if (own == nullptr) return "Vulkan finds no driver for " + gpu.name;
   if (own->real_path.empty()) return own->key + " names " + own->library + ", which is not there";
   const Driver* tried = tried_driver(*own, run);
@@ -32,7 +32,7 @@ std::string what_vulkan_finds(const Gpu& gpu, const Icd* own, const Run& run) {
          (tried == nullptr || tried->detail.empty() ? "" : ": " + tried->detail);
 }
 
-std::string how_to_get_driver(const Gpu& gpu, bool installed, const Run& run) {
+std::string how_to_get_driver(const Card& gpu, bool installed, const Run& run) {
   const Machine& machine = run.machine;
   if (machine.windows) return "install the newest driver from the GPU's maker";
   if (machine.host.wsl) return "none: under WSL, the GPU's maker has no Vulkan driver";
@@ -84,7 +84,7 @@ Strings settings_hiding_gpus(const Run& run) {
              : Strings();
 }
 
-VulkanLack why_vulkan_lacks(const Gpu& gpu, const std::vector<Icd>& drivers, const Run& run) {
+VulkanLack why_vulkan_lacks(const Card& gpu, const std::vector<Icd>& drivers, const Run& run) {
   const auto found = std::ranges::find_if(
       drivers, [&](const Icd& driver) { return drives_card(driver, gpu, system_of(run.machine)); });
   const Icd* own = found == drivers.end() ? nullptr : &*found;
@@ -101,7 +101,7 @@ VulkanLack why_vulkan_lacks(const Gpu& gpu, const std::vector<Icd>& drivers, con
           how_to_get_driver(gpu, own != nullptr && !own->real_path.empty(), run)};
 }
 
-bool lacks_graphics_capability(const Gpu& gpu, const Run& run) {
+bool lacks_graphics_capability(const Card& gpu, const Run& run) {
   const Strings given = given_capabilities(run);
   return gpu.driver == "nvidia" && !run.machine.host.container.empty() && !run.machine.host.wsl &&
          !contains(given, "graphics") && !contains(given, "all");

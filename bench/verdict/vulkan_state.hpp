@@ -1,7 +1,7 @@
 // Which of Vulkan's devices are measured and count, and why Vulkan lacks a card.
 #pragma once
 
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 
 namespace flopcheck {
 
@@ -23,9 +23,9 @@ struct VulkanLack {
   std::string fix;
 };
 // For a card whose kernel driver works.
-VulkanLack why_vulkan_lacks(const Gpu& gpu, const std::vector<Icd>& drivers, const Run& run);
+VulkanLack why_vulkan_lacks(const Card& gpu, const std::vector<Icd>& drivers, const Run& run);
 // The card is NVIDIA's, and this container was not given the parts of its driver that Vulkan needs.
-bool lacks_graphics_capability(const Gpu& gpu, const Run& run);
+bool lacks_graphics_capability(const Card& gpu, const Run& run);
 
 // The fix that unsets these settings.
 std::string unset_fix(const Strings& settings, const Run& run);

@@ -27,7 +27,7 @@ std::string withheld_by_mask(const Run& run) {
 }
 
 // AMD's and Intel's variables.
-std::string withheld_by_list(const Gpu& gpu, const Run& run) {
+std::string withheld_by_list(const Card& gpu, const Run& run) {
   const Strings names = gpu.vendor_id == vendor_amd
                             ? Strings{"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}
                             : Strings{"ZE_AFFINITY_MASK"};
@@ -44,7 +44,7 @@ std::string withheld_by_list(const Gpu& gpu, const Run& run) {
 }
 
 // Once a process has a MIG instance, CUDA shows it no other card.
-bool is_beside_mig(const Gpu& gpu, const Machine& machine) {
+bool is_beside_mig(const Card& gpu, const Machine& machine) {
   const std::vector<NvidiaGpu>& known = machine.nvml.gpus;
   const auto own = std::ranges::find(known, gpu.address, &NvidiaGpu::address);
   return !machine.cuda.gpus.empty() && own != known.end() &&
@@ -64,7 +64,7 @@ bool kernel_list_is_masked(const Run& run) {
 
 }  // namespace
 
-std::string why_withheld(const Gpu& gpu, const Run& run) {
+std::string why_withheld(const Card& gpu, const Run& run) {
   const Machine& machine = run.machine;
   if (gpu.driver == "vfio-pci" || gpu.driver == "pci-stub") {
     return gpu.driver + " holds it for a virtual machine";

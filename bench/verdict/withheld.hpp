@@ -1,12 +1,12 @@
 // GPUs that are kept from this process on purpose.
 #pragma once
 
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 
 namespace flopcheck {
 
 // Empty if nothing shows that it is.
-std::string why_withheld(const Gpu& gpu, const Run& run);
+std::string why_withheld(const Card& gpu, const Run& run);
 
 // Any of /dev/nvidia0, /dev/nvidia1 and so on.
 bool has_nvidia_gpu_node(const Run& run);

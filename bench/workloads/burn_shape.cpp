@@ -20,6 +20,9 @@ constexpr int64_t largest_burn_depth = 65536;
 constexpr double wanted_check_share = 0.04;
 // For the inputs and the output of one load. Its copies of them take up to as much again.
 constexpr double load_share_of_memory = 0.1;
+constexpr double checked_launch_s = 3e-4;
+// The host verifies this in a few hundredths of a second.
+constexpr int64_t largest_checked_side = 2048;
 
 bool leaves_room(const Case& what, double free_bytes) {
   return demand_of(what).bytes <= load_share_of_memory * free_bytes;
@@ -37,6 +40,15 @@ Case burn_case(double gflops, double free_bytes) {
                                        : Shape{sizes[0], sizes[1], sizes[2] / 2};
   }
   return what;
+}
+
+Case checked_case(double gflops) {
+  int64_t side = largest_checked_side;
+  const auto with_side = [&] { return Case{"gemm", {side, side, side / 2}}; };
+  while (side > 2 * least_burn_size &&
+         operation_count(with_side()) > checked_launch_s * gflops * 1e9)
+    side /= 2;
+  return with_side();
 }
 
 std::optional<Case> deeper_case(const Case& what, const BurnLoad& load, double free_bytes) {

@@ -7,8 +7,11 @@
 
 namespace flopcheck::gemm {
 
+// The precision holds every input exactly, so a right product has only the rounding of its sums.
 struct Operands {
-  explicit Operands(int64_t real_bytes) : a{1, 1, real_bytes}, b{2, 1, real_bytes} {}
+  explicit Operands(Precision precision)
+      : a{1, 1, real_bytes_of(precision), narrow_bits_of(precision)},
+        b{2, 1, a.real_bytes, a.significant_bits} {}
   RandomArray a, b;
 };
 

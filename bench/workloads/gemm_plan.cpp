@@ -10,9 +10,9 @@ struct Matrices {
   Argument a, b, c;
 };
 
-Matrices add_operands(Plan& plan, const Product& sizes) {
+Matrices add_operands(Plan& plan, const Product& sizes, Precision precision) {
   const auto [m, n, k] = sizes;
-  const auto [a, b] = Operands(plan.real_bytes);
+  const auto [a, b] = Operands(precision);
   return {plan.add(Role::input, m * k, fill_from(a)), plan.add(Role::input, k * n, fill_from(b)),
           plan.add(Role::output, m * n)};
 }
@@ -21,7 +21,7 @@ Plan packed_plan(const Product& sizes, const Schedule& schedule, const DeviceCla
   const auto [m, n, k] = sizes;
   const Blocking block = block_plain_product(schedule, device, sizes);
   Plan plan{real_bytes(schedule)};
-  const Matrices at = add_operands(plan, sizes);
+  const Matrices at = add_operands(plan, sizes, precision_of(schedule));
   const Argument scratch =
       plan.add(Role::scratch,
                block.groups * (long_side * panel_cols(schedule) + block.depth * block.kept_cols));
@@ -38,7 +38,7 @@ Plan tiled_plan(const Product& sizes, const Schedule& schedule, const DeviceClai
   const auto [m, n, k] = sizes;
   const auto [tiles, parts] = choose_tiling(schedule, device, sizes);
   Plan plan{real_bytes(schedule)};
-  const Matrices at = add_operands(plan, sizes);
+  const Matrices at = add_operands(plan, sizes, precision_of(schedule));
   const Argument out = parts > 1 ? plan.add(Role::scratch, parts * m * n) : at.c;
   plan.launches = {{"gemm_tiled",
                     {number(m), number(n), number(k), number(parts), at.a, at.b, out},
@@ -61,7 +61,7 @@ Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceCla
 Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
   const auto [m, n, k] = product(what.shape);
   Plan plan{real_bytes_of(what.precision)};
-  const Matrices at = add_operands(plan, {m, n, k});
+  const Matrices at = add_operands(plan, {m, n, k}, what.precision);
   plan.launches = {{"gemm", {number(m), number(n), number(k), at.a, at.b, at.c}}};
   return plan;
 }

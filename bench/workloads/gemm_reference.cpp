@@ -27,7 +27,7 @@ Matrix weights(int64_t first, int64_t count) {
 }
 
 Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
-  const auto [a, b] = Operands(real_bytes_of(precision));
+  const auto [a, b] = Operands(precision);
   const double limit = error_limit(k, precision);
   Matrix expected = Matrix::Zero(m, n);
   const int64_t step = std::max<int64_t>(1, max_direct_elements / std::max(m, n));
@@ -48,7 +48,7 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
 
 // Compares C x with A (B x), which takes quadratic time.
 Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
-  const Operands in(real_bytes_of(precision));
+  const Operands in(precision);
   // Beside doubles, the rounding of our own sums along the rows counts too.
   const double limit = error_limit(precision == Precision::f64 ? k + n : k, precision);
   Matrix right = Matrix::Zero(k, vector_count);

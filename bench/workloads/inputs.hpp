@@ -2,6 +2,8 @@
 // a whole matrix in memory.
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "bench/workloads/plan.hpp"
@@ -15,9 +17,19 @@ struct RandomArray {
   uint64_t seed;
   float scale = 1;
   int64_t real_bytes = 4;
+  int significant_bits = 0;  // Of a narrower format that must hold each value; 0 for none.
 
-  // Uniform in [-scale, scale), with all the bits of the mantissa in use. The hash is SplitMix64.
   double operator[](int64_t index) const {
+    const double value = uniform(index);
+    if (significant_bits == 0) return value;
+    // Hardware may flush what is subnormal in f16.
+    if (std::abs(value) < 0x1p-14) return 0;
+    const uint32_t kept = ~0U << static_cast<unsigned>(24 - significant_bits);
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(static_cast<float>(value)) & kept);
+  }
+
+  // In [-scale, scale), with all the bits of the mantissa in use. The hash is SplitMix64.
+  double uniform(int64_t index) const {
     uint64_t bits = ((seed << 48U) + static_cast<uint64_t>(index) + 1) * 0x9E3779B97F4A7C15;
     bits = (bits ^ bits >> 30U) * 0xBF58476D1CE4E5B9;
     bits = (bits ^ bits >> 27U) * 0x94D049BB133111EB;

@@ -124,6 +124,7 @@ Suite burn_suite() {
   suite.name = burn_suite_name;
   suite.cases = {{smallest_case()}};
   suite.runs_checks = false;
+  suite.checks_launches = false;
   suite.places_cpus = true;
   return suite;
 }

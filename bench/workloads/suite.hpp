@@ -33,6 +33,7 @@ struct Suite {
   std::vector<SuiteCase> cases;
   std::vector<Case> library_cases;  // Also measured with each backend's standard libraries.
   bool runs_checks = true;          // The plugins' own checks of their drivers.
+  bool checks_launches = true;      // Each GPU gets a moment of the burn's load.
   bool once_per_card = false;       // A card that several backends reach is measured by the first.
   bool places_cpus =
       true;  // Where its work runs is measured even for a device that claims no more.
@@ -40,7 +41,7 @@ struct Suite {
       false;  // Each GPU also gets an FMA and a memory probe of a size that suits it.
   bool reads_every_case = true;  // Otherwise telemetry is read only during the largest.
   double gpu_slice_s = usual_slice_s;
-  int max_probe_rounds = std::numeric_limits<int>::max();
+  int max_probe_rounds = std::numeric_limits<int>::max();  // On the CPU, where they count little.
   // For further rounds of a device's noisy cases, as a share of the time that `rounds` took.
   double spare_time = 0;
 };

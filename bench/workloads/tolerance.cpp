@@ -18,12 +18,9 @@ constexpr double limit_floor = 16 * unit_roundoff;
 // One value may stray this much further than the norm: more than 40 standard deviations.
 constexpr double single_value_factor = 8;
 
-// The largest relative change that a precision makes to an input. TF32 may be truncated.
-double input_rounding(Precision precision) {
-  if (precision == Precision::tf32) return 0x1p-10;
-  if (precision == Precision::f16) return 0x1p-11;
-  return precision == Precision::bf16 ? 0x1p-8 : 0;
-}
+// Tensor cores truncate their sums instead of rounding, so that error grows with the depth. A model
+// that matches sums recorded on eight of NVIDIA's cards gives up to 0.027 u for each term.
+constexpr double limit_per_truncated_term = unit_roundoff / 16;
 
 // The norm of a handful of errors scatters nearly as widely as a single one.
 double few_values_factor(int64_t count) {
@@ -33,13 +30,11 @@ double few_values_factor(int64_t count) {
 }  // namespace
 
 double error_limit(int64_t depth, Precision precision) {
-  if (const double rounding = input_rounding(precision); rounding > 0) {
-    // Tensor cores truncate their sums instead of rounding, so that error grows with the depth.
-    return 2 * rounding + unit_roundoff * static_cast<double>(depth) / 4;
-  }
+  const auto terms = static_cast<double>(depth);
+  const double limit = std::max(limit_floor, limit_per_root_depth * std::sqrt(terms));
+  if (narrow_bits_of(precision) > 0) return limit + limit_per_truncated_term * terms;
   // A double is 29 bits finer, and the reference then rounds as much as the device does.
-  return (precision == Precision::f64 ? 2 * 0x1p-29 : 1) *
-         std::max(limit_floor, limit_per_root_depth * std::sqrt(static_cast<double>(depth)));
+  return (precision == Precision::f64 ? 2 * 0x1p-29 : 1) * limit;
 }
 
 void Residuals::add(int64_t index, double got, double expected) {

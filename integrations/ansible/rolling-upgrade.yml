@@ -1,4 +1,4 @@
-# Upgrades hosts a batch at a time, and stops at the first confirmed fault.
+# Upgrades hosts a batch at a time, and stops at the first confirmed fault or doubt about a card.
 #
 #   ansible-playbook -i INVENTORY rolling-upgrade.yml -e flopcheck_upgrade=$PWD/my-tasks.yml
 #
@@ -16,6 +16,7 @@
       folder: "{{ flopcheck_folder | default('/var/lib/flopcheck/rollout') }}"
       # Here. It gets before/HOST.csv, after/HOST.csv and burn/HOST.csv.
       results: "{{ flopcheck_results | default(lookup('env', 'PWD') + '/flopcheck-results') }}"
+      # Also if there was only noise.
       stop_if_inconclusive: "{{ flopcheck_stop_if_inconclusive | default(false) }}"
       # Seconds of `flopcheck burn` after the upgrade; 0 for none.
       burn_seconds: "{{ flopcheck_burn_seconds | default(0) }}"
@@ -45,7 +46,7 @@
         argv: "{{ confirm + ['--label', 'before', '--csv', settings.folder + '/before.csv'] }}"
         creates: "{{ settings.folder }}/upgrading"
       register: before
-      failed_when: before.rc not in passing_codes
+      failed_when: before.rc not in passing_codes or before.stdout is match('DOUBT')
 
     - name: Mark the host as being upgraded
       ansible.builtin.copy:
@@ -79,9 +80,9 @@
         dest: "{{ settings.results }}/after/{{ inventory_hostname }}.csv"
         flat: true
 
-    - name: Stop the roll-out on a fault
+    - name: Stop the roll-out on a fault or a doubt about a card
       ansible.builtin.assert:
-        that: after.rc in passing_codes
+        that: after.rc in passing_codes and after.stdout is not match('DOUBT')
         fail_msg: "{{ after.stdout }}"
         success_msg: "{{ after.stdout }}"
 
@@ -102,9 +103,10 @@
             dest: "{{ settings.results }}/burn/{{ inventory_hostname }}.csv"
             flat: true
 
-        - name: Stop the roll-out on a fault under load
+        # A burn has no baseline, so none of its doubts is noise.
+        - name: Stop the roll-out on a fault or a doubt under load
           ansible.builtin.assert:
-            that: burn.rc in passing_codes
+            that: burn.rc == 0
             fail_msg: "{{ burn.stdout }}"
             quiet: true
 

@@ -16,6 +16,15 @@ groups:
         annotations:
           summary: "{{ $labels.host }} has the fault {{ $labels.code }}; run flopcheck doctor there"
 
+      # A doubt about as_before may be noise. FlopcheckInconclusive is for that.
+      - alert: FlopcheckCardInDoubt
+        expr: >-
+          flopcheck_claim{standing="doubted", claim!="as_before"}
+          or flopcheck_finding{code="card-missing", severity="warn"}
+        labels: {severity: warning}
+        annotations:
+          summary: "a card of {{ $labels.host }} is in doubt; run flopcheck doctor there"
+
       # The results file knows of a vanished device only if it has the earlier runs.
       - alert: FlopcheckDeviceVanished
         expr: >-
@@ -32,6 +41,18 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.device }} on {{ $labels.host }} has lost over 15% of its speed"
+
+      # One host's run is too noisy to show so little at once, and a roll-out's hosts together are not.
+      - alert: FlopcheckDriverSlower
+        expr: >-
+          quantile by (name, driver, driver_version) (0.5,
+            flopcheck:speed_to_usual:ratio
+            * on (host, device) group_left (name, driver, driver_version) flopcheck_device_info
+            and on (host, device)
+              count by (host, device) (last_over_time(flopcheck_device_info[7d])) > 1) < 0.95
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.name }} has lost over 5% with the driver {{ $labels.driver_version }}"
 
       - alert: FlopcheckThrottled
         expr: flopcheck_throttled == 1

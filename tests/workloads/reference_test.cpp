@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <Eigen/Core>
 #include <bit>
 #include <cmath>
 #include <fstream>
@@ -27,9 +28,9 @@ float to_tf32(float value) {
 }
 
 // In order and without FMA, which is the least accurate way that a right driver might sum.
-Floats multiply(const Shape& shape, bool as_tf32 = false) {
+Floats multiply(const Shape& shape, bool as_tf32 = false, Precision inputs = Precision::f32) {
   const auto [m, n, k] = gemm::product(shape);
-  const gemm::Operands at(4);
+  const gemm::Operands at(inputs);
   const auto input = [&](double value) {
     return as_tf32 ? to_tf32(static_cast<float>(value)) : static_cast<float>(value);
   };
@@ -92,20 +93,37 @@ TEST_P(GemmCheck, RejectsOneValueThatIsNotFinite) {
   }
 }
 
-TEST(GemmReference, GivesEachPrecisionItsOwnLimit) {
-  const Shape shape = {40, 50, 300};
-  Floats c = multiply(shape, true);
-  EXPECT_EQ(check(gemm::reference(shape, Precision::tf32), c).outcome, Outcome::ok);
-  for (float& value : c) value *= 1.004F;
-  EXPECT_EQ(check(gemm::reference(shape, Precision::tf32), c).outcome, Outcome::wrong_result);
-  EXPECT_EQ(check(gemm::reference(shape, Precision::f16), c).outcome, Outcome::wrong_result);
-  EXPECT_EQ(check(gemm::reference(shape, Precision::bf16), c).outcome, Outcome::ok);
-  for (float& value : c) value *= 1.01F;
-  EXPECT_EQ(check(gemm::reference(shape, Precision::bf16), c).outcome, Outcome::wrong_result);
+class NarrowGemmCheck : public testing::TestWithParam<Precision> {};
+INSTANTIATE_TEST_SUITE_P(Precisions, NarrowGemmCheck,
+                         testing::Values(Precision::tf32, Precision::f16, Precision::bf16));
+
+TEST_P(NarrowGemmCheck, HasInputsThatThePrecisionHoldsExactly) {
+  const gemm::Operands at(GetParam());
+  for (int64_t index = 0; index < 100000; ++index) {
+    const auto value = static_cast<float>(at.a[index]);
+    ASSERT_EQ(value, GetParam() == Precision::bf16 ? static_cast<float>(Eigen::bfloat16(value))
+                                                   : static_cast<float>(Eigen::half(value)));
+  }
+}
+
+TEST_P(NarrowGemmCheck, AcceptsTruncatedSumsAndRejectsOneZeroedElement) {
+  // As long a row and as deep a sum as at 4096 cubed, which is what the limits depend on.
+  const Shape shape = {3, 4096, 4096};
+  const Floats right = multiply(shape, false, GetParam());
+  const Checker checker = gemm::reference(shape, GetParam());
+  Floats truncated = right;
+  for (float& value : truncated) value *= 1 - 0.027F * 4096 * 0x1p-24F;
+  EXPECT_EQ(check(checker, truncated).outcome, Outcome::ok);
+  for (size_t index = 0; index < right.size(); index += 997) {
+    Floats wrong = right;
+    wrong[index] = 0;
+    const bool is_visible = std::abs(right[index]) > 1;  // A twentieth of a typical element.
+    EXPECT_TRUE(!is_visible || check(checker, wrong).outcome == Outcome::wrong_result) << index;
+  }
 }
 
 TEST(GemmReference, RejectsSinglePrecisionPassedOffAsDouble) {
-  const gemm::Operands at(8);
+  const gemm::Operands at(Precision::f64);
   for (const Shape& shape : {Shape{9, 7, 300}, Shape{300, 260, 250}}) {
     const auto [m, n, k] = gemm::product(shape);
     std::vector<double> b(k * n);

@@ -12,6 +12,9 @@ constexpr int64_t kept_piece_bytes = 1 << 22;
 // So many launches in a row hide the cost of submitting them.
 constexpr uint32_t timed_launches = 4;
 constexpr int timings = 3;
+constexpr double least_checking_s = 0.12;
+// A slow or busy machine takes longer to reach these.
+constexpr uint32_t least_checked_launches = 512;
 
 int64_t output_words(const Case& what) {
   return what.shape.at(0) * what.shape.at(1);
@@ -109,6 +112,20 @@ void CheckedLoad::run_batch(int launches, bool reads_sensors, BurnSlice& slice) 
     slice.first_wrong_s = wall_s * (found.slots.front() + 1) / launches;
   slice.wrong_launches += found.slots.size();
   for (const Tally::ThreadFind& thread : found.threads) slice.wrong_elements += thread.wrong_words;
+}
+
+BurnSlice check_launches(const OpenDevice& device, const Case& what) {
+  Tally tally(device);
+  CheckedLoad load(device, tally, what, portable);
+  const double start_s = now_s();
+  BurnSlice all = load.run(least_checking_s, false);
+  while (all.sample.repeats < least_checked_launches && now_s() < start_s + max_checking_s) {
+    const BurnSlice more = load.run(least_checking_s / 4, false);
+    all.sample.repeats += more.sample.repeats;
+    all.wrong_launches += more.wrong_launches;
+    all.wrong_elements += more.wrong_elements;
+  }
+  return all;
 }
 
 }  // namespace flopcheck

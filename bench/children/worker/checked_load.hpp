@@ -31,4 +31,7 @@ class CheckedLoad {
   BurnLoad about_;
 };
 
+// A moment of such a load, with our own kernels.
+BurnSlice check_launches(const OpenDevice& device, const Case& what);
+
 }  // namespace flopcheck

@@ -14,6 +14,8 @@ namespace {
 
 // Polling this rarely costs about a hundredth of a core.
 constexpr std::chrono::milliseconds poll_interval{2};
+// A sleep and a poll that find nothing to do take less CPU time than this.
+constexpr double max_idle_poll_s = 2e-4;
 
 double balance_since(std::map<int, double> before) {
   Numbers used;
@@ -159,6 +161,18 @@ Steps LoadedCase::steps() const {
   return steps;
 }
 
+double LoadedCase::poll_until_done() const {
+  double polling_s = 0;
+  for (uint32_t done = 0; done == 0;) {
+    const double before_s = thread_cpu_s();
+    plugin_.check(plugin_->poll(session_, &done));
+    if (done == 0) std::this_thread::sleep_for(poll_interval);
+    if (const double used_s = thread_cpu_s() - before_s; used_s < max_idle_poll_s)
+      polling_s += used_s;
+  }
+  return polling_s;
+}
+
 Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   const std::map<int, double> times_before = thread_times();
   const double waited_before_s = all_threads_delay_s();
@@ -166,14 +180,12 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   const double cpu_before_s = process_cpu_s();
   const double start_s = now_s();
   double device_s = NAN;
+  double polling_s = 0;
   if (copies_) {
     for (uint32_t repeat = 0; repeat < repeats; ++repeat) buffers_->copy();
   } else {
     plugin_.submit(session_, steps(), repeats);
-    for (uint32_t done = sleeping ? 0 : 1; done == 0;) {
-      plugin_.check(plugin_->poll(session_, &done));
-      if (done == 0) std::this_thread::sleep_for(poll_interval);
-    }
+    if (sleeping) polling_s = poll_until_done();
     device_s = plugin_.wait(session_);
   }
   // A wait that returns early would otherwise give a right answer at an impossible rate.
@@ -182,7 +194,7 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   Sample sample;
   sample.repeats = repeats;
   sample.wall_s = now_s() - start_s;
-  sample.cpu_s = process_cpu_s() - cpu_before_s;
+  sample.cpu_s = std::max(process_cpu_s() - cpu_before_s - polling_s, 0.0);
   sample.delayed_s = main_thread_delay_s() - delay_before_s;
   sample.waited_s = std::max(all_threads_delay_s() - waited_before_s, 0.0);
   sample.balance = balance_since(times_before);

@@ -46,6 +46,8 @@ class LoadedCase {
   void load_portable(const Schedule& schedule);
   void load_best_portable();
   void load_library(const std::string& library);
+  // Gives the CPU time of our own waiting, which is not the driver's.
+  double poll_until_done() const;
   Sample run(uint32_t repeats, bool sleeping);
 
   const Plugin& plugin_;

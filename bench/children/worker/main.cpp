@@ -94,6 +94,8 @@ class Worker {
       case_.value().buffers().require_free_bits();
       return {};
     }
+    if (op == "check_launches")
+      return check_launches({plugin, session, device_}, from_stored<Case>(request.at("case")));
     if (!burner_) burner_.emplace(OpenDevice{plugin, session, device_});
     return burner_->handle(op, request);
   }

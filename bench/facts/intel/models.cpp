@@ -26,6 +26,13 @@ Lanes intel_lanes(const DeviceClaims& device) {
   return {is_mesa(device.driver) ? 0 : wide ? 16 : 8};
 }
 
+// An older runtime gives no usable architecture, and then the name tells.
+bool has_alchemist_cores(const DeviceClaims& device) {
+  const int major = version_part(device.architecture, 0);
+  const int tens = version_part(device.architecture, 1) / 10;
+  return major == 12 ? tens == 5 || tens == 7 : major < 12 && mentions(device.name, "Arc");
+}
+
 bool is_intel_legacy(const PciDevice& device) {
   return is_among(device, vendor_intel, intel_gen8_to_11);
 }

@@ -8,6 +8,9 @@ namespace flopcheck {
 
 Lanes intel_lanes(const DeviceClaims& device);
 
+// Arc A, and the integrated GPUs that have its cores.
+bool has_alchemist_cores(const DeviceClaims& device);
+
 // Too old for Intel's compute runtime and for Mesa's rusticl.
 bool is_before_gen8(const PciDevice& device);
 

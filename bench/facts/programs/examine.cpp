@@ -23,15 +23,31 @@ std::string cudnn_version_of(const Library& library) {
   return std::to_string(version_part(suffix, 0)) + "." + std::to_string(static_cast<int>(*minor));
 }
 
+// Its first three numbers. A wheel's files have only the first, and its record has the rest.
+std::string release_of(const Library& library) {
+  std::string version = library_version(file_name(library.real_path));
+  const std::string package = folder_name(folder_name(library.real_path));
+  if (!mentions(version, ".") && file_name(folder_name(package)) == "nvidia") {
+    const Strings records = list_matching(folder_name(folder_name(package)),
+                                          "nvidia_" + file_name(package) + "*.dist-info");
+    if (records.size() == 1)
+      version = records[0].substr(records[0].rfind('-', records[0].rfind(".dist-info")) + 1);
+  }
+  const Strings numbers = split(version, ".");
+  return numbers.size() < 3 ? "" : join({numbers.begin(), numbers.begin() + 3}, ".");
+}
+
 }  // namespace
 
 Strings examine_files(const Startup& startup, Binaries& binaries, Program& program) {
   Strings loaded = follow_dependencies(startup, binaries, program);
-  for (const Library& library : program.libraries) {
+  for (Library& library : program.libraries) {
     const std::string stem = library_stem(library.name);
     if (stem == "libcudart" && library.required && program.cuda_version == 0)
       program.cuda_version = cuda_version_number(library_version(library.name));
     if (library.path.empty()) continue;
+    if (stem.starts_with("libcudnn") || stem.starts_with("libcublas"))
+      library.release = release_of(library);
     if (stem == "libcudnn") program.cudnn_found = cudnn_version_of(library);
     if (stem == "libOpenCL") program.loader = describe_loader(library.real_path, binaries.search);
   }

@@ -7,6 +7,7 @@
 #include "bench/facts/programs/known_packages.hpp"
 #include "bench/facts/programs/native.hpp"
 #include "bench/facts/programs/packages.hpp"
+#include "bench/facts/programs/script_imports.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {
@@ -39,17 +40,48 @@ void ask_about_hosts(std::vector<Program>& programs) {
   }
 }
 
-// Whoever names an environment asks about its known GPU builds. Without any, the question goes to
-// its CPU-only builds, and then to whatever else is known to use a GPU.
+// Whoever names an environment asks about its known GPU builds and its CPU-only ones. Without any,
+// the question goes to whatever else is known to use a GPU.
 void ask_about_environment(std::vector<Program>& programs) {
   const auto rank = [](const Program& program) {
     if (!program.framework) return program.package.python.empty() ? 1 : 0;
-    return program.incidental ? 2 : program.cpu_only ? 3 : 4;
+    return program.incidental ? 2 : 3;
   };
   int best = 1;
   for (const Program& program : programs) best = std::max(best, rank(program));
   for (Program& program : programs) program.asked = rank(program) == best;
+  const bool has_gpu_build = std::ranges::any_of(
+      programs, [](const Program& program) { return program.asked && !program.cpu_only; });
+  for (Program& program : programs)
+    program.maybe_unused = program.asked && program.cpu_only && has_gpu_build;
   ask_about_hosts(programs);
+}
+
+// Under which a script may import it.
+Strings import_names(const Program& program) {
+  Strings names = {file_name(program.path)};
+  if (const KnownPackage* known = program.framework ? known_package(program) : nullptr) {
+    for (const std::string_view more : {known->folders, known->plugins, known->users})
+      append(names, split(more, " "));
+  }
+  return names;
+}
+
+// False, with nothing asked, if the script shows no import of a known framework.
+bool ask_about_imports(const std::string& script, const PythonEnvironment& environment,
+                       std::vector<Program>& programs) {
+  Strings known;
+  for (const Program& program : programs) append(known, import_names(program));
+  const Strings imported = imported_packages(script, environment.sites, known);
+  const auto is_imported = [&](const Program& program) {
+    const Strings names = import_names(program);
+    return program.framework && !program.incidental &&
+           std::ranges::find_first_of(names, imported) != names.end();
+  };
+  if (std::ranges::none_of(programs, is_imported)) return false;
+  for (Program& program : programs) program.asked = is_imported(program);
+  ask_about_hosts(programs);
+  return true;
 }
 
 bool is_part_of(const std::string& path, const Program& program) {
@@ -72,9 +104,12 @@ std::vector<Program> packages_with(const std::string& site, const Strings& paths
   return programs;
 }
 
-// As a shell would find it, and failing that in the current folder.
+// As a shell would find it, and failing that in the current folder. An environment or a Python
+// script that lies there is meant, although `env` is a program too.
 std::string located(const std::string& name, const LibrarySearch& search) {
-  if (mentions(name, "/")) return name;
+  if (mentions(name, "/") || (name.ends_with(".py") && path_exists(name)) ||
+      (is_folder(name) && environment_behind(name)))
+    return name;
   if (std::string path = find_on_path(name); !path.empty()) return path;
   std::error_code ignored;
   if (std::filesystem::exists(std::filesystem::symlink_status(name, ignored))) return name;
@@ -120,7 +155,7 @@ std::vector<Program> inspect_path(const std::string& name) {
                        " has no package with GPU code, and none that "
                        "opens a GPU library; name the program or library that is to use the GPU");
     }
-    ask_about_environment(programs);
+    if (!ask_about_imports(path, *environment, programs)) ask_about_environment(programs);
     return programs;
   }
   if (!is_folder(path)) return inspect_file(path, binaries);

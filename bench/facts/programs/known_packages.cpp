@@ -9,6 +9,7 @@ constexpr KnownPackage package_table[] = {
     {.title = "TensorFlow",
      // Releases 1.15 to 2.1 keep their files in tensorflow_core.
      .folders = "tensorflow_core tensorflow",
+     .users = "keras tf_keras",
      .owners = "tensorflow tensorflow-gpu tensorflow-rocm tensorflow-cpu tf-nightly tf-nightly-cpu",
      .roots = "tensorflow*/libtensorflow_framework.so* tensorflow*/libtensorflow_cc.so* "
               "tensorflow*/python/_pywrap_tensorflow_internal.so",
@@ -24,6 +25,8 @@ constexpr KnownPackage package_table[] = {
     {.title = "PyTorch",
      .folders = "torch",
      .plugins = "functorch",
+     .users =
+         "torchvision torchaudio transformers diffusers accelerate lightning pytorch_lightning",
      .owners = "torch",
      .parts = "torchvision torchaudio",
      .roots =
@@ -57,6 +60,7 @@ constexpr KnownPackage package_table[] = {
     {.title = "JAX",
      .folders = "jaxlib",
      .plugins = "jax_plugins jax_cuda jax_rocm",
+     .users = "jax flax",
      .owners = "jaxlib",
      .parts = "jax-cuda*-p* jax-rocm*-p*",
      .parts_match = true,

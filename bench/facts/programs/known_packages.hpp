@@ -36,6 +36,7 @@ struct KnownPackage {
   std::string_view title;
   std::string_view folders;    // Empty for a program that is no Python package.
   std::string_view plugins;    // The starts of the names of its other folders.
+  std::string_view users;      // Other packages whose import stands for its use.
   std::string_view owners;     // The distributions that supply those folders.
   std::string_view cpu_owner;  // One without GPU support whose name does not end in "-cpu".
   std::string_view parts;      // Plugins and companions, which are replaced with it.

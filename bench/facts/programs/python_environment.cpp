@@ -13,7 +13,53 @@ std::string nearest_folder(std::string path, const Wanted& wanted) {
   return mentions(path, "/") && path != "/" ? path : "";
 }
 
+// The absolute paths in quotes on a line of Python.
+Strings quoted_paths(const std::string& line) {
+  Strings paths = split(replaced(line, "\\\\", "/"), "'\"");
+  std::erase_if(paths, std::not_fn(is_absolute_path));
+  return paths;
+}
+
+// A line is a folder, or code that adds one. setuptools' code names a finder, which maps each
+// package to its folder.
+Strings folders_in_path_file(const std::string& file, const std::string& site) {
+  Strings folders;
+  for (const std::string& line : split(read_file(file).value_or(""), "\r\n")) {
+    if (!line.starts_with("import ")) {
+      const std::string path = with_slashes(trim(line));
+      if (!path.empty()) folders.push_back(is_absolute_path(path) ? path : join({site, path}, "/"));
+      continue;
+    }
+    append(folders, quoted_paths(line));
+    for (const std::string& source : list_matching(site, "__editable__*_finder.py")) {
+      const std::string name = file_name(source);
+      const bool is_named = mentions(line, name.substr(0, name.size() - 3));
+      for (const std::string& code :
+           split(is_named ? read_file(source).value_or("") : "", "\r\n")) {
+        for (const std::string& package :
+             code.starts_with("MAPPING") ? quoted_paths(code) : Strings())
+          folders.push_back(folder_name(package));
+      }
+    }
+  }
+  return folders;
+}
+
 }  // namespace
+
+void add_path_files(PythonEnvironment& environment) {
+  Strings sites;
+  for (const std::string& site : environment.sites) {
+    add_once(sites, site);
+    for (const std::string& file :
+         site.ends_with("-packages") ? list_matching(site, "*.pth") : Strings()) {
+      for (const std::string& folder : folders_in_path_file(file, site)) {
+        if (is_folder(folder)) add_once(sites, real_path(folder));
+      }
+    }
+  }
+  environment.sites = sites;
+}
 
 std::string venv_setting(const std::string& prefix, const std::string& key) {
   for (const std::string& line : split(read_file(prefix + "/pyvenv.cfg").value_or(""), "\n")) {

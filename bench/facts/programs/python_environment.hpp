@@ -21,6 +21,9 @@ PythonEnvironment environment_at(const std::string& prefix, std::string interpre
 // That of an interpreter, of a Python script, of one of pyenv's shims, or of a project's folder.
 std::optional<PythonEnvironment> environment_behind(const std::string& path);
 
+// Adds the folders that the .pth files in its sites put on Python's path, as editable installs do.
+void add_path_files(PythonEnvironment& environment);
+
 // From its pyvenv.cfg; empty if there is none.
 std::string venv_setting(const std::string& prefix, const std::string& key);
 // The nearest of the path and the folders above it that has this entry; empty if none has.

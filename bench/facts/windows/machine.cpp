@@ -33,6 +33,11 @@ Strings power_saving_programs() {
   return programs;
 }
 
+bool runs_on_battery() {
+  SYSTEM_POWER_STATUS power{};
+  return GetSystemPowerStatus(&power) != 0 && power.ACLineStatus == 0;
+}
+
 bool has_frameview() {
   return std::ranges::any_of(
       RegistryKey(R"(SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall)").subkey_names(),
@@ -54,7 +59,8 @@ Machine read_machine() {
                        .commit_free_bytes = memory.ullAvailPageFile};
   Machine machine{.host = {.kernel = kernel_release(),
                            .online_cpus = online_cpu_count(),
-                           .allowed_cpus = usable_cpu_count()},
+                           .allowed_cpus = usable_cpu_count(),
+                           .on_battery = runs_on_battery()},
                   .variables = diagnostic_variables(),
                   .icds = describe_icds(all_icd_keys(""), binaries.search)};
   for (const PresentAdapter& one : list_adapters()) {

@@ -109,6 +109,7 @@ class BurnRunner {
       std::erase_if(lane, std::not_fn(&BurnMeter::is_live));
       for (BurnMeter* meter : lane) meter->take_turn(timetable);
     } while (!lane.empty() && timetable.elapsed_s(now_s()) < timetable.duration_s());
+    for (BurnMeter* meter : lane) meter->end_turns(timetable);
     std::ranges::for_each(lane, &BurnMeter::finish_memory_test);
   }
 

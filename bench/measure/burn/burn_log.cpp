@@ -150,8 +150,9 @@ DeviceRun BurnLog::so_far() const {
         "{} of {} launches gave a wrong output, with {} in all; the first came after {:.1f} s",
         load.wrong_launches, load.launches, counted(load.wrong_elements, "wrong element"),
         load.first_wrong_s);
-    row.detail = row.detail.empty() ? wrong : row.detail + "; before that, " + wrong;
-    if (!is_fault(row.outcome)) row.outcome = Outcome::wrong_result;
+    // Whatever ended the load may have an innocent cause. The wrong answers have none.
+    row.detail = row.detail.empty() ? wrong : wrong + "; then " + row.detail;
+    row.outcome = Outcome::wrong_result;
   }
   rows.push_back(memory_row());
   std::erase_if(rows,

@@ -29,6 +29,7 @@ class BurnLog {
                      std::optional<double> cpu_share);
   void add_state(const Properties& state);
   void set_memory(const MemoryTest& test) { burn_.memory = test; }
+  void add_pause(double seconds) { burn_.paused_s += seconds; }
   void end_point(double time_s);
 
   DeviceRun so_far() const;

@@ -14,6 +14,9 @@ namespace flopcheck {
 namespace {
 
 constexpr double steady_slice_s = 0.1;
+// From the end of one turn to the end of the next. Longer means that we were stopped, or it
+// stalled.
+constexpr double longest_turn_s = 2;
 constexpr double reference_slice_s = 0.03;
 // Our own GEMM gets one turn in so many, and a library that draws more power the others.
 constexpr size_t turns_for_own_load = 4;
@@ -138,7 +141,7 @@ void BurnMeter::add_memory_test() {
 
 void BurnMeter::take_turn(const Timetable& timetable) {
   const double start_s = now_s();
-  elapsed_s_ = timetable.elapsed_s(start_s);
+  const double last_end_s = std::exchange(elapsed_s_, timetable.elapsed_s(start_s));
   const double steady_left_s = std::min(timetable.steady_left_s(start_s), steady_slice_s);
   const double memory_share = log_.burn().memory.patterns < memory_patterns_in_pass
                                   ? first_memory_share
@@ -159,9 +162,15 @@ void BurnMeter::take_turn(const Timetable& timetable) {
     });
   }
   elapsed_s_ = timetable.elapsed_s(now_s());
+  if (elapsed_s_ - last_end_s > longest_turn_s) log_.add_pause(elapsed_s_ - last_end_s);
   if (const int point = timetable.point_at(now_s()); std::exchange(point_, point) != point)
     log_.end_point(elapsed_s_);
   publish();
+}
+
+void BurnMeter::end_turns(const Timetable& timetable) {
+  const double left_s = timetable.duration_s() - elapsed_s_;
+  if (is_live() && left_s > longest_turn_s) log_.add_pause(left_s);
 }
 
 void BurnMeter::run_steady(double seconds) {

@@ -30,6 +30,8 @@ class BurnMeter {
   }
   // One slice or pulse.
   void take_turn(const Timetable& timetable);
+  // Notes a pause between its last turn and the end of the burn.
+  void end_turns(const Timetable& timetable);
   // Goes on until every bit has been tested, if the burn was too short for that.
   void finish_memory_test();
   // Also ends its processes.

@@ -19,6 +19,10 @@ double process_cpu_s() {
   return seconds_of(kernel) + seconds_of(user);
 }
 
+double thread_cpu_s() {
+  return 0;
+}
+
 // Windows looks at who is running 64 times a second.
 double cpu_clock_step_s() {
   return 1.0 / 64;

@@ -47,8 +47,9 @@ JunitSuite suite_of(const ExportedRun& one) {
     const DeviceRun& device = run.devices[index];
     const std::string group = under_host(one, one.device_keys[index]);
     const bool faulted = is_faulted(run, device);
-    suite.add(group, "healthy", faulted, !device.verified,
-              faulted ? troubles(run, device.device.id) : device.device.name);
+    const bool doubted = claims_of(run, device).worst() >= Standing::doubted;
+    suite.add(group, "healthy", faulted, !device.verified || doubted,
+              faulted || doubted ? troubles(run, device.device.id) : device.device.name);
     for (const Result& result : device.results) {
       if (device.placeholder) continue;
       const auto estimate = estimate_of(result);

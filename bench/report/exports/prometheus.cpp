@@ -16,6 +16,7 @@ namespace {
 // The wording must stay: the collector drops a family whose help differs between two files.
 const std::map<std::string, std::string> family_help = {
     {"bandwidth_bytes_per_second", "Median rate of a copy or of the memory probe; 0 if it failed."},
+    {"claim", "1 for how each claim about a device stands."},
     {"clock_hertz", "The clock under the largest load."},
     {"device_healthy", "1 if verified, 0 if faulty or vanished, NaN if it could not be measured."},
     {"device_info", "What a device and its driver are called."},
@@ -137,10 +138,17 @@ std::string prometheus_text(ExportedRuns runs) {
       const DeviceRun& device = run.devices[index];
       const std::string key = label("device", one.device_keys[index]);
       add_readings(device.readings, {host, key}, families);
+      const Claims claims = claims_of(run, device);
+      for (const Claim claim : all_claims) {
+        families.set(
+            "claim",
+            {host, key, label("claim", name_of(claim)), label("standing", name_of(claims[claim]))},
+            1);
+      }
       families.set("device_healthy", {host, key},
-                   is_faulted(run, device) ? 0
-                   : device.verified       ? 1
-                                           : std::nan(""));
+                   is_faulted(run, device)                                 ? 0
+                   : device.verified && claims.worst() < Standing::doubted ? 1
+                                                                           : std::nan(""));
       families.set(
           "device_info",
           {host, key, label("name", device.device.name), label("type", name_of(device.device.type)),

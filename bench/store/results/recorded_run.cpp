@@ -145,6 +145,13 @@ class RunBuilder {
     device.device.id_is_stable = !mentions(id, "#");
     device.placeholder = cell(Column::workload).empty();
     device.runs_on = enum_named<RunsOn>(cell(Column::runs_on)).value_or(RunsOn::unknown);
+    // What speaks against a claim is in the findings, which may yet be ignored.
+    const Extra& claims = member_in(extra, "claims");
+    if (claims.IsObject() && !run_.remembered_cards) run_.remembered_cards.emplace();
+    for (const Claim claim : all_claims) {
+      if (enum_named<Standing>(text_in(claims, name_of(claim).c_str())) == Standing::proven)
+        device.proofs.set(claim, Standing::proven);
+    }
     return device;
   }
 
@@ -267,7 +274,8 @@ class RunBuilder {
                     .evidence = text_in(extra, "evidence"),
                     .fix = text_in(extra, "fix"),
                     .inconclusive = member_in(extra, "inconclusive").IsTrue(),
-                    .ignored = member_in(extra, "ignored").IsTrue()};
+                    .ignored = member_in(extra, "ignored").IsTrue(),
+                    .claim = enum_named<Claim>(text_in(extra, "claim"))};
     if (finding.summary.empty()) take_words_of_first_release(detail, finding);
     if (finding.subject.empty()) finding.subject = cell(Column::device_id);
     if (series_.try_emplace(finding.code + " " + detail).second) run_.findings.push_back(finding);
@@ -280,6 +288,13 @@ class RunBuilder {
     run_.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
     run_.coverage = {texts_in(extra, "unmeasured_devices"), texts_in(extra, "skipped_backends"),
                      texts_in(extra, "undriven_backends"), texts_in(extra, "absent_libraries")};
+    if (!extra.HasMember("remembered_cards")) return;
+    run_.remembered_cards.emplace();
+    for (const Extra& card : list_in(extra, "remembered_cards")) {
+      run_.remembered_cards->push_back(
+          {count_in<uint32_t>(card, "vendor_id"), count_in<uint32_t>(card, "device_id"),
+           text_in(card, "model"), text_in(card, "backend"), texts_in(card, "restrictions")});
+    }
   }
 
   const std::string& file_;

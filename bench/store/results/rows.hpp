@@ -51,6 +51,7 @@ class RowReader {
 
   bool next();
 
+  Record record() const { return record_; }
   // Trimmed, and otherwise as in the file. Valid until the next row.
   std::string_view view(Column column) const;
   KeptRow keep() const;

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/model/run.hpp"
+#include "bench/model/run_trace.hpp"
 
 namespace flopcheck {
 
@@ -19,6 +19,7 @@ struct RunChoice {
   size_t newest = 1;          // How many of those that match are wanted.
   bool or_only_host = false;  // A file of one host will do, whichever that is.
   std::string until;          // The latest timestamp that is wanted; empty for any.
+  bool traces = false;        // ChosenRuns::traces is wanted.
 };
 
 struct ChosenRuns {
@@ -26,6 +27,9 @@ struct ChosenRuns {
   size_t runs_in_file = 0;
   Strings hosts;  // Of all the runs that the selector matches.
   std::string encoding_problem;
+  // Of all runs of the first chosen one's host, whatever the selector. The oldest first.
+  std::vector<RunTrace> traces;
+  Strings future_timestamps;  // Of that host's runs that are dated in the future.
 };
 
 // Throws a UsageError with the file, line and cause.

@@ -28,7 +28,9 @@ Run judge_as_baseline(Run run, const Strings& ignored_codes) {
   for (const DeviceRun& device : run.devices) {
     if (!device.verified) continue;
     const auto fine = comparison.device_ratios.find(device.device.id);
-    const double gross = 1 - (is_disturbed(device) ? disturbed_gross_ratio : gross_ratio);
+    const double gross = 1 - (is_disturbed(device)      ? disturbed_gross_ratio
+                              : computes_on_cpu(device) ? gross_ratio
+                                                        : single_gpu_round_ratio);
     run.smallest_losses[device.device.id] = fine == comparison.device_ratios.end()
                                                 ? gross
                                                 : std::min(gross, fine->second.smallest_loss);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <functional>
 
 #include "bench/model/by_series.hpp"
 #include "bench/verdict/comparison/device_verdict.hpp"
@@ -20,42 +19,49 @@ constexpr double default_threshold = 0.05;
 constexpr FindingKind comparison_table[] = {
     {"regression", Effect::fail, nullptr, "",
      "A case is slower than in the baseline, by more than the threshold and more than noise.",
-     "see what changed above the table, and undo it; a larger --threshold accepts the loss"},
+     "see what changed above the table, and undo it; a larger --threshold accepts the loss",
+     Claim::as_before},
     {"device-vanished", Effect::fail, nullptr, "",
      "A device that worked in the baseline is not listed any more.",
-     "`flopcheck doctor` names the cause; if it was removed on purpose, take a new baseline"},
+     "`flopcheck doctor` names the cause; if it was removed on purpose, take a new baseline",
+     Claim::present},
     {"now-on-host", Effect::fail, nullptr, "",
      "A device that did its own work in the baseline now computes on the CPU.",
-     "`flopcheck doctor` names the cause"},
+     "`flopcheck doctor` names the cause", Claim::on_device},
     {"now-failing", Effect::fail, nullptr, "",
      "A case fails, has lost its library, or has become too slow to try.",
-     "`flopcheck doctor` names the cause; otherwise undo what changed"},
+     "`flopcheck doctor` names the cause; otherwise undo what changed", Claim::as_before},
     {"host-lost-capacity", Effect::fail, nullptr, "",
      "The host has fewer usable CPUs than in the baseline, or has lost an instruction set.",
      "check the CPU quota and affinity, the firmware's settings, and a virtual machine's CPU "
-     "model"},
+     "model",
+     Claim::as_before},
     {"host-slower", Effect::inconclusive, nullptr, "",
      "The CPU reference has under 50% of its earlier speed. From 50% to 80% it is a `note`, and "
      "also if the later run measured only GPUs.",
-     "run again while the machine is idle; if it stays, check the CPU's clock and cooling"},
+     "run again while the machine is idle; if it stays, check the CPU's clock and cooling",
+     Claim::as_before},
     {"nothing-in-common", Effect::inconclusive, nullptr, "",
      "The two runs have no measured case in common.",
-     "measure the same cases in both runs; for another host's file, pass `--match model`"},
+     "measure the same cases in both runs; for another host's file, pass `--match model`",
+     Claim::as_before},
     {"kernels-changed", Effect::inconclusive, nullptr, "",
      "flopcheck's own kernel for a case has changed since the baseline. Faults are still compared, "
      "and speed is not.",
-     "take a new baseline with this release of flopcheck"},
+     "take a new baseline with this release of flopcheck", Claim::as_before},
     {"reference-changed", Effect::inconclusive, nullptr, "",
      "A driver or library on the CPU was measured against another CPU reference than in the "
      "baseline: another release of flopcheck, instruction set or number of CPUs. Only a halving of "
      "its speed can be seen.",
      "take a new baseline with this release of flopcheck, the same CPUs and the same "
-     "FLOPCHECK_CPU_ISA"},
+     "FLOPCHECK_CPU_ISA",
+     Claim::as_before},
     {"comparison-uncertain", Effect::inconclusive, nullptr, "",
      "A device varies too much to rule out a slowdown, or one of its cases is probably slower, or "
      "most are inconclusive, or it was not measured.",
      "run again while the machine is idle, with `flopcheck run --baseline`, which goes on "
-     "measuring until it can decide"},
+     "measuring until it can decide",
+     Claim::as_before},
     {"run-cut-off", Effect::inconclusive, nullptr, "",
      "A run was interrupted, or its file has no `run` row, so results may be missing.",
      "measure again, and let the run finish"},
@@ -63,14 +69,18 @@ constexpr FindingKind comparison_table[] = {
      "One of the runs is `quick`, or has only probes or the CPU plugin's own kernels, so only "
      "faults and large slowdowns can be "
      "seen. With --threshold it is inconclusive.",
-     "use the standard suite in both runs; for the CPU plugin, give three or more baselines"},
+     "use the standard suite in both runs; for the CPU plugin, give three or more baselines",
+     Claim::as_before},
     {"baseline-disturbed", Effect::warn, nullptr, "",
      "Another program was using the CPUs or the GPU while a run was saved with --csv and no "
      "--baseline. As a baseline, it can hide a slowdown.",
      "stop the other program and measure again before you upgrade: afterwards it is too late"},
-    {"same-libraries", Effect::note, nullptr, "", "Both sides of `try` loaded the same libraries.",
+    {"same-libraries", Effect::note, nullptr, "",
+     "Both sides of `try` loaded the same libraries. If a variable names a path, nothing was "
+     "tried, and this is inconclusive.",
      "if the variables were meant to select another driver or library, check their paths; if they "
-     "only set an option, nothing is wrong"},
+     "only set an option, nothing is wrong",
+     Claim::as_before},
 };
 
 RunLabel label_of(const Run& run) {
@@ -144,8 +154,9 @@ class Comparer {
         .threshold = comparison_.threshold, .tests = 0, .host_ratio = comparison_.reference_ratio};
     for (const DevicePair& pair : pairs) {
       if (pair.after == nullptr || pair.before.empty()) continue;
-      test.tests +=
-          1 + std::ranges::count_if(pair.after->results, std::not_fn(is_probe), &Result::what);
+      test.tests += 1 + std::ranges::count_if(pair.after->results, [&](const Result& row) {
+                      return !is_probe(row.what) || !computes_on_cpu(*pair.after);
+                    });
     }
     test.tests = std::max<size_t>(test.tests, 1) * policy_.comparisons;
     if (before_.size() == 1 && were_tried_together(*before_.front(), after_))

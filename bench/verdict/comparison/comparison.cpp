@@ -90,7 +90,7 @@ std::string reason_text(const SeriesChange& series) {
     case Reason::single_round:
       return "one round can show only a large change";
     case Reason::probe:
-      return "a probe can show only a large change";
+      return "a probe or a check varies too much to show so small a change";
     case Reason::launch_bound:
       return "so short a case times mostly its launch, and can show only a large change";
     case Reason::noisy:

@@ -58,9 +58,11 @@ std::optional<Finding> maybe_slower(const std::string& id, const DeviceChange& c
     return one.suspect || one.reason == Reason::unsupported;
   });
   if (!alarming.empty()) {
-    return make_finding("comparison-uncertain", id,
-                        id + " may be slower than in the baseline, or no longer runs a case",
-                        alarming);
+    Finding finding = make_finding(
+        "comparison-uncertain", id,
+        id + " may be slower than in the baseline, or no longer runs a case", alarming);
+    finding.likely = true;
+    return finding;
   }
   if (!change.ratio || change.ratio->cleared) return std::nullopt;
   return make_finding("comparison-uncertain", id, id + " varies too much to rule out a slowdown",

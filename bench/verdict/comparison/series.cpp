@@ -86,10 +86,10 @@ void judge_unmeasured(const Rows& rows, const DevicePair& pair, const Coverage& 
 }
 
 // None if the two sides ran the same work.
-Reason why_not_comparable(const Rows& rows, bool one_kernel_set) {
+Reason why_not_comparable(const Rows& rows, bool on_host, bool one_kernel_set) {
   const Result& before = *rows.before.front();
   const Result& after = *rows.after;
-  if (after.implementation == plugin_check) return Reason::check;
+  if (after.implementation == plugin_check && on_host) return Reason::check;
   if (after.unit != before.unit) return Reason::unit_changed;
   const bool revised = before.preparation.kernel_rev != after.preparation.kernel_rev;
   return revised && !one_kernel_set && after.implementation == portable ? Reason::kernels_changed
@@ -148,7 +148,8 @@ DeviceChange compare_series(const DevicePair& pair, const Coverage& coverage, co
       set_change(series, Change::broken, Reason::moved_to_host);
     } else if (!both_measured(rows)) {
       judge_unmeasured(rows, pair, coverage, series);
-    } else if (const Reason reason = why_not_comparable(rows, one_kernel_set);
+    } else if (const Reason reason =
+                   why_not_comparable(rows, computes_on_cpu(*pair.after), one_kernel_set);
                reason != Reason::none) {
       set_change(series, Change::inconclusive, reason);
     } else {

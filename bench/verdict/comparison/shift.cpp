@@ -11,6 +11,13 @@ namespace {
 
 // The fixed control follows a case less closely than the same case does.
 constexpr double fixed_control_noise = 0.025;
+// A GPU's copies go through the host's memory, and may start on another NUMA node in each run: a
+// healthy twin's upload was recorded at 0.71. Its launches and its compiler run on the host's CPUs.
+constexpr double host_copy_noise = 0.07;
+constexpr double host_latency_noise = 0.15;
+// One round of a GPU is taken to err by this much, which is two of its clock steps and a little
+// more.
+constexpr double single_gpu_round_noise = 0.025;
 // Fewer runs cannot show how much runs differ.
 constexpr size_t runs_for_spread = 3;
 // A case that is shorter than this many empty launches shares the noise of a launch.
@@ -79,6 +86,11 @@ bool is_launch_bound(const SeriesShift& one, const std::vector<SpeedPair>& pairs
          operations / one.before * 1e-3 < short_case_launches * side_of(probe->before, false).value;
 }
 
+double noise_between_runs(const Result& of_gpu) {
+  if (of_gpu.unit == Unit::microseconds) return host_latency_noise;
+  return follows_host(of_gpu) ? host_copy_noise : run_noise;
+}
+
 SeriesShift paired_shift(const SpeedPair& pair) {
   const Speed speed = speed_of(*pair.after, true);
   const double sign = pair.after->unit == Unit::microseconds ? -1 : 1;
@@ -102,12 +114,17 @@ SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
   const bool by_reference = shares_reference(before.front());
   const Side old = side_of(before, by_reference);
   const Side now = side_of({&after}, by_reference);
-  const double least =
-      by_reference && after.reference.is_fixed_control() ? fixed_control_noise : run_noise;
+  const double least = by_reference && after.reference.is_fixed_control() ? fixed_control_noise
+                       : on_host                                          ? run_noise
+                                 : noise_between_runs(after);
   const double between =
       std::pow(std::max(least, old.spread), 2) * (1 + 1 / static_cast<double>(old.runs));
+  const auto variance_of = [&](const Side& side) {
+    return side.single_round && !on_host ? Variance{std::pow(single_gpu_round_noise, 2)}
+                                         : side.variance;
+  };
   return {.pair = &pair,
-          .shift = {now.level - old.level, old.variance, now.variance, between},
+          .shift = {now.level - old.level, variance_of(old), variance_of(now), between},
           .before = old.value,
           .after = now.value,
           .by_reference = by_reference,
@@ -119,6 +136,11 @@ SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
 }
 
 }  // namespace
+
+bool follows_host(const Result& of_gpu) {
+  return of_gpu.implementation == plugin_check ||
+         contains(Strings{"upload", "download", "launch"}, of_gpu.what.workload);
+}
 
 double margin_of(const Shift& shift, double tail) {
   // Rounds that agree by chance must not borrow the certainty of the known part.
@@ -140,7 +162,7 @@ std::vector<SeriesShift> shifts_of(const DeviceRun& device, const std::vector<Sp
     const bool paired = has_reference(after) && after.reference == test.other_side;
     SeriesShift& one =
         shifts.emplace_back(paired ? paired_shift(pair) : unpaired_shift(pair, on_host, if_raw));
-    if (is_probe(after.what)) {
+    if (on_host && is_probe(after.what)) {
       one.only_gross = Reason::probe;
     } else if (one.only_gross == Reason::none && !one.has_interval) {
       one.only_gross = Reason::single_round;

@@ -15,6 +15,9 @@ constexpr double false_alarms = 0.01;
 // However noisy a series is, it does not pass with less.
 constexpr double doubtful_ratio = 0.75;
 
+// A GPU's shorter launches time the host too, whose stalls one round cannot show.
+constexpr double short_launch_s = 1e-4;
+
 // Each end of a 95% interval.
 constexpr double interval_tail = 0.025;
 
@@ -92,6 +95,56 @@ void judge_finely(const SeriesShift& one, Change of_device, bool cleared, const 
                            (series.change == Change::inconclusive && (can_tell || one.paired)));
 }
 
+// A GPU's probe, copy or check shows one limit. So it is judged by its own interval, and is no part
+// of the device's ratio.
+void judge_alone(const SeriesShift& one, const Bounds& bounds) {
+  const Shift& shift = one.shift;
+  const Result& after = *one.pair->after;
+  SeriesChange& series = *one.pair->series;
+  series.change = change_of(shift, bounds);
+  if (series.change == Change::inconclusive) {
+    series.reason = Reason::probe;
+    series.suspect = shift.value + margin_of(shift, interval_tail) < -2 * bounds.matters ||
+                     (shift.value < std::log(doubtful_ratio) && after.unit != Unit::microseconds);
+  }
+  series.open = (series.change == Change::slower && !after.confirmed) || series.suspect;
+}
+
+// A GPU is steady enough for one round to show a loss, though not to rule one out. `usual` is the
+// median shift of its series.
+void judge_single_round(const SeriesShift& one, double usual, const Bounds& bounds) {
+  const Shift& shift = one.shift;
+  const Result& after = *one.pair->after;
+  SeriesChange& series = *one.pair->series;
+  const double seconds = after.preparation.demand.operations / one.before * 1e-9;
+  const bool is_short = seconds > 0 && seconds < short_launch_s && !is_probe(after.what);
+  const bool follows = follows_host(after);
+  const bool beyond_noise = std::abs(shift.value) > 2 * bounds.matters &&
+                            std::abs(shift.value) > margin_of(shift, bounds.tail);
+  if (is_short || follows
+          ? std::abs(shift.value) - margin_of(shift, interval_tail) > -std::log(gross_ratio)
+          : beyond_noise) {
+    series.change = shift.value < 0 ? Change::slower : Change::faster;
+  } else {
+    series.reason = Reason::single_round;
+    const double least = after.unit == Unit::microseconds ? std::log(gross_ratio)
+                         : is_short || follows            ? std::log(doubtful_ratio)
+                                                          : -2 * bounds.matters;
+    series.suspect =
+        shift.value < least || (!follows && std::max(usual, shift.value) < -bounds.matters);
+  }
+  series.open =
+      ((series.change == Change::slower || series.suspect) && !after.confirmed) || one.paired;
+}
+
+double usual_shift(const std::vector<SeriesShift>& shifts) {
+  Numbers values;
+  for (const SeriesShift& one : shifts) {
+    if (!follows_host(*one.pair->after)) values.push_back(one.shift.value);
+  }
+  return values.size() < 2 ? 0 : median(values);
+}
+
 void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is_busy,
                    const Bounds& bounds) {
   const Result& after = *one.pair->after;
@@ -138,10 +191,16 @@ std::optional<DeviceRatio> judge_speeds(const DeviceRun& device,
       computes_on_cpu(device) &&
       (std::abs(std::log(test.host_ratio.value_or(1))) > -std::log(doubtful_ratio) ||
        std::ranges::count(shifts, Reason::disturbed, &SeriesShift::only_gross) > 0);
+  const double usual = usual_shift(shifts);
   std::vector<const SeriesShift*> fine;
   for (const SeriesShift& one : shifts) {
     take_figures(one);
-    if (one.only_gross == Reason::none) {
+    const Result& after = *one.pair->after;
+    if (one.only_gross == Reason::single_round && !computes_on_cpu(device)) {
+      judge_single_round(one, usual, bounds);
+    } else if (one.only_gross == Reason::none && (is_probe(after.what) || follows_host(after))) {
+      judge_alone(one, bounds);
+    } else if (one.only_gross == Reason::none) {
       fine.push_back(&one);
     } else {
       judge_grossly(one, device, host_is_busy, bounds);

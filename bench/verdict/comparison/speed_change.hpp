@@ -14,6 +14,8 @@ inline constexpr int max_looks = 5;
 
 // Where noise cannot be measured, only a halving counts.
 inline constexpr double gross_ratio = 0.5;
+// What one round of a GPU shows 19 times in 20, with the noise that it is taken to have.
+inline constexpr double single_gpu_round_ratio = 0.8;
 // Beside a busy neighbour, a driver that waits for its slowest thread loses far more than that.
 inline constexpr double disturbed_gross_ratio = 0.125;
 

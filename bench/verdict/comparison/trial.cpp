@@ -38,6 +38,17 @@ bool is_same(const LoadedLibraries& loaded) {
                              [](const Difference& one) { return one.before == one.after; });
 }
 
+// By its value, or by a name that only ever takes files and folders.
+bool names_path(const Properties::value_type& variable) {
+  const auto& [name, value] = variable;
+  const auto has_any = [](const std::string& text, std::string_view parts) {
+    return std::ranges::any_of(split(parts, " "),
+                               [&](const auto& part) { return mentions(text, part); });
+  };
+  return has_any(lower_case(value), "/ \\ .so .dll .icd .json") ||
+         (!value.empty() && has_any(name, "PATH LD_PRELOAD ICD_ DRIVER_FILES VENDOR"));
+}
+
 }  // namespace
 
 Comparison compare_sides(const Run& as_is, const Run& candidate, const Properties& variables,
@@ -52,9 +63,17 @@ Comparison compare_sides(const Run& as_is, const Run& candidate, const Propertie
   }
   if (!pairs.empty() && trial.loaded.size() == pairs.size() &&
       std::ranges::all_of(trial.loaded, is_same)) {
-    comparison.findings.push_back(
+    Finding& finding = comparison.findings.emplace_back(
         make_finding("same-libraries", "run", "both sides loaded the same libraries",
                      "the variables changed no file that a worker loaded, and no version"));
+    const auto path = std::ranges::find_if(variables, names_path);
+    if (path != variables.end()) {
+      set_effect(finding, Effect::inconclusive);
+      finding.summary = "nothing was tried: " + finding.summary;
+      finding.fix = "check that " + path->first +
+                    " names the new driver or library, and that the "
+                    "chosen devices and implementations use it";
+    }
   }
   return comparison;
 }

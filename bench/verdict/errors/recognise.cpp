@@ -22,18 +22,28 @@ constexpr size_t max_line_bytes = 4096;
 class Letters {
  public:
   explicit Letters(std::string_view text) {
+    const char line_end = mentions(text.substr(0, text.size() - 1), "\n") ? '\n' : '\r';
+    size_t number = 1;
     for (size_t start = 0; start < text.size();) {
-      const size_t end = std::min(text.find('\n', start), text.size());
-      lines_.push_back(text.substr(start, end - start));
+      // A progress bar draws itself again after a carriage return, and an error may follow that.
+      const size_t end = std::min(text.find_first_of("\r\n", start), text.size());
+      const std::string_view line = text.substr(start, end - start);
+      const size_t own_number = number;
+      if (end < text.size() && text[end] == line_end) ++number;
+      start = end + 1;
+      if (line.find_first_not_of('\0') == std::string_view::npos) continue;
+      lines_.push_back(line);
+      numbers_.push_back(own_number);
       starts_.push_back(letters_.size());
       for (const unsigned char letter : lines_.back()) {
         if (std::isalnum(letter) != 0) letters_ += static_cast<char>(std::tolower(letter));
       }
-      start = end + 1;
     }
   }
 
   const std::vector<std::string_view>& lines() const { return lines_; }
+  // As an editor counts.
+  size_t number_of(size_t line) const { return numbers_.at(line); }
 
   // The lines on which the phrase starts.
   void find(const std::string& phrase, std::set<size_t>& found) const {
@@ -56,6 +66,7 @@ class Letters {
   std::string letters_;
   std::vector<std::string_view> lines_;
   std::vector<size_t> starts_;
+  std::vector<size_t> numbers_;
 };
 
 // PowerShell writes its logs in UTF-16.
@@ -184,8 +195,8 @@ std::vector<Recognised> recognise_errors(std::string_view text) {
     const Exactness best = std::ranges::max(errors, {}, &KnownError::exactness)->exactness;
     const std::string shown = shown_line(letters.lines()[line]);
     for (const KnownError* error : errors) {
-      FoundError found{std::string(error->title), line + 1, shown, std::string(error->cause),
-                       std::string(error->fix)};
+      FoundError found{std::string(error->title), letters.number_of(line), shown,
+                       std::string(error->cause), std::string(error->fix)};
       if (error->key == "xid" && error->exactness == Exactness::general) add_xid_meaning(found);
       if (error->exactness == best && titles.insert(found.title).second)
         all.push_back({error, found});

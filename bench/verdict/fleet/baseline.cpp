@@ -6,6 +6,7 @@
 #include <set>
 
 #include "bench/verdict/comparison/compare.hpp"
+#include "bench/verdict/driver_change.hpp"
 #include "bench/verdict/fleet/hardware_group.hpp"
 
 namespace flopcheck {
@@ -30,30 +31,46 @@ Numbers shifts_of(const std::vector<FleetDevice*>& devices) {
 
 }  // namespace
 
-FleetBaseline::FleetBaseline(const Archive* baseline, std::optional<double> threshold, size_t hosts)
-    : baseline_(baseline), threshold_(threshold), hosts_(hosts) {
+FleetBaseline::FleetBaseline(const Archive& archive, const Archive* baseline,
+                             std::optional<double> threshold, size_t hosts)
+    : archive_(archive), baseline_(baseline), threshold_(threshold), hosts_(hosts) {
   if (baseline != nullptr) earlier_ = baseline->runs_by_host();
 }
 
-Comparison FleetBaseline::compare(const Run& run) {
+std::optional<Run> FleetBaseline::earlier_run(const Run& run, std::span<const size_t> own_runs) {
+  if (baseline_ == nullptr) {
+    const auto index = run_before_driver_change(archive_, own_runs, Match::device);
+    return index ? std::optional(archive_.run(*index)) : std::nullopt;
+  }
   const std::vector<size_t>& runs = earlier_[run.host];
   const auto old = std::find_if(runs.rbegin(), runs.rend(), [&](size_t index) {
     return baseline_->outline(index).id != run.id &&
            baseline_->outline(index).timestamp <= run.timestamp;
   });
-  if (old == runs.rend()) return {};
+  return old == runs.rend() ? std::nullopt : std::optional(baseline_->run(*old));
+}
+
+Comparison FleetBaseline::compare(const Run& run, std::span<const size_t> own_runs) {
+  std::optional<Run> old = earlier_run(run, own_runs);
+  if (!old) return {};
   std::vector<Run> before;
-  before.push_back(baseline_->run(*old));
+  before.push_back(std::move(*old));
   Comparison comparison =
       compare_runs(before, run, {.threshold = threshold_, .comparisons = hosts_});
   std::erase_if(comparison.findings, [&](const Finding& finding) {
+    // Nobody asked for this comparison, so only a loss that it saw counts. The host's run already
+    // names a device that has vanished.
+    if (baseline_ == nullptr && (finding.code == "device-vanished" ||
+                                 (finding.severity != Severity::fail && !finding.likely)))
+      return true;
     if (finding.code != "regression" && finding.code != "comparison-uncertain") return false;
     if (!comparison.device_ratios.contains(finding.subject)) return false;
     Suspicion suspicion{finding, 1};
     for (const SeriesChange& series : comparison.series) {
       if (series.device_id != finding.subject || !series.before) continue;
       if (!series.after && series.change != Change::missing) suspicion.worst_ratio = 0;
-      if (series.ratio && (series.change == Change::slower || !is_probe(series.what)))
+      if (series.ratio &&
+          (series.change == Change::slower || series.suspect || !is_probe(series.what)))
         suspicion.worst_ratio = std::min(suspicion.worst_ratio, series.ratio->value);
     }
     suspicion.finding.subject = run.host;
@@ -95,7 +112,10 @@ std::vector<HostsFinding> FleetBaseline::judge(HardwareGroup& group) const {
   std::vector<HostsFinding> findings;
   for (const auto& [version, devices] : versions) {
     if (const auto shared = shared_loss(group.name, devices)) {
-      for (FleetDevice* device : devices) device->slow = true;
+      for (FleetDevice* device : devices) {
+        device->slow = true;
+        device->claims.set(Claim::as_before, Standing::refuted);
+      }
       findings.push_back(*shared);
       continue;
     }
@@ -112,6 +132,7 @@ std::vector<HostsFinding> FleetBaseline::judge(HardwareGroup& group) const {
           worst_ratio > std::exp(-series_scatter * scatter))
         continue;
       device->slow = device->slow || !finding.inconclusive;
+      device->claims.raise(Claim::as_before, standing_of(finding));
       findings.push_back({finding, {device->host}});
     }
   }

@@ -11,6 +11,7 @@ struct FleetDevice {
   std::optional<double> to_group;     // Its speed over that of the group's healthy devices.
   std::optional<double> to_baseline;  // And over its own earlier speed.
   bool slow = false;
+  Claims claims;
 };
 
 struct HardwareGroup {

@@ -28,8 +28,9 @@ constexpr double reference_noise = 0.02;
 // No device of the same model is this much faster than a healthy one.
 constexpr double split_ratio = 1.3;
 constexpr double stale_after_s = 7 * 86400;
-// This share of at least five hosts makes a number of cards the usual one.
-constexpr double usual_share = 0.8;
+// Hosts are built with half or a quarter of the usual cards. So that is odd only for so few of
+// them.
+constexpr double rare_share = 0.2;
 
 struct Gathered {
   HardwareGroup group;
@@ -38,6 +39,7 @@ struct Gathered {
   std::map<std::string, Numbers> rates;            // Raw, by series.
   std::vector<std::pair<size_t, Result>> untried;  // By member: too slow to try.
   SharedRevisions revisions;
+  std::set<std::string> partial_hosts;  // A filter left some of their cards out.
 };
 
 std::string group_name(const Run& run, const DeviceRun& device) {
@@ -54,18 +56,18 @@ class FleetJudge {
       : archive_(archive),
         policy_(policy),
         hosts_(archive.runs_by_host()),
-        baseline_runs_(policy.baseline, policy.threshold, hosts_.size()) {
+        baseline_runs_(archive, policy.baseline, policy.threshold, hosts_.size()) {
     fleet_.findings = std::move(findings);
   }
 
   Fleet judge() {
-    for (const auto& [name, runs] : hosts_) take_host(newest_run(archive_, runs));
+    for (const auto& [name, runs] : hosts_) take_host(runs);
     for (auto& [name, gathered] : groups_) {
       judge_group(gathered);
       find_split(gathered.group);
       for (const auto& [finding, hosts] : baseline_runs_.judge(gathered.group))
         add(finding.inconclusive ? HostState::inconclusive : HostState::slow, finding, hosts);
-      if (gathered.of_cards) count_cards(gathered.group);
+      if (gathered.of_cards) count_cards(gathered);
       fleet_.groups.push_back(std::move(gathered.group));
     }
     std::ranges::stable_sort(fleet_.groups, std::greater(),
@@ -111,9 +113,10 @@ class FleetJudge {
     for (const Finding& one : findings) add_once(fleet_.hosts[host].findings, one.code);
   }
 
-  void take_host(const Run& run) {
+  void take_host(const std::vector<size_t>& runs) {
+    const Run run = newest_run(archive_, runs);
     fleet_.hosts[run.host] = {HostState::healthy, run.id, run.timestamp};
-    const Comparison comparison = baseline_runs_.compare(run);
+    const Comparison comparison = baseline_runs_.compare(run, runs);
     if (!comparison.series.empty()) judged_.insert(run.host);
     if (comparison.before.empty()) without_baseline_.push_back(run.host);
     std::vector<Finding> findings = run.findings;
@@ -130,22 +133,28 @@ class FleetJudge {
       if (device.device.type == DeviceType::gpu) add_once(drivers_.of_gpus, device.device.driver);
       if (!device.verified) continue;
       const auto ratio = comparison.device_ratios.find(device.device.id);
-      take_device(run, device,
-                  ratio == comparison.device_ratios.end() ? std::nullopt
-                                                          : std::optional(ratio->second.value));
+      take_device(run, device, ratio == comparison.device_ratios.end() ? nullptr : &ratio->second);
     }
   }
 
-  void take_device(const Run& run, const DeviceRun& device, std::optional<double> to_baseline) {
+  void take_device(const Run& run, const DeviceRun& device, const DeviceRatio* to_baseline) {
     const Device& claims = device.device;
     const std::string name = group_name(run, device);
     Gathered& gathered =
         groups_.try_emplace(name, Gathered{{name}, claims.type != DeviceType::cpu}).first->second;
 
-    if (!run.coverage.unmeasured_devices.empty()) partial_.insert(run.host);
+    const auto is_of_driver = [&](const std::string& id) {
+      return id.starts_with(claims.backend + ":" + claims.driver + ":");
+    };
+    if (std::ranges::any_of(run.coverage.unmeasured_devices, is_of_driver))
+      gathered.partial_hosts.insert(run.host);
     const size_t member = gathered.group.devices.size();
-    gathered.group.devices.push_back(
-        {run.host, claims.id, claims.driver, claims.driver_version, {}, to_baseline});
+    FleetDevice& own = gathered.group.devices.emplace_back(
+        FleetDevice{run.host, claims.id, claims.driver, claims.driver_version});
+    own.claims = claims_of(run, device);
+    if (to_baseline != nullptr) own.to_baseline = to_baseline->value;
+    if (to_baseline != nullptr && to_baseline->cleared)
+      own.claims.raise(Claim::as_before, Standing::proven);
     ++devices_;
     // One cause gives one finding.
     if (is_disturbed(device) || is_faulted(run, device)) return;
@@ -195,6 +204,7 @@ class FleetJudge {
       device.slow = judged[member].slow;
       if (device.to_group) judged_.insert(device.host);
       if (!device.slow) continue;
+      device.claims.set(Claim::full_speed, Standing::refuted);
       add(HostState::slow,
           make_finding("slower-than-like", device.host,
                        fmt::format("{}: {} is slower than the same hardware in other hosts",
@@ -205,20 +215,26 @@ class FleetJudge {
     }
   }
 
-  void count_cards(const HardwareGroup& group) {
-    std::map<std::string, double> cards;
-    for (const FleetDevice& device : group.devices) {
-      if (!partial_.contains(device.host)) ++cards[device.host];
+  void count_cards(const Gathered& gathered) {
+    std::map<std::string, size_t> cards;  // By host.
+    for (const FleetDevice& device : gathered.group.devices) {
+      if (!gathered.partial_hosts.contains(device.host)) ++cards[device.host];
     }
-    if (cards.size() < 5) return;
-    Numbers counts;
-    for (const auto& entry : cards) counts.push_back(entry.second);
-    const double usual = quantile(counts, 1 - usual_share);
+    std::map<size_t, size_t> hosts;  // By their number of cards.
+    for (const auto& entry : cards) ++hosts[entry.second];
+    if (hosts.size() < 2) return;
+    const auto [usual, usual_hosts] = *std::ranges::max_element(
+        hosts, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); });
+    const double few = std::max(rare_share * static_cast<double>(cards.size()), 1.0);
     for (const auto& [host, count] : cards) {
-      if (count >= usual || fleet_.hosts[host].state == HostState::faulty) continue;
-      add(HostState::healthy,
-          make_finding("fewer-devices", host, host + " has fewer cards than similar hosts",
-                       fmt::format("{:g} of {}, where most have {:g}", count, group.name, usual)),
+      const bool rare = usual_hosts > 1 && static_cast<double>(hosts[count]) <= few;
+      if (count >= usual || (2 * count <= usual && !rare) ||
+          fleet_.hosts[host].state == HostState::faulty)
+        continue;
+      add(HostState::inconclusive,
+          make_finding(
+              "fewer-devices", host, host + " has fewer cards than similar hosts",
+              fmt::format("{} of {}, where most have {}", count, gathered.group.name, usual)),
           {host});
     }
   }
@@ -279,7 +295,13 @@ class FleetJudge {
     KnownHosts known;
     for (const auto& entry : hosts_) known.add(entry.first);
     std::set<std::string> missing;
-    for (const std::string& name : policy_.expected_hosts) {
+    // A list says who is meant to be there. Without one, it is all who were there before.
+    Strings expected = policy_.expected_hosts;
+    for (size_t index = 0; policy_.expected_hosts.empty() && policy_.baseline != nullptr &&
+                           index < policy_.baseline->size();
+         ++index)
+      expected.push_back(policy_.baseline->outline(index).host);
+    for (const std::string& name : expected) {
       if (!known.has(name)) missing.insert(name);
     }
     if (missing.empty()) return;
@@ -295,7 +317,7 @@ class FleetJudge {
   std::map<std::string, std::vector<size_t>> hosts_;
   FleetBaseline baseline_runs_;
   std::map<std::string, Gathered> groups_;
-  std::set<std::string> judged_, partial_, with_reference_;
+  std::set<std::string> judged_, with_reference_;
   FleetDrivers drivers_;
   Strings without_baseline_;
   size_t devices_ = 0;

@@ -273,7 +273,11 @@ void add_newest_faults(const Archive& archive, std::span<const size_t> runs, boo
         return steps_count && device.host == name && device.id == finding.subject &&
                std::ranges::any_of(device.steps, &HistoryStep::lasts);
       };
-      if (finding.severity != Severity::fail ||
+      // Its own steps take the place of an uncertain comparison.
+      const bool doubts_card =
+          finding.inconclusive && (finding.code == "run-from-future" ||
+                                   (finding.claim && finding.claim != Claim::as_before));
+      if ((finding.severity != Severity::fail && !doubts_card) ||
           (finding.code != "device-vanished" && std::ranges::any_of(history.devices, said))) {
         continue;
       }

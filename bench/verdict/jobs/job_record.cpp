@@ -16,6 +16,8 @@ constexpr double waiting_cores = 0.5;
 constexpr double min_share_of_time = 0.1;
 // Any program starts on the CPU. This is just under a second, so that `--duration 1` can answer.
 constexpr double min_cpu_answer_s = 0.9;
+// Saving its results, or ending, may take a job so long.
+constexpr double min_left_gpu_s = 3;
 constexpr size_t max_nodes = 64;
 
 // Of each process that both samples have. One that has only just started may be on its way to a
@@ -73,9 +75,19 @@ double seconds_in(const JobRecord& record, JobState state) {
   return found == record.seconds.end() ? 0 : found->second;
 }
 
+double gpu_used_s(const JobRecord& record) {
+  return seconds_in(record, JobState::gpu) + seconds_in(record, JobState::starved);
+}
+
+bool has_left_gpu(const JobRecord& record) {
+  return gpu_used_s(record) > 0 &&
+         record.since_gpu_s >= std::max(gpu_used_s(record), min_left_gpu_s);
+}
+
 JobState answer_of(const JobRecord& record) {
+  if (has_left_gpu(record)) return record.still_holds_gpu ? JobState::gpu_idle : JobState::cpu;
   const auto time = [&](JobState state) { return seconds_in(record, state); };
-  const double used_s = time(JobState::gpu) + time(JobState::starved);
+  const double used_s = gpu_used_s(record);
   const double unused_s = time(JobState::gpu_idle) + time(JobState::cpu);
   if (used_s > 0 && used_s >= min_share_of_time * (used_s + unused_s))
     return time(JobState::starved) > time(JobState::gpu) ? JobState::starved : JobState::gpu;
@@ -125,6 +137,14 @@ void JobRecorder::add(JobSample sample) {
       record_.start_up_s = std::exchange(record_.seconds[JobState::cpu], 0);
     if (state == JobState::unknown) record_.blind_s[blind.value_or(Blindness::too_short)] += span_s;
     record_.seconds[state] += span_s;
+    if (state == JobState::gpu || state == JobState::starved) {
+      record_.since_gpu_s = 0;
+    } else if (state != JobState::unknown && all_cores >= waiting_cores &&
+               (gpu.holds || record_.held_gpu)) {
+      record_.beside_gpu_s += span_s;
+      record_.since_gpu_s += span_s;
+    }
+    record_.still_holds_gpu = gpu.holds;
     record_.watched_s += span_s;
     record_.cpu_s += all_cores * span_s;
     record_.gpu_busy_s += busy * span_s;

@@ -29,6 +29,11 @@ struct JobRecord {
   double gpu_busy_s = 0;  // That it kept its busiest GPU busy.
   double counted_s = 0;   // In which it had a GPU whose use could be read.
   double waiting_s = 0;   // In which it waited for its data loaders.
+  // In which it computed on the CPU alone although it had had a GPU, and the part of that which
+  // came after its last use of the GPU.
+  double beside_gpu_s = 0;
+  double since_gpu_s = 0;
+  bool still_holds_gpu = false;
   Strings nodes;
   bool held_gpu = false;
   bool whole_card = false;       // Some figures are a whole card's, and not the job's own.
@@ -41,6 +46,9 @@ struct JobRecord {
 };
 
 double seconds_in(const JobRecord& record, JobState state);
+double gpu_used_s(const JobRecord& record);
+// It used its GPU, and has since computed on the CPU for longer than that.
+bool has_left_gpu(const JobRecord& record);
 JobState answer_of(const JobRecord& record);
 
 class JobRecorder {

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include "bench/facts/programs/gpu_use.hpp"
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/judge.hpp"
 #include "bench/verdict/program_answer.hpp"
 
 namespace flopcheck {
 namespace {
+
+// Any job spends a moment on the CPU between two uses of its GPU.
+constexpr double notable_cpu_s = 3;
 
 constexpr FindingKind job_table[] = {
     {"job-on-cpu", Effect::fail, nullptr, "",
@@ -17,10 +20,17 @@ constexpr FindingKind job_table[] = {
      "check that the program asks for the GPU, with an option such as --device cuda; if it is only "
      "preparing its data, watch it for longer"},
     {"job-gpu-idle", Effect::warn, nullptr, "",
-     "A job holds a GPU and does not use it. Over a whole COMMAND with --expect gpu, this is "
-     "inconclusive.",
+     "A job holds a GPU and does not use it. It is inconclusive with --expect gpu, and if "
+     "the job has left the GPU for the CPU.",
      "check that the model and its data are moved to the GPU; if the job is loading, saving or "
      "waiting for requests, watch it for longer"},
+    {"job-partly-on-cpu", Effect::warn, nullptr, "",
+     "A job uses its GPU, and computes on the CPU alone for a third of the time or more. If that "
+     "is "
+     "most of the time, it is inconclusive with --expect gpu.",
+     "find the part of the program that runs on the CPU; if that is loading or saving, watch it "
+     "for "
+     "longer"},
     {"job-starved", Effect::warn, nullptr, "",
      "A job mostly waits for the workers of PyTorch's DataLoader.",
      "raise num_workers if there are free CPUs, prepare the data beforehand, or put it on a faster "
@@ -57,6 +67,10 @@ std::string job_evidence(const JobRecord& record) {
     seen.push_back(
         fmt::format("after it had let go of the GPU, it computed on the CPU for {:.0f} s",
                     seconds_in(record, JobState::cpu)));
+  if (has_left_gpu(record) && record.still_holds_gpu)
+    seen.push_back(
+        fmt::format("since its last use of the GPU, it has computed on the CPU for {:.0f} s",
+                    record.since_gpu_s));
   if (record.waiting_s > 0)
     seen.push_back(fmt::format("it waited for its data loaders {:.0f}% of the time",
                                share_of(record.waiting_s, record.watched_s)));
@@ -148,7 +162,15 @@ JobJudgement judge_job(const JobRecord& record, const JobCauses& causes, const J
   if (judged.answer == JobState::gpu_idle) {
     findings = {make_finding("job-gpu-idle", subject, subject + " holds a GPU and does not use it",
                              judged.evidence)};
-    findings[0].inconclusive = policy.expects_gpu && policy.whole_job;
+    findings[0].inconclusive = policy.expects_gpu || has_left_gpu(record);
+  }
+  if (judged.answer == JobState::gpu &&
+      record.beside_gpu_s >= std::max(notable_cpu_s, gpu_used_s(record) / 2)) {
+    findings = {
+        make_finding("job-partly-on-cpu", subject, subject + " often computes on the CPU alone",
+                     fmt::format("it used the GPU for {:.0f} s, and only the CPU for {:.0f} s",
+                                 gpu_used_s(record), record.beside_gpu_s))};
+    findings[0].inconclusive = policy.expects_gpu && record.beside_gpu_s > gpu_used_s(record);
   }
   if (judged.answer == JobState::starved ||
       (judged.answer != JobState::gpu && 2 * record.waiting_s > record.watched_s)) {

@@ -4,8 +4,8 @@
 
 #include "bench/facts/identity.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/obstacles.hpp"
 #include "bench/verdict/vulkan_state.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "bench/verdict/claims/claims.hpp"
 #include "bench/verdict/comparison/compare.hpp"
 
 namespace flopcheck {
@@ -13,6 +14,30 @@ namespace {
 constexpr double certain_tie_share = 0.95;
 // Wide intervals must not make a much slower device the leader's equal.
 constexpr double possible_tie_share = 0.8;
+
+// These are faults of a card, whichever backend found them.
+const Strings hardware_codes = {"wrong-result", "bad-memory", "new-ecc-errors", "new-kernel-errors",
+                                "gpu-overheated"};
+
+// A filter may have left out the device that a burn loaded, so this goes by the id alone.
+bool is_fault_of_card(const Finding& finding, const Device& device, const Run& run) {
+  const Card* card = find_card(run, device.id);
+  return device.type != DeviceType::cpu && contains(hardware_codes, finding.code) &&
+         ((device.id_is_stable && finding.subject.ends_with(":" + device.hardware_id)) ||
+          (card != nullptr && contains(card->devices, finding.subject)));
+}
+
+// The codes of the doubts about its card.
+Strings doubts_about(const DeviceRun& device, const Run& run) {
+  const Card* card = find_card(run, device.device.id);
+  Strings codes;
+  for (const Finding& finding : run.findings) {
+    if (card != nullptr && standing_of(finding) == Standing::doubted && finding.claim &&
+        finding.claim != Claim::as_before && concerns(finding, *card, run))
+      add_once(codes, finding.code);
+  }
+  return codes;
+}
 
 std::string fault_of(const DeviceRun& device, const Run& run) {
   if (fell_back(device)) return "it claims to be a GPU and computes on the CPU";
@@ -25,7 +50,7 @@ std::string fault_of(const DeviceRun& device, const Run& run) {
     if (finding.severity != Severity::fail ||
         std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0)
       continue;
-    if (finding.subject == device.device.id ||
+    if (finding.subject == device.device.id || is_fault_of_card(finding, device.device, run) ||
         (!finding.subject.empty() && finding.subject == device.device.pci_address) ||
         (finding.subject == "host" && finding.code == "wrong-result")) {
       return finding.summary + " [" + finding.code + "]";
@@ -69,7 +94,8 @@ bool ties_with(const Estimate& rate, const Estimate& leader) {
   return rate.value >= (overlap ? possible_tie_share : certain_tie_share) * leader.value;
 }
 
-// Among those that tie, the order depends on their names alone, and so is the same every time.
+// Among those that tie, those in doubt come last. Beyond that the order depends on their names
+// alone, and so is the same every time.
 void put_in_order(std::vector<Contender>& contenders) {
   std::ranges::sort(contenders, std::greater(),
                     [](const Contender& one) { return one.rate.value; });
@@ -77,7 +103,9 @@ void put_in_order(std::vector<Contender>& contenders) {
     const auto end = std::stable_partition(
         first, contenders.end(),
         [leader = first->rate](const Contender& one) { return ties_with(one.rate, leader); });
-    std::ranges::sort(first, end, {}, [](const Contender& one) { return one.device.id; });
+    std::ranges::sort(first, end, {}, [](const Contender& one) {
+      return std::pair(!one.doubts.empty(), one.device.id);
+    });
     for (const size_t rank = first - contenders.begin() + 1; first != end; ++first)
       first->rank = rank;
   }
@@ -126,11 +154,12 @@ std::string why_it_won(const Ranking& ranking) {
   const std::vector<Contender>& all = ranking.contenders;
   const Contender& winner = *std::ranges::find(all, true, &Contender::picked);
   const auto rival = std::ranges::find(all, false, &Contender::picked);
-  if (all.size() == 1) return "it is the only healthy device that can do the job";
+  if (all.size() == 1) return "it is the only device without a fault that can do the job";
   if (rival == all.end()) return "every device that can do the job is needed";
   if (rival->rank < winner.rank) return "the faster drivers have too few devices for --count";
   if (rival->rank == winner.rank)
-    return "it ties with " + rival->device.id + ", and its id sorts first";
+    return "it ties with " + rival->device.id +
+           (rival->doubts.empty() ? ", and its id sorts first" : ", which is in doubt");
   return fmt::format("it is {:.2f}x as fast as {}", winner.rate.value / rival->rate.value,
                      rival->device.id);
 }
@@ -145,7 +174,7 @@ Ranking rank_devices(const Run& run, const Job& job) {
     const auto best = reason.empty() ? best_of(device, job, reason) : std::nullopt;
     if (best) reason = job.objection(device);
     if (best && reason.empty()) {
-      ranking.contenders.push_back(*best);
+      ranking.contenders.emplace_back(*best).doubts = doubts_about(device, run);
     } else {
       ranking.excluded.push_back({device.device.id, reason});
     }
@@ -156,6 +185,11 @@ Ranking rank_devices(const Run& run, const Job& job) {
     if (team.size() < job.count) continue;
     for (Contender* member : team) member->picked = true;
     ranking.reason = why_it_won(ranking);
+    for (const Contender* member : team) {
+      if (!member->doubts.empty())
+        ranking.reason +=
+            "; but " + member->device.id + " is in doubt: " + join(member->doubts, ", ");
+    }
     return ranking;
   }
   ranking.reason = ranking.contenders.empty()

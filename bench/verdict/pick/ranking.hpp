@@ -18,6 +18,7 @@ struct Contender {
   Estimate rate;    // In GFLOP/s; of several cases, the geometric mean.
   size_t rank = 0;  // From 1. Those that tie share one.
   bool picked = false;
+  Strings doubts;  // The codes of those about its card.
 };
 
 struct Exclusion {

@@ -2,16 +2,16 @@
 #include <fmt/format.h>
 
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
 
 // Those that this GPU needs.
-Strings nodes_of(const Gpu& gpu, const Run& run) {
+Strings nodes_of(const Card& gpu, const Run& run) {
   if (gpu.vendor_id == vendor_amd) return {gpu.render_node, "/dev/kfd"};
   const std::vector<KernelGpu>& known = run.machine.nvidia.gpus;
   if (gpu.driver != "nvidia") return {gpu.render_node};
@@ -30,7 +30,7 @@ Refusals refusals(const Run& run, const std::string& error) {
   const Node* tegra = find_node(run, "/dev/nvmap");
   if (tegra != nullptr && tegra->error == error && cuda_is_down(run))
     return {{tegra}, stops_cuda(run, "", "").disables};
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     for (const std::string& path : gpu.reach == Reach::unreached ? nodes_of(gpu, run) : Strings()) {
       const Node* node = find_node(run, path);
       if (node == nullptr || node->error != error) continue;

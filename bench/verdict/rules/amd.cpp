@@ -5,24 +5,24 @@
 #include "bench/facts/amd/models.hpp"
 #include "bench/facts/identity.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
 
 // The cards that ROCm could drive for this process.
-std::vector<Gpu> rocm_gpus(const Run& run) {
-  std::vector<Gpu> gpus = find_gpus(run);
-  std::erase_if(gpus, [](const Gpu& gpu) {
+std::vector<Card> rocm_gpus(const Run& run) {
+  std::vector<Card> gpus = cards_on_bus(run);
+  std::erase_if(gpus, [](const Card& gpu) {
     return gpu.driver != "amdgpu" || is_southern_islands(gpu) || gpu.reach == Reach::withheld ||
            gpu.reach == Reach::not_judged;
   });
   return gpus;
 }
 
-std::vector<KfdNode> kfd_nodes_of(const Gpu& gpu, const Run& run) {
+std::vector<KfdNode> kfd_nodes_of(const Card& gpu, const Run& run) {
   std::vector<KfdNode> nodes = run.machine.kfd_nodes.value_or(std::vector<KfdNode>());
   std::erase_if(nodes, [&](const KfdNode& node) {
     return pci_slot_of(node.address) != pci_slot_of(gpu.address);
@@ -35,7 +35,7 @@ Diagnoses kfd_missing(const Run& run) {
   if (find_node(run, "/dev/kfd") != nullptr) return {};
   Diagnosis cause{
       .subject = "opencl", .summary = "ROCm cannot work without /dev/kfd", .effect = Effect::warn};
-  for (const Gpu& gpu : rocm_gpus(run)) {
+  for (const Card& gpu : rocm_gpus(run)) {
     const bool wanted =
         has_makers_runtime(vendor_amd, run) || (contained && gpu.reach == Reach::unreached);
     if (!wanted || find_node(run, gpu.render_node) == nullptr) continue;
@@ -52,7 +52,7 @@ Diagnoses no_kfd_node(const Run& run) {
   const bool logged =
       log && std::ranges::count(*log, EventKind::no_atomics, &KernelEvent::kind) > 0;
   Diagnoses found;
-  for (const Gpu& gpu : rocm_gpus(run)) {
+  for (const Card& gpu : rocm_gpus(run)) {
     if (gpu.reach != Reach::unreached || !run.machine.kfd_nodes ||
         !kfd_nodes_of(gpu, run).empty() || gpu.integrated ||
         !(logged || has_makers_runtime(vendor_amd, run))) {
@@ -76,7 +76,7 @@ Diagnoses override_stale(const Run& run) {
   const std::string value = variable(run, name).value_or("");
   Strings chips;
   Strings subjects;
-  for (const Gpu& gpu : value.empty() ? std::vector<Gpu>() : rocm_gpus(run)) {
+  for (const Card& gpu : value.empty() ? std::vector<Card>() : rocm_gpus(run)) {
     for (const KfdNode& node : kfd_nodes_of(gpu, run)) {
       if (node.gfx_version == 0 || node.gfx_version / 10000 == version_part(value, 0)) return {};
       add_once(chips, gfx_name(node.gfx_version));
@@ -100,12 +100,12 @@ Diagnoses integrated_first(const Run& run) {
            .empty()) {
     return {};
   }
-  const std::vector<Gpu> gpus = rocm_gpus(run);
-  const auto first = std::ranges::find(gpus, nodes->front().address, &Gpu::address);
+  const std::vector<Card> gpus = rocm_gpus(run);
+  const auto first = std::ranges::find(gpus, nodes->front().address, &Card::address);
   if (first == gpus.end() || !first->integrated) return {};
   for (size_t index = 1; index < nodes->size(); ++index) {
     const KfdNode& node = (*nodes)[index];
-    if (std::ranges::count(gpus, node.address, &Gpu::address) == 0) continue;
+    if (std::ranges::count(gpus, node.address, &Card::address) == 0) continue;
     return {{"opencl", "a ROCm program that takes device 0 gets the integrated GPU",
              fmt::format("device 0 is {} at {}, and device {} is {} at {}",
                          gfx_name(nodes->front().gfx_version), first->address, index,
@@ -119,7 +119,7 @@ Diagnoses integrated_first(const Run& run) {
 Diagnoses memory_hidden(const Run& run) {
   constexpr int strix_halo = 110501;
   Diagnoses found;
-  for (const Gpu& gpu : rocm_gpus(run)) {
+  for (const Card& gpu : rocm_gpus(run)) {
     for (const KfdNode& node : kfd_nodes_of(gpu, run)) {
       if ((!gpu.integrated && node.gfx_version != strix_halo) || node.memory_bytes == 0 ||
           node.memory_bytes >= gpu.memory_bytes / 2) {

@@ -9,6 +9,8 @@ namespace {
 
 // A card that gets another's warm air runs some 10 to 15 degrees hotter.
 constexpr double hotter_than_twins_c = 20;
+// The pulses alone leave a card without load for this share of the time.
+constexpr double max_paused_share = 0.1;
 
 template <std::optional<Diagnosis> (*check)(const DeviceRun&, const Burn&, const Run&)>
 Diagnoses for_burnt_devices(const Run& run) {
@@ -47,7 +49,8 @@ std::optional<Diagnosis> new_ecc_errors(const DeviceRun& /*device*/, const Burn&
       .evidence = fmt::format("its ECC counters rose by {:g} uncorrected and {:g} corrected",
                               uncorrected, corrected),
       .fix = uncorrected > 0 ? "" : "none yet; replace the card if they become frequent",
-      .effect = unless(uncorrected > 0, Effect::warn)};
+      .effect = unless(uncorrected > 0, Effect::warn),
+      .excused = uncorrected <= 0};
 }
 
 double highest_temperature_c(const DeviceRun& device) {
@@ -71,8 +74,14 @@ std::optional<Diagnosis> hotter_twin(const DeviceRun& device, const Burn& burn, 
                                            highest_temperature_c(device), median(others))};
 }
 
-std::optional<Diagnosis> incomplete(const DeviceRun& device, const Burn& /*burn*/,
-                                    const Run& /*run*/) {
+std::optional<Diagnosis> incomplete(const DeviceRun& device, const Burn& burn, const Run& /*run*/) {
+  if (!has_fault(device) && !burn.points.empty() &&
+      burn.paused_s > max_paused_share * burn.points.back().time_s) {
+    return Diagnosis{
+        .summary = " did not get the whole burn",
+        .evidence = fmt::format("the load was stopped or stalled for {:.0f} s", burn.paused_s),
+        .fix = "burn again, and do not stop or suspend it"};
+  }
   const auto left_out = std::ranges::find_if(device.results, [](const Result& row) {
     return row.outcome != Outcome::ok && !is_probe(row.what);
   });
@@ -95,10 +104,10 @@ std::optional<Diagnosis> unwatched(const DeviceRun& device, const Burn& burn, co
 constexpr FindingKind burn_table[] = {
     {"gpu-overheated", Effect::fail, for_burnt_devices<overheated>, "",
      "In a burn, a card reached the temperature limit that its driver states.",
-     "check its fans, its heat sink and the airflow of the chassis"},
+     "check its fans, its heat sink and the airflow of the chassis", Claim::full_speed},
     {"new-ecc-errors", Effect::fail, for_burnt_devices<new_ecc_errors>, "",
      "A card's count of memory errors rose during a burn. It is a `warn` if all were corrected.",
-     "reset the GPU or reboot, and replace the card if it happens again"},
+     "reset the GPU or reboot, and replace the card if it happens again", Claim::right},
     {"twin-hotter", Effect::warn, for_burnt_devices<hotter_twin>, "",
      "In a burn, a card ran 20 C hotter than identical ones.",
      "check its fans, its thermal paste and the airflow at its slot"},
@@ -108,7 +117,7 @@ constexpr FindingKind burn_table[] = {
      "for an NVIDIA card, burn it through CUDA, with libnvidia-ml.so.1 installed"},
     {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
      "A device has no fault, and its load or its memory test could not be run in full.",
-     "stop the other programs on it, or raise --duration"},
+     "stop the other programs on it, or raise --duration", Claim::right},
 };
 
 }  // namespace

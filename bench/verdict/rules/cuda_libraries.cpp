@@ -3,10 +3,10 @@
 #include "bench/facts/nvidia/cuda_errors.hpp"
 #include "bench/facts/nvidia/versions.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/withheld.hpp"
 
 namespace flopcheck {
@@ -111,8 +111,9 @@ const std::string* off_path_driver(const Library& library) {
 
 Diagnoses container_without_gpu(const Run& run) {
   const Machine& machine = run.machine;
-  const bool host_has_gpu = !machine.nvidia.version.empty() ||
-                            std::ranges::count(find_gpus(run), vendor_nvidia, &Gpu::vendor_id) > 0;
+  const bool host_has_gpu =
+      !machine.nvidia.version.empty() ||
+      std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id) > 0;
   // Apptainer shows every node unasked, and adds the libraries only on request.
   const auto library = std::ranges::find(machine.libraries, "libcuda.so.1", &Library::name);
   const bool has_library =

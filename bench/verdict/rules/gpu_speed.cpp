@@ -9,57 +9,30 @@
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/rated_share.hpp"
 #include "bench/verdict/rules/slow_device.hpp"
-#include "bench/verdict/sharing.hpp"
 
 namespace flopcheck {
 namespace {
 
+// Between its family's floor and these limits a card is in doubt, and under them it is faulty.
 // Recorded healthy cards reach 0.57 of the rating or more, and a quarter of the best is 0.36.
 constexpr double min_fma_share = 0.4;
-// Where the peak needs paired operations they reach 0.44 or more, and a quarter of the best is 0.2.
-constexpr double min_paired_fma_share = 0.3;
-// Without the probe the GEMM stands in for it, with this part of the probe's limit.
-constexpr double gemm_part_of_fma_limit = 0.75;
+// A poor compiler has left a healthy card of another maker 0.24 of its rating.
+constexpr double min_other_fma_share = 0.2;
+// Without the probe the GEMM stands in for it. Recorded healthy cards reach 0.40 or more on that.
+constexpr double gemm_floor = 0.3;
+constexpr double paired_gemm_floor = 0.225;
 // Beside the probe, only a GEMM that has collapsed counts. How well our tiles suit other vendors'
 // GPUs is less certain.
 constexpr double min_nvidia_gemm_share = 0.1;
 constexpr double min_other_gemm_share = 0.02;
 // Recorded healthy cards reach 0.39 of the nominal bandwidth or more.
 constexpr double min_memory_share = 0.33;
+// NVIDIA's reach 0.61 or more, and half of the best is just under this.
+constexpr double nvidia_memory_floor = 0.48;
 // Recorded twins are within 2% of each other.
 constexpr double min_share_of_twin = 0.8;
 // Boost can pass the reported clock, but cannot double it.
 constexpr double max_share_of_rating = 2;
-// A launch may cost this much beyond its work. A probe that is shorter still shows nothing.
-constexpr double launch_overhead_s = 1e-5;
-
-// The share of `rated` that the overhead of its launches leaves to a probe of this much work. Two
-// suites fit their probes to the card.
-double reachable_share(double giga_work, double rated, const Run& run) {
-  if (run.suite == "doctor" || run.suite == "quick") return 1;
-  const double work_s = giga_work / rated;
-  return work_s < launch_overhead_s ? 0 : work_s / (work_s + launch_overhead_s);
-}
-
-double gigaflop_of(const ProbeRate& fma) {
-  return 2e-9 * load_of(fma.what);
-}
-
-double gigabytes_of(const ProbeRate& memory) {
-  return 0x1p20 * 1e-9 * static_cast<double>(memory.what.shape[0]);
-}
-
-// The row whose clock was held down by a power limit or by locked clocks; null if there is none.
-const Result* held_by_setting(const DeviceRun& device) {
-  const Result* row = largest_row_with(device, "clock_mhz");
-  if (row == nullptr || !row->telemetry.contains("throttle_reasons")) return nullptr;
-  Strings reasons = split(row->telemetry.at("throttle_reasons"), " ");
-  const size_t settings =
-      std::erase(reasons, "power-cap") + std::erase(reasons, "application-clocks");
-  // A laptop's driver reports this one in ordinary use.
-  std::erase(reasons, "software-thermal");
-  return settings > 0 && reasons.empty() ? row : nullptr;
-}
 
 struct Rates {
   std::string what;  // "the FMA probe"
@@ -84,14 +57,14 @@ ProbePair shared_probe(const DeviceRun& device, const DeviceRun& twin, std::stri
 
 Rates compute_rates(const DeviceRun& device, const DeviceRun& twin, const Run& run) {
   const ProbePair fma = shared_probe(device, twin, "fma");
-  if (fma && reachable_share(gigaflop_of(fma->second), fma->second.rate, run) > 0)
+  if (fma && reachable_share(fma->second, fma->second.rate, run) > 0)
     return {"the FMA probe", fma->first.rate, fma->second.rate};
   return {"GEMM", best_gflops(device), best_gflops(twin)};
 }
 
 Rates memory_rates(const DeviceRun& device, const DeviceRun& twin, const Run& run) {
   const ProbePair memory = shared_probe(device, twin, "memory");
-  if (!memory || reachable_share(gigabytes_of(memory->second), memory->second.rate, run) == 0 ||
+  if (!memory || reachable_share(memory->second, memory->second.rate, run) == 0 ||
       device.device.memory_bytes_per_s != twin.device.memory_bytes_per_s) {
     return {};
   }
@@ -109,17 +82,13 @@ Rates burn_rates(const DeviceRun& device, const DeviceRun& twin, const Run& /*ru
   return {};
 }
 
-std::string setting_behind_twin(const DeviceRun& device, const DeviceRun& twin) {
-  const Result* own = held_by_setting(device);
-  const Result* other = largest_row_with(twin, "clock_mhz");
-  if (own == nullptr || other == nullptr) return "";
-  if (mentions(own->telemetry.at("throttle_reasons"), "application-clocks"))
-    return "its clock is locked";
-  const double limit_w = reading(*own, "power_limit_w");
-  const double other_limit_w = reading(*other, "power_limit_w");
-  return limit_w < other_limit_w ? fmt::format("its power limit is {:g} W, and the other's {:g} W",
-                                               limit_w, other_limit_w)
-                                 : "";
+Caveat setting_behind_twin(const DeviceRun& device, const DeviceRun& twin, const Run& run) {
+  const auto own = clock_under_load(device, run);
+  const auto other = clock_under_load(twin, run);
+  if (own && other && contains(own->reasons, "power-cap") && own->limit_w < other->limit_w)
+    return {fmt::format("its power limit is {:g} W, and the other's {:g} W", own->limit_w,
+                        other->limit_w)};
+  return {own && contains(own->reasons, "application-clocks") ? "its clock is locked" : ""};
 }
 
 Diagnoses slower_twin(const Run& run) {
@@ -136,12 +105,11 @@ Diagnoses slower_twin(const Run& run) {
       });
       if (twin == nullptr || lead(*twin) * min_share_of_twin <= 1) continue;
       const Rates rates = rates_of(device, *twin, run);
-      const std::string setting = setting_behind_twin(device, *twin);
       found.push_back(slow_device(
           device, fmt::format(" has {:.0f}% of the speed of an identical card", 100 / lead(*twin)),
           fmt::format("on {} it reached {} {}, and {} {}", rates.what, number_text(rates.own),
                       rates.unit, device_label(twin->device), number_text(rates.other)),
-          setting.empty() ? doubt_about_sharing(device, run, twin) : setting));
+          first_of({setting_behind_twin(device, *twin, run), sharing_of(device, run, twin)})));
       break;
     }
   }
@@ -155,44 +123,73 @@ std::string against_rating(const Device& device, std::string_view what, double g
                      device.clock_khz / 1000, number_text(rated_gflops(device).value_or(0)));
 }
 
-struct Shortfall {
+// A rate, and the shares of the rating under which it is a doubt and a fault.
+struct Gauge {
   std::string_view what;
   double gflops;
-  double least_share;
-  std::string_view doubt;
+  double floor;
+  double fault_limit;
+  std::string_view why_no_fault;
 };
 
-// The first that the device falls under counts.
-std::vector<Shortfall> limits_for(const DeviceRun& device, double rating, const Run& run) {
+std::vector<Gauge> gauges_of(const DeviceRun& device, double rating, const Run& run) {
   const bool nvidia = device.device.vendor_id == vendor_nvidia;
-  const double least = peak_needs_pairing(device.device) ? min_paired_fma_share : min_fma_share;
-  const auto fma = largest_probe(device, "fma");
-  std::vector<Shortfall> limits;
-  if (fma && nvidia)
-    limits.push_back(
-        {"the FMA probe", fma->rate, least * reachable_share(gigaflop_of(*fma), rating, run)});
-  limits.push_back(
-      {"GEMM", best_gflops(device), nvidia ? min_nvidia_gemm_share : min_other_gemm_share});
-  if (fma) {
-    limits.push_back({"the FMA probe", fma->rate,
-                      least * reachable_share(gigaflop_of(*fma), rating, run),
-                      "a poor compiler can cause that on a healthy card"});
+  const double collapse = nvidia ? min_nvidia_gemm_share : min_other_gemm_share;
+  std::vector<Gauge> gauges;
+  if (const auto fma = largest_probe(device, "fma")) {
+    const double reachable = reachable_share(*fma, rating, run);
+    const double floor = fma_floor(device.device);
+    const double limit = nvidia
+                             ? min_fma_share
+                             : min_other_fma_share * (peak_needs_pairing(device.device) ? 0.75 : 1);
+    gauges.push_back({"the FMA probe", fma->rate, floor * reachable, limit * reachable,
+                      nvidia ? "that floor was measured with other programs"
+                             : "a poor compiler can cause that on a healthy card"});
   } else if (run.suite != "custom") {
-    limits.push_back({"GEMM", best_gflops(device), gemm_part_of_fma_limit * least,
+    gauges.push_back({"GEMM", best_gflops(device),
+                      peak_needs_pairing(device.device) ? paired_gemm_floor : gemm_floor, collapse,
                       "the FMA probe, which is more reliable, did not run"});
   }
-  return limits;
+  gauges.push_back({"GEMM", best_gflops(device), collapse, collapse});
+  return gauges;
 }
 
-// The card does what its clock allows, and its owner has chosen that clock.
-std::string setting_behind_rating(const DeviceRun& device, double share_of_limit) {
-  const Result* row = held_by_setting(device);
-  const double mhz = row == nullptr ? 0 : reading(*row, "clock_mhz");
-  if (row == nullptr || mhz > share_of_limit * device.device.clock_khz / 1000 ||
-      mhz < stuck_clock_share * reading(*row, "max_clock_mhz")) {
-    return "";
+// A setting explains a low rate only if the card does what its low clock allows.
+Caveat setting_behind(double share, double limit, const DeviceRun& device, const Run& run) {
+  const auto clock = clock_under_load(device, run);
+  return {!clock || share >= limit * clock->share ? slowing_setting(device, run) : ""};
+}
+
+std::string clock_evidence(double share, const DeviceRun& device, const Run& run) {
+  const auto clock = clock_under_load(device, run);
+  return clock
+             ? fmt::format("; under load it ran at {:g} MHz, where that is {:.0f}% for each cycle",
+                           clock->mhz, 100 * share / clock->share)
+             : "";
+}
+
+Diagnosis under_floor(const Gauge& gauge, double share, const DeviceRun& device, const Run& run) {
+  const bool mining = is_mining_card(device.device, run.machine);
+  const Caveat setting = setting_behind(share, gauge.fault_limit, device, run);
+  Diagnosis found = slow_device(
+      device, fmt::format(" reaches {:.0f}% of its rated speed", 100 * share),
+      fmt::format("{}{}; healthy cards reach {:.0f}% or more",
+                  against_rating(device.device, gauge.what, gauge.gflops),
+                  clock_evidence(share, device, run), 100 * gauge.floor),
+      first_of({mining ? Caveat{"its maker slows this mining card by design", true} : setting,
+                caveat_of_api(device),
+                {std::string(share >= gauge.fault_limit ? gauge.why_no_fault : "")},
+                sharing_of(device, run)}));
+  if (mining) {
+    found.fix = "none; use another card for floating-point work";
+  } else if (found.excused) {
+    found.fix = "run again when nothing else uses it";
+  } else if (!setting.text.empty()) {
+    found.fix = run.machine.host.on_battery
+                    ? "plug the machine in, and run again"
+                    : "restore its power limit and clocks, for NVIDIA's with nvidia-smi";
   }
-  return fmt::format("a power limit or a locked clock holds it at {:g} MHz", mhz);
+  return found;
 }
 
 Diagnoses below_rating(const Run& run) {
@@ -200,20 +197,15 @@ Diagnoses below_rating(const Run& run) {
   for (const DeviceRun& device : run.devices) {
     const auto rating = rated_gflops(device.device);
     if (!rating || !is_working_gpu(device)) continue;
-    for (const auto& [what, gflops, least_share, own_doubt] : limits_for(device, *rating, run)) {
-      const double share = gflops / *rating;
-      if (gflops == 0 || share >= least_share) continue;
-      const bool mining = is_mining_card(device.device, run.machine);
-      std::string doubt = mining ? "its maker slows this mining card by design"
-                                 : setting_behind_rating(device, share / least_share);
-      if (doubt.empty()) doubt = doubt_about_api(device);
-      if (doubt.empty()) doubt = own_doubt.empty() ? doubt_about_sharing(device, run) : own_doubt;
-      found.push_back(slow_device(device,
-                                  fmt::format(" reaches {:.0f}% of its rated speed", 100 * share),
-                                  against_rating(device.device, what, gflops), doubt));
-      if (mining) found.back().fix = "none; use another card for floating-point work";
-      break;
+    Diagnoses own;
+    for (const Gauge& gauge : gauges_of(device, *rating, run)) {
+      const double share = gauge.gflops / *rating;
+      if (gauge.gflops > 0 && judged_share(share, device, run) < gauge.floor)
+        own.push_back(under_floor(gauge, share, device, run));
     }
+    // The kind's own effect is the fault.
+    if (!own.empty())
+      found.push_back(std::ranges::min(own, {}, [](const Diagnosis& one) { return one.effect; }));
   }
   return found;
 }
@@ -233,23 +225,23 @@ Diagnoses memory_slow(const Run& run) {
   for (const DeviceRun& device : run.devices) {
     const auto probe = largest_probe(device, "memory");
     const auto nominal = probe ? nominal_gb_s(device.device, run.inventory) : std::nullopt;
-    if (!nominal || !is_working_gpu(device) ||
-        probe->rate >=
-            min_memory_share * reachable_share(gigabytes_of(*probe), *nominal, run) * *nominal) {
-      continue;
-    }
+    if (!nominal || !is_working_gpu(device)) continue;
+    const bool nvidia = device.device.vendor_id == vendor_nvidia;
+    const double reachable = reachable_share(*probe, *nominal, run);
+    const double share = probe->rate / *nominal;
+    if (share >= (nvidia ? nvidia_memory_floor : min_memory_share) * reachable) continue;
     found.push_back(slow_device(
-        device,
-        fmt::format(" reads its memory at {:.0f}% of the nominal speed",
-                    100 * probe->rate / *nominal),
+        device, fmt::format(" reads its memory at {:.0f}% of the nominal speed", 100 * share),
         fmt::format("on {} it reached {} GB/s, and its memory is made for {}",
                     case_text(probe->what), number_text(probe->rate), number_text(*nominal)),
-        device.device.vendor_id != vendor_nvidia
-            ? "flopcheck had to guess its type of memory, which sets that speed"
-        : !doubt_about_api(device).empty() ? doubt_about_api(device)
-        : setting_behind_rating(device, probe->rate / *nominal / min_memory_share).empty()
-            ? doubt_about_sharing(device, run)
-            : "a power limit or a locked clock holds it back"));
+        first_of(
+            {{nvidia ? "" : "flopcheck had to guess its type of memory, which sets that speed"},
+             caveat_of_api(device),
+             setting_behind(share, min_memory_share, device, run),
+             {share >= min_memory_share * reachable
+                  ? "healthy cards reach more under other programs"
+                  : ""},
+             sharing_of(device, run)})));
   }
   return found;
 }
@@ -290,25 +282,33 @@ Diagnoses not_rated(const Run& run) {
 
 constexpr FindingKind gpu_speed_table[] = {
     {"twin-slower", Effect::fail, slower_twin, "slow",
-     "A card computes, or reads its memory, at under 80% of the speed of an identical one. It is a "
-     "`warn` if the card may be shared, or if its owner has limited it.",
-     "compare the two cards' clocks, power limits, cooling and cables"},
+     "A card computes, or reads its memory, at under 80% of the speed of an identical one. It is "
+     "inconclusive if its owner has limited it or it may be shared, and a `warn` if it is seen to "
+     "be shared.",
+     "compare the two cards' clocks, power limits, cooling and cables", Claim::full_speed},
     {"below-rating", Effect::fail, below_rating, "slow",
-     "A GPU reaches under 40% of its rated FP32 peak, or 30% on recent AMD chips. It is a `warn` "
-     "if the card may be shared, is limited on purpose, or is not NVIDIA's.",
+     "A GPU reaches under 40% of its rated FP32 peak, or 20% if it is not NVIDIA's. From there to "
+     "[the floor of its family](gpu.md#judging-a-gpu) it is inconclusive, as it is under a setting "
+     "or if it may be shared. It is a `warn` if it is seen to be shared.",
      "check its clocks, power limit and cooling, and whether it is shared; then try another driver "
-     "version"},
+     "version",
+     Claim::full_speed},
     {"gpu-memory-slow", Effect::fail, memory_slow, "slow",
-     "A GPU reads its memory at under a third of the nominal speed. It is a `warn` if the card may "
-     "be shared or is not NVIDIA's.",
+     "A GPU reads its memory at under a third of the nominal speed. It is inconclusive under 48% "
+     "on "
+     "NVIDIA's cards, under a third on others, or if it may be shared. It is a `warn` if it is "
+     "seen "
+     "to be shared.",
      "check its memory clock under load, and whether its memory is so full that buffers stay in "
-     "main memory; then try another driver version"},
+     "main memory; then try another driver version",
+     Claim::full_speed},
     {"above-rating", Effect::inconclusive, above_rating, "timer",
      "A GPU reaches over twice its rated peak, so either the rate or the driver's claims are "
      "false.",
-     "do not trust this device's results, and try another driver version"},
+     "do not trust this device's results, and try another driver version", Claim::full_speed},
     {"speed-not-judged", Effect::note, not_rated, "",
-     "A GPU works, and its rated peak is not known.", "compare its rates with an earlier run's"},
+     "A GPU works, and its rated peak is not known.", "compare its rates with an earlier run's",
+     Claim::full_speed},
 };
 
 }  // namespace

@@ -1,15 +1,18 @@
 // The cards themselves: whether they are reached, and what they report under load.
 #include <fmt/format.h>
 
+#include <map>
+
 #include "bench/facts/amd/models.hpp"
+#include "bench/facts/intel/models.hpp"
 #include "bench/facts/nvidia/cuda_errors.hpp"
 #include "bench/facts/vendors.hpp"
 #include "bench/verdict/backend_findings.hpp"
 #include "bench/verdict/burn_signs.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/rules/slow_device.hpp"
 
 namespace flopcheck {
@@ -27,7 +30,7 @@ std::string refusals_of(const Backend& backend) {
 }
 
 // Empty for the kind's own.
-std::string how_to_reach(const Gpu& gpu, const Run& run) {
+std::string how_to_reach(const Card& gpu, const Run& run) {
   if (gpu.reach == Reach::needless) return "none, unless you want to compute on it";
   if (gpu.vendor_id == vendor_nvidia) return "";
   if (run.machine.windows)
@@ -51,14 +54,36 @@ std::string how_to_reach(const Gpu& gpu, const Run& run) {
                      gpu.by_vulkan ? "" : "; for Vulkan alone, mesa-vulkan-drivers is enough");
 }
 
-std::string pci_text(const Gpu& gpu) {
+std::string pci_text(const Card& gpu) {
   return fmt::format("PCI id {:04x}:{:04x}, {}", gpu.vendor_id, gpu.device_id,
                      gpu.driver.empty() ? "no kernel driver" : "kernel driver " + gpu.driver);
 }
 
+// An integrated GPU has been given a runtime that supports it, and no other card is why.
+bool is_meant_to_compute(const Card& integrated, const Run& run) {
+  return has_makers_runtime(integrated.vendor_id, run) && !is_intel_legacy(integrated) &&
+         std::ranges::count(run.cards, integrated.vendor_id, &Card::vendor_id) == 1;
+}
+
+Diagnoses card_missing(const Run& run) {
+  std::map<std::string, size_t> counts;  // By model.
+  for (const Card& card : run.cards) {
+    if (card.source == CardSource::kept_run) ++counts[card.name];
+  }
+  Diagnoses found;
+  for (const auto& [model, count] : counts) {
+    found.push_back(
+        {model, "this machine has lost " + counted(count, "GPU"),
+         fmt::format("an earlier run had {} more of the model \"{}\", which neither the PCI "
+                     "bus nor a driver shows now",
+                     count, model)});
+  }
+  return found;
+}
+
 Diagnoses gpu_unreached(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.reach == Reach::only_vulkan) {
       found.push_back({gpu.address, "only Vulkan offers " + gpu.name,
                        pci_text(gpu) + "; no OpenCL runtime is installed for it",
@@ -67,8 +92,7 @@ Diagnoses gpu_unreached(const Run& run) {
     }
     const bool needless = gpu.reach == Reach::needless;
     if (gpu.reach != Reach::unreached && !needless) continue;
-    const Backend* backend =
-        find_backend(run.inventory, gpu.vendor_id == vendor_nvidia ? "cuda" : "opencl");
+    const Backend* backend = find_backend(run.inventory, first_backend_for(gpu.vendor_id));
     const size_t listed = devices_of(*backend).size();
     found.push_back({.subject = gpu.address,
                      .summary = "no compute driver offers " + gpu.name +
@@ -83,7 +107,8 @@ Diagnoses gpu_unreached(const Run& run) {
                      .fix = how_to_reach(gpu, run),
                      .effect = needless         ? Effect::note
                                : gpu.integrated ? Effect::warn
-                                                : Effect::fail});
+                                                : Effect::fail,
+                     .excused = gpu.integrated && !is_meant_to_compute(gpu, run)});
   }
   return found;
 }
@@ -91,7 +116,7 @@ Diagnoses gpu_unreached(const Run& run) {
 Diagnoses gpu_not_allocated(const Run& run) {
   Strings addresses;
   Strings reasons;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.reach != Reach::withheld) continue;
     addresses.push_back(gpu.address);
     add_once(reasons, gpu.reason);
@@ -127,7 +152,7 @@ Diagnoses ecc_errors(const Run& run) {
     } else if (gpu.remap_pending) {
       found.push_back({gpu.address,
                        card + " has faulty memory that it will replace at its next reset", count,
-                       "", Effect::warn});
+                       "", Effect::inconclusive});
     } else if (gpu.ecc_errors > 0) {
       found.push_back({gpu.address, card + " has had memory errors, and has recovered", count, "",
                        Effect::note});
@@ -143,6 +168,7 @@ bool loads_card(const DeviceRun& device, const Result& row) {
 }
 
 Diagnoses throttled(const Run& run) {
+  const bool on_battery = run.machine.host.on_battery;
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
     if (const auto in_burn = throttling_in_burn(device)) {
@@ -156,11 +182,13 @@ Diagnoses throttled(const Run& run) {
     const std::string reasons = told == row->telemetry.end() ? "none" : told->second;
     // A laptop's driver reports software throttling for heat in ordinary use.
     const bool braked = mentions(reasons, "hardware-") || mentions(reasons, "power-brake");
-    const bool unexplained =
-        reasons == "none" && share < low_clock_share && loads_card(device, *row);
+    // A laptop's highest clock is far above the one that it is rated for.
+    const bool low =
+        share < low_clock_share && clock_under_load(device, run).value().share < low_clock_share;
+    const bool unexplained = reasons == "none" && low && loads_card(device, *row);
     const bool held =
         told != row->telemetry.end() && share < stuck_clock_share && !mentions(reasons, "idle");
-    const bool too_hot = reasons == "software-thermal" && share < low_clock_share;
+    const bool too_hot = reasons == "software-thermal" && low;
     if (!braked && !unexplained && !held && !too_hot) continue;
     found.push_back(
         {.subject = device.device.id,
@@ -170,12 +198,13 @@ Diagnoses throttled(const Run& run) {
              fmt::format("under load it ran at {:g} of {:g} MHz; {}", reading(*row, "clock_mhz"),
                          reading(*row, "max_clock_mhz"),
                          unexplained ? "the driver gives no reason" : "reasons: " + reasons),
-         .fix = unexplained ? "undo any locked clock or power-saving mode; if it stays, turn the "
-                              "machine off, unplug it for a minute and start it again"
+         .fix = on_battery    ? "plug the machine in, since it runs on its battery, and run again"
+                : unexplained ? "undo any locked clock or power-saving mode; if it stays, turn the "
+                                "machine off, unplug it for a minute and start it again"
                 : braked || mentions(reasons, "thermal") || mentions(reasons, "hot")
                     ? ""
                     : "raise its power limit or its locked clocks, for NVIDIA's with nvidia-smi",
-         .effect = unless(braked && share < low_clock_share, Effect::warn),
+         .effect = unless(braked && share < low_clock_share && !on_battery, Effect::inconclusive),
          .slows = {device.device.id}});
   }
   return found;
@@ -183,23 +212,33 @@ Diagnoses throttled(const Run& run) {
 
 constexpr FindingKind hardware_table[] = {
     {"gpu-unreached", Effect::fail, gpu_unreached, "no-gpu",
-     "A GPU is on the PCI bus, and neither CUDA nor OpenCL lists it. An integrated one is a "
-     "`warn`. It is a `note` for one that is only for display, and for AMD's or Intel's if Vulkan "
+     "A GPU is on the PCI bus, and neither CUDA nor OpenCL lists it. An integrated one is "
+     "inconclusive if its runtime is installed, and otherwise a `warn`. It is a `note` for one "
+     "that is only for display, and for AMD's or Intel's if Vulkan "
      "offers it and no OpenCL runtime is installed or wanted.",
      "look for the card's address in `sudo dmesg`; turn the machine off and on, and check the "
-     "card's seating and power cables"},
+     "card's seating and power cables",
+     Claim::present},
+    {"card-missing", Effect::inconclusive, card_missing, "no-gpu 101",
+     "The machine has fewer cards of a model than [its kept runs](doctor.md#lost-cards) remember.",
+     "look for the card in `sudo dmesg`; turn the machine off and on, and check the card's seating "
+     "and power cables",
+     Claim::present},
     {"gpu-not-allocated", Effect::note, gpu_not_allocated, "101",
      "A GPU belongs to another job, container or virtual machine, or a variable leaves it out.",
      "none if that is intended; `--expect gpu:N` says how many there must be"},
     {"gpu-memory-errors", Effect::fail, ecc_errors, "214",
-     "A GPU's memory has uncorrectable errors. A pending repair is a `warn`, and errors that it "
+     "A GPU's memory has uncorrectable errors. A pending repair is inconclusive, and errors that "
+     "it "
      "has recovered from are a `note`.",
-     "reset the GPU or reboot, and replace the card if it happens again"},
+     "reset the GPU or reboot, and replace the card if it happens again", Claim::right},
     {"gpu-throttled", Effect::fail, throttled, "slow",
      "Under load, heat or a power brake holds a GPU's clock down, or a limit keeps it under a "
-     "quarter of the highest, or it is under half for no given reason. It is a `warn` unless the "
+     "quarter of the highest, or it is under half for no given reason. It is inconclusive unless "
+     "the "
      "hardware itself has cut the clock to under half or, in a burn, at all.",
-     "check the cooling, the power supply and its cables, and that the chassis supports the card"},
+     "check the cooling, the power supply and its cables, and that the chassis supports the card",
+     Claim::full_speed},
 };
 
 }  // namespace

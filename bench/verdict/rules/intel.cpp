@@ -5,9 +5,9 @@
 #include "bench/facts/intel/models.hpp"
 #include "bench/facts/opencl/listing.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -22,7 +22,7 @@ std::vector<const Driver*> intel_runtimes(const Run& run) {
 }
 
 // A runtime that does not load, or may not open the card, has its own finding.
-bool is_refused(const Gpu& gpu, const Run& run) {
+bool is_refused(const Card& gpu, const Run& run) {
   const Node* node = find_node(run, gpu.render_node);
   return gpu.vendor_id == vendor_intel && gpu.reach == Reach::unreached && !gpu.driver.empty() &&
          (node == nullptr || node->error.empty()) &&
@@ -32,7 +32,7 @@ bool is_refused(const Gpu& gpu, const Run& run) {
 }
 
 // It is as bad as the loss of the GPU, which it takes for its symptom.
-Diagnosis refusal(const Gpu& gpu, const Run& run, const std::string& summary, std::string evidence,
+Diagnosis refusal(const Card& gpu, const Run& run, const std::string& summary, std::string evidence,
                   bool likely) {
   for (const Driver* runtime : intel_runtimes(run)) {
     if (runtime->outcome == Outcome::absent) evidence += "; " + runtime->detail;
@@ -60,7 +60,7 @@ std::string runtime_text(const std::string& version) {
 }
 
 // A virtual machine has an integrated GPU at any address.
-bool has_own_memory(const Gpu& gpu, const Run& run) {
+bool has_own_memory(const Card& gpu, const Run& run) {
   return !gpu.integrated && !is_intel_legacy(gpu) &&
          std::ranges::none_of(devices_of(run.inventory), [&](const Device& device) {
            return device.pci_address == gpu.address && device.uses_host_memory;
@@ -69,7 +69,7 @@ bool has_own_memory(const Gpu& gpu, const Run& run) {
 
 Diagnoses small_bar(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.vendor_id != vendor_intel || !has_own_memory(gpu, run) ||
         gpu.memory_window_bytes == 0 || gpu.memory_window_bytes > small_window_bytes ||
         gpu.reach == Reach::withheld || gpu.reach == Reach::not_judged) {
@@ -93,7 +93,7 @@ Diagnoses small_bar(const Run& run) {
 
 Diagnoses wrong_kernel_driver(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (!is_alchemist(gpu) || gpu.driver != "xe" || !is_refused(gpu, run)) continue;
     found.push_back(
         refusal(gpu, run, "Intel's runtime does not take " + gpu.name + " from the xe driver",
@@ -108,7 +108,7 @@ Diagnoses legacy_gpu(const Run& run) {
   const bool has_legacy = std::ranges::any_of(
       run.machine.icds, [](const Icd& icd) { return mentions(icd.library, "legacy1"); });
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (!is_intel_legacy(gpu) || !is_refused(gpu, run) || has_legacy ||
         (!version.empty() && against_last < 0))
       continue;
@@ -130,7 +130,7 @@ Diagnoses runtime_before_linux_6_8(const Run& run) {
                         : compare_versions(kernel, "6.8") >= 0 &&
                               compare_versions(version, first_release_for_linux_6_8) < 0;
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (!fits || gpu.driver != "i915" || !is_refused(gpu, run)) continue;
     found.push_back(refusal(
         gpu, run, "Intel's runtime is too old for this kernel, and does not offer " + gpu.name,
@@ -141,7 +141,7 @@ Diagnoses runtime_before_linux_6_8(const Run& run) {
 
 Diagnoses emulated_doubles(const Run& run) {
   const std::string name = "OverrideDefaultFP64Settings";
-  for (const Gpu& gpu : variable(run, name) == "1" ? find_gpus(run) : std::vector<Gpu>()) {
+  for (const Card& gpu : variable(run, name) == "1" ? cards_on_bus(run) : std::vector<Card>()) {
     if (gpu.vendor_id != vendor_intel || !gpu.integrated || gpu.reach != Reach::reached) continue;
     return {{.subject = gpu.address,
              .summary = "doubles are emulated on " + gpu.name + ", which can hang it",

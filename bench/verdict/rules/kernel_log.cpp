@@ -3,10 +3,10 @@
 
 #include "bench/facts/nvidia/xids.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -56,22 +56,22 @@ std::string logged(const std::string& address, const Run& run, const Wanted& wan
   return texts.empty() ? "" : "the kernel's log has: " + join(texts, "; ");
 }
 
-std::string logged(const Gpu& gpu, const Run& run, std::initializer_list<Blame> blames) {
+std::string logged(const Card& gpu, const Run& run, std::initializer_list<Blame> blames) {
   return logged(gpu.address, run, [&](const KernelEvent& event) {
     return contains(blames, meaning_of(event).blame);
   });
 }
 
 // The log also tells of the cards of other jobs and containers.
-std::vector<Gpu> own_gpus(const Run& run) {
-  std::vector<Gpu> gpus = find_gpus(run);
-  std::erase_if(gpus, [](const Gpu& gpu) {
+std::vector<Card> own_gpus(const Run& run) {
+  std::vector<Card> gpus = cards_on_bus(run);
+  std::erase_if(gpus, [](const Card& gpu) {
     return gpu.reach == Reach::withheld || gpu.reach == Reach::not_judged;
   });
   return gpus;
 }
 
-bool is_out_of_use(const Gpu& gpu, const Run& run) {
+bool is_out_of_use(const Card& gpu, const Run& run) {
   const Strings own = subjects_of(gpu, run);
   return gpu.reach == Reach::unreached ||
          std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
@@ -80,21 +80,21 @@ bool is_out_of_use(const Gpu& gpu, const Run& run) {
 }
 
 // One such card can keep CUDA from starting on all of them.
-Strings disabled_by(const Gpu& gpu, const Run& run) {
+Strings disabled_by(const Card& gpu, const Run& run) {
   Strings subjects = subjects_of(gpu, run);
   if (gpu.vendor_id == vendor_nvidia && cuda_is_down(run))
     append(subjects, stops_cuda(run, "", "").disables);
   return subjects;
 }
 
-bool is_off_bus(const Gpu& gpu, const Run& run) {
+bool is_off_bus(const Card& gpu, const Run& run) {
   const bool switched_off = gpu.vendor_id == vendor_nvidia && run.machine.nvidia.switched_off;
   return is_out_of_use(gpu, run) && !switched_off && seems_lost(gpu, run.machine);
 }
 
 Diagnoses off_bus(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : own_gpus(run)) {
+  for (const Card& gpu : own_gpus(run)) {
     if (!is_off_bus(gpu, run)) continue;
     Strings seen = {gpu.unresponsive ? "it answers no read of its PCI configuration" : "",
                     logged(gpu, run, {Blame::hardware})};
@@ -105,10 +105,10 @@ Diagnoses off_bus(const Run& run) {
                      .disables = disabled_by(gpu, run)});
   }
   Strings gone;
-  const std::vector<Gpu> present = find_gpus(run);
+  const std::vector<Card> present = cards_on_bus(run);
   for (const KernelEvent& event : logged_events(run)) {
     if (tells_of_loss(event) && !event.address.empty() &&
-        std::ranges::count(present, event.address, &Gpu::address) == 0) {
+        std::ranges::count(present, event.address, &Card::address) == 0) {
       add_once(gone, event.address);
     }
   }
@@ -118,14 +118,14 @@ Diagnoses off_bus(const Run& run) {
         {.subject = address,
          .summary = "the GPU at " + address + " has left the PCIe bus, or was unplugged",
          .evidence = logged(address, run, tells_of_loss),
-         .effect = Effect::warn});
+         .effect = Effect::inconclusive});
   }
   return found;
 }
 
 Diagnoses hardware_errors(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : own_gpus(run)) {
+  for (const Card& gpu : own_gpus(run)) {
     const std::string evidence = logged(gpu, run, {Blame::hardware, Blame::corrected});
     if (evidence.empty() || is_off_bus(gpu, run)) continue;
     const bool serious = !logged(gpu, run, {Blame::hardware}).empty();
@@ -145,7 +145,7 @@ Diagnoses hardware_errors(const Run& run) {
 
 Diagnoses unexplained_errors(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : own_gpus(run)) {
+  for (const Card& gpu : own_gpus(run)) {
     const std::string evidence = logged(gpu, run, {Blame::either, Blame::unknown});
     if (evidence.empty() || is_off_bus(gpu, run)) continue;
     found.push_back(
@@ -159,7 +159,7 @@ Diagnoses unexplained_errors(const Run& run) {
 
 Diagnoses program_errors(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : own_gpus(run)) {
+  for (const Card& gpu : own_gpus(run)) {
     const std::string evidence = logged(gpu, run, {Blame::program});
     if (!evidence.empty())
       found.push_back({gpu.address, "programs have caused errors on " + gpu.name, evidence});
@@ -184,28 +184,33 @@ Diagnoses errors_in_burn(const Run& run) {
                      .summary = "the kernel logged errors of " + device_label(device.device) +
                                 " during the burn",
                      .evidence = join(texts, "; "),
-                     .effect = unless(grave, Effect::warn)});
+                     .effect = unless(grave, Effect::warn),
+                     .excused = !grave});
   }
   return found;
 }
 
 constexpr FindingKind kernel_log_table[] = {
     {"gpu-off-bus", Effect::fail, off_bus, "off-bus 100 999 no-gpu",
-     "A card no longer answers on PCIe. It is a `warn` if it has gone from the bus altogether, as "
+     "A card no longer answers on PCIe. It is inconclusive if it has gone from the bus altogether, "
+     "as "
      "an unplugged one has.",
      "turn the machine off and on; if it recurs, check the power supply and its cables, the card's "
-     "seating and cooling, and the board's firmware"},
+     "seating and cooling, and the board's firmware",
+     Claim::present},
     {"new-kernel-errors", Effect::fail, errors_in_burn, "",
      "The kernel logged an Xid, a hang or a reset of a card during a burn. It is a `warn` if the "
      "card corrected it, "
      "if flopcheck does not know it, or if another program may have caused it.",
      "read the lines in `sudo dmesg`; undo any overclock, check the power supply and the cooling, "
-     "and burn again"},
-    {"gpu-hardware-errors", Effect::warn, hardware_errors, "xid",
+     "and burn again",
+     Claim::right},
+    {"gpu-hardware-errors", Effect::inconclusive, hardware_errors, "xid",
      "The kernel has logged a fault of a card's hardware or firmware. It is a `fail` if the card "
      "does not work now, and a `note` if the card corrected it.",
      "read the lines in `sudo dmesg`, and turn the machine off and on; if it recurs, try another "
-     "version of the driver and firmware, and then have the card checked"},
+     "version of the driver and firmware, and then have the card checked",
+     Claim::right},
     {"gpu-resets", Effect::warn, unexplained_errors, "xid hang",
      "The kernel has logged a hang or a reset of a whole GPU. An Xid that flopcheck does not know "
      "is a `note`.",

@@ -138,14 +138,18 @@ Diagnoses slow_peer_copies(const Run& run) {
     // One slow card of three is in four of the six pairs.
     const double usual = quantile(rates, 0.9);
     Strings slow;
+    std::map<std::string, int> slow_pairs;  // By address.
     for (const Pair& pair : pairs) {
-      if (pair.gb_s < slow_pair_share * usual)
-        slow.push_back(fmt::format("{} to {} at {} GB/s", pair.from->pci_address, pair.to,
-                                   number_text(pair.gb_s)));
+      if (pair.gb_s >= slow_pair_share * usual) continue;
+      slow.push_back(fmt::format("{} to {} at {} GB/s", pair.from->pci_address, pair.to,
+                                 number_text(pair.gb_s)));
+      ++slow_pairs[pair.from->pci_address];
+      ++slow_pairs[pair.to];
     }
     if (slow.empty()) continue;
-    found.push_back({pairs.front().from->backend,
-                     "copies between some GPUs are far slower than between others",
+    const auto worst =
+        std::ranges::max_element(slow_pairs, {}, [](const auto& card) { return card.second; });
+    found.push_back({worst->first, "copies between some GPUs are far slower than between others",
                      fmt::format("{}; others with the same link ({}) reach {} GB/s",
                                  some_of(slow, 6), link, number_text(usual))});
   }
@@ -153,18 +157,21 @@ Diagnoses slow_peer_copies(const Run& run) {
 }
 
 constexpr FindingKind link_table[] = {
-    {"pcie-link-slow", Effect::warn, link_slow, "slow",
+    {"pcie-link-slow", Effect::inconclusive, link_slow, "slow",
      "Under load, a link between a GPU and the CPU runs below the card's capability. It is a "
      "`note` from a quarter of it up.",
-     "move the card to a slot that has its lanes from the CPU, and replace any riser"},
-    {"peer-copy-slow", Effect::warn, slow_peer_copies, "slow",
+     "move the card to a slot that has its lanes from the CPU, and replace any riser",
+     Claim::full_speed},
+    {"peer-copy-slow", Effect::inconclusive, slow_peer_copies, "slow",
      "A copy between two GPUs reaches under 40% of the speed of other pairs with the same kind of "
      "link.",
      "compare `nvidia-smi topo -m` with the machine's manual, and check those cards' slots, risers "
-     "and bridges"},
-    {"nvlink-down", Effect::warn, nvlink_down, "slow",
+     "and bridges",
+     Claim::full_speed},
+    {"nvlink-down", Effect::inconclusive, nvlink_down, "slow",
      "Some of a GPU's NVLinks are down. It is a `note` if the board may leave them unused.",
-     "reset the GPUs or reboot; if it stays, reseat the bridge, or have the board checked"},
+     "reset the GPUs or reboot; if it stays, reseat the bridge, or have the board checked",
+     Claim::full_speed},
 };
 
 }  // namespace

@@ -4,10 +4,10 @@
 #include "bench/base/version.hpp"
 #include "bench/facts/nvidia/cuda_errors.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -29,7 +29,7 @@ bool module_is_absent(const Run& run) {
          std::ranges::count(machine.pci, vendor_nvidia, &PciDevice::vendor_id) > 0 &&
          machine.nvidia.version.empty() && !cuda_library_is_missing(run) &&
          machine.cuda.status != cuda_stub_library && machine.host.container.empty() &&
-         !machine.host.wsl && std::ranges::none_of(find_gpus(run), [](const Gpu& gpu) {
+         !machine.host.wsl && std::ranges::none_of(cards_on_bus(run), [](const Card& gpu) {
            return gpu.driver == "nvidia";
          });
 }
@@ -66,7 +66,7 @@ Diagnoses module_blocked(const Run& run) {
 }
 
 // What the loaded module lacks for this GPU, and the fix; empty if it should do.
-std::pair<std::string, std::string> module_misfit(const Gpu& gpu, const NvidiaKernel& module) {
+std::pair<std::string, std::string> module_misfit(const Card& gpu, const NvidiaKernel& module) {
   const int branch = version_part(module.version, 0);
   const uint32_t id = gpu.device_id;
   if (id < first_maxwell_id && branch > last_kepler_branch) {
@@ -94,7 +94,7 @@ Diagnoses other_driver(const Run& run) {
     return {};
   }
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.vendor_id != vendor_nvidia || gpu.reach == Reach::withheld ||
         (gpu.driver != "nouveau" && !gpu.driver.starts_with("nova") && gpu.driver != "NovaCore")) {
       continue;
@@ -136,7 +136,7 @@ Diagnoses module_not_loaded(const Run& run) {
 Diagnoses wrong_module(const Run& run) {
   const NvidiaKernel& module = run.machine.nvidia;
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.vendor_id != vendor_nvidia || gpu.reach != Reach::unreached || gpu.device_id == 0 ||
         module.version.empty()) {
       continue;

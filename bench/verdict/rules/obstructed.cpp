@@ -137,7 +137,8 @@ constexpr FindingKind obstructed_table[] = {
     {"gpu-memory-full", Effect::inconclusive, memory_full, "2",
      "Part of the check ran out of a GPU's memory, which other programs usually hold.",
      "run again when the GPU is free (nvidia-smi lists its programs); if it is free now, check the "
-     "host's memory and `sudo dmesg`"},
+     "host's memory and `sudo dmesg`",
+     Claim::right},
 };
 
 }  // namespace

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "bench/facts/opencl/listing.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -101,7 +101,7 @@ Diagnoses rusticl_not_enabled(const Run& run) {
   if (rusticl == nullptr || is_fault(rusticl->outcome)) return {};
   Diagnosis cause{.subject = "opencl", .effect = Effect::warn};
   Strings missing;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const auto mesa = by_kernel_driver.find(gpu.driver);
     const Node* node = find_node(run, gpu.render_node);
     if (gpu.reach != Reach::unreached || mesa == by_kernel_driver.end() ||

@@ -3,9 +3,9 @@
 #include "bench/facts/opencl/listing.hpp"
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -22,7 +22,7 @@ Diagnosis limits_opencl(const Run& run, const std::string& summary, const std::s
   append(cause.disables, unreached_gpus(run, vendor_amd));
   append(cause.disables, unreached_gpus(run, vendor_intel));
   for (const Program& program : run.programs) {
-    if (apis_of(program) == std::vector{Api::opencl} && !find_gpus(run).empty())
+    if (apis_of(program) == std::vector{Api::opencl} && !cards_on_bus(run).empty())
       cause.disables.push_back(program.path);
   }
   return cause;

@@ -7,7 +7,7 @@
 #include "bench/facts/vendors.hpp"
 #include "bench/facts/vulkan/drivers.hpp"
 #include "bench/facts/vulkan/listing.hpp"
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/obstacles.hpp"
 #include "bench/verdict/program_fixes.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
@@ -101,7 +101,7 @@ Lacks lacks_rocm(const Run& run) {
                   : "start the container with --device /dev/kfd --device /dev/dri"};
 }
 
-Lacks lacks_card(const Gpu& gpu, const Run& run) {
+Lacks lacks_card(const Card& gpu, const Run& run) {
   if (gpu.reach == Reach::withheld)
     return Lack{gpu.name + " is kept from this process: " + gpu.reason};
   if (gpu.driver.empty() || seems_lost(gpu, run.machine))
@@ -111,7 +111,7 @@ Lacks lacks_card(const Gpu& gpu, const Run& run) {
 
 Lacks lacks_level_zero(const Program& program, const Run& run) {
   Lacks lack = Lack{"this machine has no Intel GPU", "", run.machine.host.wsl};
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (lack && gpu.vendor_id == vendor_intel) lack = lacks_card(gpu, run);
   }
   if (lack || found_library(program.libraries, "libze_intel_gpu.so.1") != nullptr) return lack;
@@ -123,7 +123,7 @@ Lacks lacks_level_zero(const Program& program, const Run& run) {
 // On Windows, every API but CUDA and OpenCL comes with the adapter's own driver.
 Lacks lacks_adapter(Api api, const Run& run) {
   Lack lack{"this machine has no GPU for that"};
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const DisplayAdapter* adapter = find_adapter(run, gpu.address);
     if (adapter == nullptr || (api == Api::rocm && gpu.vendor_id != vendor_amd) ||
         (api == Api::level_zero && gpu.vendor_id != vendor_intel))
@@ -137,7 +137,7 @@ Lacks lacks_adapter(Api api, const Run& run) {
   return lack;
 }
 
-Lacks lacks_vulkan_card(const Gpu& gpu, const std::vector<Icd>& drivers, const Run& run) {
+Lacks lacks_vulkan_card(const Card& gpu, const std::vector<Icd>& drivers, const Run& run) {
   const bool has_driver = std::ranges::any_of(drivers, [&](const Icd& driver) {
     return drives_card(driver, gpu, System::gnu_linux) && !driver.real_path.empty();
   });
@@ -169,7 +169,7 @@ Lacks lacks_vulkan(const Program& program, const Run& run) {
   if (!program.vulkan_drivers) return Lack{"its drivers were not looked for", "", true};
   const std::vector<Icd>& drivers = *program.vulkan_drivers;
   Lacks first;
-  for (const Gpu& gpu : all_gpus(run)) {
+  for (const Card& gpu : known_cards(run)) {
     const Lacks lack = lacks_vulkan_card(gpu, drivers, run);
     if (!lack) return std::nullopt;
     if (!first) first = lack;
@@ -212,11 +212,12 @@ Diagnoses wrong_vendor(const Program& program, const Run& run) {
       {Api::cuda, {vendor_nvidia, "NVIDIA"}},
       {Api::rocm, {vendor_amd, "AMD"}},
       {Api::level_zero, {vendor_intel, "Intel"}}};
-  const std::vector<Gpu> gpus = all_gpus(run);
+  const std::vector<Card> gpus = known_cards(run);
   Strings names, apis;
   for (const Api api : apis_of(program)) {
     const auto maker = makers.find(api);
-    if (maker == makers.end() || std::ranges::count(gpus, maker->second.first, &Gpu::vendor_id) > 0)
+    if (maker == makers.end() ||
+        std::ranges::count(gpus, maker->second.first, &Card::vendor_id) > 0)
       return {};
     names.emplace_back(maker->second.second);
     apis.emplace_back(name_of(api));

@@ -219,7 +219,7 @@ Diagnoses needs_newer_system(const Program& program, const Run& /*run*/) {
                               ", or put a newer one first on the library path"}};
 }
 
-// The parts of cuDNN, and of cuBLAS, must come from one installation.
+// The parts of cuDNN, and of cuBLAS, must come from one installation, or be of one release.
 std::string mixed_parts(const Libraries& libraries) {
   std::map<std::string, const Library*> first_of;
   for (const Library& library : libraries) {
@@ -229,7 +229,8 @@ std::string mixed_parts(const Libraries& libraries) {
       continue;
     const std::string major = std::to_string(version_part(version, 0));
     const Library* first = first_of.try_emplace(family + major, &library).first->second;
-    if (folder_name(first->real_path) != folder_name(library.real_path)) {
+    if (folder_name(first->real_path) != folder_name(library.real_path) &&
+        (library.release.empty() || library.release != first->release)) {
       return first->name + " is " + library_text(*first) + "; " + library.name + " is " +
              library_text(library);
     }

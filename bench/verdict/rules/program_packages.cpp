@@ -3,7 +3,7 @@
 
 #include "bench/facts/programs/gpu_use.hpp"
 #include "bench/facts/programs/known_packages.hpp"
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/program_fixes.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
 
@@ -127,6 +127,14 @@ Diagnoses cpu_only_build(const Program& program, const Run& run) {
       !program.package.disagreements.empty())
     return {};
   const std::optional<Effect> effect = unless(machine_has_gpu(run), Effect::note);
+  if (program.maybe_unused && !effect) {
+    return {{.summary = program.name + " is a CPU-only build, beside packages that can use the GPU",
+             .evidence = program.path + " was built without CUDA or other GPU support",
+             .fix = "if your code does not use it, name your script with --for, or pass `--ignore "
+                    "program-cpu-only`; otherwise " +
+                    replace_build_fix(program, run),
+             .effect = Effect::inconclusive}};
+  }
   if (program.cpu_only) {
     return {{.summary = program.name + " is a CPU-only build",
              .evidence =
@@ -145,7 +153,8 @@ Diagnoses cpu_only_build(const Program& program, const Run& run) {
 
 constexpr FindingKind program_package_table[] = {
     {"program-cpu-only", Effect::fail, for_programs<cpu_only_build>, "cpu-build no-gpu slow",
-     "A package or program was built without GPU support. It is a `note` where there is no GPU.",
+     "A package or program was built without GPU support. It is a `note` where there is no GPU, "
+     "and inconclusive in an environment that also has GPU builds.",
      "uninstall it, and install its build for this GPU"},
     {"program-cpu-selected", Effect::fail, for_programs<cpu_selected>, "no-gpu slow",
      "A variable, such as JAX_PLATFORMS, tells a program to use the CPU.", "unset the variable"},

@@ -1,28 +1,34 @@
 // What the rules about speed share.
 #pragma once
 
+#include "bench/verdict/claims/full_speed.hpp"
 #include "bench/verdict/evidence.hpp"
+#include "bench/verdict/sharing.hpp"
 
 namespace flopcheck {
 
-// A small card at its power limit runs at under half of its highest clock, and none under this.
-inline constexpr double stuck_clock_share = 0.25;
-
-// `doubt` says why the device may be sound all the same. Unless it is empty, this is a `warn`.
-inline Diagnosis slow_device(const DeviceRun& device, const std::string& summary,
-                             const std::string& evidence, const std::string& doubt) {
-  return {.subject = device.device.id,
-          .summary = device_label(device.device) + summary,
-          .evidence = evidence + (doubt.empty() ? "" : "; " + doubt),
-          .effect = unless(doubt.empty(), Effect::warn),
-          .slows = {device.device.id}};
+// The one that counts: an excuse before a doubt, and otherwise the first.
+inline Caveat first_of(const std::vector<Caveat>& caveats) {
+  return *std::ranges::max_element(
+      caveats, {}, [](const Caveat& one) { return std::pair(one.excuses, !one.text.empty()); });
 }
 
-// For a rule that sets a device against its rating or another driver; empty if there is none.
-inline std::string doubt_about_api(const DeviceRun& device) {
-  return device.device.backend == vulkan_backend
-             ? "how fast flopcheck's kernels can be under Vulkan is not yet known"
-             : "";
+inline Diagnosis slow_device(const DeviceRun& device, const std::string& summary,
+                             const std::string& evidence, const Caveat& caveat) {
+  return {
+      .subject = device.device.id,
+      .summary = device_label(device.device) + summary,
+      .evidence = evidence + (caveat.text.empty() ? "" : "; " + caveat.text),
+      .effect = unless(caveat.text.empty(), caveat.excuses ? Effect::warn : Effect::inconclusive),
+      .slows = {device.device.id},
+      .excused = caveat.excuses};
+}
+
+// For a rule that sets a device against its rating or another driver.
+inline Caveat caveat_of_api(const DeviceRun& device) {
+  return {device.device.backend == vulkan_backend
+              ? "how fast flopcheck's kernels can be under Vulkan is not yet known"
+              : ""};
 }
 
 // Of the other devices that are comparable and have no fault; null if there is none.

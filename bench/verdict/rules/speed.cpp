@@ -11,7 +11,6 @@
 #include "bench/verdict/evidence.hpp"
 #include "bench/verdict/fall.hpp"
 #include "bench/verdict/rules/slow_device.hpp"
-#include "bench/verdict/sharing.hpp"
 
 namespace flopcheck {
 namespace {
@@ -36,6 +35,16 @@ bool host_can_be_judged(const Run& run) {
          host.cpu_quota.value_or(host.allowed_cpus) >= host.allowed_cpus;
 }
 
+// If its FMA probe keeps up, a slow GEMM under Vulkan may be our own kernel's doing.
+Caveat caveat_of_driver(const DeviceRun& device, const DeviceRun& faster) {
+  Caveat caveat = caveat_of_api(device);
+  const auto own = largest_probe(device, "fma");
+  const auto other = largest_probe(faster, "fma");
+  caveat.excuses = !caveat.text.empty() &&
+                   (!own || !other || own->rate >= min_share_of_other_driver * other->rate);
+  return caveat;
+}
+
 Diagnoses slower_driver(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
@@ -51,14 +60,12 @@ Diagnoses slower_driver(const Run& run) {
     if (faster == nullptr || gflops == 0 ||
         gflops >= min_share_of_other_driver * best_gflops(*faster))
       continue;
-    std::string doubt = doubt_about_api(device);
-    if (doubt.empty() && !on_host) doubt = doubt_about_sharing(device, run);
-    Diagnosis& cause = found.emplace_back(
-        slow_device(device, " is much slower than another driver on the same chip",
-                    fmt::format("it reached {} GFLOP/s, and {} {}", number_text(gflops),
-                                device_label(faster->device), number_text(best_gflops(*faster))),
-                    doubt));
-    if (on_host) cause.effect = Effect::warn;
+    found.push_back(slow_device(
+        device, " is much slower than another driver on the same chip",
+        fmt::format("it reached {} GFLOP/s, and {} {}", number_text(gflops),
+                    device_label(faster->device), number_text(best_gflops(*faster))),
+        on_host ? Caveat{"a CPU has no rating to judge that by", true}
+                : first_of({caveat_of_driver(device, *faster), sharing_of(device, run)})));
   }
   return found;
 }
@@ -94,11 +101,20 @@ Diagnoses slower_library(const Run& run) {
   return found;
 }
 
-// A burn's rounds are its points.
-std::string fall_time_text(const Burn& burn, const Fall& fall) {
-  const std::vector<BurnPoint>& points = burn.points;
-  return fmt::format("{:.0f} s",
-                     points.back().time_s - points.at(points.size() - fall.rounds - 1).time_s);
+Caveat caveat_of_fall(const Run& run, const DeviceRun& device, const Fall& fall) {
+  if (fall.drifts) return {"a shared or a hot CPU can do this", true};
+  const Caveat sharing = computes_on_cpu(device) ? Caveat()
+                         : !device.burn          ? sharing_of(device, run)
+                         : reading(device.burn->last_state, "other_processes") > 0
+                             ? Caveat{"another process was using it", true}
+                             : Caveat();
+  return first_of(
+      {{fall.rounds < lasting_rounds ? "the run ended too soon to show that it lasts" : ""},
+       {fall.recovered ? "then it recovered" : ""},
+       {device.burn && has_lowered_power_limit(device.burn->last_state)
+            ? "its power limit is under the default"
+            : ""},
+       sharing});
 }
 
 Diagnosis fallen(const Run& run, const DeviceRun& device, const Fall& fall) {
@@ -106,39 +122,25 @@ Diagnosis fallen(const Run& run, const DeviceRun& device, const Fall& fall) {
   for (const RowFall& one : fall.rows) {
     if (one.rounds > 0) cases.push_back(case_text(one.row->what));
   }
-  const std::string doubt = fall.drifts ? "a shared or a hot CPU can do this"
-                            : fall.rounds < lasting_rounds
-                                ? "the run ended too soon to show that it lasts"
-                            : computes_on_cpu(device) ? ""
-                            : device.burn ? (reading(device.burn->last_state, "other_processes") > 0
-                                                 ? "another process was using it"
-                                                 : "")
-                                          : doubt_about_sharing(device, run);
   const std::string library = fall.implementation == portable ? "" : " with " + fall.implementation;
   Diagnosis found = slow_device(
       device, fmt::format("{} fell to {:.2f}x of its speed during the run", library, fall.ratio),
-      fmt::format("it stayed slow for the last {} of {}",
-                  device.burn ? fall_time_text(*device.burn, fall) : counted(fall.rounds, "round"),
+      fmt::format("it {} {} of {}", fall.recovered ? "was slow for" : "stayed slow for the last",
+                  device.burn ? fmt::format("{:.0f} s", slow_time_s(*device.burn, fall))
+                              : counted(fall.rounds, "round"),
                   some_of(cases, 3)),
-      doubt);
-  found.effect = fall.drifts                                       ? Effect::warn
-                 : doubt.empty() && fall.ratio < faulty_fall_ratio ? Effect::fail
-                                                                   : Effect::inconclusive;
+      caveat_of_fall(run, device, fall));
+  if (!found.effect && fall.ratio >= faulty_fall_ratio) found.effect = Effect::inconclusive;
   return found;
 }
 
 Diagnoses fallen_speed(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
-    std::vector<Fall> falls = falls_of(device);
-    // A burn has many short rounds, and any may be the last.
-    std::erase_if(falls, [&](const Fall& fall) {
-      return device.burn &&
-             (fall.rounds < lasting_rounds || settled_at_power_limit(*device.burn, fall));
-    });
+    const std::vector<Fall> falls = device.burn ? falls_in_burn(device) : falls_of(device);
     // One finding for a device: that of its deepest fall, among those that are not the machine's.
     const auto worst = std::ranges::min_element(falls, {}, [](const Fall& fall) {
-      return std::tuple(fall.rounds == 0, fall.drifts, fall.ratio);
+      return std::tuple(fall.rounds == 0, fall.drifts, fall.recovered, fall.ratio);
     });
     if (worst != falls.end() && worst->rounds > 0 && !has_fault(device))
       found.push_back(fallen(run, device, *worst));
@@ -222,15 +224,17 @@ Diagnoses poor_default(const Run& run) {
 constexpr FindingKind speed_table[] = {
     {"driver-slower", Effect::fail, slower_driver, "slow",
      "One chip reaches under a third of the rate through this driver that it does through another. "
-     "For Vulkan it is a `warn`.",
+     "For a CPU it is a `warn`, and for Vulkan too unless the FMA probe is as slow.",
      "look for a debug build, a thread limit or a profiling layer in this driver, or change its "
-     "version"},
+     "version",
+     Claim::full_speed},
     {"speed-fell", Effect::fail, fallen_speed, "slow",
      "A device fell under 60% of its speed during the run, and stayed there for three rounds. "
-     "Under 75%, or on a GPU that may be shared, it is inconclusive. For the CPU plugin's "
-     "kernels and libraries it is a `warn`.",
+     "It is inconclusive under 75%, on a GPU that may be shared, or if the device recovered in a "
+     "burn. It is a `warn` on a GPU that is seen to be shared, and for the CPU plugin.",
      "check the device's cooling and power, and look for its errors in `sudo dmesg`; then run "
-     "again"},
+     "again",
+     Claim::full_speed},
     {"library-slow", Effect::warn, slower_library, "slow",
      "On a large GEMM, a CPU library reaches under 40% of the rate of flopcheck's own kernel.",
      "upgrade the library, which may not know this CPU, and look for a variable that limits it, "

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/catalog.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -71,8 +71,8 @@ Diagnoses index_invalid(const Run& run) {
                         counted(count, "GPU"), count == 1 ? "its number" : "their numbers")
           : "no single GPU has that UUID");
   // A GPU that is on the bus and lost to the driver is the likelier cause, not the effect.
-  if (count <
-          static_cast<size_t>(std::ranges::count(find_gpus(run), vendor_nvidia, &Gpu::vendor_id)) &&
+  if (count < static_cast<size_t>(
+                  std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id)) &&
       !run.machine.cuda.gpus.empty()) {
     cause.disables.clear();
   }

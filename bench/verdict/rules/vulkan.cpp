@@ -19,9 +19,9 @@ bool vulkan_was_asked_for(const Run& run) {
 }
 
 // A card whose kernel driver or device file does not work has a finding of its own.
-std::vector<Gpu> cards_for_vulkan(const Run& run) {
-  std::vector<Gpu> gpus = all_gpus(run);
-  std::erase_if(gpus, [&](const Gpu& gpu) {
+std::vector<Card> cards_for_vulkan(const Run& run) {
+  std::vector<Card> gpus = known_cards(run);
+  std::erase_if(gpus, [&](const Card& gpu) {
     const Node* node = find_node(run, gpu.render_node);
     return gpu.reach == Reach::withheld || gpu.driver.empty() || has_no_compute_runtime(gpu) ||
            (gpu.vendor_id == vendor_nvidia ? gpu.reach == Reach::unreached
@@ -32,7 +32,7 @@ std::vector<Gpu> cards_for_vulkan(const Run& run) {
 
 // The first card that programs should get, if they get none. A program that was asked about has a
 // finding of its own, with the same cause.
-std::optional<Gpu> missed_card(const Run& run) {
+std::optional<Card> missed_card(const Run& run) {
   const VulkanListing& listing = run.machine.vulkan.ordinary;
   const bool looked = listing.tried ? was_answered(listing) && !is_spoilt(listing, run.inventory)
                                     : plugin_is_loaded(run, vulkan_backend) &&
@@ -42,12 +42,12 @@ std::optional<Gpu> missed_card(const Run& run) {
         return program.asked && uses(program, Api::vulkan);
       }))
     return std::nullopt;
-  const std::vector<Gpu> gpus = cards_for_vulkan(run);
+  const std::vector<Card> gpus = cards_for_vulkan(run);
   return gpus.empty() ? std::nullopt : std::optional(gpus.front());
 }
 
 // Most machines for CUDA have no Vulkan driver, and nobody misses it.
-std::optional<Gpu> card_that_is_wanted(const Run& run) {
+std::optional<Card> card_that_is_wanted(const Run& run) {
   return vulkan_was_asked_for(run) || !run.machine.vulkan.ordinary.devices.empty()
              ? missed_card(run)
              : std::nullopt;
@@ -56,7 +56,7 @@ std::optional<Gpu> card_that_is_wanted(const Run& run) {
 // Vulkan as a whole, and the cards that have no other way.
 Strings vulkan_subjects(const Run& run, uint32_t vendor_id = 0) {
   Strings subjects = {vulkan_backend};
-  for (const Gpu& gpu : cards_for_vulkan(run)) {
+  for (const Card& gpu : cards_for_vulkan(run)) {
     if (gpu.reach == Reach::unreached && !has_makers_runtime(gpu.vendor_id, run) &&
         (vendor_id == 0 || gpu.vendor_id == vendor_id))
       subjects.push_back(gpu.address);
@@ -200,7 +200,7 @@ Diagnoses manifest_broken(const Run& run) {
              .disables = vulkan_subjects(run)}};
   }
   if (!settings_hiding_gpus(run).empty() || !graphics_not_given(run).empty()) return {};
-  const std::vector<Gpu> gpus = cards_for_vulkan(run);
+  const std::vector<Card> gpus = cards_for_vulkan(run);
   Diagnoses found;
   for (const Icd& manifest : run.machine.vulkan.drivers) {
     const Driver* driver = tried_driver(manifest, run);
@@ -209,7 +209,7 @@ Diagnoses manifest_broken(const Run& run) {
     if (flaw.empty()) continue;
     Diagnosis& cause = found.emplace_back(
         Diagnosis{vulkan_backend, file_name(manifest.key) + flaw, driver->detail});
-    const auto card = std::ranges::find_if(gpus, [&](const Gpu& gpu) {
+    const auto card = std::ranges::find_if(gpus, [&](const Card& gpu) {
       return !gpu.by_vulkan &&
              (!manifest.readable || drives_card(manifest, gpu, system_of(run.machine)));
     });

@@ -7,9 +7,9 @@
 #include "bench/facts/nvidia/cuda_errors.hpp"
 #include "bench/facts/nvidia/versions.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/cuda_state.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 
 namespace flopcheck {
 namespace {
@@ -28,7 +28,7 @@ std::string adapter_text(const DisplayAdapter& adapter) {
 }
 
 // It matters as much as the GPU does.
-Diagnosis stops_gpu(const Gpu& gpu, const Run& run, const std::string& summary,
+Diagnosis stops_gpu(const Card& gpu, const Run& run, const std::string& summary,
                     const std::string& evidence) {
   Diagnosis cause{.subject = gpu.address, .summary = summary, .evidence = evidence};
   cause.effect = gpu.reach == Reach::unreached && !gpu.integrated               ? Effect::fail
@@ -42,7 +42,7 @@ Diagnosis stops_gpu(const Gpu& gpu, const Run& run, const std::string& summary,
 
 Diagnoses basic_driver(const Run& run) {
   Diagnoses found;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const DisplayAdapter* adapter = find_adapter(run, gpu.address);
     if (adapter != nullptr && !has_makers_driver(*adapter) && adapter->problem != problem_disabled)
       found.push_back(
@@ -54,7 +54,7 @@ Diagnoses basic_driver(const Run& run) {
 // NVIDIA's driver is installed, and its GPU is not on the bus.
 Diagnoses nvidia_switched_off(const Run& run) {
   if (run.machine.cuda.status != cuda_no_device || variable(run, "CUDA_VISIBLE_DEVICES") ||
-      std::ranges::count(find_gpus(run), vendor_nvidia, &Gpu::vendor_id) > 0)
+      std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id) > 0)
     return {};
   Diagnosis cause = stops_cuda(run, "the NVIDIA GPU is switched off or has been removed",
                                "its driver is installed, and Device Manager has no such GPU");
@@ -75,7 +75,7 @@ Diagnoses device_problem(const Run& run) {
       {31, {"has a driver that does not load", ""}},
       {43, {"was stopped, because its driver reported a fault", ""}}};
   Diagnoses found = nvidia_switched_off(run);
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const DisplayAdapter* adapter = find_adapter(run, gpu.address);
     if (adapter == nullptr || adapter->problem == 0 || adapter->problem == problem_no_driver ||
         (!has_makers_driver(*adapter) && adapter->problem != problem_disabled))
@@ -91,7 +91,7 @@ Diagnoses device_problem(const Run& run) {
 
 Diagnoses cuda_dll_missing(const Run& run) {
   if (run.machine.cuda.load_error.empty()) return {};
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const DisplayAdapter* adapter = find_adapter(run, gpu.address);
     if (gpu.vendor_id != vendor_nvidia || adapter == nullptr || !has_makers_driver(*adapter) ||
         adapter->problem != 0)
@@ -108,7 +108,7 @@ Diagnoses cuda_dll_missing(const Run& run) {
 // Our own kernels are too new for such a driver, so they cannot show it.
 Diagnoses known_bad_driver(const Run& run) {
   const std::string release = "465.21";
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const DisplayAdapter* adapter = find_adapter(run, gpu.address);
     if (gpu.vendor_id == vendor_nvidia && adapter != nullptr &&
         release_in_windows_version(adapter->driver_version) == release) {

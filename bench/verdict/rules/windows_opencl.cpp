@@ -5,8 +5,8 @@
 #include "bench/facts/opencl/libraries.hpp"
 #include "bench/facts/opencl/listing.hpp"
 #include "bench/facts/vendors.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/evidence.hpp"
-#include "bench/verdict/gpus.hpp"
 #include "bench/verdict/program_fixes.hpp"
 
 namespace flopcheck {

@@ -1,14 +1,14 @@
 // What only a program on Windows runs into.
 #include "bench/facts/programs/gpu_use.hpp"
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 #include "bench/verdict/rules/for_programs.hpp"
 
 namespace flopcheck {
 namespace {
 
 Diagnoses kept_to_integrated(const Program& program, const Run& run) {
-  const std::vector<Gpu> gpus = find_gpus(run);
-  const auto integrated = std::ranges::count(gpus, true, &Gpu::integrated);
+  const std::vector<Card> gpus = cards_on_bus(run);
+  const auto integrated = std::ranges::count(gpus, true, &Card::integrated);
   // The setting decides only which GPU Direct3D and Vulkan list first.
   if (integrated == 0 || integrated == std::ssize(gpus) || uses(program, Api::cuda) ||
       !(uses(program, Api::directml) || uses(program, Api::vulkan)))

@@ -146,6 +146,11 @@ nvmlReturn_t nvmlDeviceGetPowerUsage(nvmlDevice_t /*card*/, unsigned* milliwatts
   return answer(__func__, milliwatts, 150000);
 }
 
+nvmlReturn_t nvmlDeviceGetPowerManagementDefaultLimit(nvmlDevice_t /*card*/, unsigned* milliwatts) {
+  const double first_w = setting_for(0, "FAKE_CUDA_LIMIT_W", 700);
+  return answer(__func__, milliwatts, 1000 * setting("FAKE_CUDA_DEFAULT_LIMIT_W", first_w));
+}
+
 nvmlReturn_t nvmlDeviceGetEnforcedPowerLimit(nvmlDevice_t card, unsigned* milliwatts) {
   return answer(__func__, milliwatts, 1000 * setting_for(card->index, "FAKE_CUDA_LIMIT_W", 700));
 }

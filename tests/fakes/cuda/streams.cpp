@@ -44,7 +44,9 @@ Mark enqueue(CUstream stream, const SharedWork& work, Mark after) {
   if (work != nullptr && !work->key.empty()) {
     static const double gflops = setting_for(current->device, "FAKE_CUDA_GFLOPS", 2);
     static const bool spins = setting("FAKE_CUDA_SPIN", 0) != 0;
-    const double stretch = has_come(current->device, "FAKE_CUDA_FALL_AFTER_S") ? 2 : 1;
+    const bool fallen = has_come(current->device, "FAKE_CUDA_FALL_AFTER_S") &&
+                        !has_come(current->device, "FAKE_CUDA_RECOVER_AFTER_S");
+    const double stretch = fallen ? 2 : 1;
     current->busy_until_s = std::max(current->busy_until_s, now_s()) + launch_s +
                             stretch * work->operations / gflops * 1e-9;
     if (spins) spin_until(current->busy_until_s);

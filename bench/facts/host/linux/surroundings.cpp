@@ -72,6 +72,20 @@ std::string scheduler() {
   return "";
 }
 
+// A mouse's battery has the scope "Device".
+bool runs_on_battery() {
+  bool discharging = false;
+  for (const std::string& supply : list_like("/sys/class/power_supply", "")) {
+    const auto word = [&](const char* name) {
+      return trim(read_file(supply + name, 64).value_or(""));
+    };
+    if (word("/scope") == "Device") continue;
+    if (word("/type") != "Battery" && word("/online") == "1") return false;
+    discharging = discharging || (word("/type") == "Battery" && word("/status") == "Discharging");
+  }
+  return discharging;
+}
+
 double clock_s(clockid_t clock) {
   timespec time{};
   clock_gettime(clock, &time);
@@ -97,7 +111,8 @@ HostFacts describe_host() {
                  .online_cpus = online_cpu_count(),
                  .allowed_cpus = static_cast<unsigned>(allowed_cpus().size()),
                  .cpu_quota = cpu_quota(),
-                 .limits = read_limits()};
+                 .limits = read_limits(),
+                 .on_battery = runs_on_battery()};
   host.wsl = mentions(lower_case(host.kernel), "microsoft") || path_exists("/dev/dxg");
   host.own_process_ids = !has_host_process_ids();
   for (const std::string& policy : list_like("/sys/devices/system/cpu/cpufreq", "policy")) {

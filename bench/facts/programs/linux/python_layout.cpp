@@ -95,7 +95,9 @@ PythonEnvironment environment_at(const std::string& prefix, std::string interpre
   if (open)
     add_package_folders(is_venv ? folder_name(venv_setting(prefix, "home")) : prefix, python,
                         folders);
-  return {prefix, interpreter, folders};
+  PythonEnvironment environment{prefix, interpreter, folders};
+  add_path_files(environment);
+  return environment;
 }
 
 std::optional<PythonEnvironment> environment_behind(const std::string& path) {

@@ -40,6 +40,7 @@ PythonEnvironment environment_at(const std::string& prefix, std::string interpre
   }
   if (path_exists(home + "/conda-meta"))
     environment.dll_folders.push_back({home + "/Library/bin", "the conda environment"});
+  add_path_files(environment);
   return environment;
 }
 

@@ -1,4 +1,4 @@
-#include "bench/verdict/gpus.hpp"
+#include "bench/verdict/cards.hpp"
 
 #include <map>
 #include <set>
@@ -33,7 +33,7 @@ bool is_integrated(const PciDevice& device) {
          (device.address.starts_with("0000:00:01.") || device.parent == "0000:00:08.1");
 }
 
-std::vector<Gpu> gpus_present(const Machine& machine) {
+std::vector<Card> gpus_present(const Machine& machine) {
   std::vector<PciDevice> devices = machine.pci;
   // A sandbox or WSL may hide the bus, where NVIDIA's driver still tells.
   const auto add = [&](const std::string& address) {
@@ -45,11 +45,11 @@ std::vector<Gpu> gpus_present(const Machine& machine) {
     for (const NvidiaGpu& gpu : machine.nvml.gpus) add(gpu.address);
     for (const KernelGpu& gpu : machine.nvidia.gpus) add(gpu.address);
   }
-  std::vector<Gpu> gpus;
+  std::vector<Card> gpus;
   for (const PciDevice& device : devices) {
     const auto vendor = vendor_names.find(device.vendor_id);
     // An old Intel GPU has a second function, for a second screen.
-    const bool further_function = std::ranges::any_of(gpus, [&](const Gpu& earlier) {
+    const bool further_function = std::ranges::any_of(gpus, [&](const Card& earlier) {
       return pci_slot_of(earlier.address) == pci_slot_of(device.address);
     });
     if (vendor == vendor_names.end() || device.virtual_function || further_function ||
@@ -62,20 +62,16 @@ std::vector<Gpu> gpus_present(const Machine& machine) {
   return gpus;
 }
 
-const char* first_backend_for(const Gpu& gpu) {
-  return gpu.vendor_id == vendor_nvidia ? "cuda" : "opencl";
-}
-
 // How many cards the devices that one driver puts in one slot stand for. An MI300 shows each
 // partition as a device, and AMD's driver may give cards in different PCI domains the same slot.
-size_t cards_among(const std::vector<const Device*>& devices, const std::vector<Gpu>& gpus) {
+size_t cards_among(const std::vector<const Device*>& devices, const std::vector<Card>& gpus) {
   const Device& first = *devices.front();
   if (first.pci_address.empty()) return devices.size();
   if (first.vendor_id != vendor_amd) return 1;
   const auto place = [](const std::string& address) {
     return pci_slot_of(address.substr(address.find(':') + 1));
   };
-  const auto card = std::ranges::find_if(gpus, [&](const Gpu& gpu) {
+  const auto card = std::ranges::find_if(gpus, [&](const Card& gpu) {
     return place(gpu.address) == place(first.pci_address) && !is_in_slot(first, gpu);
   });
   if (card == gpus.end()) return 1;
@@ -92,7 +88,7 @@ size_t cards_among(const std::vector<const Device*>& devices, const std::vector<
 }
 
 // For each vendor, the cards that a driver lists and whose addresses it does not give.
-std::map<uint32_t, size_t> unplaced_cards(const std::vector<Gpu>& gpus,
+std::map<uint32_t, size_t> unplaced_cards(const std::vector<Card>& gpus,
                                           const Inventory& inventory) {
   std::map<uint32_t, size_t> most;
   for (const Backend& backend : inventory) {
@@ -107,7 +103,7 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Gpu>& gpus,
       for (const auto& [slot, devices] : by_slot) {
         const Device& first = *devices.front();
         const bool placed =
-            std::ranges::any_of(gpus, [&](const Gpu& gpu) { return is_in_slot(first, gpu); });
+            std::ranges::any_of(gpus, [&](const Card& gpu) { return is_in_slot(first, gpu); });
         own[first.vendor_id] += cards_among(devices, gpus) - (placed ? 1 : 0);
         most[first.vendor_id] = std::max(most[first.vendor_id], own[first.vendor_id]);
       }
@@ -117,14 +113,14 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Gpu>& gpus,
 }
 
 // A driver that gives no addresses must offer as many cards as the machine has of that maker.
-bool vulkan_offers(const Gpu& gpu, const std::vector<Gpu>& gpus, const Inventory& inventory) {
+bool vulkan_offers(const Card& gpu, const std::vector<Card>& gpus, const Inventory& inventory) {
   ptrdiff_t of_maker = 0;
   for (const Device& device : vulkan_devices(inventory)) {
     if (device.type == DeviceType::cpu || !device.unsupported.empty()) continue;
     if (is_in_slot(device, gpu)) return true;
     of_maker += device.vendor_id == gpu.vendor_id ? 1 : 0;
   }
-  return of_maker >= std::ranges::count(gpus, gpu.vendor_id, &Gpu::vendor_id);
+  return of_maker >= std::ranges::count(gpus, gpu.vendor_id, &Card::vendor_id);
 }
 
 // Registered or not, and hidden by a variable or not.
@@ -139,7 +135,7 @@ bool was_given_runtime(uint32_t vendor_id, const Run& run) {
          });
 }
 
-bool needs_runtime(const Gpu& gpu, const Run& run) {
+bool needs_runtime(const Card& gpu, const Run& run) {
   return gpu.vendor_id == vendor_nvidia || was_given_runtime(gpu.vendor_id, run) ||
          contains(run.scope.asked_backends, "opencl") ||
          contains(run.scope.expected_backends, "opencl") ||
@@ -149,9 +145,9 @@ bool needs_runtime(const Gpu& gpu, const Run& run) {
 }
 
 // `gpus` know by now whether they are reached.
-std::string why_needless(const Gpu& gpu, const std::vector<Gpu>& gpus, const Run& run) {
+std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const Run& run) {
   if (has_no_compute_runtime(gpu)) return "it is too old for any current compute runtime";
-  const bool beside_discrete = std::ranges::any_of(gpus, [](const Gpu& other) {
+  const bool beside_discrete = std::ranges::any_of(gpus, [](const Card& other) {
     return !other.integrated &&
            (other.reach == Reach::reached || other.reach == Reach::only_vulkan);
   });
@@ -160,18 +156,12 @@ std::string why_needless(const Gpu& gpu, const std::vector<Gpu>& gpus, const Run
              : "";
 }
 
-}  // namespace
-
-bool is_in_slot(const Device& device, const Gpu& gpu) {
-  return pci_slot_of(device.pci_address) == pci_slot_of(gpu.address);
-}
-
-std::vector<Gpu> find_gpus(const Run& run) {
-  std::vector<Gpu> gpus = gpus_present(run.machine);
+std::vector<Card> reach_of_cards_on_bus(const Run& run) {
+  std::vector<Card> gpus = gpus_present(run.machine);
   const std::vector<Device> devices = devices_of(run.inventory);
   std::map<uint32_t, size_t> unplaced = unplaced_cards(gpus, run.inventory);
-  for (Gpu& gpu : gpus) {
-    const Backend* backend = find_backend(run.inventory, first_backend_for(gpu));
+  for (Card& gpu : gpus) {
+    const Backend* backend = find_backend(run.inventory, first_backend_for(gpu.vendor_id));
     gpu.by_vulkan = vulkan_offers(gpu, gpus, run.inventory);
     if (std::ranges::any_of(devices, [&](const Device& device) {
           return device.backend != vulkan_backend && is_in_slot(device, gpu);
@@ -193,29 +183,99 @@ std::vector<Gpu> find_gpus(const Run& run) {
                       : Reach::unreached;
     }
   }
-  for (Gpu& gpu : gpus) {
+  for (Card& gpu : gpus) {
     if (gpu.reach != Reach::unreached) continue;
     if (gpu.reason = why_needless(gpu, gpus, run); !gpu.reason.empty()) gpu.reach = Reach::needless;
   }
   return gpus;
 }
 
-std::vector<Gpu> all_gpus(const Run& run) {
-  std::vector<Gpu> gpus = find_gpus(run);
-  for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
-    if (std::ranges::count(gpus, gpu.address, &Gpu::address) == 0)
-      gpus.push_back({{.address = gpu.address, .vendor_id = vendor_nvidia, .driver = "nvidia"},
-                      "the NVIDIA GPU at " + gpu.address,
-                      false,
-                      Reach::reached});
+// AMD's driver may give cards in different PCI domains one address, so only another driver's device
+// at that address is the same card.
+bool are_one_card(const Device& one, const Device& other) {
+  const bool same_driver = one.backend == other.backend && one.driver == other.driver;
+  return !same_driver && other.type != DeviceType::cpu &&
+         ((!one.pci_address.empty() && one.pci_address == other.pci_address) ||
+          (one.id_is_stable && one.hardware_id == other.hardware_id));
+}
+
+bool belongs_to(const Device& device, const Card& card, const std::vector<Device>& all,
+                const std::vector<Card>& cards) {
+  if (card.source == CardSource::device) {
+    return std::ranges::any_of(all, [&](const Device& other) {
+      return contains(card.devices, other.id) && are_one_card(device, other);
+    });
   }
-  std::ranges::stable_sort(gpus, {}, &Gpu::integrated);
-  return gpus;
+  if (!device.pci_address.empty()) return is_in_slot(device, card);
+  return device.vendor_id == card.vendor_id &&
+         std::ranges::count(cards, card.vendor_id, &Card::vendor_id) == 1;
+}
+
+void add_to_its_card(const Device& device, const std::vector<Device>& all,
+                     std::vector<Card>& cards) {
+  const bool is_cpu = device.type == DeviceType::cpu;
+  const auto own = std::ranges::find_if(
+      cards, [&](const Card& card) { return !is_cpu && belongs_to(device, card, all, cards); });
+  if (own != cards.end()) return own->devices.push_back(device.id);
+  Card& card = cards.emplace_back(Card{
+      {.address = is_cpu ? "" : device.pci_address, .vendor_id = device.vendor_id}, device.name});
+  card.reach = Reach::reached;
+  card.source = CardSource::device;
+  card.is_cpu = is_cpu;
+  card.devices = {device.id};
+}
+
+}  // namespace
+
+bool is_in_slot(const Device& device, const Card& gpu) {
+  return pci_slot_of(device.pci_address) == pci_slot_of(gpu.address);
+}
+
+const char* first_backend_for(uint32_t vendor_id) {
+  return vendor_id == vendor_nvidia ? "cuda" : "opencl";
+}
+
+std::vector<Card> find_cards(const Run& run) {
+  std::vector<Card> cards = reach_of_cards_on_bus(run);
+  for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
+    if (std::ranges::count(cards, gpu.address, &Card::address) > 0) continue;
+    Card& card = cards.emplace_back(
+        Card{{.address = gpu.address, .vendor_id = vendor_nvidia, .driver = "nvidia"},
+             "the NVIDIA GPU at " + gpu.address});
+    card.reach = Reach::reached;
+    card.source = CardSource::cuda;
+  }
+  const std::vector<Device> devices = devices_of(run.inventory);
+  for (const Device& device : devices) add_to_its_card(device, devices, cards);
+  return cards;
+}
+
+void add_cards_of_devices(Run& run) {
+  std::vector<Device> devices;
+  for (const DeviceRun& device : run.devices) {
+    if (!device.placeholder) devices.push_back(device.device);
+  }
+  for (const Device& device : devices) {
+    if (find_card(run, device.id) == nullptr) add_to_its_card(device, devices, run.cards);
+  }
+}
+
+std::vector<Card> cards_on_bus(const Run& run) {
+  std::vector<Card> cards = run.cards;
+  std::erase_if(cards, [](const Card& card) { return card.source != CardSource::bus; });
+  return cards;
+}
+
+std::vector<Card> known_cards(const Run& run) {
+  std::vector<Card> cards = run.cards;
+  std::erase_if(cards, [](const Card& card) { return card.source > CardSource::cuda; });
+  std::ranges::stable_sort(cards, {}, &Card::integrated);
+  return cards;
 }
 
 Strings unreached_gpus(const Run& run, uint32_t vendor_id) {
   Strings addresses;
-  for (const Gpu& gpu : find_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.reach == Reach::unreached && (vendor_id == 0 || gpu.vendor_id == vendor_id)) {
       addresses.push_back(gpu.address);
     }
@@ -226,7 +286,7 @@ Strings unreached_gpus(const Run& run, uint32_t vendor_id) {
 bool machine_has_gpu(const Run& run) {
   return std::ranges::any_of(run.devices, is_working_gpu) || !run.machine.cuda.gpus.empty() ||
          std::ranges::count(devices_of(run.inventory), DeviceType::gpu, &Device::type) > 0 ||
-         std::ranges::any_of(find_gpus(run), [](const Gpu& gpu) {
+         std::ranges::any_of(cards_on_bus(run), [](const Card& gpu) {
            return gpu.reach != Reach::withheld && gpu.reach != Reach::needless;
          });
 }
@@ -243,7 +303,7 @@ bool seems_lost(const PciDevice& card, const Machine& machine) {
          (machine.kernel_log && std::ranges::any_of(*machine.kernel_log, of_card));
 }
 
-Strings subjects_of(const Gpu& gpu, const Run& run) {
+Strings subjects_of(const Card& gpu, const Run& run) {
   Strings subjects = {gpu.address};
   for (const Device& device : devices_of(run.inventory)) {
     if (is_in_slot(device, gpu)) subjects.push_back(device.id);
@@ -285,8 +345,8 @@ bool has_hardware_for(const Run& run, const std::string& backend) {
   if (backend == "cuda" && (under_wsl || find_node(run, "/dev/nvmap") != nullptr) &&
       !variable(run, "CUDA_VISIBLE_DEVICES"))
     return true;
-  return std::ranges::any_of(find_gpus(run), [&](const Gpu& gpu) {
-    return first_backend_for(gpu) == backend && gpu.reach != Reach::withheld &&
+  return std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
+    return first_backend_for(gpu.vendor_id) == backend && gpu.reach != Reach::withheld &&
            gpu.reach != Reach::only_vulkan && !gpu.integrated && !has_no_compute_runtime(gpu);
   });
 }
@@ -296,7 +356,7 @@ std::vector<NvidiaGpu> unmasked_gpus(const Run& run) {
   if (!machine.cuda_unmasked.gpus.empty()) return machine.cuda_unmasked.gpus;
   if (!machine.nvml.gpus.empty()) return machine.nvml.gpus;
   std::vector<NvidiaGpu> gpus = machine.cuda.gpus;
-  for (const Gpu& gpu : gpus_present(machine)) {
+  for (const Card& gpu : gpus_present(machine)) {
     if (gpu.vendor_id == vendor_nvidia &&
         std::ranges::count(gpus, gpu.address, &NvidiaGpu::address) == 0) {
       gpus.push_back({.address = gpu.address});

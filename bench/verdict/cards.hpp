@@ -1,4 +1,4 @@
-// The GPUs that the machine has, and whether this process reaches each.
+// The cards that the machine has, and whether this process reaches each.
 #pragma once
 
 #include <optional>
@@ -11,42 +11,32 @@
 
 namespace flopcheck {
 
-enum class Reach {
-  reached,   // By a backend other than Vulkan.
-  withheld,  // On purpose: it belongs to another job, container or virtual machine.
-  unreached,
-  only_vulkan,  // Vulkan offers it, and it has never been given a compute runtime.
-  needless,     // Unreached, and rightly so: it is only for display.
-  not_judged,   // The backend that would reach it was left out, was stopped, or is not in this
-                // build.
-};
+// Every card, with the devices that the inventory lists. Management and virtual displays are none.
+// The rules read the result from Run::cards.
+std::vector<Card> find_cards(const Run& run);
+// Gives each measured device that has no card one. A results file knows no other cards.
+void add_cards_of_devices(Run& run);
 
-struct Gpu : PciDevice {
-  std::string name;  // "the NVIDIA GPU at 0000:3b:00.0"
-  bool integrated = false;
-  Reach reach = Reach::unreached;
-  std::string reason;  // Why it is withheld or needless.
-  bool by_vulkan = false;
-};
-
-// Without management and virtual displays.
-std::vector<Gpu> find_gpus(const Run& run);
-// With those that only CUDA shows, as in a sandbox. The integrated ones come last.
-std::vector<Gpu> all_gpus(const Run& run);
+std::vector<Card> cards_on_bus(const Run& run);
+// With those that only CUDA shows. The integrated ones come last.
+std::vector<Card> known_cards(const Run& run);
 // The addresses of those that are unreached, of one vendor or with 0 of all.
 Strings unreached_gpus(const Run& run, uint32_t vendor_id = 0);
 
 // This process could have a GPU, if its driver and the program were right.
 bool machine_has_gpu(const Run& run);
 
-bool is_in_slot(const Device& device, const Gpu& gpu);
+// The backend that is the first to drive a card of this maker.
+const char* first_backend_for(uint32_t vendor_id);
+
+bool is_in_slot(const Device& device, const Card& gpu);
 
 bool tells_of_loss(const KernelEvent& event);
 // It does not answer on the bus, or the kernel has logged that it stopped doing so.
 bool seems_lost(const PciDevice& card, const Machine& machine);
 
 // Its address, and the ids of the devices that are this card: what a fault of the card disables.
-Strings subjects_of(const Gpu& gpu, const Run& run);
+Strings subjects_of(const Card& gpu, const Run& run);
 
 // The maker's own OpenCL driver for AMD's or Intel's GPUs is registered.
 bool has_makers_runtime(uint32_t vendor_id, const Run& run);

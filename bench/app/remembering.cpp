@@ -1,0 +1,43 @@
+#include "bench/app/remembering.hpp"
+
+#include "bench/app/input.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/report/csv_rows.hpp"
+#include "bench/store/kept_runs.hpp"
+#include "bench/verdict/claims/lost_cards.hpp"
+
+namespace flopcheck {
+namespace {
+
+// A damaged file in our own folder must not keep a check from starting.
+std::optional<Run> read_kept_run(const std::string& path) try {
+  Run run = std::move(read_results_file(path, {}).runs.at(0));
+  return run.cut_off ? std::nullopt : std::optional(std::move(run));
+} catch (const UsageError&) {
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<RememberedCard> recall_cards(const std::string& host) {
+  for (const std::string& path : kept_runs(host)) {
+    if (const auto run = read_kept_run(path)) return cards_remembered_by(*run);
+  }
+  return {};
+}
+
+void remember_cards(const Run& run) {
+  if (run.remembered_cards &&
+      !std::ranges::is_permutation(*run.remembered_cards, run.earlier_cards))
+    keep_run(run, csv_table(run), false);
+}
+
+std::vector<Run> recall_healthy_runs(const std::string& host) {
+  std::vector<Run> runs;
+  for (const std::string& path : healthy_runs(host)) {
+    if (auto run = read_kept_run(path)) runs.push_back(std::move(*run));
+  }
+  return runs;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,17 @@
+// What the commands take from this host's kept runs, and add to them.
+#pragma once
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// From the newest kept run that can be read. Empty if there is none.
+std::vector<RememberedCard> recall_cards(const std::string& host);
+
+// For `doctor` and `burn`: keeps the run, though not as a baseline, if its cards are news.
+void remember_cards(const Run& run);
+
+// The host's healthy kept runs that can be read, the newest first.
+std::vector<Run> recall_healthy_runs(const std::string& host);
+
+}  // namespace flopcheck

@@ -1,0 +1,26 @@
+// Reads the signals of the fallback test, with the case that a worker has prepared.
+#pragma once
+
+#include <functional>
+
+#include "bench/measure/cpu_reference.hpp"
+#include "bench/measure/pace.hpp"
+
+namespace flopcheck {
+
+// The share of one CPU that a busy thread gets now, in this process's group and at its priority.
+double available_cpu_share();
+
+struct SignalSource {
+  // Launches while the worker's own thread sleeps, and verifies. Unless `cpus` is empty, the
+  // driver's threads get only those.
+  std::function<Sample(uint32_t repeats, const std::vector<int>& cpus)> measure;
+  double operations;  // Of one launch.
+  Pace pace;
+};
+
+// Replaces the device's signals about CPU time with those of new windows of this length.
+void read_signals(const SignalSource& source, double window_s, CpuReference& reference,
+                  DeviceRun& device);
+
+}  // namespace flopcheck

@@ -1,0 +1,25 @@
+// The little that must be known of a host's other runs to tell which of their faults still stand.
+#pragma once
+
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+struct RunTrace {
+  std::string id, timestamp;
+  bool is_burn = false;
+  bool finished = false;
+  Strings tested;                 // The ids of the devices that have a verified result.
+  std::vector<Finding> findings;  // At least its faults and doubts.
+};
+
+inline RunTrace trace_of(const Run& run) {
+  RunTrace trace{run.id, run.timestamp, run.suite == burn_suite_name, !run.cut_off,
+                 {},     run.findings};
+  for (const DeviceRun& device : run.devices) {
+    if (device.verified) trace.tested.push_back(device.device.id);
+  }
+  return trace;
+}
+
+}  // namespace flopcheck
