@@ -23,6 +23,7 @@
       burn_options: "{{ flopcheck_burn_options | default([]) }}"
     confirm: >-
       {{ [settings.folder + '/flopcheck-confirm', '--host', inventory_hostname] + settings.options }}
+    doubt: "INCONCLUSIVE: a card is in doubt"
     passing_codes: "{{ [0] if settings.stop_if_inconclusive | bool else [0, 3] }}"
   environment:
     FLOPCHECK: "{{ settings.program }}"
@@ -46,7 +47,7 @@
         argv: "{{ confirm + ['--label', 'before', '--csv', settings.folder + '/before.csv'] }}"
         creates: "{{ settings.folder }}/upgrading"
       register: before
-      failed_when: before.rc not in passing_codes or before.stdout is match('DOUBT')
+      failed_when: before.rc not in passing_codes or before.stdout is match(doubt)
 
     - name: Mark the host as being upgraded
       ansible.builtin.copy:
@@ -82,7 +83,7 @@
 
     - name: Stop the roll-out on a fault or a doubt about a card
       ansible.builtin.assert:
-        that: after.rc in passing_codes and after.stdout is not match('DOUBT')
+        that: after.rc in passing_codes and after.stdout is not match(doubt)
         fail_msg: "{{ after.stdout }}"
         success_msg: "{{ after.stdout }}"
 

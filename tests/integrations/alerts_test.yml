@@ -52,3 +52,25 @@ tests:
           - {labels: '{alertname="FlopcheckHot", device="bad"}', value: 1}
           - {labels: '{alertname="FlopcheckClockLow", device="bad"}', value: 1}
           - {labels: '{alertname="FlopcheckBelowRating", device="bad"}', value: 1}
+
+  - interval: 1h
+    input_series:
+      - {series: 'flopcheck_claim{host="a", claim="full_speed", standing="doubted"}', values: 1x200}
+      - {series: 'flopcheck_finding{host="b", code="card-missing", severity="warn"}', values: 1x200}
+      - {series: 'flopcheck_claim{host="c", claim="as_before", standing="doubted"}', values: 1x200}
+      # One driver costs 8%, and another nothing. A third host had a slow night without an upgrade.
+      - {series: 'flopcheck_speed_index{host="d", device="0"}', values: 100x99 92x100}
+      - {series: 'flopcheck_device_info{host="d", device="0", driver_version="1"}', values: 1x99 stale}
+      - {series: 'flopcheck_device_info{host="d", device="0", driver_version="2"}', values: _x100 1x100}
+      - {series: 'flopcheck_speed_index{host="e", device="0"}', values: 100x200}
+      - {series: 'flopcheck_device_info{host="e", device="0", driver_version="1"}', values: 1x99 stale}
+      - {series: 'flopcheck_device_info{host="e", device="0", driver_version="3"}', values: _x100 1x100}
+      - {series: 'flopcheck_speed_index{host="f", device="0"}', values: 100x99 92x100}
+      - {series: 'flopcheck_device_info{host="f", device="0", driver_version="1"}', values: 1x200}
+    promql_expr_test:
+      - expr: count by (alertname, host, driver_version) (ALERTS{alertstate="firing"})
+        eval_time: 102h
+        exp_samples:
+          - {labels: '{alertname="FlopcheckCardInDoubt", host="a"}', value: 1}
+          - {labels: '{alertname="FlopcheckCardInDoubt", host="b"}', value: 1}
+          - {labels: '{alertname="FlopcheckDriverSlower", driver_version="2"}', value: 1}

@@ -1,12 +1,15 @@
 """The playbook on local hosts, the script that confirms a fault, and the systemd units."""
 
 import json
+import re
 import shlex
 import sys
 
 import pytest
 from harness import BRIEF_CPU, FLOPCHECK, Report, execute, faulty, read_csv
-from tools import INTEGRATIONS, ONE_CASE, run, script, slowable_flopcheck
+from results_files import MEASURED
+from tools import DOUBTS, GPU_CASE, INTEGRATIONS, ONE_CASE, flopcheck_with_gpus, run, script
+from tools import slowable_flopcheck
 
 
 def roll_out(tmp_path, hosts, *options, **more):
@@ -48,13 +51,31 @@ def test_a_slowed_host_stops_the_roll_out_and_keeps_its_baseline(tmp_path):
     assert [host["host"] for host in report["hosts"] if host["standing"] == "faulty"] == ["n2"]
 
 
+@pytest.mark.parametrize("code", [*DOUBTS, None])
+def test_a_doubt_about_a_card_stops_the_roll_out(tmp_path, code):
+    program = flopcheck_with_gpus(tmp_path)
+    run(program, *GPU_CASE, "--host", "n1", env={"HOME": tmp_path})
+    (tmp_path / "cards").write_text(f"HOME={tmp_path} {DOUBTS.get(code, '')}")
+    done = roll_out(tmp_path, ["n1"], flopcheck_program=str(program), flopcheck_options=GPU_CASE)
+    assert done.returncode == (2 if code else 0), done.stdout + done.stderr
+    assert (tmp_path / "upgraded-n1").exists() == (code is None)
+    assert code is None or f"a card is in doubt: {code}: " in done.stdout
+
+
+def test_noise_is_no_doubt_about_a_card(tmp_path):
+    command = [INTEGRATIONS / "flopcheck-confirm", *BRIEF_CPU, "--baseline", MEASURED]
+    done = execute([*command, "--host", "another"], {"FLOPCHECK": FLOPCHECK})
+    assert (done.returncode, done.stdout) == (3, "INCONCLUSIVE: nothing-in-common.\n")
+
+
 @pytest.mark.parametrize(
     "turns, status, line",
     [
         ("well", 0, "HEALTHY"),
         ("unsure well", 0, "HEALTHY"),
-        ("unsure unsure unsure", 3, "INCONCLUSIVE"),
+        ("unsure unsure unsure", 3, "INCONCLUSIVE: a card is in doubt: device-not-measured: "),
         ("wrong well well", 3, "INCONCLUSIVE: wrong-result did not come again"),
+        ("wrong no-work well", 3, "INCONCLUSIVE: "),
         ("wrong unsure wrong", 1, "wrong-result: faulty:0 (test) "),
         ("wrong no-work claims-gpu", 1, "cpu-fallback: "),
         ("misused", 2, "flopcheck could not"),
@@ -93,3 +114,23 @@ def test_the_units_are_valid_and_their_commands_work(tmp_path):
             command = line.split("=", 1)[1].lstrip("-").replace("%S", str(tmp_path))
             run("sh", "-c", f"{FLOPCHECK.parent}/{command}", env=env)
     assert "flopcheck_flops{" in (tmp_path / "a.prom").read_text()
+
+
+@pytest.mark.parametrize("code", DOUBTS)
+def test_a_doubt_about_a_card_fails_the_unit_and_reaches_the_metrics(tmp_path, code):
+    unit = (INTEGRATIONS / "systemd/flopcheck.service").read_text()
+    assert "SuccessExitStatus" not in unit
+    lines = [it.split("=", 1) for it in re.sub("%[SC]", str(tmp_path), unit).splitlines()]
+    settings = " ".join(line[1] for line in lines if line[0] == "Environment")
+    env = dict(it.split("=") for it in settings.split())
+    env.update(FLOPCHECK_OPTIONS=shlex.join(GPU_CASE), FLOPCHECK_METRICS=tmp_path / "a.prom")
+    (tmp_path / "flopcheck").mkdir()
+    program = flopcheck_with_gpus(tmp_path)
+
+    def start_unit():
+        commands = [line[1].split(" ", 1)[1] for line in lines if line[0].startswith("Exec")]
+        return [execute(["sh", "-c", f"{program} {it}"], env).returncode for it in commands][0]
+
+    assert start_unit() == 0
+    (tmp_path / "cards").write_text(DOUBTS[code])
+    assert start_unit() == 3 and f'code="{code}"' in (tmp_path / "a.prom").read_text()

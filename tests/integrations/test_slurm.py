@@ -5,8 +5,10 @@ import shutil
 import socket
 import time
 
+import pytest
 from harness import execute, need, read_csv
-from tools import INTEGRATIONS, ONE_CASE, run, script, slowable_flopcheck
+from tools import DOUBTS, GPU_CASE, INTEGRATIONS, ONE_CASE, flopcheck_with_gpus, run, script
+from tools import slowable_flopcheck
 
 CONFIG = """ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
@@ -136,3 +138,40 @@ def test_a_scheduled_check_outlives_the_killing_of_its_process_group(tmp_path):
     while "n1:" not in log.read_text() and time.monotonic() < deadline:
         time.sleep(0.1)
     assert log.read_text().endswith("n1: left alone, because it is mixed\n")
+
+
+@pytest.fixture
+def check_node(tmp_path):
+    """The part that runs inside the job. Gives its exit code and what it asked of Slurm."""
+    (tmp_path / "bin").mkdir()
+    script(tmp_path / "bin/scontrol", f'echo "$*" >{tmp_path}/asked')
+    (tmp_path / "settings").write_text(f"folder={tmp_path}/kept options=({' '.join(GPU_CASE)})")
+    env = {
+        "PATH": f"{tmp_path}/bin:{os.environ['PATH']}",
+        "FLOPCHECK": flopcheck_with_gpus(tmp_path),
+        "FLOPCHECK_SETTINGS": tmp_path / "settings",
+    }
+
+    def check(cards=""):
+        (tmp_path / "cards").write_text(cards)
+        (tmp_path / "asked").write_text("")
+        done = execute([INTEGRATIONS / "slurm/health-check", "n1", "--inside-job"], env)
+        return done.returncode, (tmp_path / "asked").read_text()
+
+    return check
+
+
+def test_a_node_at_half_speed_is_drained_and_its_baseline_is_provisional(check_node, tmp_path):
+    status, asked = check_node(DOUBTS["below-rating"])
+    assert status == 3 and "DRAIN Reason=flopcheck: a card is in doubt: below-rating" in asked
+    baseline = tmp_path / "kept/n1-baseline.csv"
+    assert read_csv(baseline)[-1]["exit_code"] == "3"
+    assert check_node() == (0, "") and read_csv(baseline)[-1]["exit_code"] == "0"
+    assert not (tmp_path / "kept/n1-baseline.provisional").exists()
+
+
+def test_a_node_that_lost_a_card_is_drained_even_without_its_baseline(check_node, tmp_path):
+    assert check_node() == (0, "")
+    assert "device-vanished" in check_node(DOUBTS["card-missing"])[1]
+    (tmp_path / "kept/n1-baseline.csv").unlink()
+    assert "card-missing" in check_node(DOUBTS["card-missing"])[1]
