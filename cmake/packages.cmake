@@ -1,6 +1,6 @@
 # What is installed besides the programs, and how CPack wraps it.
 
-install(FILES README.md DESTINATION share/doc/flopcheck)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/flopcheck)
 install(DIRECTORY docs examples DESTINATION share/doc/flopcheck)
 install(FILES results/schema.json DESTINATION share/doc/flopcheck/results)
 if(NOT WIN32)
