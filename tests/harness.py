@@ -1,5 +1,6 @@
 """Runs the built programs as a user would, in an environment that holds only what a test names."""
 
+import contextlib
 import csv
 import json
 import os
@@ -189,6 +190,10 @@ class Report:
         """All that the finding with this code says."""
         return " | ".join(self.finding(code)[part] for part in ("summary", "evidence", "fix"))
 
+    def claims(self, standing, device=-1):
+        claims = self["devices"][device]["claims"]
+        return [claim for claim in claims if claims[claim] == standing]
+
     def notes(self):
         return [finding["code"] for finding in self["findings"] if finding["severity"] == "note"]
 
@@ -248,3 +253,16 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def busy_host():
+    """One busy program for each CPU."""
+    spin = ["sh", "-c", "while :; do :; done"]
+    programs = [subprocess.Popen(spin) for _ in os.sched_getaffinity(0)]
+    try:
+        yield
+    finally:
+        for one in programs:
+            one.kill()
+            one.wait()

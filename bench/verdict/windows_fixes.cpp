@@ -57,6 +57,9 @@ const Fixes fixes_by_code = {
     {"gpu-unreached",
      "install the newest driver from the card's maker; if it stays, turn the machine off and on, "
      "and check the card's seating and power cables"},
+    {"card-missing",
+     "look for the card in Device Manager; turn the machine off and on, and check the card's "
+     "seating and power cables"},
     {"speed-fell",
      "check the device's cooling and power, and that a laptop is plugged in; then run again"},
     {"program-symbol-missing", "take the folder with the older copy off PATH, or upgrade it"},

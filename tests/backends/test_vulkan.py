@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
-from harness import BRIEF, SOURCE, Report, compile_c, conformance, execute, fake_gpu
-from harness import flopcheck, read_csv, schedules
+from harness import BRIEF, BUILD, SOURCE, Report, compile_c, conformance, execute, fake_gpu
+from harness import flopcheck, need_path, read_csv, schedules
 from vulkan_setups import LAVAPIPES, lavapipe_manifest
 
 VULKAN = ["--backend", "vulkan"]
@@ -166,3 +166,19 @@ def test_a_build_without_glslang_says_so(tmp_path):
     hidden = ["-DFLOPCHECK_GLSLANG=", "-DFLOPCHECK_CUDA=OFF", "-DBUILD_TESTING=OFF"]
     done = execute([shutil.which("cmake"), "-S", SOURCE, "-B", tmp_path, *hidden])
     assert done.returncode == 0 and "without the vulkan backend: glslang" in done.stdout
+
+
+def forbids_fma(shader):
+    """Whether the SPIR-V decorates any instruction with NoContraction."""
+    words = [int(word, 16) for word in re.findall(r"0x[0-9a-f]{8}", shader.read_text())]
+    at, found = 5, False
+    while at < len(words):
+        found = found or (words[at] == 3 << 16 | 71 and words[at + 2] == 42)
+        at += words[at] >> 16
+    return found
+
+
+def test_only_the_memory_probe_forbids_the_driver_to_use_fma():
+    shaders = list(need_path(BUILD / "generated/flopcheck-vulkan").glob("*.inc"))
+    exact = {shader.name for shader in shaders if forbids_fma(shader)}
+    assert exact == {it.name for it in shaders if it.name.startswith("memory_")} != set()

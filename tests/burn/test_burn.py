@@ -6,6 +6,8 @@ import pty
 import re
 import signal
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 from harness import (
@@ -91,17 +93,61 @@ def test_a_stuck_bit_is_found_with_its_offset_however_short_the_burn(bit, value)
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "settings, outcome",
+    "settings, outcome, named",
     [
-        ({}, [1, "speed-fell"]),
-        ({"clock_falls_by": 2}, [1, "speed-fell"]),
-        ({"clock_falls_by": 2, "limit_w": 400}, [0]),
-        ({"others": 1}, [3]),
+        ({}, [1, "speed-fell"], True),
+        ({"clock_falls_by": 2}, [1, "speed-fell"], True),
+        ({"clock_falls_by": 2, "limit_w": 400}, [0], False),
+        ({"clock_falls_by": 2, "limit_w": 400, "default_limit_w": 700}, [3], True),
+        ({"others": 1}, [0], True),
     ],
 )
-def test_a_fall_is_a_fault_unless_the_power_limit_explains_it(settings, outcome):
+def test_a_fall_is_a_fault_unless_the_power_limit_explains_it(settings, outcome, named):
     report = burn_gpus(duration=8, fall_after_s=3.5, **settings)
-    assert report.outcome() == outcome and ("speed-fell" in repr(report)) == (outcome != [0])
+    assert report.outcome() == outcome and ("speed-fell" in repr(report)) == named
+
+
+@pytest.mark.slow
+def test_a_slow_spell_counts_although_the_card_recovers():
+    report = burn_gpus(duration=12, fall_after_s=3.5, recover_after_s=9)
+    assert report.exit_code == 3 and report.claims("doubted") == ["full_speed"]
+    assert "then it recovered" in report.words("speed-fell")
+
+
+def signalled_burn(tmp_path, duration, act, **settings):
+    """`act` gets the main process and its workers, once the load has run for a while."""
+    path = tmp_path / "burn.csv"
+    options = ["--backend", "cuda", "--duration", duration, "--csv", path, "--json"]
+    running = start("burn", *options, env=small_gpu(**settings))
+    wait_until(lambda: path.exists() and '""time_s""' in path.read_text())
+    lists = Path(f"/proc/{running.pid}/task").glob("*/children")
+    children = [int(pid) for one in lists for pid in one.read_text().split()]
+    workers = [it for it in children if b"worker" in Path(f"/proc/{it}/cmdline").read_bytes()]
+    act(running.pid, workers)
+    output, errors = running.communicate()
+    return Report.of(subprocess.CompletedProcess([], running.returncode, output, errors))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("every, exit_code", [(20, 1), (0, 3)])
+def test_wrong_launches_outlive_a_killed_worker(tmp_path, every, exit_code):
+    def kill(_, workers):
+        os.kill(workers[0], signal.SIGKILL)
+
+    report = signalled_burn(tmp_path, 30, kill, wrong_every=every)
+    assert report.exit_code == exit_code and ("wrong-result" in report.outcome()) == (every > 0)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pause_s, outcome", [(6, [3, "burn-incomplete"]), (0.2, [0])])
+def test_a_burn_that_was_stopped_is_incomplete(tmp_path, pause_s, outcome):
+    def pause(main, workers):
+        for number in (signal.SIGSTOP, signal.SIGCONT):
+            time.sleep(pause_s * (number == signal.SIGCONT))
+            for pid in (main, *workers):
+                os.kill(pid, number)
+
+    assert signalled_burn(tmp_path, 7, pause).outcome() == outcome
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
-"""What release 0.1.0 offered keeps working. tests/data/released has its names, its headers and a
-results file that it wrote.
+"""What the releases offered keeps working. tests/data/released has their names, the first one's
+headers and files that they wrote. Two call themselves 0.1.0; the later is commit ef4e0ea.
 
 `python3 -m cli.test_released`, in tests/ and with FLOPCHECK_BUILD set to a release's build, prints
 that release's names.
@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 from generated_runs import CASES, Device, Generator, cpu, write
-from harness import BRIEF_CPU, BUILD, SOURCE, Report, execute, faulty, flopcheck
+from harness import BRIEF_CPU, BUILD, SOURCE, Report, execute, faulty, flopcheck, read_csv
 from results_files import CPU, Results, before
 from saved_facts import STORED
 
@@ -71,6 +71,35 @@ def test_every_released_name_is_still_there(tmp_path):
     released = json.loads((RELEASED / "names.json").read_text())
     lost = {kind: set(names.split()) - now.get(kind, set()) for kind, names in released.items()}
     assert {kind: names for kind, names in lost.items() if names} == {}
+
+
+@pytest.mark.parametrize(
+    "host, outcome, proven",
+    [
+        ("lab-1", [0], ["present", "on_device", "full_speed"]),
+        ("lab-2", [3, "below-rating"], ["present", "on_device"]),
+        ("lab-3", [0, "below-rating"], ["present", "on_device"]),
+        ("lab-4", [3, "placement-unknown"], ["present", "full_speed"]),
+    ],
+)
+def test_results_from_before_the_claims_are_judged_by_them(host, outcome, proven):
+    """The test GPU was healthy, at half its speed, shared, and under a spinning driver."""
+    results = RELEASED / "ef4e0ea/results.csv"
+    report = Report("compare", results, results, "--host", host)
+    (gpu,) = [n for n, it in enumerate(report["devices"]) if it["device_id"].startswith("cuda")]
+    found = [it for it in report.outcome() if it != "vulkan-no-graphics-capability"]
+    assert (found, report.claims("proven", gpu)) == (outcome, proven)
+
+
+def test_the_last_releases_files_open_whole(tmp_path):
+    results = shutil.copy(RELEASED / "ef4e0ea/results.csv", tmp_path)
+    old = read_csv(results)
+    assert Report(*BRIEF_CPU, "--host", "lab-6", "--csv", results, "--append").exit_code == 0
+    assert all(row.items() <= now.items() for row, now in zip(old, read_csv(results)))
+    hosts = {it["host"]: it["findings"] for it in Report("fleet", results)["hosts"]}
+    assert len(hosts) == 6 and "bad-memory" in hosts["lab-5"]
+    report = Report("doctor", "--from", RELEASED / "ef4e0ea/facts.json")
+    assert report.exit_code == 0 and "full_speed" in report.claims("proven", 1)
 
 
 @pytest.mark.slow

@@ -1,9 +1,7 @@
 """`run --baseline`, with real runs."""
 
 import json
-import os
 import re
-import subprocess
 
 import pytest
 from harness import (
@@ -12,6 +10,7 @@ from harness import (
     BUILD,
     PACKAGES,
     Report,
+    busy_host,
     faulty,
     flopcheck,
     need_path,
@@ -103,14 +102,8 @@ def test_a_saved_run_says_what_it_can_show_and_warns_of_a_busy_neighbour(tmp_pat
     assert re.search(r"As a baseline, this run can show a loss of \d+% on faulty", text)
     assert "baseline-disturbed" not in text
 
-    spin = ["sh", "-c", "while :; do :; done"]
-    neighbours = [subprocess.Popen(spin) for _ in os.sched_getaffinity(0)]
-    try:
+    with busy_host():
         report = Report(*options, env=faulty(""))
-    finally:
-        for one in neighbours:
-            one.kill()
-            one.wait()
     assert report.finding("baseline-disturbed")["severity"] == "warn" and report.exit_code == 0
     assert report["devices"][0]["smallest_loss_percent"] > 50
 

@@ -92,3 +92,41 @@ def test_the_lines_that_matter_are_found_in_a_log_file(tmp_path, encoding):
     (tmp_path / "log").write_text(ORDINARY_LOG + errors * 2, encoding=encoding, newline="\r\n")
     found = [(one["line_number"], one["error"][:14]) for one in messages(tmp_path / "log")]
     assert found == [(6, "CUDA error 710"), (8, "CUDA error 803")]
+
+
+ERROR = "RuntimeError: CUDA error: invalid device ordinal"
+
+
+def explained(what, **options):
+    return flopcheck("doctor", "--from", STORED, "--explain", what, **options)
+
+
+def test_a_pipe_is_read_and_the_last_line_is_the_answer():
+    done = explained("/dev/stdin", input=ERROR + "\n")
+    assert "The error: " in done.stdout and done.stdout.splitlines()[-1].startswith("KNOWN ERROR")
+    assert explained("the printer is on fire").stdout.splitlines()[-1].startswith("NOT EXPLAINED")
+    masked = {**fake_gpu(), "CUDA_VISIBLE_DEVICES": "7"}
+    done = flopcheck("doctor", "--backend", "cuda", "--explain", "cudaErrorNoDevice", env=masked)
+    assert done.stdout.splitlines()[-1].startswith("EXPLAINED: ") and done.returncode == 1
+
+
+@pytest.mark.parametrize(
+    "path", ["train.log", "logs/today", "/no/out-of-memory", "my logs/run 1.txt", "./my log", "."]
+)
+def test_a_path_that_cannot_be_read_is_not_taken_for_the_error(tmp_path, path):
+    done = explained(path, cwd=tmp_path)
+    assert done.returncode == 2 and f"cannot read {path}: " in done.stderr
+
+
+def test_a_message_may_start_with_a_path():
+    assert "The error: " in explained("/lib/libm.so.6: version `GLIBC_2.27' not found").stdout
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_an_error_after_a_progress_bar_is_found(tmp_path, line_end):
+    bar = "".join(f"\rEpoch 1: {n}%|{'#' * 60}| exit rate 3 it/s" for n in range(100))
+    log = tmp_path / "train.log"
+    log.write_bytes(line_end.join(["Loading", f"{bar}\rcuInit returned 803", ""]).encode())
+    (message,) = Report("doctor", "--from", STORED, "--explain", log)["explanation"]["messages"]
+    assert message["line"] == "cuInit returned 803"
+    assert message["line_number"] == (103 if line_end == "\r" else 2)

@@ -37,8 +37,8 @@ def claims_of(card, address):
     }
 
 
-def with_speeds(cards, probes, slowed=None):
-    """The card with the index `slowed` runs at a quarter. Returns the facts and the cards' ids."""
+def with_speeds(cards, probes, slowed=None, share=0.25):
+    """The card with the index `slowed` runs at `share`. Returns the facts and the cards' ids."""
     facts, ids, addresses = Facts(), [], {}
     for index, card in enumerate(cards):
         vendor, integrated = MAKERS[card["maker"]], card["integrated"] == "yes"
@@ -53,7 +53,7 @@ def with_speeds(cards, probes, slowed=None):
                 facts.nvidia_card(address, card["name"])
                 facts.driver("cuda", "nvidia")
         fma, gemm, memory = (
-            number(card[rate]) * (0.25 if index == slowed else 1)
+            number(card[rate]) * (share if index == slowed else 1)
             for rate in ("fma_gflops", "gemm_gflops", "memory_gb_s")
         )
         rows = [row("gemm", [2048] * 3, gemm or fma)]
@@ -69,10 +69,11 @@ def with_speeds(cards, probes, slowed=None):
 
 
 def with_readings(card, probes):
-    """Its speed was not recorded, so it is as high as it could be: the readings have to tell."""
+    """Its speed was not recorded, so it is all that its clock allows."""
     address = "0000:01:00.0"
     facts = Facts().on_bus(NVIDIA, address).nvidia_card(address, card["name"])
-    rate = number(card["rated_gflops"])
+    rate = number(card["rated_gflops"]) * number(card["clock_mhz"] or card["mhz"])
+    rate /= number(card["mhz"])
     readings = {name: card[name] for name in TELEMETRY if card[name]}
     rows = [row("gemm", [2048] * 3, rate, readings)] + [row("fma", [4096], rate, readings)] * probes
     return facts, facts.device("cuda", "nvidia", rows, **claims_of(card, address))["device"]["id"]
@@ -112,8 +113,8 @@ def complaints(report, *subjects):
 @RELEASES
 def test_healthy_speeds_raise_nothing(probes):
     healthy = machines("speeds", "healthy")
-    found = {name: complaints(with_speeds(it, probes)[0].judge()) for name, it in healthy.items()}
-    assert len(found) > 90 and {name: it for name, it in found.items() if it} == {}
+    found = {name: with_speeds(it, probes)[0].judge().outcome() for name, it in healthy.items()}
+    assert len(found) > 90 and {name: it for name, it in found.items() if it != [0]} == {}
 
 
 @RELEASES
@@ -129,6 +130,21 @@ def test_a_card_at_a_quarter_of_its_speed_is_named(probes):
             cards += 1
             missed += [] if complaints(facts.judge(), ids[index]) else [name]
     assert cards > 100 and len(missed) <= 0.05 * cards, missed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("share, least_caught", [(0.25, 0.98), (0.5, 0.85)])
+def test_a_slowed_card_that_has_a_rating_does_not_exit_0(share, least_caught):
+    cards, missed = 0, []
+    for name, own in machines("speeds", "healthy").items():
+        for index, card in enumerate(own):
+            facts, ids = with_speeds(own, True, index, share)
+            report = facts.judge()
+            if any(it["rated_gflops"] for it in report["devices"] if it["device_id"] == ids[index]):
+                cards += 1
+                missed += [name] * (report.exit_code == 0)
+    print(f"{cards - len(missed)} of {cards}; missed: {missed}")
+    assert cards > 100 and len(missed) <= (1 - least_caught) * cards, missed
 
 
 def test_ratings_are_those_of_the_specifications():
@@ -159,13 +175,15 @@ def test_readings_tell_faulty_cards_from_healthy_ones(probes):
         facts, id = with_readings(card, probes)
         report = facts.judge()
         assert complaints(report) == complaints(report, id)
-        accused |= {name} if complaints(report) else set()
-    assert len(recorded) > 20 and accused == set(machines("readings", "faulty"))
+        accused |= {name} if report.exit_code != 0 else set()
+    assert len(recorded) >= 20 and accused == set(machines("readings", "faulty"))
 
 
-def test_healthy_buses_get_no_fail():
+def test_healthy_buses_exit_0():
     healthy = machines("buses", "healthy")
-    found = {name: complaints(with_bus(cards).judge()) for name, cards in healthy.items()}
+    reports = {name: with_bus(cards).judge() for name, cards in healthy.items()}
+    assert {report.exit_code for report in reports.values()} == {0}
+    found = {name: complaints(report) for name, report in reports.items()}
     # Their only GPU is integrated and has a runtime, which is not installed in this replay.
     assert len(found) > 30 and {name: it for name, it in found.items() if it} == {
         "lunar-lake": [("warn", "gpu-unreached")],

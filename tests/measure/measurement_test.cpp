@@ -12,28 +12,58 @@
 namespace flopcheck {
 namespace {
 
-TEST(Placement, NeedsBothSignalsToAccuseOrAcquit) {
-  EXPECT_EQ(classify({1.9, 3.8, 100, 150}), RunsOn::host);
-  EXPECT_EQ(classify({0.5, 1.8, 0.001, 150}), RunsOn::host);    // On a busy machine.
-  EXPECT_EQ(classify({0.01, 1.02, 20, 150}), RunsOn::device);   // A small integrated GPU.
-  EXPECT_EQ(classify({1.0, 1.02, 200, 150}), RunsOn::unknown);  // Its driver spins a thread.
-  EXPECT_EQ(classify({0.01, 2.5, 200, 150}), RunsOn::unknown);  // The load takes its power.
-  EXPECT_EQ(classify({1.9, std::nullopt, 100, 150}), RunsOn::unknown);
+// A signal that a test does not name is as on an idle machine.
+PlacementSignals signals(double cpu_share, std::optional<double> slowdown, double gflops,
+                         PlacementSignals rest = {.host_gflops = 150, .host_cpus = 2}) {
+  rest.cpu_share = cpu_share;
+  rest.slowdown = slowdown;
+  rest.gflops = gflops;
+  rest.gflops_per_cpu = gflops / cpu_share;
+  return rest;
+}
+
+TEST(Placement, NeedsEvidenceToAccuseOrAcquit) {
+  EXPECT_EQ(classify(signals(1.9, 3.8, 100)), RunsOn::host);
+  EXPECT_EQ(classify(signals(0.5, 1.8, 0.001)), RunsOn::host);    // On a busy machine.
+  EXPECT_EQ(classify(signals(0.01, 1.02, 20)), RunsOn::device);   // A small integrated GPU.
+  EXPECT_EQ(classify(signals(0.01, 1.6, 200)), RunsOn::device);   // The load takes its power.
+  EXPECT_EQ(classify(signals(0.01, 3.5, 200)), RunsOn::unknown);  // Another process computes.
+  EXPECT_EQ(classify(signals(1.9, std::nullopt, 100)), RunsOn::unknown);
   EXPECT_EQ(classify({}), RunsOn::unknown);
 }
 
+TEST(Placement, DoesNotTakeAStarvedDriverForAnIdleOne) {
+  EXPECT_EQ(classify(signals(0.03, 1.1, 0.05, {.cpu_available = 0.03})), RunsOn::unknown);
+  EXPECT_EQ(classify(signals(0.03, 1.1, 0.05, {.cpu_wanted = 1.9})), RunsOn::unknown);
+  EXPECT_EQ(classify(signals(0.002, 1.1, 2, {.cpu_available = 0.03})), RunsOn::device);
+}
+
+TEST(Placement, TellsASpinningThreadFromWork) {
+  EXPECT_EQ(classify(signals(1, 1.02, 2, {.cpu_time_kept = 0.26})), RunsOn::device);
+  EXPECT_EQ(classify(signals(1, 1.02, 2, {.cpu_time_kept = 1})), RunsOn::unknown);
+  EXPECT_EQ(classify(signals(1, 3.9, 2, {.cpu_time_kept = 1})), RunsOn::host);
+}
+
+TEST(Placement, NeverAccusesWorkThatTheBusyCoresCannotHaveDone) {
+  // An integrated GPU whose driver spins, and which shares its power with sixteen loaded cores.
+  const PlacementSignals host{.host_gflops = 900, .host_cpus = 16};
+  EXPECT_EQ(classify(signals(1, 1.7, 1500, host)), RunsOn::device);
+  EXPECT_EQ(classify(signals(15, 1.7, 800, host)), RunsOn::host);
+}
+
 TEST(Placement, BelievesThroughputThatTheHostCannotReach) {
-  EXPECT_EQ(classify({1.0, 2.0, 20000, 150}), RunsOn::device);
+  EXPECT_EQ(classify(signals(1.0, 4.0, 20000)), RunsOn::device);
 }
 
 TEST(Placement, IsNotFooledByAControlThatWasStarved) {
-  EXPECT_EQ(classify({1.9, 3.8, 170, 10, 2}), RunsOn::host);
+  EXPECT_EQ(classify(signals(1.9, 3.8, 170, {.host_gflops = 10, .host_cpus = 2})), RunsOn::host);
 }
 
 TEST(Placement, FindsAGpuBesideHundredsOfCpus) {
-  EXPECT_EQ(classify({1.0, 1.02, 40000, 15000, 384}), RunsOn::device);  // Its driver spins.
-  EXPECT_EQ(classify({380, 4.0, 12000, 15000, 384}), RunsOn::host);
-  EXPECT_EQ(classify({380, 1.02, 12000, 15000, 384}), RunsOn::unknown);
+  const PlacementSignals host{.host_gflops = 15000, .host_cpus = 384};
+  EXPECT_EQ(classify(signals(1.0, 1.02, 40000, host)), RunsOn::device);  // Its driver spins.
+  EXPECT_EQ(classify(signals(380, 4.0, 12000, host)), RunsOn::host);
+  EXPECT_EQ(classify(signals(380, 1.02, 12000, host)), RunsOn::unknown);
 }
 
 TEST(Timer, IsNotAccusedOfTheWaitForACpu) {

@@ -180,7 +180,7 @@ TEST(Comparison, NeverCallsAFallInTheLastRoundTheSame) {
   EXPECT_EQ(compare_runs({host_run(1)}, after, {}).series.front().reason, Reason::fell);
 }
 
-TEST(Comparison, CallsAProbeSlowerOnlyAtAHalving) {
+TEST(Comparison, JudgesAGpusProbesByTheirIntervals) {
   const auto change = [](const char* workload, Unit unit, double after) {
     std::mt19937 random(5);
     const auto run_with = [&](double value) {
@@ -194,8 +194,12 @@ TEST(Comparison, CallsAProbeSlowerOnlyAtAHalving) {
     const Comparison comparison = compare_runs({run_with(10)}, run_with(after), {});
     return std::ranges::find(comparison.series, Case{workload, {1}}, &SeriesChange::what)->change;
   };
-  EXPECT_EQ(change("memory", Unit::gigabytes_per_s, 7), Change::inconclusive);
-  EXPECT_EQ(change("memory", Unit::gigabytes_per_s, 4), Change::slower);
+  EXPECT_EQ(change("memory", Unit::gigabytes_per_s, 9.9), Change::same);
+  EXPECT_EQ(change("memory", Unit::gigabytes_per_s, 9), Change::slower);
+  // The host takes part in these, so whole runs differ more.
+  EXPECT_EQ(change("upload", Unit::gigabytes_per_s, 9), Change::inconclusive);
+  EXPECT_EQ(change("upload", Unit::gigabytes_per_s, 6), Change::slower);
+  EXPECT_EQ(change("launch", Unit::microseconds, 13), Change::inconclusive);
   EXPECT_EQ(change("launch", Unit::microseconds, 4), Change::faster);
   EXPECT_EQ(change("launch", Unit::microseconds, 25), Change::slower);
 }

@@ -16,7 +16,8 @@ constexpr const char* findings_introduction = R"(# Findings
 
 Look up the code that flopcheck printed in square brackets. A `fail` gives exit code 1. An
 *inconclusive* finding is printed as a `warn`, and gives exit code 3. A `warn` or a `note` does not
-change the exit code.
+change the exit code. A finding with a [claim](verdict.md) refutes it as a `fail`, and puts it in
+doubt if it is inconclusive.
 
 The tables give each finding's usual severity. A cause takes the worst severity of its symptoms, and
 [some findings are lowered](doctor.md#severity). The last column lists the error messages for which
@@ -28,13 +29,15 @@ std::string findings_page() {
   std::string page = findings_introduction;
   for (const Topic& topic : finding_topics()) {
     page += fmt::format(
-        "\n## {}\n\n| Code | Severity | Meaning | Fix | Shows as |\n|---|---|---|---|---|\n",
+        "\n## {}\n\n| Code | Severity | Claim | Meaning | Fix | Shows as "
+        "|\n|---|---|---|---|---|---|\n",
         topic.title);
     for (const FindingKind& kind : topic.kinds) {
       Strings errors = error_titles(kind.errors);
       for (std::string& title : errors) title = title.substr(0, title.find(','));
-      page += fmt::format("| `{}` | {} | {} | {} | {} |\n", kind.code,
+      page += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", kind.code,
                           effects.at(static_cast<size_t>(kind.effect)),
+                          kind.claim ? "`" + name_of(*kind.claim) + "`" : "",
                           replaced(std::string(kind.meaning), "*", "\\*"),
                           replaced(kind.fix, "|", "\\|"), join(errors, "; "));
     }

@@ -30,7 +30,13 @@ TEST(JobRecord, TakesTheTimeBeforeTheGpuForStartUp) {
 TEST(JobRecord, IsNotFooledByAShortUseOfTheGpu) {
   EXPECT_EQ(answer_after({{5, 0.9}, {7200, -1}}), JobState::cpu);
   EXPECT_EQ(answer_after({{5, 0.9}, {7200, 0}}), JobState::gpu_idle);
-  EXPECT_EQ(answer_after({{3600, 0.9}, {7200, 0}}), JobState::gpu);
+  EXPECT_EQ(answer_after({{4, 0.9}, {16, -1}}), JobState::cpu);
+  EXPECT_EQ(answer_after({{4, 0.9}, {16, 0}}), JobState::gpu_idle);
+}
+
+TEST(JobRecord, LetsAJobSaveItsResultsAndComeBackToItsGpu) {
+  EXPECT_EQ(answer_after({{16, 0.9}, {4, -1}}), JobState::gpu);
+  EXPECT_EQ(answer_after({{3600, 0.9}, {7200, 0}, {3600, 0.9}}), JobState::gpu);
 }
 
 TEST(JobRecord, IgnoresACounterThatStepsBackAndReturns) {

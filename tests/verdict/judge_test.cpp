@@ -4,6 +4,7 @@
 
 #include "bench/facts/vendors.hpp"
 #include "bench/report/terminal.hpp"
+#include "bench/verdict/catalog.hpp"
 
 namespace flopcheck {
 namespace {
@@ -62,9 +63,9 @@ TEST(Judge, LetsNoFallbackSatisfyAnExpectationEvenIfIgnored) {
             "1 expect-unmet cpu-fallback");
 }
 
-TEST(Judge, NeverFailsADeviceWhosePlaceIsUnknown) {
-  EXPECT_EQ(outcome({undecided}), "0 placement-unknown");
-  EXPECT_EQ(outcome({undecided}, {"gpu"}), "3 expect-unknown placement-unknown");
+TEST(Judge, NeitherPassesNorFailsADeviceWhosePlaceIsUnknown) {
+  EXPECT_EQ(outcome({undecided}), "3 placement-unknown");
+  EXPECT_EQ(outcome({undecided}, {"gpu"}), "3 placement-unknown expect-unknown");
   EXPECT_EQ(outcome({undecided}, {"gpu:2"}), "1 expect-unmet placement-unknown");
 }
 
@@ -112,6 +113,44 @@ TEST(VerdictLine, ShortensTheListBeforeItDropsAFaultsCode) {
   verdict.advice = "No.";
   EXPECT_EQ(verdict_sentence(verdict, 60),
             "FAULT: program-cpu-selected. No. Not tested: cpu and 3 more.");
+}
+
+TEST(VerdictLine, NeverCutsACodeOrTheAdvice) {
+  Verdict verdict{1, {"program-driver-too-old", "regression"}, "a reason", {{"cpu, opencl"}}};
+  verdict.advice = "Do not go ahead.";
+  for (size_t width = 20; width <= 120; ++width) {
+    EXPECT_TRUE(verdict_sentence(verdict, width)
+                    .starts_with("FAULT: program-driver-too-old, regression. Do not go ahead."));
+  }
+}
+
+TEST(Claims, EvidenceAgainstOneNeverEndsInExitZero) {
+  for (const std::string& code : finding_codes()) {
+    std::vector findings = {make_finding(code, gpu.device.id, "", "")};
+    if (!findings[0].claim) continue;
+    for (const Effect effect : {Effect::warn, Effect::inconclusive, Effect::fail}) {
+      set_effect(findings[0], effect);
+      const flopcheck::Run run =
+          concluded({{},
+                     {},
+                     {{gpu}},
+                     {.findings = findings, .remembered_cards = std::vector<RememberedCard>()}});
+      EXPECT_EQ(run.verdict.exit_code, effect == Effect::fail ? 1 : 3) << code;
+      EXPECT_EQ(claims_of(run, gpu)[*findings[0].claim],
+                effect == Effect::fail ? Standing::refuted : Standing::doubted)
+          << code;
+      EXPECT_EQ(mentions(run.findings[0].fix, "--ignore " + code), effect != Effect::fail) << code;
+    }
+  }
+}
+
+TEST(Claims, BelongToACardWhicheverBackendFoundThem) {
+  const DeviceRun wrong =
+      device("opencl", DeviceType::gpu, RunsOn::device, "GPU-a", Outcome::wrong_result);
+  const flopcheck::Run run = judge({{}, {}, {{gpu, wrong, second_gpu}}}, {});
+  EXPECT_EQ(run.cards.size(), 2);
+  EXPECT_EQ(claims_of(run, gpu)[Claim::right], Standing::refuted);
+  EXPECT_EQ(claims_of(run, second_gpu).worst(), Standing::proven);
 }
 
 TEST(VerdictLine, SparesAComparisonsCountOfRowsBeforeItCutsAWord) {

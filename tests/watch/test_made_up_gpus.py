@@ -37,7 +37,7 @@ class Job:
             (self.machine.root / "next").write_text(text(seconds))
             os.replace(self.machine.root / "next", path)
 
-    def watch(self):
+    def watch(self, *more, duration=1.2):
         start_s, ended = time.monotonic(), threading.Event()
         self.move(0)
 
@@ -48,7 +48,7 @@ class Job:
         thread = threading.Thread(target=keep_moving)
         thread.start()
         try:
-            return self.machine.report("watch", "--pid", PID, "--duration", 1.2)
+            return self.machine.report("watch", "--pid", PID, "--duration", duration, *more)
         finally:
             ended.set()
             thread.join()
@@ -128,3 +128,17 @@ def test_a_gpu_that_waits_for_the_loaders_is_starved(machine, percent, main_core
 def test_a_gpu_without_a_counter_is_unknown(machine):
     report = Job(machine).process(files=[RENDER], cores=1).watch()
     assert report.outcome() == [3, "job-unknown"] and "how busy" in report.words("job-unknown")
+
+
+@pytest.mark.parametrize("share, outcome", [(0, [3, "job-gpu-idle"]), (0.4, [0])])
+def test_holding_a_gpu_does_not_meet_the_expectation(machine, share, outcome):
+    job = Job(machine).process(files=[RENDER], counters=drm("amdgpu", share), cores=1)
+    assert job.watch("--expect", "gpu").outcome() == outcome
+
+
+@pytest.mark.slow
+def test_a_job_that_has_left_its_gpu_is_no_gpu_job(machine):
+    counters = drm("amdgpu", 0.9)
+    job = Job(machine).process(files=[RENDER], counters=lambda s: counters(min(s, 1.5)), cores=1)
+    report = job.watch(duration=7)
+    assert (report["answer"], report.outcome()) == ("gpu-idle", [3, "job-gpu-idle"])
