@@ -44,7 +44,10 @@ void sum_up(Fall& fall) {
 std::vector<Fall> falls_of(const DeviceRun& device) {
   std::map<std::string, Fall> by_implementation;
   for (const Result& row : device.results) {
-    if (row.outcome != Outcome::ok || is_probe(row.what)) continue;
+    // A plugin's own checks time its driver, on the host.
+    if (row.outcome != Outcome::ok || is_probe(row.what) ||
+        (row.implementation == plugin_check && row.what.workload != peer_check_name))
+      continue;
     const Numbers speeds = quiet_rounds(row, has_reference(row));
     if (std::ssize(speeds) <= least_earlier_rounds) continue;
     Fall& fall = by_implementation[row.implementation];

@@ -130,6 +130,15 @@ TEST(Falls, OfALibraryOnTheCpuPluginMayBeTheMachines) {
   }
 }
 
+TEST(Falls, OfADriversCompilerAreNotTheCards) {
+  DeviceRun device{.runs_on = RunsOn::device};
+  Result& row = device.results.emplace_back(Result{{"ptx-compile"}, plugin_check});
+  for (const double rate : {99, 96, 44, 48, 47}) row.rounds.push_back(round_of({rate}, {186}));
+  EXPECT_TRUE(falls_of(device).empty());
+  row.what.workload = peer_check_name;
+  EXPECT_EQ(falls_of(device).at(0).rounds, 3);
+}
+
 TEST(TrimmedMean, AgreesWithYuensFormula) {
   // Without 1 and 100 the mean is 4. Winsorized, they are 2 2 3 7 7, whose squares sum to 26.8.
   const auto [value, variance] = trimmed_mean({7, 100, 1, 3, 2});
