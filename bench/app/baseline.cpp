@@ -2,6 +2,7 @@
 
 #include "bench/app/input.hpp"
 #include "bench/app/progress.hpp"
+#include "bench/app/remembering.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/report/comparison_text.hpp"
 #include "bench/report/json.hpp"
@@ -68,7 +69,9 @@ std::vector<Run> newest_of_each_device(const Strings& paths, const Arguments& ar
   std::vector<Coverage> newer = {chosen.front().coverage};
   for (const std::string& path : std::span(paths).subspan(1)) {
     if (newer.back().skipped_backends.empty() && newer.back().unmeasured_devices.empty()) break;
-    Run older = std::move(read_results_file(path, {}).runs.front());
+    std::optional<Run> kept = read_kept_run(path);
+    if (!kept) continue;
+    Run& older = *kept;
     std::erase_if(older.devices, [&](const DeviceRun& device) {
       return !std::ranges::all_of(newer, [&](const Coverage& left_out) {
         return contains(left_out.skipped_backends, device.device.backend) ||

@@ -7,17 +7,13 @@
 #include "bench/verdict/claims/lost_cards.hpp"
 
 namespace flopcheck {
-namespace {
 
-// A damaged file in our own folder must not keep a check from starting.
 std::optional<Run> read_kept_run(const std::string& path) try {
   Run run = std::move(read_results_file(path, {}).runs.at(0));
   return run.cut_off ? std::nullopt : std::optional(std::move(run));
 } catch (const UsageError&) {
   return std::nullopt;
 }
-
-}  // namespace
 
 std::vector<RememberedCard> recall_cards(const std::string& host) {
   for (const std::string& path : kept_runs(host)) {

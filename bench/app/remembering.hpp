@@ -5,6 +5,9 @@
 
 namespace flopcheck {
 
+// Nothing for a damaged file: one in our own folder must not keep a check from starting.
+std::optional<Run> read_kept_run(const std::string& path);
+
 // From the newest kept run that can be read. Empty if there is none.
 std::vector<RememberedCard> recall_cards(const std::string& host);
 

@@ -49,7 +49,7 @@ def test_every_pair_is_timed_and_a_slow_one_is_named():
     for row in report.rows(case="peer-copy"):
         assert sum(name.startswith("gb_s_to_") for name in row["telemetry"]) == 3
     report = Report(*QUICK, env=cards(4, slow_peer="3>1"))
-    assert report.outcome() == [0, "peer-copy-slow"]
+    assert report.outcome() == [3, "peer-copy-slow"]
     assert report.finding("peer-copy-slow")["evidence"].startswith("0000:3e:00.0 to 0000:3c:00.0 ")
 
 

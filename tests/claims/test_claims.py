@@ -34,7 +34,10 @@ def test_a_doubt_reaches_every_command_that_reads_the_run_and_can_be_accepted(tm
 
     compared = Report("compare", path, path)
     assert compared.outcome() == [3, "below-rating"]
-    assert compared["devices"][0]["claims"] == report["devices"][0]["claims"]
+    assert compared["devices"][0]["claims"] == {
+        **report["devices"][0]["claims"],
+        "as_before": "proven",
+    }
     assert "below-rating" in Report("fleet", path)["hosts"][0]["findings"]
     assert "below-rating" in Report("history", path).outcome()
     assert "is in doubt: below-rating" in Report("pick", "--from", path)["reason"]

@@ -85,7 +85,8 @@ def test_every_released_name_is_still_there(tmp_path):
 def test_results_from_before_the_claims_are_judged_by_them(host, outcome, proven):
     """The test GPU was healthy, at half its speed, shared, and under a spinning driver."""
     results = RELEASED / "ef4e0ea/results.csv"
-    report = Report("compare", results, results, "--host", host)
+    busy_cpus = ["--ignore", "comparison-uncertain"]  # Another program had those of lab-1.
+    report = Report("compare", results, results, "--host", host, *busy_cpus)
     (gpu,) = [n for n, it in enumerate(report["devices"]) if it["device_id"].startswith("cuda")]
     found = [it for it in report.outcome() if it != "vulkan-no-graphics-capability"]
     assert (found, report.claims("proven", gpu)) == (outcome, proven)

@@ -66,12 +66,12 @@ def test_mig_mode_without_an_instance():
         ({"mode": 3}, [0]),
         ({"fail": "jit=218"}, [1, "cuda-ptx-rejected"]),
         ({"remap": "failed"}, [1, "gpu-memory-errors"]),
-        ({"remap": "pending"}, [0, "gpu-memory-errors"]),
-        ({"remap": "retiring"}, [0, "gpu-memory-errors"]),
+        ({"remap": "pending"}, [3, "gpu-memory-errors"]),
+        ({"remap": "retiring"}, [3, "gpu-memory-errors"]),
         ({"ecc_errors": 2}, [0]),
         ({"brake": 1, "loaded_mhz": 382, "clock_mhz": 100}, [1, "gpu-throttled"]),
         ({"loaded_mhz": 800}, [0]),
-        ({"lanes": 2}, [0, "pcie-link-slow"]),
+        ({"lanes": 2}, [3, "pcie-link-slow"]),
         ({"clock_mhz": 100}, [1, "below-rating"]),
         ({"clock_mhz": 100, "others": 1}, [0, "below-rating"]),
         ({"clock_mhz": 0.1}, [3, "above-rating"]),
@@ -113,7 +113,7 @@ def test_a_narrow_bridge_above_a_gpu_that_shows_x16(machine):
     for name, text in {**link(16, 16, "max"), **link(8, 4, "current")}.items():
         machine.file(f"/sys/devices/pci0000:00/0000:00:01.0/{name}", str(text))
     report = machine.report(*BRIEF, "--backend", "cuda")
-    assert report.outcome() == [0, "pcie-link-slow"] and report.statuses() == {"ok"}
+    assert report.outcome() == [3, "pcie-link-slow"] and report.statuses() == {"ok"}
     assert "8 GT/s x4 at 0000:00:01.0" in report.words("pcie-link-slow")
 
 

@@ -179,14 +179,14 @@ def test_an_extension_gets_the_libraries_that_pytorch_loaded_first(env):
     assert command_of(report, "program-versions-differ").endswith("install vllm==1.0 torch==2.6.0")
 
 
-def test_a_cpu_only_build_decides_unless_it_is_beside_a_gpu_build(env):
+def test_a_cpu_only_build_is_a_fault_and_beside_a_gpu_build_a_doubt(env):
     env.torch("", cuda=None)
     env.file("triton/__init__.py"), env.file("bitsandbytes/libbitsandbytes_cuda124.so")
     report = check(env.prefix)
     assert report.outcome() == [1, "program-cpu-only"] and answers(report)["bitsandbytes"] == "no"
     shutil.rmtree(env.site / "bitsandbytes")
     assert check(env.prefix).outcome() == [1, "program-cpu-only"]
-    assert check(env.jax().prefix).outcome() == [0, "program-cpu-only"]
+    assert check(env.jax().prefix).outcome() == [3, "program-cpu-only"]
 
 
 def test_bitsandbytes_has_no_library_for_pytorchs_cuda(env):

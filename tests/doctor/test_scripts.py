@@ -98,7 +98,7 @@ def test_parts_of_one_release_of_cudnn_may_lie_in_two_folders(tmp_path, release,
     env.library("ctranslate2/_ext.cpython-39.so", gpu_code([90]), *linked)
     env.installed("ctranslate2", "4.5.0")
     env.installed("nvidia-cudnn-cu12", release)
-    wheels = env.wheel("cudnn", *names), env.wheel("cublas", "libcublas.so.12")
+    wheels = env.wheel("cudnn", "libcudnn.so.9", *names), env.wheel("cublas", "libcublas.so.12")
     folders = [wheel[0].parent for wheel in wheels]
     report = check(env.prefix, env={"LD_LIBRARY_PATH": fake_path(*folders)})
     assert report.outcome() == ([3, "cuda-libraries-mixed"] if mixed else [0])

@@ -30,8 +30,8 @@ def test_twins_in_the_quick_suite(libraries, gflops, outcome):
         ({"clock_mhz": 7.8}, [1, "below-rating"]),
         ({"clock_mhz": 7.8, "busy_percent": 90, "free_mib": 300}, [0, "below-rating"]),
         ({"clock_mhz": 7.8, "vgpu": 1}, [0, "below-rating"]),
-        ({"devices": "90,90", "gflops": "2,1.2", "limit_w": "700,300"}, [0, "twin-slower"]),
-        ({"loaded_mhz": 800, "capped": 0}, [0, "gpu-throttled"]),
+        ({"devices": "90,90", "gflops": "2,1.2", "limit_w": "700,300"}, [3, "twin-slower"]),
+        ({"loaded_mhz": 800, "capped": 0}, [3, "gpu-throttled"]),
         ({"loaded_mhz": 1100, "capped": 0}, [0]),
         ({"lanes": 1, "coherent": 1}, [0]),
     ],
@@ -113,8 +113,8 @@ def test_two_models_of_one_amd_chip_are_no_twins():
 @pytest.mark.parametrize(
     "reasons, mhz, outcome",
     [
-        ("power-cap software-thermal", 600, [0, "below-rating"]),
-        ("software-thermal", 870, [0, "gpu-throttled"]),
+        ("power-cap software-thermal", 600, [3, "below-rating"]),
+        ("software-thermal", 870, [3, "gpu-throttled"]),
         ("software-thermal", 1500, [0]),
     ],
 )

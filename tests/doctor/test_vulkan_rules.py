@@ -202,7 +202,7 @@ def test_a_card_under_two_backends_counts_once_and_a_slower_vulkan_is_a_warning(
     assert "expect-unmet" in facts.judge("--expect", "gpu:2").outcome()
 
 
-@pytest.mark.parametrize("gflops, outcome", [(20000, [0]), (3000, [0, "below-rating"])])
+@pytest.mark.parametrize("gflops, outcome", [(20000, [0]), (3000, [3, "below-rating"])])
 def test_a_radeon_is_judged_by_its_rating(gflops, outcome):
     rating = {"name": "AMD Radeon RX 7600 (RADV NAVI33)", "compute_units": 32, "clock_khz": 2655000}
     rows = [row("gemm", [2048] * 3, gflops / 2), row("fma", [1024], gflops)]

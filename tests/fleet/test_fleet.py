@@ -128,7 +128,7 @@ def test_a_host_with_fewer_cards_or_an_old_run_is_named(tmp_path):
     codes = {host["host"]: host["findings"] for host in Report("fleet", tmp_path)["hosts"]}
     assert "run-stale" in codes["n0"] and codes["n2"] == []
     (tmp_path / "n0.csv").unlink()
-    assert Report("fleet", tmp_path).outcome() == [0, "fewer-devices"]
+    assert Report("fleet", tmp_path).outcome() == [3, "fewer-devices"]
 
 
 def test_a_damaged_file_in_a_folder_does_not_hide_the_others(tmp_path):

@@ -68,9 +68,9 @@ def test_before_needs_one_host(tmp_path):
     assert done.returncode == 2 and "--before needs --host" in done.stderr
 
 
-def test_a_loss_from_weeks_ago_is_a_warning(tmp_path):
+def test_a_loss_from_weeks_ago_is_a_doubt(tmp_path):
     html = page(across_an_upgrade(tmp_path, 20, 0.7))
-    assert headings(html)[0].startswith("HEALTHY") and "[regression]" in html
+    assert headings(html)[0].startswith("INCONCLUSIVE") and "[regression]" in html
 
 
 def test_a_long_history_may_say_that_a_driver_changed_nothing(tmp_path):

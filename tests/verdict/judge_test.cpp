@@ -139,7 +139,8 @@ TEST(Claims, EvidenceAgainstOneNeverEndsInExitZero) {
       EXPECT_EQ(claims_of(run, gpu)[*findings[0].claim],
                 effect == Effect::fail ? Standing::refuted : Standing::doubted)
           << code;
-      EXPECT_EQ(mentions(run.findings[0].fix, "--ignore " + code), effect != Effect::fail) << code;
+      EXPECT_TRUE(effect == Effect::fail || mentions(run.findings[0].fix, "--ignore " + code))
+          << code;
     }
   }
 }

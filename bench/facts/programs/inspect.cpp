@@ -50,8 +50,11 @@ void ask_about_environment(std::vector<Program>& programs) {
   int best = 1;
   for (const Program& program : programs) best = std::max(best, rank(program));
   for (Program& program : programs) program.asked = rank(program) == best;
-  const bool has_gpu_build = std::ranges::any_of(
-      programs, [](const Program& program) { return program.asked && !program.cpu_only; });
+  // An extension can do no more than the framework that it extends.
+  const bool has_gpu_build = std::ranges::any_of(programs, [&](const Program& program) {
+    const auto host = std::ranges::find(programs, program.package.host, &Program::path);
+    return program.asked && !program.cpu_only && (host == programs.end() || !host->cpu_only);
+  });
   for (Program& program : programs)
     program.maybe_unused = program.asked && program.cpu_only && has_gpu_build;
   ask_about_hosts(programs);

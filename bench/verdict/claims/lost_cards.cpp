@@ -17,9 +17,10 @@ const std::string in_container = "a container";
 const std::string in_job = "a job";
 
 // All that can hide a card from the drivers. None of it hides a card from the bus.
-Strings restrictions_of(const Run& run) {
-  Strings all = settings(run, {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES",
-                               "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"});
+Strings restrictions_of(const Run& run, const std::string& backend) {
+  Strings all = settings(run, {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"});
+  if (backend != "cuda")
+    append(all, settings(run, {"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}));
   if (!run.machine.host.container.empty()) all.push_back(in_container);
   if (!run.machine.host.job.empty()) all.push_back(in_job);
   return all;
@@ -27,7 +28,6 @@ Strings restrictions_of(const Run& run) {
 
 RememberedCard remembered(const Card& card, const Run& run) {
   RememberedCard own{card.vendor_id, card.device_id, "", first_backend_for(card.vendor_id)};
-  if (card.device_id == 0) own.restrictions = restrictions_of(run);
   const std::vector<Device> devices = devices_of(run.inventory);
   const std::vector<NvidiaGpu> nvidia = unmasked_gpus(run);
   const auto first = card.devices.empty()
@@ -37,6 +37,7 @@ RememberedCard remembered(const Card& card, const Run& run) {
   if (listed != nvidia.end()) own.model = model_of({{.name = listed->name}});
   if (first != devices.end() && own.model.empty()) own.model = model_of(*first);
   if (first != devices.end() && card.source == CardSource::device) own.backend = first->backend;
+  if (card.device_id == 0) own.restrictions = restrictions_of(run, own.backend);
   return own;
 }
 
@@ -99,9 +100,9 @@ bool would_be_seen(const RememberedCard& card, const Run& run) {
   if (backend != nullptr && (lacks_plugin(*backend) || was_blocked(*backend) ||
                              std::ranges::any_of(backend->drivers, is_fault, &Driver::outcome)))
     return false;
-  return std::ranges::all_of(restrictions_of(run), [&](const std::string& restriction) {
-    return contains(card.restrictions, restriction);
-  });
+  return std::ranges::all_of(
+      restrictions_of(run, card.backend),
+      [&](const std::string& restriction) { return contains(card.restrictions, restriction); });
 }
 
 }  // namespace

@@ -67,7 +67,12 @@ Comparison compare_sides(const Run& as_is, const Run& candidate, const Propertie
         make_finding("same-libraries", "run", "both sides loaded the same libraries",
                      "the variables changed no file that a worker loaded, and no version"));
     const auto path = std::ranges::find_if(variables, names_path);
-    if (path != variables.end()) {
+    const auto has_fault = [](const std::vector<Finding>& findings) {
+      return std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
+    };
+    const bool broke_it = has_fault(comparison.findings) ||
+                          (has_fault(candidate.findings) && !has_fault(as_is.findings));
+    if (path != variables.end() && !broke_it) {
       set_effect(finding, Effect::inconclusive);
       finding.summary = "nothing was tried: " + finding.summary;
       finding.fix = "check that " + path->first +
