@@ -44,8 +44,8 @@ Strings kept_files(const std::optional<std::string>& host) {
   });
   std::ranges::reverse(files);
   const std::string latest = fmt::format("{}{:010}", kept_prefix, latest_believable_time());
-  std::ranges::stable_partition(files,
-                                [&](const std::string& path) { return file_name(path) < latest; });
+  std::stable_partition(files.begin(), files.end(),
+                        [&](const std::string& path) { return file_name(path) < latest; });
   return files;
 }
 
