@@ -28,7 +28,7 @@ def results(tmp_path):
     assert flopcheck(*BRIEF_CPU, "--host=real", "--csv", file, "--append").returncode == 0
     braked = fake_gpu("nvml", brake=1, loaded_mhz=1500)
     options = ["--backend=cuda", "--host=braked", "--csv", file, "--append"]
-    assert flopcheck(*BRIEF, *options, env=braked).returncode == 0
+    assert flopcheck(*BRIEF, *options, env=braked).returncode == 3
     return file
 
 

@@ -73,7 +73,7 @@ def test_noise_is_no_doubt_about_a_card(tmp_path):
     [
         ("well", 0, "HEALTHY"),
         ("unsure well", 0, "HEALTHY"),
-        ("unsure unsure unsure", 3, "INCONCLUSIVE: a card is in doubt: device-not-measured: "),
+        ("unsure unsure unsure", 3, "INCONCLUSIVE: a card is in doubt: device-unsupported: "),
         ("wrong well well", 3, "INCONCLUSIVE: wrong-result did not come again"),
         ("wrong no-work well", 3, "INCONCLUSIVE: "),
         ("wrong unsure wrong", 1, "wrong-result: faulty:0 (test) "),
