@@ -30,6 +30,9 @@ def desktop():
 def windows(one_windows):
     yield one_windows
     one_windows.forget_keys()
+    # The next test would miss this one's cards.
+    for kept in one_windows.drive.glob("users/*/AppData/Local/flopcheck/runs/*"):
+        kept.unlink()
 
 
 @pytest.fixture
