@@ -3,6 +3,7 @@
 //
 //   KERNEL(threads)     starts an entry point that runs in groups of exactly this many threads
 //   INLINE              starts a helper; it is always inlined, so constant arguments fold
+//   APART               starts a helper that is never inlined; only for the packed family
 //   GLOBAL, LOCAL       the address space that a pointer refers to
 //   RESTRICT            on arguments of entry points only: Oclgrind rejects it on inlined helpers
 //   GROUP_ID, THREAD_ID the place in a one-dimensional launch
@@ -10,13 +11,14 @@
 //   UNROLL, UNROLL_BY   precede a loop
 //   PREFETCH(address)   asks for a cache line to be brought to L2; only for the packed family
 //   OPAQUE(pointer)     hides how a pointer was worked out from the compiler, where HAS_OPAQUE
+//   IN_REGISTER(v)      asks for a vec that was loaded to stay in a register
 //   real                float, or double where the schedule has REAL_BYTES=8
 //   Quad                four reals .x .y .z .w, aligned to their size; OpenCL reserves `quad`
 //   ptrdiff_t           an integer as wide as a pointer
 //   vec, VEC_*          VECTOR_WIDTH reals, for schedules that define a width; never on CUDA
 //
 // GLSL has no casts, and pointers only into global memory. So the tiled family and the checks use
-// these in place of C's, and pass structs by value:
+// these in place of C's. They use no structs, which rusticl keeps in scratch memory.
 //
 //   Source, Target      a pointer to reals in global memory, to read and to write; p + n works
 //   AT(p, i)            its real number i; QUAD_AT and WORD_AT count in quads and in 32-bit words
@@ -24,8 +26,8 @@
 //   STAGE_OF(n)         at file scope: the group's local memory holds n reals
 //   USE_STAGE(x)        at the top level of an entry point: names the start of that memory
 //   Staged              a place in that memory; p + n works
-//   STAGED_AT(p, i)     its real number i; LOAD_STAGED and STORE_STAGED move the quad at p
-//   STRUCT(name)        starts the definition of a struct
+//   STAGED_AT(p, i)     its real number i, a constant; LOAD_STAGED(p, i) reads a quad from there
+//   STORE_STAGED(p, q)  writes the quad q at p
 //   INOUT               precedes an array that a helper changes
 //   TO_REAL, TO_UNSIGNED, TO_INT   conversions
 //   EXACT               precedes a variable whose sums must be made in the order written
@@ -59,8 +61,20 @@
 #else
 #define BITS_TYPE uint
 #endif
+// Intel's CPU runtime would take seconds to vectorise across the threads of groups that have one.
+#if defined(VECTOR_WIDTH) && defined(cl_intel_vec_len_hint)
+#define KERNEL(threads) \
+  __kernel __attribute__((reqd_work_group_size(threads, 1, 1), intel_vec_len_hint(1)))
+#else
 #define KERNEL(threads) __kernel __attribute__((reqd_work_group_size(threads, 1, 1)))
+#endif
+// rusticl inlines everything itself. If clang does it first, every array stays in scratch memory.
+#ifdef DRIVER_INLINES
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
+#define APART static __attribute__((noinline))
 #define GLOBAL __global
 #define LOCAL __local
 #define RESTRICT restrict
@@ -92,9 +106,23 @@ typedef JOIN(REAL_TYPE, 4) Quad;
 typedef VEC_TYPE vec;
 #define VEC_SPLAT(x) ((vec)(x))
 #define VEC_LOAD(from) JOIN(vload, VECTOR_WIDTH)(0, from)
+// pocl's vstore16 stores 16 bytes at a time.
+#if defined(__clang__) && defined(__x86_64__)
+#define VEC_STORE(to, value)                      \
+  do {                                            \
+    const vec stored = (value);                   \
+    __builtin_memcpy(to, &stored, sizeof stored); \
+  } while (0)
+#else
 #define VEC_STORE(to, value) JOIN(vstore, VECTOR_WIDTH)(value, 0, to)
+#endif
 #define VEC_SHIFT_BITS(value, count) \
   JOIN(as_, VEC_TYPE)(JOIN(JOIN(as_, BITS_TYPE), VECTOR_WIDTH)(value) << (count))
+#define TOTAL_OF_2(value) ((value).lo + (value).hi)
+#define TOTAL_OF_4(value) TOTAL_OF_2(TOTAL_OF_2(value))
+#define TOTAL_OF_8(value) TOTAL_OF_4(TOTAL_OF_2(value))
+#define TOTAL_OF_16(value) TOTAL_OF_8(TOTAL_OF_2(value))
+#define VEC_TOTAL(value) JOIN(TOTAL_OF_, VECTOR_WIDTH)(value)
 #endif
 
 #elif defined(__CUDACC__)
@@ -161,12 +189,12 @@ int group_id;  // A launch may take several dispatches, so `main` works it out.
 #define USE_STAGE(name) const int name = 0
 #define Staged int
 #define STAGED_AT(place, index) staged[(place) + (index)]
-#define LOAD_STAGED(from) \
-  Quad(STAGED_AT(from, 0), STAGED_AT(from, 1), STAGED_AT(from, 2), STAGED_AT(from, 3))
+#define LOAD_STAGED(from, at)                                                     \
+  Quad(STAGED_AT(from, at), STAGED_AT(from, (at) + 1), STAGED_AT(from, (at) + 2), \
+       STAGED_AT(from, (at) + 3))
 #define STORE_STAGED(to, quad)                                                           \
   STAGED_AT(to, 0) = (quad).x, STAGED_AT(to, 1) = (quad).y, STAGED_AT(to, 2) = (quad).z, \
                 STAGED_AT(to, 3) = (quad).w
-#define STRUCT(name) struct name
 #define INOUT inout
 #define TO_REAL real
 #define TO_UNSIGNED uint
@@ -201,6 +229,7 @@ double RECIPROCAL(double x) {
 #else  // Host C++, inside a namespace of its own and after kernels/host.hpp.
 
 #define KERNEL(threads) static
+#define APART static __attribute__((noinline))
 #define INLINE static inline __attribute__((always_inline))
 #define GLOBAL
 #define LOCAL
@@ -228,6 +257,24 @@ typedef std::conditional_t<REAL_BYTES == 8, unsigned long long, unsigned> vec_bi
 #define VEC_LOAD(from) (*(const unaligned_vec*)(from))
 #define VEC_STORE(to, value) (*(unaligned_vec*)(to) = (value))
 #define VEC_SHIFT_BITS(value, count) ((vec)((vec_bits)(value) << (count)))
+
+// GCC would add the lanes one by one.
+INLINE REAL_TYPE VEC_TOTAL(const vec& value) {
+  typedef REAL_TYPE Quarter __attribute__((vector_size(16)));
+  Quarter quarters[sizeof(vec) / 16];
+  __builtin_memcpy(quarters, &value, sizeof value);
+  UNROLL for (unsigned count = sizeof(vec) / 32; count > 0; count /= 2) {
+    UNROLL for (unsigned i = 0; i < count; ++i) quarters[i] += quarters[count + i];
+  }
+  REAL_TYPE total = quarters[0][0] + quarters[0][1];
+  if (REAL_BYTES == 4) total += quarters[0][8 / REAL_BYTES] + quarters[0][12 / REAL_BYTES];
+  return total;
+}
+
+// GCC would load the vector again for each FMA.
+#if defined(__AVX512F__) || (defined(__AVX__) && REAL_BYTES * VECTOR_WIDTH <= 32)
+#define IN_REGISTER(value) __asm__("" : "+v"(value))
+#endif
 #endif
 
 #endif
@@ -240,6 +287,22 @@ typedef std::conditional_t<REAL_BYTES == 8, unsigned long long, unsigned> vec_bi
 #else
 #define HAS_OPAQUE 0
 #define OPAQUE(pointer) (void)(pointer)
+#endif
+
+#ifndef IN_REGISTER
+#define IN_REGISTER(value) (void)(value)
+#endif
+
+// READS_AHEAD: whether a loop gains by carrying operands from one step to the next. Mesa's and
+// Intel's compilers copy or spill them.
+// LANE: THREAD_ID, for dividing. Mesa does not see that it is never negative, and repeats signed
+// divisions inside loops. nvcc does see it, and takes more registers for unsigned ones.
+#ifdef __CUDACC__
+#define READS_AHEAD true
+#define LANE THREAD_ID
+#else
+#define READS_AHEAD false
+#define LANE TO_UNSIGNED(THREAD_ID)
 #endif
 
 #ifndef VULKAN
@@ -255,12 +318,10 @@ typedef LOCAL real* Staged;
 #define USE_STAGE(name)                        \
   GROUP_SHARED Quad name##_start[stage_quads]; \
   const Staged name = (Staged)name##_start
-#define STAGED_AT(place, index) (place)[index]
-#define LOAD_STAGED(from) (*(LOCAL const Quad*)(from))
+// The casts keep rusticl from adding a constant index to the place's own, at run time.
+#define STAGED_AT(place, index) (*(Staged)((LOCAL char*)(place) + (index)*REAL_BYTES))
+#define LOAD_STAGED(from, at) ((LOCAL const Quad*)(from))[(at) / 4]
 #define STORE_STAGED(to, quad) (*(LOCAL Quad*)(to) = (quad))
-#define STRUCT(name)        \
-  typedef struct name name; \
-  struct name
 #define INOUT
 #define TO_REAL(x) ((real)(x))
 #define TO_UNSIGNED(x) ((unsigned)(x))

@@ -18,17 +18,15 @@ constexpr size_t max_binary_bytes = 400'000;
 
 }  // namespace
 
-// Intel's CPU runtime takes seconds for a program, in every process.
 Programs::Programs(cl::Context context, const cl::Device& device)
-    : context_(std::move(context)),
-      device_(device),
-      driver_has_cache_(describe(device).driver != "intel-cpu") {}
+    : context_(std::move(context)), device_(device), driver_(describe(device).driver) {}
 
 const cl::Program& Programs::of(const FlopcheckKernel& request) {
   const auto built = built_.find(request.schedule);
   if (built != built_.end()) return built->second;
 
   std::string options = "-cl-std=CL1.2";
+  if (driver_ == "rusticl") options += " -DDRIVER_INLINES";  // kernels/dialect.h says why.
   for (const std::string& define : split(request.parameters, " ")) options += " -D" + define;
   const cl::Program program(context_, request.source);
   try {
@@ -40,7 +38,8 @@ const cl::Program& Programs::of(const FlopcheckKernel& request) {
                        fmt::format("{}: {}", failure_of(error.what(), error.err()).what(),
                                    trim(log).substr(0, max_log_bytes)));
   }
-  if (!driver_has_cache_) new_.emplace_back(request.schedule);
+  // Intel's CPU runtime takes seconds for a program, in every process.
+  if (driver_ == "intel-cpu") new_.emplace_back(request.schedule);
   return built_.emplace(request.schedule, program).first->second;
 }
 

@@ -20,7 +20,7 @@ class Programs {
  private:
   cl::Context context_;
   cl::Device device_;
-  bool driver_has_cache_;
+  std::string driver_;
   std::map<std::string, cl::Program> built_;
   std::vector<std::string> new_;
 };

@@ -25,12 +25,22 @@ Plan packed_plan(const Product& sizes, const Schedule& schedule, const DeviceCla
   const Argument scratch =
       plan.add(Role::scratch,
                block.groups * (long_side * panel_cols(schedule) + block.depth * block.kept_cols));
-  plan.launches = {{"gemm_packed",
-                    {number(m), number(n), number(k), number(block.rows), number(block.cols),
-                     number(block.depth), number(block.fetch_depth), number(block.kept_cols), at.a,
-                     at.b, at.c, scratch},
-                    block.groups}};
+  const Argument partial =
+      block.parts > 1 ? plan.add(Role::scratch, (block.parts - 1) * m * n) : scratch;
+  plan.launches = {
+      {"gemm_part_packed",
+       {number(m), number(n), number(k), number(block.part_depth), number(block.rows),
+        number(block.cols), number(block.depth), number(block.band_rows), number(block.fetch_depth),
+        number(block.kept_cols), number(block.packs ? 1 : 0), at.a, at.b, at.c, partial, scratch},
+       block.groups}};
+  if (block.parts > 1) {
+    plan.launches.push_back(
+        {"gemm_add_parts",
+         {number(m * n), number(block.sum_share), number(block.parts), partial, at.c},
+         divide_up(m * n, block.sum_share)});
+  }
   plan.split = fmt::format("block={}x{}x{}", block.rows, block.cols, block.depth);
+  if (block.parts > 1) plan.split += fmt::format(" parts={}", block.parts);
   return plan;
 }
 

@@ -11,9 +11,8 @@
 
 // To keep the FMA units busy, a narrow tile has this many rows, and a single row this many vectors.
 #define LONG_SIDE 8
-#define ROW_PANELS (LONG_SIDE / TILE_VECTORS)
-// A whole number of tiles of either height.
-#define BAND_ROWS (LONG_SIDE * TILE_ROWS)
+// And two or three rows this many.
+#define FLAT_VECTORS 4
 
 // With fewer rows, a tile would wait for its own sums.
 #define LOW_ROWS 4
@@ -27,7 +26,7 @@
 // With 16 registers, GCC needs a long unrolled loop to keep its pointers in them. LLVM spills in
 // such a loop, unless its pointers are opaque and the loop is unrolled here, in runs. A plain loop
 // is as fast while it has a core to itself, but a tenth slower beside a busy hyperthread.
-#if defined(__clang__) && DEPTH_UNROLL > 4
+#ifdef __clang__
 #define STEPS 1
 #define IN_RUNS HAS_OPAQUE
 #else
@@ -67,29 +66,33 @@ INLINE Product product_of(int rows, int depth, GLOBAL const real* a, int a_step,
 // One step along the depth. It moves on to the next row of B.
 INLINE void take_step(const int height, const int width, const int duty, vec sum[][LONG_SIDE],
                       GLOBAL const real* a[], int k, Product* tile) {
+  // The operands of the tile's shorter side stay in registers, while the others pass by.
   vec b[LONG_SIDE];
-  UNROLL for (int v = 0; v < width; ++v) {
-    b[v] = VEC_LOAD(tile->b.data + v / TILE_VECTORS * tile->panel_step +
-                    v % TILE_VECTORS * VECTOR_WIDTH);
-  }
-  tile->b.data += tile->b.step;
-  UNROLL for (int r = 0; r < height; ++r) {
-    const vec factor = VEC_SPLAT(a[r][k]);
+  if (height < width) {
     UNROLL for (int v = 0; v < width; ++v) {
-      sum[r][v] = VEC_FMA(factor, b[v], sum[r][v]);
+      b[v] = VEC_LOAD(tile->b.data + v / TILE_VECTORS * tile->panel_step +
+                      v % TILE_VECTORS * VECTOR_WIDTH);
+      if (height > 1) IN_REGISTER(b[v]);
+      UNROLL for (int r = 0; r < height; ++r) sum[r][v] =
+          VEC_FMA(VEC_SPLAT(a[r][k]), b[v], sum[r][v]);
+    }
+  } else {
+    UNROLL for (int v = 0; v < width; ++v) b[v] = VEC_LOAD(tile->b.data + v * VECTOR_WIDTH);
+    if (duty == PACKS) {
+      UNROLL for (int v = 0; v < width; ++v) VEC_STORE(tile->copy + v * VECTOR_WIDTH, b[v]);
+      tile->copy += PANEL;
+    }
+    UNROLL for (int r = 0; r < height; ++r) {
+      const vec factor = VEC_SPLAT(a[r][k]);
+      UNROLL for (int v = 0; v < width; ++v) sum[r][v] = VEC_FMA(factor, b[v], sum[r][v]);
     }
   }
+  tile->b.data += tile->b.step;
   if (duty == FETCHES) {
     UNROLL for (int line = 0; line < FETCH_LINES; ++line) {
       PREFETCH(tile->fetch.data + line * LINE);
     }
     tile->fetch.data += tile->fetch.step;
-  }
-  if (duty == PACKS) {
-    UNROLL for (int v = 0; v < width; ++v) {
-      VEC_STORE(tile->copy + v * VECTOR_WIDTH, b[v]);
-    }
-    tile->copy += PANEL;
   }
 }
 
@@ -151,17 +154,53 @@ INLINE void multiply_tile(const int height, const int width, const int duty, Pro
   store_sums(height, width, sum, tile);
 }
 
-// Multiplies the top of a band, and leaves the rest.
-INLINE void take_tile(const int height, const int duty, Product* band) {
-  multiply_tile(height, TILE_VECTORS, duty, *band);
-  band->rows -= height;
-  band->a.data += height * band->a.step;
-  band->c += height * band->c_step;
-}
+// Defines a function that multiplies `count` tiles at the top of a band, and leaves the rest. Each
+// has the registers to itself: in a larger function, compilers keep a loop's pointers on the stack.
+// A tile that may be given fewer rows than its height repeats the last one, and `count` is then 1.
+#define TILE(name, height, width, duty, fewest_rows)     \
+  APART void name(Product* band, int count) {            \
+    Product tile = *band;                                \
+    if ((fewest_rows) == (height)) tile.rows = (height); \
+    band->rows -= count * (height);                      \
+    UNROLL_BY(1) for (; count > 0; --count) {            \
+      multiply_tile(height, width, duty, tile);          \
+      tile.a.data += (height)*tile.a.step;               \
+      tile.c += (height)*tile.c_step;                    \
+    }                                                    \
+    band->a.data = tile.a.data;                          \
+    band->c = tile.c;                                    \
+  }
+
+TILE(take_packing, TILE_ROWS, TILE_VECTORS, PACKS, TILE_ROWS)
+TILE(take_fetching, TILE_ROWS, TILE_VECTORS, FETCHES, TILE_ROWS)
+TILE(take_whole, TILE_ROWS, TILE_VECTORS, PLAIN, TILE_ROWS)
+TILE(take_lower, TILE_ROWS - 1, TILE_VECTORS, FETCHES, TILE_ROWS - 1)
+TILE(take_low, LOW_ROWS, TILE_VECTORS, FETCHES, 1)
+TILE(take_three_rows, 3, FLAT_VECTORS, PLAIN, 1)
+TILE(take_two_rows, 2, FLAT_VECTORS, PLAIN, 2)
+TILE(take_one_row, 1, LONG_SIDE, PLAIN, 1)
 
 // Whether a tile of this height leaves no rows, or enough for another: 8 rows are 4 + 4, not 6 + 2.
 INLINE int suits(int height, int rows) {
   return rows == height || rows >= height + LOW_ROWS;
+}
+
+// Takes the next tile of a panel, or with `repeats` all the whole ones that may follow each other.
+INLINE void take_panel_tile(Product* band, int fetches, int repeats) {
+  if (suits(TILE_ROWS, band->rows)) {
+    if (fetches) {
+      take_fetching(band, 1);
+    } else {
+      const int left_for_others = band->rows % TILE_ROWS == 0 ? 0 : LOW_ROWS;
+      take_whole(band, repeats ? (band->rows - left_for_others) / TILE_ROWS : 1);
+    }
+  } else if (suits(TILE_ROWS - 1, band->rows)) {
+    take_lower(band, 1);
+  } else if (TILE_VECTORS == FLAT_VECTORS && band->rows < LOW_ROWS) {
+    take_three_rows(band, 1);
+  } else {
+    take_low(band, 1);
+  }
 }
 
 // Multiplies a band by one panel, from the top down. Once the panel is packed, the copy is used.
@@ -170,7 +209,7 @@ INLINE void multiply_panel(Product band, int duty) {
   const Rows fetch = band.fetch;
   int share = duty == PLAIN ? FETCHING_TILES : band.rows > FETCHING_TILES * TILE_ROWS ? -1 : 0;
   if (duty == PACKS) {
-    take_tile(TILE_ROWS, PACKS, &band);
+    take_packing(&band, 1);
     band.b.data = band.copy;
     band.b.step = PANEL;
     share = 0;
@@ -179,19 +218,7 @@ INLINE void multiply_panel(Product band, int duty) {
     const int fetches = share >= 0 && share < FETCHING_TILES;
     band.fetch.data = fetches ? fetch.data + share * FETCH_LINES * LINE : band.a.data;
     band.fetch.step = fetches ? fetch.step : 0;
-    if (!suits(TILE_ROWS, band.rows)) {
-      if (suits(TILE_ROWS - 1, band.rows)) {
-        take_tile(TILE_ROWS - 1, FETCHES, &band);
-      } else {
-        take_tile(LOW_ROWS, FETCHES, &band);
-      }
-    } else if (fetches) {
-      take_tile(TILE_ROWS, FETCHES, &band);
-    } else {
-      do {
-        take_tile(TILE_ROWS, PLAIN, &band);
-      } while (share >= 0 && suits(TILE_ROWS, band.rows));
-    }
+    take_panel_tile(&band, fetches, share >= 0);
   }
 }
 
@@ -201,17 +228,15 @@ INLINE void multiply_band(Product band, int count, int duty, int copy_step,
                           GLOBAL const real* next) {
   GLOBAL const real* panels = band.b.data;
   int p = 0;
-  // A single row is bound by memory, and the hardware fetches for it better than hints do.
-  for (; band.rows == 1 && p + ROW_PANELS <= count; p += ROW_PANELS) {
-    band.b.data = panels + p * band.panel_step;
-    multiply_tile(1, ROW_PANELS * TILE_VECTORS, PLAIN, band);
-    band.c += ROW_PANELS * PANEL;
-  }
-  // So are two rows, where a panel is too narrow for them.
-  for (; TILE_VECTORS == 2 && band.rows == 2 && p + 2 <= count; p += 2) {
-    band.b.data = panels + p * band.panel_step;
-    multiply_tile(2, 2 * TILE_VECTORS, PLAIN, band);
-    band.c += 2 * PANEL;
+  // So few rows are bound by memory, and the hardware fetches for them better than hints do.
+  const int together = (band.rows == 1 ? LONG_SIDE : FLAT_VECTORS) / TILE_VECTORS;
+  for (; band.rows < LOW_ROWS && p + together <= count; p += together) {
+    Product tile = band;
+    tile.b.data = panels + p * band.panel_step;
+    if (band.rows == 1) take_one_row(&tile, 1);
+    if (band.rows == 2) take_two_rows(&tile, 1);
+    if (band.rows == 3) take_three_rows(&tile, 1);
+    band.c += together * PANEL;
   }
   for (; p < count; ++p) {
     band.b.data = panels + p * band.panel_step;
@@ -228,13 +253,16 @@ INLINE void multiply_band(Product band, int count, int duty, int copy_step,
 typedef struct {
   int row, rows;
   int col, cols;
+  int part;  // Of the sum over the depth.
 } Block;
 
 INLINE Block own_block(int rows, int cols, int block_rows, int block_cols) {
   const int blocks_down = divide_up(rows, block_rows);
+  const int blocks_across = divide_up(cols, block_cols);
   Block block;
+  block.part = GROUP_ID / blocks_down / blocks_across;
   block.row = GROUP_ID % blocks_down * block_rows;
-  block.col = GROUP_ID / blocks_down * block_cols;
+  block.col = GROUP_ID / blocks_down % blocks_across * block_cols;
   block.rows = lesser(block_rows, rows - block.row);
   block.cols = lesser(block_cols, cols - block.col);
   return block;

@@ -22,36 +22,31 @@ STAGE_OF(2 * SLAB_REALS);
 #define B_MOVES (B_QUADS / THREADS)
 #define MOVES (A_MOVES + B_MOVES)
 
-// The group's tile, and which part of the sum over k it computes.
-STRUCT(Tile) {
-  int row, col;
-  int part, parts;
-};
-
-// Consecutive groups walk down bands of 8 tiles, so that those running together share their rows
-// of A and columns of B in the L2 cache.
-INLINE Tile own_tile(int m, int n, int parts) {
+// The groups of a launch take each tile once for each part of the sum over k. Consecutive ones walk
+// down bands of 8 tiles, so that those running together share their rows of A and columns of B in
+// the L2 cache. A place holds the first row and column of the group's tile, and its part.
+#define TOP 0
+#define LEFT 1
+#define PART 2
+INLINE void find_place(INOUT int place[3], int m, int n) {
   const int down = divide_up(m, TILE_ROWS);
   const int across = divide_up(n, TILE_COLS);
   const int index = GROUP_ID % (down * across);
   const int band_top = index / (8 * across) * 8;
   const int band_height = lesser(8, down - band_top);
   const int in_band = index - band_top * across;
-  Tile tile;
-  tile.row = (band_top + in_band % band_height) * TILE_ROWS;
-  tile.col = in_band / band_height * TILE_COLS;
-  tile.part = GROUP_ID / (down * across);
-  tile.parts = parts;
-  return tile;
+  place[TOP] = (band_top + in_band % band_height) * TILE_ROWS;
+  place[LEFT] = in_band / band_height * TILE_COLS;
+  place[PART] = GROUP_ID / (down * across);
 }
 
 // Where in the tile this thread's sum[r][c] belongs.
 INLINE int thread_row(int r) {
-  return THREAD_ID / 32 / WARPS_ACROSS * (4 * THREAD_ROWS) + THREAD_ID % 32 / 8 * 4 + r / 4 * 16 +
+  return TO_INT(LANE / 32 / WARPS_ACROSS * (4 * THREAD_ROWS) + LANE % 32 / 8 * 4) + r / 4 * 16 +
          r % 4;
 }
 INLINE int thread_col(int c) {
-  return THREAD_ID / 32 % WARPS_ACROSS * (8 * THREAD_COLS) + THREAD_ID % 8 * 4 + c / 4 * 32 + c % 4;
+  return TO_INT(LANE / 32 % WARPS_ACROSS * (8 * THREAD_COLS) + LANE % 8 * 4) + c / 4 * 32 + c % 4;
 }
 
 // Where in the slab this thread's quad number `move` lies. A warp takes 8 floats from each of 16
@@ -60,16 +55,16 @@ INLINE bool moves_a(int move) {
   return A_QUADS % THREADS == 0 || THREAD_ID + move * THREADS < A_QUADS;
 }
 INLINE int a_row(int move) {
-  return (THREAD_ID + move * THREADS) / 2 % TILE_ROWS;
+  return TO_INT((LANE / 2 + move * THREADS / 2 % TILE_ROWS) % TILE_ROWS);
 }
 INLINE int a_depth(int move) {
-  return (THREAD_ID + move * THREADS) / (2 * TILE_ROWS) * 8 + THREAD_ID % 2 * 4;
+  return TO_INT(LANE / (2 * TILE_ROWS) * 8 + LANE % 2 * 4) + move * THREADS / (2 * TILE_ROWS) * 8;
 }
 INLINE int b_depth(int move) {
-  return (THREAD_ID + move * THREADS) / (TILE_COLS / 4);
+  return TO_INT(LANE / (TILE_COLS / 4)) + move * THREADS / (TILE_COLS / 4);
 }
-INLINE int b_col(int move) {
-  return (THREAD_ID + move * THREADS) % (TILE_COLS / 4) * 4;
+INLINE int b_col() {
+  return TO_INT(LANE % (TILE_COLS / 4) * 4);
 }
 
 // The first `count` reals from matrix[at], then zeros.
@@ -82,38 +77,56 @@ INLINE Quad load_ragged(Source matrix, int at, int count) {
   return value;
 }
 
-// Fetches this thread's share of the slab that starts at depth `first`. Rows and columns past the
-// edge repeat the last ones, since their sums are never stored; depths from `end` on are zero.
-INLINE void fetch_slab(INOUT Quad share[MOVES], Source a, Source b, int m, int n, int k, Tile tile,
-                       int first, int end) {
-  const bool whole = first + TILE_DEPTH <= end;
+// A cursor holds where each quad of a thread's next share lies. Indices take fewer registers than
+// pointers would. Rows and columns past the edge repeat the last ones, as their sums are not
+// stored.
+INLINE void set_cursor(INOUT int cursor[MOVES], int m, int n, int k, const int place[3],
+                       int first) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
-    if (moves_a(move)) {
-      const int depth = first + a_depth(move);
-      const int at = lesser(tile.row + a_row(move), m - 1) * k + depth;
-      if (whole && k % 4 == 0) {
-        share[move] = QUAD_AT(a + at, 0);
-      } else {
-        share[move] = load_ragged(a, at, end - depth);
-      }
-    }
+    cursor[move] = lesser(place[TOP] + a_row(move), m - 1) * k + first + a_depth(move);
   }
   UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    const int depth = first + b_depth(move);
-    const int col = tile.col + b_col(move);
-    if (whole && n % 4 == 0) {
-      share[A_MOVES + move] = QUAD_AT(b + (depth * n + lesser(col, n - 4)), 0);
-    } else {
-      share[A_MOVES + move] =
-          load_ragged(b, lesser(depth, end - 1) * n + col, depth < end ? n - col : 0);
+    cursor[A_MOVES + move] =
+        (first + b_depth(move)) * n + lesser(place[LEFT] + b_col(), (n - 1) / 4 * 4);
+  }
+}
+
+INLINE void advance_cursor(INOUT int cursor[MOVES], int n) {
+  UNROLL for (int move = 0; move < MOVES; ++move) {
+    cursor[move] += move < A_MOVES ? TILE_DEPTH : TILE_DEPTH * n;
+  }
+}
+
+// Fetches this thread's share of the slab at the cursor. Only its first `depth` rows of B exist,
+// and its first `cols` columns; the rest is zero.
+INLINE void fetch_slab(INOUT Quad share[MOVES], INOUT int cursor[MOVES], Source a, Source b, int n,
+                       int k, int cols, int depth) {
+  if (depth >= TILE_DEPTH && k % 4 == 0) {
+    UNROLL for (int move = 0; move < A_MOVES; ++move) {
+      if (moves_a(move)) share[move] = QUAD_AT(a + cursor[move], 0);
+    }
+  } else {
+    UNROLL for (int move = 0; move < A_MOVES; ++move) {
+      if (moves_a(move)) share[move] = load_ragged(a, cursor[move], depth - a_depth(move));
     }
   }
+  if (depth >= TILE_DEPTH && n % 4 == 0) {
+    UNROLL for (int move = A_MOVES; move < MOVES; ++move) {
+      share[move] = QUAD_AT(b + cursor[move], 0);
+    }
+  } else {
+    UNROLL for (int move = 0; move < B_MOVES; ++move) {
+      share[A_MOVES + move] =
+          load_ragged(b, cursor[A_MOVES + move], b_depth(move) < depth ? cols - b_col() : 0);
+    }
+  }
+  advance_cursor(cursor, n);
 }
 
 INLINE void stage_slab(Staged slab, const Quad share[MOVES]) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
     if (moves_a(move)) {
-      Staged to = slab + a_depth(move) * A_STEP + a_row(move);
+      Staged to = slab + (a_depth(move) * A_STEP + a_row(move));
       STAGED_AT(to, 0) = share[move].x;
       STAGED_AT(to, A_STEP) = share[move].y;
       STAGED_AT(to, 2 * A_STEP) = share[move].z;
@@ -121,44 +134,41 @@ INLINE void stage_slab(Staged slab, const Quad share[MOVES]) {
     }
   }
   UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    STORE_STAGED(slab + A_REALS + b_depth(move) * TILE_COLS + b_col(move), share[A_MOVES + move]);
+    STORE_STAGED(slab + (A_REALS + b_depth(move) * TILE_COLS + b_col()), share[A_MOVES + move]);
   }
 }
 
-// A thread's operands for one depth of a slab.
-STRUCT(Operands) {
-  real a[THREAD_ROWS];
-  real b[THREAD_COLS];
-};
+// A thread's operands for one depth of a slab: a real of A for each row, then of B for each column.
+#define OPERANDS (THREAD_ROWS + THREAD_COLS)
 
-#define SPREAD(quad, to, at)                                                 \
-  (to)[at] = (quad).x, (to)[(at) + 1] = (quad).y, (to)[(at) + 2] = (quad).z, \
-  (to)[(at) + 3] = (quad).w
-
-INLINE Operands read_operands(Staged slab, int depth) {
-  Operands operands;
-  UNROLL for (int r = 0; r < THREAD_ROWS; r += 4) {
-    const Quad fragment = LOAD_STAGED(slab + depth * A_STEP + thread_row(r));
-    SPREAD(fragment, operands.a, r);
+INLINE void read_operands(INOUT real operands[OPERANDS], Staged slab, int depth) {
+  // Each place is a constant away from one of these two, which an instruction can add for free.
+  const Staged rows = slab + thread_row(0);
+  const Staged cols = slab + thread_col(0);
+  UNROLL for (int at = 0; at < OPERANDS; at += 4) {
+    const Quad fragment =
+        at < THREAD_ROWS ? LOAD_STAGED(rows, depth * A_STEP + at * 4)
+                         : LOAD_STAGED(cols, A_REALS + depth * TILE_COLS + (at - THREAD_ROWS) * 8);
+    operands[at] = fragment.x;
+    operands[at + 1] = fragment.y;
+    operands[at + 2] = fragment.z;
+    operands[at + 3] = fragment.w;
   }
-  UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
-    const Quad fragment = LOAD_STAGED(slab + A_REALS + depth * TILE_COLS + thread_col(c));
-    SPREAD(fragment, operands.b, c);
-  }
-  return operands;
 }
 
-INLINE void multiply(INOUT real sum[THREAD_ROWS][THREAD_COLS], Operands operands) {
+INLINE void multiply(INOUT real sum[THREAD_ROWS][THREAD_COLS], const real operands[OPERANDS]) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; ++c) {
-      sum[r][c] += operands.a[r] * operands.b[c];
+      sum[r][c] += operands[r] * operands[THREAD_ROWS + c];
     }
   }
 }
 
 INLINE void multiply_slab(INOUT real sum[THREAD_ROWS][THREAD_COLS], Staged slab) {
   UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
-    multiply(sum, read_operands(slab, depth));
+    real operands[OPERANDS];
+    read_operands(operands, slab, depth);
+    multiply(sum, operands);
   }
 }
 
@@ -171,28 +181,32 @@ INLINE void clear_sums(INOUT real sum[THREAD_ROWS][THREAD_COLS]) {
 }
 
 // The last part may be shallower, or empty.
-INLINE int part_depth(int k, Tile tile) {
-  return divide_up(divide_up(k, TILE_DEPTH), tile.parts) * TILE_DEPTH;
+INLINE int part_depth(int k, int parts) {
+  return divide_up(divide_up(k, TILE_DEPTH), parts) * TILE_DEPTH;
 }
 
 // Adds this tile's part of a (m by k) * b (k by n) to the sums. Both matrices start on a quad.
 INLINE void accumulate_tile(INOUT real sum[THREAD_ROWS][THREAD_COLS], Staged stage, Source a,
-                            Source b, int m, int n, int k, Tile tile) {
-  const int span = part_depth(k, tile);
-  const int begin = tile.part * span;
+                            Source b, int m, int n, int k, int parts, const int place[3]) {
+  const int span = part_depth(k, parts);
+  const int begin = place[PART] * span;
   const int end = lesser(k, begin + span);
   Quad share[MOVES];
-  fetch_slab(share, a, b, m, n, k, tile, begin, end);
+  int cursor[MOVES];
+  set_cursor(cursor, m, n, k, place, begin);
+  const int cols = n - place[LEFT];
+  fetch_slab(share, cursor, a, b, n, k, cols, end - begin);
   // Two slabs take turns, so one barrier a step is enough: whoever stages a slab has passed the
   // barrier that every thread reached after its last read of that slab.
   int side = 0;
   for (int first = begin; first < end; first += TILE_DEPTH) {
-    Staged slab = stage + side;
+    Staged slab = stage + side * SLAB_REALS;
     stage_slab(slab, share);
     BARRIER();
-    if (first + TILE_DEPTH < end) fetch_slab(share, a, b, m, n, k, tile, first + TILE_DEPTH, end);
+    const int rest = end - first - TILE_DEPTH;
+    if (rest > 0) fetch_slab(share, cursor, a, b, n, k, cols, rest);
     multiply_slab(sum, slab);
-    side = SLAB_REALS - side;
+    side = 1 - side;
   }
   BARRIER();
 }
@@ -207,13 +221,14 @@ INLINE Quad fragment_row(const real sums[THREAD_COLS], int c) {
 }
 
 // Stores the sums in `result`, which holds one m by n matrix for each part.
-INLINE void store_tile(real sum[THREAD_ROWS][THREAD_COLS], Target result, int m, int n, Tile tile) {
+INLINE void store_tile(real sum[THREAD_ROWS][THREAD_COLS], Target result, int m, int n,
+                       const int place[3]) {
   UNROLL for (int r = 0; r < THREAD_ROWS; ++r) {
     UNROLL for (int c = 0; c < THREAD_COLS; c += 4) {
-      const int row = tile.row + thread_row(r);
-      const int col = tile.col + thread_col(c);
+      const int row = place[TOP] + thread_row(r);
+      const int col = place[LEFT] + thread_col(c);
       if (row < m && col < n) {
-        Target to = result + ((tile.part * m + row) * n + col);
+        Target to = result + ((place[PART] * m + row) * n + col);
         if (n % 4 == 0) {
           QUAD_AT(to, 0) = fragment_row(sum[r], c);
         } else {

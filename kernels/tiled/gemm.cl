@@ -3,17 +3,6 @@
 // two products, and pocl 3.1 crashes on two such choices between loops with barriers.
 #ifdef QUAD_LOOP
 
-// A cursor holds where each quad of a thread's next share lies. Indices take fewer registers than
-// pointers would.
-INLINE void set_cursor(INOUT int cursor[MOVES], int m, int n, int k, Tile tile, int first) {
-  UNROLL for (int move = 0; move < A_MOVES; ++move) {
-    cursor[move] = lesser(tile.row + a_row(move), m - 1) * k + first + a_depth(move);
-  }
-  UNROLL for (int move = 0; move < B_MOVES; ++move) {
-    cursor[A_MOVES + move] = (first + b_depth(move)) * n + lesser(tile.col + b_col(move), n - 4);
-  }
-}
-
 INLINE void fetch_quads(INOUT Quad share[MOVES], INOUT int cursor[MOVES], Source a, Source b,
                         int n) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {
@@ -26,40 +15,45 @@ INLINE void fetch_quads(INOUT Quad share[MOVES], INOUT int cursor[MOVES], Source
   }
 }
 
-// Multiplies one slab, and stages the share as the next. Operands are read one depth ahead, so the
-// last multiplications of this slab hide the wait for the first of the next, which it returns.
-INLINE Operands multiply_and_stage(INOUT real sum[THREAD_ROWS][THREAD_COLS], Operands ahead,
-                                   Staged slab, Staged next, const Quad share[MOVES]) {
-  UNROLL for (int depth = 0; depth < TILE_DEPTH; ++depth) {
-    const Operands now = ahead;
-    if (depth + 1 < TILE_DEPTH) {
-      ahead = read_operands(slab, depth + 1);
-    } else {
-      stage_slab(next, share);
-      BARRIER();
-      ahead = read_operands(next, 0);
+// Multiplies one slab, and stages the share as the next. With READS_AHEAD, operands are read one
+// depth early, so the last multiplications of this slab hide the wait for the first of the next.
+INLINE void multiply_and_stage(INOUT real sum[THREAD_ROWS][THREAD_COLS],
+                               INOUT real ahead[2][OPERANDS], Staged slab, Staged next,
+                               const Quad share[MOVES]) {
+  if (READS_AHEAD) {
+    UNROLL for (int depth = 1; depth < TILE_DEPTH; ++depth) {
+      read_operands(ahead[depth % 2], slab, depth);
+      multiply(sum, ahead[1 - depth % 2]);
     }
-    multiply(sum, now);
+  } else {
+    multiply_slab(sum, slab);
   }
-  return ahead;
+  stage_slab(next, share);
+  BARRIER();
+  if (READS_AHEAD) {
+    read_operands(ahead[0], next, 0);
+    multiply(sum, ahead[1]);
+  }
 }
 
 // Takes two slabs a step, so that their places are constants. The last step has only one slab to
 // fetch, and stands outside the loop.
 INLINE void accumulate_quads(INOUT real sum[THREAD_ROWS][THREAD_COLS], Staged slabs, Source a,
-                             Source b, int m, int n, int k, Tile tile, int begin, int end) {
+                             Source b, int m, int n, int k, const int place[3], int begin,
+                             int end) {
   int cursor[MOVES];
-  set_cursor(cursor, m, n, k, tile, begin);
+  set_cursor(cursor, m, n, k, place, begin);
   Quad share[MOVES];
   fetch_quads(share, cursor, a, b, n);
   stage_slab(slabs, share);
   BARRIER();
-  Operands ahead = read_operands(slabs, 0);
+  real ahead[2][OPERANDS];
+  if (READS_AHEAD) read_operands(ahead[0], slabs, 0);
   UNROLL_BY(1) for (int first = begin + 2 * TILE_DEPTH; first < end; first += 2 * TILE_DEPTH) {
     fetch_quads(share, cursor, a, b, n);
-    ahead = multiply_and_stage(sum, ahead, slabs, slabs + SLAB_REALS, share);
+    multiply_and_stage(sum, ahead, slabs, slabs + SLAB_REALS, share);
     fetch_quads(share, cursor, a, b, n);
-    ahead = multiply_and_stage(sum, ahead, slabs + SLAB_REALS, slabs, share);
+    multiply_and_stage(sum, ahead, slabs + SLAB_REALS, slabs, share);
   }
   fetch_quads(share, cursor, a, b, n);
   multiply_and_stage(sum, ahead, slabs, slabs + SLAB_REALS, share);
@@ -75,18 +69,19 @@ KERNEL(THREADS)
 void gemm_tiled(int m, int n, int k, int parts, Source RESTRICT a, Source RESTRICT b,
                 Target RESTRICT c) {
   USE_STAGE(stage);
-  const Tile tile = own_tile(m, n, parts);
+  int place[3];
+  find_place(place, m, n);
   real sum[THREAD_ROWS][THREAD_COLS];
   clear_sums(sum);
 #ifdef QUAD_LOOP
-  const int begin = tile.part * part_depth(k, tile);
-  const int end = lesser(k, begin + part_depth(k, tile));
+  const int begin = place[PART] * part_depth(k, parts);
+  const int end = lesser(k, begin + part_depth(k, parts));
   if (k % 4 == 0 && n % 4 == 0 && begin < end && (end - begin) % (2 * TILE_DEPTH) == 0)
-    accumulate_quads(sum, stage, a, b, m, n, k, tile, begin, end);
+    accumulate_quads(sum, stage, a, b, m, n, k, place, begin, end);
   else
 #endif
-    accumulate_tile(sum, stage, a, b, m, n, k, tile);
-  store_tile(sum, c, m, n, tile);
+    accumulate_tile(sum, stage, a, b, m, n, k, parts, place);
+  store_tile(sum, c, m, n, place);
 }
 
 // One thread for each of the `count` elements of c.

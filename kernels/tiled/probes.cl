@@ -1,4 +1,11 @@
 #define CHAINS 16
+#define RUN_STEPS 8
+
+INLINE void advance(INOUT real chain[CHAINS], real factor, real addend) {
+  UNROLL for (int i = 0; i < CHAINS; ++i) {
+    chain[i] = chain[i] * factor + addend;
+  }
+}
 
 // Takes each chain through `steps` of x * terms[0] + terms[1]. The chains start from the values
 // that follow those two, one for each thread. The compiler knows none, so it can fold nothing.
@@ -10,12 +17,11 @@ void fma_tiled(int steps, Source RESTRICT terms, Target RESTRICT sums) {
   UNROLL for (int i = 0; i < CHAINS; ++i) {
     chain[i] = AT(terms, 2 + THREAD_ID) + TO_REAL(i);
   }
-  // Counting the steps takes the same issue slots as an FMA.
-  UNROLL_BY(8) for (int step = 0; step < steps; ++step) {
-    UNROLL for (int i = 0; i < CHAINS; ++i) {
-      chain[i] = chain[i] * factor + addend;
-    }
+  // Counting takes the same issue slots as an FMA, and not every compiler unrolls on request.
+  UNROLL_BY(1) for (; steps >= RUN_STEPS; steps -= RUN_STEPS) {
+    UNROLL for (int step = 0; step < RUN_STEPS; ++step) advance(chain, factor, addend);
   }
+  UNROLL_BY(1) for (; steps > 0; --steps) advance(chain, factor, addend);
   UNROLL for (int i = 1; i < CHAINS; ++i) {
     chain[0] += chain[i];
   }

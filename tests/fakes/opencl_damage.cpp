@@ -17,7 +17,7 @@ namespace {
 
 constexpr size_t least_stuck_bytes = 64 << 20;
 constexpr size_t stuck_offset = 0x123450;
-constexpr cl_uint output_argument = 10;  // Of gemm_packed.
+constexpr cl_uint output_argument = 13;  // Of gemm_part_packed.
 
 cl_mem stuck_buffer = nullptr;
 std::map<cl_kernel, cl_mem> outputs;
@@ -48,7 +48,7 @@ bool is_gemm(cl_kernel kernel) {
   std::array<char, 64> name{};
   from_loader<decltype(clGetKernelInfo)>("clGetKernelInfo")(kernel, CL_KERNEL_FUNCTION_NAME,
                                                             name.size(), name.data(), nullptr);
-  return std::strcmp(name.data(), "gemm_packed") == 0;
+  return std::strcmp(name.data(), "gemm_part_packed") == 0;
 }
 
 }  // namespace

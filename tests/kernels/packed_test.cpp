@@ -24,18 +24,19 @@ bool multiplies_exactly(const Schedule& schedule, const Product& sizes, std::mt1
       std::ranges::generate(values, [&] { return static_cast<Real>(random() % 9) - 4; });
   }
 
-  const Launch& launch = plan.launches.at(0);
-  std::vector<std::pair<int, Real*>> held(launch.arguments.size());
-  std::vector<void*> addresses;
-  for (const auto [is_buffer, value] : launch.arguments) {
-    auto& [integer, pointer] = held[addresses.size()];
-    integer = static_cast<int>(value);
-    pointer = is_buffer ? buffers[value].data() : nullptr;
-    addresses.push_back(is_buffer ? static_cast<void*>(&pointer) : &integer);
-  }
-  for (int group = 0; group < launch.groups; ++group) {
-    host_kernel::place.group = group;
-    host_kernel::find_entry(schedule.name, launch.kernel)->call(addresses.data());
+  for (const Launch& launch : plan.launches) {
+    std::vector<std::pair<int, Real*>> held(launch.arguments.size());
+    std::vector<void*> addresses;
+    for (const auto [is_buffer, value] : launch.arguments) {
+      auto& [integer, pointer] = held[addresses.size()];
+      integer = static_cast<int>(value);
+      pointer = is_buffer ? buffers[value].data() : nullptr;
+      addresses.push_back(is_buffer ? static_cast<void*>(&pointer) : &integer);
+    }
+    for (int group = 0; group < launch.groups; ++group) {
+      host_kernel::place.group = group;
+      host_kernel::find_entry(schedule.name, launch.kernel)->call(addresses.data());
+    }
   }
 
   const Real* a = buffers[0].data();
@@ -61,6 +62,25 @@ TEST(PackedGemm, IsExactOnAnyShapeWithEverySchedule) {
           real_bytes(schedule) == 8 ? multiplies_exactly<double> : multiplies_exactly<float>;
       ASSERT_TRUE(check(schedule, sizes, random))
           << schedule.name << " " << shape_text({sizes.rows, sizes.cols, sizes.depth});
+    }
+  }
+}
+
+// Too large for the shapes above: a split depth, several bands, and columns that become dot
+// products.
+TEST(PackedGemm, IsExactWhereEachWayOfDividingTakesPart) {
+  std::mt19937 random(6);
+  for (const Schedule& schedule : all_schedules()) {
+    if (schedule.family != "packed") continue;
+    const auto check =
+        real_bytes(schedule) == 8 ? multiplies_exactly<double> : multiplies_exactly<float>;
+    for (int64_t cols = 1; cols < 16; ++cols) {
+      for (const Product& sizes : {Product{20 + cols, cols, 1000 + cols},
+                                   {80 + 7 * cols, 64 + 4 * cols, 40 + cols},
+                                   {cols, 128 + 5 * cols, 700 + cols}}) {
+        ASSERT_TRUE(check(schedule, sizes, random))
+            << schedule.name << " " << shape_text({sizes.rows, sizes.cols, sizes.depth});
+      }
     }
   }
 }

@@ -99,8 +99,9 @@ TEST(Blocks, CoverAnyProductAndKeepTheirPartOfBInTheCache) {
         *rank_schedules(device, product, trial % 2 ? Precision::f32 : Precision::f64).at(0);
     const Blocking block = block_plain_product(schedule, device, product);
     SCOPED_TRACE(shape_text({product.rows, product.cols, product.depth}) + " " + schedule.name);
-    ASSERT_EQ(block.groups,
-              divide_up(product.rows, block.rows) * divide_up(product.cols, block.cols));
+    ASSERT_EQ(block.parts, divide_up(product.depth, block.part_depth));
+    ASSERT_EQ(block.groups, block.parts * divide_up(product.rows, block.rows) *
+                                divide_up(product.cols, block.cols));
     ASSERT_EQ(block.cols % parameter(schedule, "VECTOR_WIDTH"), 0);
     ASSERT_GT(block.depth, 0);
     ASSERT_LE(block.depth * block.kept_cols * real_bytes(schedule),
