@@ -171,6 +171,11 @@ typedef struct FlopcheckPlugin {
   FlopcheckStatus (*read_programs)(FlopcheckSession* session, FlopcheckPairSink sink,
                                    void* context);
   FlopcheckStatus (*reuse_program)(FlopcheckSession* session, const char* name, const char* text);
+
+  /* Compiles a kernel, which comes without its arguments, and tells how much of it did not fit in
+   * registers, in any unit. The harness prefers a schedule with less, and best of all with 0. */
+  FlopcheckStatus (*read_spills)(FlopcheckSession* session, const FlopcheckKernel* kernel,
+                                 uint64_t* amount);
 } FlopcheckPlugin;
 
 #ifdef _WIN32

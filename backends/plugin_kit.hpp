@@ -74,6 +74,7 @@ struct FlopcheckSession : flopcheck::kit::Handle {
   virtual flopcheck::kit::Pairs read_telemetry() { return {}; }
   virtual flopcheck::kit::Pairs read_programs() { return {}; }
   virtual void reuse_program(const std::string& /*name*/, const std::string& /*text*/) {}
+  virtual uint64_t read_spills(const FlopcheckKernel& /*kernel*/) { return 0; }
   virtual flopcheck::kit::Measurement run_check(const std::string& name) {
     throw flopcheck::kit::Failure(FLOPCHECK_UNSUPPORTED, "this backend has no check " + name);
   }
@@ -163,6 +164,10 @@ inline void add_session_calls(FlopcheckPlugin& table) {
   };
   table.reuse_program = [](FlopcheckSession* session, const char* name, const char* text) {
     return guarded([&] { session->reuse_program(name, text); });
+  };
+  table.read_spills = [](FlopcheckSession* session, const FlopcheckKernel* kernel,
+                         uint64_t* amount) {
+    return guarded([&] { *amount = session->read_spills(*kernel); });
   };
   table.run_check = [](FlopcheckSession* session, const char* name, double* value,
                        const char** unit) {

@@ -12,6 +12,9 @@
 namespace flopcheck::opencl {
 namespace {
 
+// CL_KERNEL_SPILL_MEM_SIZE_INTEL. Intel's driver leaves spills out of a kernel's private memory.
+constexpr cl_kernel_work_group_info spill_bytes_intel = 0x4109;
+
 struct KernelStep final : Step {
   void enqueue(cl::CommandQueue& queue, cl::Event* done) override {
     queue.enqueueNDRangeKernel(kernel, cl::NullRange, all_threads, group, nullptr, done);
@@ -61,11 +64,7 @@ class Session final : public FlopcheckSession {
   std::unique_ptr<FlopcheckStep> prepare_kernel(const FlopcheckKernel& request) override {
     return checked([&] {
       auto step = std::make_unique<KernelStep>();
-      require_group_size(request);
-      step->kernel = cl::Kernel(programs_.of(request), request.name);
-      const size_t most = step->kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-      if (most < request.group_size) max_group_size_ = most;
-      require_group_size(request);
+      step->kernel = compile(request);
       for (cl_uint i = 0; i < request.argument_count; ++i) {
         const auto [buffer, value] = request.arguments[i];
         if (buffer == nullptr) {
@@ -77,6 +76,18 @@ class Session final : public FlopcheckSession {
       step->all_threads = cl::NDRange(size_t{request.group_count} * request.group_size);
       step->group = cl::NDRange(request.group_size);
       return step;
+    });
+  }
+
+  uint64_t read_spills(const FlopcheckKernel& request) override {
+    return checked([&] {
+      const cl::Kernel kernel = compile(request);
+      cl_ulong spilled = 0;
+      if (describe(device_).driver == "intel-gpu") {
+        clGetKernelWorkGroupInfo(kernel(), device_(), spill_bytes_intel, sizeof spilled, &spilled,
+                                 nullptr);
+      }
+      return spilled + kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device_);
     });
   }
 
@@ -127,6 +138,15 @@ class Session final : public FlopcheckSession {
   }
 
  private:
+  cl::Kernel compile(const FlopcheckKernel& request) {
+    require_group_size(request);
+    cl::Kernel kernel(programs_.of(request), request.name);
+    const size_t most = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
+    if (most < request.group_size) max_group_size_ = most;
+    require_group_size(request);
+    return kernel;
+  }
+
   void require_group_size(const FlopcheckKernel& request) const {
     if (request.group_size <= max_group_size_) return;
     throw kit::Failure(FLOPCHECK_UNSUPPORTED,

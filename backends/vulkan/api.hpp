@@ -98,6 +98,7 @@ struct Context {
   FLOPCHECK_FUNCTION(vkGetBufferMemoryRequirements);
   FLOPCHECK_FUNCTION(vkGetDeviceQueue);
   FLOPCHECK_FUNCTION(vkGetFenceStatus);
+  FLOPCHECK_FUNCTION(vkGetPipelineExecutableStatisticsKHR);
   FLOPCHECK_FUNCTION(vkGetQueryPoolResults);
   FLOPCHECK_FUNCTION(vkMapMemory);
   FLOPCHECK_FUNCTION(vkQueueSubmit);

@@ -20,6 +20,10 @@ constexpr uint32_t lavapipe_loop_steps = 65535;
 // Linux 7's amdgpu resets a GPU after this long in one submission, and so does Windows.
 constexpr uint32_t gpu_watchdog_ms = 2000;
 
+constexpr const char* statistics_extension = VK_KHR_PIPELINE_EXECUTABLE_PROPERTIES_EXTENSION_NAME;
+constexpr VkStructureType statistics_features =
+    VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR;
+
 uint32_t type_of(VkPhysicalDeviceType type) {
   if (type == VK_PHYSICAL_DEVICE_TYPE_CPU) return FLOPCHECK_DEVICE_CPU;
   return type == VK_PHYSICAL_DEVICE_TYPE_OTHER ? FLOPCHECK_DEVICE_ACCELERATOR
@@ -47,10 +51,13 @@ PhysicalDevice::PhysicalDevice(const Instance& instance, VkPhysicalDevice handle
       listed<VkExtensionProperties>(instance.vkEnumerateDeviceExtensionProperties, handle, nullptr);
   if (properties_.apiVersion < VK_API_VERSION_1_2) return;
   VkPhysicalDeviceVulkan12Features newer{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES};
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{statistics_features};
+  if (has_extension(statistics_extension)) newer.pNext = &statistics;
   VkPhysicalDeviceFeatures2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, &newer};
   instance.vkGetPhysicalDeviceFeatures2(handle, &all);
   has_addresses_ = newer.bufferDeviceAddress == VK_TRUE && all.features.shaderInt64 == VK_TRUE;
   has_f64_ = all.features.shaderFloat64 == VK_TRUE;
+  has_statistics_ = statistics.pipelineExecutableInfo == VK_TRUE;
 }
 
 bool PhysicalDevice::has_extension(std::string_view name) const {
@@ -185,13 +192,18 @@ VkDevice PhysicalDevice::open() const {
                                       .pQueuePriorities = &priority};
   const VkPhysicalDeviceFeatures features{.shaderFloat64 = has_f64_ ? VK_TRUE : VK_FALSE,
                                           .shaderInt64 = VK_TRUE};
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{statistics_features, nullptr,
+                                                                     VK_TRUE};
   const VkPhysicalDeviceVulkan12Features newer{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+      .pNext = has_statistics_ ? &statistics : nullptr,
       .bufferDeviceAddress = VK_TRUE};
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = &newer,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
+                                .enabledExtensionCount = has_statistics_ ? 1U : 0U,
+                                .ppEnabledExtensionNames = &statistics_extension,
                                 .pEnabledFeatures = &features};
   VkDevice device = nullptr;
   instance_.vkCreateDevice(handle_, &info, nullptr, &device);

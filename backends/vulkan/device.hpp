@@ -22,6 +22,8 @@ class PhysicalDevice {
   const VkPhysicalDeviceLimits& limits() const { return properties_.limits; }
   const VkPhysicalDeviceMemoryProperties& memory() const { return memory_; }
   uint32_t largest_heap() const;
+  // Whether its compiler tells of a pipeline's registers and scratch memory.
+  bool has_statistics() const { return has_statistics_; }
 
   struct Family {
     uint32_t index = 0;
@@ -45,6 +47,7 @@ class PhysicalDevice {
   std::vector<VkExtensionProperties> extensions_;
   bool has_addresses_ = false;
   bool has_f64_ = false;
+  bool has_statistics_ = false;
 };
 
 }  // namespace flopcheck::vulkan

@@ -13,14 +13,17 @@ inline constexpr uint32_t push_constant_bytes = 128;
 
 class Pipelines {
  public:
-  explicit Pipelines(const Context& context);
+  Pipelines(const Context& context, bool has_statistics);
 
   VkPipeline of(const FlopcheckKernel& kernel);
+  // The sum of the driver's counts of spills and of scratch memory; 0 if it has none.
+  uint64_t spills(const FlopcheckKernel& kernel);
   // They all have the same: push constants, and no descriptors.
   VkPipelineLayout layout() const { return layout_.get(); }
 
  private:
   const Context& context_;
+  bool has_statistics_;
   Owned<VkPipelineLayout> layout_;
   std::map<const Shader*, Owned<VkPipeline>> built_;
 };

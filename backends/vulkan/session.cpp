@@ -57,6 +57,8 @@ class Session final : public FlopcheckSession {
     return launch;
   }
 
+  uint64_t read_spills(const FlopcheckKernel& kernel) override { return pipelines_.spills(kernel); }
+
   void submit(std::span<FlopcheckStep* const> steps, uint32_t repeats) override {
     running_.assign(steps.begin(), steps.end());
     launches_ = steps.size() * repeats;
@@ -114,7 +116,7 @@ class Session final : public FlopcheckSession {
       context_.handle, [this](VkDevice device) { context_.vkDestroyDevice(device, nullptr); }};
   Queue queue_{context_, device_};
   Staging staging_{context_, device_, queue_};
-  Pipelines pipelines_{context_};
+  Pipelines pipelines_{context_, device_.has_statistics()};
   std::vector<FlopcheckStep*> running_;
   size_t launches_ = 0;
   double start_s_ = 0;

@@ -9,15 +9,15 @@ TEST(PluginAbi, KeepsItsLayout) {
   EXPECT_EQ(FLOPCHECK_ABI_VERSION, 1);
 #define AT(member) offsetof(FlopcheckPlugin, member)
   size_t expected = 0;
-  for (const size_t offset : {AT(struct_size),  AT(abi_version),    AT(backend),
-                              AT(libraries),    AT(last_error),     AT(list_drivers),
-                              AT(list_devices), AT(open),           AT(close),
-                              AT(allocate),     AT(release_buffer), AT(write),
-                              AT(read),         AT(prepare_kernel), AT(prepare_routine),
-                              AT(release_step), AT(submit),         AT(poll),
-                              AT(wait),         AT(read_telemetry), AT(standard_libraries),
-                              AT(checks),       AT(run_check),      AT(read_programs),
-                              AT(reuse_program)}) {
+  for (const size_t offset : {AT(struct_size),   AT(abi_version),    AT(backend),
+                              AT(libraries),     AT(last_error),     AT(list_drivers),
+                              AT(list_devices),  AT(open),           AT(close),
+                              AT(allocate),      AT(release_buffer), AT(write),
+                              AT(read),          AT(prepare_kernel), AT(prepare_routine),
+                              AT(release_step),  AT(submit),         AT(poll),
+                              AT(wait),          AT(read_telemetry), AT(standard_libraries),
+                              AT(checks),        AT(run_check),      AT(read_programs),
+                              AT(reuse_program), AT(read_spills)}) {
     EXPECT_EQ(offset, expected);
     expected += 8;
   }

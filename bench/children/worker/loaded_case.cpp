@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "bench/base/statistics.hpp"
+#include "bench/children/worker/schedule_choice.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/probes.hpp"
@@ -68,8 +69,7 @@ void LoadedCase::load_portable(const Schedule& schedule) {
 
 void LoadedCase::load_best_portable() {
   std::string refusal = "no schedule fits the device's group size and local memory";
-  for (const Schedule* schedule :
-       rank_schedules(device_, workload_of(what_).product(what_.shape), what_.precision)) {
+  for (const Schedule* schedule : schedules_to_try({plugin_, session_, device_}, what_)) {
     try {
       load_portable(*schedule);
       return;

@@ -64,6 +64,16 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
        .watchdog_ms = device.watchdog_ms});
 }
 
+// It points into both arguments.
+FlopcheckKernel kernel_of(const Schedule& schedule, const std::string& name) {
+  return {.struct_size = sizeof(FlopcheckKernel),
+          .name = name.c_str(),
+          .schedule = schedule.name.c_str(),
+          .parameters = schedule.parameters.c_str(),
+          .source = schedule.source,
+          .group_size = group_size(schedule)};
+}
+
 template <typename... Pointers>
 bool all_set(Pointers... pointers) {
   return (... && (pointers != nullptr));
@@ -140,18 +150,21 @@ Held<FlopcheckStep> Plugin::prepare_kernel(FlopcheckSession* session, const Sche
                                            const std::string& name,
                                            const std::vector<FlopcheckArgument>& arguments,
                                            int64_t groups) const {
-  const FlopcheckKernel kernel{.struct_size = sizeof kernel,
-                               .name = name.c_str(),
-                               .schedule = schedule.name.c_str(),
-                               .parameters = schedule.parameters.c_str(),
-                               .source = schedule.source,
-                               .arguments = arguments.data(),
-                               .argument_count = static_cast<uint32_t>(arguments.size()),
-                               .group_count = static_cast<uint32_t>(groups),
-                               .group_size = group_size(schedule)};
+  FlopcheckKernel kernel = kernel_of(schedule, name);
+  kernel.arguments = arguments.data();
+  kernel.argument_count = static_cast<uint32_t>(arguments.size());
+  kernel.group_count = static_cast<uint32_t>(groups);
   FlopcheckStep* step = nullptr;
   check(table_.prepare_kernel(session, &kernel, &step));
   return {step, table_.release_step};
+}
+
+uint64_t Plugin::read_spills(FlopcheckSession* session, const Schedule& schedule,
+                             const std::string& name) const {
+  const FlopcheckKernel kernel = kernel_of(schedule, name);
+  uint64_t amount = 0;
+  if (table_.read_spills != nullptr) check(table_.read_spills(session, &kernel, &amount));
+  return amount;
 }
 
 void Plugin::submit(FlopcheckSession* session, const Steps& steps, uint32_t repeats) const {

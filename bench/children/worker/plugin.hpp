@@ -35,6 +35,9 @@ class Plugin {
                                      const std::string& name,
                                      const std::vector<FlopcheckArgument>& arguments,
                                      int64_t groups) const;
+  // 0 from a plugin that does not tell.
+  uint64_t read_spills(FlopcheckSession* session, const Schedule& schedule,
+                       const std::string& name) const;
   void submit(FlopcheckSession* session, const Steps& steps, uint32_t repeats) const;
   // The seconds by the device's own clock; NaN if it has none.
   double wait(FlopcheckSession* session) const;
