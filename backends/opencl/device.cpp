@@ -59,9 +59,10 @@ std::string architecture_of(const cl::Device& device, const std::string& name) {
   if (const auto major = query<cl_uint>(device, nvidia, major_nv)) {
     return fmt::format("sm_{}{}", *major, query<cl_uint>(device, nvidia, minor_nv).value_or(0));
   }
-  // Ten bits of architecture, then eight of release.
+  // Ten bits of architecture, then eight of release. Older drivers, such as 22.43, give only the
+  // architecture, from bit 16, and that does not tell Arc from Tiger Lake.
   if (const auto ip = query<cl_uint>(device, "cl_intel_device_attribute_query", ip_version_intel)) {
-    return fmt::format("xe_{}.{}", *ip >> 22U, *ip >> 14U & 0xFFU);
+    return *ip >> 22U == 0 ? "" : fmt::format("xe_{}.{}", *ip >> 22U, *ip >> 14U & 0xFFU);
   }
   // AMD's own driver gives it as the name: "gfx90a:sramecc+:xnack-".
   return name.starts_with("gfx") ? name.substr(0, name.find(':')) : "";

@@ -8,6 +8,8 @@ namespace {
 
 // A piece takes long beside its submission, and stays in the host's last cache.
 constexpr uint64_t staging_bytes = 4 << 20;
+// All of a piece that is read for its verification, and too little to slow a timed copy.
+constexpr uint64_t cleared_bytes = 256 << 10;
 
 enum class Place { device, host };
 
@@ -80,6 +82,8 @@ void Staging::write(VkBuffer to, uint64_t offset, const char* from, uint64_t byt
 void Staging::read(VkBuffer from, uint64_t offset, char* to, uint64_t bytes) const {
   for (uint64_t at = 0; at < bytes; at += staging_bytes) {
     const uint64_t piece = std::min(staging_bytes, bytes - at);
+    // A copy that is lost must not return what was last written.
+    std::memset(mapped_, 0, std::min(piece, cleared_bytes));
     copy(from, own_.buffer.get(), {offset + at, 0, piece});
     std::memcpy(to + at, mapped_, piece);
   }

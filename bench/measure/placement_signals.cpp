@@ -22,6 +22,8 @@ constexpr double max_spinning_wall_s = 0.4;
 constexpr double max_own_gap_s = 2e-4;
 // No CPU clock shows less.
 constexpr double least_cpu_s = 1e-5;
+// An output that has nothing to do with the answer has a relative error of about 1 or more.
+constexpr double max_error_of_work = 0.5;
 
 template <typename Signal>
 double median_of(const std::vector<Sample>& samples, const Signal& signal) {
@@ -102,8 +104,9 @@ void read_signals(const SignalSource& source, double window_s, CpuReference& ref
   std::vector<Sample> idle;
   for (int window = 0; window < idle_windows; ++window) {
     const Sample& sample = idle.emplace_back(source.measure(repeats_for(window_s, launch_s), {}));
-    // Output that was left unwritten cost only the CPU time of asking for it.
-    if (sample.verification.outcome != Outcome::ok && !sample.verification.error) return;
+    // Output that was left unwritten, or holds old data, cost only the CPU time of asking for it.
+    const Verification& seen = sample.verification;
+    if (seen.outcome != Outcome::ok && seen.error.value_or(1) > max_error_of_work) return;
     observe(device.timer, sample);
   }
   signals.cpu_share = median_of(idle, [](const Sample& one) { return one.cpu_s / one.wall_s; });

@@ -120,5 +120,34 @@ TEST(Rating, GivesTheMakersPublishedPeaks) {
   EXPECT_EQ(rated_tflops("sm_90", 132, 0), 0);
 }
 
+// All of RADV 26.1's names from RDNA on, and one that Mesa 25.0 has in place of STRIX1.
+TEST(Rating, KnowsTheLanesOfEachChipThatMesaNames) {
+  const auto lanes = [](const std::string& chip) {
+    return rated_gflops({.driver = "radv",
+                         .name = "AMD Radeon Graphics (RADV " + chip + ")",
+                         .compute_units = 1,
+                         .vendor_id = 0x1002,
+                         .clock_khz = 500'000});
+  };
+  for (const std::string& chip :
+       split("NAVI10 NAVI12 NAVI14 GFX1013 NAVI21 NAVI22 NAVI23 VANGOGH NAVI24 REMBRANDT "
+             "RAPHAEL_MENDOCINO",
+             " "))
+    EXPECT_NEAR(lanes(chip).value_or(0), 64, 1e-6) << chip;
+  for (const std::string& chip :
+       split("NAVI31 NAVI32 NAVI33 PHOENIX PHOENIX2 STRIX1 GFX1150 STRIX_HALO KRACKAN1 "
+             "GFX1153 GFX1200 GFX1201",
+             " "))
+    EXPECT_NEAR(lanes(chip).value_or(0), 128, 1e-6) << chip;
+}
+
+TEST(Rating, KnowsAnArcByTheIdThatAnOldDriverGivesForItsName) {
+  const auto floor = [](const char* name) {
+    return fma_floor({.name = name, .vendor_id = 0x8086});
+  };
+  EXPECT_EQ(floor("Intel(R) Graphics [0x5690]"), floor("Intel(R) Arc(TM) A750 Graphics"));
+  EXPECT_LT(floor("Intel(R) Graphics [0x5690]"), floor("Intel(R) Graphics [0x9a49]"));
+}
+
 }  // namespace
 }  // namespace flopcheck

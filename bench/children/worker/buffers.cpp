@@ -82,7 +82,10 @@ Verification Buffers::verify(const Checker& checker) const {
         plan_.copy == Copy::to_host
             ? Words(host_.begin() + offset, host_.begin() + offset + std::ssize(values))
             : read(outputs_.at(output), guard_elements + offset, std::ssize(values));
-    untouched = untouched && all_poison(words);
+    // A driver that loses its copies too gives zeros, which are no case's answer.
+    untouched = untouched && std::ranges::all_of(words, [](uint32_t word) {
+                  return word == poison_bits || word == 0;
+                });
     decode(words, values);
   });
   if (untouched) {

@@ -25,7 +25,7 @@ struct AmdFamily {
 
 // The first that fits decides. Every other chip up to gfx90c has 64 lanes.
 constexpr AmdFamily amd_families[] = {
-    {"gfx11 gfx120 navi3 navi4 phoenix", {128, true}, 2},
+    {"gfx11 gfx120 navi3 navi4 phoenix strix1 strix_halo krackan", {128, true}, 2},
     {"gfx10 navi1 navi2", {64}, 2},
     {"gfx90a gfx94 gfx95 aldebaran mi200", {128, true}},
     {"gfx1", {0}},

@@ -1,6 +1,7 @@
 #include "bench/facts/intel/models.hpp"
 
-#include <map>
+#include <cstdlib>
+
 #include "bench/base/version.hpp"
 #include "bench/facts/opencl/libraries.hpp"
 #include "bench/facts/vendors.hpp"
@@ -26,11 +27,16 @@ Lanes intel_lanes(const DeviceClaims& device) {
   return {is_mesa(device.driver) ? 0 : wide ? 16 : 8};
 }
 
-// An older runtime gives no usable architecture, and then the name tells.
+// An older runtime gives no usable architecture, and then the name tells. For a chip that it has no
+// name for, it gives the PCI id: "Intel(R) Graphics [0x5690]".
 bool has_alchemist_cores(const DeviceClaims& device) {
   const int major = version_part(device.architecture, 0);
   const int tens = version_part(device.architecture, 1) / 10;
-  return major == 12 ? tens == 5 || tens == 7 : major < 12 && mentions(device.name, "Arc");
+  if (major >= 12) return major == 12 && (tens == 5 || tens == 7);
+  const size_t at = device.name.find("[0x");
+  const auto id = at == std::string::npos ? 0 : std::strtoul(&device.name[at + 1], nullptr, 16);
+  return mentions(device.name, "Arc") ||
+         is_alchemist({.vendor_id = vendor_intel, .device_id = static_cast<uint32_t>(id)});
 }
 
 bool is_intel_legacy(const PciDevice& device) {
