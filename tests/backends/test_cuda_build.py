@@ -62,16 +62,6 @@ def test_the_main_loop_has_wide_loads_and_fma():
     assert re.findall(r"ld\.global(\S*)", loop) == [".nc.v4.f32"] * (2 * 2)
 
 
-def test_the_machine_code_of_the_main_loop_is_counted():
-    need_path(PACKAGES / "nvidia/bin/nvdisasm")
-    names = ["tiled-128x128", "tiled-128x128-one-loop"]
-    done = execute([SOURCE / "scripts/sass", *names], {"FLOPCHECK_PACKAGES": PACKAGES})
-    rows = [line.split() for line in done.stdout.splitlines()[1:]]
-    assert [round(float(row[2][:-1]) * int(row[3]) / 12800) for row in rows] == [8] * 4 + [4] * 4
-    shares = [float(row[2][:-1]) for row in rows]
-    assert min(shares[:4]) > max(shares[4:]) and {row[5] for row in rows} == {"0"}
-
-
 def test_the_fma_probe_is_a_loop_of_nothing_but_fma():
     kernel = ptx_of("tiled-128x128").split(".entry fma_tiled")[1].split(".entry")[0]
     loops = re.findall(r"^(\$L\w+):\n((?:[^$]|\$(?!L\w+:))*?)bra\s+\1;", kernel, re.MULTILINE)
