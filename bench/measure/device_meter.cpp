@@ -297,7 +297,7 @@ ReadyCase DeviceMeter::prepare(Result& result) {
 
 int DeviceMeter::slices_for(const Result& result) const {
   const Suite& suite = options_.suite;
-  if (has_short_slices(device_, result)) return suite.slices * host_slices_per_slice;
+  if (has_short_slices(device_, result)) return suite.slices * suite.host_slices_per_slice;
   return is_probe(result.what) && !computes_on_cpu(device_)
              ? std::max(suite.slices, min_probe_slices)
              : suite.slices;

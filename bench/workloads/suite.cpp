@@ -44,6 +44,7 @@ Suite quick() {
 
 Suite standard() {
   Suite suite{"standard", 5, 2, 0.25, {}};
+  suite.host_slices_per_slice = 2;
   suite.max_probe_rounds = 3;
   suite.spare_time = 0.2;
   add(suite, {smallest_case(), gemm_case(256, 256, 256), gemm_case(1024, 1024, 1024),

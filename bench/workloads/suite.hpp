@@ -20,9 +20,8 @@ struct SuiteCase {
 inline constexpr double usual_slice_s = 0.04;
 // For what is only judged grossly.
 inline constexpr double short_slice_s = usual_slice_s / 2;
-// A shared CPU changes its speed within a usual slice. So a case on the host gets this many short
-// slices for each usual one, and meets the same noise as its reference.
-inline constexpr int host_slices_per_slice = 3;
+// A shared CPU changes its speed within a usual slice. So a case on the host gets short slices, and
+// meets the same noise as its reference.
 inline constexpr double host_slice_s = 0.01;
 
 struct Suite {
@@ -40,6 +39,7 @@ struct Suite {
   bool fits_probes =
       false;  // Each GPU also gets an FMA and a memory probe of a size that suits it.
   bool reads_every_case = true;  // Otherwise telemetry is read only during the largest.
+  int host_slices_per_slice = 3;
   double gpu_slice_s = usual_slice_s;
   int max_probe_rounds = std::numeric_limits<int>::max();  // On the CPU, where they count little.
   // For further rounds of a device's noisy cases, as a share of the time that `rounds` took.
