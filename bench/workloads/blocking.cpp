@@ -130,20 +130,25 @@ Division divide(const Schedule& schedule, int64_t threads, const Product& produc
 // Threads that share the depth read no part of A or B twice, but their sums must be added up.
 Blocking divide_with_depth(const Schedule& schedule, int64_t threads, const Product& product,
                            const Limits& limits) {
+  const int64_t outputs = product.rows * product.cols;
+  const int64_t share = std::max(min_sum_share, round_up(divide_up(outputs, threads), depth_unit));
   Division best;
   for (int64_t wanted = 1; wanted <= threads; ++wanted) {
     if (threads % wanted != 0) continue;
     const int64_t depth = even_depth(product.depth, divide_up(product.depth, wanted));
     const int64_t parts = divide_up(product.depth, depth);
+    // The partial sums may take no more room than A and B.
+    if ((parts - 1) * outputs > product.depth * (product.rows + product.cols)) break;
     Division one = divide(schedule, threads / wanted, {product.rows, product.cols, depth}, limits);
-    if (parts > 1)
-      one.cost += 2 * second_thread_cost +
-                  partial_sum_cost * static_cast<double>(product.rows * product.cols);
+    const auto moved =
+        static_cast<double>(std::max(outputs, (parts - 1) * std::min(share, outputs)));
+    if (parts > 1) one.cost += 2 * second_thread_cost + partial_sum_cost * moved;
     if (one.cost >= best.cost) continue;
     best = one;
     best.block.groups *= parts;
     best.block.parts = parts;
     best.block.part_depth = depth;
+    best.block.sum_share = share;
   }
   return best.block;
 }
@@ -210,8 +215,6 @@ Blocking block_plain_product(const Schedule& schedule, const DeviceClaims& devic
   block.fetch_depth = fetch_depth_for(schedule, block.rows, product);
   block.depth = even_depth(block.part_depth,
                            keeps_b ? std::max(depth, reals / block.cols) : block.fetch_depth);
-  const int64_t even_share = divide_up(product.rows * product.cols, device.compute_units);
-  block.sum_share = std::max(min_sum_share, round_up(even_share, depth_unit));
   block.kept_cols = keeps_b ? block.cols : panel_cols(schedule);
   return block;
 }

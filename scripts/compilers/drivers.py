@@ -1,4 +1,4 @@
-"""Starts programs on the real GPU drivers that scripts/gpu-drivers.sh unpacks."""
+"""Starts programs on the real GPU drivers that scripts/gpu-drivers unpacks."""
 
 import os
 from dataclasses import dataclass

@@ -103,10 +103,21 @@ TEST(Blocks, CoverAnyProductAndKeepTheirPartOfBInTheCache) {
     ASSERT_EQ(block.groups, block.parts * divide_up(product.rows, block.rows) *
                                 divide_up(product.cols, block.cols));
     ASSERT_EQ(block.cols % parameter(schedule, "VECTOR_WIDTH"), 0);
+    ASSERT_LE((block.parts - 1) * product.rows * product.cols,
+              product.depth * (product.rows + product.cols));
     ASSERT_GT(block.depth, 0);
     ASSERT_LE(block.depth * block.kept_cols * real_bytes(schedule),
               2 * 1024 * parameter(schedule, "BLOCK_KIB"));
   }
+}
+
+TEST(Blocks, ShareTheDepthOnlyWhereTheOutputIsSmallBesideIt) {
+  DeviceClaims device = small_cpu;
+  device.compute_units = 4;
+  EXPECT_EQ(plan_for(device, parse_case("gemm:17x30x10176")).launches.at(1).kernel,
+            "gemm_add_parts");
+  EXPECT_EQ(plan_for(device, parse_case("gemm:1024x1024x1024")).launches.size(), 1);
+  EXPECT_EQ(plan_for(device, parse_case("gemm:32x32x32")).launches.size(), 1);
 }
 
 TEST(Probes, HaveADefaultSizeAndTheirOwnUnits) {

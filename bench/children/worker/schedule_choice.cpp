@@ -12,15 +12,15 @@ int64_t sums_of_thread(const Schedule& schedule) {
   return parameter(schedule, "THREAD_ROWS") * parameter(schedule, "THREAD_COLS");
 }
 
-// Nothing if the driver refuses the schedule.
+// Nothing if the driver refuses the schedule or fails on it. That is a fault only if the schedule
+// is then needed, and loading it will say so.
 std::optional<uint64_t> spills_of(const OpenDevice& device, const Case& what,
                                   const Schedule& schedule) {
   const Plan plan = workload_of(what).portable_plan(what.shape, schedule, device.claims);
   if (plan.launches.empty()) return 0;
   try {
     return device.plugin.read_spills(device.session, schedule, plan.launches.front().kernel);
-  } catch (const Failure& failure) {
-    if (failure.outcome() != Outcome::unsupported) throw;
+  } catch (const Failure&) {
     return std::nullopt;
   }
 }
@@ -38,7 +38,7 @@ std::vector<const Schedule*> schedules_to_try(const OpenDevice& device, const Ca
   for (auto next = ranked.begin(); next != ranked.end() && least > 0; ++next) {
     if (best != ranked.end() && sums_of_thread(**next) >= sums_of_thread(**best)) continue;
     const auto spills = spills_of(device, what, **next);
-    if (!spills) continue;
+    if (!spills) break;
     // Fewer sums save nothing, so the registers are not the cause.
     if (*spills >= least) break;
     best = next;
