@@ -93,6 +93,7 @@ APART void multiply_vectors(Product band, int cols, GLOBAL real* spare) {
 
 INLINE int dotted_cols(Block block, int depth) {
   const int cols = block.cols % VECTOR_WIDTH;
+  // In FMAs, for one row and column: the products, a share of the copy, and the sum of the lanes.
   const int cost = depth / VECTOR_WIDTH * 9 / 8 + 3 * depth / block.rows + 12;
   return depth >= VECTOR_WIDTH && cols * cost < depth ? cols : 0;
 }

@@ -3,6 +3,7 @@
 // two products, and pocl 3.1 crashes on two such choices between loops with barriers.
 #ifdef QUAD_LOOP
 
+// It moves the cursor itself: with advance_cursor, nvcc adds an instruction to the main loop.
 INLINE void fetch_quads(INOUT Quad share[MOVES], INOUT int cursor[MOVES], Source a, Source b,
                         int n) {
   UNROLL for (int move = 0; move < A_MOVES; ++move) {

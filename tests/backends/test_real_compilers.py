@@ -65,10 +65,12 @@ def test_the_table_has_a_row_for_each_kernel_and_takes_candidates():
     target_named("nvcc/sm_90")
     kernels = [f"--kernel=tiled-128x128{end}/gemm_tiled" for end in ("", "-one-loop")]
     variables = {"FLOPCHECK_PACKAGES": PACKAGES, "FLOPCHECK_BUILD": drivers.BUILD}
-    done = execute([SOURCE / "scripts/sass", "--target=sm_90", *kernels], variables)
+    done = execute([SOURCE / "scripts/sass", "--target=nvcc", *kernels], variables)
     rows = [line.split() for line in done.stdout.splitlines()[1:]]
     # The loops take two slabs and one, each with 8 by 8 by 8 FMAs.
-    assert [round(float(row[5][:-1]) * int(row[6]) / 51200) for row in rows] == [2, 1]
+    assert [round(float(row[5][:-1]) * int(row[6]) / 51200) for row in rows] == [2, 1] * 4
+    shares = [float(row[5][:-1]) for row in rows]
+    assert min(shares[::2]) > max(shares[1::2]) and {row[3] for row in rows} == {"0"}
 
 
 def test_a_loop_inside_the_main_loop_counts_once_for_each_of_its_steps():
