@@ -161,7 +161,9 @@ typedef struct FlopcheckPlugin {
   /* The names of the plugin's own checks of its driver, separated by spaces. */
   const char* checks;
   /* Runs and verifies one check, and gives what it measured, in "us" or "GB/s". FLOPCHECK_ABSENT
-   * means that it does not apply to this machine. `unit` lives as long as the library. */
+   * means that it does not apply to this machine. `unit` lives as long as the library. A check in
+   * "us" is called a few times in a row, and its first value is dropped. One in "GB/s" is called
+   * once, and warms up by itself. */
   FlopcheckStatus (*run_check)(FlopcheckSession* session, const char* name, double* value,
                                const char** unit);
 

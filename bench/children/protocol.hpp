@@ -30,7 +30,6 @@ inline std::optional<double> number_or_nothing(const Json& value) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, libraries, standard_libraries, checks)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, value, unit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Demand, operations, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev, demand)
 
@@ -59,6 +58,7 @@ inline void from_json(const Json& json, Sample& sample) {
             json.at("balance")};
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, value, unit, call)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BurnLoad, preparation, error, launch_s, check_share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BurnSlice, sample, wrong_launches, wrong_elements, first_wrong_s,
                                    telemetry)

@@ -34,12 +34,6 @@ std::optional<double> watchdog_s_of(const DeviceRun& device) {
   return 1e-3 * device.device.watchdog_ms;
 }
 
-// Other GPUs' work would share the bus or the CPUs that these measure.
-bool needs_whole_machine(const Result& result) {
-  return result.implementation == plugin_check ||
-         contains(Strings{"upload", "download", "launch"}, result.what.workload);
-}
-
 // A fault withdraws a row's rounds. A device that is merely busy or full by now keeps them.
 void take_failure(Result& result, const Failure& failure) {
   if (!is_fault(failure.outcome()) && !result.rounds.empty()) return;
@@ -164,7 +158,8 @@ void DeviceMeter::attempt(Result& result, const std::function<void()>& step) {
 
 void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   const bool is_check = result.implementation == plugin_check;
-  plan.enter(needs_whole_machine(result) ? Gate::Way::alone : Gate::Way::together);
+  // Other GPUs' work would share the bus or the CPUs that such a row measures.
+  plan.enter(follows_host(result) ? Gate::Way::alone : Gate::Way::together);
   plan.announce(device_label(device_.device) + "  " + case_text(result.what));
   result.confirmed = result.confirmed || (is_check && confirming_);
   if (result.what.workload == peer_check_name && plan.peer_copies.has(target_, plan.index))
@@ -173,7 +168,7 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   attempt(result, [&] {
     if (is_check) return run_check(result, plan);
     const ReadyCase ready = prepare(result);
-    result.together = result.together || (plan.pass != nullptr && !needs_whole_machine(result));
+    result.together = result.together || (plan.pass != nullptr && !follows_host(result));
     measure_round(ready, computes_on_cpu(device_) ? &plan.reference : nullptr, slices_for(result));
     after_round(ready, plan);
   });
@@ -323,15 +318,17 @@ void DeviceMeter::after_round(const ReadyCase& ready, const RoundPlan& plan) {
 }
 
 void DeviceMeter::run_check(Result& result, const RoundPlan& plan) {
-  const auto [value, unit] = worker_->run_check(result.what.workload);
-  result.unit = unit;
+  const CheckResult first = worker_->run_check(result.what.workload);
+  result.unit = first.unit;
   if (result.what.workload == peer_check_name) {
     plan.peer_copies.take(target_, plan.index, worker_->read_state());
     if (plan.peer_copies.has(target_, plan.index))
       return plan.peer_copies.add_round(target_, result);
   }
-  if (value <= 0) throw Failure(Outcome::error, "the check gave a value that is not above 0");
-  result.rounds.push_back(round_of({value}));
+  if (first.value <= 0) throw Failure(Outcome::error, "the check gave a value that is not above 0");
+  result.rounds.push_back(first.unit == Unit::microseconds
+                              ? time_check(*worker_, result.what.workload, options_.suite.slices)
+                              : round_of({first.value}));
 }
 
 void DeviceMeter::record_failure(Result& result, const Failure& failure) {

@@ -77,6 +77,8 @@ void measure_round(const ReadyCase& ready, CpuReference* reference, int slices) 
   const auto own = [&] {
     const Slice slice = take_slice(ready, rates);
     if (watches_host && native) note_share(slice.sample);
+    if (reference == nullptr && follows_host(ready.result))
+      cpu_shares.push_back(unhindered_share(slice.sample));
     return slice.seconds;
   };
   alternate(ready, slices, own, [&] {
@@ -92,6 +94,16 @@ void measure_round(const ReadyCase& ready, CpuReference* reference, int slices) 
                          cpu_shares.empty() ? std::nullopt : std::optional(mean(cpu_shares)));
   round.reference_balances = balances;
   add_round(ready, std::move(round), beside.value_or(Reference()));
+}
+
+Round time_check(WorkerClient& worker, const std::string& name, int slices) {
+  Numbers times, cpu_shares;
+  for (int slice = 0; slice < slices; ++slice) {
+    const CheckResult check = worker.run_check(name);
+    times.push_back(check.value);
+    cpu_shares.push_back(unhindered_share(check.call));
+  }
+  return round_of(times, {}, mean(cpu_shares));
 }
 
 std::optional<SideFailure> measure_pair(const ReadyCase& as_is, const ReadyCase& candidate,

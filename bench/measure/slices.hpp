@@ -19,6 +19,10 @@ struct ReadyCase {
 // the CPU.
 void measure_round(const ReadyCase& ready, CpuReference* reference, int slices);
 
+// One round of a plugin's check that gives a time. The check must have run once in this worker: the
+// first call pays for whatever the cases before it have not loaded, and an extra round has none.
+Round time_check(WorkerClient& worker, const std::string& name, int slices);
+
 struct SideFailure {
   const Result* row;
   Failure failure;

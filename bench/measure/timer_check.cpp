@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bench/os/system.hpp"
+
 namespace flopcheck {
 namespace {
 
@@ -31,6 +33,13 @@ bool share_between(const Sample& sample, double low, double high) {
 double trusted_seconds(const Sample& sample) {
   return share_between(sample, min_trusted_share, max_trusted_share) ? *sample.device_s
                                                                      : sample.wall_s;
+}
+
+double unhindered_share(const Sample& sample) {
+  // Windows tells only what other programs used, which may have been on other CPUs.
+  if (this_system == System::windows || sample.wall_s <= 0) return 1;
+  // The worker's threads also wait for each other, but then one of them is running.
+  return 1 - std::clamp(sample.wall_s - sample.cpu_s, 0.0, sample.waited_s) / sample.wall_s;
 }
 
 void observe(TimerCheck& check, const Sample& sample) {

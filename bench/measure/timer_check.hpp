@@ -1,4 +1,4 @@
-// Checks a device's own clock against the wall clock.
+// How far a sample's times can be trusted.
 #pragma once
 
 #include "bench/model/sample.hpp"
@@ -7,6 +7,9 @@ namespace flopcheck {
 
 // The device's time where the wall clock confirms it, else the wall time.
 double trusted_seconds(const Sample& sample);
+
+// The share of the wall time in which other programs did not keep the worker from a CPU.
+double unhindered_share(const Sample& sample);
 
 // Only for a sample that was meant to be long. A short one that took long shows a busy host.
 void observe(TimerCheck& check, const Sample& sample);

@@ -129,6 +129,11 @@ bool computes_on_cpu(const DeviceRun& device) {
   return device.runs_on == RunsOn::host || device.device.type == DeviceType::cpu;
 }
 
+bool follows_host(const Result& of_gpu) {
+  return of_gpu.implementation == plugin_check ||
+         contains(Strings{"upload", "download", "launch"}, of_gpu.what.workload);
+}
+
 bool is_native(const DeviceRun& device, const Result& result) {
   return device.device.backend == "cpu" && result.implementation == portable;
 }

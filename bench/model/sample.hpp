@@ -18,12 +18,6 @@ struct Preparation {
   Demand demand;
 };
 
-// What one of a plugin's own checks measured.
-struct CheckResult {
-  double value = 0;
-  Unit unit = Unit::microseconds;
-};
-
 struct Verification {
   Outcome outcome = Outcome::ok;
   std::optional<double> error;  // Relative, normwise; nothing if the output is not finite.
@@ -40,6 +34,13 @@ struct Sample {
   double delayed_s = 0;  // How much of the wall time the worker spent waiting for a CPU.
   double waited_s = 0;   // The same, summed over all its threads.
   double balance = 1;    // The least CPU time of a thread that ran, over their mean.
+};
+
+// What one of a plugin's own checks measured.
+struct CheckResult {
+  double value = 0;
+  Unit unit = Unit::microseconds;
+  Sample call;  // The times of the whole call.
 };
 
 // Collects the samples of one device, to tell a broken clock from one late wake-up.

@@ -66,6 +66,7 @@ bool drifts_with_host(const Run& run, const DeviceRun& device, const Speed& spee
 }
 
 bool is_disturbed(const DeviceRun& device) {
+  if (!computes_on_cpu(device)) return false;
   size_t disturbed = 0;
   size_t known = 0;
   for (const Result& result : device.results) {

@@ -133,6 +133,12 @@ def test_a_device_that_fills_up_later_keeps_its_rounds(tmp_path):
     assert [(row["status"], len(row["rounds"])) for row in report["results"]] == [("ok", 2)]
 
 
+def test_a_check_is_warmed_up_before_its_time_counts():
+    report = Report("--suite", "quick", "--backend", "faulty", env=faulty("cold-check"))
+    (row,) = report.rows(workload="own-check")
+    assert row["value"] == 40 and {rate for one in row["rounds"] for rate in one["rates"]} == {40}
+
+
 def test_a_check_that_gives_no_number_costs_one_row():
     report = Report("--suite", "quick", "--backend", "faulty", env=faulty("nan-check"))
     assert report.statuses(workload="own-check") == {"error"}

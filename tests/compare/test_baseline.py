@@ -11,6 +11,7 @@ from harness import (
     PACKAGES,
     Report,
     busy_host,
+    fake_gpu,
     faulty,
     flopcheck,
     need_path,
@@ -43,6 +44,15 @@ def test_a_slowdown_that_passes_is_not_reported(tmp_path):
     env = faulty("slow-at-first", FAULT_AFTER=1, FAULT_COUNT_FILE=tmp_path / "count")
     report = Report(*FAULTY, *BRIEF, *against, env=env)
     assert "slower" not in changes(report) and len(report["results"][0]["rounds"]) >= 5
+
+
+def test_a_gpus_copies_show_that_the_host_was_busy(tmp_path):
+    options = ["--backend", "cuda", "--case", "upload:4", "--csv", tmp_path / "before.csv"]
+    with busy_host(), busy_host():
+        report = Report(*options, env=fake_gpu(gflops=20))
+    assert "cuda:0" in report.words("baseline-disturbed")
+    stored = Report("compare", options[-1], options[-1])
+    assert "another program was using the CPUs" in stored.words("comparison-uncertain")
 
 
 def test_every_case_that_was_ok_is_attempted_however_slow_it_seems(tmp_path):

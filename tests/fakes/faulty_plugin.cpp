@@ -179,6 +179,17 @@ const FlopcheckPlugin* flopcheck_plugin() {
       return FLOPCHECK_OK;
     };
   }
+  // As a driver that loads its compiler when it first needs it.
+  if (fault("cold-check")) {
+    table.checks = "own-check";
+    table.run_check = [](FlopcheckSession*, const char*, double* value,
+                         const char** unit) -> FlopcheckStatus {
+      static double next_us = 9000;
+      *value = std::exchange(next_us, 40);
+      *unit = "us";
+      return FLOPCHECK_OK;
+    };
+  }
   table.list_devices = list_devices;
   table.open = open_device;
   table.prepare_kernel = prepare_kernel;

@@ -7,6 +7,7 @@
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 #include "bench/model/run.hpp"
+#include "bench/os/system.hpp"
 #include "bench/verdict/device_findings.hpp"
 
 namespace flopcheck {
@@ -20,6 +21,17 @@ PlacementSignals signals(double cpu_share, std::optional<double> slowdown, doubl
   rest.gflops = gflops;
   rest.gflops_per_cpu = gflops / cpu_share;
   return rest;
+}
+
+TEST(UnhinderedShare, CountsOnlyTheTimeThatOtherProgramsTook) {
+  if (this_system == System::windows) GTEST_SKIP() << "Windows does not tell";
+  const auto share = [](double cpu_s, double waited_s) {
+    return unhindered_share({.wall_s = 1, .cpu_s = cpu_s, .waited_s = waited_s});
+  };
+  EXPECT_DOUBLE_EQ(share(0.25, 0.75), 0.25);
+  EXPECT_DOUBLE_EQ(share(0.1, 0), 1);  // It slept while the GPU copied.
+  EXPECT_DOUBLE_EQ(share(1, 1), 1);    // Two of its own threads shared one CPU.
+  EXPECT_DOUBLE_EQ(share(2, 0.5), 1);
 }
 
 TEST(Placement, NeedsEvidenceToAccuseOrAcquit) {

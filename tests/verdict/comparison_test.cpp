@@ -6,6 +6,7 @@
 
 #include "bench/facts/identity.hpp"
 #include "bench/verdict/comparison/compare.hpp"
+#include "bench/verdict/speed.hpp"
 
 namespace flopcheck {
 namespace {
@@ -202,6 +203,61 @@ TEST(Comparison, JudgesAGpusProbesByTheirIntervals) {
   EXPECT_EQ(change("launch", Unit::microseconds, 13), Change::inconclusive);
   EXPECT_EQ(change("launch", Unit::microseconds, 4), Change::faster);
   EXPECT_EQ(change("launch", Unit::microseconds, 25), Change::slower);
+}
+
+flopcheck::Run gpu_run_with(const char* probe, double value, double cpu_share) {
+  flopcheck::Run run;
+  run.devices = {{.runs_on = RunsOn::device}};
+  run.devices[0].results = {
+      {.what = {"gemm", {8, 8, 8}}, .implementation = portable, .rounds = {5, round_of({100})}},
+      {.what = {probe, {1}},
+       .implementation = portable,
+       .unit = unit_of(Case{probe, {1}}),
+       .rounds = {5, round_of({value}, {}, cpu_share)}}};
+  return run;
+}
+
+TEST(Comparison, BlamesNoGpuForWhatABusyHostExplains) {
+  const Strings doubt = {"comparison-uncertain"};
+  const Strings fault = {"regression"};
+  const auto codes = [](const char* probe, double value, double cpu_share) {
+    return codes_of({gpu_run_with(probe, 10, 1)}, gpu_run_with(probe, value, cpu_share));
+  };
+  for (const double share : {0.5, 0.3, 0.1, 0.015}) {
+    EXPECT_EQ(codes("upload", 9 * share, share), doubt) << share;
+    EXPECT_EQ(codes("launch", 11 / share, share), doubt) << share;
+    EXPECT_EQ(codes("upload", 9 * share, 1), fault) << share;
+    EXPECT_EQ(codes("upload", share, share), fault) << share;
+    EXPECT_EQ(codes("upload", 10, share), Strings()) << share;
+    EXPECT_EQ(codes("launch", 14, share), Strings()) << share;
+  }
+}
+
+TEST(Comparison, WaitsForAQuietHostOnlyIfAGpuSeemsSlower) {
+  const auto is_open = [](double value) {
+    flopcheck::Run after = gpu_run_with("upload", value, 0.5);
+    after.devices[0].results[1].confirmed = true;
+    return compare_runs({gpu_run_with("upload", 10, 1)}, after, {}).series.at(1).open;
+  };
+  EXPECT_TRUE(is_open(5));
+  EXPECT_FALSE(is_open(10));
+}
+
+TEST(Comparison, KeepsAGpusOtherCasesOnABusyHost) {
+  flopcheck::Run after = gpu_run_with("upload", 10, 0.5);
+  EXPECT_FALSE(is_disturbed(after.devices[0]));
+  after.devices[0].results[0].rounds = {5, round_of({80})};
+  EXPECT_EQ(codes_of({gpu_run_with("upload", 10, 1)}, after), Strings{"regression"});
+}
+
+TEST(Comparison, BlamesNoCpuForTheTimeThatOtherProgramsTook) {
+  const auto has_regression = [](double speed, double cpu_share) {
+    flopcheck::Run after = native_run(speed);
+    for (Result& row : after.devices[0].results) row.rounds = {5, round_of({speed}, {}, cpu_share)};
+    return contains(codes_of({native_run(1)}, after), "regression");
+  };
+  EXPECT_FALSE(has_regression(0.02, 0.02));
+  EXPECT_TRUE(has_regression(0.02, 0.5));
 }
 
 std::string summary_with_tally(const Comparison& comparison) {

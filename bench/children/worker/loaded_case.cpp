@@ -5,6 +5,7 @@
 
 #include "bench/base/statistics.hpp"
 #include "bench/children/worker/schedule_choice.hpp"
+#include "bench/children/worker/stopwatch.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/probes.hpp"
@@ -175,10 +176,7 @@ double LoadedCase::poll_until_done() const {
 
 Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   const std::map<int, double> times_before = thread_times();
-  const double waited_before_s = all_threads_delay_s();
-  const double delay_before_s = main_thread_delay_s();
-  const double cpu_before_s = process_cpu_s();
-  const double start_s = now_s();
+  const Stopwatch stopwatch;
   double device_s = NAN;
   double polling_s = 0;
   if (copies_) {
@@ -191,12 +189,9 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   // A wait that returns early would otherwise give a right answer at an impossible rate.
   buffers_->touch_output();
 
-  Sample sample;
+  Sample sample = stopwatch.read();
   sample.repeats = repeats;
-  sample.wall_s = now_s() - start_s;
-  sample.cpu_s = std::max(process_cpu_s() - cpu_before_s - polling_s, 0.0);
-  sample.delayed_s = main_thread_delay_s() - delay_before_s;
-  sample.waited_s = std::max(all_threads_delay_s() - waited_before_s, 0.0);
+  sample.cpu_s = std::max(sample.cpu_s - polling_s, 0.0);
   sample.balance = balance_since(times_before);
   if (std::isfinite(device_s)) sample.device_s = device_s;
   return sample;

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstring>
+
+#include "bench/children/worker/stopwatch.hpp"
 #include "bench/facts/host/gpu_sensors.hpp"
 #include "bench/facts/host/pci.hpp"
 #include "bench/os/shared_library.hpp"
@@ -185,11 +187,13 @@ Offers Plugin::offers() const {
 CheckResult Plugin::run_check(FlopcheckSession* session, const std::string& name) const {
   double value = 0;
   const char* unit = nullptr;
+  const Stopwatch stopwatch;
   check(table_.run_check(session, name.c_str(), &value, &unit));
+  const Sample call = stopwatch.read();
   const auto known = enum_named<Unit>(text_of(unit));
   if (!known)
     throw Failure(Outcome::error, "the check gave the unknown unit '" + text_of(unit) + "'");
-  return {value, *known};
+  return {value, *known, call};
 }
 
 Properties Plugin::read_telemetry(FlopcheckSession* session) const {

@@ -137,11 +137,6 @@ SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
 
 }  // namespace
 
-bool follows_host(const Result& of_gpu) {
-  return of_gpu.implementation == plugin_check ||
-         contains(Strings{"upload", "download", "launch"}, of_gpu.what.workload);
-}
-
 double margin_of(const Shift& shift, double tail) {
   // Rounds that agree by chance must not borrow the certainty of the known part.
   return std::hypot(margin_of(shift.before + shift.after, tail),

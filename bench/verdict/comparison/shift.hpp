@@ -16,9 +16,6 @@ struct Shift {
 // Chance moves the shift further than this, in one given direction, with the probability `tail`.
 double margin_of(const Shift& shift, double tail);
 
-// The host takes part in what this row of a GPU times: a copy, a launch or a plugin's check.
-bool follows_host(const Result& of_gpu);
-
 struct SeriesShift {
   const SpeedPair* pair;
   Shift shift;

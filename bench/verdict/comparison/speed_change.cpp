@@ -26,6 +26,11 @@ struct Bounds {
   double tail;     // One test's part of the false alarms.
 };
 
+// The time of a launch or a compilation differs too much between runs for the usual limit.
+double doubtful_shift(const Result& row) {
+  return std::log(row.unit == Unit::microseconds ? gross_ratio : doubtful_ratio);
+}
+
 Estimate ratio_of(const Shift& shift) {
   const double half = margin_of(shift, interval_tail);
   return {std::exp(shift.value),
@@ -127,9 +132,7 @@ void judge_single_round(const SeriesShift& one, double usual, const Bounds& boun
     series.change = shift.value < 0 ? Change::slower : Change::faster;
   } else {
     series.reason = Reason::single_round;
-    const double least = after.unit == Unit::microseconds ? std::log(gross_ratio)
-                         : is_short || follows            ? std::log(doubtful_ratio)
-                                                          : -2 * bounds.matters;
+    const double least = is_short || follows ? doubtful_shift(after) : -2 * bounds.matters;
     series.suspect =
         shift.value < least || (!follows && std::max(usual, shift.value) < -bounds.matters);
   }
@@ -145,13 +148,24 @@ double usual_shift(const std::vector<SeriesShift>& shifts) {
   return values.size() < 2 ? 0 : median(values);
 }
 
+// The lowest ratio that other programs explain. Under `nice` they can take nearly all CPU time.
+double ratio_beside_others(const DeviceRun& device) {
+  double ratio = disturbed_gross_ratio;
+  for (const Result& row : device.results) {
+    for (const Round& round : row.rounds) {
+      if (round.cpu_share >= 0) ratio = std::min(ratio, gross_ratio * round.cpu_share);
+    }
+  }
+  return ratio;
+}
+
 void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is_busy,
                    const Bounds& bounds) {
   const Result& after = *one.pair->after;
   const Reason why = one.only_gross;
   const bool disturbed =
       why == Reason::disturbed || (is_probe_like(why) && host_is_busy && !one.paired);
-  const double limit = -std::log(disturbed ? disturbed_gross_ratio : gross_ratio);
+  const double limit = -std::log(disturbed ? ratio_beside_others(device) : gross_ratio);
   const double value = one.shift.value;
   SeriesChange& series = *one.pair->series;
   // Beside a single round, the other side's noise still counts.
@@ -162,12 +176,14 @@ void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is
     series.change = Change::same;
   } else {
     series.reason = why;
-    series.suspect = value < std::log(doubtful_ratio) && !is_probe_like(why) &&
+    series.suspect = value < doubtful_shift(after) && !is_probe_like(why) &&
                      !(is_native(device, after) && !one.by_reference);
   }
+  // A GPU can pass without its copies, launches and checks.
+  const bool is_needed = computes_on_cpu(device) ? !is_native(device, after) : series.suspect;
   series.open = ((series.change == Change::slower || series.suspect) && !after.confirmed) ||
                 (why == Reason::single_round && one.paired) ||
-                (why == Reason::disturbed && one.needs_quiet_rounds && !is_native(device, after));
+                (why == Reason::disturbed && one.needs_quiet_rounds && is_needed);
 }
 
 void take_figures(const SeriesShift& one) {
