@@ -65,8 +65,8 @@ void add_noisy(const DeviceRun& device, size_t index, double spare_time, Places&
   size_t rounds = 0;
   for (const Result& row : device.results) {
     rounds += row.rounds.size();
-    if (row.outcome != Outcome::ok || is_probe(row.what) || is_native(device, row) ||
-        row.rounds.size() >= max_spare_rounds)
+    if (row.outcome != Outcome::ok || is_probe(row.what) || follows_host(row) ||
+        is_native(device, row) || row.rounds.size() >= max_spare_rounds)
       continue;
     // Of all rounds: by the middle ones alone, a series would stop just when those agree by chance.
     const double error = speed_of(device, row).noise;

@@ -69,6 +69,18 @@ TEST(MoreRounds, RaiseNoFalseAlarms) {
   EXPECT_LE(counts["comparison-uncertain"], 15);
 }
 
+TEST(MoreRounds, SpendNoSpareTimeOnADriversCheck) {
+  flopcheck::Run run;
+  run.devices = {{.runs_on = RunsOn::device, .first_rounds_s = 50}};
+  run.devices[0].results = {{{"ptx-compile"}, plugin_check}, {{"gemm", {8, 8, 8}}, portable}};
+  for (Result& row : run.devices[0].results) {
+    for (const double rate : {90, 110, 95, 105, 100}) row.rounds.push_back(round_of({rate}));
+  }
+  const MoreRounds more = RoundPlanner({.spare_time = 1}).next(run, 0);
+  ASSERT_EQ(more.rows.size(), 1);
+  EXPECT_EQ(more.rows[0].implementation, portable);
+}
+
 TEST(MoreRounds, DecideALossOfATenth) {
   auto counts = findings_at(0.9);
   EXPECT_GE(counts["regression"], 285);

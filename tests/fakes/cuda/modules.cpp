@@ -1,9 +1,11 @@
 // Modules and launches. What runs is the PTX in the image that the program loads.
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <string_view>
+#include <thread>
 
 #include "tests/fakes/cuda/ptx.hpp"
 
@@ -143,6 +145,8 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned option
       require(api >= api_for(ptx), CUDA_ERROR_UNSUPPORTED_PTX_VERSION);
       if (injected("jit") != 0) write_log(option_count, options, values);
       require(injected("jit") == 0, static_cast<CUresult>(injected("jit")));
+      // Otherwise the check would time 20 to 50 microseconds of our own parsing, which is noise.
+      std::this_thread::sleep_for(std::chrono::milliseconds(5));
     }
     *module = create<CUmod_st>();
     (*module)->ptx = ptx;
