@@ -13,7 +13,7 @@ DAY = 86400
 CASES = """gemm:32x32x32 gemm:256x256x256 gemm:1024x1024x1024 gemm:1023x1025x511 gemm:16x1760x1760
     gemm:1760x16x1760 lstm:1x512x512 lstm:18x256x256 lstm:64x512x512 lstm:128x1024x1024 fma:1024
     memory:8 memory:128 launch:1""".split()
-UNITS = {"memory": "GB/s", "launch": "us"}
+UNITS = {"memory": "GB/s", "upload": "GB/s", "launch": "us"}
 MEASURED = list(csv.DictReader((Path(__file__).parent / "data/results-v1.csv").open(newline="")))
 COLUMNS = list(MEASURED[0])
 EXTRA = json.loads(MEASURED[0]["extra"])
@@ -26,6 +26,7 @@ class Device:
         self.hardware, self.name, self.version, self.speed = hardware, name, version, speed
         self.revision, self.status, self.case_speeds = "k1", status, {}
         self.too_slow = []
+        self.cpu_share = 1.0  # That of a GPU's copies.
 
     @property
     def id(self):
@@ -57,6 +58,8 @@ class Generator:
         for one in rounds if on_host and workload in ("gemm", "lstm") else []:
             one.update(control_rates=[control] * 3, control_balances=[0.987654] * 3)
             one.update(cpu_share=cpu_share)
+        for one in rounds if workload == "upload" else []:
+            one.update(cpu_share=device.cpu_share)
         rates = sorted(one["rates"][0] for one in rounds)
         row = dict(record="result", backend=backend, driver=driver, driver_version=device.version)
         row.update(hardware_id=device.hardware, device_id=device.id, device_name=device.name)

@@ -49,6 +49,14 @@ void alternate(const ReadyCase& ready, int slices, const Own& own, const Other& 
   });
 }
 
+void note_wait(const Sample& sample, Numbers& cpu_shares) {
+  if (const auto share = unhindered_share(sample)) cpu_shares.push_back(*share);
+}
+
+std::optional<double> mean_share(const Numbers& cpu_shares) {
+  return cpu_shares.empty() ? std::nullopt : std::optional(mean(cpu_shares));
+}
+
 void add_round(const ReadyCase& ready, Round round, const Reference& reference) {
   Result& result = ready.result;
   if (round.has_reference() && reference != result.reference) {
@@ -77,8 +85,7 @@ void measure_round(const ReadyCase& ready, CpuReference* reference, int slices) 
   const auto own = [&] {
     const Slice slice = take_slice(ready, rates);
     if (watches_host && native) note_share(slice.sample);
-    if (reference == nullptr && follows_host(ready.result))
-      cpu_shares.push_back(unhindered_share(slice.sample));
+    if (reference == nullptr && follows_host(ready.result)) note_wait(slice.sample, cpu_shares);
     return slice.seconds;
   };
   alternate(ready, slices, own, [&] {
@@ -90,8 +97,7 @@ void measure_round(const ReadyCase& ready, CpuReference* reference, int slices) 
       note_share(*sample);
     }
   });
-  Round round = round_of(rates, reference_rates,
-                         cpu_shares.empty() ? std::nullopt : std::optional(mean(cpu_shares)));
+  Round round = round_of(rates, reference_rates, mean_share(cpu_shares));
   round.reference_balances = balances;
   add_round(ready, std::move(round), beside.value_or(Reference()));
 }
@@ -101,9 +107,9 @@ Round time_check(WorkerClient& worker, const std::string& name, int slices) {
   for (int slice = 0; slice < slices; ++slice) {
     const CheckResult check = worker.run_check(name);
     times.push_back(check.value);
-    cpu_shares.push_back(unhindered_share(check.call));
+    note_wait(check.call, cpu_shares);
   }
-  return round_of(times, {}, mean(cpu_shares));
+  return round_of(times, {}, mean_share(cpu_shares));
 }
 
 std::optional<SideFailure> measure_pair(const ReadyCase& as_is, const ReadyCase& candidate,

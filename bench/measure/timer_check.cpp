@@ -35,9 +35,9 @@ double trusted_seconds(const Sample& sample) {
                                                                      : sample.wall_s;
 }
 
-double unhindered_share(const Sample& sample) {
+std::optional<double> unhindered_share(const Sample& sample) {
   // Windows tells only what other programs used, which may have been on other CPUs.
-  if (this_system == System::windows || sample.wall_s <= 0) return 1;
+  if (this_system == System::windows || sample.wall_s <= 0) return std::nullopt;
   // The worker's threads also wait for each other, but then one of them is running.
   return 1 - std::clamp(sample.wall_s - sample.cpu_s, 0.0, sample.waited_s) / sample.wall_s;
 }

@@ -9,7 +9,7 @@ namespace flopcheck {
 double trusted_seconds(const Sample& sample);
 
 // The share of the wall time in which other programs did not keep the worker from a CPU.
-double unhindered_share(const Sample& sample);
+std::optional<double> unhindered_share(const Sample& sample);
 
 // Only for a sample that was meant to be long. A short one that took long shows a busy host.
 void observe(TimerCheck& check, const Sample& sample);

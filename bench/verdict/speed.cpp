@@ -10,6 +10,10 @@ namespace {
 constexpr float undisturbed_cpu_share = 0.85F;
 // The disturbed rounds are left out if this many others remain.
 constexpr size_t enough_quiet_rounds = 3;
+// Work that waits for its CPU also loses its caches, and shares the memory's speed.
+constexpr double kept_beside_others = 0.5;
+// A share of 0 would explain any loss.
+constexpr double least_cpu_share = 0.001;
 
 bool is_quiet(const Round& round) {
   return round.cpu_share < 0 || round.cpu_share >= undisturbed_cpu_share;
@@ -37,16 +41,18 @@ Numbers quiet_rounds(const Result& result, bool by_reference) {
 Speed speed_of(const Result& result, bool by_reference) {
   const size_t quiet = std::ranges::count_if(result.rounds, is_quiet);
   const bool disturbed = quiet < std::min(result.rounds.size(), enough_quiet_rounds);
-  Numbers speeds, rates;
+  Numbers speeds, rates, shares;
   for (const Round& round : result.rounds) {
     if (!is_quiet(round) && !disturbed) continue;
     speeds.push_back(speed_in(round, result.unit, by_reference));
     rates.push_back(std::log(round.rate));
+    if (disturbed && round.cpu_share >= 0) shares.push_back(round.cpu_share);
   }
   const auto [level, variance] = trimmed_mean(speeds);
   return {{level, speeds.size() < 2 ? 0 : error_of_median(speeds)},
           by_reference,
           disturbed,
+          disturbed ? std::max(median(shares), least_cpu_share) : 1,
           speeds.size(),
           variance,
           std::exp(trimmed_mean(std::move(rates)).value)};
@@ -55,6 +61,10 @@ Speed speed_of(const Result& result, bool by_reference) {
 Speed speed_of(const DeviceRun& device, const Result& result) {
   return speed_of(result, computes_on_cpu(device) && has_reference(result) &&
                               !result.reference.is_other_side());
+}
+
+bool waiting_explains(const Speed& speed, double ratio) {
+  return speed.disturbed && ratio > kept_beside_others * speed.cpu_share;
 }
 
 std::string basis_of(const Result& result, const Speed& speed) {

@@ -22,6 +22,7 @@ struct Level {
 struct Speed : Level {
   bool by_reference = false;
   bool disturbed = false;  // Another program used the CPUs, and too few quiet rounds remain.
+  double cpu_share = 1;    // If it is disturbed, the median share of CPU time that its rounds got.
   size_t rounds = 0;       // Those that count.
   Variance variance;
   double value = 0;  // The same mean of the rates as they were measured, in the row's unit.
@@ -35,6 +36,8 @@ Numbers quiet_rounds(const Result& result, bool by_reference);
 Speed speed_of(const Result& result, bool by_reference);
 // Against the CPU reference, if the device runs on the CPU and the rounds allow it.
 Speed speed_of(const DeviceRun& device, const Result& result);
+// The wait for a CPU may be why a GPU's row has only this ratio of its earlier speed.
+bool waiting_explains(const Speed& speed, double ratio);
 // What must be equal for two such speeds to be comparable; empty for a raw one.
 std::string basis_of(const Result& result, const Speed& speed);
 // The speed is the host's and has no reference, so it follows whatever else the machine does. A

@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 
 import pytest
 from harness import (
@@ -46,13 +47,14 @@ def test_a_slowdown_that_passes_is_not_reported(tmp_path):
     assert "slower" not in changes(report) and len(report["results"][0]["rounds"]) >= 5
 
 
+@pytest.mark.alone
 def test_a_gpus_copies_show_that_the_host_was_busy(tmp_path):
     options = ["--backend", "cuda", "--case", "upload:4", "--csv", tmp_path / "before.csv"]
     with busy_host(), busy_host():
         report = Report(*options, env=fake_gpu(gflops=20))
     assert "cuda:0" in report.words("baseline-disturbed")
-    stored = Report("compare", options[-1], options[-1])
-    assert "another program was using the CPUs" in stored.words("comparison-uncertain")
+    rounds = json.loads(read_csv(options[-1])[0]["extra"])["rounds"]
+    assert statistics.median(one["cpu_share"] for one in rounds) < 0.85
 
 
 def test_every_case_that_was_ok_is_attempted_however_slow_it_seems(tmp_path):

@@ -74,6 +74,19 @@ def test_a_fault_is_named_and_can_be_ignored(tmp_path):
     assert Report("fleet", tmp_path, "--ignore", "now-failing").exit_code == 0
 
 
+@pytest.mark.parametrize(
+    "speed, cpu_share, slow",
+    [(0.3, 1, True), (0.3, 0.3, False), (0.1, 0.8, True), (0.1, 0.4, True)],
+)
+def test_a_slow_copy_counts_unless_a_busy_host_explains_it(tmp_path, speed, cpu_share, slow):
+    generator = Generator(cases=[*FEW, "upload:16"])
+    cards = [Device(f"GPU-{index}") for index in range(7)]
+    cards[1].case_speeds, cards[1].cpu_share = {"upload:16": speed}, cpu_share
+    for index, card in enumerate(cards):
+        write(tmp_path / f"n{index}.csv", [generator.run(f"n{index}", 0, [card])])
+    assert Report("fleet", tmp_path).outcome() == ([1, "slower-than-like"] if slow else [0])
+
+
 def test_busy_hosts_and_a_lone_host_are_inconclusive(tmp_path):
     busy = Report("fleet", fleet(tmp_path / "busy", 2, cpu_share=0.5))
     assert busy.outcome() == [3, "host-undecided", "host-undecided"]

@@ -7,9 +7,9 @@ from harness import Report, flopcheck
 FEW = CASES[1:5]
 
 
-def log(path, days, changes=None, device=None, host="node", **noise):
+def log(path, days, changes=None, device=None, host="node", cases=FEW, **noise):
     """`changes` has, by day, what is set on the device from then on."""
-    generator, device = Generator(cases=FEW, **noise), device or Device()
+    generator, device = Generator(cases=cases, **noise), device or Device()
 
     def runs():
         for day in range(days):
@@ -44,6 +44,27 @@ def test_a_step_is_dated_and_its_driver_named(tmp_path, days, day, device):
     assert "-> 580.65" in flopcheck("history", file).stdout
     assert Report("history", file, "--since", "2021-01-31").outcome() == [0]
     assert Report("history", file, "--threshold", "25").outcome() == [0]
+
+
+def copies_at(speed, cpu_share):
+    return {"case_speeds": {"upload:16": speed}, "cpu_share": cpu_share}
+
+
+@pytest.mark.parametrize(
+    "before, after, outcome",
+    [
+        (copies_at(1, 1), copies_at(0.3, 0.3), [0]),
+        (copies_at(1, 0.3), copies_at(1, 1), [0]),
+        (copies_at(1, 1), copies_at(0.3, 1), [1, "lasting-step"]),
+        (copies_at(0.5, 0.5), copies_at(0.05, 0.5), [1, "lasting-step"]),
+        ({"status": "error"}, {"status": "ok", **copies_at(0.3, 0.3)}, [0]),
+    ],
+)
+def test_slower_copies_are_a_step_unless_a_busy_host_explains_them(
+    tmp_path, before, after, outcome
+):
+    file = log(tmp_path, 30, {0: before, 15: after}, cases=[*FEW, "upload:16"])
+    assert Report("history", file).outcome() == outcome
 
 
 def test_a_short_dip_that_was_made_good_is_listed_and_is_no_fault(tmp_path):

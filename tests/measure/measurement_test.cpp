@@ -26,7 +26,7 @@ PlacementSignals signals(double cpu_share, std::optional<double> slowdown, doubl
 TEST(UnhinderedShare, CountsOnlyTheTimeThatOtherProgramsTook) {
   if (this_system == System::windows) GTEST_SKIP() << "Windows does not tell";
   const auto share = [](double cpu_s, double waited_s) {
-    return unhindered_share({.wall_s = 1, .cpu_s = cpu_s, .waited_s = waited_s});
+    return unhindered_share({.wall_s = 1, .cpu_s = cpu_s, .waited_s = waited_s}).value_or(-1);
   };
   EXPECT_DOUBLE_EQ(share(0.25, 0.75), 0.25);
   EXPECT_DOUBLE_EQ(share(0.1, 0), 1);  // It slept while the GPU copied.

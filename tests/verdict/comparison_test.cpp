@@ -230,17 +230,8 @@ TEST(Comparison, BlamesNoGpuForWhatABusyHostExplains) {
     EXPECT_EQ(codes("upload", share, share), fault) << share;
     EXPECT_EQ(codes("upload", 10, share), Strings()) << share;
     EXPECT_EQ(codes("launch", 14, share), Strings()) << share;
+    EXPECT_EQ(codes("launch", 18, share), doubt) << share;
   }
-}
-
-TEST(Comparison, WaitsForAQuietHostOnlyIfAGpuSeemsSlower) {
-  const auto is_open = [](double value) {
-    flopcheck::Run after = gpu_run_with("upload", value, 0.5);
-    after.devices[0].results[1].confirmed = true;
-    return compare_runs({gpu_run_with("upload", 10, 1)}, after, {}).series.at(1).open;
-  };
-  EXPECT_TRUE(is_open(5));
-  EXPECT_FALSE(is_open(10));
 }
 
 TEST(Comparison, KeepsAGpusOtherCasesOnABusyHost) {
@@ -258,6 +249,10 @@ TEST(Comparison, BlamesNoCpuForTheTimeThatOtherProgramsTook) {
   };
   EXPECT_FALSE(has_regression(0.02, 0.02));
   EXPECT_TRUE(has_regression(0.02, 0.5));
+  flopcheck::Run stalled_once = native_run(0.05);
+  for (Result& row : stalled_once.devices[0].results) row.rounds = {5, round_of({0.05}, {}, 0.8)};
+  stalled_once.devices[0].results[0].rounds[0].cpu_share = 0.02F;
+  EXPECT_EQ(codes_of({native_run(1)}, stalled_once), Strings{"regression"});
 }
 
 std::string summary_with_tally(const Comparison& comparison) {

@@ -14,7 +14,8 @@ namespace {
 
 bool was_shared(const DeviceRun& device) {
   return std::ranges::any_of(device.results, [&](const Result& row) {
-    return row.outcome == Outcome::ok &&
+    // A check is over too soon to show how the host was.
+    return row.outcome == Outcome::ok && row.implementation != plugin_check &&
            (reading(row, "other_processes") > 0 || speed_of(device, row).disturbed);
   });
 }

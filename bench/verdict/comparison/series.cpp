@@ -1,8 +1,11 @@
 #include "bench/verdict/comparison/series.hpp"
-#include "bench/verdict/fall.hpp"
 
 #include <fmt/format.h>
+
 #include <map>
+
+#include "bench/verdict/fall.hpp"
+#include "bench/verdict/speed.hpp"
 
 namespace flopcheck {
 namespace {
@@ -110,6 +113,11 @@ void qualify(const DeviceRun& device, const std::vector<SpeedPair>& pairs, bool 
     } else if (series->change == Change::slower && after->together && !before.front()->together &&
                series->ratio && series->ratio->value > least_share_beside_other_gpus) {
       set_change(*series, Change::inconclusive, Reason::with_other_gpus);
+      series->suspect = true;
+    } else if ((series->change == Change::slower || series->suspect) && series->ratio &&
+               !computes_on_cpu(device) &&
+               waiting_explains(speed_of(device, *after), series->ratio->value)) {
+      set_change(*series, Change::inconclusive, Reason::disturbed);
       series->suspect = true;
     } else if (series->change == Change::same && after->implementation != portable && !of_try &&
                before.front()->preparation.kernel_rev != after->preparation.kernel_rev) {

@@ -129,9 +129,9 @@ SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
           .after = now.value,
           .by_reference = by_reference,
           .has_interval = !old.single_round && !now.single_round,
-          .only_gross = old.disturbed || now.disturbed ? Reason::disturbed
-                        : by_reference                 ? Reason::none
-                                                       : if_raw,
+          .only_gross = on_host && (old.disturbed || now.disturbed) ? Reason::disturbed
+                        : by_reference                              ? Reason::none
+                                                                    : if_raw,
           .needs_quiet_rounds = now.disturbed && !old.disturbed};
 }
 

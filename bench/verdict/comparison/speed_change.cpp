@@ -26,11 +26,6 @@ struct Bounds {
   double tail;     // One test's part of the false alarms.
 };
 
-// The time of a launch or a compilation differs too much between runs for the usual limit.
-double doubtful_shift(const Result& row) {
-  return std::log(row.unit == Unit::microseconds ? gross_ratio : doubtful_ratio);
-}
-
 Estimate ratio_of(const Shift& shift) {
   const double half = margin_of(shift, interval_tail);
   return {std::exp(shift.value),
@@ -132,7 +127,9 @@ void judge_single_round(const SeriesShift& one, double usual, const Bounds& boun
     series.change = shift.value < 0 ? Change::slower : Change::faster;
   } else {
     series.reason = Reason::single_round;
-    const double least = is_short || follows ? doubtful_shift(after) : -2 * bounds.matters;
+    const double least = after.unit == Unit::microseconds ? std::log(gross_ratio)
+                         : is_short || follows            ? std::log(doubtful_ratio)
+                                                          : -2 * bounds.matters;
     series.suspect =
         shift.value < least || (!follows && std::max(usual, shift.value) < -bounds.matters);
   }
@@ -148,24 +145,22 @@ double usual_shift(const std::vector<SeriesShift>& shifts) {
   return values.size() < 2 ? 0 : median(values);
 }
 
-// The lowest ratio that other programs explain. Under `nice` they can take nearly all CPU time.
-double ratio_beside_others(const DeviceRun& device) {
+// The lowest ratio that other programs explain on the CPU. Under `nice` they take nearly all of it.
+// A probe has no share of its own, so it goes by the device's cases.
+double ratio_beside_others(const DeviceRun& device, const std::vector<SpeedPair>& pairs) {
   double ratio = disturbed_gross_ratio;
-  for (const Result& row : device.results) {
-    for (const Round& round : row.rounds) {
-      if (round.cpu_share >= 0) ratio = std::min(ratio, gross_ratio * round.cpu_share);
-    }
-  }
+  for (const SpeedPair& pair : pairs)
+    ratio = std::min(ratio, gross_ratio * speed_of(device, *pair.after).cpu_share);
   return ratio;
 }
 
 void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is_busy,
-                   const Bounds& bounds) {
+                   double disturbed_ratio, const Bounds& bounds) {
   const Result& after = *one.pair->after;
   const Reason why = one.only_gross;
   const bool disturbed =
       why == Reason::disturbed || (is_probe_like(why) && host_is_busy && !one.paired);
-  const double limit = -std::log(disturbed ? ratio_beside_others(device) : gross_ratio);
+  const double limit = -std::log(disturbed ? disturbed_ratio : gross_ratio);
   const double value = one.shift.value;
   SeriesChange& series = *one.pair->series;
   // Beside a single round, the other side's noise still counts.
@@ -176,14 +171,12 @@ void judge_grossly(const SeriesShift& one, const DeviceRun& device, bool host_is
     series.change = Change::same;
   } else {
     series.reason = why;
-    series.suspect = value < doubtful_shift(after) && !is_probe_like(why) &&
+    series.suspect = value < std::log(doubtful_ratio) && !is_probe_like(why) &&
                      !(is_native(device, after) && !one.by_reference);
   }
-  // A GPU can pass without its copies, launches and checks.
-  const bool is_needed = computes_on_cpu(device) ? !is_native(device, after) : series.suspect;
   series.open = ((series.change == Change::slower || series.suspect) && !after.confirmed) ||
                 (why == Reason::single_round && one.paired) ||
-                (why == Reason::disturbed && one.needs_quiet_rounds && is_needed);
+                (why == Reason::disturbed && one.needs_quiet_rounds && !is_native(device, after));
 }
 
 void take_figures(const SeriesShift& one) {
@@ -207,6 +200,7 @@ std::optional<DeviceRatio> judge_speeds(const DeviceRun& device,
       computes_on_cpu(device) &&
       (std::abs(std::log(test.host_ratio.value_or(1))) > -std::log(doubtful_ratio) ||
        std::ranges::count(shifts, Reason::disturbed, &SeriesShift::only_gross) > 0);
+  const double disturbed_ratio = ratio_beside_others(device, pairs);
   const double usual = usual_shift(shifts);
   std::vector<const SeriesShift*> fine;
   for (const SeriesShift& one : shifts) {
@@ -219,7 +213,7 @@ std::optional<DeviceRatio> judge_speeds(const DeviceRun& device,
     } else if (one.only_gross == Reason::none) {
       fine.push_back(&one);
     } else {
-      judge_grossly(one, device, host_is_busy, bounds);
+      judge_grossly(one, device, host_is_busy, disturbed_ratio, bounds);
     }
   }
   if (fine.empty()) return std::nullopt;

@@ -167,9 +167,11 @@ class FleetJudge {
       if (result.outcome != Outcome::ok || result.unit == Unit::microseconds ||
           result.implementation == plugin_check)
         continue;
-      const Speed speed = speed_of(device, result);
+      Speed speed = speed_of(device, result);
       const bool probe = is_probe(result.what);
-      if (speed.disturbed) continue;
+      if (speed.disturbed && computes_on_cpu(device)) continue;
+      // A GPU's copy counts as if it had not waited for a CPU.
+      speed.level -= std::log(speed.cpu_share);
       const std::string series = series_name(result.what, result.implementation);
       gathered.rates[series].push_back(median(round_rates(result)));
       const bool drifts = probe || (drifts_with_host(run, device, speed) && !policy_.threshold);

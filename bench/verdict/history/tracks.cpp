@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "bench/facts/identity.hpp"
+#include "bench/verdict/fall.hpp"
 
 namespace flopcheck {
 namespace {
@@ -20,6 +21,14 @@ Track& track_for(DeviceTracks& device, const Result& result) {
   return device.tracks.emplace_back(Track{result.what, result.implementation});
 }
 
+// A GPU's row has fallen since the track's last point, by no more than its wait for a CPU explains.
+// Any other row of a busy host counts, so that a host that is always busy has a history too.
+bool was_held_up(const Speed& speed, const Track& track) {
+  if (track.points.empty() || track.points.back().failed) return false;
+  const double ratio = std::exp(speed.level - track.points.back().speed.level);
+  return ratio < fallen_ratio && waiting_explains(speed, ratio);
+}
+
 void add_points(const Run& run, const DeviceRun& device, DeviceTracks& tracks) {
   const auto sighting = static_cast<uint32_t>(tracks.sightings.size() - 1);
   const bool disturbed = is_disturbed(device);
@@ -35,7 +44,9 @@ void add_points(const Run& run, const DeviceRun& device, DeviceTracks& tracks) {
     }
     if (result.outcome != Outcome::ok) continue;
     const Speed speed = speed_of(device, result);
-    if (speed.disturbed || (disturbed && is_probe(result.what))) continue;
+    if (computes_on_cpu(device) ? speed.disturbed || (disturbed && is_probe(result.what))
+                                : was_held_up(speed, track_for(tracks, result)))
+      continue;
     const bool own = result.implementation == portable;
     const std::string& revision =
         own ? tracks.revisions.of(run, result) : result.preparation.kernel_rev;

@@ -44,7 +44,7 @@ struct DeviceTracks {
   SharedRevisions revisions;
 };
 
-// Runs beside a busy neighbour give no points, unless they failed.
+// A row that a busy neighbour has slowed gives no point, unless it failed.
 std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size_t> runs,
                                     Match match);
 
