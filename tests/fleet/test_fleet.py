@@ -87,6 +87,19 @@ def test_a_slow_copy_counts_unless_a_busy_host_explains_it(tmp_path, speed, cpu_
     assert Report("fleet", tmp_path).outcome() == ([1, "slower-than-like"] if slow else [0])
 
 
+@pytest.mark.parametrize("hosts", [2, 7, 20])
+@pytest.mark.parametrize("speed, outcome", [(1, [0]), (0.3, [1, "slower-than-like"])])
+def test_no_card_is_held_to_a_speed_that_none_has_reached(tmp_path, hosts, speed, outcome):
+    generator = Generator(cases=[*FEW, "upload:16"])
+    cards = [Device(f"GPU-{index}") for index in range(hosts)]
+    cards[0].case_speeds = {"upload:16": speed}
+    for card in cards[1:]:
+        card.cpu_share = 0.2  # The GPU went on copying meanwhile.
+    for index, card in enumerate(cards):
+        write(tmp_path / f"n{index}.csv", [generator.run(f"n{index}", 0, [card])])
+    assert Report("fleet", tmp_path).outcome() == outcome
+
+
 def test_busy_hosts_and_a_lone_host_are_inconclusive(tmp_path):
     busy = Report("fleet", fleet(tmp_path / "busy", 2, cpu_share=0.5))
     assert busy.outcome() == [3, "host-undecided", "host-undecided"]

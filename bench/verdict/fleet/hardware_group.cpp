@@ -52,7 +52,8 @@ void tally_series(const GroupSeries& series, double threshold, double deviations
                   std::vector<Tally>& tallies) {
   Numbers levels;
   for (const auto& [member, speed] : series.members) levels.push_back(speed.level);
-  const Usual usual = usual_of(levels);
+  Usual usual = usual_of(levels);
+  usual.level = std::min(usual.level, series.fastest);
   for (const auto& [member, speed] : series.members) {
     const double noise = speed.noise > 0 ? speed.noise : single_round_noise;
     Tally& tally = tallies[member];

@@ -1,6 +1,7 @@
 // Which of a group of devices with the same hardware are slower than the rest.
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "bench/verdict/speed.hpp"
@@ -13,6 +14,8 @@ struct GroupSeries {
   double least_loss = 0;  // What it must lose, as a share, to count by itself.
   bool counts_for_device = false;
   std::vector<std::pair<size_t, Level>> members;
+  double fastest =
+      -HUGE_VAL;  // As measured. A busy host's level is an estimate, and may be higher.
 };
 
 struct GroupResult {

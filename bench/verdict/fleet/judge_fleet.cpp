@@ -158,26 +158,28 @@ class FleetJudge {
     ++devices_;
     // One cause gives one finding.
     if (is_disturbed(device) || is_faulted(run, device)) return;
-    const auto take = [&](const std::string& basis, const GroupSeries& kind, const Level& speed) {
-      const std::string key = kind.name + "\n" + basis;
-      gathered.series.try_emplace(key, kind).first->second.members.emplace_back(member, speed);
+    const auto take = [&](const std::string& basis, const GroupSeries& kind, const Level& speed,
+                          double cpu_share = 1) {
+      GroupSeries& series =
+          gathered.series.try_emplace(kind.name + "\n" + basis, kind).first->second;
+      series.fastest = std::max(series.fastest, speed.level);
+      // A GPU's copy counts as if it had not waited for a CPU.
+      series.members.emplace_back(member, Level{speed.level - std::log(cpu_share), speed.noise});
     };
     for (const Result& result : device.results) {
       if (result.predicted_rate) gathered.untried.emplace_back(member, result);
       if (result.outcome != Outcome::ok || result.unit == Unit::microseconds ||
           result.implementation == plugin_check)
         continue;
-      Speed speed = speed_of(device, result);
+      const Speed speed = speed_of(device, result);
       const bool probe = is_probe(result.what);
       if (speed.disturbed && computes_on_cpu(device)) continue;
-      // A GPU's copy counts as if it had not waited for a CPU.
-      speed.level -= std::log(speed.cpu_share);
       const std::string series = series_name(result.what, result.implementation);
       gathered.rates[series].push_back(median(round_rates(result)));
       const bool drifts = probe || (drifts_with_host(run, device, speed) && !policy_.threshold);
       take((result.implementation == portable ? gathered.revisions.of(run, result) : "") + " " +
                basis_of(result, speed),
-           {series, drifts ? unsteadied_loss : case_loss, !drifts}, speed);
+           {series, drifts ? unsteadied_loss : case_loss, !drifts}, speed, speed.cpu_share);
     }
     // The rest is divided by the CPU reference, which would hide a CPU that is slow as a whole.
     if (claims.type == DeviceType::cpu && !run.reference.rates.empty() &&
