@@ -39,6 +39,7 @@ inline void to_json(Json& json, const Sample& sample) {
           {"cpu_s", sample.cpu_s},
           {"delayed_s", sample.delayed_s},
           {"waited_s", sample.waited_s},
+          {"crowded_s", sample.crowded_s},
           {"balance", sample.balance},
           {"device_s", or_null(sample.device_s)},
           {"outcome", info(sample.verification.outcome).name},
@@ -55,6 +56,7 @@ inline void from_json(const Json& json, Sample& sample) {
              number_or_nothing(json.at("error")), json.at("detail")},
             json.at("delayed_s"),
             json.at("waited_s"),
+            json.at("crowded_s"),
             json.at("balance")};
 }
 

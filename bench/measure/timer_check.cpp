@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "bench/os/system.hpp"
-
 namespace flopcheck {
 namespace {
 
@@ -36,10 +34,9 @@ double trusted_seconds(const Sample& sample) {
 }
 
 std::optional<double> unhindered_share(const Sample& sample) {
-  // Windows tells only what other programs used, which may have been on other CPUs.
-  if (this_system == System::windows || sample.wall_s <= 0) return std::nullopt;
+  if (sample.wall_s <= 0) return std::nullopt;
   // The worker's threads also wait for each other, but then one of them is running.
-  return 1 - std::clamp(sample.wall_s - sample.cpu_s, 0.0, sample.waited_s) / sample.wall_s;
+  return 1 - std::clamp(sample.wall_s - sample.cpu_s, 0.0, sample.crowded_s) / sample.wall_s;
 }
 
 void observe(TimerCheck& check, const Sample& sample) {

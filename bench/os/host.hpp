@@ -26,8 +26,15 @@ unsigned online_cpu_count();
 
 // How long the main thread has been ready to run and had no CPU; 0 if the kernel does not tell.
 double main_thread_delay_s();
-// The same, summed over this process's threads. Windows tells only the time that others got.
-double all_threads_delay_s();
+
+// Counters, of which only a rise between two readings means something.
+struct CpuWaits {
+  // That delay, summed over this process's threads. Windows tells only the time that others got.
+  double of_threads_s = 0;
+  // The time in which there was no CPU for us. Windows tells when others had them all.
+  double crowded_s = 0;
+};
+CpuWaits cpu_waits();
 
 std::string cpu_model();
 std::string host_name();

@@ -7,7 +7,6 @@
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 #include "bench/model/run.hpp"
-#include "bench/os/system.hpp"
 #include "bench/verdict/device_findings.hpp"
 
 namespace flopcheck {
@@ -24,9 +23,8 @@ PlacementSignals signals(double cpu_share, std::optional<double> slowdown, doubl
 }
 
 TEST(UnhinderedShare, CountsOnlyTheTimeThatOtherProgramsTook) {
-  if (this_system == System::windows) GTEST_SKIP() << "Windows does not tell";
-  const auto share = [](double cpu_s, double waited_s) {
-    return unhindered_share({.wall_s = 1, .cpu_s = cpu_s, .waited_s = waited_s}).value_or(-1);
+  const auto share = [](double cpu_s, double crowded_s) {
+    return unhindered_share({.wall_s = 1, .cpu_s = cpu_s, .crowded_s = crowded_s}).value_or(-1);
   };
   EXPECT_DOUBLE_EQ(share(0.25, 0.75), 0.25);
   EXPECT_DOUBLE_EQ(share(0.1, 0), 1);  // It slept while the GPU copied.

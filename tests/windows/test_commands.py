@@ -1,9 +1,10 @@
 """The commands that start or follow other programs, and those that measure for longer."""
 
 import json
+import statistics
 
 import pytest
-from harness import BRIEF, BRIEF_CPU, Report
+from harness import BRIEF, BRIEF_CPU, Report, busy_host, read_csv
 from wine import BUILT, fake_gpu, faulty
 
 HELPER = BUILT / "fakes/helper.exe"
@@ -111,3 +112,16 @@ def test_watch_follows_a_commands_children_and_keeps_its_exit_code(windows, fold
 def test_the_benchmark_librarys_variables_change_nothing(windows):
     done = windows.run(*BRIEF_CPU, "--json", env={"BENCHMARK_FILTER": "none", "V": "3"})
     assert Report.of(done).statuses() == {"ok"}
+
+
+@pytest.mark.alone
+def test_a_gpus_copies_show_whether_the_host_was_busy(windows, folder):
+    def cpu_share(file):
+        options = ["--backend", "cuda", "--case", "upload:4", "--csv", file]
+        windows.run(*options, env=fake_gpu(gflops=20))
+        rounds = json.loads(read_csv(file)[0]["extra"])["rounds"]
+        return statistics.median(one["cpu_share"] for one in rounds)
+
+    assert cpu_share(folder / "quiet.csv") >= 0.85
+    with busy_host(), busy_host():
+        assert cpu_share(folder / "busy.csv") < 0.85

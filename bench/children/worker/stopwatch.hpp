@@ -17,12 +17,14 @@ class Stopwatch {
     sample.wall_s = now_s() - start_s_;
     sample.cpu_s = process_cpu_s() - cpu_s_;
     sample.delayed_s = main_thread_delay_s() - delayed_s_;
-    sample.waited_s = std::max(all_threads_delay_s() - waited_s_, 0.0);
+    const CpuWaits waits = cpu_waits();
+    sample.waited_s = std::max(waits.of_threads_s - waits_.of_threads_s, 0.0);
+    sample.crowded_s = std::max(waits.crowded_s - waits_.crowded_s, 0.0);
     return sample;
   }
 
  private:
-  double waited_s_ = all_threads_delay_s();
+  CpuWaits waits_ = cpu_waits();
   double delayed_s_ = main_thread_delay_s();
   double cpu_s_ = process_cpu_s();
   double start_s_ = now_s();

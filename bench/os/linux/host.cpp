@@ -64,10 +64,10 @@ double main_thread_delay_s() {
   return delay_s_of("/proc/self");
 }
 
-double all_threads_delay_s() {
+CpuWaits cpu_waits() {
   double delay_s = 0;
   for (const auto& thread : list_folder("/proc/self/task")) delay_s += delay_s_of(thread);
-  return delay_s;
+  return {delay_s, delay_s};
 }
 
 std::string cpu_model() {

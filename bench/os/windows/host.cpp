@@ -65,13 +65,15 @@ double main_thread_delay_s() {
   return 0;
 }
 
-// Where we may use every CPU, the time that others got is the time that we were kept from one.
-double all_threads_delay_s() {
+CpuWaits cpu_waits() {
   FILETIME idle{}, kernel_and_idle{}, user{};
-  if (usable_cpu_count() < online_cpu_count() ||
-      GetSystemTimes(&idle, &kernel_and_idle, &user) == 0)
-    return 0;
-  return seconds_of(kernel_and_idle) - seconds_of(idle) + seconds_of(user) - process_cpu_s();
+  if (GetSystemTimes(&idle, &kernel_and_idle, &user) == 0) return {};
+  const double all_s = seconds_of(kernel_and_idle) + seconds_of(user);
+  const double ours_or_idle_s = process_cpu_s() + seconds_of(idle);
+  // Where we may use every CPU, the time that others got is the time that we were kept from one.
+  // They had all of them at once for at least the time that passed, less what they left over.
+  return {usable_cpu_count() < online_cpu_count() ? 0 : all_s - ours_or_idle_s,
+          all_s / online_cpu_count() - ours_or_idle_s};
 }
 
 std::string cpu_model() {
