@@ -4,7 +4,8 @@ import platform
 import re
 
 import pytest
-from harness import BUILD, CPU_FLAGS, Report, execute, fake_gpu, need, read_csv, vendors
+from harness import BUILD, CPU_FLAGS, Report, conformance, execute, fake_gpu, need, read_csv
+from harness import vendors
 
 ONE_ROUND = ["--suite", "quick"]
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads x86 code")
@@ -56,19 +57,20 @@ def test_pocls_fma_loop_is_neither_folded_nor_spilled(tmp_path):
 
 @on_x86
 @pytest.mark.slow
-@pytest.mark.parametrize("workload", ["gemm", "lstm"])
-def test_pocls_tile_loop_is_as_lean_as_the_cpu_references(tmp_path, workload):
+@pytest.mark.skipif("avx2" not in CPU_FLAGS, reason="this CPU has no avx2")
+def test_pocls_tile_loop_is_as_lean_as_the_cpu_references(tmp_path):
     """Beside a busy hyperthread, a longer one falls behind the reference: a false regression."""
     env = {**vendors(tmp_path, "pocl"), "POCL_CACHE_DIR": tmp_path / "cache"}
-    report = Report(*ONE_ROUND, "--backend=opencl", f"--case={workload}:48x64x64", env=env)
-    assert report.statuses() == {"ok"}
-    if not ("fma" in CPU_FLAGS and report["results"][0]["schedule"].startswith("packed-f32x8")):
-        pytest.skip("pocl does not use AVX2 on this CPU")
-    (library,) = tmp_path.glob(f"cache/**/{workload}_packed.so")
-    # Eight steps of six rows by two vectors. GCC's loops have 166 to 190 instructions.
-    loops = fma_loops(library, f"{workload}_packed_workgroup>")
-    sizes = [len(loop) for loop in loops if sum("vfmadd" in text for text in loop) == 96]
-    assert len(sizes) >= 2 and max(sizes) < 200, sizes
+    # So that a CPU with AVX-512 checks it too.
+    env["POCL_KERNELLIB_NAME"] = "avx2"
+    conformance("opencl", "pocl", "packed-f32x8", "--small", env=env)
+    for kernel in ("gemm_part_packed", "lstm_packed"):
+        (library,) = tmp_path.glob(f"cache/**/{kernel}.so")
+        for tile in ("take_whole", "take_fetching"):
+            # Eight steps of six rows by two vectors. GCC's loops have 171 and 187 instructions.
+            loops = fma_loops(library, f"<{tile}>")
+            sizes = [len(loop) for loop in loops if sum("vfmadd" in text for text in loop) == 96]
+            assert sizes and max(sizes) < 200, (kernel, tile, sizes)
 
 
 def test_a_case_gets_its_share_of_the_lowest_roof(tmp_path):
