@@ -66,6 +66,6 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BurnSlice, sample, wrong_launches, wrong_elem
                                    telemetry)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BadWord, offset, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryTest, bytes, patterns, wrong_words, bad_words, moved_bytes,
-                                   busy_s)
+                                   wall_s, busy_s)
 
 }  // namespace flopcheck

@@ -50,7 +50,8 @@ struct MemoryTest {
   uint64_t wrong_words = 0;
   std::vector<BadWord> bad_words;  // The first few.
   double moved_bytes = 0;
-  double busy_s = 0;
+  double wall_s = 0;  // Of its launches.
+  double busy_s = 0;  // The same by the device's own clock, where that gave a time within it.
 };
 
 // One stretch of the burn. A value is 0 if there was no reading.

@@ -49,6 +49,8 @@ struct TimerCheck {
   int compared = 0;
   int implausible = 0;
   Sample example;  // The last implausible one.
+
+  bool is_wrong() const { return compared >= 3 && 4 * implausible > 3 * compared; }
 };
 
 }  // namespace flopcheck

@@ -11,8 +11,6 @@ namespace {
 // With an interval this wide, a device could lose a third of its speed unnoticed.
 constexpr double noisy_interval_ratio = 2;
 
-constexpr int min_timer_comparisons = 3;
-
 struct FaultKind {
   Outcome outcome;
   std::string_view code;
@@ -144,7 +142,7 @@ class DeviceJudge {
   }
 
   void judge_timer() {
-    if (!timer_is_wrong(run_.timer)) return;
+    if (!run_.timer.is_wrong()) return;
     const Sample& example = run_.timer.example;
     add("timer-wrong", "reports false kernel times",
         fmt::format("in {} of {}; it gave {:.3g} s for work that took {:.3g} s",
@@ -176,10 +174,6 @@ class DeviceJudge {
 
 std::vector<Finding> judge_device(DeviceRun& device, const Run& run) {
   return DeviceJudge(device).judge(run);
-}
-
-bool timer_is_wrong(const TimerCheck& check) {
-  return check.compared >= min_timer_comparisons && 4 * check.implausible > 3 * check.compared;
 }
 
 }  // namespace flopcheck

@@ -9,7 +9,4 @@ namespace flopcheck {
 // What one device's measurements show. Adds each finding's code to the rows that it concerns.
 std::vector<Finding> judge_device(DeviceRun& device, const Run& run);
 
-// The device's own clock was implausible in most of its slices.
-bool timer_is_wrong(const TimerCheck& check);
-
 }  // namespace flopcheck

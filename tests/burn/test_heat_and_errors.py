@@ -88,17 +88,26 @@ def test_only_a_log_that_could_not_be_read_is_noted(machine):
     assert "kernel-log-unread" not in machine.report("devices").notes()
 
 
+def memory_rate(**settings):
+    env = fake_gpu(memory_mib=64, free_mib=40, gflops=4, **settings)
+    burnt = Report("burn", "--duration", 0.1, "--backend", "cuda", env={**env, **NO_CUBLAS})
+    return burnt.rows(case="memory-test")[0]["value"]
+
+
 @pytest.mark.slow
 def test_a_late_wake_up_is_no_part_of_a_rate():
     """The test driver's clock is imagined, so these rates do not depend on the host."""
 
-    def rates(wake_us):
+    def copy_rate(wake_us):
         env = fake_gpu(devices="90,90", wake_us=wake_us, memory_mib=64, free_mib=40, gflops=4)
         copies = Report("--suite", "quick", "--backend", "cuda", env=env)
-        burnt = Report("burn", "--device", "cuda:0", "--duration", 0.1, env={**env, **NO_CUBLAS})
-        return [
-            copies.rows(case="peer-copy")[0]["value"],
-            burnt.rows(case="memory-test")[0]["value"],
-        ]
+        return copies.rows(case="peer-copy")[0]["value"]
 
-    assert rates(3000) == pytest.approx(rates(0), rel=0.15)
+    assert copy_rate(3000) == pytest.approx(copy_rate(0), rel=0.15)
+    late = [memory_rate(wake_us=3000), memory_rate(wake_us=8000, late_every=3)]
+    assert late == pytest.approx([memory_rate()] * 2, rel=0.15)
+
+
+@pytest.mark.slow
+def test_a_false_clock_does_not_flatter_the_memory():
+    assert memory_rate(timer_share=0.001) < 1.15 * memory_rate()

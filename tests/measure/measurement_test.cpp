@@ -83,8 +83,8 @@ TEST(Timer, IsNotAccusedOfTheWaitForACpu) {
     observe(busy_host, {.wall_s = 0.2, .device_s = 0.039, .delayed_s = 0.16});
     observe(stopped_clock, {.wall_s = 0.2, .device_s = 1e-9, .delayed_s = 0.2});
   }
-  EXPECT_FALSE(timer_is_wrong(busy_host));
-  EXPECT_TRUE(timer_is_wrong(stopped_clock));
+  EXPECT_FALSE(busy_host.is_wrong());
+  EXPECT_TRUE(stopped_clock.is_wrong());
 }
 
 TEST(Timer, IsUsedOnlyWhereTheWallClockConfirmsIt) {
@@ -99,11 +99,11 @@ TEST(Timer, IsUsedOnlyWhereTheWallClockConfirmsIt) {
 TEST(Timer, IsAccusedForAHabitAndNotForOneLateWakeUp) {
   TimerCheck check;
   observe(check, {1, 0.5, 0, 0.039});
-  EXPECT_FALSE(timer_is_wrong(check));
+  EXPECT_FALSE(check.is_wrong());
   for (int i = 0; i < 2; ++i) observe(check, {1, 0.04, 0, 0.039});
-  EXPECT_FALSE(timer_is_wrong(check));
+  EXPECT_FALSE(check.is_wrong());
   for (int i = 0; i < 9; ++i) observe(check, {1, 0.04, 0, 1e-9});
-  EXPECT_TRUE(timer_is_wrong(check));
+  EXPECT_TRUE(check.is_wrong());
 }
 
 TEST(Calibration, FindsThePaceDespiteOneStall) {

@@ -11,8 +11,6 @@ namespace {
 // queued several at a time.
 constexpr uint64_t chunk_bytes = 128 << 20;
 constexpr double least_batch_s = 1e-3;
-// Of starting a launch and waking up after it. A clock that leaves out more is not believed.
-constexpr double max_overhead_s = 5e-3;
 constexpr uint64_t least_tested_bytes = 1 << 20;
 constexpr size_t max_bad_words = 16;
 // Odd, so that a walking bit comes to every place, and large, so that random bits are new.
@@ -98,9 +96,8 @@ void MemoryTester::launch_on(std::span<const Chunk> chunks) {
   device_.plugin.submit(device_.session, steps, 1);
   const double device_s = device_.plugin.wait(device_.session);
   const double wall_s = now_s() - start_s;
-  const bool is_plausible =
-      device_s > 0 && device_s <= wall_s && wall_s - device_s <= max_overhead_s;
-  test_.busy_s += is_plausible ? device_s : wall_s;
+  test_.wall_s += wall_s;
+  test_.busy_s += device_s > 0 && device_s <= wall_s ? device_s : wall_s;
   if (comparing_) note(tally_.collect(1), chunks.front());
 }
 

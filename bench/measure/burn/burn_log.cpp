@@ -133,7 +133,9 @@ Result BurnLog::memory_row() const {
     row.outcome = memory_failure_->outcome();
     row.detail = memory_failure_->what();
   } else if (test.patterns >= least_memory_patterns) {
-    row.rounds = {round_of({test.moved_bytes / test.busy_s * 1e-9})};
+    // These launches are too short to tell a false clock from a late wake-up. The short test can.
+    const double seconds = is_on_host() || device_.timer.is_wrong() ? test.wall_s : test.busy_s;
+    row.rounds = {round_of({test.moved_bytes / seconds * 1e-9})};
   }
   return row;
 }

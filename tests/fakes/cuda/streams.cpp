@@ -61,7 +61,10 @@ void await(double until_s) {
   require(!capturing, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
   const bool blocks = (current->flags & CU_CTX_SCHED_MASK) == CU_CTX_SCHED_BLOCKING_SYNC;
   static const double wake_s = 1e-6 * setting("FAKE_CUDA_WAKE_US", 0);
-  if (blocks && wake_s > 0) until_s = std::max(until_s, now_s()) + wake_s;
+  static const auto late_every = static_cast<unsigned>(setting("FAKE_CUDA_LATE_EVERY", 1));
+  static std::atomic<unsigned> waits = 0;
+  if (blocks && wake_s > 0 && ++waits % late_every == 0)
+    until_s = std::max(until_s, now_s()) + wake_s;
   while (now_s() < until_s) {
     if (blocks) std::this_thread::sleep_for(std::chrono::duration<double>(until_s - now_s()));
   }
@@ -142,6 +145,7 @@ extern "C" __attribute__((visibility("default"))) CUresult cuEventElapsedTime(fl
               CUDA_ERROR_INVALID_HANDLE);
       require(event->time_s <= now_s(), CUDA_ERROR_NOT_READY);
     }
-    *elapsed_ms = static_cast<float>((*end->time_s - *start->time_s) * 1e3);
+    static const double share = setting("FAKE_CUDA_TIMER_SHARE", 1);
+    *elapsed_ms = static_cast<float>((*end->time_s - *start->time_s) * 1e3 * share);
   });
 }
