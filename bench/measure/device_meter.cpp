@@ -163,7 +163,7 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   plan.announce(device_label(device_.device) + "  " + case_text(result.what));
   result.confirmed = result.confirmed || (is_check && confirming_);
   if (result.what.workload == peer_check_name && plan.peer_copies.has(target_, plan.index))
-    return plan.peer_copies.add_round(target_, result);
+    return plan.peer_copies.add_round(target_, device_.timer, result);
   if (!ensure_worker(is_check ? portable : result.implementation, plan.index)) return;
   attempt(result, [&] {
     if (is_check) return run_check(result, plan);
@@ -323,7 +323,7 @@ void DeviceMeter::run_check(Result& result, const RoundPlan& plan) {
   if (result.what.workload == peer_check_name) {
     plan.peer_copies.take(target_, plan.index, worker_->read_state());
     if (plan.peer_copies.has(target_, plan.index))
-      return plan.peer_copies.add_round(target_, result);
+      return plan.peer_copies.add_round(target_, device_.timer, result);
   }
   if (first.value <= 0) throw Failure(Outcome::error, "the check gave a value that is not above 0");
   result.rounds.push_back(first.unit == Unit::microseconds

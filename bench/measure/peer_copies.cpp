@@ -18,7 +18,7 @@ void PeerCopies::take(const Target& target, int round, const Properties& telemet
   if (!taken.pairs.empty()) copies_[key_of(target)] = taken;
 }
 
-void PeerCopies::add_round(const Target& target, Result& row) const {
+void PeerCopies::add_round(const Target& target, const TimerCheck& timer, Result& row) const {
   const std::string& own = target.device.pci_address;
   const std::vector<PeerCopy>& copies = copies_.at(key_of(target)).pairs;
   std::map<std::string, int> faults;
@@ -43,6 +43,8 @@ void PeerCopies::add_round(const Target& target, Result& row) const {
     if (is_fault(copy.outcome) && blamed == own) {
       if (failures.empty()) row.outcome = copy.outcome;
       failures.push_back(fmt::format("the copy from {} to {} {}", copy.from, copy.to, copy.words));
+    } else if (copy.from == own && copy.outcome == Outcome::ok && timer.is_wrong()) {
+      row.detail = "its copies have no speed, because this GPU reports false times";
     } else if (copy.from == own && copy.outcome == Outcome::ok && copy.gb_s > 0) {
       rates.push_back(copy.gb_s);
       // The best of the rounds: noise only slows.

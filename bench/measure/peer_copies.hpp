@@ -22,7 +22,8 @@ class PeerCopies {
     const auto found = copies_.find(key_of(target));
     return found != copies_.end() && found->second.round >= round;
   }
-  void add_round(const Target& target, Result& row) const;
+  // A copy is timed by the GPU that it comes from, so with a false clock it has no speed.
+  void add_round(const Target& target, const TimerCheck& timer, Result& row) const;
 
  private:
   struct PeerCopy {
