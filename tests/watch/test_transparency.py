@@ -18,6 +18,7 @@ from harness import FLOPCHECK, SOURCE, compile_c, environment, execute, wait_unt
 from results_files import Results
 
 CATCHABLE = sorted(signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP, signal.SIGRTMAX})
+WITNESS = "signal-witness\n"
 
 # As a shell with job control does, it gives the terminal to a new group, and says what that does.
 SHELL = r"""
@@ -93,6 +94,9 @@ class Running:
             self.unread += more
         line, self.unread = self.unread.split(b"\n", 1)
         return line.decode().strip()
+
+    def stays_silent(self):
+        return not self.unread and not select.select([self.output], [], [], 1)[0]
 
     def family(self):
         tasks = Path(f"/proc/{self.pid}/task").glob("*/children")
@@ -190,8 +194,22 @@ def test_a_job_that_starts_its_own_group_still_gets_the_signals_to_ours(watch):
         assert {running.line(), running.line()} == {"job", "worker"}
         for send in (one_by_one, lambda it, number: os.kill(it.pid, number)):
             send(running, signal.SIGUSR1)
-            assert running.line() == "job"
-        assert not select.select([running.output], [], [], 1)[0] and not running.unread
+            assert running.line() == "job" and running.stays_silent()
+
+
+def test_a_late_helper_does_not_turn_two_signals_into_one_to_the_group(watch):
+    with Running([*watch, *LEADER]) as running:
+        (late,) = [
+            pid
+            for pid in running.family()
+            if os.getpgid(pid) == pid and Path(f"/proc/{pid}/comm").read_text() == WITNESS
+        ]
+        os.kill(late, signal.SIGSTOP)
+        one_by_one(running, signal.SIGUSR1)
+        assert running.line() == "job"
+        time.sleep(0.1)
+        os.kill(running.pid, signal.SIGUSR1)
+        assert running.line() == "job" and running.stays_silent()
 
 
 def test_a_job_that_has_detached_itself_outlives_its_scripts_group(job, watch):

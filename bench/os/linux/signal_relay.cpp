@@ -129,13 +129,18 @@ void SignalRelay::take_own_signals() {
   }
 }
 
+// A signal to every process reaches both witnesses, and either may be late to tell of it. So one
+// that the other witness has seen is matched first, and then the newest.
 void SignalRelay::match_sightings() {
   std::erase_if(sightings_, [&](const Sighting& seen) {
-    const auto newest = std::find_if(held_.rbegin(), held_.rend(), [&](const Arrival& one) {
-      return number_of(one.about) == seen.signal && !(one.*seen.shows);
-    });
-    if (newest != held_.rend()) (*newest).*seen.shows = true;
-    return newest != held_.rend();
+    const auto is_half_seen = [](const Arrival& one) { return one.to_group != one.to_all; };
+    Arrival* match = nullptr;
+    for (Arrival& one : held_) {
+      if (number_of(one.about) != seen.signal || one.*seen.shows) continue;
+      if (match == nullptr || is_half_seen(one) || !is_half_seen(*match)) match = &one;
+    }
+    if (match != nullptr) match->*seen.shows = true;
+    return match != nullptr;
   });
 }
 
