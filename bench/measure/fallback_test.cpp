@@ -75,6 +75,10 @@ class FallbackTester {
       } else {
         observe(device_.timer, measure(warm_up(worker_, predict_launch_s(test_, what_)).repeats));
       }
+      if (has_clock_ && !test_.failure) {
+        conclude(device_.timer, repeats_for(usual_slice_s, predict_launch_s(test_, what_)),
+                 [this](uint32_t repeats) { return measure(repeats); });
+      }
       if (suite.checks_launches && !test_.failure && !claims_cpu &&
           classify(device_.signals) != RunsOn::host) {
         if (pass != nullptr) pass->enter(Gate::Way::together);
@@ -107,6 +111,7 @@ class FallbackTester {
   // A wrong answer still tells the time that it took, so the fallback test goes on.
   Sample measure(uint32_t repeats, bool sleeping = false, const std::vector<int>& cpus = {}) {
     Sample sample = worker_.measure(repeats, sleeping, cpus);
+    has_clock_ = sample.device_s.has_value();
     if (sample.verification.outcome == Outcome::ok) {
       device_.verified = true;
       const double gflops =
@@ -211,6 +216,7 @@ class FallbackTester {
   FallbackTest test_;
   Case what_;
   Preparation preparation_;
+  bool has_clock_ = false;
 };
 
 }  // namespace

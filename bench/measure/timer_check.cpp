@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bench/measure/warm_up.hpp"
+
 namespace flopcheck {
 namespace {
 
@@ -45,6 +47,15 @@ void observe(TimerCheck& check, const Sample& sample) {
   if (share_between(sample, min_plausible_share, max_plausible_share)) return;
   ++check.implausible;
   check.example = sample;
+}
+
+void conclude(TimerCheck& check, uint32_t repeats, const std::function<Sample(uint32_t)>& measure) {
+  while (check.is_open() && repeats <= max_repeats) {
+    const Sample sample = measure(repeats);
+    if (!sample.device_s || sample.verification.outcome != Outcome::ok) return;
+    observe(check, sample);
+    if (sample.wall_s < min_judged_s) repeats *= 2;
+  }
 }
 
 }  // namespace flopcheck

@@ -1,6 +1,8 @@
 // How far a sample's times can be trusted.
 #pragma once
 
+#include <functional>
+
 #include "bench/model/sample.hpp"
 
 namespace flopcheck {
@@ -13,5 +15,9 @@ std::optional<double> unhindered_share(const Sample& sample);
 
 // Only for a sample that was meant to be long. A short one that took long shows a busy host.
 void observe(TimerCheck& check, const Sample& sample);
+
+// Takes samples of at least `repeats` launches for as long as the check is open. A CPU's slices,
+// and any whose pace was found on a busy host, may all be too short to be judged.
+void conclude(TimerCheck& check, uint32_t repeats, const std::function<Sample(uint32_t)>& measure);
 
 }  // namespace flopcheck

@@ -46,11 +46,15 @@ struct CheckResult {
 
 // Collects the samples of one device, to tell a broken clock from one late wake-up.
 struct TimerCheck {
+  static constexpr int min_compared = 3;
+
   int compared = 0;
   int implausible = 0;
   Sample example;  // The last implausible one.
 
-  bool is_wrong() const { return compared >= 3 && 4 * implausible > 3 * compared; }
+  bool is_wrong() const { return compared >= min_compared && 4 * implausible > 3 * compared; }
+  // No sample speaks for the clock, and too few speak against it.
+  bool is_open() const { return compared < min_compared && implausible == compared; }
 };
 
 }  // namespace flopcheck

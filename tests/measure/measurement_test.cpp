@@ -106,6 +106,30 @@ TEST(Timer, IsAccusedForAHabitAndNotForOneLateWakeUp) {
   EXPECT_TRUE(check.is_wrong());
 }
 
+TEST(Timer, IsJudgedHoweverShortTheFirstSamplesAre) {
+  for (const double launch_s : {1e-6, 1e-4, 0.004, 0.009, 2.0}) {
+    for (const double share : {1e-6, 0.1, 1.0, 10.0}) {
+      TimerCheck check;
+      conclude(check, 1, [&](uint32_t repeats) {
+        return Sample{repeats, repeats * launch_s, 0, share * repeats * launch_s};
+      });
+      EXPECT_EQ(check.is_wrong(), share != 1) << launch_s << ' ' << share;
+      EXPECT_EQ(check.compared, share == 1 ? 1 : 3);
+    }
+  }
+}
+
+TEST(Timer, StaysUnjudgedWhereNoSampleCanTell) {
+  const Sample instant{.wall_s = 1e-6, .device_s = 1e-9};
+  const Sample unclocked{.wall_s = 1};
+  const Sample wrong{.wall_s = 1, .device_s = 1e-9, .verification = {Outcome::wrong_result}};
+  for (const Sample& sample : {instant, unclocked, wrong}) {
+    TimerCheck check;
+    conclude(check, 1, [&](uint32_t) { return sample; });
+    EXPECT_EQ(check.compared, 0);
+  }
+}
+
 TEST(Calibration, FindsThePaceDespiteOneStall) {
   for (const double launch_s : {1e-8, 2e-6, 1e-3, 0.0133, 3.0}) {
     for (int stalled_step = 0; stalled_step < 4; ++stalled_step) {
