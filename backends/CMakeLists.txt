@@ -1,5 +1,5 @@
 # Each folder is a backend.
-file(GLOB backends CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB backends CONFIGURE_DEPENDS */plugin/CMakeLists.txt)
 foreach(backend IN LISTS backends)
   cmake_path(GET backend PARENT_PATH folder)
   add_subdirectory(${folder})

@@ -3,20 +3,22 @@ flopcheck_generate(built_backends.inc "${backends}")
 add_compile_definitions(FLOPCHECK_VERSION="${PROJECT_VERSION}"
   FLOPCHECK_PARTS_DIR="${FLOPCHECK_PARTS_DIR}")
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/html/style.css)
-file(READ report/html/style.css style_sheet)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS commands/report/style.css)
+file(READ commands/report/style.css style_sheet)
 flopcheck_generate(style_sheet.inc "R\"css(${style_sheet})css\"\n")
 
-file(GLOB rule_files CONFIGURE_DEPENDS verdict/rules/*.cpp)
-list(TRANSFORM rule_files REPLACE ".*/(.*)\\.cpp" "TOPIC(\\1)\n")
-string(JOIN "" rule_files ${rule_files})
-flopcheck_generate(rule_files.inc "${rule_files}")
+set(topics access amd burn cuda_libraries cuda_runtime gpu_speed hardware host intel kernel_log links
+  nvidia_kernel obstructed opencl_drivers opencl_registration program_devices program_gpus
+  program_libraries program_packages speed visibility vulkan windows_gpus windows_opencl
+  windows_programs)
+list(TRANSFORM topics REPLACE "(.+)" "TOPIC(\\1)\n")
+string(JOIN "" topics ${topics})
+flopcheck_generate(rule_files.inc "${topics}")
 
-# A static library of every source file in one folder and below it, but for these subfolders.
-function(folder_library name folder)
-  cmake_parse_arguments(PARSE_ARGV 2 its "" "WITHOUT" "LINKS")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/${other_system}/|^${folder}/(${its_WITHOUT})/")
+# folder_library(NAME FOLDER... [WITHOUT REGEX] LINKS LIBRARY...)
+function(folder_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 its "" "" "LINKS")
+  flopcheck_sources(sources ${its_UNPARSED_ARGUMENTS})
   add_library(flopcheck_${name} STATIC ${sources})
   target_link_libraries(flopcheck_${name} PUBLIC ${its_LINKS})
 endfunction()
@@ -33,22 +35,30 @@ if(WIN32)
   target_link_libraries(flopcheck_os PUBLIC cfgmgr32 setupapi shlwapi winmm)
 endif()
 folder_library(model model LINKS flopcheck_base)
-folder_library(store store LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
-target_include_directories(flopcheck_store SYSTEM PUBLIC ${DATE_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
+folder_library(results results LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
+target_include_directories(flopcheck_results SYSTEM PUBLIC ${DATE_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 folder_library(workloads workloads LINKS flopcheck_model flopcheck_os Eigen3::Eigen)
 target_include_directories(flopcheck_workloads SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-folder_library(facts facts LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
-folder_library(children children WITHOUT "worker|control|driver_check"
-  LINKS flopcheck_store flopcheck_workloads flopcheck_facts)
-folder_library(measure measure LINKS flopcheck_children benchmark::benchmark)
-folder_library(verdict verdict WITHOUT rules LINKS flopcheck_store flopcheck_facts flopcheck_rules)
-folder_library(rules verdict/rules LINKS flopcheck_verdict)
-folder_library(report report LINKS flopcheck_verdict)
-folder_library(app app LINKS flopcheck_measure flopcheck_report)
-folder_library(cli cli LINKS flopcheck_app CLI11::CLI11)
+folder_library(host machine/host machine/libraries vendors/amd/linux ../backends/cuda/doctor/windows
+  LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
+folder_library(children children WITHOUT "/(worker|control|driver_check)/"
+  LINKS flopcheck_results flopcheck_workloads flopcheck_host)
+folder_library(measure measure LINKS flopcheck_children flopcheck_judge benchmark::benchmark)
+folder_library(judge machine judge WITHOUT "^machine/(host|libraries)/"
+  LINKS flopcheck_results flopcheck_host flopcheck_components flopcheck_commands)
+folder_library(components vendors ../backends/*/doctor ../backends/*/registrations
+  ../backends/*/manifests WITHOUT "driver_check|amd/linux|cuda/doctor/windows" LINKS flopcheck_programs)
+folder_library(programs programs LINKS flopcheck_judge)
+folder_library(compare compare LINKS flopcheck_judge)
+folder_library(report report LINKS flopcheck_compare)
+folder_library(commands commands LINKS flopcheck_measure flopcheck_report)
+folder_library(cli cli LINKS flopcheck_commands CLI11::CLI11)
 
 folder_library(worker children/worker LINKS flopcheck_children)
-folder_library(driver_check children/driver_check LINKS flopcheck_children)
+folder_library(driver_check children/driver_check vendors/nvidia/driver_check
+  ../backends/opencl/registrations LINKS flopcheck_children)
+file(GLOB checks ../backends/*/doctor/driver_check.cpp)
+target_sources(flopcheck_driver_check PRIVATE ${checks})
 # Their files have had these names since the first release.
 function(child_program program folder library)
   flopcheck_executable(${program} children/${folder}/main.cpp)
@@ -62,14 +72,14 @@ child_program(flopcheck-scout driver_check flopcheck_driver_check)
 
 # A first build is most of the wait for a first verdict, so only what reads large files or handles
 # buffers is fully optimised. The rest compiles in about half the time.
-foreach(folder os facts verdict)
+foreach(folder os host programs compare)
   target_compile_options(flopcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
-foreach(target flopcheck_children flopcheck_driver_check flopcheck_measure flopcheck_rules
-    flopcheck_report flopcheck_app flopcheck_cli flopcheck-worker flopcheck-control flopcheck-scout)
+foreach(target flopcheck_children flopcheck_driver_check flopcheck_measure flopcheck_judge
+    flopcheck_components flopcheck_report flopcheck_commands flopcheck_cli flopcheck-worker flopcheck-control flopcheck-scout)
   target_compile_options(${target} PRIVATE -Og)
 endforeach()
-set_source_files_properties(store/stored.cpp store/results/spelled_time.cpp
+set_source_files_properties(results/stored.cpp results/reading/spelled_time.cpp
   PROPERTIES COMPILE_OPTIONS -Og)
 
 # The speed of these is part of the measurement, or of its time limits, in every kind of build.

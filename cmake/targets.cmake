@@ -49,6 +49,20 @@ function(flopcheck_generate path text)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/${path} CONTENT "@text@" @ONLY)
 endfunction()
 
+# flopcheck_sources(VARIABLE FOLDER... [WITHOUT REGEX]): this system's source files in the folders
+# and below them, except for each program's main.cpp.
+function(flopcheck_sources variable)
+  cmake_parse_arguments(PARSE_ARGV 1 its "" WITHOUT "")
+  list(TRANSFORM its_UNPARSED_ARGUMENTS APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+    ${its_UNPARSED_ARGUMENTS})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|/${other_system}/")
+  if(its_WITHOUT)
+    list(FILTER sources EXCLUDE REGEX ${its_WITHOUT})
+  endif()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
 # Code that shares a process with a driver carries its own hidden C++ runtime. A driver that needs
 # a newer libstdc++ than the system's cannot load once the system's is in the process.
 function(flopcheck_isolate_runtime target)

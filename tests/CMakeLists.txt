@@ -2,7 +2,7 @@
 # GPU bundle and are not installed.
 function(test_tool tool)
   flopcheck_executable(flopcheck-${tool} ${tool}/main.cpp)
-  target_link_libraries(flopcheck-${tool} PRIVATE flopcheck_measure flopcheck_verdict)
+  target_link_libraries(flopcheck-${tool} PRIVATE flopcheck_commands)
   target_compile_options(flopcheck-${tool} PRIVATE -Og)
   set_target_properties(flopcheck-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   flopcheck_prefer_bundled(flopcheck-${tool})
@@ -28,7 +28,7 @@ endif()
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
 flopcheck_executable(unit_tests ${unit_tests} backends/plugin_header.c)
-target_link_libraries(unit_tests PRIVATE flopcheck_measure flopcheck_report GTest::gtest_main)
+target_link_libraries(unit_tests PRIVATE flopcheck_commands GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 # The dialect's macros must not reach the other tests.
 set_source_files_properties(kernels/gates_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -52,7 +52,7 @@ endif()
 
 # Every build compiles it, so that it is linted and stays whole. Only scripts/fuzz links it.
 add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
-target_link_libraries(fuzz_parsers PUBLIC flopcheck_report)
+target_link_libraries(fuzz_parsers PUBLIC flopcheck_commands)
 target_compile_options(fuzz_parsers PRIVATE -O0)
 if(FLOPCHECK_FUZZ)
   add_executable(flopcheck-fuzz)

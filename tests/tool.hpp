@@ -4,9 +4,9 @@
 #include <cstdio>
 
 #include "bench/base/errors.hpp"
-#include "bench/measure/discovery.hpp"
-#include "bench/measure/installation.hpp"
-#include "bench/verdict/backend_findings.hpp"
+#include "bench/judge/backend_findings.hpp"
+#include "bench/measure/workers/discovery.hpp"
+#include "bench/measure/workers/installation.hpp"
 
 namespace flopcheck {
 

@@ -8,24 +8,24 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
-#include "bench/store/stored.hpp"
+#include "bench/results/stored.hpp"
 
 namespace flopcheck {
 
 // One line, with bytes that are not UTF-8 replaced.
-inline std::string json_line(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+inline std::string json_line(const RawJson& value) {
+  return value.dump(-1, ' ', false, RawJson::error_handler_t::replace) + "\n";
 }
 
 // Answers requests until the main program closes the channel.
-void serve(const std::function<Json(const std::string& op, const Json& request)>& handle);
+void serve(const std::function<RawJson(const std::string& op, const RawJson& request)>& handle);
 
 template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
+RawJson or_null(const std::optional<Value>& value) {
+  return value ? RawJson(*value) : RawJson();
 }
 
-inline std::optional<double> number_or_nothing(const Json& value) {
+inline std::optional<double> number_or_nothing(const RawJson& value) {
   return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
 }
 
@@ -33,7 +33,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Offers, libraries, standard_libraries, checks
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Demand, operations, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Preparation, schedule, kernel_rev, demand)
 
-inline void to_json(Json& json, const Sample& sample) {
+inline void to_json(RawJson& json, const Sample& sample) {
   json = {{"repeats", sample.repeats},
           {"wall_s", sample.wall_s},
           {"cpu_s", sample.cpu_s},
@@ -47,7 +47,7 @@ inline void to_json(Json& json, const Sample& sample) {
           {"detail", sample.verification.detail}};
 }
 
-inline void from_json(const Json& json, Sample& sample) {
+inline void from_json(const RawJson& json, Sample& sample) {
   sample = {json.at("repeats"),
             json.at("wall_s"),
             json.at("cpu_s"),

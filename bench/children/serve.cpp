@@ -9,13 +9,13 @@
 namespace flopcheck {
 namespace {
 
-Json failure_json(Outcome outcome, const char* detail) {
+RawJson failure_json(Outcome outcome, const char* detail) {
   return {{"outcome", info(outcome).name}, {"detail", detail}};
 }
 
 }  // namespace
 
-void serve(const std::function<Json(const std::string& op, const Json& request)>& handle) {
+void serve(const std::function<RawJson(const std::string& op, const RawJson& request)>& handle) {
   if (!open_channel()) {
     std::fputs("This program is a part of flopcheck, which starts it when needed.\n", stderr);
     std::_Exit(2);
@@ -24,9 +24,9 @@ void serve(const std::function<Json(const std::string& op, const Json& request)>
   std::setvbuf(stdout, nullptr, _IONBF, 0);
 
   while (const auto line = receive_line()) {
-    Json answer;
+    RawJson answer;
     try {
-      const Json request = Json::parse(*line);
+      const RawJson request = RawJson::parse(*line);
       answer = {{"reply", handle(request.at("op"), request)}};
     } catch (const Failure& failure) {
       answer = failure_json(failure.outcome(), failure.what());

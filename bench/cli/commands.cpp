@@ -1,8 +1,8 @@
 #include "bench/cli/commands.hpp"
 
-#include "bench/app/commands.hpp"
-#include "bench/measure/installation.hpp"
-#include "bench/report/exports/formats.hpp"
+#include "bench/commands/commands.hpp"
+#include "bench/commands/export/formats.hpp"
+#include "bench/measure/workers/installation.hpp"
 
 namespace flopcheck {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/app/arguments.hpp"
 #include "bench/base/text.hpp"
+#include "bench/commands/arguments.hpp"
 
 namespace flopcheck {
 

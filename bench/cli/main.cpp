@@ -4,8 +4,8 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/cli/commands.hpp"
-#include "bench/measure/installation.hpp"
 #include "bench/measure/sampler.hpp"
+#include "bench/measure/workers/installation.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
 #include "bench/os/terminal.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "bench/base/errors.hpp"
-#include "bench/measure/installation.hpp"
+#include "bench/measure/workers/installation.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/system.hpp"
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "bench/measure/clients.hpp"
 #include "bench/measure/pace.hpp"
+#include "bench/measure/workers/clients.hpp"
 #include "bench/model/run.hpp"
 
 namespace flopcheck {

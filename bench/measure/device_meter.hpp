@@ -6,8 +6,8 @@
 #include <string>
 
 #include "bench/measure/at_once.hpp"
-#include "bench/measure/fallback_test.hpp"
 #include "bench/measure/peer_copies.hpp"
+#include "bench/measure/placement/fallback_test.hpp"
 #include "bench/measure/rounds.hpp"
 #include "bench/measure/slices.hpp"
 

@@ -1,7 +1,7 @@
 // Finds how many launches of a prepared case fill a slice.
 #pragma once
 
-#include "bench/measure/clients.hpp"
+#include "bench/measure/workers/clients.hpp"
 #include "bench/workloads/suite.hpp"
 
 namespace flopcheck {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/measure/clients.hpp"
+#include "bench/measure/workers/clients.hpp"
 #include "bench/model/run.hpp"
 #include "bench/workloads/suite.hpp"
 

@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "backends/vulkan/doctor/facts.hpp"
 #include "bench/base/system.hpp"
 #include "bench/model/attempt.hpp"
 #include "bench/model/kernel_event.hpp"
 #include "bench/model/library.hpp"
 #include "bench/model/sample.hpp"
-#include "bench/model/vulkan.hpp"
 #include "bench/model/windows.hpp"
 
 namespace flopcheck {

@@ -15,10 +15,10 @@
 #include "bench/model/finding.hpp"
 #include "bench/model/machine.hpp"
 #include "bench/model/placement.hpp"
-#include "bench/model/program.hpp"
 #include "bench/model/round.hpp"
 #include "bench/model/sample.hpp"
 #include "bench/model/verdict.hpp"
+#include "bench/programs/program.hpp"
 
 namespace flopcheck {
 

@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "bench/compare/runs/comparison.hpp"
 #include "bench/report/layout.hpp"
-#include "bench/verdict/comparison/comparison.hpp"
 
 namespace flopcheck {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "bench/judge/speed/rated_share.hpp"
+#include "bench/judge/speed/roofline.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/shareable.hpp"
 #include "bench/report/terminal.hpp"
-#include "bench/store/csv_text.hpp"
-#include "bench/verdict/rated_share.hpp"
-#include "bench/verdict/roofline.hpp"
+#include "bench/results/csv_text.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "bench/base/privacy.hpp"
 #include "bench/model/run.hpp"
-#include "bench/store/csv_merge.hpp"
+#include "bench/results/csv_merge.hpp"
 
 namespace flopcheck {
 

@@ -1,9 +1,9 @@
 // What `fleet` and `history` print.
 #pragma once
 
+#include "bench/compare/fleet/fleet.hpp"
+#include "bench/compare/history/history.hpp"
 #include "bench/report/layout.hpp"
-#include "bench/verdict/fleet/fleet.hpp"
-#include "bench/verdict/history/history.hpp"
 
 namespace flopcheck {
 

@@ -1,7 +1,7 @@
 #include "bench/base/time.hpp"
 #include "bench/report/fleet_and_history.hpp"
 #include "bench/report/json_parts.hpp"
-#include "bench/store/results/spelling.hpp"
+#include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {
 

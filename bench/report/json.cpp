@@ -1,12 +1,12 @@
 #include "bench/report/json.hpp"
 
-#include "bench/facts/nvidia/versions.hpp"
-#include "bench/facts/programs/gpu_use.hpp"
-#include "bench/facts/rating.hpp"
+#include "backends/cuda/doctor/versions.hpp"
+#include "bench/judge/speed/rated_share.hpp"
+#include "bench/judge/speed/roofline.hpp"
+#include "bench/judge/speed/speed.hpp"
+#include "bench/machine/rating.hpp"
+#include "bench/programs/gpu_use.hpp"
 #include "bench/report/json_parts.hpp"
-#include "bench/verdict/rated_share.hpp"
-#include "bench/verdict/roofline.hpp"
-#include "bench/verdict/speed.hpp"
 
 namespace flopcheck {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <string>
 
+#include "bench/commands/doctor/diagnosis.hpp"
+#include "bench/commands/pick/ranking.hpp"
+#include "bench/compare/runs/comparison.hpp"
 #include "bench/model/run.hpp"
-#include "bench/verdict/comparison/comparison.hpp"
-#include "bench/verdict/diagnosis.hpp"
-#include "bench/verdict/pick/ranking.hpp"
 
 namespace flopcheck {
 

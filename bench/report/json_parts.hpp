@@ -5,7 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "bench/verdict/comparison/comparison.hpp"
+#include "bench/compare/runs/comparison.hpp"
 
 namespace flopcheck {
 

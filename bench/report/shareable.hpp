@@ -3,8 +3,8 @@
 #pragma once
 
 #include "bench/base/privacy.hpp"
+#include "bench/compare/runs/comparison.hpp"
 #include "bench/model/run.hpp"
-#include "bench/verdict/comparison/comparison.hpp"
 
 namespace flopcheck {
 

@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "bench/base/errors.hpp"
-#include "bench/facts/rating.hpp"
+#include "bench/judge/speed/rated_share.hpp"
+#include "bench/judge/speed/roofline.hpp"
+#include "bench/machine/rating.hpp"
 #include "bench/report/burn_report.hpp"
-#include "bench/verdict/rated_share.hpp"
-#include "bench/verdict/roofline.hpp"
 
 namespace flopcheck {
 namespace {

@@ -29,14 +29,14 @@ Plan packed_plan(const Product& sizes, const Schedule& schedule, const DeviceCla
       block.parts > 1 ? plan.add(Role::scratch, (block.parts - 1) * m * n) : scratch;
   plan.launches = {
       {"gemm_part_packed",
-       {number(m), number(n), number(k), number(block.part_depth), number(block.rows),
-        number(block.cols), number(block.depth), number(block.band_rows), number(block.fetch_depth),
-        number(block.kept_cols), number(block.packs ? 1 : 0), at.a, at.b, at.c, partial, scratch},
+       {scalar(m), scalar(n), scalar(k), scalar(block.part_depth), scalar(block.rows),
+        scalar(block.cols), scalar(block.depth), scalar(block.band_rows), scalar(block.fetch_depth),
+        scalar(block.kept_cols), scalar(block.packs ? 1 : 0), at.a, at.b, at.c, partial, scratch},
        block.groups}};
   if (block.parts > 1) {
     plan.launches.push_back(
         {"gemm_add_parts",
-         {number(m * n), number(block.sum_share), number(block.parts), partial, at.c},
+         {scalar(m * n), scalar(block.sum_share), scalar(block.parts), partial, at.c},
          divide_up(m * n, block.sum_share)});
   }
   plan.split = fmt::format("block={}x{}x{}", block.rows, block.cols, block.depth);
@@ -51,11 +51,11 @@ Plan tiled_plan(const Product& sizes, const Schedule& schedule, const DeviceClai
   const Matrices at = add_operands(plan, sizes, precision_of(schedule));
   const Argument out = parts > 1 ? plan.add(Role::scratch, parts * m * n) : at.c;
   plan.launches = {{"gemm_tiled",
-                    {number(m), number(n), number(k), number(parts), at.a, at.b, out},
+                    {scalar(m), scalar(n), scalar(k), scalar(parts), at.a, at.b, out},
                     tiles * parts}};
   if (parts > 1) {
     plan.launches.push_back({"gemm_add_parts",
-                             {number(m * n), number(parts), out, at.c},
+                             {scalar(m * n), scalar(parts), out, at.c},
                              divide_up(m * n, group_size(schedule))});
   }
   plan.split = fmt::format("parts={}", parts);
@@ -72,7 +72,7 @@ Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
   const auto [m, n, k] = product(what.shape);
   Plan plan{real_bytes_of(what.precision)};
   const Matrices at = add_operands(plan, {m, n, k}, what.precision);
-  plan.launches = {{"gemm", {number(m), number(n), number(k), at.a, at.b, at.c}}};
+  plan.launches = {{"gemm", {scalar(m), scalar(n), scalar(k), at.a, at.b, at.c}}};
   return plan;
 }
 

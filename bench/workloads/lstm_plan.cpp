@@ -74,9 +74,9 @@ Plan packed_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
   const auto [weights, bias] = add_parameters(plan, operands, width, panel_cols(schedule));
   const Argument scratch = plan.add(Role::scratch, block.groups * block.rows * block.cols);
   plan.launches = {{"lstm_packed",
-                    {number(operands.batch), number(operands.inputs), number(operands.hidden),
-                     number(block.rows), number(block.cols), number(block.depth),
-                     number(block.fetch_depth > 0 ? 1 : 0), at.x, at.h, at.c, weights, bias,
+                    {scalar(operands.batch), scalar(operands.inputs), scalar(operands.hidden),
+                     scalar(block.rows), scalar(block.cols), scalar(block.depth),
+                     scalar(block.fetch_depth > 0 ? 1 : 0), at.x, at.h, at.c, weights, bias,
                      at.h_next, at.c_next, scratch},
                     block.groups}};
   plan.split = fmt::format("block={}x{}x{}", block.rows, block.cols, block.depth);
@@ -92,12 +92,12 @@ Plan tiled_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims
   const auto [weights, bias] = add_parameters(plan, operands, 1, 4 * operands.hidden);
   const Argument partial = plan.add(Role::scratch, parts > 1 ? parts * 4 * units : 4);
   plan.launches = {{"lstm_tiled",
-                    {number(operands.batch), number(operands.inputs), number(operands.hidden),
-                     number(parts), at.x, at.h, at.c, weights, bias, at.h_next, at.c_next, partial},
+                    {scalar(operands.batch), scalar(operands.inputs), scalar(operands.hidden),
+                     scalar(parts), at.x, at.h, at.c, weights, bias, at.h_next, at.c_next, partial},
                     tiles * parts}};
   if (parts > 1) {
     plan.launches.push_back({"lstm_add_parts",
-                             {number(operands.batch), number(operands.hidden), number(parts),
+                             {scalar(operands.batch), scalar(operands.hidden), scalar(parts),
                               partial, at.c, bias, at.h_next, at.c_next},
                              divide_up(units, group_size(schedule))});
   }
@@ -118,7 +118,7 @@ Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
   const State at = add_state(plan, operands);
   plan.launches = {
       {"lstm",
-       {number(operands.batch), number(operands.inputs), number(operands.hidden), at.x, at.h, at.c,
+       {scalar(operands.batch), scalar(operands.inputs), scalar(operands.hidden), at.x, at.h, at.c,
         plan.add(Role::input, rows * operands.inputs, fill_from(operands.input_weights)),
         plan.add(Role::input, rows * operands.hidden, fill_from(operands.hidden_weights)),
         plan.add(Role::input, rows, fill_from(operands.bias)), at.h_next, at.c_next}}};

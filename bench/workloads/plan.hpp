@@ -50,7 +50,7 @@ struct Plan {
   }
 };
 
-inline Argument number(int64_t value) {
+inline Argument scalar(int64_t value) {
   return {false, value};
 }
 

@@ -44,7 +44,7 @@ Plan chains_plan(int64_t size, int64_t bytes, int64_t lanes, int64_t chains,
       plan.add(Role::output, groups * lanes, fill_with([=](int64_t index) {
                  return static_cast<double>(chains * (index % lanes + steps) + starts);
                }));
-  plan.launches = {{"fma", {number(steps), terms, sums}, groups}};
+  plan.launches = {{"fma", {scalar(steps), terms, sums}, groups}};
   plan.operations = 2 * static_cast<double>(groups * lanes * chains * steps);
   plan.split = fmt::format("groups={} steps={}", groups, steps);
   return plan;
@@ -75,7 +75,7 @@ Plan fma_library_plan(const Case& what, const DeviceClaims& device) {
   Plan plan =
       chains_plan(what.shape.at(0), bytes, library_vector_bytes / bytes, library_chains, device);
   Launch& call = plan.launches[0];
-  call.arguments.insert(call.arguments.begin() + 1, number(call.groups));
+  call.arguments.insert(call.arguments.begin() + 1, scalar(call.groups));
   return plan;
 }
 
@@ -108,7 +108,7 @@ Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
                  const auto own = static_cast<double>((at / lanes + at % lanes) & 7);
                  return 0.5 * static_cast<double>(together * rows) * (2.5 + own) * last_bit_of_one;
                }));
-  plan.launches = {{"memory_" + schedule.family, {number(rows), values, sums}, count / part}};
+  plan.launches = {{"memory_" + schedule.family, {scalar(rows), values, sums}, count / part}};
   plan.split = fmt::format("groups={}", count / part);
   return plan;
 }
@@ -127,7 +127,7 @@ Plan launch_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
   const Argument marks =
       plan.add(Role::output, shape.at(0),
                fill_with([](int64_t group) { return static_cast<double>(1 + group); }));
-  plan.launches = {{"launch_" + schedule.family, {number(1), marks}, shape.at(0)}};
+  plan.launches = {{"launch_" + schedule.family, {scalar(1), marks}, shape.at(0)}};
   return plan;
 }
 

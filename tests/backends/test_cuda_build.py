@@ -72,7 +72,7 @@ def test_the_fma_probe_is_a_loop_of_nothing_but_fma():
 
 
 def test_the_ptx_check_assembles_with_its_added_name(tmp_path):
-    ptx = need_path(BUILD / "backends/cuda/ptx_check.ptx").read_text()
+    ptx = need_path(BUILD / "backends/cuda/plugin/ptx_check.ptx").read_text()
     (tmp_path / "k.ptx").write_text(ptx + "\n.visible .global .u32 unseen_1_2;\n")
     assert "write_squares" in run(
         "ptxas", "-v", "-arch=sm_90", tmp_path / "k.ptx", "-o", tmp_path / "k"
@@ -91,7 +91,7 @@ def test_the_ptx_check_assembles_with_its_added_name(tmp_path):
 def test_nvidias_libraries_export_every_name_that_the_plugin_uses(prefix, library):
     path = need_path(PACKAGES / library) if "/" in library else toolkit_file(library)
     exported = set(re.findall(r"(\w+)(?:@.*)?\n", run("nm", "-D", "--defined-only", path)))
-    source = "".join(file.read_text() for file in (SOURCE / "backends/cuda").glob("*pp"))
+    source = "".join(file.read_text() for file in (SOURCE / "backends/cuda/plugin").rglob("*pp"))
     used = set(re.findall(f'"({prefix}\\w+)"', source))
     assert len(used) > 5 and used <= exported
 

@@ -37,7 +37,7 @@ def assert_only_fma(loop):
 @on_x86
 @pytest.mark.slow
 def test_the_cpu_plugins_fma_loop_is_neither_folded_nor_spilled():
-    objects = sorted(BUILD.glob("backends/cpu/CMakeFiles/flopcheck-cpu.dir/**/packed_f*.o"))
+    objects = sorted(BUILD.glob("backends/cpu/plugin/CMakeFiles/flopcheck-cpu.dir/**/packed_f*.o"))
     loops = [loop for file in objects for loop in fma_loops(file, "fma_packed")]
     # AVX2 and AVX-512, in both precisions.
     assert len(loops) == 4

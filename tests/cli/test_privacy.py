@@ -31,7 +31,7 @@ STEERING = {
 
 
 def listed(*tables):
-    source = (SOURCE / "bench/facts/host/environment.cpp").read_text()
+    source = (SOURCE / "bench/machine/host/environment.cpp").read_text()
     entries = [re.search(rf"{table} =\s*split\((.*?)\);", source, re.S)[1] for table in tables]
     return re.findall(r"\w+", " ".join(entries))
 

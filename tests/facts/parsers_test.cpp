@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "backends/cuda/doctor/visible_devices.hpp"
 #include "bench/base/version.hpp"
-#include "bench/facts/nvidia/kernel_module.hpp"
-#include "bench/facts/nvidia/toolkit_parts.hpp"
-#include "bench/facts/nvidia/visible_devices.hpp"
 #include "bench/model/library.hpp"
+#include "bench/programs/toolkit_parts.hpp"
+#include "bench/vendors/nvidia/kernel_module.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/measure/job_sampler.hpp"
+#include "bench/commands/watch/job_sampler.hpp"
 
 #include <gtest/gtest.h>
 

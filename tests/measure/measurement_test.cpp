@@ -3,11 +3,11 @@
 #include <cmath>
 #include <random>
 
-#include "bench/measure/placement.hpp"
+#include "bench/judge/device_findings.hpp"
+#include "bench/measure/placement/placement.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 #include "bench/model/run.hpp"
-#include "bench/verdict/device_findings.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/measure/burn/timetable.hpp"
+#include "bench/commands/burn/timetable.hpp"
 
 #include <gtest/gtest.h>
 

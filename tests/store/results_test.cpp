@@ -4,14 +4,14 @@
 #include <sstream>
 
 #include "bench/base/time.hpp"
+#include "bench/judge/speed/speed.hpp"
 #include "bench/os/files.hpp"
 #include "bench/report/csv_rows.hpp"
-#include "bench/store/results/decoding.hpp"
-#include "bench/store/results/extra.hpp"
-#include "bench/store/results/selection.hpp"
-#include "bench/store/results/spelled_time.hpp"
-#include "bench/store/results/spelling.hpp"
-#include "bench/verdict/speed.hpp"
+#include "bench/results/reading/decoding.hpp"
+#include "bench/results/reading/extra.hpp"
+#include "bench/results/reading/selection.hpp"
+#include "bench/results/reading/spelled_time.hpp"
+#include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {
 namespace {

@@ -8,10 +8,10 @@
 #include <cstdio>
 
 #include <cmath>
+#include "bench/judge/speed/speed.hpp"
 #include "bench/measure/slices.hpp"
 #include "bench/os/files.hpp"
-#include "bench/store/csv_text.hpp"
-#include "bench/verdict/speed.hpp"
+#include "bench/results/csv_text.hpp"
 #include "bench/workloads/workload.hpp"
 #include "tests/tool.hpp"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <random>
 
-#include "bench/facts/identity.hpp"
-#include "bench/verdict/comparison/compare.hpp"
-#include "bench/verdict/speed.hpp"
+#include "bench/compare/runs/compare.hpp"
+#include "bench/judge/speed/speed.hpp"
+#include "bench/machine/identity.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,10 +1,10 @@
-#include "bench/verdict/judge.hpp"
+#include "bench/judge/judge.hpp"
 
 #include <gtest/gtest.h>
 
-#include "bench/facts/vendors.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/machine/vendors.hpp"
 #include "bench/report/terminal.hpp"
-#include "bench/verdict/catalog.hpp"
 
 namespace flopcheck {
 namespace {

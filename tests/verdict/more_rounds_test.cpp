@@ -1,13 +1,13 @@
 // The stopping rule and lasting falls, on simulated devices.
-#include "bench/verdict/more_rounds.hpp"
+#include "bench/compare/more_rounds.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <random>
 
-#include "bench/verdict/comparison/compare.hpp"
-#include "bench/verdict/fall.hpp"
+#include "bench/compare/runs/compare.hpp"
+#include "bench/judge/speed/fall.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/verdict/roofline.hpp"
+#include "bench/judge/speed/roofline.hpp"
 
 #include <gtest/gtest.h>
 

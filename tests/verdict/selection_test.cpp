@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "bench/facts/vendors.hpp"
-#include "bench/verdict/pick/card_lists.hpp"
-#include "bench/verdict/pick/device_variables.hpp"
+#include "bench/commands/pick/card_lists.hpp"
+#include "bench/commands/pick/device_variables.hpp"
+#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

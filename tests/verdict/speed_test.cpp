@@ -1,8 +1,8 @@
 // The rules that need speeds which no machine without a GPU can give.
 #include <gtest/gtest.h>
 
-#include "bench/facts/rating.hpp"
-#include "bench/verdict/judge.hpp"
+#include "bench/judge/judge.hpp"
+#include "bench/machine/rating.hpp"
 
 namespace flopcheck {
 namespace {

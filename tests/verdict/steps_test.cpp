@@ -1,4 +1,4 @@
-#include "bench/verdict/history/steps.hpp"
+#include "bench/compare/history/steps.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "bench/verdict/windows_fixes.hpp"
+#include "bench/judge/windows_fixes.hpp"
 
 #include <gtest/gtest.h>
 

@@ -45,8 +45,8 @@ std::vector<int> start_load(std::vector<std::jthread>& threads) {
 
 int main() {
   std::vector<std::jthread> threads;
-  flopcheck::serve([&](const std::string& /*op*/, const flopcheck::Json& /*request*/) {
-    return flopcheck::Json(flopcheck::start_load(threads));
+  flopcheck::serve([&](const std::string& /*op*/, const flopcheck::RawJson& /*request*/) {
+    return flopcheck::RawJson(flopcheck::start_load(threads));
   });
   for (std::jthread& thread : threads) thread.request_stop();
 }

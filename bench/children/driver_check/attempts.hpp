@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "bench/model/job.hpp"
+#include "bench/commands/watch/job.hpp"
 #include "bench/model/machine.hpp"
 
 namespace flopcheck::driver_check {

@@ -4,13 +4,13 @@
 #include <cstdlib>
 #include "bench/children/driver_check/attempts.hpp"
 #include "bench/children/protocol.hpp"
-#include "bench/facts/host/kernel_log.hpp"
-#include "bench/facts/host/nodes.hpp"
+#include "bench/machine/host/kernel_log.hpp"
+#include "bench/machine/host/nodes.hpp"
 
 namespace flopcheck::driver_check {
 namespace {
 
-Json handle(const std::string& op, const Json& request) {
+RawJson handle(const std::string& op, const RawJson& request) {
   if (op == "cuda") return to_stored(start_cuda(request.at("library"), request.at("unmasked")));
   if (op == "nvml") return to_stored(start_nvml());
   if (op == "use") return to_stored(read_nvidia_use());

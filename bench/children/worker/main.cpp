@@ -18,7 +18,7 @@ class Burner {
  public:
   explicit Burner(OpenDevice device) : device_(std::move(device)) {}
 
-  Json handle(const std::string& op, const Json& request) {
+  RawJson handle(const std::string& op, const RawJson& request) {
     if (op == "sensors") return device_.read_sensors();
     if (op == "add_load") {
       const std::string implementation = request.at("implementation");
@@ -47,7 +47,7 @@ class Burner {
 
 class Worker {
  public:
-  Json handle(const std::string& op, const Json& request) {
+  RawJson handle(const std::string& op, const RawJson& request) {
     if (op == "load") {
       plugin_.emplace(request.at("path").get<std::string>());
       return {{"backend", (*plugin_)->backend}, {"offers", plugin_->offers()}};
@@ -114,7 +114,7 @@ class Worker {
 int main() {
   {
     flopcheck::Worker worker;
-    flopcheck::serve([&](const std::string& op, const flopcheck::Json& request) {
+    flopcheck::serve([&](const std::string& op, const flopcheck::RawJson& request) {
       return worker.handle(op, request);
     });
   }

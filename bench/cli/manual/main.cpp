@@ -6,10 +6,10 @@
 #include <cstdio>
 
 #include "bench/cli/commands.hpp"
-#include "bench/measure/installation.hpp"
+#include "bench/commands/export/formats.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/measure/workers/installation.hpp"
 #include "bench/os/output_file.hpp"
-#include "bench/report/exports/formats.hpp"
-#include "bench/verdict/catalog.hpp"
 #include "bench/workloads/suite.hpp"
 
 namespace flopcheck {

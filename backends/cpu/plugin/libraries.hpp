@@ -1,0 +1,45 @@
+// The libraries that the CPU plugin can call. Each is opened at run time, so the few declarations
+// that are used stand in our own files.
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "backends/cpu/plugin/instruction_set.hpp"
+#include "backends/cpu/plugin/operands.hpp"
+#include "backends/cpu/plugin/step.hpp"
+#include "backends/cpu/plugin/thread_pool.hpp"
+
+namespace flopcheck::cpu {
+
+// Opens the routine's library and binds the call. The library gets as many threads as the pool has.
+std::unique_ptr<FlopcheckStep> prepare_library_call(const FlopcheckRoutine& routine,
+                                                    InstructionSet set, ThreadPool& pool);
+
+// Each leaves the step empty if its library has no such routine.
+void bind_eigen(Step& step, const FlopcheckRoutine& routine, InstructionSet set, ThreadPool& pool);
+void bind_assembly(Step& step, const FlopcheckRoutine& routine, InstructionSet set,
+                   ThreadPool& pool);
+void bind_openblas(Step& step, const FlopcheckRoutine& routine, int threads);
+void bind_mkl(Step& step, const FlopcheckRoutine& routine, int threads);
+void bind_onednn(Step& step, const FlopcheckRoutine& routine, int threads);
+
+inline bool asks_for(const FlopcheckRoutine& routine, std::string_view operation,
+                     std::string_view precision) {
+  return routine.operation == operation && routine.precision == precision;
+}
+
+template <typename Real>
+GemmOperands<Real> gemm_operands(const FlopcheckRoutine& routine) {
+  const FlopcheckArgument* at = routine.arguments;
+  return {at[0].value,
+          at[1].value,
+          at[2].value,
+          pointer_of<Real>(at[3]),
+          pointer_of<Real>(at[4]),
+          pointer_of<Real>(at[5])};
+}
+
+LstmOperands lstm_operands(const FlopcheckRoutine& routine);
+
+}  // namespace flopcheck::cpu

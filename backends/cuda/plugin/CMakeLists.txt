@@ -1,0 +1,92 @@
+set(FLOPCHECK_CUDA_ARCHITECTURES "" CACHE STRING
+  "Architectures to compile for, such as 80;90. Empty for all that nvcc offers")
+# scripts/run passes the machine's own. They hold for that one configuration, so that a later
+# plain build of the same folder is whole again.
+set(present_architectures ${FLOPCHECK_PRESENT_ARCHITECTURES})
+unset(FLOPCHECK_PRESENT_ARCHITECTURES CACHE)
+
+if(NOT FLOPCHECK_CUDA)
+  flopcheck_plugin_left_out(cuda "FLOPCHECK_CUDA was off")
+  return()
+endif()
+find_program(FLOPCHECK_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda
+  PATH_SUFFIXES bin)
+if(NOT FLOPCHECK_NVCC)
+  flopcheck_plugin_left_out(cuda "no CUDA toolkit (nvcc) was found")
+  return()
+endif()
+include(toolkit.cmake)
+if(toolkit_problem)
+  flopcheck_plugin_left_out(cuda "${toolkit_problem}")
+  return()
+endif()
+
+list(JOIN architectures " sm_" listed)
+set(cuda_build_note "CUDA ${toolkit_version}: sm_${listed}, and PTX for compute_${lowest}")
+
+add_library(cuda_host_code OBJECT checks/checks.cpp checks/peer_copies.cpp device.cpp
+  driver_api.cpp fatbin_parts.cpp kernels.cpp libraries/cublas.cpp libraries/cudnn.cpp nvml.cpp
+  plugin.cpp session.cpp submission.cpp telemetry.cpp)
+target_compile_options(cuda_host_code PRIVATE $<$<CONFIG:Release>:-O1>)
+target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
+target_link_libraries(cuda_host_code PUBLIC flopcheck_os Eigen3::Eigen)
+set_property(GLOBAL PROPERTY FLOPCHECK_CUDA_INCLUDE ${toolkit_include})
+
+set(check_ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx_check.ptx)
+add_custom_command(OUTPUT ${check_ptx}
+  COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -ptx -arch=compute_${lowest} -I${PROJECT_SOURCE_DIR}
+    -x cu ${CMAKE_CURRENT_SOURCE_DIR}/checks/ptx_check.cl -o ${check_ptx}
+  DEPENDS checks/ptx_check.cl ${PROJECT_SOURCE_DIR}/kernels/dialect.h VERBATIM)
+add_custom_target(cuda_check_ptx DEPENDS ${check_ptx})
+
+# Gives `target` one image for each schedule: machine code for the architectures, and PTX for the
+# lowest. Nothing is compressed, because an older driver cannot read a newer toolkit's compression.
+function(add_images target architectures)
+  set(folder ${PROJECT_BINARY_DIR}/generated/${target})
+  list(GET architectures 0 lowest)
+  list(JOIN architectures ",sm_" codes)
+  get_property(sources GLOBAL PROPERTY FLOPCHECK_FILES_tiled)
+  set(embedded "FLOPCHECK_EMBED(ptx_check, \"${check_ptx}\");\n")
+  set(files ${check_ptx})
+  set(rows "")
+  foreach(schedule IN LISTS ARGN)
+    string(MAKE_C_IDENTIFIER ${schedule} id)
+    flopcheck_schedule_text(tiled ${schedule} text)
+    # Kernels have the same names in every image. The symbol tells a disassembly which one this is.
+    flopcheck_generate(${target}/${id}.cu "${text}__device__ int flopcheck_schedule_${id};\n")
+    add_custom_command(OUTPUT ${folder}/${id}.fatbin
+      COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false
+        -arch=compute_${lowest} -code=sm_${codes},compute_${lowest}
+        ${folder}/${id}.cu -o ${folder}/${id}.fatbin
+      DEPENDS ${folder}/${id}.cu ${sources}
+      COMMENT "Compiling ${schedule} with nvcc" VERBATIM)
+    list(APPEND files ${folder}/${id}.fatbin)
+    string(APPEND embedded "FLOPCHECK_EMBED(${id}, \"${folder}/${id}.fatbin\");\n")
+    string(APPEND rows "{\"${schedule}\", ${id}}, ")
+  endforeach()
+
+  list(JOIN architectures ", " numbers)
+  flopcheck_generate(${target}/images.cpp "#include \"backends/cuda/plugin/images.hpp\"
+${embedded}const flopcheck::cuda::Build flopcheck::cuda::build = {{${numbers}}, {${rows}}, ptx_check};\n")
+  # In a unity file it would lose these dependencies, and keep the old kernels.
+  set_source_files_properties(${folder}/images.cpp PROPERTIES OBJECT_DEPENDS "${files}"
+    SKIP_UNITY_BUILD_INCLUSION ON)
+  target_sources(${target} PRIVATE ${folder}/images.cpp)
+  target_link_libraries(${target} PRIVATE cuda_host_code)
+  add_dependencies(${target} cuda_check_ptx)
+  # A compiler cache does not see the files that the assembler includes.
+  set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "")
+endfunction()
+
+flopcheck_plugin(cuda)
+get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
+add_images(flopcheck-cuda "${architectures}" ${schedules})
+
+# The same plugin with the sweep's candidates in place of the schedules. It is never installed.
+if(BUILD_TESTING AND NOT WIN32)
+  flopcheck_module(cuda_candidates)
+  set_target_properties(cuda_candidates PROPERTIES OUTPUT_NAME flopcheck-cuda
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/candidates)
+  get_property(candidates GLOBAL PROPERTY FLOPCHECK_CANDIDATES_tiled)
+  add_images(cuda_candidates "80;90" ${candidates})
+endif()

@@ -1,0 +1,106 @@
+#include "backends/cuda/plugin/kernels.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <vector>
+#include "backends/cuda/doctor/versions.hpp"
+#include "backends/cuda/plugin/fatbin_parts.hpp"
+
+namespace flopcheck::cuda {
+namespace {
+
+class KernelStep final : public Step {
+ public:
+  KernelStep(CUfunction function, const FlopcheckKernel& kernel, CUstream stream)
+      : function_(function),
+        stream_(stream),
+        groups_(kernel.group_count),
+        group_size_(kernel.group_size),
+        values_(kernel.argument_count) {
+    for (size_t i = 0; i < values_.size(); ++i) {
+      const FlopcheckArgument& argument = kernel.arguments[i];
+      if (argument.buffer == nullptr) {
+        values_[i].number = static_cast<int>(argument.value);
+        addresses_.push_back(&values_[i].number);
+      } else {
+        values_[i].pointer = address_of(argument);
+        addresses_.push_back(&values_[i].pointer);
+      }
+    }
+  }
+
+  void enqueue() override {
+    compute_api().launch(function_, groups_, 1U, 1U, group_size_, 1U, 1U, 0U, stream_,
+                         addresses_.data(), nullptr);
+  }
+
+ private:
+  struct Value {
+    int number;
+    CUdeviceptr pointer;
+  };
+
+  CUfunction function_;
+  CUstream stream_;
+  uint32_t groups_;
+  uint32_t group_size_;
+  std::vector<Value> values_;
+  std::vector<void*> addresses_;
+};
+
+bool is_refusal(CUresult result) {
+  return result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+         result == CUDA_ERROR_INVALID_SOURCE;
+}
+
+}  // namespace
+
+Module load_module(const char* image, int architecture) {
+  std::array<char, 600> log{};
+  std::array options = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  // The size stands in the place of a pointer.
+  std::array<void*, 2> values = {log.data()};
+  CUmodule handle = nullptr;
+  const auto load = [&](const char* code) {
+    values[1] = std::bit_cast<void*>(log.size() - 1);  // The driver puts the log's length there.
+    return compute_api().load_module.unchecked(&handle, code, options.size(), options.data(),
+                                               values.data());
+  };
+  CUresult result = load(image);
+  // nvcc marks a fatbin with the system that it ran on, and ours for Windows is made on Linux.
+  if (is_refusal(result)) {
+    for (const std::string& part : fatbin_parts(image, architecture)) {
+      if (is_refusal(result)) result = load(part.c_str());
+    }
+  }
+  if (result == CUDA_SUCCESS) return Module(handle);
+
+  const std::string said = "cuModuleLoadDataEx returned " + cuda_error_text(result);
+  if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
+    throw kit::Failure(
+        FLOPCHECK_UNSUPPORTED,
+        fmt::format("the driver compiles PTX up to CUDA {0}, and this build's is from CUDA {1}; "
+                    "build flopcheck with CUDA {0}",
+                    cuda_version_text(driver_api_version()), cuda_version_text(CUDA_VERSION)));
+  }
+  // The user turned the compiler off.
+  if (result == CUDA_ERROR_JIT_COMPILATION_DISABLED)
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED, said);
+  throw kit::Failure(status_of(result), said + (log[0] == '\0' ? "" : ": ") + log.data());
+}
+
+std::unique_ptr<Step> bind_kernel(CUmodule module, const FlopcheckKernel& kernel, CUstream stream) {
+  CUfunction function = nullptr;
+  compute_api().function(&function, module, kernel.name);
+  int most = 0;
+  compute_api().function_attribute(&most, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function);
+  if (static_cast<uint32_t>(most) < kernel.group_size) {
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED,
+                       fmt::format("{} needs blocks of {} threads, and the GPU allows {}",
+                                   kernel.name, kernel.group_size, most));
+  }
+  return std::make_unique<KernelStep>(function, kernel, stream);
+}
+
+}  // namespace flopcheck::cuda

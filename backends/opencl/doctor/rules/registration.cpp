@@ -1,0 +1,314 @@
+// The .icd files, the variables that choose among them, and the loader that reads both.
+#include "backends/opencl/doctor/listing.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/evidence.hpp"
+#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/vendors.hpp"
+#include "bench/programs/gpu_use.hpp"
+
+namespace flopcheck {
+namespace {
+
+bool opencl_was_tried(const Run& run) {
+  return ordinary_listing(run.machine) != nullptr;
+}
+
+// A cause for which programs get fewer OpenCL devices. NVIDIA's GPUs are CUDA's to reach.
+Diagnosis limits_opencl(const Run& run, const std::string& summary, const std::string& evidence) {
+  Diagnosis cause{"opencl", summary, evidence};
+  if (!plugin_is_loaded(run, "opencl")) return cause;
+  cause.disables = {"opencl"};
+  append(cause.disables, unreached_gpus(run, vendor_amd));
+  append(cause.disables, unreached_gpus(run, vendor_intel));
+  for (const Program& program : run.programs) {
+    if (apis_of(program) == std::vector{Api::opencl} && !cards_on_bus(run).empty())
+      cause.disables.push_back(program.path);
+  }
+  return cause;
+}
+
+// Calls `blame` for each driver that failed, with its registration, and completes what it returns.
+template <typename Blame>
+Diagnoses for_failed_drivers(const Run& run, const Blame& blame) {
+  Diagnoses found;
+  for (const Driver& driver : opencl_drivers(run.inventory)) {
+    const auto icd = std::ranges::find(run.machine.icds, driver.key, &Icd::key);
+    if (driver.outcome != Outcome::error || icd == run.machine.icds.end()) continue;
+    const std::string summary = blame(*icd, driver);
+    if (summary.empty()) continue;
+    found.push_back({.subject = opencl_subject(driver),
+                     .summary = summary,
+                     .evidence = icd->key + ": " + driver.detail,
+                     .disables = {opencl_subject(driver)}});
+  }
+  return found;
+}
+
+bool is_malformed(const Icd& icd) {
+  return !icd.readable || icd.library.empty() || icd.library != trim(icd.library) ||
+         icd.library.starts_with("\xEF\xBB\xBF") || mentions(icd.library, "\xEF\xBF\xBD") ||
+         icd.library.find('\0') != std::string::npos || icd.library.starts_with("\xFF\xFE");
+}
+
+std::string bytes_text(const Icd& icd) {
+  return "\"" +
+         replaced(replaced(printable(replaced(icd.bytes.substr(0, 200), "\n", "\\n")),
+                           "\xEF\xBB\xBF", "\\xef\\xbb\\xbf"),
+                  "\t", "\\t") +
+         "\"";
+}
+
+bool is_bad_variable(const Icd& icd, const Run& run) {
+  return icd.key == variable(run, "OCL_ICD_VENDORS") && icd.real_path.empty() && icd.bytes.empty();
+}
+
+Diagnoses icd_malformed(const Run& run) {
+  Diagnoses found = for_failed_drivers(run, [&](const Icd& icd, const Driver& /*driver*/) {
+    if (!is_malformed(icd) || is_bad_variable(icd, run)) return std::string();
+    return file_name(icd.key) + (!icd.readable ? " cannot be read"
+                                 : trim(icd.bytes).empty()
+                                     ? " is empty"
+                                     : " has stray characters: " + bytes_text(icd));
+  });
+  for (const Icd& icd : opencl_was_tried(run) ? run.machine.icds : std::vector<Icd>()) {
+    if (is_malformed(icd) || icd.bytes.size() <= icd.library.size() + 1) continue;
+    found.push_back(
+        {.subject = "opencl",
+         .summary = file_name(icd.key) + " has a second line, which only ocl-icd accepts",
+         .evidence = icd.key + " holds " + bytes_text(icd),
+         .effect = run.machine.loader.kind == "khronos" ? Effect::warn : Effect::note});
+  }
+  return found;
+}
+
+Diagnoses icd_library_missing(const Run& run) {
+  return for_failed_drivers(run, [&](const Icd& icd, const Driver& driver) {
+    return is_malformed(icd) || is_bad_variable(icd, run) ||
+                   missing_file_in(driver.detail) != icd.library
+               ? ""
+               : file_name(icd.key) + " registers " + icd.library + ", which is not there";
+  });
+}
+
+Diagnoses icd_dependency_missing(const Run& run) {
+  return for_failed_drivers(run, [](const Icd& icd, const Driver& driver) {
+    const std::string missing = missing_file_in(driver.detail);
+    return is_malformed(icd) || missing.empty() || missing == icd.library
+               ? ""
+               : "the OpenCL driver " + file_name(icd.library) + " needs " + missing +
+                     ", which is not there";
+  });
+}
+
+Diagnoses icd_duplicate(const Run& run) {
+  const IcdLoader& loader = run.machine.loader;
+  Diagnoses found;
+  for (size_t i = 0; opencl_was_tried(run) && i < loader.loads.size(); ++i) {
+    const Icd& icd = loader.loads[i];
+    const Icd& first = *std::ranges::find(loader.loads, icd.real_path, &Icd::real_path);
+    if (icd.real_path.empty() || &first == &icd) continue;
+    // Khronos's loader skips the second.
+    found.push_back({.subject = "opencl",
+                     .summary = file_name(icd.real_path) +
+                                " is registered twice, so its devices can count twice",
+                     .evidence = "by " + first.key + " and by " + icd.key,
+                     .effect = unless(loader.kind == "ocl-icd", Effect::note)});
+  }
+  const std::vector<Device> devices = devices_of(run.inventory);
+  for (const Device& device : devices) {
+    const auto first = std::ranges::find_if(devices, [&](const Device& other) {
+      return other.backend == "opencl" && other.pci_address == device.pci_address;
+    });
+    if (device.backend != "opencl" || device.pci_address.empty() ||
+        first->driver_key == device.driver_key)
+      continue;
+    found.push_back({"opencl", "two OpenCL drivers offer the GPU at " + device.pci_address,
+                     device_label(*first) + " and " + device_label(device),
+                     "none, unless a program counts it as two; then unregister one driver",
+                     Effect::note});
+  }
+  return found;
+}
+
+// The system's sound registrations that this loader does not load.
+Strings hidden_drivers(const IcdLoader& loader, const Machine& machine) {
+  Strings hidden;
+  for (const Icd& icd : machine.system_icds) {
+    if (!icd.real_path.empty() &&
+        std::ranges::count(loader.loads, icd.real_path, &Icd::real_path) == 0) {
+      hidden.push_back(file_name(icd.key));
+    }
+  }
+  return hidden;
+}
+
+Diagnoses variable_invalid(const Run& run) {
+  const IcdLoader& loader = run.machine.loader;
+  if (!opencl_was_tried(run) || loader.path.empty()) return {};
+  const std::string reader = "the loader, " + loader.path + " (" + loader.kind + "), ";
+  Diagnoses found;
+  const auto add = [&](const char* name, const std::string& reason) {
+    found.push_back(limits_opencl(run, std::string(name) + " does not work as it is set",
+                                  settings(run, {name}).front() + "; " + reader + reason));
+  };
+  const auto vendors = variable(run, "OCL_ICD_VENDORS");
+  for (const Driver& driver : opencl_drivers(run.inventory)) {
+    const auto icd = std::ranges::find(run.machine.icds, driver.key, &Icd::key);
+    if (icd == run.machine.icds.end() || !is_bad_variable(*icd, run)) continue;
+    add("OCL_ICD_VENDORS",
+        mentions(icd->key, ":") ? "takes no list there" : "finds nothing by that name");
+    found.back().disables.push_back(opencl_subject(driver));
+  }
+  if (found.empty() && vendors && loader.kind == "khronos" &&
+      (vendors->empty() || std::ranges::count(run.machine.icds, *vendors, &Icd::key) > 0)) {
+    add("OCL_ICD_VENDORS", "takes only a folder there, and now reads none");
+  }
+  const bool unloaded = std::ranges::any_of(
+      opencl_drivers(run.inventory),
+      [&](const Driver& driver) { return !loader_loads(loader, driver, run.machine); });
+  if (unloaded && variable(run, "OCL_ICD_FILENAMES") && !loader.reads_filenames) {
+    add("OCL_ICD_FILENAMES", "does not read it");
+  } else if (unloaded && variable(run, "OPENCL_VENDOR_PATH") && loader.kind == "khronos") {
+    add("OPENCL_VENDOR_PATH", "does not read it");
+  }
+  return found;
+}
+
+Strings folder_settings(const Run& run) {
+  Strings chosen;
+  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
+    if (!variable(run, name).value_or("").empty()) append(chosen, settings(run, {name}));
+  }
+  return chosen;
+}
+
+Diagnoses drivers_hidden(const Run& run) {
+  const Strings chosen = folder_settings(run);
+  const Strings hidden = hidden_drivers(run.machine.loader, run.machine);
+  if (!opencl_was_tried(run) || chosen.empty() || hidden.empty() || !variable_invalid(run).empty())
+    return {};
+  // Activating an environment sets it without the user's knowing.
+  const auto conda = variable(run, "CONDA_PREFIX");
+  const bool by_conda = conda && !conda->empty() && mentions(chosen.front(), *conda);
+  Diagnosis cause = limits_opencl(
+      run,
+      std::string(by_conda ? "the conda environment" : "a variable") +
+          " hides the system's OpenCL drivers",
+      chosen.front() + " replaces " + system_vendors_folder + ", which has " + join(hidden, ", "));
+  cause.effect = unless(by_conda, Effect::note);
+  return {cause};
+}
+
+Diagnoses private_loader(const Run& run) {
+  std::vector<const IcdLoader*> loaders;
+  if (opencl_was_tried(run)) loaders.push_back(&run.machine.loader);
+  for (const Program& program : run.programs) loaders.push_back(&program.loader);
+  Diagnoses found;
+  Strings judged;
+  for (const IcdLoader* loader : loaders) {
+    const Strings hidden = hidden_drivers(*loader, run.machine);
+    if (loader->path.empty() || loader->default_folder == system_vendors_folder || hidden.empty() ||
+        !folder_settings(run).empty() || contains(judged, loader->path)) {
+      continue;
+    }
+    judged.push_back(loader->path);
+    Diagnosis cause{"opencl", "a private OpenCL loader hides the system's drivers",
+                    loader->path + " reads " + loader->default_folder + " and not " +
+                        system_vendors_folder + ", which has " + join(hidden, ", ")};
+    for (const Program& program : run.programs) {
+      if (program.loader.path == loader->path && std::ranges::any_of(run.devices, is_working_gpu))
+        cause.disables.push_back(program.path);
+    }
+    found.push_back(cause);
+  }
+  return found;
+}
+
+Diagnoses driver_unregistered(const Run& run) {
+  if (!opencl_was_tried(run)) return {};
+  Diagnoses found;
+  for (const char* name :
+       {"libnvidia-opencl.so.1", "libamdocl64.so", "libigdrcl.so", "libintelocl.so"}) {
+    const Library* library = found_library(run.machine.libraries, name);
+    if (library == nullptr) continue;
+    const auto names_it = [&](const Icd& icd) {
+      return icd.real_path == library->real_path || mentions(icd.bytes, library_stem(name));
+    };
+    if (std::ranges::any_of(run.machine.icds, names_it) ||
+        std::ranges::any_of(run.machine.system_icds, names_it)) {
+      continue;
+    }
+    Diagnosis cause = limits_opencl(
+        run, std::string("the OpenCL driver ") + name + " is installed and not registered",
+        "no .icd file names " + library->path);
+    cause.fix =
+        "write the line " + library->path + " into a new .icd file in " + system_vendors_folder;
+    // Every container with a GPU gets NVIDIA's library, and most have no use for OpenCL.
+    if (mentions(name, "nvidia")) {
+      cause.effect = Effect::note;
+      cause.disables.resize(std::min<size_t>(cause.disables.size(), 1));
+    }
+    found.push_back(cause);
+  }
+  return found;
+}
+
+Diagnoses no_opencl_driver(const Run& run) {
+  const Machine& machine = run.machine;
+  if (!opencl_was_tried(run) || machine.loader.path.empty() || !machine.icds.empty() ||
+      !hidden_drivers(machine.loader, machine).empty() || !driver_unregistered(run).empty()) {
+    return {};
+  }
+  const Strings chosen = folder_settings(run);
+  const bool has_sdk = !machine.opencl_sdks.empty();
+  Diagnosis cause = limits_opencl(
+      run, "there is an OpenCL loader and no driver, so programs build and then find no platform",
+      (chosen.empty() ? machine.loader.default_folder : chosen.front()) +
+          " has no .icd file; clGetPlatformIDs returned " +
+          std::to_string(ordinary_listing(machine)->status) +
+          (has_sdk ? "; " + machine.opencl_sdks.front() + " is an SDK, which holds no driver"
+                   : ""));
+  cause.effect = unless(has_sdk, Effect::note);
+  return {cause};
+}
+
+constexpr FindingKind registration_table[] = {
+    {"icd-malformed", Effect::fail, icd_malformed, "cl-1001",
+     "A .icd file is unreadable or empty, or has a carriage return, a blank or a second line.",
+     "rewrite it as the library's name and one line feed, readable by everyone"},
+    {"icd-library-missing", Effect::fail, icd_library_missing, "cl-1001",
+     "A .icd file names a library that does not exist.",
+     "correct the path in that file, or delete the file if its driver was removed"},
+    {"icd-dependency-missing", Effect::fail, icd_dependency_missing, "cl-1001 no-library",
+     "An OpenCL driver is there, and a library that it needs is not.",
+     "install that library, or add its folder to the library path"},
+    {"icd-duplicate", Effect::warn, icd_duplicate, "duplicate",
+     "One driver is registered twice. Two drivers for one GPU are a `note`.",
+     "delete one of the two registrations"},
+    {"opencl-variable-invalid", Effect::warn, variable_invalid, "cl-1001",
+     "A variable names nothing that exists, or is meant for the other ICD loader.",
+     "unset it, or set OCL_ICD_VENDORS to one folder of .icd files, with a slash at its end"},
+    {"opencl-drivers-hidden", Effect::warn, drivers_hidden, "cl-1001 cl-1",
+     "A variable hides the drivers in /etc/OpenCL/vendors. It is a `note` unless conda set it.",
+     "unset the variable, or link the system's .icd files into the folder that it names"},
+    {"opencl-private-loader", Effect::warn, private_loader, "cl-1001 cl-1",
+     "An ICD loader, such as conda's, reads a folder of its own and misses the system's drivers.",
+     "in a conda environment install ocl-icd-system; otherwise set "
+     "OCL_ICD_VENDORS=/etc/OpenCL/vendors/"},
+    {"opencl-driver-unregistered", Effect::warn, driver_unregistered, "cl-1001",
+     "An OpenCL driver's library is installed, and no .icd file names it.",
+     "write its path into a new .icd file in /etc/OpenCL/vendors"},
+    {"opencl-no-driver", Effect::warn, no_opencl_driver, "cl-1001",
+     "An ICD loader is installed and no driver is. It is a `note` unless an SDK is there too.",
+     "install a runtime, which an SDK is not: the GPU's OpenCL driver, Intel's CPU runtime or "
+     "pocl"},
+};
+
+}  // namespace
+
+Topic opencl_registration_topic() {
+  return {100, "OpenCL's registrations", registration_table, false, System::gnu_linux};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,28 @@
+// One session's programs: one for each schedule, built when it is first needed.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "backends/opencl/plugin/errors.hpp"
+
+namespace flopcheck::opencl {
+
+class Programs {
+ public:
+  Programs(cl::Context context, const cl::Device& device);
+
+  const cl::Program& of(const FlopcheckKernel& request);
+  // Those compiled since the last call that are worth reuse() in another worker.
+  kit::Pairs take_new();
+  void reuse(const std::string& schedule, const std::string& text);
+
+ private:
+  cl::Context context_;
+  cl::Device device_;
+  std::string driver_;
+  std::map<std::string, cl::Program> built_;
+  std::vector<std::string> new_;
+};
+
+}  // namespace flopcheck::opencl

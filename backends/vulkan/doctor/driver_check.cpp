@@ -1,0 +1,53 @@
+// Lists Vulkan's devices as a program would. These few declarations spare us Vulkan's headers.
+#include <array>
+
+#include "bench/children/driver_check/attempts.hpp"
+#include "bench/machine/driver_libraries.hpp"
+#include "bench/model/device.hpp"
+#include "bench/os/shared_library.hpp"
+#include "bench/os/variables.hpp"
+
+namespace flopcheck::driver_check {
+namespace {
+
+constexpr uint32_t vulkan_cpu_type = 4;
+constexpr unsigned max_vulkan_devices = 256;
+
+// VkInstanceCreateInfo, which asks for nothing.
+struct InstanceRequest {
+  uint64_t structure_type = 1;
+  std::array<uint64_t, 7> rest{};
+};
+
+// VkPhysicalDeviceProperties
+struct DeviceProperties {
+  uint32_t api_version, driver_version, vendor_id, device_id, type;
+  std::array<char, 256> name;
+  std::array<uint64_t, 68> rest;
+};
+
+}  // namespace
+
+VulkanListing list_vulkan_devices(const Properties& variables, const Strings& unset) {
+  const ScopedVariables scoped(variables, unset);
+  const OpenLibrary loader(vulkan_library);
+  VulkanListing listing{{.load_error = loader.error()}};
+  if (!listing.load_error.empty()) return listing;
+  const InstanceRequest request;
+  void* instance = nullptr;
+  listing.status = loader.call("vkCreateInstance", &request, nullptr, &instance);
+  std::vector<void*> handles(max_vulkan_devices);
+  unsigned count = max_vulkan_devices;
+  if (listing.status == 0)
+    listing.status = loader.call("vkEnumeratePhysicalDevices", instance, &count, handles.data());
+  handles.resize(listing.status == 0 ? std::min(count, max_vulkan_devices) : 0);
+  for (void* handle : handles) {
+    DeviceProperties about{};
+    loader.call("vkGetPhysicalDeviceProperties", handle, &about);
+    about.name.back() = '\0';
+    listing.devices.push_back({trim(about.name.data()), about.type == vulkan_cpu_type});
+  }
+  return listing;
+}
+
+}  // namespace flopcheck::driver_check

@@ -1,0 +1,125 @@
+#include "backends/vulkan/doctor/state.hpp"
+
+#include "backends/vulkan/doctor/listing.hpp"
+#include "backends/vulkan/manifests/drivers.hpp"
+#include "bench/judge/evidence.hpp"
+#include "bench/machine/identity.hpp"
+#include "bench/machine/vendors.hpp"
+#include "bench/programs/rules/program_fixes.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Without an address, it may be any card of its maker.
+bool is_way_to(const Device& device, Reach reach, const Run& run) {
+  return device.backend == vulkan_backend && device.type != DeviceType::cpu &&
+         std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
+           return gpu.reach == reach &&
+                  (device.pci_address.empty() ? device.vendor_id == gpu.vendor_id
+                                              : is_in_slot(device, gpu));
+         });
+}
+
+Strings given_capabilities(const Run& run) {
+  return split(variable(run, "NVIDIA_DRIVER_CAPABILITIES").value_or("compute,utility"), ", ");
+}
+
+std::string what_vulkan_finds(const Card& gpu, const Icd* own, const Run& run) {
+  if (own == nullptr) return "Vulkan finds no driver for " + gpu.name;
+  if (own->real_path.empty()) return own->key + " names " + own->library + ", which is not there";
+  const Driver* tried = tried_driver(*own, run);
+  return "the driver " + vulkan_driver_name(*own) + " does not offer " + gpu.name +
+         (tried == nullptr || tried->detail.empty() ? "" : ": " + tried->detail);
+}
+
+std::string how_to_get_driver(const Card& gpu, bool installed, const Run& run) {
+  const Machine& machine = run.machine;
+  if (machine.windows) return "install the newest driver from the GPU's maker";
+  if (machine.host.wsl) return "none: under WSL, the GPU's maker has no Vulkan driver";
+  if (gpu.driver != "nvidia") {
+    return installed ? "upgrade Mesa to a release that supports this card, if there is one"
+                     : "install Mesa's Vulkan drivers; on Debian and Ubuntu they are "
+                       "mesa-vulkan-drivers";
+  }
+  if (lacks_graphics_capability(gpu, run)) {
+    return fix_with("start the container with the graphics capability",
+                    "-e " + shell_word("NVIDIA_DRIVER_CAPABILITIES=" +
+                                       join(given_capabilities(run), ",") + ",graphics"));
+  }
+  if (machine.host.container.empty()) {
+    return "install the Vulkan part of NVIDIA's driver, which has nvidia_icd.json and "
+           "libGLX_nvidia.so.0";
+  }
+  return installed ? "install libegl1 and libxext6 in the container"
+                   : "update NVIDIA's container toolkit on the host, which is to pass "
+                     "nvidia_icd.json and its library in";
+}
+
+}  // namespace
+
+bool is_withheld_way(const Device& device, const Run& run) {
+  return is_way_to(device, Reach::withheld, run);
+}
+
+bool is_measured_on_request(const Device& device, const Run& run) {
+  return device.backend == vulkan_backend &&
+         (device.type == DeviceType::cpu ||
+          (!device.id_is_stable && is_way_to(device, Reach::reached, run)));
+}
+
+bool hides_broken_runtime(const Device& device, const Run& run) {
+  return is_way_to(device, Reach::unreached, run) ||
+         (device.backend == vulkan_backend &&
+          std::ranges::any_of(run.devices, [&](const DeviceRun& other) {
+            return other.device.backend != vulkan_backend &&
+                   same_card(device, other.device, run.inventory) &&
+                   (has_fault(other) || fell_back(other));
+          }));
+}
+
+Strings settings_hiding_gpus(const Run& run) {
+  const VulkanFacts& vulkan = run.machine.vulkan;
+  return was_answered(vulkan.ordinary) && gpu_count(vulkan.unmasked) > gpu_count(vulkan.ordinary)
+             ? settings(run, vulkan_choosing_variables)
+             : Strings();
+}
+
+VulkanLack why_vulkan_lacks(const Card& gpu, const std::vector<Icd>& drivers, const Run& run) {
+  const auto found = std::ranges::find_if(
+      drivers, [&](const Icd& driver) { return drives_card(driver, gpu, system_of(run.machine)); });
+  const Icd* own = found == drivers.end() ? nullptr : &*found;
+  const std::string seen = what_vulkan_finds(gpu, own, run);
+  // Without a listing to compare with, a variable that replaces the search is the likely cause.
+  const Strings hiding = was_answered(run.machine.vulkan.unmasked)
+                             ? settings_hiding_gpus(run)
+                             : settings(run, {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"});
+  if (!hiding.empty())
+    return {"Vulkan does not list " + gpu.name + " under " + join(hiding, ", "),
+            unset_fix(hiding, run)};
+  return {lacks_graphics_capability(gpu, run) ? seen + "; NVIDIA_DRIVER_CAPABILITIES lacks graphics"
+                                              : seen,
+          how_to_get_driver(gpu, own != nullptr && !own->real_path.empty(), run)};
+}
+
+bool lacks_graphics_capability(const Card& gpu, const Run& run) {
+  const Strings given = given_capabilities(run);
+  return gpu.driver == "nvidia" && !run.machine.host.container.empty() && !run.machine.host.wsl &&
+         !contains(given, "graphics") && !contains(given, "all");
+}
+
+std::string unset_fix(const Strings& settings, const Run& run) {
+  Strings names;
+  for (const std::string& setting : settings) names.push_back(setting.substr(0, setting.find('=')));
+  return fix_with("let the loader choose by itself",
+                  run.machine.windows ? "Remove-Item Env:" + join(names, ", Env:")
+                                      : "unset " + join(names, " "));
+}
+
+const Driver* tried_driver(const Icd& manifest, const Run& run) {
+  const Backend* backend = find_backend(run.inventory, vulkan_backend);
+  if (backend == nullptr) return nullptr;
+  const auto driver = std::ranges::find(backend->drivers, manifest.key, &Driver::key);
+  return driver == backend->drivers.end() ? nullptr : &*driver;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,31 @@
+// Has the driver compile each of our shaders once.
+#pragma once
+
+#include <map>
+
+#include "backends/vulkan/plugin/api.hpp"
+#include "backends/vulkan/plugin/shaders.hpp"
+
+namespace flopcheck::vulkan {
+
+// What every device allows.
+inline constexpr uint32_t push_constant_bytes = 128;
+
+class Pipelines {
+ public:
+  Pipelines(const Context& context, bool has_statistics);
+
+  VkPipeline of(const FlopcheckKernel& kernel);
+  // The sum of the driver's counts of spills and of scratch memory; 0 if it has none.
+  uint64_t spills(const FlopcheckKernel& kernel);
+  // They all have the same: push constants, and no descriptors.
+  VkPipelineLayout layout() const { return layout_.get(); }
+
+ private:
+  const Context& context_;
+  bool has_statistics_;
+  Owned<VkPipelineLayout> layout_;
+  std::map<const Shader*, Owned<VkPipeline>> built_;
+};
+
+}  // namespace flopcheck::vulkan

@@ -1,0 +1,98 @@
+#include "bench/commands/burn/burn.hpp"
+#include "bench/commands/burn/new_events.hpp"
+#include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
+#include "bench/commands/progress.hpp"
+#include "bench/commands/recording.hpp"
+#include "bench/commands/remembering.hpp"
+#include "bench/os/signals.hpp"
+#include "bench/report/burn_report.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr double default_burn_s = 300;
+// A burn may end with the machine's power. Saving a long file takes at most a tenth of the time.
+constexpr double save_interval_s = 3;
+constexpr double time_between_saves_over_saving = 10;
+
+// A filter that names a backend means its GPUs, and its other devices only if it has no GPU.
+bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
+                    const Filters& filters) {
+  const auto has_gpu = [&](const std::string& backend) {
+    return std::ranges::any_of(all, [&](const DeviceRun& other) {
+      return !computes_on_cpu(other) && (backend.empty() || other.device.backend == backend);
+    });
+  };
+  const Device& own = device.device;
+  return !computes_on_cpu(device) || !has_gpu("") ||
+         (contains(filters.backends, own.backend) && !has_gpu(own.backend)) ||
+         std::ranges::any_of(filters.devices,
+                             [&](const std::string& pattern) { return matches(own, pattern); });
+}
+
+// Each gets a short test, whether or not it is then loaded.
+std::vector<Target> burn_targets(const Run& run, const Examination& examination) {
+  std::vector<Target> targets =
+      choose_targets(run, examination.filters, named_devices(examination));
+  drop_repeated_cards(targets, run.inventory, {});
+  return targets;
+}
+
+Measurements burn_and_save(const Arguments& arguments, const Examination& examination,
+                           const Run& run, double duration_s) {
+  LiveLines live;
+  double next_save_s = 0;
+  const auto watch = [&](const Measurements& so_far, std::optional<double> left_s) {
+    Strings lines;
+    for (const DeviceRun& device : so_far.devices) {
+      if (device.burn)
+        lines.push_back(
+            burn_status(device, left_s ? duration_text(*left_s) + " left" : "preparing"));
+    }
+    live.show(lines);
+    const double start_s = now_s();
+    if (start_s < next_save_s || !arguments.has("--csv")) return;
+    record_so_far(arguments, judge(with_measurements(run, so_far), examination.policy));
+    next_save_s =
+        start_s + std::max(save_interval_s, time_between_saves_over_saving * (now_s() - start_s));
+  };
+  const auto is_chosen = [&](const DeviceRun& device) {
+    return is_burn_wanted(device, run.devices, examination.filters);
+  };
+  return burn_devices(run, {duration_s, examination.options.worker, is_chosen, watch});
+}
+
+}  // namespace
+
+int burn_command(const Arguments& arguments) {
+  const double duration_s = arguments.seconds("--duration").value_or(default_burn_s);
+  Examination examination(arguments, burn_suite());
+  examination.options.serial = false;
+  Run run = start_run(arguments);
+  run.earlier_cards = recall_cards(run.host);
+  defer_signals();
+  check_recording(arguments, run);
+  const Start start;
+  const auto checks = gather_facts(examination.filters, examination.options.worker, run);
+  checks->read_kernel_log();
+  NewEvents new_events(run.machine);
+  static_cast<Measurements&>(run) =
+      measure_targets(burn_targets(run, examination), examination, run);
+  if (run.signal == 0)
+    static_cast<Measurements&>(run) = burn_and_save(arguments, examination, run, duration_s);
+  finish_run(examination.filters, start, *checks, run);
+  new_events.add_to(run);
+  run = judge(std::move(run), examination.policy);
+  remember_cards(run);
+  const Palette palette = output_palette();
+  record_and_report(arguments, {&run},
+                    arguments.has("--json")
+                        ? run_json(run, std::nullopt)
+                        : run_text(run, palette) + conclusion_text(run, palette));
+  return exit_code_of(run);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,25 @@
+#include "bench/base/errors.hpp"
+#include "bench/commands/arguments.hpp"
+#include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
+#include "bench/commands/progress.hpp"
+#include "bench/os/output_file.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/terminal.hpp"
+
+namespace flopcheck {
+
+int devices_command(const Arguments& arguments) {
+  WorkerOptions options;
+  options.timeout_s = arguments.seconds("--timeout").value_or(options.timeout_s);
+  Run run;
+  gather_facts({}, options, run)->read_kernel_log();
+  run.devices = failed_drivers(run.inventory, {});
+  const std::vector<Finding> findings = judge_listing(run);
+  write_standard_output(arguments.has("--json")
+                            ? devices_json(run.inventory, findings)
+                            : devices_text(run.inventory, findings, output_palette()));
+  return exit_healthy;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,125 @@
+#include "bench/base/errors.hpp"
+#include "bench/commands/commands.hpp"
+#include "bench/commands/doctor/doctor_text.hpp"
+#include "bench/commands/doctor/explain.hpp"
+#include "bench/commands/doctor/recognise.hpp"
+#include "bench/commands/examination.hpp"
+#include "bench/commands/input.hpp"
+#include "bench/commands/output.hpp"
+#include "bench/commands/progress.hpp"
+#include "bench/commands/protect_files.hpp"
+#include "bench/commands/remembering.hpp"
+#include "bench/machine/host/own_names.hpp"
+#include "bench/os/files.hpp"
+#include "bench/os/output_file.hpp"
+#include "bench/programs/inspect.hpp"
+#include "bench/programs/rules/program_answer.hpp"
+#include "bench/report/json.hpp"
+#include "bench/results/stored.hpp"
+
+namespace flopcheck {
+namespace {
+
+// The facts of a node with eight GPUs and several frameworks take a few hundred kilobytes.
+constexpr size_t max_input_bytes = 8 << 20;
+
+std::string read_whole(const std::string& path) {
+  std::string text(max_input_bytes + 1, '\0');
+  text.resize(
+      InputFile(path).bytes().sgetn(text.data(), static_cast<std::streamsize>(text.size())));
+  if (text.size() > max_input_bytes) {
+    throw UsageError("cannot read " + path + ": it is larger than the limit of " +
+                     size_text(max_input_bytes));
+  }
+  return text;
+}
+
+Run read_saved_facts(const std::string& path) {
+  const std::string text = read_whole(path);
+  try {
+    return parse_saved_facts(text);
+  } catch (const UsageError& error) {
+    throw UsageError("cannot read the facts in " + path + ": " + error.what());
+  }
+}
+
+Rewrite facts_writer(const Run& run) {
+  return [&](std::istream& /*old*/, const TextSink& write) {
+    write(saved_facts_text(run, own_cleaner(HostNames::removed)));
+  };
+}
+
+void check_doctor_options(const Arguments& arguments) {
+  for (const char* live : {"--for", "--save", "--backend", "--device"}) {
+    if (!arguments.has("--from") || !arguments.has(live)) continue;
+    throw UsageError(std::string(live) + " needs the machine itself, so it cannot go with --from");
+  }
+  if (!arguments.has("--save")) return;
+  const std::string path = arguments.text("--save");
+  if (path.empty()) throw UsageError("--save needs a file name");
+  if (is_standard_output(path) && arguments.has("--json")) {
+    throw UsageError("--json and --save cannot both go to standard output");
+  }
+  Strings inputs = arguments.list("--for");
+  append(inputs, arguments.list("--explain"));
+  protect_files("--save", path, inputs);
+  rehearse_rewrite(path, facts_writer(Run()));
+}
+
+// A message may hold a path too, so this asks whether all of it looks like one.
+bool looks_like_path(const std::string& text) {
+  const std::string lower = lower_case(text);
+  const bool is_log =
+      std::ranges::any_of(split(".log .txt .out .err", " "),
+                          [&](const auto& ending) { return lower.ends_with(ending); });
+  const bool has_folder = text.find_first_of("/\\") != std::string::npos;
+  if (text.find_first_of(" \t\n") == std::string::npos) return is_log || has_folder;
+  const bool is_rooted = is_absolute_path(text) || text.starts_with("./") || text.starts_with("~/");
+  return (is_log || is_rooted) && !mentions(text, "\n") && !mentions(text, ": ") &&
+         recognise_errors(text).empty();
+}
+
+std::optional<std::string> error_to_explain(const Arguments& arguments) {
+  if (!arguments.has("--explain")) return std::nullopt;
+  std::string text = arguments.text("--explain");
+  if (text == "-" || path_exists(text) || looks_like_path(text)) text = read_whole(text);
+  if (trim(text).empty()) throw UsageError("--explain needs the text of an error");
+  return text;
+}
+
+Run examine_machine(const Arguments& arguments, const Examination& examination) {
+  Run run = new_run();
+  if (!arguments.has("--for")) run.programs = inspect_active_environment();
+  for (const std::string& path : arguments.list("--for")) append(run.programs, inspect_path(path));
+  run.earlier_cards = recall_cards(run.host);
+  examine(examination, run);
+  keep_best_backends(run);
+  return run;
+}
+
+}  // namespace
+
+int doctor_command(const Arguments& arguments) {
+  const Examination examination(arguments, doctor_suite());
+  check_doctor_options(arguments);
+  const std::optional<std::string> error = error_to_explain(arguments);
+  Run run = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))
+                                    : examine_machine(arguments, examination);
+  run = judge(std::move(run), examination.policy);
+  if (!arguments.has("--from")) remember_cards(run);
+
+  const std::vector<ProgramAnswer> answers = answers_of(run);
+  if (run.signal == 0 &&
+      (arguments.has("--for") || std::ranges::any_of(run.programs, &Program::asked)))
+    run.verdict.advice = answer_sentence(run, answers);
+  const auto explanation = error ? std::optional(explain_error(*error, run)) : std::nullopt;
+  // The facts of a run that was cut short would read as those of a healthier machine.
+  write_file_and_report(
+      run.signal == 0 ? arguments.text("--save") : "", facts_writer(run),
+      arguments.has("--json")
+          ? doctor_json(run, answers, explanation)
+          : doctor_text(run, answers, explanation, arguments.has("--verbose"), output_palette()));
+  return exit_code_of(run);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,20 @@
+// What `doctor` prints.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/commands/doctor/diagnosis.hpp"
+#include "bench/model/run.hpp"
+#include "bench/report/layout.hpp"
+
+namespace flopcheck {
+
+// There is an answer for each of the run's programs. Unless it is `verbose`, the inventory appears
+// only where it bears on a finding.
+std::string doctor_text(const Run& run, const std::vector<ProgramAnswer>& answers,
+                        const std::optional<Explanation>& explanation, bool verbose,
+                        const Palette& palette);
+
+}  // namespace flopcheck

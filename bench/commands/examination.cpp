@@ -1,0 +1,241 @@
+#include "bench/commands/examination.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "backends/opencl/doctor/listing.hpp"
+#include "backends/vulkan/doctor/state.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/base/time.hpp"
+#include "bench/commands/progress.hpp"
+#include "bench/compare/kernel_set.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/causes.hpp"
+#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/driver_libraries.hpp"
+#include "bench/machine/host/environment.hpp"
+#include "bench/machine/host/own_names.hpp"
+#include "bench/machine/machine.hpp"
+#include "bench/measure/workers/discovery.hpp"
+#include "bench/measure/workers/installation.hpp"
+#include "bench/os/clock.hpp"
+#include "bench/os/host.hpp"
+#include "bench/os/quotas.hpp"
+#include "bench/os/signals.hpp"
+#include "bench/workloads/schedule.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr size_t max_cases = 1000;
+
+Policy policy_from(const Arguments& arguments) {
+  Policy policy{.ignored_codes = ignored_codes(arguments)};
+  for (const std::string& text : arguments.list("--expect")) {
+    policy.expectations.push_back(parse_expectation(text));
+  }
+  return policy;
+}
+
+// What a comparison opens with.
+void record_versions(const Machine& machine, Properties& environment) {
+  const Cleaner clean = own_cleaner();
+  const auto record = [&](const char* name, const std::string& text) {
+    if (!text.empty()) environment[name] = clean(text);
+  };
+  if (machine.windows) {
+    Strings drivers;
+    for (const DisplayAdapter& adapter : machine.windows->adapters)
+      add_once(drivers, trim(adapter.provider + " " + adapter.driver_version));
+    record("display_drivers", join(drivers, ", "));
+  }
+  record("glibc", machine.host.glibc);
+  record("cpu_governor", join(machine.host.governors, " "));
+  record("nvidia_module", trim(machine.nvidia.version + " " + machine.nvidia.flavour));
+  for (const char* name : {cuda_library, opencl_library}) {
+    if (const Library* library = found_library(machine.libraries, name))
+      record(name, library->real_path);
+  }
+}
+
+std::vector<Target> targets_for(const Run& run, const Examination& examination) {
+  const Strings named = named_devices(examination);
+  Strings asked = named;
+  append(asked, examination.baseline_ids);
+  std::vector<Target> targets = choose_targets(run, examination.filters, asked);
+  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, run.inventory, named);
+  return targets;
+}
+
+}  // namespace
+
+Strings ignored_codes(const Arguments& arguments) {
+  Strings codes = arguments.names("--ignore");
+  for (const std::string& code : codes) {
+    if (contains(finding_codes(), code)) continue;
+    throw UsageError("unknown finding code '" + code + "'; the codes are " +
+                     join(finding_codes(), ", "));
+  }
+  return codes;
+}
+
+std::vector<Case> cases_from(const Arguments& arguments, const char* otherwise) {
+  const Strings texts = arguments.has("--case") ? arguments.list("--case") : Strings{otherwise};
+  if (texts.size() > max_cases)
+    throw UsageError(fmt::format("too many cases; the limit is {}", max_cases));
+  std::vector<Case> cases;
+  for (const std::string& text : texts) add_once(cases, parse_case(text));
+  return cases;
+}
+
+Suite suite_from(const Arguments& arguments) {
+  if (!arguments.has("--case"))
+    return suite_named(lower_case(arguments.text("--suite", "standard")));
+  Suite suite = custom_suite(cases_from(arguments));
+  // With both, the suite says how carefully to measure, and the cases say what.
+  if (arguments.has("--suite")) {
+    const Suite named = suite_named(lower_case(arguments.text("--suite")));
+    suite.rounds = named.rounds;
+    suite.slices = named.slices;
+    suite.spare_time = named.spare_time;
+    suite.max_probe_rounds = named.max_probe_rounds;
+    suite.once_per_card = named.once_per_card;
+  }
+  return suite;
+}
+
+Examination::Examination(const Arguments& arguments, const Suite& suite)
+    : filters{arguments.names("--backend"), arguments.list("--device"),
+              arguments.names("--implementation")},
+      policy(policy_from(arguments)),
+      options{.suite = suite} {
+  options.worker.timeout_s = arguments.seconds("--timeout").value_or(options.worker.timeout_s);
+  if (const auto budget_s = arguments.seconds("--budget")) options.deadline_s = now_s() + *budget_s;
+  options.worker.may_print = contains(policy.ignored_codes, "driver-stdout");
+}
+
+void plan_more_rounds(RoundPolicy policy, MeasureOptions& options) {
+  policy.has_budget = options.deadline_s.has_value();
+  options.plan_more = [planner = std::make_shared<RoundPlanner>(std::move(policy))](
+                          const Measurements& so_far) { return planner->next(so_far, now_s()); };
+}
+
+Run new_run() {
+  const std::string now = timestamp_text(std::time(nullptr));
+  Properties environment = describe_environment();
+  environment[kernel_set_key] = kernel_set();
+  const std::string id =
+      fmt::format("{}-{:08x}", replaced(replaced(now, "-", ""), ":", ""), std::random_device()());
+  return {{.id = id, .timestamp = now, .host = host_name(), .tool_version = FLOPCHECK_VERSION},
+          {.environment = environment}};
+}
+
+std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerOptions& options,
+                                           Run& run, UnknownNames unknown) {
+  defer_signals();
+  Inventory& inventory = run.inventory;
+  inventory = find_plugins();
+  if (unknown == UnknownNames::refused) check_backend_names(inventory, filters);
+  run.scope = {named_backends(inventory, filters), !filters.devices.empty(),
+               skipped_plugin_folders()};
+  for (Backend& backend : inventory) {
+    if (is_wanted(backend, inventory, filters)) {
+      load_backend(backend, options);
+    } else {
+      backend.state = PluginState::not_asked;
+    }
+  }
+  if (unknown == UnknownNames::refused) check_implementation_names(inventory, filters);
+
+  const auto asked = [&](const char* name) {
+    return find_backend(inventory, name)->state != PluginState::not_asked;
+  };
+  run.machine = read_machine();
+  record_versions(run.machine, run.environment);
+  auto checks = std::make_unique<DriverChecks>(
+      run.machine, DriverChecks::Reach{asked("cuda"), asked("opencl"), asked(vulkan_backend)},
+      options.timeout_s);
+  Progress progress;
+  for (Backend& backend : inventory) {
+    list_devices(backend, options,
+                 [&](const std::string& driver) { progress.show("listing devices: " + driver); });
+  }
+  progress.show("loading the drivers as a program would");
+  excuse_placeholders(run.machine, inventory);
+  checks->finish(inventory);
+  run.cards = find_cards(run);
+  progress.clear();
+  return checks;
+}
+
+std::vector<Target> choose_targets(const Run& run, const Filters& filters,
+                                   const Strings& patterns) {
+  std::vector<Target> targets = select_targets(run.inventory, filters);
+  std::erase_if(targets, [&](const Target& target) {
+    const auto means = [&](const std::string& pattern) { return matches(target.device, pattern); };
+    return is_withheld_way(target.device, run) ||
+           (is_measured_on_request(target.device, run) && std::ranges::none_of(patterns, means));
+  });
+  return targets;
+}
+
+Strings named_devices(const Examination& examination) {
+  Strings named = examination.filters.devices;
+  append(named, examination.filters.backends);
+  for (const Expectation& expected : examination.policy.expectations) {
+    if (expected.gpus == 0) named.push_back(expected.text);
+  }
+  return named;
+}
+
+Run with_measurements(Run run, Measurements measurements) {
+  static_cast<Measurements&>(run) = std::move(measurements);
+  return run;
+}
+
+Measurements measure_targets(const std::vector<Target>& targets, const MeasureOptions& options) {
+  Progress progress;
+  return measure(targets, options, [&](const std::string& activity, std::optional<double> done) {
+    progress.show(activity, done);
+  });
+}
+
+Measurements measure_targets(const std::vector<Target>& targets, const Examination& examination,
+                             const Run& run) {
+  RoundPolicy rounds = examination.rounds;
+  rounds.slow_devices = [&](const Measurements& so_far) {
+    return slow_devices(with_measurements(run, so_far));
+  };
+  MeasureOptions options = examination.options;
+  plan_more_rounds(rounds, options);
+  return measure_targets(targets, options);
+}
+
+void finish_run(const Filters& filters, const Start& start, DriverChecks& checks, Run& run) {
+  append(run.devices, failed_drivers(run.inventory, filters));
+  try {
+    checks.read_kernel_log();
+  } catch (const Interrupted&) {  // What was measured is still to be reported.
+  }
+  run.machine.host.throttled_periods = throttled_periods() - start.throttled;
+  run.signal = caught_signal();
+  run.duration_s = now_s() - start.time_s;
+}
+
+std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run) {
+  const Start start;
+  auto checks = gather_facts(examination.filters, examination.options.worker, run);
+  std::vector<Target> targets = targets_for(run, examination);
+  if (examination.adjust_targets) examination.adjust_targets(targets);
+  static_cast<Measurements&>(run) = measure_targets(targets, examination, run);
+  finish_run(examination.filters, start, *checks, run);
+  return checks;
+}
+
+int exit_code_of(const Run& run) {
+  return caught_signal() == 0 ? run.verdict.exit_code : exit_signal + caught_signal();
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,72 @@
+// The steps that the commands share, from their options to a run that is ready to be judged.
+#pragma once
+
+#include <memory>
+
+#include "bench/commands/arguments.hpp"
+#include "bench/compare/more_rounds.hpp"
+#include "bench/judge/judge.hpp"
+#include "bench/measure/workers/driver_checks.hpp"
+#include "bench/measure/workers/selection.hpp"
+#include "bench/os/clock.hpp"
+#include "bench/os/quotas.hpp"
+
+namespace flopcheck {
+
+// These throw a UsageError.
+Strings ignored_codes(const Arguments& arguments);
+std::vector<Case> cases_from(const Arguments& arguments, const char* otherwise = "");
+Suite suite_from(const Arguments& arguments);
+
+struct Examination {
+  // From the options above, --timeout and --budget. Throws a UsageError.
+  Examination(const Arguments& arguments, const Suite& suite);
+
+  Filters filters;
+  Policy policy;
+  MeasureOptions options;
+  RoundPolicy rounds;
+  Strings baseline_ids;  // These devices count as asked for.
+  std::function<void(std::vector<Target>&)> adjust_targets;
+};
+
+// Lets the run go on after the suite's rounds.
+void plan_more_rounds(RoundPolicy policy, MeasureOptions& options);
+
+// With its id, time, host and environment.
+Run new_run();
+
+// Of backends and implementations in the filters.
+enum class UnknownNames { refused, allowed };
+
+// Adds the machine's facts, and the drivers and devices of the backends that the filters want.
+// NVIDIA's driver stays started for as long as the result lives.
+std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerOptions& options,
+                                           Run& run, UnknownNames unknown = UnknownNames::refused);
+
+// The devices that the filters let through, less those of Vulkan's that belong to another job, or
+// are measured only on request and are meant by none of the patterns.
+std::vector<Target> choose_targets(const Run& run, const Filters& filters, const Strings& patterns);
+// The patterns of --device and --expect, and the backends of --backend.
+Strings named_devices(const Examination& examination);
+
+Run with_measurements(Run run, Measurements measurements);
+// Shows its progress.
+Measurements measure_targets(const std::vector<Target>& targets, const MeasureOptions& options);
+// When an examination began, and how often the CPU quota had been reached by then.
+struct Start {
+  double time_s = now_s();
+  double throttled = throttled_periods();
+};
+// Adds what is known only after the measuring.
+void finish_run(const Filters& filters, const Start& start, DriverChecks& checks, Run& run);
+// Also gives a GPU that seems slow more rounds. `run` has the facts.
+Measurements measure_targets(const std::vector<Target>& targets, const Examination& examination,
+                             const Run& run);
+// Gathers the facts, and then measures.
+std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run);
+
+// The verdict's, unless a signal has arrived since.
+int exit_code_of(const Run& run);
+
+}  // namespace flopcheck

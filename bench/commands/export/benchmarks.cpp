@@ -1,0 +1,129 @@
+// The three JSON formats of benchmark trackers. They alert on values alone, so each host also has a
+// series for its health.
+#include "bench/base/errors.hpp"
+#include "bench/commands/export/formats.hpp"
+#include "bench/report/json_parts.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Where a format takes times, a failure takes an hour.
+constexpr double failed_ns = 3.6e12;
+
+// Nothing for a run that measured and was inconclusive, which is neither.
+std::optional<int> health_of(const ExportedRun& one) {
+  const int code = one.run->verdict.exit_code;
+  if (code == exit_inconclusive && !one.rows.empty()) return std::nullopt;
+  return code == exit_healthy ? 1 : 0;
+}
+
+// A file from before the counts were recorded, or without `extra`, has only the shape to go by.
+double amount_of(const Exported& row) {
+  const auto [operations, bytes] = row.result->preparation.demand;
+  const Case& what = row.result->what;
+  if (const double known = row.unit == Unit::gigabytes_per_s ? bytes : operations; known > 0)
+    return known;
+  if (what.shape.size() != 3) return 1e9;
+  const auto size = [&](size_t place) { return static_cast<double>(what.shape[place]); };
+  return what.workload == "lstm" ? 8 * size(0) * size(2) * (size(1) + size(2))
+                                 : 2 * size(0) * size(1) * size(2);
+}
+
+Json timed_entry(const std::string& name, size_t index, size_t repetitions, double time_ns) {
+  return {{"name", name},
+          {"run_name", name},
+          {"run_type", "iteration"},
+          {"repetitions", repetitions},
+          {"repetition_index", index},
+          {"threads", 1},
+          {"iterations", 1},
+          {"real_time", number(time_ns)},
+          {"cpu_time", number(time_ns)},
+          {"time_unit", "ns"}};
+}
+
+}  // namespace
+
+// Each round is a repetition, from which compare.py makes its U test.
+std::string google_benchmark_json(ExportedRuns runs) {
+  Json entries = Json::array();
+  for (const ExportedRun& one : runs) {
+    if (const auto health = health_of(one)) {
+      entries.push_back(
+          timed_entry(under_host(one, "healthy"), 0, 1, *health == 1 ? 1 : failed_ns));
+    }
+    for (const Exported& row : one.rows) {
+      const Numbers rates = row.estimate ? round_rates(*row.result) : Numbers{0};
+      for (size_t index = 0; index < rates.size(); ++index) {
+        const double rate = rates[index];
+        Json entry = timed_entry(row.name, index, rates.size(),
+                                 !row.estimate                    ? failed_ns
+                                 : row.unit == Unit::microseconds ? 1e3 * rate
+                                                                  : amount_of(row) / rate);
+        if (row.unit != Unit::microseconds) entry[name_of(row.unit)] = number(rate);
+        entry["label"] = row.remark;
+        entries.push_back(std::move(entry));
+      }
+    }
+  }
+  const Run& newest = *std::ranges::max_element(runs, {}, &ExportedRun::time)->run;
+  const Json context = {{"date", newest.timestamp},  {"host_name", newest.host},
+                        {"executable", "flopcheck"}, {"num_cpus", newest.reference.threads},
+                        {"caches", Json::array()},   {"library_build_type", "release"}};
+  return text_of({{"context", context}, {"benchmarks", entries}}, 2) + "\n";
+}
+
+std::string bencher_json(ExportedRuns runs) {
+  // Sorted, since an ordered object would search for every key.
+  std::map<std::string, Json> benchmarks;
+  for (const ExportedRun& one : runs) {
+    if (const auto health = health_of(one)) {
+      benchmarks[under_host(one, "healthy")] = {{"healthy", {{"value", *health}}}};
+    }
+    for (const Exported& row : one.rows) {
+      const bool timed = row.unit == Unit::microseconds;
+      const double scale = timed ? 1e3 : 1;
+      Json metric = {{"value", number(row.estimate ? scale * row.estimate->value
+                                      : timed      ? failed_ns
+                                                   : 0)}};
+      if (const auto interval = row.estimate ? row.estimate->interval : std::nullopt) {
+        metric["lower_value"] = number(scale * interval->low);
+        metric["upper_value"] = number(scale * interval->high);
+      }
+      benchmarks[row.name] = {{timed                               ? "latency"
+                               : row.unit == Unit::gigabytes_per_s ? "gigabytes-per-second"
+                                                                   : "gflops",
+                               metric}};
+    }
+  }
+  return text_of(Json::object_t(benchmarks.begin(), benchmarks.end()), 2) + "\n";
+}
+
+// For customBiggerIsBetter. A file has one direction, so a time becomes a rate.
+std::string github_action_json(ExportedRuns runs) {
+  Json entries = Json::array();
+  for (const ExportedRun& one : runs) {
+    if (const auto health = health_of(one)) {
+      entries.push_back({{"name", under_host(one, "healthy")},
+                         {"unit", "healthy"},
+                         {"value", *health},
+                         {"extra", verdict_reason(one.run->verdict)}});
+    }
+    for (const Exported& row : one.rows) {
+      const auto rate = [&](double value) {
+        return row.unit == Unit::microseconds ? 1e6 / value : value;
+      };
+      Json entry = {{"name", row.name},
+                    {"unit", row.unit == Unit::microseconds ? "1/s" : name_of(row.unit)},
+                    {"value", number(row.estimate ? rate(row.estimate->value) : 0)},
+                    {"extra", row.remark}};
+      if (const auto interval = row.estimate ? row.estimate->interval : std::nullopt)
+        entry["range"] =
+            "± " + number_text(std::abs(rate(interval->high) - rate(interval->low)) / 2);
+      entries.push_back(std::move(entry));
+    }
+  }
+  return text_of(entries, 2) + "\n";
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+#include "bench/base/errors.hpp"
+#include "bench/commands/baseline.hpp"
+#include "bench/commands/commands.hpp"
+#include "bench/commands/export/formats.hpp"
+#include "bench/commands/input.hpp"
+#include "bench/commands/protect_files.hpp"
+#include "bench/compare/newest_run.hpp"
+#include "bench/os/output_file.hpp"
+#include "bench/os/signals.hpp"
+#include "bench/os/terminal.hpp"
+
+namespace flopcheck {
+
+int export_command(const Arguments& arguments) {
+  const auto* format =
+      std::ranges::find(export_formats, lower_case(arguments.text("--to")), &ExportFormat::name);
+  if (format == std::end(export_formats)) {
+    throw UsageError((arguments.has("--to") ? "unknown format '" + arguments.text("--to") + "'"
+                                            : "export needs --to FORMAT") +
+                     "; the formats are " + join(export_names(), ", "));
+  }
+  const bool by_model = compare_policy(arguments).match == Match::model;
+  const std::string output = arguments.text("--output", "-");
+  protect_files("-o", output, arguments.operands);
+  std::vector<Finding> unreadable;
+  const Archive archive = read_archive_to_share(arguments.operands, unreadable);
+  // A dashboard would show nothing of a file that was passed over.
+  if (!unreadable.empty()) throw UsageError(unreadable.front().evidence);
+
+  const std::vector<size_t> chosen = chosen_runs(archive, arguments);
+  std::vector<Run> runs;
+  std::vector<int64_t> times;
+  for (const auto& [host, own] : archive.runs_by_host()) {
+    const bool all = !by_model && !arguments.has("--host");
+    if (!all && own.back() != chosen.back()) continue;
+    runs.push_back(newest_run(archive, std::span(own).last(by_model ? 1 : own.size())));
+    times.push_back(archive.time(own.back()));
+  }
+  std::vector<ExportedRun> views;
+  views.reserve(runs.size());
+  for (size_t index = 0; index < runs.size(); ++index)
+    views.push_back(exported(runs[index], times[index], by_model));
+  const std::string text = format->write(views);
+  defer_signals();
+  write_whole_file(output, text, format->read_by_other_user);
+  // Cron would mail it.
+  if (!is_standard_output(output) && is_capable_terminal(Stream::output))
+    write_standard_output(fmt::format("Wrote the newest run of {} to {}\n",
+                                      counted(runs.size(), "host"), printable(output)));
+  return exit_healthy;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,83 @@
+// One suite for each host: a test for its verdict, for each device, and for each row.
+#include <fmt/format.h>
+
+#include "bench/base/errors.hpp"
+#include "bench/commands/export/formats.hpp"
+#include "bench/report/markup.hpp"
+
+namespace flopcheck {
+namespace {
+
+struct JunitSuite {
+  std::string cases;
+  size_t tests = 0, failures = 0, skipped = 0;
+
+  void add(const std::string& group, const std::string& name, bool fails, bool skips,
+           const std::string& words) {
+    ++tests;
+    failures += fails ? 1 : 0;
+    skipped += skips && !fails ? 1 : 0;
+    cases += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"0\">", escaped(group),
+                         escaped(name));
+    cases += fails   ? fmt::format("<failure message=\"{0}\">{0}</failure>", escaped(words))
+             : skips ? fmt::format("<skipped message=\"{}\"/>", escaped(words))
+                     : fmt::format("<system-out>{}</system-out>", escaped(words));
+    cases += "</testcase>\n";
+  }
+};
+
+// Of the faults and doubts about the subject, or about anything.
+std::string troubles(const Run& run, const std::string& subject) {
+  Strings words;
+  for (const Finding& one : run.findings) {
+    if ((one.severity == Severity::fail || one.inconclusive) &&
+        (subject.empty() || one.subject == subject))
+      words.push_back(
+          fmt::format("{} [{}]. Seen: {}. Fix: {}.", one.summary, one.code, one.evidence, one.fix));
+  }
+  return words.empty() ? verdict_reason(run.verdict) : join(words, " ");
+}
+
+JunitSuite suite_of(const ExportedRun& one) {
+  const Run& run = *one.run;
+  JunitSuite suite;
+  suite.add(under_host(one, "run"), "verdict", run.verdict.exit_code == exit_fault,
+            run.verdict.exit_code != exit_healthy, troubles(run, ""));
+  for (size_t index = 0; index < run.devices.size(); ++index) {
+    const DeviceRun& device = run.devices[index];
+    const std::string group = under_host(one, one.device_keys[index]);
+    const bool faulted = is_faulted(run, device);
+    const bool doubted = claims_of(run, device).worst() >= Standing::doubted;
+    suite.add(group, "healthy", faulted, !device.verified || doubted,
+              faulted || doubted ? troubles(run, device.device.id) : device.device.name);
+    for (const Result& result : device.results) {
+      if (device.placeholder) continue;
+      const auto estimate = estimate_of(result);
+      const bool slower = contains(result.findings, "regression") && faulted;
+      suite.add(group, case_text(result.what) + "/" + result.implementation,
+                (is_fault(result.outcome) && faulted) || slower, !estimate,
+                estimate ? number_text(estimate->value) + " " + name_of(result.unit) +
+                               (slower ? ", slower than its baseline" : "")
+                         : std::string(info(result.outcome).status) + ": " + result.detail);
+    }
+  }
+  return suite;
+}
+
+}  // namespace
+
+std::string junit_xml(ExportedRuns runs) {
+  std::string text =
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"flopcheck\">\n";
+  for (const ExportedRun& one : runs) {
+    const JunitSuite suite = suite_of(one);
+    text += fmt::format(
+        "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\" "
+        "time=\"0\">\n{}  </testsuite>\n",
+        escaped(under_host(one, "flopcheck")), suite.tests, suite.failures, suite.skipped,
+        suite.cases);
+  }
+  return text + "</testsuites>\n";
+}
+
+}  // namespace flopcheck

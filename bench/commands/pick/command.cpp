@@ -1,0 +1,230 @@
+#include "bench/commands/commands.hpp"
+
+#include <cctype>
+
+#include "bench/base/errors.hpp"
+#include "bench/commands/pick/card_lists.hpp"
+#include "bench/commands/pick/device_variables.hpp"
+#include "bench/commands/pick/pick_options.hpp"
+#include "bench/commands/pick/ranking_text.hpp"
+#include "bench/commands/pick/winners.hpp"
+#include "bench/commands/progress.hpp"
+#include "bench/machine/identity.hpp"
+#include "bench/measure/workers/availability.hpp"
+#include "bench/os/card_holds.hpp"
+#include "bench/os/output_file.hpp"
+#include "bench/os/signals.hpp"
+#include "bench/os/user_command.hpp"
+#include "bench/report/json.hpp"
+#include "bench/workloads/workload.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Choosing needs less precision than comparing, and someone is waiting for it.
+constexpr int pick_rounds = 3;
+constexpr int pick_slices = 3;
+// For the other picks to choose and, on a machine with exclusive cards, to measure.
+constexpr double max_choosing_s = 5;
+constexpr double max_measuring_s = 300;
+constexpr size_t max_held_name_bytes = 100;
+
+constexpr const char* held_exclusively = "another job holds it, and its compute mode is exclusive";
+
+void say(const std::string& notice) {
+  std::fputs(("flopcheck: " + printable(notice) + "\n").c_str(), stderr);
+}
+
+// The same under every backend and every list of visible cards.
+std::string held_name(const Device& device, const Inventory& inventory) {
+  std::string name = card_of(device, inventory);
+  if (!name.starts_with("GPU-") && !name.starts_with("MIG-") && !device.pci_address.empty())
+    name = device.pci_address;
+  std::ranges::replace_if(
+      name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  return name.substr(0, max_held_name_bytes);
+}
+
+class Picker {
+ public:
+  explicit Picker(const Arguments& arguments)
+      : arguments_(arguments), job_(job_from(arguments)), examination_(arguments, pick_suite()) {
+    if (arguments.has("--min-free-memory"))
+      needed_bytes_ = parse_memory_size(arguments.text("--min-free-memory"));
+  }
+
+  Ranking rank() {
+    if (arguments_.has("--from")) {
+      recorded_ = read_ranked_run(arguments_);
+      fit_cases_to_file(arguments_, *recorded_, job_);
+      apply_filters(examination_, *recorded_);
+      if (job_.one_driver) {
+        keeps_driver_started_ = gather_facts({.backends = examination_.filters.backends},
+                                             examination_.options.worker, present_);
+        take_turn_on_exclusive_cards();
+      }
+    } else {
+      present_ = new_run();
+      examination_.adjust_targets = [this](std::vector<Target>& targets) {
+        take_turn_on_exclusive_cards();
+        std::erase_if(targets, [this](const Target& target) {
+          if (is_held_exclusively(target.device)) left_alone_.push_back(target.device.id);
+          return is_held_exclusively(target.device);
+        });
+      };
+      keeps_driver_started_ = examine(examination_, present_);
+      present_ = judge(std::move(present_), examination_.policy);
+      if (present_.signal != 0) throw Interrupted{present_.signal};
+    }
+    for (const Job::Work& work : job_.cases)
+      needed_bytes_ = std::max(needed_bytes_, demand_of(work.what).bytes);
+    job_.offer_of = [this](const DeviceRun& device) { return offer_of(device); };
+    return choose_and_hold(rank_devices(judged(), job_));
+  }
+
+  // Says on standard error what becomes of the other GPUs.
+  Properties hand_over(const Ranking& ranking) {
+    std::vector<Device> winners = winners_of(ranking);
+    keeps_driver_started_.reset();
+    for (Device& winner : winners) winner = present_device(winner.id).value();
+    const auto [variables, notices] = select_winners(
+        winners, present_, judged(), examination_.filters.devices, busy_devices(ranking));
+    std::ranges::for_each(notices, say);
+    return variables;
+  }
+
+ private:
+  const Run& judged() const { return recorded_ ? *recorded_ : present_; }
+
+  // Under one lock, so that picks which start together see each other's choice.
+  Ranking choose_and_hold(Ranking ranking) {
+    for (const std::string& id : left_alone_)
+      ranking.excluded.push_back({id, held_exclusively, true});
+    if (recorded_ && !job_.one_driver) return choose_winners(std::move(ranking), job_);
+    const CardHolds& holds = holds_ ? *holds_ : holds_.emplace(max_choosing_s);
+    const auto name_of_card = [&](const Contender& one) {
+      return held_name(present_device(one.device.id).value_or(one.device), present_.inventory);
+    };
+    for (Contender& one : ranking.contenders)
+      one.holders = one.on_cpu ? 0 : holds.holders(name_of_card(one));
+    ranking = choose_winners(std::move(ranking), job_);
+    for (const Contender& one : ranking.contenders) {
+      if (!one.picked || one.on_cpu || arguments_.command.empty()) continue;
+      if (const std::string problem = holds.hold(name_of_card(one)); !problem.empty())
+        say("another pick may choose " + one.device.id +
+            " too, since it cannot be held: " + problem);
+    }
+    holds_.reset();
+    return ranking;
+  }
+
+  Suite pick_suite() const {
+    Suite suite = custom_suite(cases_from(arguments_, default_pick_case));
+    suite.rounds = pick_rounds;
+    suite.slices = pick_slices;
+    return suite;
+  }
+
+  std::optional<Device> present_device(const std::string& id) const {
+    const std::vector<Device> devices = devices_of(present_.inventory);
+    const auto found = std::ranges::find(devices, id, &Device::id);
+    return found == devices.end() ? std::nullopt : std::optional(*found);
+  }
+
+  // The backend that first lists a card is the one that knows who else is using it.
+  Availability availability_of(const Device& device) const {
+    Availability now = check_availability(device, examination_.options.worker);
+    for (const Device& other : devices_of(present_.inventory)) {
+      if (other.id == device.id || !now.refusal.empty()) break;
+      if (!same_card(other, device, present_.inventory)) continue;
+      const Availability card = check_availability(other, examination_.options.worker);
+      return {"", std::min(now.free_bytes, card.free_bytes), card.in_use};
+    }
+    return now;
+  }
+
+  bool has_mode(const Device& device, int mode) const {
+    return std::ranges::any_of(present_.machine.cuda.gpus, [&](const NvidiaGpu& gpu) {
+      return gpu.address == device.pci_address && gpu.compute_mode == mode;
+    });
+  }
+
+  // Such a card takes one process. By opening it we would shut out another pick, or a job that
+  // holds it and has not started CUDA yet.
+  void take_turn_on_exclusive_cards() {
+    if (std::ranges::count(present_.machine.cuda.gpus, mode_exclusive, &NvidiaGpu::compute_mode) >
+        0)
+      holds_.emplace(max_measuring_s);
+  }
+
+  bool is_held_exclusively(const Device& device) const {
+    return holds_ && has_mode(device, mode_exclusive) &&
+           holds_->holders(held_name(device, present_.inventory)) > 0;
+  }
+
+  Offer offer_of(const DeviceRun& ranked) const {
+    Availability now{.free_bytes = ranked.device.memory_bytes};
+    const bool asked_for_memory = arguments_.has("--min-free-memory");
+    if (job_.one_driver || (asked_for_memory && !arguments_.has("--from"))) {
+      const auto device = present_device(ranked.device.id);
+      if (!device) return {"this process does not see it any more"};
+      if (const std::string list = list_that_withholds(*device, present_); !list.empty())
+        return {list + " leaves it out"};
+      if (has_mode(*device, mode_prohibited)) return {"its compute mode is prohibited"};
+      if (is_held_exclusively(*device)) return {held_exclusively, true};
+      now = availability_of(*device);
+    } else if (!asked_for_memory) {
+      return {};
+    }
+    if (!now.refusal.empty() || static_cast<double>(now.free_bytes) >= needed_bytes_)
+      return {now.refusal, now.in_use};
+    return {"it has " + size_text(static_cast<double>(now.free_bytes)) + " free, and " +
+                size_text(needed_bytes_) + " is needed",
+            static_cast<double>(ranked.device.memory_bytes) >= needed_bytes_};
+  }
+
+  const Arguments& arguments_;
+  Job job_;
+  Examination examination_;
+  double needed_bytes_ = 0;
+  Run present_;
+  std::optional<Run> recorded_;
+  std::optional<CardHolds> holds_;
+  Strings left_alone_;  // The ids of the devices that were not measured because a job holds them.
+  std::unique_ptr<DriverChecks> keeps_driver_started_;
+};
+
+}  // namespace
+
+int pick_command(const Arguments& arguments) {
+  const Shell shell = shell_from(arguments);
+  Picker picker(arguments);
+  const Ranking ranking = picker.rank();
+  if (caught_signal() != 0) throw Interrupted{caught_signal()};
+  const std::vector<Device> winners = winners_of(ranking);
+  const bool terse = arguments.has("--id") || arguments.has("--env") || !arguments.command.empty();
+  // Standard output is the shell's or the command's. Nobody must get a lesser device unawares.
+  const bool faulty = std::ranges::any_of(ranking.findings, [](const Finding& finding) {
+    return standing_of(finding) >= Standing::doubted;
+  });
+  if (terse &&
+      (winners.empty() || faulty || !ranking.excluded.empty() || !busy_devices(ranking).empty()))
+    std::fputs(ranking_text(ranking, {}).c_str(), stderr);
+
+  if (!terse) {
+    write_standard_output(arguments.has("--json") ? ranking_json(ranking)
+                                                  : ranking_text(ranking, output_palette()));
+  } else if (arguments.has("--id")) {
+    for (const Device& winner : winners) write_standard_output(printable(winner.id) + "\n");
+  } else if (arguments.has("--env")) {
+    std::string lines = winners.empty() ? failing_line(shell) : "";
+    for (const auto& [name, value] : winners.empty() ? Properties() : picker.hand_over(ranking))
+      lines += set_line(name, value, shell);
+    write_standard_output(lines);
+  } else if (!winners.empty()) {
+    become_command(arguments.command, picker.hand_over(ranking));
+  }
+  return winners.empty() ? exit_fault : exit_healthy;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,187 @@
+#include "bench/commands/pick/rank.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bench/compare/runs/compare.hpp"
+#include "bench/judge/claims/claims.hpp"
+#include "bench/judge/speed/sharing.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Two runs of one device differ by this much, so a smaller lead would not last.
+constexpr double certain_tie_share = 0.95;
+// Wide intervals must not make a much slower device the leader's equal.
+constexpr double possible_tie_share = 0.8;
+
+// These are faults of a card, whichever backend found them.
+const Strings hardware_codes = {"wrong-result", "bad-memory", "new-ecc-errors", "new-kernel-errors",
+                                "gpu-overheated"};
+
+// A filter may have left out the device that a burn loaded, so this goes by the id alone.
+bool is_fault_of_card(const Finding& finding, const Device& device, const Run& run) {
+  const Card* card = find_card(run, device.id);
+  return device.type != DeviceType::cpu && contains(hardware_codes, finding.code) &&
+         ((device.id_is_stable && finding.subject.ends_with(":" + device.hardware_id)) ||
+          (card != nullptr && contains(card->devices, finding.subject)));
+}
+
+// The codes of the doubts about its card.
+Strings doubts_about(const DeviceRun& device, const Run& run) {
+  const Card* card = find_card(run, device.device.id);
+  Strings codes;
+  for (const Finding& finding : run.findings) {
+    if (card != nullptr && standing_of(finding) == Standing::doubted && finding.claim &&
+        finding.claim != Claim::as_before && concerns(finding, *card, run))
+      add_once(codes, finding.code);
+  }
+  return codes;
+}
+
+std::string fault_of(const DeviceRun& device, const Run& run) {
+  if (fell_back(device)) return "it claims to be a GPU and computes on the CPU";
+  for (const Result& result : device.results) {
+    if (is_fault(result.outcome))
+      return trim(fmt::format("{} {}", case_text(result.what), info(result.outcome).status));
+  }
+  for (const Finding& finding : run.findings) {
+    // A device that has become slower is ranked by the speed that it has now.
+    if (finding.severity != Severity::fail ||
+        std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0)
+      continue;
+    if (finding.subject == device.device.id || is_fault_of_card(finding, device.device, run) ||
+        (!finding.subject.empty() && finding.subject == device.device.pci_address) ||
+        (finding.subject == "host" && finding.code == "wrong-result")) {
+      return finding.summary + " [" + finding.code + "]";
+    }
+  }
+  return "";
+}
+
+// Nothing, with the reason, unless every case was measured.
+std::optional<Estimate> rate_for(const DeviceRun& device, const std::string& implementation,
+                                 const Job& job, std::string& reason) {
+  Numbers values, lows, highs;
+  for (const auto& [what, operations] : job.cases) {
+    const Result* result = find_result(device, what, implementation);
+    const auto estimate = result == nullptr ? std::nullopt : estimate_of(*result);
+    if (!estimate || (job.with_transfers && !result->transfer_s)) {
+      reason =
+          case_text(what) +
+          (result == nullptr ? " was not measured"
+           : estimate        ? " has no time for its transfers"
+                      : fmt::format(" is {}: {}", info(result->outcome).status, result->detail));
+      return std::nullopt;
+    }
+    const double transfer_s = job.with_transfers ? *result->transfer_s : 0;
+    const auto logarithm = [&, giga = operations * 1e-9](double rate) {
+      return std::log(giga / (giga / rate + transfer_s));
+    };
+    values.push_back(logarithm(estimate->value));
+    if (!estimate->interval) continue;
+    lows.push_back(logarithm(estimate->interval->low));
+    highs.push_back(logarithm(estimate->interval->high));
+  }
+  Estimate rate{std::exp(mean(values))};
+  if (lows.size() == values.size()) rate.interval = {std::exp(mean(lows)), std::exp(mean(highs))};
+  return rate;
+}
+
+bool ties_with(const Estimate& rate, const Estimate& leader) {
+  const bool overlap =
+      rate.interval && leader.interval && rate.interval->high >= leader.interval->low;
+  return rate.value >= (overlap ? possible_tie_share : certain_tie_share) * leader.value;
+}
+
+// Among those that tie, those in doubt come last. Beyond that the order depends on their names
+// alone, and so is the same every time.
+void put_in_order(std::vector<Contender>& contenders) {
+  std::ranges::sort(contenders, std::greater(),
+                    [](const Contender& one) { return one.rate.value; });
+  for (auto first = contenders.begin(); first != contenders.end();) {
+    const auto end = std::stable_partition(
+        first, contenders.end(),
+        [leader = first->rate](const Contender& one) { return ties_with(one.rate, leader); });
+    std::ranges::sort(first, end, {}, [](const Contender& one) {
+      return std::pair(!one.doubts.empty(), one.device.id);
+    });
+    for (const size_t rank = first - contenders.begin() + 1; first != end; ++first)
+      first->rank = rank;
+  }
+}
+
+std::optional<Contender> best_of(const DeviceRun& device, const Job& job, std::string& reason) {
+  Strings implementations = job.implementations;
+  for (const Result& result :
+       job.implementations.empty() ? device.results : std::vector<Result>()) {
+    if (result.implementation != plugin_check) add_once(implementations, result.implementation);
+  }
+  std::vector<Contender> ways;
+  reason = "no case was measured on it";
+  // The first implementation's reason is the one to give, so it comes last.
+  for (auto name = implementations.rbegin(); name != implementations.rend(); ++name) {
+    if (const auto rate = rate_for(device, *name, job, reason))
+      ways.push_back({device.device, *name, *rate});
+  }
+  if (ways.empty()) return std::nullopt;
+  return std::ranges::max(ways, {}, [](const Contender& one) { return one.rate.value; });
+}
+
+// Its memory was taken, its exclusive mode kept us out, or others left it too little time.
+bool was_too_busy_to_measure(const DeviceRun& device, const Run& run, const Job& job) {
+  const auto has = [&](Outcome outcome) {
+    return std::ranges::count(device.results, outcome, &Result::outcome) > 0;
+  };
+  return has(Outcome::exhausted) ||
+         (has(Outcome::too_slow) &&
+          (sharing_of(device, run).excuses || job.offer_of(device).in_use)) ||
+         std::ranges::any_of(run.findings, [&](const Finding& finding) {
+           return finding.subject == device.device.id &&
+                  contains(Strings{"cuda-compute-mode", "gpu-memory-full"}, finding.code);
+         });
+}
+
+// It lists no device if it cannot start for lack of memory, or of a place among MPS's clients.
+void add_busy_drivers(const Run& run, Ranking& ranking) {
+  for (const Finding& finding : run.findings) {
+    if (finding.inconclusive && find_card(run, finding.subject) == nullptr &&
+        contains(Strings{"cuda-mps", "gpu-memory-full"}, finding.code))
+      ranking.excluded.push_back({finding.subject, finding.summary, true});
+  }
+}
+
+}  // namespace
+
+Ranking rank_devices(const Run& run, const Job& job) {
+  Ranking ranking{.with_transfers = job.with_transfers, .findings = run.findings};
+  for (const Job::Work& work : job.cases) ranking.cases.push_back(case_text(work.what));
+  for (const DeviceRun& device : run.devices) {
+    std::string reason = fault_of(device, run);
+    const bool is_healthy_gpu = reason.empty() && !computes_on_cpu(device);
+    auto best = reason.empty() ? best_of(device, job, reason) : std::nullopt;
+    if (!best) {
+      ranking.excluded.push_back(
+          {device.device.id, reason, is_healthy_gpu && was_too_busy_to_measure(device, run, job)});
+      continue;
+    }
+    const Offer offer = job.offer_of(device);
+    best->doubts = doubts_about(device, run);
+    best->on_cpu = !is_healthy_gpu;
+    best->in_use = is_healthy_gpu && offer.in_use;
+    best->measured_busy = is_healthy_gpu && sharing_of(device, run).excuses;
+    if (offer.objection.empty()) {
+      ranking.contenders.push_back(*best);
+    } else {
+      ranking.excluded.push_back(
+          {device.device.id, offer.objection, best->in_use,
+           best->measured_busy ? std::nullopt : std::optional(best->rate.value)});
+    }
+  }
+  add_busy_drivers(run, ranking);
+  put_in_order(ranking.contenders);
+  return ranking;
+}
+
+}  // namespace flopcheck

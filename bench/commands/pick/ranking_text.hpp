@@ -1,0 +1,14 @@
+// What `pick` prints.
+#pragma once
+
+#include <string>
+
+#include "bench/commands/pick/ranking.hpp"
+#include "bench/model/sample.hpp"
+#include "bench/report/layout.hpp"
+
+namespace flopcheck {
+
+std::string ranking_text(const Ranking& ranking, const Palette& palette);
+
+}  // namespace flopcheck

@@ -1,0 +1,118 @@
+#include "bench/commands/pick/winners.hpp"
+
+#include <fmt/format.h>
+
+#include <span>
+
+namespace flopcheck {
+namespace {
+
+using Queue = std::vector<Contender*>;
+
+bool same_hardware(const Device& one, const Device& other) {
+  return one.hardware_id == other.hardware_id ||
+         (!one.pci_address.empty() && one.pci_address == other.pci_address &&
+          one.backend + one.driver != other.backend + other.driver);
+}
+
+// The GPUs that are, or may be, faster than the CPU come first, and among them the least taken.
+Queue in_order_of_choice(Ranking& ranking) {
+  Queue queue;
+  for (Contender& one : ranking.contenders) queue.push_back(&one);
+  const auto end = std::max(
+      std::ranges::find(queue, true, &Contender::on_cpu),
+      std::find_if(queue.rbegin(), queue.rend(), std::mem_fn(&Contender::measured_busy)).base());
+  std::ranges::stable_sort(queue.begin(), end, {}, [](const Contender* one) {
+    return std::tuple(one->on_cpu, one->holders, one->in_use);
+  });
+  return queue;
+}
+
+// The first `count` pieces of hardware, or fewer.
+Queue team_from(std::span<Contender* const> queue, const Job& job) {
+  Queue team;
+  for (Contender* next : queue) {
+    const Device& device = next->device;
+    const auto clashes = [&](const Contender* member) {
+      const Device& other = member->device;
+      return same_hardware(device, other) ||
+             (job.one_driver && (device.backend != other.backend || device.driver != other.driver));
+    };
+    if (team.size() < job.count && std::ranges::none_of(team, clashes)) team.push_back(next);
+  }
+  return team;
+}
+
+// Those that were left out for being busy, and might have beaten this CPU.
+Strings busy_rivals_of(const Contender& winner, const Ranking& ranking) {
+  Strings ids;
+  for (const Exclusion& one : ranking.excluded) {
+    if (winner.on_cpu && one.busy && !(one.rate && *one.rate < winner.rate.value))
+      add_once(ids, one.device_id);
+  }
+  return ids;
+}
+
+std::string why_it_won(const Contender& winner, const Ranking& ranking) {
+  const std::vector<Contender>& all = ranking.contenders;
+  const auto rival = std::ranges::find(all, false, &Contender::picked);
+  if (all.size() == 1) return "it is the only device without a fault that can do the job";
+  if (rival == all.end()) return "every device that can do the job is needed";
+  const bool rival_is_ahead = &*rival < &winner;
+  if (rival_is_ahead && !taken_text(*rival).empty())
+    return rival->device.id + " ranks before it, but " + taken_text(*rival);
+  if (rival_is_ahead && rival->on_cpu && !winner.on_cpu)
+    return "the CPU measured faster, but other programs were using a GPU at the time";
+  if (rival->rank < winner.rank) return "the faster drivers have too few devices for --count";
+  if (rival->rank == winner.rank)
+    return "it ties with " + rival->device.id +
+           (rival->doubts.empty() ? ", and its id sorts first" : ", which is in doubt");
+  return fmt::format("it is {:.2f}x as fast as {}", winner.rate.value / rival->rate.value,
+                     rival->device.id);
+}
+
+std::string drawbacks_of(const Contender& winner) {
+  const std::string& id = winner.device.id;
+  const std::string taken = taken_text(winner);
+  return (winner.doubts.empty() ? ""
+                                : "; but " + id + " is in doubt: " + join(winner.doubts, ", ")) +
+         (taken.empty() ? ""
+                        : "; all suitable GPUs are taken, so the job shares " + id + ": " + taken);
+}
+
+}  // namespace
+
+Ranking choose_winners(Ranking ranking, const Job& job) {
+  const Queue queue = in_order_of_choice(ranking);
+  for (size_t first = 0; first < queue.size(); ++first) {
+    const Queue team = team_from(std::span(queue).subspan(first), job);
+    if (team.size() < job.count) continue;
+    if (const Strings busy = busy_rivals_of(*team.back(), ranking); !busy.empty()) {
+      ranking.reason = "other programs are using " + some_of(busy) +
+                       ". Wait for them, or pass --backend cpu to run on the CPU";
+      return ranking;
+    }
+    for (Contender* member : team) member->picked = true;
+    ranking.reason = why_it_won(*team.front(), ranking);
+    for (const Contender* member : team) ranking.reason += drawbacks_of(*member);
+    return ranking;
+  }
+  ranking.reason = ranking.contenders.empty()
+                       ? "no healthy device can do the job"
+                       : fmt::format("fewer than {} separate devices{} can do the job", job.count,
+                                     job.one_driver ? " of one driver" : "");
+  return ranking;
+}
+
+Strings busy_devices(const Ranking& ranking) {
+  Strings ids;
+  for (const Contender& one : ranking.contenders) {
+    if (one.measured_busy || !taken_text(one).empty()) ids.push_back(one.device.id);
+  }
+  for (const Exclusion& one : ranking.excluded) {
+    if (one.busy) ids.push_back(one.device_id);
+  }
+  return ids;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,161 @@
+#include <algorithm>
+#include <cctype>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "bench/base/errors.hpp"
+#include "bench/commands/baseline.hpp"
+#include "bench/commands/commands.hpp"
+#include "bench/commands/recording.hpp"
+#include "bench/compare/runs/trial.hpp"
+#include "bench/os/files.hpp"
+#include "bench/os/signals.hpp"
+#include "bench/os/system.hpp"
+#include "bench/os/variables.hpp"
+#include "bench/results/csv_merge.hpp"
+
+namespace flopcheck {
+namespace {
+
+bool is_variable_name(std::string_view name) {
+  const auto fits = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name.front())) == 0 &&
+         std::ranges::all_of(name, fits);
+}
+
+Properties variables_from(const Strings& assignments) {
+  const std::string example = by_system("OCL_ICD_VENDORS=/opt/pocl/etc/OpenCL/vendors",
+                                        "FLOPCHECK_CUBLAS=C:\\cuda\\bin\\cublas64_12.dll");
+  if (assignments.empty()) throw UsageError("try needs one or more NAME=VALUE, such as " + example);
+  Properties variables;
+  for (const std::string& text : assignments) {
+    const size_t equals = text.find('=');
+    const std::string name = text.substr(0, equals);
+    if (equals == std::string::npos || !is_variable_name(name)) {
+      throw UsageError(fmt::format(
+          "bad assignment '{}'; write NAME=VALUE with no space around the =, such as {}", text,
+          example));
+    }
+    const std::string value = text.substr(equals + 1);
+    if (variables.try_emplace(name, value).first->second != value)
+      throw UsageError(name + " is given two different values");
+  }
+  return variables;
+}
+
+std::string label_for(const Properties& variables) {
+  Strings names;
+  for (const auto& entry : variables) names.push_back(entry.first);
+  return "with " + some_of(names);
+}
+
+Run with_devices(const std::vector<Target>& targets) {
+  Run run;
+  for (const Target& target : targets) run.devices.push_back({target.device});
+  return run;
+}
+
+struct Sides {
+  std::vector<Target> targets;  // Those as they are, and then the candidate's.
+  size_t first_candidate = 0;
+};
+
+// A driver's upgrade can rename or renumber a device, so --device may mean it on either side.
+Sides choose_sides(const Run& as_is, const Run& candidate, const Examination& examination,
+                   const Properties& variables) {
+  const Filters& filters = examination.filters;
+  const Strings named = named_devices(examination);
+  const Filters any_device{filters.backends, {}, filters.implementations};
+  const std::vector<Target> old_targets = choose_targets(as_is, any_device, named);
+  const std::vector<Target> new_targets = choose_targets(candidate, any_device, named);
+  for (const std::string& pattern : filters.devices) {
+    const auto is_meant = [&](const Target& target) { return matches(target.device, pattern); };
+    if (trim(pattern).empty() || std::ranges::none_of(new_targets, is_meant))
+      check_device_pattern(as_is.inventory, pattern);
+  }
+  const auto is_chosen = [&](const DeviceRun* run) {
+    return run != nullptr && (filters.devices.empty() ||
+                              std::ranges::any_of(filters.devices, [&](const std::string& one) {
+                                return matches(run->device, one);
+                              }));
+  };
+  const Run before = with_devices(old_targets);
+  const Run after = with_devices(new_targets);
+  Sides sides;
+  std::vector<Target> candidates;
+  for (const DevicePair& pair : pair_devices({&before}, after, Match::device)) {
+    const DeviceRun* old = pair.before.empty() ? nullptr : pair.before.front();
+    if (!is_chosen(old) && !is_chosen(pair.after)) continue;
+    if (old != nullptr) sides.targets.push_back(old_targets[old - before.devices.data()]);
+    if (pair.after == nullptr) continue;
+    Target& target = candidates.emplace_back(new_targets[pair.after - after.devices.data()]);
+    target.variables = variables;
+    target.as_is_reference = other_side(as_is.id);
+    if (old != nullptr) target.as_is = sides.targets.size() - 1;
+  }
+  sides.first_candidate = sides.targets.size();
+  append(sides.targets, candidates);
+  return sides;
+}
+
+std::pair<Run, Run> split_sides(const Run& as_is, const Run& candidate, const Measurements& both,
+                                size_t first_candidate) {
+  std::pair sides(with_measurements(as_is, both), with_measurements(candidate, both));
+  const auto edge = both.devices.begin() + static_cast<ptrdiff_t>(first_candidate);
+  sides.first.devices = {both.devices.begin(), edge};
+  sides.second.devices = {edge, both.devices.end()};
+  return sides;
+}
+
+}  // namespace
+
+int try_command(const Arguments& arguments) {
+  const Properties variables = variables_from(arguments.operands);
+  Examination examination(arguments, suite_from(arguments));
+  const Filters& filters = examination.filters;
+  MeasureOptions& options = examination.options;
+  options.lists_libraries = true;
+  const ComparePolicy policy = compare_policy(arguments);
+  check_one_format(arguments);
+  Run as_is = new_run();
+  as_is.label = as_is_label;
+  defer_signals();
+  Strings named_files;
+  for (const auto& entry : variables) append(named_files, split(entry.second, list_separator));
+  std::erase_if(named_files, is_folder);
+  check_recording(arguments, as_is, named_files, Appending::impossible);
+
+  const Start start;
+  const auto old_checks = gather_facts(filters, options.worker, as_is);
+  Run candidate;
+  std::unique_ptr<DriverChecks> new_checks;
+  {
+    const ScopedVariables scoped(variables);
+    candidate = new_run();
+    // A plugin or library that only the candidate lacks is a finding, and no slip of the keyboard.
+    new_checks = gather_facts(filters, options.worker, candidate, UnknownNames::allowed);
+  }
+  candidate.label = label_for(variables);
+
+  const Sides sides = choose_sides(as_is, candidate, examination, variables);
+  const auto compare = [&](const Measurements& so_far) {
+    const auto [before, after] = split_sides(as_is, candidate, so_far, sides.first_candidate);
+    return compare_runs({before}, after, policy);
+  };
+  plan_more_rounds({.compare = compare, .first_device = sides.first_candidate}, options);
+  const Measurements both = measure_targets(sides.targets, options);
+  std::tie(as_is, candidate) = split_sides(as_is, candidate, both, sides.first_candidate);
+  finish_run(filters, start, *old_checks, as_is);
+  finish_run(filters, start, *new_checks, candidate);
+
+  as_is = judge(std::move(as_is), examination.policy);
+  candidate = judge(std::move(candidate), examination.policy);
+  const Comparison comparison = compare_sides(as_is, candidate, variables, policy);
+  candidate = judge_comparison(std::move(candidate), comparison, examination.policy.ignored_codes);
+  record_and_report(arguments, {&as_is, &candidate},
+                    comparison_report(arguments, comparison, candidate), variables);
+  return exit_code_of(candidate);
+}
+
+}  // namespace flopcheck

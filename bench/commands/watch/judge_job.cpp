@@ -1,0 +1,191 @@
+#include "bench/commands/watch/judge_job.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/judge/judge.hpp"
+#include "bench/machine/cards/cards.hpp"
+#include "bench/programs/gpu_use.hpp"
+#include "bench/programs/rules/program_answer.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Any job spends a moment on the CPU between two uses of its GPU.
+constexpr double notable_cpu_s = 3;
+
+constexpr FindingKind job_table[] = {
+    {"job-on-cpu", Effect::fail, nullptr, "",
+     "A job computes on the CPU and has no GPU. It is a `note` if the machine has none, the job "
+     "did not try to reach one, and --expect gpu was not given.",
+     "check that the program asks for the GPU, with an option such as --device cuda; if it is only "
+     "preparing its data, watch it for longer"},
+    {"job-gpu-idle", Effect::warn, nullptr, "",
+     "A job holds a GPU and does not use it. It is inconclusive with --expect gpu, and if "
+     "the job has left the GPU for the CPU.",
+     "check that the model and its data are moved to the GPU; if the job is loading, saving or "
+     "waiting for requests, watch it for longer"},
+    {"job-partly-on-cpu", Effect::warn, nullptr, "",
+     "A job uses its GPU, and computes on the CPU alone for a third of the time or more. If that "
+     "is "
+     "most of the time, it is inconclusive with --expect gpu.",
+     "find the part of the program that runs on the CPU; if that is loading or saving, watch it "
+     "for "
+     "longer"},
+    {"job-starved", Effect::warn, nullptr, "",
+     "A job mostly waits for the workers of PyTorch's DataLoader.",
+     "raise num_workers if there are free CPUs, prepare the data beforehand, or put it on a faster "
+     "disk"},
+    {"job-unknown", Effect::inconclusive, nullptr, "",
+     "The evidence does not show where a job computes.",
+     "watch it for longer, while it is at work"},
+};
+
+double share_of(double part_s, double whole_s) {
+  return whole_s > 0 ? 100 * part_s / whole_s : 0;
+}
+
+std::string job_evidence(const JobRecord& record) {
+  Strings seen = {fmt::format("in {:.1f} s, its {} kept {:.2f} CPU cores busy", record.watched_s,
+                              record.most_processes == 1
+                                  ? "one process"
+                                  : fmt::format("{} processes", record.most_processes),
+                              share_of(record.cpu_s, record.watched_s) / 100)};
+  if (!record.nodes.empty()) seen.push_back("it has " + some_of(record.nodes, 4) + " open");
+  if (record.counted_s > 0) {
+    seen.push_back(
+        fmt::format("{} busy {:.0f}% of the time{}",
+                    record.whole_card ? "the whole GPU was" : "it kept its GPU",
+                    share_of(record.gpu_busy_s, record.counted_s),
+                    record.whole_card ? ", as the driver gives no figure for this job alone" : ""));
+  } else if (record.without_context && !record.held_gpu) {
+    seen.emplace_back("it has no context on any GPU");
+  } else if (record.nodes.empty() && record.watched_s > 0 &&
+             !record.blind_s.contains(Blindness::denied)) {
+    seen.emplace_back("it has no GPU device file or driver open");
+  }
+  if (record.held_gpu && seconds_in(record, JobState::cpu) > 0)
+    seen.push_back(
+        fmt::format("after it had let go of the GPU, it computed on the CPU for {:.0f} s",
+                    seconds_in(record, JobState::cpu)));
+  if (has_left_gpu(record) && record.still_holds_gpu)
+    seen.push_back(
+        fmt::format("since its last use of the GPU, it has computed on the CPU for {:.0f} s",
+                    record.since_gpu_s));
+  if (record.waiting_s > 0)
+    seen.push_back(fmt::format("it waited for its data loaders {:.0f}% of the time",
+                               share_of(record.waiting_s, record.watched_s)));
+  return join(seen, "; ");
+}
+
+Finding unknown_finding(const JobRecord& record, const std::string& subject) {
+  static const std::map<Blindness, std::pair<const char*, const char*>> words = {
+      {Blindness::too_short, {"it was watched for too short a time", "watch a longer run"}},
+      {Blindness::asleep,
+       {"it did almost no work, or did it in processes that ended within a second",
+        "watch it while it is at work; if it is the client of a server, such as ollama or Docker, "
+        "watch the server's process"}},
+      {Blindness::denied,
+       {"its open files may not be read",
+        "run flopcheck as the job's user, or as an administrator"}},
+      {Blindness::no_counter,
+       {"it has a GPU, and the driver does not tell how busy that is",
+        "ask the GPU maker's own monitor, such as nvidia-smi or amd-smi"}},
+      {Blindness::shared_card,
+       {"its GPU is busy, and the driver does not tell with which of several programs",
+        "watch it while it has the GPU to itself, on a card with no display, or from outside its "
+        "container"}}};
+  Blindness why = Blindness::too_short;
+  double longest_s = 0;
+  for (const auto& [reason, seconds] : record.blind_s) {
+    // What hides a GPU matters more than sleep.
+    const double weight_s = reason == Blindness::asleep ? 0.1 * seconds : seconds;
+    if (weight_s > longest_s &&
+        (reason != Blindness::asleep || seconds > seconds_in(record, JobState::cpu)))
+      std::tie(why, longest_s) = std::pair(reason, weight_s);
+  }
+  Finding finding =
+      make_finding("job-unknown", subject, "it is not known where " + subject + " computes",
+                   words.at(why).first);
+  finding.fix = words.at(why).second;
+  return finding;
+}
+
+std::vector<Finding> cpu_findings(const JobRecord& record, const JobCauses& causes,
+                                  const JobPolicy& policy, const std::string& subject) {
+  const bool tried = record.tried_gpu || causes.has_gpu_code;
+  const bool wrong = tried || causes.machine_has_gpu || policy.expects_gpu;
+  Finding symptom = make_finding(
+      "job-on-cpu", subject, subject + " computes on the CPU",
+      std::string(tried ? "it has code or libraries for a GPU"
+                  : causes.machine_has_gpu
+                      ? "this machine has a GPU"
+                      : "this machine has no GPU, and the job did not try to reach one") +
+          (causes.obstacle.empty() ? ""
+                                   : "; the cause was not looked for, because " + causes.obstacle));
+  if (!wrong) {
+    set_effect(symptom, Effect::note);
+    symptom.fix = "none, unless it is meant to have a GPU";
+    return {symptom};
+  }
+  std::vector<Finding> findings = causes.findings;
+  if (!findings.empty()) symptom.fix = "see the other findings";
+  findings.push_back(symptom);
+  return findings;
+}
+
+}  // namespace
+
+JobCauses causes_in(Run run) {
+  keep_best_backends(run);
+  JobCauses causes{.machine_has_gpu = machine_has_gpu(run)};
+  Strings paths;
+  for (const Program& program : run.programs) {
+    if (program.asked && (program.cpu_only || !apis_of(program).empty()))
+      paths.push_back(program.path);
+    causes.has_gpu_code = causes.has_gpu_code || (program.asked && !program.code.empty());
+  }
+  const auto is_its = [&](const Finding& finding) { return contains(paths, finding.subject); };
+  for (Finding& finding : judge_listing(std::move(run))) {
+    // Where its files tell nothing, any fault of the machine may be the cause.
+    const bool bears = is_its(finding) || std::ranges::any_of(finding.symptoms, is_its) ||
+                       (paths.empty() && finding.severity == Severity::fail);
+    if (bears && finding.severity != Severity::note) causes.findings.push_back(finding);
+  }
+  return causes;
+}
+
+JobJudgement judge_job(const JobRecord& record, const JobCauses& causes, const JobPolicy& policy) {
+  const std::string subject = record.main_name.empty() ? "the job" : record.main_name;
+  JobJudgement judged{answer_of(record), job_evidence(record)};
+  std::vector<Finding>& findings = judged.findings;
+  if (judged.answer == JobState::cpu) findings = cpu_findings(record, causes, policy, subject);
+  if (judged.answer == JobState::unknown) findings = {unknown_finding(record, subject)};
+  if (judged.answer == JobState::gpu_idle) {
+    findings = {make_finding("job-gpu-idle", subject, subject + " holds a GPU and does not use it",
+                             judged.evidence)};
+    findings[0].inconclusive = policy.expects_gpu || has_left_gpu(record);
+  }
+  if (judged.answer == JobState::gpu &&
+      record.beside_gpu_s >= std::max(notable_cpu_s, gpu_used_s(record) / 2)) {
+    findings = {
+        make_finding("job-partly-on-cpu", subject, subject + " often computes on the CPU alone",
+                     fmt::format("it used the GPU for {:.0f} s, and only the CPU for {:.0f} s",
+                                 gpu_used_s(record), record.beside_gpu_s))};
+    findings[0].inconclusive = policy.expects_gpu && record.beside_gpu_s > gpu_used_s(record);
+  }
+  if (judged.answer == JobState::starved ||
+      (judged.answer != JobState::gpu && 2 * record.waiting_s > record.watched_s)) {
+    findings.push_back(make_finding("job-starved", subject,
+                                    "likely: " + subject + " waits for its data",
+                                    "its main thread sleeps while its data loaders are at work"));
+    findings.back().likely = true;
+  }
+  judged.verdict = conclude_findings(findings, {}, "");
+  return judged;
+}
+
+std::span<const FindingKind> job_kinds() {
+  return job_table;
+}
+
+}  // namespace flopcheck

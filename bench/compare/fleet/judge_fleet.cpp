@@ -1,0 +1,338 @@
+#include "bench/compare/fleet/judge_fleet.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "bench/compare/fleet/baseline.hpp"
+#include "bench/compare/fleet/drivers.hpp"
+#include "bench/compare/fleet/hardware_group.hpp"
+#include "bench/compare/fleet/host_list.hpp"
+#include "bench/compare/kernel_set.hpp"
+#include "bench/compare/newest_run.hpp"
+#include "bench/judge/causes.hpp"
+#include "bench/judge/judge.hpp"
+#include "bench/machine/identity.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Identical cards differ by up to about a tenth.
+constexpr double default_group_loss = 0.1;
+// One case says less than a whole device, and one with no reference says less again.
+constexpr double case_loss = 0.25;
+constexpr double unsteadied_loss = 0.45;
+constexpr double reference_noise = 0.02;
+// No device of the same model is this much faster than a healthy one.
+constexpr double split_ratio = 1.3;
+constexpr double stale_after_s = 7 * 86400;
+// Hosts are built with half or a quarter of the usual cards. So that is odd only for so few of
+// them.
+constexpr double rare_share = 0.2;
+
+struct Gathered {
+  HardwareGroup group;
+  bool of_cards = false;
+  std::map<std::string, GroupSeries> series;
+  std::map<std::string, Numbers> rates;            // Raw, by series.
+  std::vector<std::pair<size_t, Result>> untried;  // By member: too slow to try.
+  SharedRevisions revisions;
+  std::set<std::string> partial_hosts;  // A filter left some of their cards out.
+};
+
+std::string group_name(const Run& run, const DeviceRun& device) {
+  const Device& claims = device.device;
+  const bool is_cpu = claims.type == DeviceType::cpu;
+  const size_t units =
+      is_cpu && run.reference.threads > 0 ? run.reference.threads : claims.compute_units;
+  return model_id(claims) + (units == 0 ? "" : ", " + counted(units, is_cpu ? "thread" : "unit"));
+}
+
+class FleetJudge {
+ public:
+  FleetJudge(const Archive& archive, const FleetPolicy& policy, std::vector<Finding> findings)
+      : archive_(archive),
+        policy_(policy),
+        hosts_(archive.runs_by_host()),
+        baseline_runs_(archive, policy.baseline, policy.threshold, hosts_.size()) {
+    fleet_.findings = std::move(findings);
+  }
+
+  Fleet judge() {
+    for (const auto& [name, runs] : hosts_) take_host(runs);
+    for (auto& [name, gathered] : groups_) {
+      judge_group(gathered);
+      find_split(gathered.group);
+      for (const auto& [finding, hosts] : baseline_runs_.judge(gathered.group))
+        add(finding.inconclusive ? HostState::inconclusive : HostState::slow, finding, hosts);
+      if (gathered.of_cards) count_cards(gathered);
+      fleet_.groups.push_back(std::move(gathered.group));
+    }
+    std::ranges::stable_sort(fleet_.groups, std::greater(),
+                             [](const HardwareGroup& group) { return group.devices.size(); });
+    for (const auto& [finding, hosts] :
+         judge_drivers(fleet_.groups, policy_.expected_drivers, drivers_)) {
+      add(finding.severity == Severity::fail ? HostState::left_behind : HostState::other_driver,
+          finding, hosts);
+    }
+    find_stale();
+    find_without_baseline();
+    find_unjudged();
+    find_missing();
+    fleet_.verdict = conclude_findings(fleet_.findings, policy_.ignored_codes, tally_text(fleet_));
+    return std::move(fleet_);
+  }
+
+ private:
+  void add(HostState state, const Finding& finding, const Strings& hosts) {
+    fleet_.findings.push_back(finding);
+    for (const std::string& name : hosts) {
+      FleetHost& host = fleet_.hosts[name];
+      add_once(host.findings, finding.code);
+      if (!contains(policy_.ignored_codes, finding.code)) host.state = std::max(host.state, state);
+    }
+  }
+
+  // One finding stands for all the faults of a host, or else for all its doubts.
+  void sum_up(const std::string& host, std::vector<Finding> findings) {
+    for (Finding& finding : findings) ignore(finding, policy_.ignored_codes);
+    const bool faulty = std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
+    std::erase_if(findings, [&](const Finding& one) {
+      return faulty ? one.severity != Severity::fail : !one.inconclusive;
+    });
+    if (findings.empty()) return;
+    Strings said;
+    for (const Finding& one : findings) said.push_back(one.summary + " [" + one.code + "]");
+    Finding sum =
+        make_finding(faulty ? "host-faulty" : "host-undecided", host,
+                     host + (faulty ? " has a fault" : " could not be judged"), some_of(said, 3));
+    if (!findings.front().fix.empty()) sum.fix = findings.front().fix;
+    add(faulty ? HostState::faulty : HostState::inconclusive, sum, {host});
+    for (const Finding& one : findings) add_once(fleet_.hosts[host].findings, one.code);
+  }
+
+  void take_host(const std::vector<size_t>& runs) {
+    const Run run = newest_run(archive_, runs);
+    fleet_.hosts[run.host] = {HostState::healthy, run.id, run.timestamp};
+    const Comparison comparison = baseline_runs_.compare(run, runs);
+    if (!comparison.series.empty()) judged_.insert(run.host);
+    if (comparison.before.empty()) without_baseline_.push_back(run.host);
+    std::vector<Finding> findings = run.findings;
+    append(findings, comparison.findings);
+    const bool busy = std::ranges::any_of(run.devices, [](auto& one) { return is_disturbed(one); });
+    if (busy || contains(run.verdict.codes, "nothing-measured")) {
+      findings.push_back(
+          make_finding("host-undecided", run.host,
+                       busy ? "another program was using its CPUs" : "nothing was measured", ""));
+    }
+    sum_up(run.host, findings);
+    for (const DeviceRun& device : run.devices) {
+      add_once(drivers_.all, device.device.driver);
+      if (device.device.type == DeviceType::gpu) add_once(drivers_.of_gpus, device.device.driver);
+      if (!device.verified) continue;
+      const auto ratio = comparison.device_ratios.find(device.device.id);
+      take_device(run, device, ratio == comparison.device_ratios.end() ? nullptr : &ratio->second);
+    }
+  }
+
+  void take_device(const Run& run, const DeviceRun& device, const DeviceRatio* to_baseline) {
+    const Device& claims = device.device;
+    const std::string name = group_name(run, device);
+    Gathered& gathered =
+        groups_.try_emplace(name, Gathered{{name}, claims.type != DeviceType::cpu}).first->second;
+
+    const auto is_of_driver = [&](const std::string& id) {
+      return id.starts_with(claims.backend + ":" + claims.driver + ":");
+    };
+    if (std::ranges::any_of(run.coverage.unmeasured_devices, is_of_driver))
+      gathered.partial_hosts.insert(run.host);
+    const size_t member = gathered.group.devices.size();
+    FleetDevice& own = gathered.group.devices.emplace_back(
+        FleetDevice{run.host, claims.id, claims.driver, claims.driver_version});
+    own.claims = claims_of(run, device);
+    if (to_baseline != nullptr) own.to_baseline = to_baseline->value;
+    if (to_baseline != nullptr && to_baseline->cleared)
+      own.claims.raise(Claim::as_before, Standing::proven);
+    ++devices_;
+    // One cause gives one finding.
+    if (is_disturbed(device) || is_faulted(run, device)) return;
+    const auto take = [&](const std::string& basis, const GroupSeries& kind, const Level& speed,
+                          double cpu_share = 1) {
+      GroupSeries& series =
+          gathered.series.try_emplace(kind.name + "\n" + basis, kind).first->second;
+      series.fastest = std::max(series.fastest, speed.level);
+      // A GPU's copy counts as if it had not waited for a CPU.
+      series.members.emplace_back(member, Level{speed.level - std::log(cpu_share), speed.noise});
+    };
+    for (const Result& result : device.results) {
+      if (result.predicted_rate) gathered.untried.emplace_back(member, result);
+      if (result.outcome != Outcome::ok || result.unit == Unit::microseconds ||
+          result.implementation == plugin_check)
+        continue;
+      const Speed speed = speed_of(device, result);
+      const bool probe = is_probe(result.what);
+      if (speed.disturbed && computes_on_cpu(device)) continue;
+      const std::string series = series_name(result.what, result.implementation);
+      gathered.rates[series].push_back(median(round_rates(result)));
+      const bool drifts = probe || (drifts_with_host(run, device, speed) && !policy_.threshold);
+      take((result.implementation == portable ? gathered.revisions.of(run, result) : "") + " " +
+               basis_of(result, speed),
+           {series, drifts ? unsteadied_loss : case_loss, !drifts}, speed, speed.cpu_share);
+    }
+    // The rest is divided by the CPU reference, which would hide a CPU that is slow as a whole.
+    if (claims.type == DeviceType::cpu && !run.reference.rates.empty() &&
+        with_reference_.insert(run.host).second) {
+      take(run.reference.revision, {"the CPU reference", unsteadied_loss},
+           {std::log(median(run.reference.rates)), reference_noise});
+    }
+  }
+
+  void judge_group(Gathered& gathered) {
+    std::vector<FleetDevice>& devices = gathered.group.devices;
+    auto judged = judge_within_group(std::exchange(gathered.series, {}), devices.size(),
+                                     policy_.threshold.value_or(default_group_loss), devices_);
+    for (auto& [name, rates] : gathered.rates) rates = {median(rates)};
+    for (const auto& [member, result] : gathered.untried) {
+      const std::string name = series_name(result.what, result.implementation);
+      if (judged[member].slow || !gathered.rates.contains(name) ||
+          !has_collapsed(result, gathered.rates[name][0]))
+        continue;
+      judged[member].slow = true;
+      judged[member].evidence = name + " was too slow to try";
+    }
+    for (size_t member = 0; member < devices.size(); ++member) {
+      FleetDevice& device = devices[member];
+      device.to_group = judged[member].ratio;
+      device.slow = judged[member].slow;
+      if (device.to_group) judged_.insert(device.host);
+      if (!device.slow) continue;
+      device.claims.set(Claim::full_speed, Standing::refuted);
+      add(HostState::slow,
+          make_finding("slower-than-like", device.host,
+                       fmt::format("{}: {} is slower than the same hardware in other hosts",
+                                   device.host, device.id),
+                       fmt::format("{}; among {} of {}; its driver is {}", judged[member].evidence,
+                                   devices.size(), gathered.group.name, device.driver_version)),
+          {device.host});
+    }
+  }
+
+  void count_cards(const Gathered& gathered) {
+    std::map<std::string, size_t> cards;  // By host.
+    for (const FleetDevice& device : gathered.group.devices) {
+      if (!gathered.partial_hosts.contains(device.host)) ++cards[device.host];
+    }
+    std::map<size_t, size_t> hosts;  // By their number of cards.
+    for (const auto& entry : cards) ++hosts[entry.second];
+    if (hosts.size() < 2) return;
+    const auto [usual, usual_hosts] = *std::ranges::max_element(
+        hosts, {}, [](const auto& entry) { return std::pair(entry.second, entry.first); });
+    const double few = std::max(rare_share * static_cast<double>(cards.size()), 1.0);
+    for (const auto& [host, count] : cards) {
+      const bool rare = usual_hosts > 1 && static_cast<double>(hosts[count]) <= few;
+      if (count >= usual || (2 * count <= usual && !rare) ||
+          fleet_.hosts[host].state == HostState::faulty)
+        continue;
+      add(HostState::inconclusive,
+          make_finding(
+              "fewer-devices", host, host + " has fewer cards than similar hosts",
+              fmt::format("{} of {}, where most have {}", count, gathered.group.name, usual)),
+          {host});
+    }
+  }
+
+  void find_stale() {
+    Numbers times;
+    for (const auto& [name, runs] : hosts_)
+      times.push_back(static_cast<double>(archive_.time(runs.back())));
+    const double limit = median(times) - stale_after_s;
+    Strings stale;
+    for (const auto& [name, runs] : hosts_) {
+      if (static_cast<double>(archive_.time(runs.back())) < limit) stale.push_back(name);
+    }
+    if (stale.empty()) return;
+    add(HostState::inconclusive,
+        make_finding("run-stale", "fleet", counted(stale.size(), "host") + " last ran long ago",
+                     some_of(stale, 20)),
+        stale);
+  }
+
+  void find_without_baseline() {
+    if (policy_.baseline == nullptr || without_baseline_.empty()) return;
+    const bool all = without_baseline_.size() == hosts_.size();
+    Finding finding = make_finding(
+        "no-baseline", "fleet",
+        "the baseline has no earlier run of " + counted(without_baseline_.size(), "host"),
+        some_of(without_baseline_, 20));
+    if (all) set_effect(finding, Effect::inconclusive);
+    add(all ? HostState::inconclusive : HostState::healthy, finding, without_baseline_);
+  }
+
+  void find_split(const HardwareGroup& group) {
+    Strings fast;
+    for (const FleetDevice& device : group.devices) {
+      if (device.to_group > split_ratio) fast.push_back(device.host);
+    }
+    if (fast.size() < std::max<size_t>(2, group.devices.size() / 50)) return;
+    add(HostState::healthy,
+        make_finding("group-split", "fleet", "most of " + group.name + " may be slow",
+                     fmt::format("these are over {}x as fast: {}", split_ratio, some_of(fast))),
+        {});
+  }
+
+  void find_unjudged() {
+    Strings alone;
+    for (const auto& [name, host] : fleet_.hosts) {
+      if (!judged_.contains(name) && host.state < HostState::inconclusive) alone.push_back(name);
+    }
+    if (alone.empty()) return;
+    Finding finding = make_finding(
+        "no-like-hardware", "fleet",
+        "the speed of " + counted(alone.size(), "host") + " is not judged", some_of(alone, 20));
+    if (judged_.empty()) set_effect(finding, Effect::inconclusive);
+    add(judged_.empty() ? HostState::inconclusive : HostState::healthy, finding, alone);
+  }
+
+  void find_missing() {
+    KnownHosts known;
+    for (const auto& entry : hosts_) known.add(entry.first);
+    std::set<std::string> missing;
+    // A list says who is meant to be there. Without one, it is all who were there before.
+    Strings expected = policy_.expected_hosts;
+    for (size_t index = 0; policy_.expected_hosts.empty() && policy_.baseline != nullptr &&
+                           index < policy_.baseline->size();
+         ++index)
+      expected.push_back(policy_.baseline->outline(index).host);
+    for (const std::string& name : expected) {
+      if (!known.has(name)) missing.insert(name);
+    }
+    if (missing.empty()) return;
+    const Strings names(missing.begin(), missing.end());
+    add(HostState::missing,
+        make_finding("host-missing", names.size() == 1 ? names.front() : "fleet",
+                     "there is no run of " + counted(names.size(), "host"), some_of(names, 20)),
+        names);
+  }
+
+  const Archive& archive_;
+  const FleetPolicy& policy_;
+  std::map<std::string, std::vector<size_t>> hosts_;
+  FleetBaseline baseline_runs_;
+  std::map<std::string, Gathered> groups_;
+  std::set<std::string> judged_, with_reference_;
+  FleetDrivers drivers_;
+  Strings without_baseline_;
+  size_t devices_ = 0;
+  Fleet fleet_;
+};
+
+}  // namespace
+
+Fleet judge_fleet(const Archive& archive, const FleetPolicy& policy,
+                  std::vector<Finding> findings) {
+  return FleetJudge(archive, policy, std::move(findings)).judge();
+}
+
+}  // namespace flopcheck

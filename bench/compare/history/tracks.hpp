@@ -1,0 +1,51 @@
+// An archive's rows, sorted into one track for each series.
+#pragma once
+
+#include <span>
+
+#include "bench/compare/kernel_set.hpp"
+#include "bench/compare/runs/pairing.hpp"
+#include "bench/judge/speed/speed.hpp"
+#include "bench/model/by_series.hpp"
+#include "bench/results/archive.hpp"
+
+namespace flopcheck {
+
+struct Sighting {
+  size_t run;  // In the archive.
+  size_t device;
+};
+
+struct TrackPoint {
+  uint32_t sighting;
+  uint32_t basis;     // Only points of one basis measured the same work in the same way.
+  uint32_t revision;  // Of a library.
+  bool failed;
+  bool drifts;  // With the host, since it has no reference.
+  Level speed;
+  double value;
+};
+
+struct Track {
+  Case what;
+  std::string implementation;
+  std::optional<Unit> unit;  // Nothing if it has only failed.
+  Strings bases, revisions;
+  std::vector<TrackPoint> points;
+  double last_value = 0;
+};
+
+struct DeviceTracks {
+  std::string host, id, name;
+  bool is_reference = false;
+  std::vector<Sighting> sightings;
+  std::vector<Track> tracks;
+  BySeries<size_t> places;  // In `tracks`.
+  SharedRevisions revisions;
+};
+
+// A row that a busy neighbour has slowed gives no point, unless it failed.
+std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size_t> runs,
+                                    Match match);
+
+}  // namespace flopcheck

@@ -1,0 +1,48 @@
+#include "bench/compare/runs/as_baseline.hpp"
+
+#include <algorithm>
+
+#include "bench/compare/runs/compare.hpp"
+#include "bench/compare/runs/speed_change.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/causes.hpp"
+#include "bench/judge/judge.hpp"
+#include "bench/judge/speed/speed.hpp"
+
+namespace flopcheck {
+namespace {
+
+bool was_shared(const DeviceRun& device) {
+  return std::ranges::any_of(device.results, [&](const Result& row) {
+    // A check is over too soon to show how the host was.
+    return row.outcome == Outcome::ok && row.implementation != plugin_check &&
+           (reading(row, "other_processes") > 0 || speed_of(device, row).disturbed);
+  });
+}
+
+}  // namespace
+
+Run judge_as_baseline(Run run, const Strings& ignored_codes) {
+  // With itself, it stands for a later run that is as noisy.
+  const Comparison comparison = compare_runs({run}, run, {});
+  Strings shared;
+  for (const DeviceRun& device : run.devices) {
+    if (!device.verified) continue;
+    const auto fine = comparison.device_ratios.find(device.device.id);
+    const double gross = 1 - (is_disturbed(device)      ? disturbed_gross_ratio
+                              : computes_on_cpu(device) ? gross_ratio
+                                                        : single_gpu_round_ratio);
+    run.smallest_losses[device.device.id] = fine == comparison.device_ratios.end()
+                                                ? gross
+                                                : std::min(gross, fine->second.smallest_loss);
+    if (was_shared(device)) shared.push_back(device_label(device.device));
+  }
+  if (shared.empty()) return run;
+  run.findings.push_back(
+      make_finding("baseline-disturbed", "run", "this run is a poor baseline",
+                   "another program was at work during cases of " + some_of(shared)));
+  ignore(run.findings.back(), ignored_codes);
+  return concluded(std::move(run));
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,269 @@
+#include "bench/compare/runs/compare.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "bench/compare/kernel_set.hpp"
+#include "bench/compare/runs/device_verdict.hpp"
+#include "bench/compare/runs/differences.hpp"
+#include "bench/compare/runs/host_change.hpp"
+#include "bench/compare/runs/series.hpp"
+#include "bench/model/by_series.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr double default_threshold = 0.05;
+
+constexpr FindingKind comparison_table[] = {
+    {"regression", Effect::fail, nullptr, "",
+     "A case is slower than in the baseline, by more than the threshold and more than noise.",
+     "see what changed above the table, and undo it; a larger --threshold accepts the loss",
+     Claim::as_before},
+    {"device-vanished", Effect::fail, nullptr, "",
+     "A device that worked in the baseline is not listed any more.",
+     "`flopcheck doctor` names the cause; if it was removed on purpose, take a new baseline",
+     Claim::present},
+    {"now-on-host", Effect::fail, nullptr, "",
+     "A device that did its own work in the baseline now computes on the CPU.",
+     "`flopcheck doctor` names the cause", Claim::on_device},
+    {"now-failing", Effect::fail, nullptr, "",
+     "A case fails, has lost its library, or has become too slow to try.",
+     "`flopcheck doctor` names the cause; otherwise undo what changed", Claim::as_before},
+    {"host-lost-capacity", Effect::fail, nullptr, "",
+     "The host has fewer usable CPUs than in the baseline, or has lost an instruction set.",
+     "check the CPU quota and affinity, the firmware's settings, and a virtual machine's CPU "
+     "model",
+     Claim::as_before},
+    {"host-slower", Effect::inconclusive, nullptr, "",
+     "The CPU reference has under 50% of its earlier speed. From 50% to 80% it is a `note`, and "
+     "also if the later run measured only GPUs.",
+     "run again while the machine is idle; if it stays, check the CPU's clock and cooling",
+     Claim::as_before},
+    {"nothing-in-common", Effect::inconclusive, nullptr, "",
+     "The two runs have no measured case in common.",
+     "measure the same cases in both runs; for another host's file, pass `--match model`",
+     Claim::as_before},
+    {"kernels-changed", Effect::inconclusive, nullptr, "",
+     "flopcheck's own kernel for a case has changed since the baseline. Faults are still compared, "
+     "and speed is not.",
+     "take a new baseline with this release of flopcheck", Claim::as_before},
+    {"reference-changed", Effect::inconclusive, nullptr, "",
+     "A driver or library on the CPU was measured against another CPU reference than in the "
+     "baseline: another release of flopcheck, instruction set or number of CPUs. Only a halving of "
+     "its speed can be seen.",
+     "take a new baseline with this release of flopcheck, the same CPUs and the same "
+     "FLOPCHECK_CPU_ISA",
+     Claim::as_before},
+    {"comparison-uncertain", Effect::inconclusive, nullptr, "",
+     "A device varies too much to rule out a slowdown, or one of its cases is probably slower, or "
+     "most are inconclusive, or it was not measured.",
+     "run again while the machine is idle, with `flopcheck run --baseline`, which goes on "
+     "measuring until it can decide",
+     Claim::as_before},
+    {"run-cut-off", Effect::inconclusive, nullptr, "",
+     "A run was interrupted, or its file has no `run` row, so results may be missing.",
+     "measure again, and let the run finish"},
+    {"comparison-coarse", Effect::note, nullptr, "",
+     "One of the runs is `quick`, or has only probes or the CPU plugin's own kernels, so only "
+     "faults and large slowdowns can be "
+     "seen. With --threshold it is inconclusive.",
+     "use the standard suite in both runs; for the CPU plugin, give three or more baselines",
+     Claim::as_before},
+    {"baseline-disturbed", Effect::warn, nullptr, "",
+     "Another program was using the CPUs or the GPU while a run was saved with --csv and no "
+     "--baseline. As a baseline, it can hide a slowdown.",
+     "stop the other program and measure again before you upgrade: afterwards it is too late"},
+    {"same-libraries", Effect::note, nullptr, "",
+     "Both sides of `try` loaded the same libraries. If a variable names a path, nothing was "
+     "tried, and this is inconclusive.",
+     "if the variables were meant to select another driver or library, check their paths; if they "
+     "only set an option, nothing is wrong",
+     Claim::as_before},
+};
+
+RunLabel label_of(const Run& run) {
+  RunLabel label{run.id, run.timestamp, run.host, run.label};
+  for (const DeviceRun& device : run.devices) label.devices.push_back(device.device.id);
+  return label;
+}
+
+bool knows_references(const Run* run) {
+  return run->reference.threads > 0 ||
+         std::ranges::count(run->findings, "control-failed", &Finding::code) > 0;
+}
+
+bool were_tried_together(const Run& before, const Run& after) {
+  return std::ranges::any_of(after.devices, [&](const DeviceRun& device) {
+    return std::ranges::count(device.results, other_side(before.id), &Result::reference) > 0;
+  });
+}
+
+bool has_only_native(const DeviceRun& device) {
+  return std::ranges::all_of(device.results, [&](const Result& row) {
+    return row.outcome != Outcome::ok || is_native(device, row);
+  });
+}
+
+class Comparer {
+ public:
+  Comparer(std::vector<const Run*> before, const Run& after, const ComparePolicy& policy,
+           Comparison& comparison)
+      : before_(std::move(before)), after_(after), policy_(policy), comparison_(comparison) {}
+
+  void compare() {
+    const std::vector<DevicePair> pairs = pair_devices(before_, after_, policy_.match);
+    if (!before_.empty()) {
+      comparison_.differences = find_differences(*before_.front(), after_, pairs);
+      const HostChange host = compare_hosts(*before_.front(), after_);
+      comparison_.reference_ratio = host.ratio;
+      if (host.finding) take(*host.finding);
+    }
+    const SpeedTest test = speed_test(pairs);
+    const std::string set = kernel_set_of(after_);
+    const bool one_kernel_set = !set.empty() && std::ranges::all_of(before_, [&](const Run* run) {
+      return kernel_set_of(*run) == set;
+    });
+    const Strictness strictness{policy_.threshold.has_value(),
+                                std::ranges::all_of(after_.devices, has_only_native)};
+    for (const DevicePair& pair : pairs) {
+      DeviceChange change = compare_series(pair, after_.coverage, test, one_kernel_set);
+      // However noisy a run is, it is not slower than itself.
+      if (change.ratio && change.ratio->value == 1 && before_.front()->id == after_.id)
+        change.ratio->cleared = true;
+      append(comparison_.series, change.series);
+      if (pair.after == nullptr) {
+        judge_absence(pair, pairs, change.series.size());
+        continue;
+      }
+      if (change.ratio) comparison_.device_ratios[pair.after->device.id] = *change.ratio;
+      for (const Finding& finding : judge_device_change(after_, *pair.after, change, strictness))
+        take(finding);
+    }
+  }
+
+ private:
+  void add(std::string_view code, const std::string& subject, const std::string& summary,
+           const std::string& evidence) {
+    take(make_finding(code, subject, summary, evidence));
+  }
+
+  SpeedTest speed_test(const std::vector<DevicePair>& pairs) const {
+    SpeedTest test{
+        .threshold = comparison_.threshold, .tests = 0, .host_ratio = comparison_.reference_ratio};
+    for (const DevicePair& pair : pairs) {
+      if (pair.after == nullptr || pair.before.empty()) continue;
+      test.tests += 1 + std::ranges::count_if(pair.after->results, [&](const Result& row) {
+                      return !is_probe(row.what) || !computes_on_cpu(*pair.after);
+                    });
+    }
+    test.tests = std::max<size_t>(test.tests, 1) * policy_.comparisons;
+    if (before_.size() == 1 && were_tried_together(*before_.front(), after_))
+      test.other_side = other_side(before_.front()->id);
+    test.knows_references =
+        knows_references(&after_) || std::ranges::any_of(before_, knows_references);
+    return test;
+  }
+
+  void take(const Finding& finding) {
+    const auto has = [&](const char* code) {
+      return std::ranges::count(comparison_.findings, code, &Finding::code) > 0;
+    };
+    // One cause gives one finding.
+    if (finding.code == "comparison-coarse" && has("comparison-coarse")) return;
+    if (finding.code == "reference-changed" && has("host-lost-capacity")) return;
+    comparison_.findings.push_back(finding);
+  }
+
+  void judge_absence(const DevicePair& pair, const std::vector<DevicePair>& pairs, size_t cases) {
+    const Device& device = pair.before.front()->device;
+    const Coverage& coverage = after_.coverage;
+    if (cases == 0 || after_.cut_off || contains(coverage.skipped_backends, device.backend) ||
+        contains(coverage.unmeasured_devices, device.id)) {
+      return;
+    }
+    const std::string what = device.id + " (\"" + device.name + "\")";
+    const auto of_its_driver = [&](const std::string& id) {
+      return id.starts_with(device.backend + ":" + device.driver + ":");
+    };
+    const auto others = std::ranges::count_if(pairs, [&](const DevicePair& other) {
+      return other.before.empty() && of_its_driver(other.after->device.id) &&
+             other.after->device.type == device.type;
+    });
+    const auto gone = std::ranges::count_if(pairs, [&](const DevicePair& other) {
+      return other.after == nullptr && of_its_driver(other.before.front()->device.id) &&
+             other.before.front()->device.type == device.type;
+    });
+    if (policy_.match == Match::model &&
+        std::ranges::any_of(coverage.unmeasured_devices, of_its_driver))
+      return;
+    if (contains(coverage.undriven_backends, device.backend)) {
+      add("comparison-uncertain", device.id, what + " was not looked for",
+          "the " + device.backend +
+              " plugin is missing from this copy of flopcheck, or was stopped");
+    } else if (others >= gone) {
+      // As when a job is given another of the node's cards. Another host's CPU is simply another.
+      if (device.type == DeviceType::cpu) return;
+      add("comparison-uncertain", device.id, "another device has taken the place of " + what,
+          "to compare it with another device of the same model, pass `--match model`");
+    } else {
+      add("device-vanished", device.id, what + " has vanished",
+          "the baseline measured " + counted(cases, "case") + " on it");
+    }
+  }
+
+  std::vector<const Run*> before_;
+  const Run& after_;
+  const ComparePolicy& policy_;
+  Comparison& comparison_;
+};
+
+}  // namespace
+
+std::vector<const Run*> comparable_runs(const std::vector<Run>& baseline, const Run& after,
+                                        Match match) {
+  std::vector<const Run*> runs;
+  for (const Run& run : baseline) {
+    if (match == Match::model || run.host == after.host) runs.push_back(&run);
+  }
+  return runs;
+}
+
+Comparison compare_runs(const std::vector<Run>& baseline, const Run& after,
+                        const ComparePolicy& policy) {
+  Comparison comparison{.after = label_of(after),
+                        .threshold = policy.threshold.value_or(default_threshold)};
+  for (const Run& run : baseline) comparison.before.push_back(label_of(run));
+  const std::vector<const Run*> before = comparable_runs(baseline, after, policy.match);
+  Comparer(before, after, policy, comparison).compare();
+
+  if (after.cut_off) {
+    comparison.findings.push_back(
+        make_finding("run-cut-off", "run", "the later run did not finish", "run " + after.id));
+  }
+  const bool has_new =
+      std::ranges::count(comparison.series, Change::added, &SeriesChange::change) > 0;
+  if (has_new && !before.empty() && std::ranges::all_of(before, &Run::cut_off)) {
+    comparison.findings.push_back(make_finding("run-cut-off", "run",
+                                               "the baseline did not finish, and lacks some cases",
+                                               "run " + before.front()->id));
+  }
+  const bool common = std::ranges::any_of(comparison.series, [](const SeriesChange& series) {
+    return series.before && series.change != Change::missing;
+  });
+  if (!common && std::ranges::count(comparison.findings, Severity::fail, &Finding::severity) == 0) {
+    comparison.findings.push_back(make_finding(
+        "nothing-in-common", "run", "the two runs have nothing in common",
+        before.empty() && !baseline.empty()
+            ? "the baseline is from " + baseline.front().host + ", and the run from " + after.host
+            : tally_text(comparison)));
+  }
+  return comparison;
+}
+
+std::span<const FindingKind> comparison_kinds() {
+  return comparison_table;
+}
+
+}  // namespace flopcheck

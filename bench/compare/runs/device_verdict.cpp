@@ -1,0 +1,141 @@
+#include "bench/compare/runs/device_verdict.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "bench/judge/catalog.hpp"
+#include "bench/model/by_series.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr size_t max_series_named = 4;
+
+// Of the series that are wanted, the first few in words.
+template <typename Wanted>
+std::string named(const DeviceChange& change, const Wanted& wanted) {
+  Strings names;
+  size_t count = 0;
+  for (const SeriesChange& series : change.series) {
+    if (!wanted(series) || ++count > max_series_named) continue;
+    const std::string interval = interval_text(series.ratio, "");
+    names.push_back(series_name(series.what, series.implementation) +
+                    (series.ratio ? fmt::format(" at {:.2f}x", series.ratio->value) : "") +
+                    (interval.empty() ? "" : " (" + interval + ")") +
+                    (series.reason == Reason::none ? "" : ": " + reason_text(series)));
+  }
+  if (count > names.size()) names.push_back(fmt::format("and {} more", count - names.size()));
+  return join(names, "; ");
+}
+
+// The run's own finding names the cause, and one cause gives one finding.
+bool has_own_finding(const Run& run, const BySeries<const Result*>& rows,
+                     const SeriesChange& series) {
+  const auto found = rows.find(series_key(series));
+  const Result* row = found == rows.end() ? nullptr : found->second;
+  return row != nullptr && std::ranges::any_of(run.findings, [&](const Finding& finding) {
+           return (finding.severity == Severity::fail || finding.ignored) &&
+                  contains(row->findings, finding.code) &&
+                  (is_fault(row->outcome) || finding.code == "cpu-fallback");
+         });
+}
+
+std::optional<Finding> not_comparable(const std::string& id, const DeviceChange& change) {
+  for (const auto& [reason, code] : {std::pair(Reason::kernels_changed, "kernels-changed"),
+                                     std::pair(Reason::reference_changed, "reference-changed")}) {
+    const std::string cases =
+        named(change, [wanted = reason](const SeriesChange& one) { return one.reason == wanted; });
+    if (!cases.empty())
+      return make_finding(code, id, "the speed of " + id + " cannot be compared in every case",
+                          cases);
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> maybe_slower(const std::string& id, const DeviceChange& change) {
+  const std::string alarming = named(change, [](const SeriesChange& one) {
+    return one.suspect || one.reason == Reason::unsupported;
+  });
+  if (!alarming.empty()) {
+    Finding finding = make_finding(
+        "comparison-uncertain", id,
+        id + " may be slower than in the baseline, or no longer runs a case", alarming);
+    finding.likely = true;
+    return finding;
+  }
+  if (!change.ratio || change.ratio->cleared) return std::nullopt;
+  return make_finding("comparison-uncertain", id, id + " varies too much to rule out a slowdown",
+                      fmt::format("all its cases together ran at {:.2f}x ({})", change.ratio->value,
+                                  interval_text(change.ratio, "")));
+}
+
+std::optional<Finding> hardly_compared(const std::string& id, const DeviceChange& change,
+                                       const Strictness& strictness) {
+  const std::vector<SeriesChange>& series = change.series;
+  // Probes explain the other series, and stand in for them only where there is none.
+  const auto as_probe = [](const SeriesChange& one) {
+    return is_probe(one.what) || is_probe_like(one.reason);
+  };
+  const bool only_probes = std::ranges::all_of(series, [&](const SeriesChange& one) {
+    return as_probe(one) || !one.before || one.change == Change::missing;
+  });
+  const auto counts = [&](const SeriesChange& one) {
+    return one.before && one.change != Change::missing && one.implementation != plugin_check &&
+           (only_probes || !as_probe(one)) &&
+           (strictness.only_native || one.reason != Reason::native);
+  };
+  const auto is_coarse = [&](const SeriesChange& one) {
+    return counts(one) && (is_probe_like(one.reason) || one.reason == Reason::single_round ||
+                           one.reason == Reason::native);
+  };
+  // The noisy series have been cleared together.
+  const auto undecided = [&](const SeriesChange& one) {
+    return counts(one) && one.change == Change::inconclusive && one.reason != Reason::noisy &&
+           one.reason != Reason::library_changed && (!is_coarse(one) || strictness.own_threshold);
+  };
+  if (2 * std::ranges::count_if(series, undecided) > std::ranges::count_if(series, counts)) {
+    return make_finding("comparison-uncertain", id, "most cases of " + id + " are inconclusive",
+                        named(change, undecided));
+  }
+  const auto coarse = std::ranges::find_if(series, is_coarse);
+  if (coarse == series.end()) return std::nullopt;
+  return make_finding("comparison-coarse", "run", "only faults and large slowdowns can be seen",
+                      only_probes ? "the two runs have only probes or very short cases in common"
+                      : coarse->reason == Reason::native
+                          ? "the two runs have only the CPU plugin's own kernels in common"
+                          : "one of the runs has a single round");
+}
+
+}  // namespace
+
+std::vector<Finding> judge_device_change(const Run& run, const DeviceRun& device,
+                                         const DeviceChange& change, const Strictness& strictness) {
+  const std::string& id = device.device.id;
+  const auto rows = results_by_series(device);
+  std::vector<Finding> findings;
+  const std::string broken = named(change, [&](const SeriesChange& one) {
+    return one.change == Change::broken && !has_own_finding(run, rows, one);
+  });
+  if (!broken.empty()) {
+    const bool moved = change.series.front().reason == Reason::moved_to_host;
+    findings.push_back(make_finding(
+        moved ? "now-on-host" : "now-failing", id,
+        id + (moved ? " now computes on the CPU" : " fails at cases that worked in the baseline"),
+        moved ? "in the baseline it ran on the device" : broken));
+  }
+  const std::string slower =
+      named(change, [](const SeriesChange& one) { return one.change == Change::slower; });
+  if (!slower.empty())
+    findings.push_back(make_finding("regression", id, id + " is slower than its baseline", slower));
+  if (!findings.empty()) return findings;
+  // Ignoring the first must not hide the second.
+  for (const auto& doubt : {not_comparable(id, change), maybe_slower(id, change)}) {
+    if (doubt) findings.push_back(*doubt);
+  }
+  if (!findings.empty()) return findings;
+  if (const auto doubt = hardly_compared(id, change, strictness)) return {*doubt};
+  return {};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "bench/compare/runs/comparison.hpp"
+#include "bench/compare/runs/pairing.hpp"
+
+namespace flopcheck {
+
+// What changed around the numbers, since the newest run of the baseline.
+std::vector<Difference> find_differences(const Run& before, const Run& after,
+                                         const std::vector<DevicePair>& pairs);
+
+}  // namespace flopcheck

@@ -1,0 +1,42 @@
+// The statistics of one device: did its speed change by more than noise and more than matters?
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "bench/compare/runs/comparison.hpp"
+
+namespace flopcheck {
+
+// A comparison may be made this often while rounds are added. Each gets an equal part of the
+// allowance for false alarms, so stopping as soon as one decides cannot raise them.
+inline constexpr int max_looks = 5;
+
+// Where noise cannot be measured, only a halving counts.
+inline constexpr double gross_ratio = 0.5;
+// What one round of a GPU shows 19 times in 20, with the noise that it is taken to have.
+inline constexpr double single_gpu_round_ratio = 0.8;
+// Beside a busy neighbour, a driver that waits for its slowest thread loses far more than that.
+inline constexpr double disturbed_gross_ratio = 0.125;
+
+struct SpeedTest {
+  double threshold = 0;  // As a share.
+  size_t tests = 1;      // How many series and devices share the allowance for false alarms.
+  // The baseline as a reference, if the runs are of one `try`.
+  std::optional<Reference> other_side;
+  bool knows_references = true;      // False for files that have lost their `extra`.
+  std::optional<double> host_ratio;  // Of the host's own speed.
+};
+
+// Every result is ok, and each of `before` is from a run of its own.
+struct SpeedPair {
+  std::vector<const Result*> before;
+  const Result* after = nullptr;
+  SeriesChange* series = nullptr;
+};
+
+// Sets each series' ratio, change and reason. Returns nothing if none can be compared finely.
+std::optional<DeviceRatio> judge_speeds(const DeviceRun& device,
+                                        const std::vector<SpeedPair>& pairs, const SpeedTest& test);
+
+}  // namespace flopcheck

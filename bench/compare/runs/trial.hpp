@@ -1,0 +1,11 @@
+// What `try` adds to a comparison: which libraries each side really loaded.
+#pragma once
+
+#include "bench/compare/runs/compare.hpp"
+
+namespace flopcheck {
+
+Comparison compare_sides(const Run& as_is, const Run& candidate, const Properties& variables,
+                         const ComparePolicy& policy);
+
+}  // namespace flopcheck

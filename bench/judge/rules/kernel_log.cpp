@@ -1,0 +1,288 @@
+// Cards that no longer answer, and what the kernel has logged about each card since it started.
+#include <fmt/format.h>
+
+#include "backends/cuda/doctor/state.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/evidence.hpp"
+#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/vendors.hpp"
+#include "bench/vendors/nvidia/xids.hpp"
+
+namespace flopcheck {
+namespace {
+
+Meaning meaning_of(const KernelEvent& event) {
+  switch (event.kind) {
+    case EventKind::xid:
+      break;
+    case EventKind::off_bus:
+      return {Blame::hardware, "it fell off the bus"};
+    case EventKind::failed_start:
+      return {Blame::hardware, "the driver could not start it"};
+    case EventKind::failed_reset:
+      return {Blame::hardware, "a reset failed"};
+    case EventKind::memory_error:
+      return {Blame::hardware, "an uncorrectable error"};
+    case EventKind::reset:
+      return {Blame::either, "the whole GPU was reset"};
+    case EventKind::hang:
+      return {Blame::program, "a program's work hung"};
+    case EventKind::page_fault:
+      return {Blame::program, "an illegal address"};
+    case EventKind::no_atomics:
+      return {Blame::unknown, "its slot lacks PCIe atomics"};
+  }
+  return meaning_of_xid(event.xid);
+}
+
+std::string event_text(const KernelEvent& event) {
+  return fmt::format(
+      "{}{} ({})", event.kind == EventKind::xid ? fmt::format("Xid {}: ", event.xid) : "",
+      meaning_of(event).words,
+      event.last_s == 0
+          ? counted(event.lines, "time")
+          : fmt::format("{}, the last at {:.0f} s", counted(event.lines, "line"), event.last_s));
+}
+
+const std::vector<KernelEvent>& logged_events(const Run& run) {
+  static const std::vector<KernelEvent> none;
+  return run.machine.kernel_log ? *run.machine.kernel_log : none;
+}
+
+// Empty if the log has nothing of the sort about the card.
+template <typename Wanted>
+std::string logged(const std::string& address, const Run& run, const Wanted& wanted) {
+  Strings texts;
+  for (const KernelEvent& event : logged_events(run)) {
+    if (event.address == address && wanted(event)) texts.push_back(event_text(event));
+  }
+  return texts.empty() ? "" : "the kernel's log has: " + join(texts, "; ");
+}
+
+std::string logged(const Card& gpu, const Run& run, std::initializer_list<Blame> blames) {
+  return logged(gpu.address, run, [&](const KernelEvent& event) {
+    return contains(blames, meaning_of(event).blame);
+  });
+}
+
+// The log also tells of the cards of other jobs and containers.
+std::vector<Card> own_gpus(const Run& run) {
+  std::vector<Card> gpus = cards_on_bus(run);
+  std::erase_if(gpus, [](const Card& gpu) {
+    return gpu.reach == Reach::withheld || gpu.reach == Reach::not_judged;
+  });
+  return gpus;
+}
+
+bool is_out_of_use(const Card& gpu, const Run& run) {
+  const Strings own = subjects_of(gpu, run);
+  return gpu.reach == Reach::unreached ||
+         std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
+           return contains(own, device.device.id) && has_fault(device);
+         });
+}
+
+// One such card can keep CUDA from starting on all of them.
+Strings disabled_by(const Card& gpu, const Run& run) {
+  Strings subjects = subjects_of(gpu, run);
+  if (gpu.vendor_id == vendor_nvidia && cuda_is_down(run))
+    append(subjects, stops_cuda(run, "", "").disables);
+  return subjects;
+}
+
+bool is_off_bus(const Card& gpu, const Run& run) {
+  const bool switched_off = gpu.vendor_id == vendor_nvidia && run.machine.nvidia.switched_off;
+  return is_out_of_use(gpu, run) && !switched_off && seems_lost(gpu, run.machine);
+}
+
+Diagnoses off_bus(const Run& run) {
+  Diagnoses found;
+  for (const Card& gpu : own_gpus(run)) {
+    if (!is_off_bus(gpu, run)) continue;
+    Strings seen = {gpu.unresponsive ? "it answers no read of its PCI configuration" : "",
+                    logged(gpu, run, {Blame::hardware})};
+    std::erase(seen, "");
+    found.push_back({.subject = gpu.address,
+                     .summary = gpu.name + " has fallen off the PCIe bus",
+                     .evidence = join(seen, "; "),
+                     .disables = disabled_by(gpu, run)});
+  }
+  Strings gone;
+  const std::vector<Card> present = cards_on_bus(run);
+  for (const KernelEvent& event : logged_events(run)) {
+    if (tells_of_loss(event) && !event.address.empty() &&
+        std::ranges::count(present, event.address, &Card::address) == 0) {
+      add_once(gone, event.address);
+    }
+  }
+  // An external GPU that was unplugged leaves the same lines.
+  for (const std::string& address : gone) {
+    found.push_back(
+        {.subject = address,
+         .summary = "the GPU at " + address + " has left the PCIe bus, or was unplugged",
+         .evidence = logged(address, run, tells_of_loss),
+         .effect = Effect::inconclusive});
+  }
+  return found;
+}
+
+Diagnoses hardware_errors(const Run& run) {
+  Diagnoses found;
+  for (const Card& gpu : own_gpus(run)) {
+    const std::string evidence = logged(gpu, run, {Blame::hardware, Blame::corrected});
+    if (evidence.empty() || is_off_bus(gpu, run)) continue;
+    const bool serious = !logged(gpu, run, {Blame::hardware}).empty();
+    found.push_back(
+        {.subject = gpu.address,
+         .summary =
+             gpu.name +
+             (serious ? " has had hardware or firmware errors" : " has corrected hardware errors") +
+             " since the machine started",
+         .evidence = evidence,
+         .fix = serious ? "" : "none, unless they become frequent",
+         .effect = unless(serious, Effect::note),
+         .disables = serious && is_out_of_use(gpu, run) ? disabled_by(gpu, run) : Strings()});
+  }
+  return found;
+}
+
+Diagnoses unexplained_errors(const Run& run) {
+  Diagnoses found;
+  for (const Card& gpu : own_gpus(run)) {
+    const std::string evidence = logged(gpu, run, {Blame::either, Blame::unknown});
+    if (evidence.empty() || is_off_bus(gpu, run)) continue;
+    found.push_back(
+        {.subject = gpu.address,
+         .summary = gpu.name + " has had errors that a program or the card may have caused",
+         .evidence = evidence,
+         .effect = unless(!logged(gpu, run, {Blame::either}).empty(), Effect::note)});
+  }
+  return found;
+}
+
+Diagnoses program_errors(const Run& run) {
+  Diagnoses found;
+  for (const Card& gpu : own_gpus(run)) {
+    const std::string evidence = logged(gpu, run, {Blame::program});
+    if (!evidence.empty())
+      found.push_back({gpu.address, "programs have caused errors on " + gpu.name, evidence});
+  }
+  const std::string unplaced =
+      logged("", run, [](const KernelEvent& event) { return event.kind == EventKind::hang; });
+  if (!unplaced.empty())
+    found.push_back({"host", "programs have caused errors on one of the AMD GPUs", unplaced});
+  return found;
+}
+
+Diagnoses log_unread(const Run& run) {
+  const Machine& machine = run.machine;
+  if (machine.kernel_log || machine.host.wsl ||
+      (own_gpus(run).empty() && machine.cuda.gpus.empty()))
+    return {};
+  const bool heard = std::ranges::any_of(
+      run.devices, [](const DeviceRun& device) { return device.burn && device.burn->heard_xids; });
+  return {{"host", "the kernel's log could not be read, so earlier GPU errors were not looked for",
+           std::string("neither /dev/kmsg nor the journal may be read here") +
+               (heard ? "; Xids during the burn were watched through NVML" : "")}};
+}
+
+// As nvml.h numbers them. NVIDIA's DCGM fails a card for all but the third.
+Diagnoses needs_reset(const Run& run) {
+  constexpr std::array actions = {"", "a reset of the GPU", "a reboot of the machine",
+                                  "an end to its traffic with other GPUs",
+                                  "a reset of the GPU, once its jobs have ended"};
+  constexpr size_t drain_peers = 3;
+  Diagnoses found;
+  for (const NvidiaGpu& gpu : run.machine.nvml.gpus) {
+    const auto card = std::ranges::find(run.cards, gpu.address, &Card::address);
+    if (card != run.cards.end() && card->reach == Reach::withheld) continue;
+    double number = gpu.recovery_action;
+    for (const DeviceRun& device : run.devices) {
+      if (device.burn && device.device.pci_address == gpu.address)
+        number = std::max(number, reading(device.burn->last_state, "recovery_action"));
+    }
+    if (number < 1) continue;
+    const auto action = static_cast<size_t>(number);
+    found.push_back(
+        {.subject = gpu.address,
+         .summary = "the GPU at " + gpu.address + " has not recovered from an error",
+         .evidence = action < actions.size()
+                         ? fmt::format("its driver asks for {}", actions.at(action))
+                         : fmt::format("its driver asks for recovery action {}", action),
+         .effect = unless(action != drain_peers, Effect::inconclusive)});
+  }
+  return found;
+}
+
+Diagnoses errors_in_burn(const Run& run) {
+  Diagnoses found;
+  for (const DeviceRun& device : run.devices) {
+    Strings texts;
+    bool grave = false;
+    for (const KernelEvent& event :
+         device.burn ? device.burn->new_events : std::vector<KernelEvent>()) {
+      texts.push_back(event_text(event));
+      const Blame blame = meaning_of(event).blame;
+      // If the card had made our own kernels err, they would have failed.
+      grave = grave || blame == Blame::hardware || blame == Blame::either;
+    }
+    if (texts.empty()) continue;
+    found.push_back({.subject = device.device.id,
+                     .summary = "the driver reported errors of " + device_label(device.device) +
+                                " during the burn",
+                     .evidence = join(texts, "; "),
+                     .effect = unless(grave, Effect::warn),
+                     .excused = !grave});
+  }
+  return found;
+}
+
+constexpr FindingKind kernel_log_table[] = {
+    {"gpu-off-bus", Effect::fail, off_bus, "off-bus 100 999 no-gpu",
+     "A card no longer answers on PCIe. It is inconclusive if it has gone from the bus altogether, "
+     "as "
+     "an unplugged one has.",
+     "turn the machine off and on; if it recurs, check the power supply and its cables, the card's "
+     "seating and cooling, and the board's firmware",
+     Claim::present},
+    {"new-kernel-errors", Effect::fail, errors_in_burn, "",
+     "The kernel or NVML reported an Xid, a hang or a reset of a card during a burn. It is a "
+     "`warn` if the "
+     "card corrected it, "
+     "if flopcheck does not know it, or if another program may have caused it.",
+     "read the lines in `sudo dmesg`; undo any overclock, check the power supply and the cooling, "
+     "and burn again",
+     Claim::right},
+    {"gpu-needs-reset", Effect::fail, needs_reset, "",
+     "NVIDIA's driver asks for a reset of a card or a reboot. It is inconclusive if it only asks "
+     "for an end to the card's traffic with other GPUs.",
+     "end the card's jobs and run `sudo nvidia-smi --gpu-reset`, or reboot; `nvidia-smi -q` shows "
+     "what is needed as \"GPU Recovery Action\"",
+     Claim::right},
+    {"gpu-hardware-errors", Effect::inconclusive, hardware_errors, "xid",
+     "The kernel has logged a fault of a card's hardware or firmware. It is a `fail` if the card "
+     "does not work now, and a `note` if the card corrected it.",
+     "read the lines in `sudo dmesg`, and turn the machine off and on; if it recurs, try another "
+     "version of the driver and firmware, and then have the card checked",
+     Claim::right},
+    {"gpu-resets", Effect::warn, unexplained_errors, "xid hang",
+     "The kernel has logged a hang or a reset of a whole GPU. An Xid that flopcheck does not know "
+     "is a `note`.",
+     "find the program in `sudo dmesg`; if it happens with several programs, undo any overclock "
+     "and try another version of the driver"},
+    {"gpu-program-errors", Effect::note, program_errors, "xid",
+     "The kernel has logged errors that programs usually cause themselves, such as an illegal "
+     "address.",
+     "none for the card; `sudo dmesg` names the programs"},
+    {"kernel-log-unread", Effect::note, log_unread, "",
+     "The kernel's log could not be read, as is usual in a container.",
+     "run flopcheck as root on the host, or look for Xid, amdgpu, i915 and xe in `sudo dmesg`"},
+};
+
+}  // namespace
+
+Topic kernel_log_topic() {
+  return {70, "Lost cards and the kernel's log", kernel_log_table, false, System::gnu_linux};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,196 @@
+// The links between a GPU and the CPU, and between GPUs.
+#include <fmt/format.h>
+
+#include <array>
+#include <map>
+
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/evidence.hpp"
+#include "bench/machine/vendors.hpp"
+#include "bench/vendors/nvidia/models.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Laptops and boards of the previous generation give a card half of its lanes, half of its speed,
+// or both, by design.
+constexpr double poor_link_share = 0.25;
+
+// A link with half of its lanes reaches a little over half.
+constexpr double slow_pair_share = 0.4;
+
+struct LinkReading {
+  double gt_s, width, max_gt_s, max_width;
+};
+
+// From sysfs, which sees the bridges too, and failing that from NVML.
+LinkReading link_of(const Result& result) {
+  if (result.telemetry.contains("link_at")) {
+    return {reading(result, "link_gt_s"), reading(result, "link_width"),
+            reading(result, "max_link_gt_s"), reading(result, "max_link_width")};
+  }
+  const auto gt_s = [&](const char* name) {
+    constexpr std::array by_generation = {0.0, 2.5, 5.0, 8.0, 16.0, 32.0, 64.0};
+    return by_generation.at(static_cast<size_t>(std::clamp(reading(result, name), 0.0, 6.0)));
+  };
+  return {gt_s("pcie_generation"), reading(result, "pcie_width"), gt_s("max_pcie_generation"),
+          reading(result, "max_pcie_width")};
+}
+
+double link_share(const Result& result) {
+  const LinkReading link = link_of(result);
+  return link.max_gt_s * link.max_width > 0
+             ? link.gt_s * link.width / (link.max_gt_s * link.max_width)
+             : 0;
+}
+
+// One good reading clears a card. Null if no row has one.
+const Result* row_with_best_link(const DeviceRun& device) {
+  const auto best = std::ranges::max_element(device.results, {}, link_share);
+  return best == device.results.end() || link_share(*best) <= 0 ? nullptr : &*best;
+}
+
+bool is_narrow_by_design(const Device& device, const Result& row, const Machine& machine) {
+  return device.uses_host_memory || row.telemetry.contains("coherent_link") ||
+         is_mining_card(device, machine) || bypasses_pcie(device, machine, link_of(row).width);
+}
+
+Diagnoses link_slow(const Run& run) {
+  Diagnoses found;
+  Strings judged;
+  for (const DeviceRun& device : run.devices) {
+    const Result* row = row_with_best_link(device);
+    if (row == nullptr || link_share(*row) >= 1 || contains(judged, device.device.pci_address) ||
+        is_narrow_by_design(device.device, *row, run.machine))
+      continue;
+    judged.push_back(device.device.pci_address);
+    const LinkReading link = link_of(*row);
+    const auto place = row->telemetry.find("link_at");
+    // Other drivers may keep the link slow while nothing crosses it.
+    const bool poor =
+        link_share(*row) < poor_link_share && device.device.vendor_id == vendor_nvidia;
+    found.push_back(
+        {.subject = device.device.id,
+         .summary = "the PCIe link of " + device_label(device.device) +
+                    " runs below the card's capability",
+         .evidence = fmt::format(
+             "under load, {:g} GT/s x{:g}{}, where the card can do {:g} GT/s x{:g}", link.gt_s,
+             link.width, place == row->telemetry.end() ? "" : " at " + place->second, link.max_gt_s,
+             link.max_width),
+         .effect = unless(poor, Effect::note)});
+  }
+  return found;
+}
+
+// A PCIe card without a bridge shows every link as down, and so does a module that is alone in a
+// virtual machine. Some boards leave a few unused, not the same on each card. So it takes an
+// identical card with all of them up, a board with switches, or several modules with none, to show
+// a fault.
+Diagnoses nvlink_down(const Run& run) {
+  const std::vector<NvidiaGpu>& gpus = run.machine.nvml.gpus;
+  Diagnoses found;
+  Strings partly_down;
+  for (const NvidiaGpu& gpu : gpus) {
+    const NvidiaGpu best = std::ranges::max(gpus, {}, [&](const NvidiaGpu& other) {
+      return other.name == gpu.name ? other.nvlinks_up : -1;
+    });
+    const bool is_module = is_nvlink_module(gpu, run.machine);
+    // NVML may decline to tell of a link that never came up.
+    const int links = std::max(gpu.nvlinks, is_module ? best.nvlinks : 0);
+    // MIG turns the links off.
+    if (gpu.mig || gpu.virtual_gpu) continue;
+    // A sandbox may decline as well.
+    if (is_module && links == 0) partly_down.push_back("NVML tells of no link of " + gpu.address);
+    if (gpu.nvlinks_up >= links) continue;
+    const std::string count = fmt::format("{} has {} of {} up", gpu.address, gpu.nvlinks_up, links);
+    const bool switched = run.machine.nvidia.has_switches && !run.machine.cuda.gpus.empty();
+    const bool wired = gpu.nvlinks_up > 0 || is_module;
+    const bool fewer = gpu.nvlinks_up < best.nvlinks_up;
+    const bool cut_off = gpu.nvlinks_up == 0 && is_module &&
+                         std::ranges::count_if(gpus, [&](const NvidiaGpu& other) {
+                           return other.name == gpu.name && !other.mig;
+                         }) > 1;
+    if (cut_off || (switched ? fewer || gpu.nvlinks_up == 0
+                             : wired && fewer && best.nvlinks_up == best.nvlinks)) {
+      found.push_back({gpu.address, "NVLinks of the GPU at " + gpu.address + " are down",
+                       fewer
+                           ? fmt::format("{}, and the identical {} has {}", count, best.address,
+                                         best.nvlinks_up)
+                           : count + (switched ? ", in a machine with NVSwitches"
+                                               : ", although this model's board links its GPUs")});
+    } else if (wired) {
+      partly_down.push_back(count);
+    }
+  }
+  if (partly_down.empty()) return found;
+  found.push_back({"cuda", "some NVLinks are down, or are not used in this machine",
+                   some_of(partly_down),
+                   "compare `nvidia-smi nvlink --status` with the machine's manual", Effect::note});
+  return found;
+}
+
+Diagnoses slow_peer_copies(const Run& run) {
+  struct Pair {
+    const Device* from;
+    std::string to;
+    double gb_s;
+  };
+  std::map<std::string, std::vector<Pair>> by_link;
+  for (const DeviceRun& device : run.devices) {
+    const Result* row = find_result(device, {peer_check_name, {}, Precision::none}, plugin_check);
+    for (const auto& [name, link] : row == nullptr ? Properties() : row->telemetry) {
+      if (!name.starts_with(peer_link_key)) continue;
+      const std::string to = name.substr(peer_link_key.size());
+      by_link[link].push_back({&device.device, to, reading(*row, peer_rate_key + to)});
+    }
+  }
+  Diagnoses found;
+  for (const auto& [link, pairs] : by_link) {
+    Numbers rates;
+    for (const Pair& pair : pairs) rates.push_back(pair.gb_s);
+    // One slow card of three is in four of the six pairs.
+    const double usual = quantile(rates, 0.9);
+    Strings slow;
+    std::map<std::string, int> slow_pairs;  // By address.
+    for (const Pair& pair : pairs) {
+      if (pair.gb_s >= slow_pair_share * usual) continue;
+      slow.push_back(fmt::format("{} to {} at {} GB/s", pair.from->pci_address, pair.to,
+                                 number_text(pair.gb_s)));
+      ++slow_pairs[pair.from->pci_address];
+      ++slow_pairs[pair.to];
+    }
+    if (slow.empty()) continue;
+    const auto worst =
+        std::ranges::max_element(slow_pairs, {}, [](const auto& card) { return card.second; });
+    found.push_back({worst->first, "copies between some GPUs are far slower than between others",
+                     fmt::format("{}; others with the same link ({}) reach {} GB/s",
+                                 some_of(slow, 6), link, number_text(usual))});
+  }
+  return found;
+}
+
+constexpr FindingKind link_table[] = {
+    {"pcie-link-slow", Effect::inconclusive, link_slow, "slow",
+     "Under load, a link between a GPU and the CPU runs below the card's capability. It is a "
+     "`note` from a quarter of it up.",
+     "move the card to a slot that has its lanes from the CPU, and replace any riser",
+     Claim::full_speed},
+    {"peer-copy-slow", Effect::inconclusive, slow_peer_copies, "slow",
+     "A copy between two GPUs reaches under 40% of the speed of other pairs with the same kind of "
+     "link.",
+     "compare `nvidia-smi topo -m` with the machine's manual, and check those cards' slots, risers "
+     "and bridges",
+     Claim::full_speed},
+    {"nvlink-down", Effect::inconclusive, nvlink_down, "slow",
+     "Some of a GPU's NVLinks are down. It is a `note` if the board may leave them unused.",
+     "reset the GPUs or reboot; if it stays, reseat the bridge, or have the board checked",
+     Claim::full_speed},
+};
+
+}  // namespace
+
+Topic links_topic() {
+  return {140, "Links", link_table};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,48 @@
+// What the rules about speed share.
+#pragma once
+
+#include "bench/judge/claims/full_speed.hpp"
+#include "bench/judge/evidence.hpp"
+#include "bench/judge/speed/sharing.hpp"
+
+namespace flopcheck {
+
+// The one that counts: an excuse before a doubt, and otherwise the first.
+inline Caveat first_of(const std::vector<Caveat>& caveats) {
+  return *std::ranges::max_element(
+      caveats, {}, [](const Caveat& one) { return std::pair(one.excuses, !one.text.empty()); });
+}
+
+inline Diagnosis slow_device(const DeviceRun& device, const std::string& summary,
+                             const std::string& evidence, const Caveat& caveat) {
+  return {
+      .subject = device.device.id,
+      .summary = device_label(device.device) + summary,
+      .evidence = evidence + (caveat.text.empty() ? "" : "; " + caveat.text),
+      .effect = unless(caveat.text.empty(), caveat.excuses ? Effect::warn : Effect::inconclusive),
+      .slows = {device.device.id},
+      .excused = caveat.excuses};
+}
+
+// For a rule that sets a device against its rating or another driver.
+inline Caveat caveat_of_api(const DeviceRun& device) {
+  return {device.device.backend == vulkan_backend
+              ? "how fast flopcheck's kernels can be under Vulkan is not yet known"
+              : ""};
+}
+
+// Of the other devices that are comparable and have no fault; null if there is none.
+template <typename Rate, typename Comparable>
+const DeviceRun* fastest_other(const Run& run, const DeviceRun& device, const Rate& rate_of,
+                               const Comparable& comparable) {
+  const DeviceRun* best = nullptr;
+  for (const DeviceRun& other : run.devices) {
+    if (&other != &device && !has_fault(other) && comparable(other) &&
+        (best == nullptr || rate_of(other) > rate_of(*best))) {
+      best = &other;
+    }
+  }
+  return best;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,31 @@
+#include "bench/measure/workers/child.hpp"
+
+#include "bench/measure/workers/installation.hpp"
+#include "bench/os/system.hpp"
+
+namespace flopcheck {
+namespace {
+
+Failure failure_of(const ProcessError& error) {
+  using Kind = ProcessError::Kind;
+  return {error.kind == Kind::crashed   ? Outcome::crashed
+          : error.kind == Kind::timeout ? Outcome::timeout
+                                        : Outcome::error,
+          error.what()};
+}
+
+}  // namespace
+
+Child::Child(const char* program, const ScopedVariables& /*variables*/) try
+    : Process(parts_folder() + "/" + program + program_suffix) {
+} catch (const ProcessError& error) {
+  throw failure_of(error);
+}
+
+std::string Child::answer(double timeout_s) try {
+  return await(timeout_s);
+} catch (const ProcessError& error) {
+  throw failure_of(error);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,92 @@
+// The main program's handles on its children. Each call is one request with a
+// deadline, and throws a Failure or Interrupted.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/measure/workers/child.hpp"
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// A short timeout is meant for drivers, and must not cut off the harness's own work.
+inline constexpr double min_own_timeout_s = 60;
+
+struct WorkerOptions {
+  double timeout_s = 60;
+  // Printing on standard output corrupts the output of every program that uses the driver, so it
+  // is a fault unless the user accepts it.
+  bool may_print = false;
+  Properties variables;  // Besides our own.
+};
+
+struct PluginFacts {
+  std::string backend;
+  Offers offers;
+};
+
+class WorkerClient {
+ public:
+  explicit WorkerClient(const WorkerOptions& options);
+
+  PluginFacts load(const std::string& plugin_path);
+  std::vector<Driver> list_drivers();
+  std::vector<DeviceClaims> list_devices(const std::string& driver_key);
+
+  // Loads the device's plugin too.
+  // `programs` are what read_programs() gave in an earlier worker.
+  void open(const Device& device, const Properties& programs = {});
+  Properties read_programs();
+  // `schedule` is a line of the table, or empty for the best one.
+  Preparation prepare_unverified(const Case& what, const std::string& implementation,
+                                 const std::string& schedule = "");
+  // Also has the right answer computed, which measure() needs.
+  Preparation prepare(const Case& what, const std::string& implementation,
+                      const std::string& schedule = "");
+
+  Sample warm_up(uint32_t repeats);
+  Sample time_unverified(uint32_t repeats);
+  Sample measure(uint32_t repeats, bool sleeping = false, const std::vector<int>& cpus = {});
+  Properties read_telemetry(uint32_t repeats, double after_s);
+  // The telemetry of a device that we leave idle.
+  Properties read_state();
+  // The seconds that the prepared case's inputs and outputs take to copy. It spoils the case.
+  double time_transfers();
+  CheckResult run_check(const std::string& name);
+  Strings loaded_libraries();
+  // Of the prepared memory probe's buffer. It spoils the case.
+  void require_free_bits();
+
+  // Some hundreds of launches of our own GEMM, each compared with a verified output.
+  BurnSlice check_launches(const Case& what);
+
+  // It replaces the implementation's earlier load.
+  BurnLoad add_load(const Case& what, const std::string& implementation);
+  BurnSlice burn(const std::string& implementation, double seconds, bool reads_sensors);
+  void add_memory_test(uint64_t bytes);
+  MemoryTest test_memory(double seconds);
+  // The kernel's sensors too, unlike read_state().
+  Properties read_sensors();
+
+  const Child& process() const { return process_; }
+
+ private:
+  WorkerOptions options_;
+  WorkerOptions case_options_;  // With time added for the prepared case's buffers.
+  Child process_;
+};
+
+// Keeps some CPUs busy for as long as it lives.
+class CpuLoad {
+ public:
+  CpuLoad();
+  // Empty if the threads could not be started.
+  const std::vector<int>& cpus() const { return cpus_; }
+
+ private:
+  Child process_;
+  std::vector<int> cpus_;
+};
+
+}  // namespace flopcheck

@@ -1,0 +1,78 @@
+#include "bench/measure/workers/discovery.hpp"
+
+#include "bench/base/errors.hpp"
+#include "bench/machine/host/own_names.hpp"
+
+namespace flopcheck {
+namespace {
+
+PluginState state_after(Outcome outcome, bool loaded) {
+  if (outcome == Outcome::exhausted) return PluginState::failed;
+  if (outcome == Outcome::absent) return PluginState::no_runtime;
+  // No driver has run yet, so a crash while loading means a damaged file.
+  const bool machines_fault = loaded ? is_fault(outcome) : outcome == Outcome::error;
+  return machines_fault ? PluginState::failed : PluginState::unloadable;
+}
+
+void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& options) {
+  std::optional<WorkerClient> worker;
+  try {
+    worker.emplace(options).load(backend.plugin_path);
+    for (const DeviceClaims& claims : worker->list_devices(driver.key)) {
+      Device device;
+      static_cast<DeviceClaims&>(device) = claims;
+      device.index_in_driver = static_cast<uint32_t>(driver.devices.size());
+      driver.devices.push_back(device);
+    }
+    if (driver.devices.empty()) throw Failure(Outcome::absent, "the driver offers no device");
+    // The file that registers a driver can have any name; the driver itself knows better.
+    if (!driver.devices.front().driver.empty()) driver.name = driver.devices.front().driver;
+  } catch (const Failure& failure) {
+    if (failure.outcome() == Outcome::bad_setting) throw UsageError(failure.what());
+    driver.outcome = failure.outcome();
+    driver.detail = failure.what();
+    // A driver that refuses a card may say why only there.
+    if (driver.outcome == Outcome::absent)
+      driver.detail += printed_words(worker->process().output());
+  }
+}
+
+}  // namespace
+
+void load_backend(Backend& backend, const WorkerOptions& options) {
+  if (backend.state != PluginState::not_asked) return;
+  bool loaded = false;
+  try {
+    WorkerClient worker(options);
+    const PluginFacts facts = worker.load(backend.plugin_path);
+    if (facts.backend != backend.name) {
+      throw Failure(Outcome::unsupported,
+                    backend.plugin_path + " holds the backend '" + facts.backend + "'");
+    }
+    loaded = true;
+    backend.offers = facts.offers;
+    backend.drivers = worker.list_drivers();
+    backend.state = PluginState::loaded;
+  } catch (const Failure& failure) {
+    backend.detail = failure.what();
+    backend.state = state_after(failure.outcome(), loaded);
+  }
+}
+
+void list_devices(Backend& backend, const WorkerOptions& options,
+                  const std::function<void(const std::string&)>& starting) {
+  const Cleaner clean = own_cleaner();
+  for (Driver& driver : backend.drivers) {
+    starting(backend.name + " (" + driver.name + ")");
+    list_driver(backend, driver, options);
+    // Ids are made of these, and must be the same in a live run and in a file.
+    driver.name = clean(driver.name);
+    for (Device& device : driver.devices) {
+      for (std::string* text : {&device.driver, &device.name, &device.hardware_id})
+        *text = clean(*text);
+    }
+  }
+  assign_ids(backend);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,199 @@
+#include "bench/programs/inspect.hpp"
+
+#include "backends/opencl/registrations/icd_files.hpp"
+#include "backends/opencl/registrations/icd_loader.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/os/files.hpp"
+#include "bench/programs/native.hpp"
+#include "bench/programs/python/known_packages.hpp"
+#include "bench/programs/python/packages.hpp"
+#include "bench/programs/python/script_imports.hpp"
+
+namespace flopcheck {
+namespace {
+
+std::vector<Program> inspect_environment(const PythonEnvironment& environment, bool all,
+                                         Binaries& binaries) {
+  std::vector<Program> programs = inspect_packages(environment, all, binaries);
+  // Everything in a conda environment is linked so that it gets this loader. Many packages bring it
+  // in that have no real use for it, so it counts only beside a driver or PyOpenCL.
+  const std::string& prefix = environment.prefix;
+  const bool meant = !icd_files_in(prefix + system_vendors_folder, true).empty() ||
+                     !list_like(prefix + "/conda-meta", "pyopencl-").empty();
+  const std::string loader = prefix + "/lib/libOpenCL.so.1";
+  if (meant && path_exists(loader) &&
+      std::ranges::count(programs, "PyOpenCL", &Program::kind) == 0) {
+    programs.push_back(
+        {.name = "OpenCL in " + file_name(prefix),
+         .path = prefix,
+         .libraries = {{"libOpenCL.so.1", loader, real_path(loader), "the environment's RPATH"}},
+         .loader = describe_loader(real_path(loader), binaries.search)});
+  }
+  return programs;
+}
+
+void ask_about_hosts(std::vector<Program>& programs) {
+  for (const Program& program : programs) {
+    Program* host = host_of(program, programs);
+    if (program.asked && host != nullptr) host->asked = true;
+  }
+}
+
+// Whoever names an environment asks about its known GPU builds and its CPU-only ones. Without any,
+// the question goes to whatever else is known to use a GPU.
+void ask_about_environment(std::vector<Program>& programs) {
+  const auto rank = [](const Program& program) {
+    if (!program.framework) return program.package.python.empty() ? 1 : 0;
+    return program.incidental ? 2 : 3;
+  };
+  int best = 1;
+  for (const Program& program : programs) best = std::max(best, rank(program));
+  for (Program& program : programs) program.asked = rank(program) == best;
+  // An extension can do no more than the framework that it extends.
+  const bool has_gpu_build = std::ranges::any_of(programs, [&](const Program& program) {
+    const Program* host = host_of(program, programs);
+    return program.asked && !program.cpu_only && (host == nullptr || !host->cpu_only);
+  });
+  for (Program& program : programs)
+    program.maybe_unused = program.asked && program.cpu_only && has_gpu_build;
+  ask_about_hosts(programs);
+}
+
+// Under which a script may import it.
+Strings import_names(const Program& program) {
+  Strings names = {file_name(program.path)};
+  if (const KnownPackage* known = program.framework ? known_package(program) : nullptr) {
+    for (const std::string_view more : {known->folders, known->plugins, known->users})
+      append(names, split(more, " "));
+  }
+  return names;
+}
+
+// False, with nothing asked, if the script shows no import of a known framework.
+bool ask_about_imports(const std::string& script, const PythonEnvironment& environment,
+                       std::vector<Program>& programs) {
+  Strings known;
+  for (const Program& program : programs) append(known, import_names(program));
+  const Strings imported = imported_packages(script, environment.sites, known);
+  const auto is_imported = [&](const Program& program) {
+    const Strings names = import_names(program);
+    return program.framework && !program.incidental &&
+           std::ranges::find_first_of(names, imported) != names.end();
+  };
+  if (std::ranges::none_of(programs, is_imported)) return false;
+  for (Program& program : programs) program.asked = is_imported(program);
+  ask_about_hosts(programs);
+  return true;
+}
+
+bool is_part_of(const std::string& path, const Program& program) {
+  const std::string& site = program.package.site;
+  if (site.empty() || !path.starts_with(site + "/")) return false;
+  const std::string entry = split(path.substr(site.size()), "/").at(0);
+  return entry == file_name(program.path) || entry == file_name(program.path) + ".libs" ||
+         (program.framework && is_plugin_of(*known_package(program), entry));
+}
+
+// The packages that have any of these files, with their hosts.
+std::vector<Program> packages_with(const std::string& site, const Strings& paths,
+                                   Binaries& binaries) {
+  std::vector<Program> programs = inspect_packages(environment_around(site), true, binaries);
+  for (Program& program : programs)
+    program.asked = std::ranges::any_of(
+        paths, [&](const std::string& path) { return is_part_of(path, program); });
+  ask_about_hosts(programs);
+  std::erase_if(programs, std::not_fn(&Program::asked));
+  return programs;
+}
+
+// As a shell would find it, and failing that in the current folder. An environment or a Python
+// script that lies there is meant, although `env` is a program too.
+std::string located(const std::string& name, const LibrarySearch& search) {
+  if (mentions(name, "/") || (name.ends_with(".py") && path_exists(name)) ||
+      (is_folder(name) && environment_behind(name)))
+    return name;
+  if (std::string path = find_on_path(name); !path.empty()) return path;
+  std::error_code ignored;
+  if (std::filesystem::exists(std::filesystem::symlink_status(name, ignored))) return name;
+  const Library library = search.find(name);
+  if (!library.path.empty()) return library.path;
+  throw UsageError("--for: '" + name + "' is neither on PATH nor in the current folder");
+}
+
+std::vector<Program> inspect_file(const std::string& path, Binaries& binaries) try {
+  std::vector<Program> ways = inspect_native(path, binaries);
+  for (Program& way : ways) way.asked = true;
+  return ways;
+} catch (const BadFile& bad) {
+  const std::string start = read_file(path, 200).value_or("");
+  throw UsageError("--for: " + path + " " + bad.what() +
+                   (start.starts_with("#!")
+                        ? "; it is a script for " + trim(start.substr(2, start.find('\n') - 2)) +
+                              ", so name the program that it starts, or its Python environment"
+                        : ""));
+}
+
+}  // namespace
+
+std::vector<Program> inspect_path(const std::string& name) {
+  if (name.empty()) throw UsageError("--for needs a path that is not empty");
+  Binaries binaries;
+  std::error_code ignored;
+  const std::string path =
+      path_text(std::filesystem::absolute(located(with_slashes(name), binaries.search), ignored));
+  // The last part stays, since a package's file may be a link to elsewhere.
+  const std::string real =
+      is_folder(path) ? real_path(path) : real_path(folder_name(path)) + "/" + file_name(path);
+  const bool is_site = is_folder(path) && site_above(real + "/any") == real;
+  const std::string site = is_site || !path_exists(path) ? "" : site_above(real);
+  if (!site.empty()) {
+    std::vector<Program> programs = packages_with(site, {real}, binaries);
+    if (!programs.empty()) return programs;
+  }
+  if (const auto environment = is_site ? environment_around(real) : environment_behind(path)) {
+    std::vector<Program> programs = inspect_environment(*environment, true, binaries);
+    if (programs.empty()) {
+      throw UsageError("--for: " + environment->prefix +
+                       " has no package with GPU code, and none that "
+                       "opens a GPU library; name the program or library that is to use the GPU");
+    }
+    if (!ask_about_imports(path, *environment, programs)) ask_about_environment(programs);
+    return programs;
+  }
+  if (!is_folder(path)) return inspect_file(path, binaries);
+  if (site.empty()) {
+    throw UsageError("--for: " + path +
+                     " is a folder, but no conda or virtual environment, and no installed package");
+  }
+  return {{.name = file_name(real), .path = real, .asked = true}};
+}
+
+std::vector<Program> inspect_active_environment() {
+  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    const std::string prefix = real_path(environment_text(variable));
+    Binaries binaries;
+    if (!prefix.empty()) return inspect_environment(environment_at(prefix), false, binaries);
+  }
+  return {};
+}
+
+std::vector<Program> inspect_running(const std::string& executable, const Strings& loaded_files) {
+  Binaries binaries;
+  Strings sites;
+  const bool is_python = file_name(executable).starts_with("python");
+  for (const std::string& path : is_python ? loaded_files : Strings())
+    add_once(sites, site_above(path));
+  std::erase(sites, "");
+  std::vector<Program> programs;
+  for (const std::string& site : sites)
+    append(programs, packages_with(site, loaded_files, binaries));
+  ask_about_environment(programs);
+  try {
+    return is_python ? programs : inspect_file(executable, binaries);
+  } catch (const UsageError&) {  // It has been deleted since it started.
+    return {};
+  }
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,22 @@
+// `doctor --for`: from a path to what its files say. Nothing is executed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/programs/program.hpp"
+
+namespace flopcheck {
+
+// An executable, a shared library, a Python environment, its interpreter, a script or a package. A
+// bare name is looked up on PATH. A program with several backends comes once for each. Throws a
+// UsageError that says why the path is none of them.
+std::vector<Program> inspect_path(const std::string& name);
+
+// The active conda or virtual environment's known packages and OpenCL loader, if there are any.
+std::vector<Program> inspect_active_environment();
+
+// The packages that these loaded files belong to, or else the executable.
+std::vector<Program> inspect_running(const std::string& executable, const Strings& loaded_files);
+
+}  // namespace flopcheck

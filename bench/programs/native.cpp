@@ -1,0 +1,128 @@
+#include "bench/programs/native.hpp"
+
+#include "bench/os/files.hpp"
+#include "bench/os/system.hpp"
+#include "bench/programs/examine.hpp"
+#include "bench/programs/gpu_use.hpp"
+#include "bench/programs/python/python_environment.hpp"
+
+namespace flopcheck {
+namespace {
+
+// Each is followed with all its libraries.
+constexpr size_t max_backends = 12;
+
+// ggml puts these names together at run time.
+constexpr std::pair<std::string_view, Api> ggml_backends[] = {
+    {"libggml-cuda", Api::cuda},       {"libggml_cuda", Api::cuda},
+    {"libggml-hip", Api::rocm},        {"libggml_rocm", Api::rocm},
+    {"libggml-sycl", Api::level_zero}, {"libggml-vulkan", Api::vulkan},
+    {"libggml-opencl", Api::opencl}};
+
+std::optional<Api> api_of_backend(const std::string& path) {
+  for (const auto& [start, api] : ggml_backends) {
+    if (library_stem(file_name(path)).starts_with(start)) return api;
+  }
+  return std::nullopt;
+}
+
+std::string program_name(const std::string& file) {
+  const std::string name = file_name(file);
+  return lower_case(name).ends_with(".exe") ? name.substr(0, name.rfind('.')) : name;
+}
+
+// As ollama has them in lib/ollama.
+Strings private_libraries(const std::string& file) {
+  const std::string folder = folder_name(file);
+  Strings paths;
+  for (const std::string& above : {folder_name(folder) + "/lib/", folder + "/lib/"})
+    append(paths, list_shared_libraries(above + program_name(file)));
+  return paths;
+}
+
+Strings ggml_backend_files(const std::string& file, const Strings& loaded) {
+  Strings paths = private_libraries(file);
+  append(paths, list_matching(folder_name(file), by_system("libggml*.so", "ggml*.dll")));
+  paths.push_back(real_path(environment_text("GGML_BACKEND_PATH")));
+  // Distributions give ggml a folder beside its library.
+  for (const std::string& library : loaded) {
+    if (file_name(library).starts_with("libggml.so"))
+      append(paths, list_shared_libraries(folder_name(library) + "/ggml"));
+  }
+  std::erase_if(paths, [](const std::string& path) { return !api_of_backend(path); });
+  return paths;
+}
+
+// Those in its own folders that it names, and any in a folder that bears its name.
+Strings other_backend_files(const std::string& file, Binaries& binaries) {
+  Strings paths = private_libraries(file);
+  const Loadable& loadable = binaries.loadable(file);
+  SearchFolders folders = embedded_folders("", loadable.rpath + loadable.runpath, file);
+  for (const char* below : {"", "/lib", "/plugins", "/backends"})
+    folders.push_back({folder_name(file) + below});
+  for (const std::string& name : binaries.library_names(file)) {
+    for (const SearchFolder& folder : folders) paths.push_back(real_path(folder.path + "/" + name));
+  }
+  std::erase_if(paths, [&](const std::string& path) {
+    return is_from_toolkit(file_name(path)) || gpu_sign_of(path, binaries) != GpuSign::sure;
+  });
+  return paths;
+}
+
+Program with_backend(Program program, Startup startup, const std::string& backend,
+                     Binaries& binaries) {
+  const std::string file = startup.roots.front();
+  startup.roots.push_back(backend);
+  if (const auto api = api_of_backend(backend)) program.built_for = {*api};
+  program.backend = backend;
+  // A program that keeps its backends in folders of its own puts those on the library path.
+  for (const std::string& folder : {folder_name(backend), folder_name(folder_name(backend))}) {
+    if (mentions(folder, "/lib/" + program_name(file)))
+      startup.own.push_back({folder, program.name + "'s own folder"});
+  }
+  examine_files(startup, binaries, program);
+  return program;
+}
+
+}  // namespace
+
+std::vector<Program> inspect_native(const std::string& path, Binaries& binaries) {
+  binaries.loadable(path);
+  // $ORIGIN is the folder of a program's real file, and of a library's name as it was opened.
+  const std::string file = mentions(file_name(path), ".so") ? path : real_path(path);
+  Startup startup{.roots = {file}};
+  Program bare{.name = file_name(path), .path = path};
+  bare.package.system = this_system;
+  bare.package.prefix = conda_prefix_above(file);
+  if (!bare.package.prefix.empty()) bare.package.installer = conda_installer(bare.package.prefix);
+  // An environment that is active has its libraries on PATH.
+  if (this_system == System::windows && !bare.package.prefix.empty())
+    startup.preloaded = {{bare.package.prefix + "/Library/bin", "the conda environment"}};
+  Program alone = bare;
+  const Strings loaded = examine_files(startup, binaries, alone);
+  const bool has_ggml = std::ranges::any_of(loaded, [](const std::string& library) {
+    return library_stem(file_name(library)).starts_with("libggml");
+  });
+  if (program_name(file) == "ollama" || has_ggml || file_name(file).starts_with("llama-"))
+    bare.kind = alone.kind = program_name(file) == "ollama" ? "ollama" : "llama.cpp";
+
+  // What a program with backends only names is what it looks for, to choose among them.
+  const std::vector<Api> linked = apis_in_files(alone, true);
+  std::vector<Program> ways;
+  Strings taken;
+  for (const std::string& library : loaded) taken.push_back(real_path(library));
+  for (const std::string& backend :
+       bare.kind.empty() ? other_backend_files(file, binaries) : ggml_backend_files(file, loaded)) {
+    if (contains(taken, real_path(backend)) || ways.size() >= max_backends) continue;
+    taken.push_back(real_path(backend));
+    ways.push_back(with_backend(bare, startup, backend, binaries));
+  }
+  if (!bare.kind.empty()) {
+    alone.built_for = linked;
+    alone.cpu_only = linked.empty() && loads_whole(alone);
+  }
+  if (ways.empty() || !linked.empty()) ways.insert(ways.begin(), alone);
+  return ways;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,135 @@
+#include "bench/programs/rules/program_answer.hpp"
+
+#include <map>
+
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
+#include "bench/judge/evidence.hpp"
+#include "bench/machine/cards/cards.hpp"
+
+namespace flopcheck {
+namespace {
+
+// So that the last line stays one line.
+constexpr size_t max_subject_bytes = 32;
+
+void count_against(ProgramAnswer& answer, std::string_view code, Answer weight) {
+  add_once(answer.reasons, std::string(code));
+  answer.answer = std::max(answer.answer, weight);
+}
+
+// The rules are asked again because a finding's severity also reflects what the user asked for and
+// ignored, and the answer must not.
+std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
+  std::map<std::string, ProgramAnswer> answers;
+  for (const Topic& topic : finding_topics()) {
+    for (const FindingKind& kind : topic.about_programs&& applies_to(run, topic)
+                                       ? topic.kinds
+                                       : std::span<const FindingKind>()) {
+      for (const Diagnosis& diagnosis : kind.check(run)) {
+        Effect effect = diagnosis.effect.value_or(kind.effect);
+        if (kind.code == "program-cpu-only" && effect == Effect::note) effect = Effect::fail;
+        if (effect != Effect::note && !diagnosis.only_delays)
+          count_against(answers[diagnosis.subject], kind.code,
+                        effect == Effect::fail ? Answer::no : Answer::doubtful);
+      }
+    }
+  }
+  return answers;
+}
+
+// The codes of what speaks against any GPU's doing the work, and doing it right. Empty if one may.
+Strings doubts_about_every_gpu(const Run& run) {
+  Strings codes;
+  for (const DeviceRun& device : run.devices) {
+    const Card* card = find_card(run, device.device.id);
+    if (card == nullptr || device.device.type != DeviceType::gpu) continue;
+    if (is_working_gpu(device) && device.runs_on == RunsOn::device) return {};
+    for (const Finding& finding : run.findings) {
+      if ((finding.claim == Claim::right || finding.claim == Claim::on_device) &&
+          standing_of(finding) >= Standing::doubted && concerns(finding, *card, run))
+        add_once(codes, finding.code);
+    }
+  }
+  return codes;
+}
+
+}  // namespace
+
+std::vector<ProgramAnswer> answers_of(const Run& run) {
+  std::map<std::string, ProgramAnswer> by_path = answers_by_path(run);
+  const Strings doubts = doubts_about_every_gpu(run);
+  std::vector<ProgramAnswer> answers;
+  for (const Program& program : run.programs) {
+    ProgramAnswer& answer = answers.emplace_back(by_path[program.path]);
+    const ProgramAnswer host =
+        program.package.host.empty() ? ProgramAnswer() : by_path[program.package.host];
+    for (const std::string& code : host.reasons) count_against(answer, code, host.answer);
+    for (const std::string& code : answer.answer == Answer::yes ? doubts : Strings())
+      count_against(answer, code, Answer::doubtful);
+    // It fails only the programs that open the name without a version, and try that one first.
+    const Library* unversioned = found_library(program.libraries, "libcuda.so");
+    if (unversioned != nullptr &&
+        std::ranges::count(run.findings, "cuda-stub-library", &Finding::code) > 0) {
+      count_against(answer, "cuda-stub-library",
+                    found_library(program.libraries, "libcuda.so.1") == nullptr ? Answer::no
+                                                                                : Answer::doubtful);
+    }
+  }
+  return answers;
+}
+
+std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& answers) {
+  const bool several = std::ranges::count_if(run.programs, &Program::asked) > 1;
+  std::map<Answer, Strings> names;
+  for (size_t index = 0; index < run.programs.size(); ++index) {
+    const Program& program = run.programs[index];
+    if (program.asked)
+      names[answers.at(index).answer].push_back(
+          several && program.framework && !program.kind.empty() ? program.kind : program.name);
+  }
+  if (names.empty()) {
+    const bool all_can =
+        std::ranges::count(answers, Answer::yes, &ProgramAnswer::answer) == std::ssize(answers);
+    return answers.empty() ? ""
+           : all_can       ? "Its packages can use the GPU."
+                           : "Some packages may not use the GPU; see above.";
+  }
+  const auto& [answer, those] = *names.rbegin();
+  std::string who = printable(join(those, " and "));
+  if (those.size() > 2 || who.size() > max_subject_bytes)
+    who = those.size() == 1
+              ? "it"
+              : counted(those.size(),
+                        run.programs.front().package.python.empty() ? "program" : "package");
+  return answer == Answer::yes  ? "Yes, " + who + " can use the GPU."
+         : answer == Answer::no ? "No, " + who + " will not use the GPU."
+                                : "Doubtful: " + who + " may not use the GPU.";
+}
+
+void keep_best_backends(Run& run) {
+  const std::vector<Program> all = std::exchange(run.programs, {});
+  const auto rank = [&](const Program& way) {
+    run.programs = {way};
+    run.cards = find_cards(run);
+    const ProgramAnswer answer = answers_by_path(run)[way.path];
+    // Of two that fail, the one for this machine's GPU tells what to mend.
+    return std::tuple(answer.answer, contains(answer.reasons, "program-wrong-vendor"),
+                      contains(answer.reasons, "program-no-device"), answer.reasons.size());
+  };
+  std::vector<Program> kept;
+  std::map<std::string, size_t> places;  // By path.
+  for (const Program& way : all) {
+    const auto [place, is_new] = places.try_emplace(way.path, kept.size());
+    Program& other = is_new ? kept.emplace_back(way) : kept[place->second];
+    if (way.backend != other.backend && rank(way) < rank(other)) {
+      other = way;
+    } else {
+      other.asked = other.asked || way.asked;
+    }
+  }
+  run.programs = kept;
+  run.cards = find_cards(run);
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,18 @@
+// Will it use a GPU?
+#pragma once
+
+#include "bench/commands/doctor/diagnosis.hpp"
+#include "bench/model/run.hpp"
+
+namespace flopcheck {
+
+// One for each of the run's programs. The run has been judged.
+std::vector<ProgramAnswer> answers_of(const Run& run);
+
+// For the last line, about the programs that were asked about; empty if the run has no program.
+std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& answers);
+
+// Of the entries that share a path, keeps the one whose backend fits this machine best.
+void keep_best_backends(Run& run);
+
+}  // namespace flopcheck

@@ -1,0 +1,136 @@
+#include "bench/results/archive.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "bench/base/time.hpp"
+#include "bench/model/by_series.hpp"
+
+namespace flopcheck {
+
+PackedRun::Row PackedRun::pack(Result result) {
+  Row row{.first_round = rounds_.size(), .round_count = result.rounds.size()};
+  rounds_.insert(rounds_.end(), result.rounds.begin(), result.rounds.end());
+  row.pattern = std::make_shared<const Result>(
+      Result{.what = std::move(result.what),
+             .implementation = result.implementation,
+             .unit = result.unit,
+             .preparation = {"", result.preparation.kernel_rev, result.preparation.demand},
+             .outcome = result.outcome,
+             .detail = result.outcome == Outcome::ok ? "" : result.detail,
+             .reference = result.reference,
+             .predicted_rate = result.predicted_rate,
+             .stored_rating = result.stored_rating,
+             .findings = result.findings,
+             .confirmed = result.confirmed,
+             .together = result.together});
+  return row;
+}
+
+PackedRun::PackedRun(Run run) : outline_(std::move(run)) {
+  for (DeviceRun& device : outline_.devices) {
+    std::vector<Row>& rows = rows_.emplace_back();
+    rows.reserve(device.results.size());
+    device.readings = readings_of(device);
+    for (Result& result : std::exchange(device.results, {}))
+      rows.push_back(pack(std::move(result)));
+  }
+  rounds_.shrink_to_fit();
+}
+
+std::span<const RoundSummary> PackedRun::rounds_of(const Row& row) const {
+  return std::span(rounds_).subspan(row.first_round, row.round_count);
+}
+
+Run PackedRun::unpacked() const {
+  Run run = outline_;
+  for (size_t device = 0; device < rows_.size(); ++device) {
+    run.devices[device].results.reserve(rows_[device].size());
+    for (const Row& row : rows_[device]) {
+      Result& result = run.devices[device].results.emplace_back(*row.pattern);
+      result.rounds.reserve(row.round_count);
+      for (const RoundSummary& round : rounds_of(row)) result.rounds.push_back({round});
+    }
+  }
+  return run;
+}
+
+std::optional<std::string> PackedRun::merge(PackedRun other) {
+  Run& more = other.outline_;
+  for (size_t index = 0; index < more.devices.size(); ++index) {
+    const DeviceRun& device = more.devices[index];
+    const size_t place = std::ranges::find(outline_.devices, device.device.id,
+                                           [](const DeviceRun& own) { return own.device.id; }) -
+                         outline_.devices.begin();
+    if (place == outline_.devices.size()) outline_.devices.push_back(device);
+    outline_.devices[place].verified |= device.verified;
+    rows_.resize(outline_.devices.size());
+    BySeries<std::optional<Row>> own_rows;
+    for (const Row& row : other.rows_[index])
+      own_rows.emplace(series_key(*row.pattern), std::nullopt);
+    for (const Row& own : rows_[place]) {
+      if (const auto both = own_rows.find(series_key(*own.pattern)); both != own_rows.end())
+        both->second = own;
+    }
+    for (const Row& row : other.rows_[index]) {
+      const Result& added = *row.pattern;
+      const std::span<const RoundSummary> rounds = other.rounds_of(row);
+      const std::optional<Row>& known = own_rows.find(series_key(added))->second;
+      if (!known) {
+        rows_[place].push_back({row.pattern, rounds_.size(), rounds.size()});
+        rounds_.insert(rounds_.end(), rounds.begin(), rounds.end());
+      } else if (known->pattern->outcome != added.outcome ||
+                 !std::ranges::equal(rounds_of(*known), rounds)) {
+        return device.device.id + " " + series_name(added.what, added.implementation);
+      }
+    }
+  }
+  for (const Finding& finding : more.findings) {
+    const auto same = [&](const Finding& own) {
+      return own.code == finding.code && own.summary == finding.summary;
+    };
+    if (std::ranges::none_of(outline_.findings, same)) outline_.findings.push_back(finding);
+  }
+  if (outline_.reference.threads == 0) outline_.reference = more.reference;
+  if (!outline_.remembered_cards) outline_.remembered_cards = more.remembered_cards;
+  outline_.environment.merge(more.environment);
+  if (!more.cut_off || more.verdict.exit_code != 0) {
+    outline_.cut_off = more.cut_off;
+    outline_.verdict = more.verdict;
+    outline_.coverage = more.coverage;
+  }
+  return std::nullopt;
+}
+
+void PackedRun::share(Patterns& patterns) {
+  for (std::vector<Row>& rows : rows_) {
+    for (Row& row : rows) {
+      const Result& own = *row.pattern;
+      if (own.outcome != Outcome::ok || !own.findings.empty() || own.confirmed) continue;
+      const auto [operations, bytes] = own.preparation.demand;
+      const std::string key = join(
+          {case_text(own.what), own.implementation, name_of(own.unit), own.preparation.kernel_rev,
+           std::to_string(std::llround(operations + bytes)), reference_key(own.reference),
+           measured_text(own), own.stored_rating ? number_text(*own.stored_rating) : ""},
+          "\n");
+      row.pattern = patterns.try_emplace(key, row.pattern).first->second;
+    }
+  }
+}
+
+Archive::Archive(std::vector<Entry> entries) : entries_(std::move(entries)) {
+  const int64_t latest = latest_believable_time();
+  std::ranges::stable_sort(entries_, {}, [&](const Entry& entry) {
+    return std::pair(entry.time <= latest, entry.time);
+  });
+  future_runs_ =
+      std::ranges::count_if(entries_, [&](const Entry& entry) { return entry.time > latest; });
+}
+
+std::map<std::string, std::vector<size_t>> Archive::runs_by_host() const {
+  std::map<std::string, std::vector<size_t>> hosts;
+  for (size_t index = 0; index < size(); ++index) hosts[outline(index).host].push_back(index);
+  return hosts;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,26 @@
+// The runs that are kept under XDG_STATE_HOME, for those who forgot a baseline, and to
+// remember which cards a host has.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bench/model/run.hpp"
+#include "bench/results/csv_merge.hpp"
+
+namespace flopcheck {
+
+// Empty if there is no home for it, or if FLOPCHECK_KEEP_RUNS is 0.
+std::string kept_runs_folder();
+
+// Adds the run and removes the oldest. Any failure is passed over in silence. A run that is
+// no baseline is kept only for its cards.
+void keep_run(const Run& run, const CsvTable& rows, bool is_baseline);
+
+// The files of all of a host's runs. The newest first.
+Strings kept_runs(const std::string& host);
+
+// The files of the healthy runs, of this host or with nothing of any. The newest first.
+Strings healthy_runs(const std::optional<std::string>& host);
+
+}  // namespace flopcheck

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "bench/model/run.hpp"
+#include "bench/results/reading/rows.hpp"
+
+namespace flopcheck {
+
+// The run that these rows record, as far as they do. Throws a UsageError with the file and line.
+Run recorded_run(const std::vector<KeptRow>& rows, const std::string& file);
+
+}  // namespace flopcheck
