@@ -28,9 +28,6 @@ target_include_directories(flopcheck_base SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DI
   PUBLIC ${UTFCPP_INCLUDE_DIR} $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 set_source_files_properties(base/fmt_library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 folder_library(os os LINKS flopcheck_base ${CMAKE_DL_LIBS})
-# Only a program that calls it is to have its variables hidden.
-set_source_files_properties(os/${this_system}/hidden_variables.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(WIN32)
   target_link_libraries(flopcheck_os PUBLIC cfgmgr32 setupapi shlwapi winmm)
 endif()
@@ -43,7 +40,7 @@ folder_library(host machine/host machine/libraries vendors/amd/linux ../backends
   LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
 folder_library(children children WITHOUT "/(worker|control|driver_check)/"
   LINKS flopcheck_results flopcheck_workloads flopcheck_host)
-folder_library(measure measure LINKS flopcheck_children flopcheck_judge benchmark::benchmark)
+folder_library(measure measure LINKS flopcheck_children flopcheck_judge)
 folder_library(judge machine judge WITHOUT "^machine/(host|libraries)/"
   LINKS flopcheck_results flopcheck_host flopcheck_components flopcheck_commands)
 folder_library(components vendors ../backends/*/doctor ../backends/*/registrations

@@ -1,7 +1,7 @@
 # These lie beside the program, from where they find the worker and the plugins. They go into the
 # GPU bundle and are not installed.
 function(test_tool tool)
-  flopcheck_executable(flopcheck-${tool} ${tool}/main.cpp)
+  flopcheck_executable(flopcheck-${tool} ${PROJECT_SOURCE_DIR}/tests/${tool}/main.cpp)
   target_link_libraries(flopcheck-${tool} PRIVATE flopcheck_commands)
   target_compile_options(flopcheck-${tool} PRIVATE -Og)
   set_target_properties(flopcheck-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -44,11 +44,12 @@ add_test(NAME unit COMMAND unit_tests)
 
 test_tool(compile)
 target_link_libraries(flopcheck-compile PRIVATE flopcheck_worker)
-test_tool(sweep)
-if(TARGET cuda_candidates)
-  add_custom_target(gpu_bundle_parts)
-  add_dependencies(gpu_bundle_parts flopcheck flopcheck-conformance flopcheck-sweep cuda_candidates)
-endif()
+# A backend's own test libraries, and the tools that have a file of their own.
+file(GLOB parts CONFIGURE_DEPENDS backends/*/CMakeLists.txt sweep/CMakeLists.txt)
+foreach(part IN LISTS parts)
+  cmake_path(GET part PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
 
 # Every build compiles it, so that it is linted and stays whole. Only scripts/fuzz links it.
 add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)

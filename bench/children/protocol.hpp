@@ -40,7 +40,6 @@ inline void to_json(RawJson& json, const Sample& sample) {
           {"delayed_s", sample.delayed_s},
           {"waited_s", sample.waited_s},
           {"crowded_s", sample.crowded_s},
-          {"balance", sample.balance},
           {"device_s", or_null(sample.device_s)},
           {"outcome", info(sample.verification.outcome).name},
           {"error", or_null(sample.verification.error)},
@@ -56,8 +55,7 @@ inline void from_json(const RawJson& json, Sample& sample) {
              number_or_nothing(json.at("error")), json.at("detail")},
             json.at("delayed_s"),
             json.at("waited_s"),
-            json.at("crowded_s"),
-            json.at("balance")};
+            json.at("crowded_s")};
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, value, unit, call)

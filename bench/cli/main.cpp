@@ -4,7 +4,6 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/cli/commands.hpp"
-#include "bench/measure/sampler.hpp"
 #include "bench/measure/workers/installation.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
@@ -27,7 +26,6 @@ std::string version_text() {
 
 int main(int argc, char** argv) {
   using namespace flopcheck;
-  restore_benchmark_variables();
   prepare_standard_streams();
   catch_signals();
   try {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "bench/measure/sampler.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 
@@ -14,13 +13,8 @@ int slices_for(const Pace& pace, int slices) {
   return std::min(slices, static_cast<int>(repeats_for(slices * pace.slice_s, pace.launch_s)));
 }
 
-struct Slice {
-  Sample sample;
-  double seconds;
-};
-
 // Adds the slice's rate to `rates`.
-Slice take_slice(const ReadyCase& ready, Numbers& rates) {
+Sample take_slice(const ReadyCase& ready, Numbers& rates) {
   Result& result = ready.result;
   const Sample sample = ready.worker.measure(ready.pace.repeats);
   if (const auto error = sample.verification.error)
@@ -31,22 +25,20 @@ Slice take_slice(const ReadyCase& ready, Numbers& rates) {
   const double seconds =
       ready.device.runs_on == RunsOn::device ? trusted_seconds(sample) : sample.wall_s;
   rates.push_back(rate_of(result.what, result.preparation.demand, seconds / sample.repeats));
-  return {sample, seconds};
+  return sample;
 }
 
 // Runs `own` and `other` in the order ABBA, so that a drift favours neither. A row's next round
 // starts with the other one.
 template <typename Own, typename Other>
 void alternate(const ReadyCase& ready, int slices, const Own& own, const Other& other) {
-  size_t turn = ready.result.rounds.size();
-  const std::string name = ready.device.device.handle + "/" + case_text(ready.result.what);
-  run_benchmark(name, slices_for(ready.pace, slices), [&] {
-    const bool other_first = turn++ % 2 == 0;
+  const int count = slices_for(ready.pace, slices);
+  for (int slice = 0; slice < count; ++slice) {
+    const bool other_first = (ready.result.rounds.size() + slice) % 2 == 0;
     if (other_first) other();
-    const double seconds = own();
+    own();
     if (!other_first) other();
-    return seconds;
-  });
+  }
 }
 
 void note_wait(const Sample& sample, Numbers& cpu_shares) {
@@ -78,28 +70,24 @@ void measure_round(const ReadyCase& ready, CpuReference* reference, int slices) 
     const Paused paused(ready.worker.process());
     beside = reference->prepare(ready.result.what, ready.pace.slice_s);
   }
-  Numbers rates, reference_rates, balances, cpu_shares;
+  Numbers rates, reference_rates, cpu_shares;
   const auto note_share = [&](const Sample& sample) {
     if (const auto share = reference->cpu_share_in(sample)) cpu_shares.push_back(*share);
   };
   const auto own = [&] {
-    const Slice slice = take_slice(ready, rates);
-    if (watches_host && native) note_share(slice.sample);
-    if (reference == nullptr && follows_host(ready.result)) note_wait(slice.sample, cpu_shares);
-    return slice.seconds;
+    const Sample sample = take_slice(ready, rates);
+    if (watches_host && native) note_share(sample);
+    if (reference == nullptr && follows_host(ready.result)) note_wait(sample, cpu_shares);
   };
   alternate(ready, slices, own, [&] {
     if (!beside) return;
     const Paused paused(ready.worker.process());
     if (const auto sample = reference->slice()) {
       reference_rates.push_back(reference->rate_in(*sample));
-      balances.push_back(sample->balance);
       note_share(*sample);
     }
   });
-  Round round = round_of(rates, reference_rates, mean_share(cpu_shares));
-  round.reference_balances = balances;
-  add_round(ready, std::move(round), beside.value_or(Reference()));
+  add_round(ready, round_of(rates, reference_rates, mean_share(cpu_shares)), beside.value_or(Reference()));
 }
 
 Round time_check(WorkerClient& worker, const std::string& name, int slices) {
@@ -119,11 +107,11 @@ std::optional<SideFailure> measure_pair(const ReadyCase& as_is, const ReadyCase&
   const auto take = [&](const ReadyCase& side, const ReadyCase& other, Numbers& rates) {
     running = &side.result;
     const Paused paused(other.worker.process());
-    return take_slice(side, rates).seconds;
+    take_slice(side, rates);
   };
   try {
     alternate(
-        candidate, slices, [&] { return take(candidate, as_is, new_rates); },
+        candidate, slices, [&] { take(candidate, as_is, new_rates); },
         [&] { take(as_is, candidate, old_rates); });
   } catch (const Failure& failure) {
     return SideFailure{running, failure};

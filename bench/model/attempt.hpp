@@ -13,6 +13,7 @@ struct Attempt {
   std::string detail;
   std::string load_error;
   int status = 0;  // What the library's first call returned.
+  FailureCode failure;
 };
 
 }  // namespace flopcheck

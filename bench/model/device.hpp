@@ -66,6 +66,7 @@ struct Driver {
   Outcome outcome = Outcome::ok;
   std::string detail;
   std::vector<Device> devices;
+  FailureCode failure;
 };
 
 enum class PluginState {
@@ -98,6 +99,7 @@ struct Backend {
   std::string detail;
   Offers offers;
   std::vector<Driver> drivers;
+  FailureCode failure;
 };
 
 using Inventory = std::vector<Backend>;

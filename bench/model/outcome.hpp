@@ -74,14 +74,27 @@ inline Outcome outcome_named(std::string_view name) {
   return enum_named<Outcome>(name).value_or(Outcome::error);
 }
 
+// What an API or the system reported, for the rules to read in place of the failure's text.
+struct FailureCode {
+  std::string api;  // The backend whose API returned `code` from `call`; empty if none did.
+  std::string call;
+  int code = 0;
+  int error_number = 0;  // errno
+  int signal = 0;        // The one that ended the process.
+
+  bool is(std::string_view of_api, int number) const { return api == of_api && code == number; }
+};
+
 // An attempt that did not end well, thrown in the worker and again in the parent.
 class Failure : public std::runtime_error {
  public:
-  Failure(Outcome outcome, const std::string& detail) : runtime_error(detail), outcome_(outcome) {}
+  Failure(Outcome outcome, const std::string& detail, FailureCode code = {}) : runtime_error(detail), outcome_(outcome), code_(std::move(code)) {}
   Outcome outcome() const { return outcome_; }
+  const FailureCode& code() const { return code_; }
 
  private:
   Outcome outcome_;
+  FailureCode code_;
 };
 
 }  // namespace flopcheck

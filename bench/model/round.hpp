@@ -43,7 +43,6 @@ struct RoundSummary {
 struct Round : RoundSummary {
   Numbers rates;
   Numbers reference_rates;
-  Numbers reference_balances;  // Only for the record.
 };
 
 // There is at least one rate.

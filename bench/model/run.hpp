@@ -44,6 +44,7 @@ struct Result {
   bool required = false;   // A baseline has it, so it is tried however slow it seems.
   bool confirmed = false;  // It got more rounds, to decide how it compares with a baseline.
   bool together = false;   // Other GPUs were measured at the same time.
+  FailureCode failure;
 };
 
 // What a device reported under its largest load; 0 where it reported nothing.

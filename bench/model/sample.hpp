@@ -34,7 +34,6 @@ struct Sample {
   double delayed_s = 0;  // How much of the wall time the worker spent waiting for a CPU.
   double waited_s = 0;   // The same, summed over all its threads.
   double crowded_s = 0;  // How long there was no CPU for it; see CpuWaits.
-  double balance = 1;    // The least CPU time of a thread that ran, over their mean.
 };
 
 // What one of a plugin's own checks measured.

@@ -80,7 +80,6 @@ Json rounds_json(const Result& result) {
   return array_of(result.rounds, [](const Round& round) -> Json {
     return {{"rates", array_of(round.rates, number)},
             {"control_rates", array_of(round.reference_rates, number)},
-            {"control_balances", array_of(round.reference_balances, number)},
             {"cpu_share", round.cpu_share < 0 ? Json() : number(round.cpu_share)}};
   });
 }

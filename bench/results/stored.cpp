@@ -47,6 +47,7 @@ STORED(NvidiaKernel, version, flavour, gpus, kernels_with_module, has_headers, b
 STORED(HostFacts, kernel, glibc, modules, signing, container, job, wsl, own_process_ids,
        suspended_s, online_cpus, allowed_cpus, cpu_quota, throttled_periods, governors, unreadable,
        limits, on_battery)
+STORED(FailureCode, api, call, code, error_number, signal)
 STORED(Attempt, tried, outcome, detail, load_error, status)
 STORED(NvidiaGpu, name, uuid, address, architecture, compute_mode, mig, mig_instances, ecc_errors,
        remap_pending, remap_failed, recovery_action, busy_percent, used_bytes, nvlinks, nvlinks_up,
@@ -227,6 +228,7 @@ EXCHANGED(Case)
 EXCHANGED(DeviceClaims)
 EXCHANGED(std::vector<DeviceClaims>)
 EXCHANGED(std::optional<std::vector<KernelEvent>>)
+EXCHANGED(FailureCode)
 EXCHANGED(Listing)
 EXCHANGED(std::vector<Node>)
 EXCHANGED(NvidiaStart)

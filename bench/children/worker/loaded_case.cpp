@@ -19,14 +19,6 @@ constexpr std::chrono::milliseconds poll_interval{2};
 // A sleep and a poll that find nothing to do take less CPU time than this.
 constexpr double max_idle_poll_s = 2e-4;
 
-double balance_since(std::map<int, double> before) {
-  Numbers used;
-  for (const auto& [thread, seconds] : thread_times()) {
-    if (seconds > before[thread]) used.push_back(seconds - before[thread]);
-  }
-  return used.empty() ? 1 : std::ranges::min(used) / mean(used);
-}
-
 }  // namespace
 
 LoadedCase::LoadedCase(const Plugin& plugin, FlopcheckSession* session, const DeviceClaims& device,
@@ -175,7 +167,6 @@ double LoadedCase::poll_until_done() const {
 }
 
 Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
-  const std::map<int, double> times_before = thread_times();
   const Stopwatch stopwatch;
   double device_s = NAN;
   double polling_s = 0;
@@ -192,7 +183,6 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
   Sample sample = stopwatch.read();
   sample.repeats = repeats;
   sample.cpu_s = std::max(sample.cpu_s - polling_s, 0.0);
-  sample.balance = balance_since(times_before);
   if (std::isfinite(device_s)) sample.device_s = device_s;
   return sample;
 }

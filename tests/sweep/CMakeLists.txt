@@ -1,0 +1,5 @@
+test_tool(sweep)
+if(TARGET cuda_candidates)
+  add_custom_target(gpu_bundle_parts)
+  add_dependencies(gpu_bundle_parts flopcheck flopcheck-conformance flopcheck-sweep cuda_candidates)
+endif()
