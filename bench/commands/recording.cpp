@@ -12,7 +12,7 @@
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/report/csv_rows.hpp"
-#include "bench/results/csv_merge.hpp"
+#include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/commands/arguments.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

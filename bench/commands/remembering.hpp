@@ -1,7 +1,7 @@
 // What the commands take from this host's kept runs, and add to them.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

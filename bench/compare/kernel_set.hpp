@@ -2,7 +2,7 @@
 // The loss of speed is then the machine's, so rows of one build's kernels are always comparable.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

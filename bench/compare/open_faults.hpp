@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "bench/model/run_trace.hpp"
+#include "bench/results/run_trace.hpp"
 
 namespace flopcheck {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -1,7 +1,7 @@
 // Applies the rules, and puts each cause in the place of its symptoms.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -14,7 +14,7 @@
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
-#include "bench/model/by_series.hpp"
+#include "bench/results/by_series.hpp"
 
 namespace flopcheck {
 namespace {

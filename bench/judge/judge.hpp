@@ -6,7 +6,7 @@
 #include "bench/compare/runs/comparison.hpp"
 #include "bench/judge/claims/claims.hpp"
 #include "bench/judge/expectation.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

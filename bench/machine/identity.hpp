@@ -1,7 +1,7 @@
 // Which devices are one card, and which are one model, whatever their drivers call them.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

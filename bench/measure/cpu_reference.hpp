@@ -6,7 +6,7 @@
 
 #include "bench/measure/pace.hpp"
 #include "bench/measure/workers/clients.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

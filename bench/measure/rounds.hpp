@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/measure/workers/clients.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 #include "bench/workloads/suite.hpp"
 
 namespace flopcheck {

@@ -3,7 +3,7 @@
 
 #include "bench/measure/cpu_reference.hpp"
 #include "bench/measure/pace.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

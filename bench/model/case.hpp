@@ -49,15 +49,6 @@ struct Demand {
   double bytes = 0;       // Each input read once, and each output written once.
 };
 
-// A probe measures one limit of a device, and is no job that a user would run on it.
-bool is_probe(const Case& what);
-Unit unit_of(const Case& what);
-// In that unit.
-double rate_of(const Case& what, const Demand& demand, double launch_s);
-
-// Roughly its multiply-adds, to tell which of two cases loads a device more.
-double load_of(const Case& what);
-
 constexpr int64_t real_bytes_of(Precision precision) {
   return precision == Precision::f64 ? 8 : 4;
 }

@@ -1,7 +1,7 @@
 // What a burn adds to the report of a run.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

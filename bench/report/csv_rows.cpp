@@ -7,7 +7,7 @@
 #include "bench/report/json.hpp"
 #include "bench/report/shareable.hpp"
 #include "bench/report/terminal.hpp"
-#include "bench/results/csv_text.hpp"
+#include "bench/results/csv/csv_text.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "bench/base/privacy.hpp"
-#include "bench/model/run.hpp"
-#include "bench/results/csv_merge.hpp"
+#include "bench/results/csv/csv_merge.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -6,7 +6,7 @@
 #include "bench/commands/doctor/diagnosis.hpp"
 #include "bench/commands/pick/ranking.hpp"
 #include "bench/compare/runs/comparison.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -4,7 +4,7 @@
 
 #include "bench/base/privacy.hpp"
 #include "bench/compare/runs/comparison.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/model/run.hpp"
 #include "bench/report/layout.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

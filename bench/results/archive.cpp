@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "bench/base/time.hpp"
-#include "bench/model/by_series.hpp"
+#include "bench/results/by_series.hpp"
 
 namespace flopcheck {
 

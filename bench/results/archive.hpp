@@ -7,7 +7,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

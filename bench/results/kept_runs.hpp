@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "bench/model/run.hpp"
-#include "bench/results/csv_merge.hpp"
+#include "bench/results/csv/csv_merge.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

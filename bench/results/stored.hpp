@@ -6,7 +6,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "bench/base/privacy.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

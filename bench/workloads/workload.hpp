@@ -9,6 +9,7 @@
 #include "bench/model/sample.hpp"
 #include "bench/workloads/plan.hpp"
 #include "bench/workloads/schedule.hpp"
+#include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
 

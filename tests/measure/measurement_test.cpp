@@ -7,7 +7,7 @@
 #include "bench/measure/placement/placement.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {

@@ -4,8 +4,8 @@
 #include <sstream>
 
 #include "bench/base/errors.hpp"
-#include "bench/results/csv_merge.hpp"
-#include "bench/results/csv_text.hpp"
+#include "bench/results/csv/csv_merge.hpp"
+#include "bench/results/csv/csv_text.hpp"
 
 namespace flopcheck {
 namespace {

@@ -11,7 +11,7 @@
 #include "bench/judge/speed/speed.hpp"
 #include "bench/measure/slices.hpp"
 #include "bench/os/files.hpp"
-#include "bench/results/csv_text.hpp"
+#include "bench/results/csv/csv_text.hpp"
 #include "bench/workloads/workload.hpp"
 #include "tests/tool.hpp"
 

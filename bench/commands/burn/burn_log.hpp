@@ -1,7 +1,7 @@
 // Sums up a device's slices and readings, in memory that does not grow with their number.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "bench/measure/workers/child.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

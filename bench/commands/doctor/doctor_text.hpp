@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "bench/commands/doctor/diagnosis.hpp"
-#include "bench/model/run.hpp"
 #include "bench/report/layout.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

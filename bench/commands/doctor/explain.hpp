@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "bench/commands/doctor/diagnosis.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

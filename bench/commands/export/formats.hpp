@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

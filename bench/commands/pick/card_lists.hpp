@@ -1,7 +1,7 @@
 // The GPU makers' lists of visible cards.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -13,7 +13,7 @@
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
 #include "bench/os/variables.hpp"
-#include "bench/results/csv_merge.hpp"
+#include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {
 namespace {

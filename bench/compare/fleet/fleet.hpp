@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/base/names.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -6,8 +6,8 @@
 #include "bench/compare/kernel_set.hpp"
 #include "bench/compare/runs/pairing.hpp"
 #include "bench/judge/speed/speed.hpp"
-#include "bench/model/by_series.hpp"
 #include "bench/results/archive.hpp"
+#include "bench/results/by_series.hpp"
 
 namespace flopcheck {
 

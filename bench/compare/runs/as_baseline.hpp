@@ -1,7 +1,7 @@
 // The run before an upgrade cannot be repeated after it, so its worth is judged when it is saved.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -9,7 +9,7 @@
 #include "bench/compare/runs/differences.hpp"
 #include "bench/compare/runs/host_change.hpp"
 #include "bench/compare/runs/series.hpp"
-#include "bench/model/by_series.hpp"
+#include "bench/results/by_series.hpp"
 
 namespace flopcheck {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "bench/base/names.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

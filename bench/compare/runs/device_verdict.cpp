@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/model/by_series.hpp"
+#include "bench/results/by_series.hpp"
 
 namespace flopcheck {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "bench/base/privacy.hpp"
 #include "bench/compare/kernel_set.hpp"
-#include "bench/model/by_series.hpp"
+#include "bench/results/by_series.hpp"
 
 namespace flopcheck {
 namespace {

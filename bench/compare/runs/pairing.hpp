@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -1,7 +1,7 @@
 // From what was proven and what was found to each card's claims, and from those to the verdict.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bench/judge/speed/rated_share.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

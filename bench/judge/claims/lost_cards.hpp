@@ -1,7 +1,7 @@
 // The cards that a host had in its kept runs, against those that it has now.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -1,7 +1,7 @@
 // Results files of release 0.1.0 have no claims, and passed much that was only warned of.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

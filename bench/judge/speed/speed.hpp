@@ -5,7 +5,7 @@
 #include <string>
 
 #include "bench/base/statistics.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

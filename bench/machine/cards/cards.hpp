@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backends/cuda/doctor/visible_devices.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 #include "bench/vendors/nvidia/xids.hpp"
 
 namespace flopcheck {

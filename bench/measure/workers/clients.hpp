@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/measure/workers/child.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

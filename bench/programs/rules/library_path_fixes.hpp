@@ -2,7 +2,7 @@
 // is empty if it does not apply.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

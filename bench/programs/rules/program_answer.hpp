@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/commands/doctor/diagnosis.hpp"
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

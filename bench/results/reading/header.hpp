@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "bench/results/csv_text.hpp"
+#include "bench/results/csv/csv_text.hpp"
 
 namespace flopcheck {
 

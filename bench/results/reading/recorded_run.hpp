@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/model/run.hpp"
 #include "bench/results/reading/rows.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/model/run_trace.hpp"
+#include "bench/results/run_trace.hpp"
 
 namespace flopcheck {
 

@@ -1,4 +1,4 @@
-#include "bench/results/csv_merge.hpp"
+#include "bench/results/csv/csv_merge.hpp"
 
 #include <fmt/format.h>
 

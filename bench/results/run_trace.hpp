@@ -1,7 +1,7 @@
 // The little that must be known of a host's other runs to tell which of their faults still stand.
 #pragma once
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <tuple>
 
-#include "bench/model/run.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -1,4 +1,4 @@
-#include "bench/results/csv_text.hpp"
+#include "bench/results/csv/csv_text.hpp"
 
 #include <fmt/format.h>
 

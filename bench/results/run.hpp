@@ -19,6 +19,7 @@
 #include "bench/model/sample.hpp"
 #include "bench/model/verdict.hpp"
 #include "bench/programs/program.hpp"
+#include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
 
