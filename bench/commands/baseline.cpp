@@ -37,11 +37,11 @@ ComparePolicy compare_policy(const Arguments& arguments) {
   return policy;
 }
 
-std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments, const Run& after,
-                               const std::string& after_path) {
+std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& arguments,
+                                     const RunHeader& after, const std::string& after_path) {
   const bool by_host = compare_policy(arguments).match == Match::device;
   const size_t wanted = arguments.has("--before") ? max_baseline_runs : 1;
-  std::vector<Run> baseline;
+  std::vector<StoredRun> baseline;
   for (const std::string& path : paths) {
     ChosenRuns chosen = read_results_file(
         path,
@@ -49,66 +49,67 @@ std::vector<Run> read_baseline(const Strings& paths, const Arguments& arguments,
          false, path == after_path && !arguments.has("--before") ? after.timestamp : ""});
     // Of another host's file, only its name is needed, to say why nothing matches.
     if (chosen.runs.empty()) baseline.push_back({{.id = path, .host = some_of(chosen.hosts)}});
-    const auto is_after = [&](const Run& run) {
+    const auto is_after = [&](const StoredRun& run) {
       return run.id == after.id && run.host == after.host;
     };
     if (chosen.runs.size() > 1) std::erase_if(chosen.runs, is_after);
     chosen.runs.resize(std::min(chosen.runs.size(), wanted));
-    for (Run& run : chosen.runs) {
-      const auto same = [&](const Run& other) {
+    for (StoredRun& run : chosen.runs) {
+      const auto same = [&](const StoredRun& other) {
         return other.id == run.id && other.host == run.host;
       };
       if (std::ranges::none_of(baseline, same)) baseline.push_back(std::move(run));
     }
   }
-  std::ranges::stable_sort(baseline, std::greater(), &Run::timestamp);
+  std::ranges::stable_sort(baseline, std::greater(), &StoredRun::timestamp);
   return baseline;
 }
 
-std::vector<Run> newest_of_each_device(const Strings& paths, const Arguments& arguments,
-                                       const Run& after) {
-  std::vector<Run> chosen = read_baseline({paths.front()}, arguments, after);
-  std::vector<Coverage> newer = {chosen.front().coverage};
+std::vector<StoredRun> newest_of_each_device(const Strings& paths, const Arguments& arguments,
+                                             const RunHeader& after) {
+  std::vector<StoredRun> chosen = read_baseline({paths.front()}, arguments, after);
+  std::vector<Coverage> newer = {chosen.front().judgement.coverage};
   for (const std::string& path : std::span(paths).subspan(1)) {
     if (newer.back().skipped_backends.empty() && newer.back().unmeasured_devices.empty()) break;
-    std::optional<Run> kept = read_kept_run(path);
+    std::optional<StoredRun> kept = read_kept_run(path);
     if (!kept) continue;
-    Run& older = *kept;
-    std::erase_if(older.devices, [&](const DeviceRun& device) {
+    StoredRun& older = *kept;
+    std::erase_if(older.measured.devices, [&](const DeviceRun& device) {
       return !std::ranges::all_of(newer, [&](const Coverage& left_out) {
         return contains(left_out.skipped_backends, device.device.backend) ||
                contains(left_out.unmeasured_devices, device.device.id);
       });
     });
-    newer.push_back(older.coverage);
-    if (!older.devices.empty()) chosen.push_back(std::move(older));
+    newer.push_back(older.judgement.coverage);
+    if (!older.measured.devices.empty()) chosen.push_back(std::move(older));
   }
   return chosen;
 }
 
-Suite suite_of_baseline(const std::vector<Run>& baseline) {
-  if (contains(suite_names(), baseline.front().suite)) return suite_named(baseline.front().suite);
+Suite suite_of_baseline(const std::vector<StoredRun>& baseline) {
+  if (contains(suite_names(), baseline.front().measured.suite))
+    return suite_named(baseline.front().measured.suite);
   std::vector<Case> cases;
-  for (const DeviceRun& device : baseline.front().devices) {
+  for (const DeviceRun& device : baseline.front().measured.devices) {
     for (const Result& result : device.results) {
       if (can_measure(result) && result.implementation == portable) add_once(cases, result.what);
     }
   }
-  return baseline.front().devices.empty()
+  return baseline.front().measured.devices.empty()
              ? suite_named("standard")
              : custom_suite(cases.empty() ? std::vector{smallest_case()} : cases);
 }
 
-void require_baseline_cases(std::vector<Target>& targets, const std::vector<Run>& baseline,
-                            const Run& run, const Examination& examination, Match match,
+void require_baseline_cases(std::vector<Target>& targets, const std::vector<StoredRun>& baseline,
+                            const RunHeader& run, const Examination& examination, Match match,
                             bool own_cases) {
-  Run planned{{.host = run.host}};
-  for (const Target& target : targets) planned.devices.push_back({target.device});
+  StoredRun planned{{.host = run.host}};
+  for (const Target& target : targets) planned.measured.devices.push_back({target.device});
   const Strings& chosen = examination.filters.implementations;
   for (const DevicePair& pair :
        pair_devices(comparable_runs(baseline, planned, match), planned, match)) {
     if (pair.after == nullptr) continue;
-    Target& target = targets[pair.after - planned.devices.data()];
+    Target& target = targets[pair.after - planned.measured.devices.data()];
     for (const DeviceRun* old : pair.before) {
       for (const Result& result : old->results) {
         const bool in_suite =
@@ -128,7 +129,7 @@ void check_one_format(const Arguments& arguments) {
 }
 
 std::string comparison_report(const Arguments& arguments, const Comparison& comparison,
-                              const Run& after) {
+                              const StoredRun& after) {
   if (arguments.has("--json")) return comparison_json(comparison, after);
   if (arguments.has("--markdown")) {
     const Cleaner clean =

@@ -60,12 +60,12 @@ void record_versions(const Machine& machine, Properties& environment) {
   }
 }
 
-std::vector<Target> targets_for(const Run& run, const Examination& examination) {
+std::vector<Target> targets_for(const Facts& facts, const Examination& examination) {
   const Strings named = named_devices(examination);
   Strings asked = named;
   append(asked, examination.baseline_ids);
-  std::vector<Target> targets = choose_targets(run, examination.filters, asked);
-  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, run.inventory, named);
+  std::vector<Target> targets = choose_targets(facts, examination.filters, asked);
+  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, facts.inventory, named);
   return targets;
 }
 
@@ -122,24 +122,24 @@ void plan_more_rounds(RoundPolicy policy, MeasureOptions& options) {
                           const Measurements& so_far) { return planner->next(so_far, now_s()); };
 }
 
-Run new_run() {
+Facts new_facts() {
   const std::string now = timestamp_text(std::time(nullptr));
   Properties environment = describe_environment();
   environment[kernel_set_key] = kernel_set();
   const std::string id =
       fmt::format("{}-{:08x}", replaced(replaced(now, "-", ""), ":", ""), std::random_device()());
   return {{.id = id, .timestamp = now, .host = host_name(), .tool_version = FLOPCHECK_VERSION},
-          {.environment = environment}};
+          environment};
 }
 
 std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerOptions& options,
-                                           Run& run, UnknownNames unknown) {
+                                           Facts& facts, UnknownNames unknown) {
   defer_signals();
-  Inventory& inventory = run.inventory;
+  Inventory& inventory = facts.inventory;
   inventory = find_plugins();
   if (unknown == UnknownNames::refused) check_backend_names(inventory, filters);
-  run.scope = {named_backends(inventory, filters), !filters.devices.empty(),
-               skipped_plugin_folders()};
+  facts.scope = {named_backends(inventory, filters), !filters.devices.empty(),
+                 skipped_plugin_folders()};
   for (Backend& backend : inventory) {
     if (is_wanted(backend, inventory, filters)) {
       load_backend(backend, options);
@@ -152,10 +152,10 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
   const auto asked = [&](const char* name) {
     return find_backend(inventory, name)->state != PluginState::not_asked;
   };
-  run.machine = read_machine();
-  record_versions(run.machine, run.environment);
+  facts.machine = read_machine();
+  record_versions(facts.machine, facts.environment);
   auto checks = std::make_unique<DriverChecks>(
-      run.machine, DriverChecks::Reach{asked("cuda"), asked("opencl"), asked(vulkan_backend)},
+      facts.machine, DriverChecks::Reach{asked("cuda"), asked("opencl"), asked(vulkan_backend)},
       options.timeout_s);
   Progress progress;
   for (Backend& backend : inventory) {
@@ -163,15 +163,16 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
                  [&](const std::string& driver) { progress.show("listing devices: " + driver); });
   }
   progress.show("loading the drivers as a program would");
-  excuse_placeholders(run.machine, inventory);
+  excuse_placeholders(facts.machine, inventory);
   checks->finish(inventory);
-  run.cards = find_cards(run);
   progress.clear();
   return checks;
 }
 
-std::vector<Target> choose_targets(const Run& run, const Filters& filters,
+std::vector<Target> choose_targets(const Facts& facts, const Filters& filters,
                                    const Strings& patterns) {
+  const Measurements none;
+  const Run run{facts, none, find_cards(facts)};
   std::vector<Target> targets = select_targets(run.inventory, filters);
   std::erase_if(targets, [&](const Target& target) {
     const auto means = [&](const std::string& pattern) { return matches(target.device, pattern); };
@@ -190,11 +191,6 @@ Strings named_devices(const Examination& examination) {
   return named;
 }
 
-Run with_measurements(Run run, Measurements measurements) {
-  static_cast<Measurements&>(run) = std::move(measurements);
-  return run;
-}
-
 Measurements measure_targets(const std::vector<Target>& targets, const MeasureOptions& options) {
   Progress progress;
   return measure(targets, options, [&](const std::string& activity, std::optional<double> done) {
@@ -203,39 +199,50 @@ Measurements measure_targets(const std::vector<Target>& targets, const MeasureOp
 }
 
 Measurements measure_targets(const std::vector<Target>& targets, const Examination& examination,
-                             const Run& run) {
+                             const Facts& facts) {
   RoundPolicy rounds = examination.rounds;
   rounds.slow_devices = [&](const Measurements& so_far) {
-    return slow_devices(with_measurements(run, so_far));
+    return slow_devices({facts, so_far, find_cards(facts)});
   };
   MeasureOptions options = examination.options;
   plan_more_rounds(rounds, options);
   return measure_targets(targets, options);
 }
 
-void finish_run(const Filters& filters, const Start& start, DriverChecks& checks, Run& run) {
-  append(run.devices, failed_drivers(run.inventory, filters));
+void finish_run(const Examination& examination, const Start& start, DriverChecks& checks,
+                Facts& facts, Measurements& measured) {
+  append(measured.devices, failed_drivers(facts.inventory, examination.filters));
   try {
     checks.read_kernel_log();
   } catch (const Interrupted&) {  // What was measured is still to be reported.
   }
-  run.machine.host.throttled_periods = throttled_periods() - start.throttled;
-  run.signal = caught_signal();
-  run.duration_s = now_s() - start.time_s;
+  facts.machine.host.throttled_periods = throttled_periods() - start.throttled;
+  measured.signal = caught_signal();
+  measured.duration_s = now_s() - start.time_s;
+  prepare_for_judging(examination.policy, facts, measured);
 }
 
-std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run) {
+std::unique_ptr<DriverChecks> examine(const Examination& examination, Facts& facts,
+                                      Measurements& measured) {
   const Start start;
-  auto checks = gather_facts(examination.filters, examination.options.worker, run);
-  std::vector<Target> targets = targets_for(run, examination);
+  auto checks = gather_facts(examination.filters, examination.options.worker, facts);
+  std::vector<Target> targets = targets_for(facts, examination);
   if (examination.adjust_targets) examination.adjust_targets(targets);
-  static_cast<Measurements&>(run) = measure_targets(targets, examination, run);
-  finish_run(examination.filters, start, *checks, run);
+  measured = measure_targets(targets, examination, facts);
+  finish_run(examination, start, *checks, facts, measured);
   return checks;
 }
 
-int exit_code_of(const Run& run) {
-  return caught_signal() == 0 ? run.verdict.exit_code : exit_signal + caught_signal();
+int exit_code_of(const StoredRun& run) {
+  return caught_signal() == 0 ? run.judgement.verdict.exit_code : exit_signal + caught_signal();
+}
+
+Observations list_machine(const WorkerOptions& options) {
+  Observations listed;
+  gather_facts({}, options, listed.facts)->read_kernel_log();
+  listed.measured.devices = failed_drivers(listed.facts.inventory, {});
+  prepare_for_judging({}, listed.facts, listed.measured);
+  return listed;
 }
 
 }  // namespace flopcheck

@@ -34,7 +34,7 @@ struct Examination {
 void plan_more_rounds(RoundPolicy policy, MeasureOptions& options);
 
 // With its id, time, host and environment.
-Run new_run();
+Facts new_facts();
 
 // Of backends and implementations in the filters.
 enum class UnknownNames { refused, allowed };
@@ -42,15 +42,16 @@ enum class UnknownNames { refused, allowed };
 // Adds the machine's facts, and the drivers and devices of the backends that the filters want.
 // NVIDIA's driver stays started for as long as the result lives.
 std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerOptions& options,
-                                           Run& run, UnknownNames unknown = UnknownNames::refused);
+                                           Facts& facts,
+                                           UnknownNames unknown = UnknownNames::refused);
 
 // The devices that the filters let through, less those of Vulkan's that belong to another job, or
 // are measured only on request and are meant by none of the patterns.
-std::vector<Target> choose_targets(const Run& run, const Filters& filters, const Strings& patterns);
+std::vector<Target> choose_targets(const Facts& facts, const Filters& filters,
+                                   const Strings& patterns);
 // The patterns of --device and --expect, and the backends of --backend.
 Strings named_devices(const Examination& examination);
 
-Run with_measurements(Run run, Measurements measurements);
 // Shows its progress.
 Measurements measure_targets(const std::vector<Target>& targets, const MeasureOptions& options);
 // When an examination began, and how often the CPU quota had been reached by then.
@@ -59,14 +60,19 @@ struct Start {
   double throttled = throttled_periods();
 };
 // Adds what is known only after the measuring.
-void finish_run(const Filters& filters, const Start& start, DriverChecks& checks, Run& run);
-// Also gives a GPU that seems slow more rounds. `run` has the facts.
+void finish_run(const Examination& examination, const Start& start, DriverChecks& checks,
+                Facts& facts, Measurements& measured);
+// Also gives a GPU that seems slow more rounds.
 Measurements measure_targets(const std::vector<Target>& targets, const Examination& examination,
-                             const Run& run);
+                             const Facts& facts);
 // Gathers the facts, and then measures.
-std::unique_ptr<DriverChecks> examine(const Examination& examination, Run& run);
+std::unique_ptr<DriverChecks> examine(const Examination& examination, Facts& facts,
+                                      Measurements& measured);
 
 // The verdict's, unless a signal has arrived since.
-int exit_code_of(const Run& run);
+int exit_code_of(const StoredRun& run);
+
+// The facts, and the drivers that failed. Nothing is measured.
+Observations list_machine(const WorkerOptions& options);
 
 }  // namespace flopcheck

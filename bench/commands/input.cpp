@@ -106,8 +106,8 @@ ChosenRuns read_results_file(const std::string& path, const RunChoice& choice) {
   return chosen;
 }
 
-Run with_open_faults(ChosenRuns chosen) {
-  Run run = std::move(chosen.runs.front());
+StoredRun with_open_faults(ChosenRuns chosen) {
+  StoredRun run = std::move(chosen.runs.front());
   add_open_faults(chosen.traces, run);
   add_future_runs(chosen.future_timestamps, run);
   return run;
@@ -120,7 +120,7 @@ Archive read_archive(const Strings& paths, std::vector<Finding>& findings) {
 
 Archive read_archive_to_share(const Strings& paths, std::vector<Finding>& findings) {
   const Cleaner clean = own_cleaner();
-  ArchiveReader reader([&](Run& run) { make_shareable(run, clean); });
+  ArchiveReader reader([&](StoredRun& run) { make_shareable(run, clean); });
   Archive archive = read_with(reader, paths, findings);
   make_shareable(findings, clean);
   return archive;

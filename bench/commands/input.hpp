@@ -25,7 +25,7 @@ class InputFile {
 ChosenRuns read_results_file(const std::string& path, const RunChoice& choice);
 
 // The first chosen run, with what the traces of its host's other runs hold against it.
-Run with_open_faults(ChosenRuns chosen);
+StoredRun with_open_faults(ChosenRuns chosen);
 
 // Every run in these files and folders. A file that was found in a folder and cannot be read gives
 // a finding, so that one damaged host does not hide the others. Any other gives a UsageError.

@@ -21,7 +21,7 @@ namespace {
 constexpr size_t max_label_bytes = 1024;
 constexpr size_t max_host_bytes = 255;
 
-CsvTable table_of(const std::vector<const Run*>& runs, const Properties& variables = {}) {
+CsvTable table_of(const std::vector<const StoredRun*>& runs, const Properties& variables = {}) {
   const Cleaner clean = own_cleaner(HostNames::kept, variables);
   CsvTable table = csv_table(*runs.front(), clean);
   for (size_t index = 1; index < runs.size(); ++index)
@@ -40,16 +40,17 @@ Rewrite csv_writer(const Arguments& arguments, const CsvTable& table) {
 }
 
 // A run that was stopped before its first row has nothing to replace an earlier file with.
-bool is_worth_saving(const Run* run) {
-  return run->signal == 0 || std::ranges::any_of(run->devices, [](const DeviceRun& device) {
-           return !device.results.empty();
-         });
+bool is_worth_saving(const StoredRun* run) {
+  return run->measured.signal == 0 ||
+         std::ranges::any_of(run->measured.devices,
+                             [](const DeviceRun& device) { return !device.results.empty(); });
 }
 
 }  // namespace
 
-Run start_run(const Arguments& arguments) {
-  Run run = new_run();
+Facts start_run(const Arguments& arguments) {
+  Facts facts = new_facts();
+  RunHeader& run = facts.header;
   run.host = arguments.text("--host", run.host);
   run.label = arguments.text("--label");
   if (run.label.size() > max_label_bytes) {
@@ -58,10 +59,10 @@ Run start_run(const Arguments& arguments) {
   if (arguments.has("--host") && (run.host.empty() || run.host.size() > max_host_bytes)) {
     throw UsageError(fmt::format("--host takes a name of 1 to {} bytes", max_host_bytes));
   }
-  return run;
+  return facts;
 }
 
-void check_recording(const Arguments& arguments, const Run& run, const Strings& inputs,
+void check_recording(const Arguments& arguments, const RunHeader& run, const Strings& inputs,
                      Appending appending) {
   const std::string path = arguments.text("--csv");
   if (path.empty() && (arguments.has("--csv") || arguments.has("--append"))) {
@@ -78,10 +79,11 @@ void check_recording(const Arguments& arguments, const Run& run, const Strings& 
     protect_inputs("--csv", path, inputs, advice);
     protect_results("--csv", path, 1, advice + ", or delete it first");
   }
-  rehearse_rewrite(path, csv_writer(arguments, table_of({&run})));
+  const StoredRun empty{run};
+  rehearse_rewrite(path, csv_writer(arguments, table_of({&empty})));
 }
 
-void record_so_far(const Arguments& arguments, const Run& run) {
+void record_so_far(const Arguments& arguments, const StoredRun& run) {
   const std::string path = arguments.text("--csv");
   std::error_code ignored;
   // What has gone into a pipe cannot be replaced.
@@ -94,7 +96,7 @@ void record_so_far(const Arguments& arguments, const Run& run) {
   }
 }
 
-void record_and_report(const Arguments& arguments, const std::vector<const Run*>& runs,
+void record_and_report(const Arguments& arguments, const std::vector<const StoredRun*>& runs,
                        std::string_view report, const Properties& variables) {
   write_file_and_report(std::ranges::any_of(runs, is_worth_saving) ? arguments.text("--csv") : "",
                         csv_writer(arguments, table_of(runs, variables)), report);

@@ -9,9 +9,9 @@
 
 namespace flopcheck {
 
-std::optional<Run> read_kept_run(const std::string& path) try {
-  Run run = std::move(read_results_file(path, {}).runs.at(0));
-  return run.cut_off ? std::nullopt : std::optional(std::move(run));
+std::optional<StoredRun> read_kept_run(const std::string& path) try {
+  StoredRun run = std::move(read_results_file(path, {}).runs.at(0));
+  return run.judgement.cut_off ? std::nullopt : std::optional(std::move(run));
 } catch (const UsageError&) {
   return std::nullopt;
 }
@@ -23,14 +23,14 @@ std::vector<RememberedCard> recall_cards(const std::string& host) {
   return {};
 }
 
-void remember_cards(const Run& run) {
-  if (run.remembered_cards &&
-      !std::ranges::is_permutation(*run.remembered_cards, run.earlier_cards))
+void remember_cards(const StoredRun& run, const std::vector<RememberedCard>& earlier) {
+  if (run.judgement.remembered_cards &&
+      !std::ranges::is_permutation(*run.judgement.remembered_cards, earlier))
     keep_run(run, csv_table(run, own_cleaner()), false);
 }
 
-std::vector<Run> recall_healthy_runs(const std::string& host) {
-  std::vector<Run> runs;
+std::vector<StoredRun> recall_healthy_runs(const std::string& host) {
+  std::vector<StoredRun> runs;
   for (const std::string& path : healthy_runs(host)) {
     if (auto run = read_kept_run(path)) runs.push_back(std::move(*run));
   }

@@ -6,15 +6,15 @@
 namespace flopcheck {
 
 // Nothing for a damaged file: one in our own folder must not keep a check from starting.
-std::optional<Run> read_kept_run(const std::string& path);
+std::optional<StoredRun> read_kept_run(const std::string& path);
 
 // From the newest kept run that can be read. Empty if there is none.
 std::vector<RememberedCard> recall_cards(const std::string& host);
 
 // For `doctor` and `burn`: keeps the run, though not as a baseline, if its cards are news.
-void remember_cards(const Run& run);
+void remember_cards(const StoredRun& run, const std::vector<RememberedCard>& earlier);
 
 // The host's healthy kept runs that can be read, the newest first.
-std::vector<Run> recall_healthy_runs(const std::string& host);
+std::vector<StoredRun> recall_healthy_runs(const std::string& host);
 
 }  // namespace flopcheck

@@ -4,7 +4,7 @@ namespace flopcheck {
 namespace {
 
 // The CPU plugin's version is flopcheck's own.
-bool has_other_driver(const Run& before, const Run& after, Match match) {
+bool has_other_driver(const StoredRun& before, const StoredRun& after, Match match) {
   return std::ranges::any_of(pair_devices({&before}, after, match), [](const DevicePair& pair) {
     if (pair.after == nullptr || pair.before.empty() || pair.after->device.backend == "cpu")
       return false;
@@ -17,10 +17,10 @@ bool has_other_driver(const Run& before, const Run& after, Match match) {
 
 std::optional<size_t> run_before_driver_change(const Archive& archive, std::span<const size_t> runs,
                                                Match match) {
-  const Run& newest = archive.outline(runs.back());
+  const StoredRun& newest = archive.outline(runs.back());
   for (auto index = runs.rbegin() + 1; index != runs.rend(); ++index) {
-    const Run& run = archive.outline(*index);
-    if ((run.suite == burn_suite_name) == (newest.suite == burn_suite_name) &&
+    const StoredRun& run = archive.outline(*index);
+    if ((run.measured.suite == burn_suite_name) == (newest.measured.suite == burn_suite_name) &&
         !archive.is_from_future(*index) && has_other_driver(run, newest, match))
       return *index;
   }

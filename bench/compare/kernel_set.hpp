@@ -10,7 +10,7 @@ namespace flopcheck {
 inline constexpr const char* kernel_set_key = "kernels";
 
 // Empty in a file of release 0.1.0, whose rows all have one revision.
-inline std::string kernel_set_of(const Run& run) {
+inline std::string kernel_set_of(const StoredRun& run) {
   const auto found = run.environment.find(kernel_set_key);
   return found == run.environment.end() ? "" : found->second;
 }
@@ -18,7 +18,7 @@ inline std::string kernel_set_of(const Run& run) {
 // Gives the rows of a series that one set of kernels ran the revision of the first of them.
 class SharedRevisions {
  public:
-  const std::string& of(const Run& run, const Result& result) {
+  const std::string& of(const StoredRun& run, const Result& result) {
     const std::string& own = result.preparation.kernel_rev;
     const std::string set = kernel_set_of(run);
     if (set.empty()) return own;

@@ -11,7 +11,7 @@ namespace flopcheck {
 // The newest of a host's runs, which are given the oldest first, with its verdict. A device that an
 // earlier one had and that has vanished is in it, with a finding and with each of its series
 // failed.
-Run newest_run(const Archive& archive, std::span<const size_t> runs);
+StoredRun newest_run(const Archive& archive, std::span<const size_t> runs);
 
 std::span<const FindingKind> fleet_kinds();
 

@@ -10,10 +10,10 @@ namespace flopcheck {
 namespace {
 
 // A card that has been taken out or replaced takes its faults with it.
-bool may_still_have(const Run& run, const std::string& id) {
-  return contains(run.coverage.unmeasured_devices, id) ||
-         contains(run.coverage.skipped_backends, id.substr(0, id.find(':'))) ||
-         std::ranges::any_of(run.devices,
+bool may_still_have(const StoredRun& run, const std::string& id) {
+  return contains(run.judgement.coverage.unmeasured_devices, id) ||
+         contains(run.judgement.coverage.skipped_backends, id.substr(0, id.find(':'))) ||
+         std::ranges::any_of(run.measured.devices,
                              [&](const DeviceRun& one) { return one.device.id == id; });
 }
 
@@ -46,7 +46,7 @@ Finding carried(Finding finding, const RunTrace& trace) {
 
 }  // namespace
 
-void add_open_faults(std::span<const RunTrace> traces, Run& run) {
+void add_open_faults(std::span<const RunTrace> traces, StoredRun& run) {
   std::set<std::pair<bool, std::string>> settled;  // By kind of test, and device.
   for (auto trace = traces.rbegin(); trace != traces.rend(); ++trace) {
     Strings judged;
@@ -55,11 +55,11 @@ void add_open_faults(std::span<const RunTrace> traces, Run& run) {
           settled.contains({trace->is_burn, finding.subject}))
         continue;
       judged.push_back(finding.subject);
-      const bool is_known = std::ranges::any_of(run.findings, [&](const Finding& own) {
+      const bool is_known = std::ranges::any_of(run.judgement.findings, [&](const Finding& own) {
         return own.code == finding.code && own.subject == finding.subject;
       });
       if (trace->id != run.id && !is_known && may_still_have(run, finding.subject))
-        run.findings.push_back(carried(finding, *trace));
+        run.judgement.findings.push_back(carried(finding, *trace));
     }
     for (const std::string& id : trace->tested) {
       if (clears(*trace, id)) judged.push_back(id);
@@ -68,9 +68,9 @@ void add_open_faults(std::span<const RunTrace> traces, Run& run) {
   }
 }
 
-void add_future_runs(const Strings& timestamps, Run& run) {
+void add_future_runs(const Strings& timestamps, StoredRun& run) {
   if (timestamps.empty()) return;
-  run.findings.push_back(make_finding(
+  run.judgement.findings.push_back(make_finding(
       "run-from-future", "run",
       fmt::format("{} has {} from the future", run.host, counted(timestamps.size(), "run")),
       some_of(timestamps, 3) + "; such a run counts as older than all others"));

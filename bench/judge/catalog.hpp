@@ -51,7 +51,7 @@ struct Topic {
   std::optional<System> only_on;
 };
 
-inline bool applies_to(const Run& run, const Topic& topic) {
+inline bool applies_to(const Facts& run, const Topic& topic) {
   return topic.only_on.value_or(system_of(run.machine)) == system_of(run.machine);
 }
 

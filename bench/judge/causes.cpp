@@ -33,7 +33,7 @@ bool explains(const Suspect& cause, const Finding& symptom) {
 // A program for ROCm, Level Zero or Vulkan has no use for the OpenCL runtime of AMD or Intel.
 bool is_only_about_opencl(const Finding& finding, const Run& run) {
   bool other_way = false;
-  for (const Program& program : run.programs) {
+  for (const Program& program : run.facts.programs) {
     if (program.asked && uses(program, Api::opencl)) return false;
     other_way = other_way || (program.asked && !apis_of(program).empty());
   }
@@ -48,8 +48,8 @@ bool is_only_about_opencl(const Finding& finding, const Run& run) {
 
 // The worst severity for a finding that is beside what the user asked about.
 Severity ceiling_for(const Finding& finding, const Run& run) {
-  const auto program = std::ranges::find(run.programs, finding.subject, &Program::path);
-  if (program != run.programs.end()) {
+  const auto program = std::ranges::find(run.facts.programs, finding.subject, &Program::path);
+  if (program != run.facts.programs.end()) {
     if (program->asked) return Severity::fail;
     const bool matters = !program->incidental || finding.code == "program-cpu-selected";
     return matters && std::ranges::any_of(run.devices, is_working_gpu) ? Severity::warn
@@ -72,7 +72,7 @@ Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const 
   finding.likely = diagnosis.likely;
   // A doubt about what was asked is no clean answer.
   if (finding.severity == Severity::warn && !diagnosis.only_delays &&
-      std::ranges::any_of(run.programs, [&](const Program& program) {
+      std::ranges::any_of(run.facts.programs, [&](const Program& program) {
         return program.asked && program.path == finding.subject;
       }))
     finding.inconclusive = true;
@@ -99,26 +99,24 @@ void drop_needless_guesses(std::list<Suspect>& suspects) {
   }
 }
 
-void absorb(Finding& cause, const Finding& symptom, Run& run) {
+void absorb(Finding& cause, const Finding& symptom, Judgement& judgement) {
   cause.severity = std::max(cause.severity, symptom.severity);
   cause.inconclusive =
       (cause.inconclusive || symptom.inconclusive) && cause.severity != Severity::fail;
   if (!cause.claim && symptom.severity != Severity::note) cause.claim = symptom.claim;
   cause.symptoms.push_back(symptom);
-  for (DeviceRun& device : run.devices) {
-    for (Result& result : device.results) {
-      if (device.device.id == symptom.subject && std::erase(result.findings, symptom.code) > 0) {
-        add_once(result.findings, cause.code);
-      }
-    }
+  const auto device = judgement.devices.find(symptom.subject);
+  if (device == judgement.devices.end()) return;
+  for (auto& [row, codes] : device->second.row_codes) {
+    if (std::erase(codes, symptom.code) > 0) add_once(codes, cause.code);
   }
 }
 
 // A cause that puts a device out of use reaches the rows that failed through its symptoms.
-void mark_rows(const Suspect& suspect, Run& run) {
-  for (DeviceRun& device : run.devices) {
+void mark_rows(const Suspect& suspect, const Run& run, Judgement& judgement) {
+  for (const DeviceRun& device : run.devices) {
     if (device.device.id != suspect.finding.subject || !suspect.disables.empty()) continue;
-    for (Result& result : device.results) add_once(result.findings, suspect.finding.code);
+    for (const Result& row : device.results) cite(judgement, device, row, suspect.finding.code);
   }
 }
 
@@ -140,7 +138,7 @@ Strings slow_devices(const Run& run) {
   return ids;
 }
 
-void find_causes(Run& run, const Strings& ignored_codes) {
+void find_causes(const Run& run, const Strings& ignored_codes, Judgement& judgement) {
   std::list<Suspect> suspects;
   for (const Topic& topic : finding_topics()) {
     if (!applies_to(run, topic)) continue;
@@ -151,8 +149,8 @@ void find_causes(Run& run, const Strings& ignored_codes) {
     }
   }
   drop_needless_guesses(suspects);
-  for (const Suspect& suspect : suspects) mark_rows(suspect, run);
-  for (const Finding& finding : run.findings) suspects.push_back({finding});
+  for (const Suspect& suspect : suspects) mark_rows(suspect, run, judgement);
+  for (const Finding& finding : judgement.findings) suspects.push_back({finding});
 
   for (auto cause = suspects.begin(); cause != suspects.end(); ++cause) {
     if (cause->disables.empty() && cause->slows.empty()) continue;
@@ -162,14 +160,14 @@ void find_causes(Run& run, const Strings& ignored_codes) {
         continue;
       }
       ignore(later->finding, ignored_codes);
-      absorb(cause->finding, later->finding, run);
+      absorb(cause->finding, later->finding, judgement);
       later = suspects.erase(later);
     }
   }
-  run.findings.clear();
+  judgement.findings.clear();
   for (const Suspect& suspect : suspects) {
-    ignore(run.findings.emplace_back(suspect.finding), ignored_codes);
-    if (run.machine.windows) give_windows_fix(run.findings.back());
+    ignore(judgement.findings.emplace_back(suspect.finding), ignored_codes);
+    if (run.machine.windows) give_windows_fix(judgement.findings.back());
   }
 }
 

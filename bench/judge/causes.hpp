@@ -5,10 +5,10 @@
 
 namespace flopcheck {
 
-// Adds to run.findings, which holds those from the measurements. A cause takes the worst severity
+// The judgement has the findings from the measurements. A cause takes the worst severity
 // among its symptoms, and a row that had a symptom's code gets the cause's. Findings with one of
 // the ignored codes become notes.
-void find_causes(Run& run, const Strings& ignored_codes);
+void find_causes(const Run& run, const Strings& ignored_codes, Judgement& judgement);
 
 // Makes it a note if it has one of these codes.
 void ignore(Finding& finding, const Strings& codes);

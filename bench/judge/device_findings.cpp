@@ -53,25 +53,25 @@ std::string row_name(const Result& result) {
 
 class DeviceJudge {
  public:
-  explicit DeviceJudge(DeviceRun& device) : run_(device) {}
+  DeviceJudge(const DeviceRun& device, Judgement& judgement)
+      : run_(device), judgement_(judgement) {}
 
-  std::vector<Finding> judge(const Run& whole) {
+  void judge(const Run& whole) {
     judge_placement();
     for (const FaultKind& kind : fault_kinds) judge_fault(kind);
-    if (whole.signal == 0) judge_coverage(whole);
+    if (whole.measured.signal == 0) judge_coverage(whole);
     judge_timer();
     judge_noise();
-    return findings_;
   }
 
  private:
   template <typename Concerns>
   void add(std::string_view code, std::string_view summary, const std::string& evidence,
            const Concerns& concerns) {
-    findings_.push_back(make_finding(
+    judgement_.findings.push_back(make_finding(
         code, run_.device.id, fmt::format("{} {}", device_label(run_.device), summary), evidence));
-    for (Result& result : run_.results) {
-      if (concerns(result)) result.findings.emplace_back(code);
+    for (const Result& result : run_.results) {
+      if (concerns(result)) cite(judgement_, run_, result, std::string(code));
     }
   }
 
@@ -123,7 +123,7 @@ class DeviceJudge {
     if (!run_.device.unsupported.empty()) {
       add("device-unsupported", "is not supported by this build of flopcheck",
           run_.device.unsupported);
-      Finding& finding = findings_.back();
+      Finding& finding = judgement_.findings.back();
       if (is_needless_way(run_.device, whole)) {
         set_effect(finding, Effect::note);
         finding.fix =
@@ -166,14 +166,14 @@ class DeviceJudge {
         noisy);
   }
 
-  DeviceRun& run_;
-  std::vector<Finding> findings_;
+  const DeviceRun& run_;
+  Judgement& judgement_;
 };
 
 }  // namespace
 
-std::vector<Finding> judge_device(DeviceRun& device, const Run& run) {
-  return DeviceJudge(device).judge(run);
+void judge_device(const DeviceRun& device, const Run& run, Judgement& judgement) {
+  DeviceJudge(device, judgement).judge(run);
 }
 
 }  // namespace flopcheck

@@ -6,7 +6,7 @@
 
 namespace flopcheck {
 
-// What one device's measurements show. Adds each finding's code to the rows that it concerns.
-std::vector<Finding> judge_device(DeviceRun& device, const Run& run);
+// Adds the findings that one device's measurements give, and the rows that they concern.
+void judge_device(const DeviceRun& device, const Run& run, Judgement& judgement);
 
 }  // namespace flopcheck

@@ -2,12 +2,12 @@
 
 namespace flopcheck {
 
-std::optional<std::string> variable(const Run& run, const std::string& name) {
+std::optional<std::string> variable(const Facts& run, const std::string& name) {
   const auto found = run.machine.variables.find(name);
   return found == run.machine.variables.end() ? std::nullopt : std::optional(found->second);
 }
 
-Strings settings(const Run& run, const Strings& names) {
+Strings settings(const Facts& run, const Strings& names) {
   Strings texts;
   for (const std::string& name : names) {
     if (const auto value = variable(run, name)) texts.push_back(name + "=\"" + *value + "\"");
@@ -15,19 +15,19 @@ Strings settings(const Run& run, const Strings& names) {
   return texts;
 }
 
-const Node* find_node(const Run& run, const std::string& path) {
+const Node* find_node(const Facts& run, const std::string& path) {
   const auto node = std::ranges::find(run.machine.nodes, path, &Node::path);
   return node == run.machine.nodes.end() ? nullptr : &*node;
 }
 
-const DisplayAdapter* find_adapter(const Run& run, const std::string& address) {
+const DisplayAdapter* find_adapter(const Facts& run, const std::string& address) {
   if (!run.machine.windows) return nullptr;
   const std::vector<DisplayAdapter>& adapters = run.machine.windows->adapters;
   const auto adapter = std::ranges::find(adapters, address, &DisplayAdapter::address);
   return adapter == adapters.end() ? nullptr : &*adapter;
 }
 
-bool plugin_is_loaded(const Run& run, std::string_view backend) {
+bool plugin_is_loaded(const Facts& run, std::string_view backend) {
   const Backend* found = find_backend(run.inventory, backend);
   return found != nullptr && found->state == PluginState::loaded;
 }

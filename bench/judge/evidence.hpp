@@ -10,16 +10,16 @@
 namespace flopcheck {
 
 // Nothing if it is not set.
-std::optional<std::string> variable(const Run& run, const std::string& name);
+std::optional<std::string> variable(const Facts& run, const std::string& name);
 // NAME="value" for each of these that is set.
-Strings settings(const Run& run, const Strings& names);
-const Node* find_node(const Run& run, const std::string& path);
+Strings settings(const Facts& run, const Strings& names);
+const Node* find_node(const Facts& run, const std::string& path);
 
 // Null unless this is Windows, and it has an adapter at that address.
-const DisplayAdapter* find_adapter(const Run& run, const std::string& address);
+const DisplayAdapter* find_adapter(const Facts& run, const std::string& address);
 
 // A cause explains a backend's lack of devices only if its plugin got as far as looking.
-bool plugin_is_loaded(const Run& run, std::string_view backend);
+bool plugin_is_loaded(const Facts& run, std::string_view backend);
 
 // Nothing if the condition holds, so that the kind's own effect does.
 std::optional<Effect> unless(bool condition, Effect otherwise);

@@ -14,12 +14,12 @@
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
-#include "bench/results/by_series.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {
 
-size_t count_rows(const Run& run, std::string_view status) {
+size_t count_rows(const Measurements& run, std::string_view status) {
   size_t count = 0;
   for (const DeviceRun& device : run.devices) {
     count += std::ranges::count(device.results, status,
@@ -28,21 +28,21 @@ size_t count_rows(const Run& run, std::string_view status) {
   return count;
 }
 
-void add_run_findings(Run& run) {
+void add_run_findings(const Measurements& run, std::vector<Finding>& findings) {
   if (run.reference.outcome == Outcome::wrong_result) {
-    run.findings.push_back(make_finding(
-        "wrong-result", "host", "the host's CPU gives wrong results", run.reference.detail));
+    findings.push_back(make_finding("wrong-result", "host", "the host's CPU gives wrong results",
+                                    run.reference.detail));
   } else if (run.reference.outcome != Outcome::ok) {
-    run.findings.push_back(
+    findings.push_back(
         make_finding("control-failed", "host", "the CPU reference failed", run.reference.detail));
   }
   const std::string rounds =
       fmt::format("{} of {} finished", run.rounds_done, counted(run.rounds, "round"));
   if (run.signal != 0) {
-    run.findings.push_back(make_finding(
-        "interrupted", "run", fmt::format("signal {} ended the run", run.signal), rounds));
+    findings.push_back(make_finding("interrupted", "run",
+                                    fmt::format("signal {} ended the run", run.signal), rounds));
   } else if (run.out_of_budget) {
-    run.findings.push_back(
+    findings.push_back(
         make_finding("budget-exhausted", "run", "--budget ended the run early", rounds));
   }
 }
@@ -101,27 +101,6 @@ std::vector<NotTested> list_not_tested(const Run& run) {
   return items;
 }
 
-void conclude(Run& run) {
-  add_claims_to_old_run(run);
-  const auto devices = std::ranges::count_if(
-      run.devices, [](const DeviceRun& device) { return device.verified && !has_fault(device); });
-  const bool ignored = std::ranges::any_of(run.findings, &Finding::ignored);
-  const size_t measured = count_rows(run, "ok");
-  Verdict verdict = conclude_findings(
-      run.findings, {},
-      counted(devices, "device") + " verified" + (ignored ? ", findings ignored" : ""));
-  if (run.signal != 0) {
-    verdict = {exit_signal + run.signal, {}, counted(measured, "result") + " kept"};
-  } else if (measured == 0 && verdict.exit_code == exit_healthy) {
-    // No --ignore can make a run healthy that verified nothing.
-    verdict = {exit_inconclusive, {"nothing-measured"}, "nothing was measured"};
-  }
-  settle_claims(run);
-  verdict.not_tested = run.verdict.not_tested;
-  verdict.untested_claims = untested_claims(run);
-  run.verdict = verdict;
-}
-
 Coverage coverage_of(const Run& run) {
   Coverage coverage;
   for (const Backend& backend : run.inventory) {
@@ -139,101 +118,84 @@ Coverage coverage_of(const Run& run) {
   return coverage;
 }
 
-std::string advice_for(const Run& run) {
-  if (run.verdict.exit_code != exit_healthy)
-    return run.verdict.exit_code == exit_fault ? "Do not go ahead." : "Do not go ahead yet.";
-  const bool same_libraries = std::ranges::any_of(run.findings, [](const Finding& one) {
-    return one.code == "same-libraries" && !one.ignored;
-  });
-  return same_libraries ? "Go ahead, but both sides loaded the same libraries." : "Go ahead.";
+// With the cards that the machine has lost.
+Run with_all_cards(const Facts& facts, const Measurements& measured) {
+  std::vector<Card> cards = find_cards(facts);
+  append(cards, lost_cards({facts, measured, cards}));
+  return {facts, measured, cards};
 }
 
-void find_symptoms(Run& run) {
-  excuse_obstructed(run);
-  run.cards = find_cards(run);
-  append(run.cards, lost_cards(run));
-  run.remembered_cards.emplace();
-  run.findings = judge_backends(run);
-  for (DeviceRun& device : run.devices) {
-    for (Result& result : device.results) result.findings.clear();
-  }
-  for (DeviceRun& device : run.devices) append(run.findings, judge_device(device, run));
+Judgement find_symptoms(const Run& run) {
+  Judgement judgement{.findings = judge_backends(run), .cards = run.cards};
+  judgement.remembered_cards.emplace();
+  for (const DeviceRun& device : run.devices) judge_device(device, run, judgement);
+  return judgement;
 }
 
 }  // namespace
 
-Run judge_comparison(Run run, const Comparison& comparison, const Strings& ignored_codes) {
+StoredRun concluded(StoredRun run) {
   add_claims_to_old_run(run);
-  // One loss gives one finding.
-  if (std::ranges::count(comparison.findings, "device-vanished", &Finding::code) > 0) {
-    std::erase_if(run.findings,
-                  [](const Finding& one) { return one.code == "card-missing" && !one.ignored; });
-    std::erase_if(run.cards, [](const Card& card) { return card.source == CardSource::kept_run; });
+  const auto devices = std::ranges::count_if(run.measured.devices, [](const DeviceRun& device) {
+    return device.verified && !has_fault(device);
+  });
+  const bool ignored = std::ranges::any_of(run.judgement.findings, &Finding::ignored);
+  const size_t measured = count_rows(run.measured, "ok");
+  Verdict verdict = conclude_findings(
+      run.judgement.findings, {},
+      counted(devices, "device") + " verified" + (ignored ? ", findings ignored" : ""));
+  if (run.measured.signal != 0) {
+    verdict = {exit_signal + run.measured.signal, {}, counted(measured, "result") + " kept"};
+  } else if (measured == 0 && verdict.exit_code == exit_healthy) {
+    // No --ignore can make a run healthy that verified nothing.
+    verdict = {exit_inconclusive, {"nothing-measured"}, "nothing was measured"};
   }
-  append(run.findings, comparison.findings);
-  for (Finding& finding : run.findings) ignore(finding, ignored_codes);
-  std::map<std::string, BySeries<Change>> changes;  // By device.
-  for (const SeriesChange& series : comparison.series)
-    changes[series.device_id].emplace(series_key(series), series.change);
-  for (DeviceRun& device : run.devices) {
-    const auto ratio = comparison.device_ratios.find(device.device.id);
-    const bool cleared = ratio != comparison.device_ratios.end() && ratio->second.cleared;
-    device.proofs.set(Claim::as_before, cleared ? Standing::proven : Standing::untested);
-    const BySeries<Change>& own = changes[device.device.id];
-    for (Result& result : device.results) {
-      const auto change = own.find(series_key(result));
-      if (change != own.end() && change->second == Change::slower)
-        add_once<std::string>(result.findings, "regression");
-    }
-  }
-  conclude(run);
-  if (run.verdict.exit_code == exit_healthy) {
-    run.verdict.summary = healthy_summary(comparison);
-    run.verdict.tally = tally_text(comparison);
-  }
-  run.verdict.advice = advice_for(run);
-  if (!run.earlier_cards.empty()) run.remembered_cards = cards_to_remember(run);
+  settle_claims(run);
+  verdict.not_tested = run.judgement.verdict.not_tested;
+  verdict.untested_claims = untested_claims(run);
+  run.judgement.verdict = verdict;
   return run;
 }
 
-Run concluded(Run run) {
-  conclude(run);
-  return run;
-}
-
-std::vector<Finding> judge_listing(Run run) {
-  find_symptoms(run);
-  find_causes(run, {});
-  return concluded(std::move(run)).findings;
-}
-
-Run judge(Run run, const Policy& policy) {
+void prepare_for_judging(const Policy& policy, Facts& facts, Measurements& measured) {
   for (const Expectation& expectation : policy.expectations) {
     const std::string text = lower_case(expectation.text);
-    add_once(run.scope.expected_backends, text.substr(0, text.find(':')));
+    add_once(facts.scope.expected_backends, text.substr(0, text.find(':')));
   }
-  find_symptoms(run);
+  mark_resource_limited(facts, measured);
+}
+
+std::vector<Finding> judge_listing(const Facts& facts, const Measurements& failed_drivers) {
+  const Run run = with_all_cards(facts, failed_drivers);
+  Judgement judgement = find_symptoms(run);
+  find_causes(run, {}, judgement);
+  conclude_findings(judgement.findings, {}, "");
+  return judgement.findings;
+}
+
+StoredRun judge(const Facts& facts, const Measurements& measured, const Policy& policy) {
+  const Run run = with_all_cards(facts, measured);
+  Judgement judgement = find_symptoms(run);
+  std::vector<Finding>& findings = judgement.findings;
   for (const Expectation& expectation : policy.expectations) {
     const auto finding = judge_expectation(expectation, run);
-    if (finding && run.signal == 0) run.findings.push_back(*finding);
+    if (finding && measured.signal == 0) findings.push_back(*finding);
   }
-  add_run_findings(run);
-  find_causes(run, policy.ignored_codes);
-
-  const bool explained = std::ranges::any_of(run.findings, [](const Finding& finding) {
-    return finding.severity == Severity::fail || finding.inconclusive;
-  });
-  if (count_rows(run, "ok") == 0 && !explained && run.signal == 0) {
-    run.findings.push_back(
+  add_run_findings(measured, findings);
+  find_causes(run, policy.ignored_codes, judgement);
+  const bool explained = std::ranges::any_of(
+      findings, [](const Finding& one) { return standing_of(one) >= Standing::doubted; });
+  if (count_rows(measured, "ok") == 0 && !explained && measured.signal == 0) {
+    findings.push_back(
         make_finding("nothing-measured", "run", "nothing was measured", why_nothing_measured(run)));
   }
-  for (DeviceRun& device : run.devices) device.proofs = proofs_of(device, run);
-  conclude(run);
-  run.remembered_cards = cards_to_remember(run);
-  run.verdict.not_tested = list_not_tested(run);
-  run.coverage = coverage_of(run);
-  run.cut_off = run.signal != 0;
-  return run;
+  for (const DeviceRun& device : run.devices)
+    judgement.devices[device.device.id].proofs = proofs_of(device, run);
+  judgement.remembered_cards = cards_to_remember(run, findings);
+  judgement.verdict.not_tested = list_not_tested(run);
+  judgement.coverage = coverage_of(run);
+  judgement.cut_off = measured.signal != 0;
+  return concluded({facts.header, facts.environment, measured, judgement});
 }
 
 }  // namespace flopcheck

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "bench/compare/runs/comparison.hpp"
 #include "bench/judge/claims/claims.hpp"
 #include "bench/judge/expectation.hpp"
 #include "bench/results/run.hpp"
@@ -15,18 +14,17 @@ struct Policy {
   Strings ignored_codes;
 };
 
-// The run with its Judgement. The rows come back too, because each cites the findings that concern
-// it, and a failure that a limit of the user's explains is no longer a fault.
-[[nodiscard]] Run judge(Run run, const Policy& policy);
+// The last change to the facts and the measurements: adds the backends that the policy expects, and
+// marks the failures that a resource limit explains.
+void prepare_for_judging(const Policy& policy, Facts& facts, Measurements& measured);
 
-// A judged run with the findings of its comparison added, and with the verdict that then follows.
-[[nodiscard]] Run judge_comparison(Run run, const Comparison& comparison,
-                                   const Strings& ignored_codes);
-
-// A run from a results file, with the verdict that its findings give.
-[[nodiscard]] Run concluded(Run run);
+// Gives the run with its Judgement.
+StoredRun judge(const Facts& facts, const Measurements& measured, const Policy& policy);
 
 // For a run that listed its devices and measured none.
-std::vector<Finding> judge_listing(Run run);
+std::vector<Finding> judge_listing(const Facts& facts, const Measurements& failed_drivers);
+
+// Gives the run with the claims and the verdict that follow from its findings.
+[[nodiscard]] StoredRun concluded(StoredRun run);
 
 }  // namespace flopcheck

@@ -161,21 +161,21 @@ std::optional<Obstacle> obstacle_behind(const std::string& detail, const std::st
   return obstacle;
 }
 
-void excuse_obstructed(Run& run) {
-  Machine& machine = run.machine;
+void mark_resource_limited(Facts& facts, Measurements& measured) {
+  Machine& machine = facts.machine;
   const auto excuse = [&](auto& failure, const std::string& backend, const std::string& driver) {
     if (is_obstructed(failure.outcome, failure.detail, backend == "opencl" ? driver : "",
                       machine.host))
       failure.outcome = Outcome::limited;
   };
-  for (Backend& backend : run.inventory) {
+  for (Backend& backend : facts.inventory) {
     const bool failed =
         backend.state == PluginState::failed || backend.state == PluginState::unloadable;
     if (failed && is_obstructed(Outcome::error, backend.detail, "", machine.host))
       backend.state = PluginState::limited;
     for (Driver& driver : backend.drivers) excuse(driver, backend.name, driver.name);
   }
-  for (DeviceRun& device : run.devices) {
+  for (DeviceRun& device : measured.devices) {
     for (Result& result : device.results) {
       // An absent library is no failure.
       if (result.outcome == Outcome::absent) continue;

@@ -22,7 +22,7 @@ std::optional<Obstacle> obstacle_behind(const std::string& detail, const std::st
 
 // Gives each failure that an obstacle explains an outcome that is no fault. A wrong result is never
 // excused.
-void excuse_obstructed(Run& run);
+void mark_resource_limited(Facts& facts, Measurements& measured);
 
 // An obstacle stopped the plugin, or one of its drivers before that listed its devices.
 bool was_blocked(const Backend& backend);

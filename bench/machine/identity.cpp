@@ -56,7 +56,7 @@ std::string model_id(const Device& device) {
   return device.backend + ":" + device.driver + ":" + model_of(device);
 }
 
-Strings device_keys_of(const Run& run, bool by_model) {
+Strings device_keys_of(const Measurements& run, bool by_model) {
   Strings keys;
   for (const DeviceRun& own : run.devices) {
     const Device& device = own.device;

@@ -25,6 +25,6 @@ std::string model_of(const Device& device);
 std::string model_id(const Device& device);
 
 // Each device's id, or else its model's, with identical cards numbered in the order of their ids.
-Strings device_keys_of(const Run& run, bool by_model);
+Strings device_keys_of(const Measurements& run, bool by_model);
 
 }  // namespace flopcheck

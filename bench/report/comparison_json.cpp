@@ -57,10 +57,10 @@ Json comparison_object(const Comparison& comparison) {
   return object;
 }
 
-std::string comparison_json(const Comparison& comparison, const Run& after) {
-  Json document = verdict_json(after.verdict, after.findings);
-  document["advice"] = after.verdict.advice;
-  document["devices"] = array_of(after.devices, [&](const DeviceRun& device) -> Json {
+std::string comparison_json(const Comparison& comparison, const StoredRun& after) {
+  Json document = verdict_json(after.judgement.verdict, after.judgement.findings);
+  document["advice"] = after.judgement.verdict.advice;
+  document["devices"] = array_of(after.measured.devices, [&](const DeviceRun& device) -> Json {
     return {{"device_id", device.device.id}, {"claims", claims_json(claims_of(after, device))}};
   });
   document["comparison"] = comparison_object(comparison);

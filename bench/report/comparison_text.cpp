@@ -171,8 +171,8 @@ std::string comparison_text(const Comparison& comparison, const Palette& palette
   return text + "\n" + wrap("", footnote(comparison));
 }
 
-std::string comparison_markdown(const Comparison& comparison, const Run& after) {
-  std::string text = "## " + markdown_text(verdict_sentence(after.verdict)) + "\n\n";
+std::string comparison_markdown(const Comparison& comparison, const StoredRun& after) {
+  std::string text = "## " + markdown_text(verdict_sentence(after.judgement.verdict)) + "\n\n";
   for (const RunLabel& run : comparison.before)
     text += "- Before: " + markdown_text(baseline_line(run, comparison)) + "\n";
   text += "- After: " + markdown_text(run_line(comparison.after)) + "\n\n### What changed\n\n";
@@ -182,9 +182,9 @@ std::string comparison_markdown(const Comparison& comparison, const Run& after) 
     text += markdown_row({what, before, now});
 
   if (comparison.trial) text += loaded_markdown(*comparison.trial);
-  if (!after.findings.empty())
+  if (!after.judgement.findings.empty())
     text += "\n### Findings\n\n" + markdown_heading({"severity", "code", "finding", "seen", "fix"});
-  for (const Finding& finding : after.findings) {
+  for (const Finding& finding : after.judgement.findings) {
     text += markdown_row(
         {name_of(finding.severity), finding.code, finding.summary, finding.evidence, finding.fix});
   }

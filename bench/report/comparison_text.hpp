@@ -12,6 +12,6 @@ namespace flopcheck {
 std::string comparison_text(const Comparison& comparison, const Palette& palette);
 
 // With them.
-std::string comparison_markdown(const Comparison& comparison, const Run& after);
+std::string comparison_markdown(const Comparison& comparison, const StoredRun& after);
 
 }  // namespace flopcheck

@@ -30,7 +30,7 @@ const Strings columns = split(
 
 class Row {
  public:
-  Row(const Run& run, std::string_view record) {
+  Row(const StoredRun& run, std::string_view record) {
     set("format_version", "1");
     set("tool_version", FLOPCHECK_VERSION);
     set("record", record);
@@ -38,7 +38,7 @@ class Row {
     set("timestamp", run.timestamp);
     set("host", run.host);
     set("label", run.label);
-    set("suite", run.suite);
+    set("suite", run.measured.suite);
     set("extra", "{}");
   }
 
@@ -79,7 +79,7 @@ std::string finding_words(const Finding& finding) {
   return fmt::format("{}. Seen: {}. Fix: {}.", finding.summary, finding.evidence, finding.fix);
 }
 
-Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
+Row result_row(const StoredRun& run, const DeviceRun& device, const Result& result) {
   Row row(run, "result");
   row.set_device(device);
   const Claims claims = claims_of(run, device);
@@ -117,11 +117,11 @@ Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
   std::vector<Finding> findings;
   Strings words;
   if (!result.detail.empty()) words.push_back(result.detail + ".");
-  for (const Finding& finding : run.findings) {
+  for (const Finding& finding : run.judgement.findings) {
     const bool concerns =
         finding.subject == device.device.id ||
         std::ranges::count(finding.symptoms, device.device.id, &Finding::subject) > 0;
-    if (!concerns || !contains(result.findings, finding.code)) continue;
+    if (!concerns || !contains(codes_of(run, device, result), finding.code)) continue;
     findings.push_back(finding);
     words.push_back(finding_words(finding));
   }
@@ -131,10 +131,12 @@ Row result_row(const Run& run, const DeviceRun& device, const Result& result) {
   return row;
 }
 
-Row finding_row(const Run& run, const Finding& finding) {
+Row finding_row(const StoredRun& run, const Finding& finding) {
   Row row(run, "finding");
-  if (find_backend(run.inventory, finding.subject) != nullptr) row.set("backend", finding.subject);
-  for (const DeviceRun& device : run.devices) {
+  if (!mentions(finding.subject, ":") &&
+      contains(split("cpu cuda opencl vulkan", " "), finding.subject))
+    row.set("backend", finding.subject);
+  for (const DeviceRun& device : run.measured.devices) {
     if (device.device.id == finding.subject) row.set_device(device);
   }
   row.set_findings({finding});
@@ -143,26 +145,26 @@ Row finding_row(const Run& run, const Finding& finding) {
   return row;
 }
 
-Row run_row(const Run& run) {
+Row run_row(const StoredRun& run) {
   Row row(run, "run");
-  row.set_findings(run.findings);
-  row.set("detail", printable(verdict_sentence(run.verdict)));
-  row.set("exit_code", run.verdict.exit_code);
+  row.set_findings(run.judgement.findings);
+  row.set("detail", printable(verdict_sentence(run.judgement.verdict)));
+  row.set("exit_code", run.judgement.verdict.exit_code);
   row.set("extra", run_extra_json(run));
   return row;
 }
 
 }  // namespace
 
-CsvTable csv_table(Run run, const Cleaner& clean) {
+CsvTable csv_table(StoredRun run, const Cleaner& clean) {
   make_shareable(run, clean);
   CsvTable table{columns, {}};
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     for (const Result& result : device.results) {
       table.rows.push_back(result_row(run, device, result).cells());
     }
   }
-  for (const Finding& finding : run.findings)
+  for (const Finding& finding : run.judgement.findings)
     table.rows.push_back(finding_row(run, finding).cells());
   table.rows.push_back(run_row(run).cells());
   return table;

@@ -7,6 +7,6 @@
 namespace flopcheck {
 
 // The run's result rows, then its finding rows, then its run row.
-CsvTable csv_table(Run run, const Cleaner& clean);
+CsvTable csv_table(StoredRun run, const Cleaner& clean);
 
 }  // namespace flopcheck

@@ -65,8 +65,8 @@ Json reference_json(const ReferenceRun& reference) {
 }
 
 // A row that was measured beside nothing has the run's.
-Json reference_json(const Run& run, const Result& result) {
-  Json reference = reference_json(run.reference);
+Json reference_json(const StoredRun& run, const Result& result) {
+  Json reference = reference_json(run.measured.reference);
   if (!has_reference(result)) return reference;
   reference["revision"] = result.reference.revision;
   reference["instruction_set"] = result.reference.instruction_set;
@@ -98,7 +98,7 @@ std::optional<double> ratio_to_control(const Result& result) {
   return median(ratios);
 }
 
-Json result_json(const Run& run, const DeviceRun& device, const Result& result) {
+Json result_json(const StoredRun& run, const DeviceRun& device, const Result& result) {
   const auto estimate = estimate_of(result);
   const bool has_interval = estimate && estimate->interval;
   return {{"device_id", device.device.id},
@@ -117,7 +117,7 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"unit", estimate ? Json(name_of(result.unit)) : Json()},
           {"low", has_interval ? number(estimate->interval->low) : Json()},
           {"high", has_interval ? number(estimate->interval->high) : Json()},
-          {"ratio_to_cpu", number(ratio_to_cpu(run, result))},
+          {"ratio_to_cpu", number(ratio_to_cpu(run.measured, result))},
           {"ratio_to_control", number(ratio_to_control(result))},
           {"roofline", roofline_json(device, result)},
           {"rated_share", number(rated_share(device.device, result))},
@@ -126,7 +126,7 @@ Json result_json(const Run& run, const DeviceRun& device, const Result& result) 
           {"transfer_s", number(result.transfer_s)},
           {"error", number(result.error)},
           {"measured", measured_text(result)},
-          {"findings", result.findings},
+          {"findings", codes_of(run, device, result)},
           {"detail", result.detail},
           {"rounds", rounds_json(result)},
           {"telemetry", result.telemetry}};
@@ -173,10 +173,10 @@ Json cause_json(const PossibleCause& cause) {
           {"fix", cause.fix}};
 }
 
-Json run_document(const Run& run) {
+Json run_document(const StoredRun& run, const Inventory& inventory) {
   Json devices = Json::array();
   Json results = Json::array();
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     for (const Result& result : device.results) results.push_back(result_json(run, device, result));
     if (device.placeholder) continue;
     Json entry = device_json(device.device);
@@ -186,9 +186,8 @@ Json run_document(const Run& run) {
     entry["best_gflops"] = number(best_gflops(device));
     entry["fma_share"] = number(fma_share(device));
     entry["memory_share"] = number(memory_share(device));
-    entry["smallest_loss_percent"] = run.smallest_losses.contains(device.device.id)
-                                         ? number(100 * run.smallest_losses.at(device.device.id))
-                                         : Json();
+    const auto loss = judgement_of(run, device).smallest_loss;
+    entry["smallest_loss_percent"] = loss ? number(100 * *loss) : Json();
     entry["placement"] = signals_json(device.signals);
     entry["driver_output"] = device.driver_output;
     if (device.burn) entry["burn"] = burn_json(*device.burn);
@@ -200,26 +199,27 @@ Json run_document(const Run& run) {
           {"timestamp", run.timestamp},
           {"host", run.host},
           {"label", run.label},
-          {"suite", run.suite},
-          {"duration_s", number(run.duration_s)},
-          {"verdict", verdict_word(run.verdict)},
-          {"reason", verdict_reason(run.verdict)},
-          {"advice", run.verdict.advice},
-          {"exit_code", run.verdict.exit_code},
-          {"not_tested", not_tested_texts(run.verdict)},
-          {"findings", array_of(run.findings, finding_json)},
+          {"suite", run.measured.suite},
+          {"duration_s", number(run.measured.duration_s)},
+          {"verdict", verdict_word(run.judgement.verdict)},
+          {"reason", verdict_reason(run.judgement.verdict)},
+          {"advice", run.judgement.verdict.advice},
+          {"exit_code", run.judgement.verdict.exit_code},
+          {"not_tested", not_tested_texts(run.judgement.verdict)},
+          {"findings", array_of(run.judgement.findings, finding_json)},
           {"results", results},
           {"devices", devices},
-          {"cards", array_of(run.cards, card_json)},
-          {"backends", array_of(run.inventory, backend_json)},
-          {"control", reference_json(run.reference)},
+          {"cards", array_of(run.judgement.cards, card_json)},
+          {"backends", array_of(inventory, backend_json)},
+          {"control", reference_json(run.measured.reference)},
           {"environment", run.environment}};
 }
 
 }  // namespace
 
-std::string run_json(const Run& run, const std::optional<Comparison>& comparison) {
-  Json document = run_document(run);
+std::string run_json(const StoredRun& run, const Inventory& inventory,
+                     const std::optional<Comparison>& comparison) {
+  Json document = run_document(run, inventory);
   if (comparison) document["comparison"] = comparison_object(*comparison);
   return text_of(document, 2) + "\n";
 }
@@ -254,12 +254,13 @@ std::string ranking_json(const Ranking& ranking) {
   return text_of(document, 2) + "\n";
 }
 
-std::string doctor_json(const Run& run, const std::vector<ProgramAnswer>& answers,
+std::string doctor_json(const Facts& facts, const StoredRun& run,
+                        const std::vector<ProgramAnswer>& answers,
                         const std::optional<Explanation>& explanation) {
-  Json document = run_document(run);
+  Json document = run_document(run, facts.inventory);
   document["programs"] = Json::array();
-  for (size_t index = 0; index < run.programs.size(); ++index) {
-    document["programs"].push_back(program_json(run.programs[index], answers.at(index)));
+  for (size_t index = 0; index < facts.programs.size(); ++index) {
+    document["programs"].push_back(program_json(facts.programs[index], answers.at(index)));
   }
   if (explanation) {
     document["explanation"] = {
@@ -281,7 +282,7 @@ std::string devices_json(const Inventory& inventory, const std::vector<Finding>&
   return text_of(document, 2) + "\n";
 }
 
-std::string result_extra_json(const Run& run, const DeviceRun& device, const Result& result) {
+std::string result_extra_json(const StoredRun& run, const DeviceRun& device, const Result& result) {
   Json extra = {{"rounds", rounds_json(result)},
                 {"control", reference_json(run, result)},
                 {"placement", signals_json(device.signals)},
@@ -317,7 +318,7 @@ std::string finding_extra_json(const Finding& finding) {
                  -1);
 }
 
-std::string run_extra_json(const Run& run) {
+std::string run_extra_json(const StoredRun& run) {
   const auto remembered_json = [](const RememberedCard& card) -> Json {
     return {{"vendor_id", card.vendor_id},
             {"device_id", card.device_id},
@@ -326,20 +327,21 @@ std::string run_extra_json(const Run& run) {
             {"restrictions", card.restrictions}};
   };
   const Json extra = {
-      {"exit_code", run.verdict.exit_code},
-      {"verdict", verdict_word(run.verdict)},
-      {"not_tested", not_tested_texts(run.verdict)},
-      {"rounds", run.rounds},
-      {"rounds_done", run.rounds_done},
-      {"duration_s", number(run.duration_s)},
-      {"control", reference_json(run.reference)},
+      {"exit_code", run.judgement.verdict.exit_code},
+      {"verdict", verdict_word(run.judgement.verdict)},
+      {"not_tested", not_tested_texts(run.judgement.verdict)},
+      {"rounds", run.measured.rounds},
+      {"rounds_done", run.measured.rounds_done},
+      {"duration_s", number(run.measured.duration_s)},
+      {"control", reference_json(run.measured.reference)},
       {"environment", run.environment},
-      {"unmeasured_devices", run.coverage.unmeasured_devices},
-      {"skipped_backends", run.coverage.skipped_backends},
-      {"undriven_backends", run.coverage.undriven_backends},
-      {"absent_libraries", run.coverage.absent_libraries},
+      {"unmeasured_devices", run.judgement.coverage.unmeasured_devices},
+      {"skipped_backends", run.judgement.coverage.skipped_backends},
+      {"undriven_backends", run.judgement.coverage.undriven_backends},
+      {"absent_libraries", run.judgement.coverage.absent_libraries},
       {"remembered_cards",
-       array_of(run.remembered_cards.value_or(std::vector<RememberedCard>()), remembered_json)}};
+       array_of(run.judgement.remembered_cards.value_or(std::vector<RememberedCard>()),
+                remembered_json)}};
   return text_of(extra, -1);
 }
 

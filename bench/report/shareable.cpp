@@ -38,23 +38,25 @@ void make_shareable(std::vector<Finding>& findings, const Cleaner& clean) {
   }
 }
 
-void make_shareable(Run& run, const Cleaner& clean) {
-  for (DeviceRun& own : run.devices) {
+void make_shareable(StoredRun& run, const Cleaner& clean) {
+  for (DeviceRun& own : run.measured.devices) {
     Device& device = own.device;
     clean_parts(clean, device.id, device.hardware_id, device.driver, device.driver_version,
                 device.name, device.architecture, device.unsupported, own.driver_output);
     for (Result& row : own.results)
       clean_parts(clean, row.detail, row.telemetry, row.preparation.kernel_rev);
   }
-  for (Card& card : run.cards) clean_parts(clean, card.name, card.reason, card.devices);
-  if (run.remembered_cards) {
-    for (RememberedCard& card : *run.remembered_cards)
+  for (auto& [id, device] : std::exchange(run.judgement.devices, {}))
+    run.judgement.devices.emplace(clean(id), std::move(device));
+  for (Card& card : run.judgement.cards) clean_parts(clean, card.name, card.reason, card.devices);
+  if (run.judgement.remembered_cards) {
+    for (RememberedCard& card : *run.judgement.remembered_cards)
       clean_parts(clean, card.model, card.restrictions);
   }
-  for (auto& [what, reason] : run.verdict.not_tested) clean_parts(clean, what, reason);
-  clean_parts(clean, run.environment, run.verdict.summary, run.verdict.advice,
-              run.coverage.unmeasured_devices);
-  make_shareable(run.findings, clean);
+  for (auto& [what, reason] : run.judgement.verdict.not_tested) clean_parts(clean, what, reason);
+  clean_parts(clean, run.environment, run.judgement.verdict.summary, run.judgement.verdict.advice,
+              run.judgement.coverage.unmeasured_devices);
+  make_shareable(run.judgement.findings, clean);
 }
 
 void make_shareable(Comparison& comparison, const Cleaner& clean) {

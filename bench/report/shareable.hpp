@@ -10,7 +10,7 @@ namespace flopcheck {
 
 // Each cleans all of the value that those files can show.
 void make_shareable(std::vector<Finding>& findings, const Cleaner& clean);
-void make_shareable(Run& run, const Cleaner& clean);
+void make_shareable(StoredRun& run, const Cleaner& clean);
 void make_shareable(Comparison& comparison, const Cleaner& clean);
 
 }  // namespace flopcheck

@@ -36,9 +36,9 @@ std::string roofline_text(const std::optional<Roofline>& roof) {
               : "   -";
 }
 
-TableLayout layout_for(const Run& run) {
+TableLayout layout_for(const StoredRun& run) {
   TableLayout table;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     for (const Result& result : device.results) {
       table.case_width = std::max(table.case_width, case_text(result.what).size());
       table.roofline = table.roofline || roofline_of(device, result);
@@ -60,13 +60,14 @@ std::string ratio_text(std::optional<double> ratio) {
   return *ratio < 0.01 ? "<0.01x" : fmt::format("{:.{}f}x", *ratio, *ratio < 10 ? 2 : 0);
 }
 
-std::string result_line(const Run& run, const DeviceRun& device, const Result& result,
+std::string result_line(const StoredRun& run, const DeviceRun& device, const Result& result,
                         const TableLayout& table, const Palette& palette) {
   const auto estimate = estimate_of(result);
-  const std::string start = table_row(
-      table, {device.placeholder ? "(all)" : case_text(result.what), result.implementation,
-              estimate ? number_text(estimate->value) : "-", spread_text(estimate),
-              ratio_text(ratio_to_cpu(run, result)), roofline_text(roofline_of(device, result))});
+  const std::string start =
+      table_row(table, {device.placeholder ? "(all)" : case_text(result.what),
+                        result.implementation, estimate ? number_text(estimate->value) : "-",
+                        spread_text(estimate), ratio_text(ratio_to_cpu(run.measured, result)),
+                        roofline_text(roofline_of(device, result))});
   const std::string status(info(result.outcome).status);
   const Colour colour = estimate                   ? Colour::green
                         : is_fault(result.outcome) ? Colour::red
@@ -96,7 +97,7 @@ std::string device_heading(const DeviceRun& run, const Palette& palette) {
 }
 
 // Each unit has a heading of its own.
-std::string device_table(const Run& run, const DeviceRun& device, const TableLayout& table,
+std::string device_table(const StoredRun& run, const DeviceRun& device, const TableLayout& table,
                          const Palette& palette) {
   std::map<Unit, std::string> parts;
   for (const Result& result : device.results) {
@@ -111,23 +112,22 @@ std::string device_table(const Run& run, const DeviceRun& device, const TableLay
   return text;
 }
 
-std::string rounds_text(const Run& run) {
+std::string rounds_text(const StoredRun& run) {
   size_t most = 0;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     for (const Result& result : device.results) most = std::max(most, result.rounds.size());
   }
-  return most > static_cast<size_t>(run.rounds)
-             ? fmt::format("{} to {} rounds", run.rounds_done, most)
-             : counted(run.rounds_done, "round");
+  return most > static_cast<size_t>(run.measured.rounds)
+             ? fmt::format("{} to {} rounds", run.measured.rounds_done, most)
+             : counted(run.measured.rounds_done, "round");
 }
 
-std::string baseline_text(const Run& run) {
+std::string baseline_text(const StoredRun& run) {
   Strings parts;
-  for (const DeviceRun& device : run.devices) {
-    const auto loss = run.smallest_losses.find(device.device.id);
-    if (loss != run.smallest_losses.end())
+  for (const DeviceRun& device : run.measured.devices) {
+    if (const auto loss = judgement_of(run, device).smallest_loss)
       parts.push_back(
-          fmt::format("{:.0f}% on {}", std::ceil(100 * loss->second), device_label(device.device)));
+          fmt::format("{:.0f}% on {}", std::ceil(100 * *loss), device_label(device.device)));
   }
   return parts.empty() ? ""
                        : "\n" + wrap("", "As a baseline, this run can show a loss of " +
@@ -223,16 +223,17 @@ std::string rated_shares_text(const DeviceRun& device) {
   return join(parts, " and ");
 }
 
-std::string run_text(const Run& run, const Palette& palette) {
+std::string run_text(const StoredRun& run, const Palette& palette) {
   std::string text =
-      clip(fmt::format(
-               "flopcheck {} on {}: {}, {:.1f} s", FLOPCHECK_VERSION, clip(run.host, 40),
-               run.suite == burn_suite_name ? run.suite : run.suite + " suite, " + rounds_text(run),
-               run.duration_s),
+      clip(fmt::format("flopcheck {} on {}: {}, {:.1f} s", FLOPCHECK_VERSION, clip(run.host, 40),
+                       run.measured.suite == burn_suite_name
+                           ? run.measured.suite
+                           : run.measured.suite + " suite, " + rounds_text(run),
+                       run.measured.duration_s),
            page_width) +
       "\n";
   const TableLayout table = layout_for(run);
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     if (device.results.empty()) continue;
     text += "\n" + device_heading(device, palette);
     text += device_table(run, device, table, palette);

@@ -10,15 +10,15 @@
 namespace flopcheck {
 
 // The table.
-std::string run_text(const Run& run, const Palette& palette);
+std::string run_text(const StoredRun& run, const Palette& palette);
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
                          const Palette& palette);
 
 // The findings, and then the verdict.
 std::string conclusion_text(const std::vector<Finding>& findings, const Verdict& verdict,
                             const Palette& palette);
-inline std::string conclusion_text(const Run& run, const Palette& palette) {
-  return conclusion_text(run.findings, run.verdict, palette);
+inline std::string conclusion_text(const StoredRun& run, const Palette& palette) {
+  return conclusion_text(run.judgement.findings, run.judgement.verdict, palette);
 }
 
 // "FAULT: driver-hang. Why: cuda:0 (nvidia) hangs. Not tested: opencl (no device)." It

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "bench/base/time.hpp"
-#include "bench/results/by_series.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 
@@ -21,14 +21,13 @@ PackedRun::Row PackedRun::pack(Result result) {
              .reference = result.reference,
              .predicted_rate = result.predicted_rate,
              .stored_rating = result.stored_rating,
-             .findings = result.findings,
              .confirmed = result.confirmed,
              .together = result.together});
   return row;
 }
 
-PackedRun::PackedRun(Run run) : outline_(std::move(run)) {
-  for (DeviceRun& device : outline_.devices) {
+PackedRun::PackedRun(StoredRun run) : outline_(std::move(run)) {
+  for (DeviceRun& device : outline_.measured.devices) {
     std::vector<Row>& rows = rows_.emplace_back();
     rows.reserve(device.results.size());
     device.readings = readings_of(device);
@@ -42,12 +41,12 @@ std::span<const RoundSummary> PackedRun::rounds_of(const Row& row) const {
   return std::span(rounds_).subspan(row.first_round, row.round_count);
 }
 
-Run PackedRun::unpacked() const {
-  Run run = outline_;
+StoredRun PackedRun::unpacked() const {
+  StoredRun run = outline_;
   for (size_t device = 0; device < rows_.size(); ++device) {
-    run.devices[device].results.reserve(rows_[device].size());
+    run.measured.devices[device].results.reserve(rows_[device].size());
     for (const Row& row : rows_[device]) {
-      Result& result = run.devices[device].results.emplace_back(*row.pattern);
+      Result& result = run.measured.devices[device].results.emplace_back(*row.pattern);
       result.rounds.reserve(row.round_count);
       for (const RoundSummary& round : rounds_of(row)) result.rounds.push_back({round});
     }
@@ -56,15 +55,15 @@ Run PackedRun::unpacked() const {
 }
 
 std::optional<std::string> PackedRun::merge(PackedRun other) {
-  Run& more = other.outline_;
-  for (size_t index = 0; index < more.devices.size(); ++index) {
-    const DeviceRun& device = more.devices[index];
-    const size_t place = std::ranges::find(outline_.devices, device.device.id,
+  StoredRun& more = other.outline_;
+  for (size_t index = 0; index < more.measured.devices.size(); ++index) {
+    const DeviceRun& device = more.measured.devices[index];
+    const size_t place = std::ranges::find(outline_.measured.devices, device.device.id,
                                            [](const DeviceRun& own) { return own.device.id; }) -
-                         outline_.devices.begin();
-    if (place == outline_.devices.size()) outline_.devices.push_back(device);
-    outline_.devices[place].verified |= device.verified;
-    rows_.resize(outline_.devices.size());
+                         outline_.measured.devices.begin();
+    if (place == outline_.measured.devices.size()) outline_.measured.devices.push_back(device);
+    outline_.measured.devices[place].verified |= device.verified;
+    rows_.resize(outline_.measured.devices.size());
     BySeries<std::optional<Row>> own_rows;
     for (const Row& row : other.rows_[index])
       own_rows.emplace(series_key(*row.pattern), std::nullopt);
@@ -85,19 +84,26 @@ std::optional<std::string> PackedRun::merge(PackedRun other) {
       }
     }
   }
-  for (const Finding& finding : more.findings) {
+  for (const Finding& finding : more.judgement.findings) {
     const auto same = [&](const Finding& own) {
       return own.code == finding.code && own.summary == finding.summary;
     };
-    if (std::ranges::none_of(outline_.findings, same)) outline_.findings.push_back(finding);
+    if (std::ranges::none_of(outline_.judgement.findings, same))
+      outline_.judgement.findings.push_back(finding);
   }
-  if (outline_.reference.threads == 0) outline_.reference = more.reference;
-  if (!outline_.remembered_cards) outline_.remembered_cards = more.remembered_cards;
+  if (outline_.measured.reference.threads == 0)
+    outline_.measured.reference = more.measured.reference;
+  if (!outline_.judgement.remembered_cards)
+    outline_.judgement.remembered_cards = more.judgement.remembered_cards;
   outline_.environment.merge(more.environment);
-  if (!more.cut_off || more.verdict.exit_code != 0) {
-    outline_.cut_off = more.cut_off;
-    outline_.verdict = more.verdict;
-    outline_.coverage = more.coverage;
+  for (auto& [id, device] : more.judgement.devices) {
+    DeviceJudgement& own = outline_.judgement.devices.try_emplace(id, device).first->second;
+    own.row_codes.merge(device.row_codes);
+  }
+  if (!more.judgement.cut_off || more.judgement.verdict.exit_code != 0) {
+    outline_.judgement.cut_off = more.judgement.cut_off;
+    outline_.judgement.verdict = more.judgement.verdict;
+    outline_.judgement.coverage = more.judgement.coverage;
   }
   return std::nullopt;
 }
@@ -106,7 +112,7 @@ void PackedRun::share(Patterns& patterns) {
   for (std::vector<Row>& rows : rows_) {
     for (Row& row : rows) {
       const Result& own = *row.pattern;
-      if (own.outcome != Outcome::ok || !own.findings.empty() || own.confirmed) continue;
+      if (own.outcome != Outcome::ok || own.confirmed) continue;
       const auto [operations, bytes] = own.preparation.demand;
       const std::string key = join(
           {case_text(own.what), own.implementation, name_of(own.unit), own.preparation.kernel_rev,

@@ -14,11 +14,11 @@ namespace flopcheck {
 class PackedRun {
  public:
   // Drops each row's slices, schedule and telemetry. No estimate of speed uses those.
-  explicit PackedRun(Run run);
+  explicit PackedRun(StoredRun run);
 
   // Its devices have no results.
-  const Run& outline() const { return outline_; }
-  Run unpacked() const;
+  const StoredRun& outline() const { return outline_; }
+  StoredRun unpacked() const;
 
   // Takes in more rows of the same run. Returns a series that the two give different results for.
   std::optional<std::string> merge(PackedRun other);
@@ -35,7 +35,7 @@ class PackedRun {
   Row pack(Result result);
   std::span<const RoundSummary> rounds_of(const Row& row) const;
 
-  Run outline_;
+  StoredRun outline_;
   std::vector<std::vector<Row>> rows_;  // By device.
   // Of all rows. A small block for each would leave the heap full of holes, in which every later
   // allocation misses the cache.
@@ -55,8 +55,8 @@ class Archive {
   size_t size() const { return entries_.size(); }
   int64_t time(size_t index) const { return entries_[index].time; }
   bool is_from_future(size_t index) const { return index < future_runs_; }
-  const Run& outline(size_t index) const { return entries_[index].run.outline(); }
-  Run run(size_t index) const { return entries_[index].run.unpacked(); }
+  const StoredRun& outline(size_t index) const { return entries_[index].run.outline(); }
+  StoredRun run(size_t index) const { return entries_[index].run.unpacked(); }
 
   std::map<std::string, std::vector<size_t>> runs_by_host() const;
 

@@ -76,19 +76,19 @@ std::string kept_runs_folder() {
   return state.empty() || runs_per_host() == 0 ? "" : state + "/flopcheck/runs";
 }
 
-void keep_run(const Run& run, const CsvTable& rows, bool is_baseline) {
+void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline) {
   const std::string folder = kept_runs_folder();
-  if (folder.empty() || run.signal != 0) return;
+  if (folder.empty() || run.measured.signal != 0) return;
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   try {
     fs::create_directories(folder);
-    rewrite_file(
-        fmt::format("{}/{}{:016}{}{}.csv", folder, kept_prefix, now / std::chrono::microseconds(1),
-                    host_mark(run.host), is_baseline ? verdict_word(run.verdict) : "cards"),
-        [&](std::istream& /*old*/, const TextSink& write) {
-          std::istringstream nothing;
-          merge_csv(nothing, "", rows, write);
-        });
+    rewrite_file(fmt::format("{}/{}{:016}{}{}.csv", folder, kept_prefix,
+                             now / std::chrono::microseconds(1), host_mark(run.host),
+                             is_baseline ? verdict_word(run.judgement.verdict) : "cards"),
+                 [&](std::istream& /*old*/, const TextSink& write) {
+                   std::istringstream nothing;
+                   merge_csv(nothing, "", rows, write);
+                 });
     remove_beyond(runs_per_host(), run.host);
     remove_beyond(max_kept_runs, std::nullopt);
   } catch (const std::runtime_error&) {  // A full or read-only home must not cost the user the run.

@@ -15,7 +15,7 @@ std::string kept_runs_folder();
 
 // Adds the run and removes the oldest. Any failure is passed over in silence. A run that is
 // no baseline is kept only for its cards.
-void keep_run(const Run& run, const CsvTable& rows, bool is_baseline);
+void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline);
 
 // The files of all of a host's runs. The newest first.
 Strings kept_runs(const std::string& host);

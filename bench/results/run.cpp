@@ -61,7 +61,7 @@ std::optional<Estimate> estimate_of(const Result& result) {
   return estimate_from_rounds(round_rates(result));
 }
 
-std::optional<double> ratio_to_cpu(const Run& run, const Result& result) {
+std::optional<double> ratio_to_cpu(const Measurements& run, const Result& result) {
   const auto own = estimate_of(result);
   for (const DeviceRun& device : run.devices) {
     if (!own || device.device.backend != "cpu") continue;
@@ -98,20 +98,22 @@ std::string series_name(const Case& what, const std::string& implementation) {
   return case_text(what) + (own ? "" : " (" + implementation + ")");
 }
 
-const Card* find_card(const Run& run, const std::string& device_id) {
+const Card* find_card(const std::vector<Card>& cards, const std::string& device_id) {
   const auto found = std::ranges::find_if(
-      run.cards, [&](const Card& card) { return contains(card.devices, device_id); });
-  return found == run.cards.end() ? nullptr : &*found;
+      cards, [&](const Card& card) { return contains(card.devices, device_id); });
+  return found == cards.end() ? nullptr : &*found;
 }
 
-Claims claims_of(const Run& run, const DeviceRun& device) {
-  const Card* card = find_card(run, device.device.id);
+Claims claims_of(const StoredRun& run, const DeviceRun& device) {
+  const Card* card = find_card(run.judgement.cards, device.device.id);
   return card == nullptr ? Claims() : card->claims;
 }
 
-bool is_faulted(const Run& run, const DeviceRun& device) {
-  return std::ranges::any_of(run.findings, [&](const Finding& finding) {
-    const auto cites = [&](const Result& row) { return contains(row.findings, finding.code); };
+bool is_faulted(const StoredRun& run, const DeviceRun& device) {
+  return std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
+    const auto cites = [&](const Result& row) {
+      return contains(codes_of(run, device, row), finding.code);
+    };
     return finding.severity == Severity::fail &&
            (finding.subject == device.device.id || std::ranges::any_of(device.results, cites));
   });
@@ -136,6 +138,30 @@ bool follows_host(const Result& of_gpu) {
 
 bool is_native(const DeviceRun& device, const Result& result) {
   return device.device.backend == "cpu" && result.implementation == portable;
+}
+
+BySeries<const Result*> results_by_series(const DeviceRun& device) {
+  BySeries<const Result*> results;
+  for (const Result& result : device.results) results.emplace(series_key(result), &result);
+  return results;
+}
+
+const DeviceJudgement& judgement_of(const StoredRun& run, const DeviceRun& device) {
+  static const DeviceJudgement none;
+  const auto found = run.judgement.devices.find(device.device.id);
+  return found == run.judgement.devices.end() ? none : found->second;
+}
+
+const Strings& codes_of(const StoredRun& run, const DeviceRun& device, const Result& row) {
+  static const Strings none;
+  const BySeries<Strings>& rows = judgement_of(run, device).row_codes;
+  const auto found = rows.find(series_key(row));
+  return found == rows.end() ? none : found->second;
+}
+
+void cite(Judgement& judgement, const DeviceRun& device, const Result& row,
+          const std::string& code) {
+  add_once(judgement.devices[device.device.id].row_codes[series_key(row)], code);
 }
 
 }  // namespace flopcheck

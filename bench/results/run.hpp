@@ -7,6 +7,7 @@
 
 #include <map>
 
+#include <tuple>
 #include "bench/base/statistics.hpp"
 #include "bench/model/burn.hpp"
 #include "bench/model/card.hpp"
@@ -41,7 +42,6 @@ struct Result {
   std::optional<double> stored_rating;   // A results file's `rated_value`.
   std::optional<double> transfer_s;      // To copy its inputs to the device and its outputs back.
   Properties telemetry;
-  Strings findings;        // The codes of those that concern this row.
   bool required = false;   // A baseline has it, so it is tried however slow it seems.
   bool confirmed = false;  // It got more rounds, to decide how it compares with a baseline.
   bool together = false;   // Other GPUs were measured at the same time.
@@ -80,7 +80,6 @@ struct DeviceRun {
   Readings readings;          // Only in an Archive, whose rows have no telemetry.
   std::optional<Burn> burn;
   uint64_t checked_launches = 0;  // In a row, each compared with a verified output.
-  Claims proofs;                  // What its measurements prove, before any finding counts.
 };
 
 // The host's own speed: that of the CPU reference on one fixed case, at the start of each round.
@@ -121,6 +120,7 @@ struct RunHeader {
 
 // What the machine says about itself.
 struct Facts {
+  RunHeader header;
   Properties environment;
   Scope scope;
   Machine machine;
@@ -141,6 +141,12 @@ struct Measurements {
   double duration_s = 0;
 };
 
+// All that a run is judged by. `doctor --save` stores this.
+struct Observations {
+  Facts facts;
+  Measurements measured;
+};
+
 // One series of Measurements::devices.
 struct RowPlace {
   size_t device;
@@ -157,22 +163,68 @@ struct MoreRounds {
   bool alone = false;                // No two GPUs work at the same time.
 };
 
-// What follows from both.
+// Tells the rows of one device apart. A file's run may have 100,000, which is too many to search.
+template <typename Value>
+using BySeries =
+    std::map<std::tuple<std::string, Shape, Precision, std::string>, Value, std::less<>>;
+
+// Of anything that has a case and an implementation. It copies nothing.
+template <typename Row>
+auto series_key(const Row& row) {
+  return std::tie(row.what.workload, row.what.shape, row.what.precision, row.implementation);
+}
+
+struct DeviceJudgement {
+  Claims proofs;                // What its measurements prove, before any finding counts.
+  BySeries<Strings> row_codes;  // The codes of the findings that concern each row.
+  // In a run that is saved as a baseline: the smallest loss that a later run can show.
+  std::optional<double> smallest_loss;
+};
+
+// What follows from the facts and the measurements.
 struct Judgement {
   std::vector<Finding> findings;  // The worst first.
   Verdict verdict;
   Coverage coverage;
-  // By device id, in a run that is saved as a baseline: what a later run can be shown to have lost.
-  std::map<std::string, double> smallest_losses;
-  bool cut_off = false;  // It was interrupted, or its record has no end.
+  std::map<std::string, DeviceJudgement> devices;  // By id.
+  bool cut_off = false;                            // It was interrupted, or its record has no end.
   std::vector<Card> cards;
   // For the next run: the cards of the machine, and those that it has lost. Nothing in a file of
   // release 0.1.0, which has no claims either.
   std::optional<std::vector<RememberedCard>> remembered_cards;
 };
 
-// A live run, a stored one and each of a fleet's runs.
-struct Run : RunHeader, Facts, Measurements, Judgement {};
+// What the rules read. It refers to the facts and the measurements, and can change neither.
+struct Run {
+  const Facts& facts;
+  const Measurements& measured;
+  const std::vector<Card> cards;
+
+  const Machine& machine = facts.machine;
+  const Inventory& inventory = facts.inventory;
+  const Scope& scope = facts.scope;
+  const std::vector<DeviceRun>& devices = measured.devices;
+
+  operator const Facts&() const { return facts; }
+  operator const Measurements&() const { return measured; }
+};
+
+// What a results file keeps of a run. Reports and comparisons read this, also for a live run.
+struct StoredRun : RunHeader {
+  Properties environment;
+  Measurements measured;
+  Judgement judgement;
+};
+
+BySeries<const Result*> results_by_series(const DeviceRun& device);
+
+// Empty if nothing was concluded about it.
+const DeviceJudgement& judgement_of(const StoredRun& run, const DeviceRun& device);
+// The codes of the findings that concern this row.
+const Strings& codes_of(const StoredRun& run, const DeviceRun& device, const Result& row);
+// Records that the finding with this code concerns the row.
+void cite(Judgement& judgement, const DeviceRun& device, const Result& row,
+          const std::string& code);
 
 // Null if there is none.
 const Result* find_result(const DeviceRun& device, const Case& what,
@@ -195,7 +247,7 @@ Numbers round_rates(const Result& result);
 // The value that is shown and stored: the median round. Nothing unless the result is ok.
 std::optional<Estimate> estimate_of(const Result& result);
 // The speed over that of the CPU plugin's own kernels on the same case.
-std::optional<double> ratio_to_cpu(const Run& run, const Result& result);
+std::optional<double> ratio_to_cpu(const Measurements& run, const Result& result);
 
 // The rate over the power that the device reported under this load.
 std::optional<double> gflops_per_watt(const Result& result);
@@ -216,13 +268,13 @@ inline bool has_collapsed(const Result& result, double usual_rate) {
   return result.predicted_rate && *result.predicted_rate < usual_rate / 4;
 }
 
-// The card of a device of a judged run; null for a placeholder.
-const Card* find_card(const Run& run, const std::string& device_id);
+// Null for a placeholder.
+const Card* find_card(const std::vector<Card>& cards, const std::string& device_id);
 // Those of its card.
-Claims claims_of(const Run& run, const DeviceRun& device);
+Claims claims_of(const StoredRun& run, const DeviceRun& device);
 
 // A `fail` of the run concerns the device.
-bool is_faulted(const Run& run, const DeviceRun& device);
+bool is_faulted(const StoredRun& run, const DeviceRun& device);
 
 bool has_fault(const DeviceRun& device);
 // It claims to be a GPU and was measured to compute on the host.

@@ -13,10 +13,11 @@ struct RunTrace {
   std::vector<Finding> findings;  // At least its faults and doubts.
 };
 
-inline RunTrace trace_of(const Run& run) {
-  RunTrace trace{run.id, run.timestamp, run.suite == burn_suite_name, !run.cut_off,
-                 {},     run.findings};
-  for (const DeviceRun& device : run.devices) {
+inline RunTrace trace_of(const StoredRun& run) {
+  RunTrace trace{
+      run.id, run.timestamp,         run.measured.suite == burn_suite_name, !run.judgement.cut_off,
+      {},     run.judgement.findings};
+  for (const DeviceRun& device : run.measured.devices) {
     if (device.verified) trace.tested.push_back(device.device.id);
   }
   return trace;

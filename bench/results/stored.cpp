@@ -104,9 +104,13 @@ STORED(ReferenceRun, outcome, detail, threads, rates, cpu_shares)
 STORED(RememberedCard, vendor_id, device_id, model, backend, restrictions)
 STORED(Scope, asked_backends, devices_filtered, skipped_plugin_folders)
 template <typename Value, typename Visit>
-void members(const Run* /*type*/, Value& value, Visit&& visit) {
-  MEMBERS(timestamp, suite, rounds, rounds_done, duration_s, scope, machine, programs, inventory,
-          devices, earlier_cards)
+void members(const Facts* /*type*/, Value& value, Visit&& visit) {
+  visit("timestamp", value.header.timestamp);
+  MEMBERS(scope, machine, programs, inventory, earlier_cards)
+}
+template <typename Value, typename Visit>
+void members(const Measurements* /*type*/, Value& value, Visit&& visit) {
+  MEMBERS(suite, rounds, rounds_done, duration_s, devices)
   visit("control", value.reference);
 }
 
@@ -186,10 +190,9 @@ void load(const RawJson& json, const char* name, Value& value) {
 }
 
 // Checks what the statistics take for granted, and sums up each round.
-void complete_measurements(Run& run) {
-  require_stored(
-      std::max(run.devices.size(), devices_of(run.inventory).size()) <= max_saved_devices,
-      "devices");
+void complete_measurements(Measurements& run, const Inventory& inventory) {
+  require_stored(std::max(run.devices.size(), devices_of(inventory).size()) <= max_saved_devices,
+                 "devices");
   for (DeviceRun& device : run.devices) {
     for (Result& result : device.results) {
       for (Round& round : result.rounds) {
@@ -234,16 +237,18 @@ EXCHANGED(std::vector<Node>)
 EXCHANGED(NvidiaStart)
 EXCHANGED(VulkanListing)
 
-std::string saved_facts_text(const Run& run, const Cleaner& clean) {
+std::string saved_facts_text(const Facts& facts, const Measurements& measured,
+                             const Cleaner& clean) {
   RawJson json;
-  store(json, run, &clean);
+  store(json, facts, &clean);
+  store(json, measured, &clean);
   json["format"] = facts_format;
   json["format_version"] = facts_format_version;
   json["tool_version"] = FLOPCHECK_VERSION;
   return json.dump(1, ' ', false, RawJson::error_handler_t::replace) + "\n";
 }
 
-Run parse_saved_facts(std::string_view text) {
+Observations parse_saved_facts(std::string_view text) {
   RawJson json;
   try {
     json = RawJson::parse(text);
@@ -263,10 +268,11 @@ Run parse_saved_facts(std::string_view text) {
     throw UsageError("its format version is " + std::to_string(version) +
                      ", and this flopcheck reads version " + std::to_string(facts_format_version));
   }
-  Run run;
-  load(json, "", run);
-  complete_measurements(run);
-  return run;
+  Observations saved;
+  load(json, "", saved.facts);
+  load(json, "", saved.measured);
+  complete_measurements(saved.measured, saved.facts.inventory);
+  return saved;
 }
 
 }  // namespace flopcheck

@@ -45,7 +45,7 @@ Diagnosis stops_cuda(const Run& run, const std::string& summary, const std::stri
   cause.disables = {"cuda:nvidia:", "opencl:nvidia:"};
   if (plugin_is_loaded(run, "cuda")) cause.disables.emplace_back("cuda");
   append(cause.disables, unreached_gpus(run, vendor_nvidia));
-  for (const Program& program : run.programs) {
+  for (const Program& program : run.facts.programs) {
     if (uses(program, Api::cuda)) cause.disables.push_back(program.path);
   }
   return cause;

@@ -38,7 +38,7 @@ std::optional<Card> missed_card(const Run& run) {
                                     : plugin_is_loaded(run, vulkan_backend) &&
                                           !run.machine.vulkan.loader.path.empty();
   if (!looked || gpu_count(listing) > 0 ||
-      std::ranges::any_of(run.programs, [](const Program& program) {
+      std::ranges::any_of(run.facts.programs, [](const Program& program) {
         return program.asked && uses(program, Api::vulkan);
       }))
     return std::nullopt;

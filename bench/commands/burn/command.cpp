@@ -34,10 +34,10 @@ bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
 }
 
 // Each gets a short test, whether or not it is then loaded.
-std::vector<Target> burn_targets(const Run& run, const Examination& examination) {
+std::vector<Target> burn_targets(const Facts& facts, const Examination& examination) {
   std::vector<Target> targets =
-      choose_targets(run, examination.filters, named_devices(examination));
-  drop_repeated_cards(targets, run.inventory, {});
+      choose_targets(facts, examination.filters, named_devices(examination));
+  drop_repeated_cards(targets, facts.inventory, {});
   return targets;
 }
 
@@ -55,7 +55,9 @@ Measurements burn_and_save(const Arguments& arguments, const Examination& examin
     live.show(lines);
     const double start_s = now_s();
     if (start_s < next_save_s || !arguments.has("--csv")) return;
-    record_so_far(arguments, judge(with_measurements(run, so_far), examination.policy));
+    Observations now{run.facts, so_far};
+    prepare_for_judging(examination.policy, now.facts, now.measured);
+    record_so_far(arguments, judge(now.facts, now.measured, examination.policy));
     next_save_s =
         start_s + std::max(save_interval_s, time_between_saves_over_saving * (now_s() - start_s));
   };
@@ -71,26 +73,26 @@ int burn_command(const Arguments& arguments) {
   const double duration_s = arguments.seconds("--duration").value_or(default_burn_s);
   Examination examination(arguments, burn_suite());
   examination.options.serial = false;
-  Run run = start_run(arguments);
-  run.earlier_cards = recall_cards(run.host);
+  Facts facts = start_run(arguments);
+  facts.earlier_cards = recall_cards(facts.header.host);
   defer_signals();
-  check_recording(arguments, run);
+  check_recording(arguments, facts.header);
+
   const Start start;
-  const auto checks = gather_facts(examination.filters, examination.options.worker, run);
+  const auto checks = gather_facts(examination.filters, examination.options.worker, facts);
   checks->read_kernel_log();
-  NewEvents new_events(run.machine);
-  static_cast<Measurements&>(run) =
-      measure_targets(burn_targets(run, examination), examination, run);
-  if (run.signal == 0)
-    static_cast<Measurements&>(run) = burn_and_save(arguments, examination, run, duration_s);
-  finish_run(examination.filters, start, *checks, run);
-  new_events.add_to(run);
-  run = judge(std::move(run), examination.policy);
-  remember_cards(run);
+  NewEvents new_events(facts.machine);
+  Measurements measured = measure_targets(burn_targets(facts, examination), examination, facts);
+  if (measured.signal == 0)
+    measured = burn_and_save(arguments, examination, {facts, measured}, duration_s);
+  finish_run(examination, start, *checks, facts, measured);
+  new_events.add_to(measured, facts.machine);
+  const StoredRun run = judge(facts, measured, examination.policy);
+  remember_cards(run, facts.earlier_cards);
   const Palette palette = output_palette();
   record_and_report(arguments, {&run},
                     arguments.has("--json")
-                        ? run_json(run, std::nullopt)
+                        ? run_json(run, facts.inventory, std::nullopt)
                         : run_text(run, palette) + conclusion_text(run, palette));
   return exit_code_of(run);
 }

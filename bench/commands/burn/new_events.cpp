@@ -49,8 +49,8 @@ std::vector<KernelEvent> NewEvents::take_xids() {
   return xids.value_or(std::vector<KernelEvent>());
 }
 
-void NewEvents::add_to(Run& run) {
-  const auto& log = run.machine.kernel_log;
+void NewEvents::add_to(Measurements& run, const Machine& machine) {
+  const auto& log = machine.kernel_log;
   std::vector<KernelEvent> events =
       log_before_ && log ? logged_since(*log_before_, *log) : std::vector<KernelEvent>();
   for (const KernelEvent& xid : take_xids()) {

@@ -13,7 +13,7 @@ class NewEvents {
   explicit NewEvents(const Machine& machine);
 
   // The run has the log as it is afterwards.
-  void add_to(Run& run);
+  void add_to(Measurements& run, const Machine& machine);
 
  private:
   std::vector<KernelEvent> take_xids();

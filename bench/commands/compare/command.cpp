@@ -7,7 +7,7 @@
 namespace flopcheck {
 namespace {
 
-Run read_later_run(const std::string& path, const Arguments& arguments, bool any_host) {
+StoredRun read_later_run(const std::string& path, const Arguments& arguments, bool any_host) {
   const auto host =
       arguments.has("--host") ? std::optional(arguments.text("--host")) : std::nullopt;
   ChosenRuns chosen = read_results_file(
@@ -35,11 +35,11 @@ int compare_command(const Arguments& arguments) {
   const std::string after_path = paths.back();
   paths.pop_back();
   // In one log of containers, each run has a host of its own.
-  Run after = read_later_run(after_path, arguments,
-                             policy.match == Match::model && contains(paths, after_path));
+  StoredRun after = read_later_run(after_path, arguments,
+                                   policy.match == Match::model && contains(paths, after_path));
   // Those of an earlier comparison were about another baseline, and what that run ignored is
   // judged again from its rows.
-  std::erase_if(after.findings, [&](const Finding& finding) {
+  std::erase_if(after.judgement.findings, [&](const Finding& finding) {
     return std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0 ||
            (finding.ignored && !contains(ignored, finding.code));
   });

@@ -12,13 +12,11 @@ namespace flopcheck {
 int devices_command(const Arguments& arguments) {
   WorkerOptions options;
   options.timeout_s = arguments.seconds("--timeout").value_or(options.timeout_s);
-  Run run;
-  gather_facts({}, options, run)->read_kernel_log();
-  run.devices = failed_drivers(run.inventory, {});
-  const std::vector<Finding> findings = judge_listing(run);
+  const auto [facts, failed] = list_machine(options);
+  const std::vector<Finding> findings = judge_listing(facts, failed);
   write_standard_output(arguments.has("--json")
-                            ? devices_json(run.inventory, findings)
-                            : devices_text(run.inventory, findings, output_palette()));
+                            ? devices_json(facts.inventory, findings)
+                            : devices_text(facts.inventory, findings, output_palette()));
   return exit_healthy;
 }
 

@@ -34,7 +34,7 @@ std::string read_whole(const std::string& path) {
   return text;
 }
 
-Run read_saved_facts(const std::string& path) {
+Observations read_saved_facts(const std::string& path) {
   const std::string text = read_whole(path);
   try {
     return parse_saved_facts(text);
@@ -43,9 +43,9 @@ Run read_saved_facts(const std::string& path) {
   }
 }
 
-Rewrite facts_writer(const Run& run) {
+Rewrite facts_writer(const Observations& seen) {
   return [&](std::istream& /*old*/, const TextSink& write) {
-    write(saved_facts_text(run, own_cleaner(HostNames::removed)));
+    write(saved_facts_text(seen.facts, seen.measured, own_cleaner(HostNames::removed)));
   };
 }
 
@@ -63,7 +63,7 @@ void check_doctor_options(const Arguments& arguments) {
   Strings inputs = arguments.list("--for");
   append(inputs, arguments.list("--explain"));
   protect_files("--save", path, inputs);
-  rehearse_rewrite(path, facts_writer(Run()));
+  rehearse_rewrite(path, facts_writer({}));
 }
 
 // A message may hold a path too, so this asks whether all of it looks like one.
@@ -87,14 +87,16 @@ std::optional<std::string> error_to_explain(const Arguments& arguments) {
   return text;
 }
 
-Run examine_machine(const Arguments& arguments, const Examination& examination) {
-  Run run = new_run();
-  if (!arguments.has("--for")) run.programs = inspect_active_environment();
-  for (const std::string& path : arguments.list("--for")) append(run.programs, inspect_path(path));
-  run.earlier_cards = recall_cards(run.host);
-  examine(examination, run);
-  keep_best_backends(run);
-  return run;
+Observations examine_machine(const Arguments& arguments, const Examination& examination) {
+  Observations seen{new_facts()};
+  auto& [facts, measured] = seen;
+  if (!arguments.has("--for")) facts.programs = inspect_active_environment();
+  for (const std::string& path : arguments.list("--for"))
+    append(facts.programs, inspect_path(path));
+  facts.earlier_cards = recall_cards(facts.header.host);
+  examine(examination, facts, measured);
+  keep_best_backends(facts, measured);
+  return seen;
 }
 
 }  // namespace
@@ -103,22 +105,25 @@ int doctor_command(const Arguments& arguments) {
   const Examination examination(arguments, doctor_suite());
   check_doctor_options(arguments);
   const std::optional<std::string> error = error_to_explain(arguments);
-  Run run = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))
-                                    : examine_machine(arguments, examination);
-  run = judge(std::move(run), examination.policy);
-  if (!arguments.has("--from")) remember_cards(run);
+  Observations seen = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))
+                                              : examine_machine(arguments, examination);
+  prepare_for_judging(examination.policy, seen.facts, seen.measured);
+  const Facts& facts = seen.facts;
+  StoredRun run = judge(facts, seen.measured, examination.policy);
+  if (!arguments.has("--from")) remember_cards(run, facts.earlier_cards);
 
-  const std::vector<ProgramAnswer> answers = answers_of(run);
-  if (run.signal == 0 &&
-      (arguments.has("--for") || std::ranges::any_of(run.programs, &Program::asked)))
-    run.verdict.advice = answer_sentence(run, answers);
-  const auto explanation = error ? std::optional(explain_error(*error, run)) : std::nullopt;
+  const std::vector<ProgramAnswer> answers = answers_of(facts, run);
+  if (run.measured.signal == 0 &&
+      (arguments.has("--for") || std::ranges::any_of(facts.programs, &Program::asked)))
+    run.judgement.verdict.advice = answer_sentence(facts, answers);
+  const auto explanation =
+      error ? std::optional(explain_error(*error, facts, run.judgement.findings)) : std::nullopt;
   // The facts of a run that was cut short would read as those of a healthier machine.
   write_file_and_report(
-      run.signal == 0 ? arguments.text("--save") : "", facts_writer(run),
-      arguments.has("--json")
-          ? doctor_json(run, answers, explanation)
-          : doctor_text(run, answers, explanation, arguments.has("--verbose"), output_palette()));
+      run.measured.signal == 0 ? arguments.text("--save") : "", facts_writer(seen),
+      arguments.has("--json") ? doctor_json(facts, run, answers, explanation)
+                              : doctor_text(facts, run, answers, explanation,
+                                            arguments.has("--verbose"), output_palette()));
   return exit_code_of(run);
 }
 

@@ -23,14 +23,14 @@ std::string entry(const std::string& name, const std::string& text) {
 }
 
 // Those of the findings that are more than a note, and of their symptoms.
-Strings subjects_in_trouble(const Run& run) {
+Strings subjects_in_trouble(const Facts& facts, const StoredRun& run) {
   Strings subjects;
-  for (const Finding& finding : run.findings) {
+  for (const Finding& finding : run.judgement.findings) {
     if (finding.severity == Severity::note) continue;
     subjects.push_back(finding.subject);
     for (const Finding& symptom : finding.symptoms) subjects.push_back(symptom.subject);
   }
-  for (const Device& device : devices_of(run.inventory)) {
+  for (const Device& device : devices_of(facts.inventory)) {
     if (contains(subjects, device.id)) append(subjects, {device.backend, device.pci_address});
   }
   for (const std::string& subject : Strings(subjects))
@@ -83,9 +83,10 @@ std::string vulkan_entries(const VulkanFacts& vulkan, bool verbose) {
 }
 
 // All of the inventory, or the parts that bear on a finding.
-std::string machine_lines(const Run& run, bool verbose, const Palette& palette) {
-  const Machine& machine = run.machine;
-  const Strings subjects = subjects_in_trouble(run);
+std::string machine_lines(const Facts& facts, const StoredRun& run, bool verbose,
+                          const Palette& palette) {
+  const Machine& machine = facts.machine;
+  const Strings subjects = subjects_in_trouble(facts, run);
   const auto matters = [&](const std::string& subject) {
     return verbose || contains(subjects, subject);
   };
@@ -134,7 +135,7 @@ std::string state_text(const DeviceRun& device) {
 }
 
 // The worst first: "doubted: full_speed; proven: present right on_device".
-std::string card_entry(const Card& card, const Run& run) {
+std::string card_entry(const Card& card, const StoredRun& run) {
   Strings parts;
   for (const Standing standing :
        {Standing::refuted, Standing::doubted, Standing::proven, Standing::untested}) {
@@ -145,7 +146,7 @@ std::string card_entry(const Card& card, const Run& run) {
     if (!claims.empty()) parts.push_back(name_of(standing) + ": " + join(claims, " "));
   }
   Strings handles;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     if (contains(card.devices, device.device.id)) handles.push_back(device.device.handle);
   }
   if (handles.empty() && card.source == CardSource::device) return "";
@@ -233,27 +234,28 @@ std::string explanation_lines(const Explanation& explanation, const Palette& pal
 
 }  // namespace
 
-std::string doctor_text(const Run& run, const std::vector<ProgramAnswer>& answers,
+std::string doctor_text(const Facts& facts, const StoredRun& run,
+                        const std::vector<ProgramAnswer>& answers,
                         const std::optional<Explanation>& explanation, bool verbose,
                         const Palette& palette) {
   std::string text =
       clip(fmt::format("flopcheck {} doctor, {}", FLOPCHECK_VERSION,
-                       run.host.empty()
-                           ? "from facts saved at " + run.timestamp
-                           : fmt::format("on {}, {:.1f} s", clip(run.host, 40), run.duration_s)),
+                       run.host.empty() ? "from facts saved at " + run.timestamp
+                                        : fmt::format("on {}, {:.1f} s", clip(run.host, 40),
+                                                      run.measured.duration_s)),
            page_width) +
-      "\n" + machine_lines(run, verbose, palette) + section("Devices", palette);
-  for (const DeviceRun& device : run.devices) {
+      "\n" + machine_lines(facts, run, verbose, palette) + section("Devices", palette);
+  for (const DeviceRun& device : run.measured.devices) {
     const std::string name = device.placeholder ? device.device.driver_key : device.device.name;
     text += entry(device_label(device.device), name + ": " + state_text(device));
   }
-  if (run.devices.empty()) text += "  none\n";
+  if (run.measured.devices.empty()) text += "  none\n";
   std::string cards;
-  for (const Card& card : run.cards) cards += card_entry(card, run);
+  for (const Card& card : run.judgement.cards) cards += card_entry(card, run);
   if (!cards.empty()) text += section("Claims", palette) + cards;
-  for (size_t index = 0; index < run.programs.size(); ++index) {
-    const Program& program = run.programs[index];
-    const bool alone = program.asked && std::ranges::count_if(run.programs, &Program::asked) == 1;
+  for (size_t index = 0; index < facts.programs.size(); ++index) {
+    const Program& program = facts.programs[index];
+    const bool alone = program.asked && std::ranges::count_if(facts.programs, &Program::asked) == 1;
     const bool in_trouble = answers.at(index).answer != Answer::yes && !program.incidental;
     text += program_lines(program, answers.at(index), verbose || alone || in_trouble, palette);
   }

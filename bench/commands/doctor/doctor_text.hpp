@@ -13,7 +13,8 @@ namespace flopcheck {
 
 // There is an answer for each of the run's programs. Unless it is `verbose`, the inventory appears
 // only where it bears on a finding.
-std::string doctor_text(const Run& run, const std::vector<ProgramAnswer>& answers,
+std::string doctor_text(const Facts& facts, const StoredRun& run,
+                        const std::vector<ProgramAnswer>& answers,
                         const std::optional<Explanation>& explanation, bool verbose,
                         const Palette& palette);
 

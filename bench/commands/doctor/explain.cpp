@@ -9,14 +9,14 @@
 namespace flopcheck {
 namespace {
 
-bool was_found(std::string_view code, const Run& run) {
-  return std::ranges::any_of(run.findings, [&](const Finding& finding) {
+bool was_found(std::string_view code, const std::vector<Finding>& findings) {
+  return std::ranges::any_of(findings, [&](const Finding& finding) {
     return finding.code == code || std::ranges::count(finding.symptoms, code, &Finding::code) > 0;
   });
 }
 
 // These show only while another program is at work, so the facts can at most rule them out.
-bool is_possible_on_windows(std::string_view code, const Run& run) {
+bool is_possible_on_windows(std::string_view code, const Facts& run) {
   const std::optional<WindowsFacts>& windows = run.machine.windows;
   return windows && ((code == "windows-watchdog" && windows->watchdog_s) ||
                      (code == "frameview-blocks-installer" && windows->has_frameview) ||
@@ -25,8 +25,9 @@ bool is_possible_on_windows(std::string_view code, const Run& run) {
 }
 
 // Some causes lie in the program, which we have seen only if the user named it.
-CauseState state_of(const FindingKind& kind, const Run& run) {
-  if (was_found(kind.code, run)) return CauseState::found;
+CauseState state_of(const FindingKind& kind, const Facts& run,
+                    const std::vector<Finding>& findings) {
+  if (was_found(kind.code, findings)) return CauseState::found;
   const bool unseen =
       kind.code.starts_with("program-") && std::ranges::none_of(run.programs, &Program::asked);
   // An index that is written into the program leaves no trace either.
@@ -50,7 +51,8 @@ std::string answer_from(const Explanation& explanation) {
 
 }  // namespace
 
-Explanation explain_error(std::string_view text, const Run& run) {
+Explanation explain_error(std::string_view text, const Facts& run,
+                          const std::vector<Finding>& findings) {
   const std::vector<Recognised> errors = recognise_errors(text);
   Explanation explanation;
   const System system = system_of(run.machine);
@@ -64,7 +66,7 @@ Explanation explain_error(std::string_view text, const Run& run) {
       const Strings keys = split(kind.errors, " ");
       if (std::ranges::any_of(
               errors, [&](const Recognised& one) { return contains(keys, one.error->key); })) {
-        explanation.causes.push_back({std::string(kind.code), state_of(kind, run),
+        explanation.causes.push_back({std::string(kind.code), state_of(kind, run, findings),
                                       std::string(kind.meaning), std::string(fix_of(kind, system)),
                                       topic.about_programs});
       }

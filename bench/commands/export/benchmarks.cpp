@@ -12,7 +12,7 @@ constexpr double failed_ns = 3.6e12;
 
 // Nothing for a run that measured and was inconclusive, which is neither.
 std::optional<int> health_of(const ExportedRun& one) {
-  const int code = one.run->verdict.exit_code;
+  const int code = one.run->judgement.verdict.exit_code;
   if (code == exit_inconclusive && !one.rows.empty()) return std::nullopt;
   return code == exit_healthy ? 1 : 0;
 }
@@ -66,10 +66,11 @@ std::string google_benchmark_json(ExportedRuns runs) {
       }
     }
   }
-  const Run& newest = *std::ranges::max_element(runs, {}, &ExportedRun::time)->run;
-  const Json context = {{"date", newest.timestamp},  {"host_name", newest.host},
-                        {"executable", "flopcheck"}, {"num_cpus", newest.reference.threads},
-                        {"caches", Json::array()},   {"library_build_type", "release"}};
+  const StoredRun& newest = *std::ranges::max_element(runs, {}, &ExportedRun::time)->run;
+  const Json context = {
+      {"date", newest.timestamp},  {"host_name", newest.host},
+      {"executable", "flopcheck"}, {"num_cpus", newest.measured.reference.threads},
+      {"caches", Json::array()},   {"library_build_type", "release"}};
   return text_of({{"context", context}, {"benchmarks", entries}}, 2) + "\n";
 }
 
@@ -107,7 +108,7 @@ std::string github_action_json(ExportedRuns runs) {
       entries.push_back({{"name", under_host(one, "healthy")},
                          {"unit", "healthy"},
                          {"value", *health},
-                         {"extra", verdict_reason(one.run->verdict)}});
+                         {"extra", verdict_reason(one.run->judgement.verdict)}});
     }
     for (const Exported& row : one.rows) {
       const auto rate = [&](double value) {

@@ -29,7 +29,7 @@ int export_command(const Arguments& arguments) {
   if (!unreadable.empty()) throw UsageError(unreadable.front().evidence);
 
   const std::vector<size_t> chosen = chosen_runs(archive, arguments);
-  std::vector<Run> runs;
+  std::vector<StoredRun> runs;
   std::vector<int64_t> times;
   for (const auto& [host, own] : archive.runs_by_host()) {
     const bool all = !by_model && !arguments.has("--host");

@@ -19,7 +19,7 @@ struct Exported {
 };
 
 struct ExportedRun {
-  const Run* run;
+  const StoredRun* run;
   int64_t time;
   std::string host;  // Empty where series go by model.
   Strings device_keys;
@@ -27,7 +27,7 @@ struct ExportedRun {
   std::vector<Exported> rows;
 };
 
-ExportedRun exported(const Run& run, int64_t time, bool by_model);
+ExportedRun exported(const StoredRun& run, int64_t time, bool by_model);
 // "host/part", or the part alone.
 std::string under_host(const ExportedRun& run, const std::string& part);
 

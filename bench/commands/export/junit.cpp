@@ -27,24 +27,24 @@ struct JunitSuite {
 };
 
 // Of the faults and doubts about the subject, or about anything.
-std::string troubles(const Run& run, const std::string& subject) {
+std::string troubles(const StoredRun& run, const std::string& subject) {
   Strings words;
-  for (const Finding& one : run.findings) {
+  for (const Finding& one : run.judgement.findings) {
     if ((one.severity == Severity::fail || one.inconclusive) &&
         (subject.empty() || one.subject == subject))
       words.push_back(
           fmt::format("{} [{}]. Seen: {}. Fix: {}.", one.summary, one.code, one.evidence, one.fix));
   }
-  return words.empty() ? verdict_reason(run.verdict) : join(words, " ");
+  return words.empty() ? verdict_reason(run.judgement.verdict) : join(words, " ");
 }
 
 JunitSuite suite_of(const ExportedRun& one) {
-  const Run& run = *one.run;
+  const StoredRun& run = *one.run;
   JunitSuite suite;
-  suite.add(under_host(one, "run"), "verdict", run.verdict.exit_code == exit_fault,
-            run.verdict.exit_code != exit_healthy, troubles(run, ""));
-  for (size_t index = 0; index < run.devices.size(); ++index) {
-    const DeviceRun& device = run.devices[index];
+  suite.add(under_host(one, "run"), "verdict", run.judgement.verdict.exit_code == exit_fault,
+            run.judgement.verdict.exit_code != exit_healthy, troubles(run, ""));
+  for (size_t index = 0; index < run.measured.devices.size(); ++index) {
+    const DeviceRun& device = run.measured.devices[index];
     const std::string group = under_host(one, one.device_keys[index]);
     const bool faulted = is_faulted(run, device);
     const bool doubted = claims_of(run, device).worst() >= Standing::doubted;
@@ -53,7 +53,7 @@ JunitSuite suite_of(const ExportedRun& one) {
     for (const Result& result : device.results) {
       if (device.placeholder) continue;
       const auto estimate = estimate_of(result);
-      const bool slower = contains(result.findings, "regression") && faulted;
+      const bool slower = contains(codes_of(run, device, result), "regression") && faulted;
       suite.add(group, case_text(result.what) + "/" + result.implementation,
                 (is_fault(result.outcome) && faulted) || slower, !estimate,
                 estimate ? number_text(estimate->value) + " " + name_of(result.unit) +

@@ -73,7 +73,8 @@ class Families {
 };
 
 // Speeds over different references have different scales, so each is a series of its own.
-void add_speed_index(const Run& run, const Exported& row, Strings labels, Families& families) {
+void add_speed_index(const StoredRun& run, const Exported& row, Strings labels,
+                     Families& families) {
   const Result& result = *row.result;
   const Speed speed = row.estimate ? speed_of(*row.device, result) : Speed();
   if (speed.disturbed) return;
@@ -84,7 +85,8 @@ void add_speed_index(const Run& run, const Exported& row, Strings labels, Famili
   families.set("speed_index", labels, row.estimate ? std::exp(speed.level) : 0);
 }
 
-void add_row(const Run& run, const Exported& row, const std::string& host, Families& families) {
+void add_row(const StoredRun& run, const Exported& row, const std::string& host,
+             Families& families) {
   const Result& result = *row.result;
   const Strings labels = {host, label("device", row.device_key),
                           label("case", case_text(result.what)),
@@ -126,16 +128,16 @@ void add_readings(const Readings& readings, const Strings& labels, Families& fam
 std::string prometheus_text(ExportedRuns runs) {
   Families families;
   for (const ExportedRun& one : runs) {
-    const Run& run = *one.run;
+    const StoredRun& run = *one.run;
     const std::string host = label("host", one.host);
-    families.set("exit_code", {host}, run.verdict.exit_code);
+    families.set("exit_code", {host}, run.judgement.verdict.exit_code);
     families.set("last_run_timestamp_seconds", {host}, static_cast<double>(one.time));
-    for (const Finding& finding : run.findings) {
+    for (const Finding& finding : run.judgement.findings) {
       families.count("finding", {host, label("code", finding.code),
                                  label("severity", name_of(finding.severity))});
     }
-    for (size_t index = 0; index < run.devices.size(); ++index) {
-      const DeviceRun& device = run.devices[index];
+    for (size_t index = 0; index < run.measured.devices.size(); ++index) {
+      const DeviceRun& device = run.measured.devices[index];
       const std::string key = label("device", one.device_keys[index]);
       add_readings(device.readings, {host, key}, families);
       const Claims claims = claims_of(run, device);

@@ -7,10 +7,10 @@ std::string under_host(const ExportedRun& run, const std::string& part) {
   return run.host.empty() ? part : run.host + "/" + part;
 }
 
-ExportedRun exported(const Run& run, int64_t time, bool by_model) {
-  ExportedRun all{&run, time, by_model ? "" : run.host, device_keys_of(run, by_model)};
-  for (size_t index = 0; index < run.devices.size(); ++index) {
-    const DeviceRun& device = run.devices[index];
+ExportedRun exported(const StoredRun& run, int64_t time, bool by_model) {
+  ExportedRun all{&run, time, by_model ? "" : run.host, device_keys_of(run.measured, by_model)};
+  for (size_t index = 0; index < run.measured.devices.size(); ++index) {
+    const DeviceRun& device = run.measured.devices[index];
     const std::string& key = all.device_keys[index];
     for (const Result& result : device.results) {
       const bool ok = result.outcome == Outcome::ok;

@@ -14,24 +14,24 @@ const std::string rocr_list = "ROCR_VISIBLE_DEVICES";
 const std::string amd_opencl_list = "GPU_DEVICE_ORDINAL";
 const std::string intel_list = "ZE_AFFINITY_MASK";
 
-Strings inherited_list(const std::string& list, const Run& present) {
+Strings inherited_list(const std::string& list, const Facts& present) {
   Strings entries = split(variable(present, list).value_or(""), ",");
   for (std::string& entry : entries) entry = trim(entry);
   return entries;
 }
 
 // The inherited entry at this place, or failing that the place.
-std::string entry_at(const std::string& place, const std::string& list, const Run& present) {
+std::string entry_at(const std::string& place, const std::string& list, const Facts& present) {
   const Strings inherited = inherited_list(list, present);
   const auto index = parse_count(place);
   return index && *index < std::ssize(inherited) ? inherited[*index] : place;
 }
 
-std::string listed_entry(const Device& device, const std::string& list, const Run& present) {
+std::string listed_entry(const Device& device, const std::string& list, const Facts& present) {
   return entry_at(std::to_string(device.index_in_driver), list, present);
 }
 
-std::vector<Device> of_same_driver(const Device& device, const Run& present) {
+std::vector<Device> of_same_driver(const Device& device, const Facts& present) {
   std::vector<Device> all = devices_of(present.inventory);
   std::erase_if(all, [&](const Device& other) {
     return other.backend != device.backend || other.driver_key != device.driver_key;
@@ -39,12 +39,12 @@ std::vector<Device> of_same_driver(const Device& device, const Run& present) {
   return all;
 }
 
-bool has_nvidia_gpu(const Run& present) {
+bool has_nvidia_gpu(const Facts& present) {
   return std::ranges::count(devices_of(present.inventory), vendor_nvidia, &Device::vendor_id) > 0;
 }
 
 // vLLM takes only numbers, and gives them to NVML, which counts by address.
-Properties nvidia_lists(const std::vector<Device>& cards, const Run& present) {
+Properties nvidia_lists(const std::vector<Device>& cards, const Facts& present) {
   Properties lists;
   Strings entries;
   for (const Device& card : cards) {
@@ -67,7 +67,7 @@ Properties nvidia_lists(const std::vector<Device>& cards, const Run& present) {
   return lists;
 }
 
-Properties amd_lists(const std::vector<Device>& cards, const Run& present) {
+Properties amd_lists(const std::vector<Device>& cards, const Facts& present) {
   Strings places, rocr_entries;
   for (const Device& card : cards) {
     places.push_back(listed_entry(card, amd_opencl_list, present));
@@ -85,7 +85,7 @@ Properties amd_lists(const std::vector<Device>& cards, const Run& present) {
 
 }  // namespace
 
-std::string list_of(const Device& device, const Run& present) {
+std::string list_of(const Device& device, const Facts& present) {
   const std::string card = card_of(device, present.inventory);
   if (device.driver == "nvidia" || card.starts_with("GPU-") || card.starts_with("MIG-"))
     return cuda_list;
@@ -94,7 +94,7 @@ std::string list_of(const Device& device, const Run& present) {
   return device.driver == "intel-gpu" ? intel_list : "";
 }
 
-Properties showing_only(const std::vector<Device>& cards, const Run& present) {
+Properties showing_only(const std::vector<Device>& cards, const Facts& present) {
   const std::string list = list_of(cards.front(), present);
   if (list == cuda_list) return nvidia_lists(cards, present);
   if (list != intel_list) return amd_lists(cards, present);
@@ -109,7 +109,7 @@ std::string first_places(size_t count) {
   return join(places, ",");
 }
 
-std::string list_that_withholds(const Device& device, const Run& present) {
+std::string list_that_withholds(const Device& device, const Facts& present) {
   if (device.driver != "amd" || device.backend == vulkan_backend) return "";
   const bool by_cuda = inherited_list(hip_list, present).empty() && !has_nvidia_gpu(present);
   const std::string& list = by_cuda ? cuda_list : hip_list;

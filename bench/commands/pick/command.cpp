@@ -9,6 +9,7 @@
 #include "bench/commands/pick/ranking_text.hpp"
 #include "bench/commands/pick/winners.hpp"
 #include "bench/commands/progress.hpp"
+#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/measure/workers/availability.hpp"
 #include "bench/os/card_holds.hpp"
@@ -55,16 +56,16 @@ class Picker {
 
   Ranking rank() {
     if (arguments_.has("--from")) {
-      recorded_ = read_ranked_run(arguments_);
-      fit_cases_to_file(arguments_, *recorded_, job_);
-      apply_filters(examination_, *recorded_);
+      judged_ = read_ranked_run(arguments_);
+      fit_cases_to_file(arguments_, judged_, job_);
+      apply_filters(examination_, judged_);
       if (job_.one_driver) {
         keeps_driver_started_ = gather_facts({.backends = examination_.filters.backends},
                                              examination_.options.worker, present_);
         take_turn_on_exclusive_cards();
       }
     } else {
-      present_ = new_run();
+      present_ = new_facts();
       examination_.adjust_targets = [this](std::vector<Target>& targets) {
         take_turn_on_exclusive_cards();
         std::erase_if(targets, [this](const Target& target) {
@@ -72,14 +73,15 @@ class Picker {
           return is_held_exclusively(target.device);
         });
       };
-      keeps_driver_started_ = examine(examination_, present_);
-      present_ = judge(std::move(present_), examination_.policy);
-      if (present_.signal != 0) throw Interrupted{present_.signal};
+      Measurements measured;
+      keeps_driver_started_ = examine(examination_, present_, measured);
+      if (measured.signal != 0) throw Interrupted{measured.signal};
+      judged_ = judge(present_, measured, examination_.policy);
     }
     for (const Job::Work& work : job_.cases)
       needed_bytes_ = std::max(needed_bytes_, demand_of(work.what).bytes);
     job_.offer_of = [this](const DeviceRun& device) { return offer_of(device); };
-    return choose_and_hold(rank_devices(judged(), job_));
+    return choose_and_hold(rank_devices(judged_, seen(), job_));
   }
 
   // Says on standard error what becomes of the other GPUs.
@@ -87,20 +89,26 @@ class Picker {
     std::vector<Device> winners = winners_of(ranking);
     keeps_driver_started_.reset();
     for (Device& winner : winners) winner = present_device(winner.id).value();
-    const auto [variables, notices] = select_winners(
-        winners, present_, judged(), examination_.filters.devices, busy_devices(ranking));
+    const auto [variables, notices] =
+        select_winners(winners, {present_, judged_.measured, find_cards(present_)}, seen(),
+                       examination_.filters.devices, busy_devices(ranking));
     std::ranges::for_each(notices, say);
     return variables;
   }
 
  private:
-  const Run& judged() const { return recorded_ ? *recorded_ : present_; }
+  // A results file has no facts.
+  Run seen() const {
+    static const Facts none;
+    return {arguments_.has("--from") ? none : present_, judged_.measured, judged_.judgement.cards};
+  }
 
   // Under one lock, so that picks which start together see each other's choice.
   Ranking choose_and_hold(Ranking ranking) {
     for (const std::string& id : left_alone_)
       ranking.excluded.push_back({id, held_exclusively, true});
-    if (recorded_ && !job_.one_driver) return choose_winners(std::move(ranking), job_);
+    if (arguments_.has("--from") && !job_.one_driver)
+      return choose_winners(std::move(ranking), job_);
     const CardHolds& holds = holds_ ? *holds_ : holds_.emplace(max_choosing_s);
     const auto name_of_card = [&](const Contender& one) {
       return held_name(present_device(one.device.id).value_or(one.device), present_.inventory);
@@ -187,8 +195,8 @@ class Picker {
   Job job_;
   Examination examination_;
   double needed_bytes_ = 0;
-  Run present_;
-  std::optional<Run> recorded_;
+  Facts present_;
+  StoredRun judged_;
   std::optional<CardHolds> holds_;
   Strings left_alone_;  // The ids of the devices that were not measured because a job holds them.
   std::unique_ptr<DriverChecks> keeps_driver_started_;

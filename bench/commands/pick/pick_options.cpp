@@ -61,7 +61,7 @@ Shell shell_from(const Arguments& arguments) {
                    "'; it takes sh, powershell or cmd");
 }
 
-Run read_ranked_run(const Arguments& arguments) {
+StoredRun read_ranked_run(const Arguments& arguments) {
   const std::string path = arguments.text("--from");
   const RunChoice choice{.host = arguments.text("--host", host_name()),
                          .selector = arguments.text("--run"),
@@ -75,11 +75,11 @@ Run read_ranked_run(const Arguments& arguments) {
   return concluded(with_open_faults(std::move(chosen)));
 }
 
-void fit_cases_to_file(const Arguments& arguments, const Run& run, Job& job) {
+void fit_cases_to_file(const Arguments& arguments, const StoredRun& run, Job& job) {
   std::vector<Job::Work> measured;
   std::set<std::string> seen;
   Strings names;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     for (const Result& result : device.results) {
       if (!is_known_case(result.what) || is_probe(result.what)) continue;
       if (seen.insert(case_text(result.what)).second) names.push_back(case_text(result.what));
@@ -97,21 +97,22 @@ void fit_cases_to_file(const Arguments& arguments, const Run& run, Job& job) {
   }
 }
 
-void apply_filters(const Examination& examination, Run& run) {
+void apply_filters(const Examination& examination, StoredRun& run) {
   const Filters& filters = examination.filters;
   Inventory known = find_plugins();
-  for (const DeviceRun& device : run.devices) known.push_back({.name = device.device.backend});
+  for (const DeviceRun& device : run.measured.devices)
+    known.push_back({.name = device.device.backend});
   check_backend_names(known, filters);
   Strings ids;
   Strings implementations = {portable};
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     ids.push_back(device.device.id);
     for (const Result& result : device.results) add_once(implementations, result.implementation);
   }
   for (const std::string& pattern : filters.devices) {
     const auto is_meant = [&](const DeviceRun& one) { return matches(one.device, pattern); };
     if (find_backend(known, lower_case(pattern)) != nullptr ||
-        std::ranges::any_of(run.devices, is_meant))
+        std::ranges::any_of(run.measured.devices, is_meant))
       continue;
     throw UsageError("unknown device '" + pattern + "'; the file's run has " + some_of(ids));
   }
@@ -120,8 +121,8 @@ void apply_filters(const Examination& examination, Run& run) {
     throw UsageError("unknown implementation '" + name + "'; the file's run has " +
                      some_of(implementations));
   }
-  for (Finding& finding : run.findings) ignore(finding, examination.policy.ignored_codes);
-  std::erase_if(run.devices, [&](const DeviceRun& one) {
+  for (Finding& finding : run.judgement.findings) ignore(finding, examination.policy.ignored_codes);
+  std::erase_if(run.measured.devices, [&](const DeviceRun& one) {
     const auto selects = [&](const std::string& pattern) { return matches(one.device, pattern); };
     return (!filters.backends.empty() && !contains(filters.backends, one.device.backend)) ||
            (!filters.devices.empty() && std::ranges::none_of(filters.devices, selects));

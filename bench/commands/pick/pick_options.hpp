@@ -14,10 +14,10 @@ Shell shell_from(const Arguments& arguments);
 double parse_memory_size(const std::string& text);
 
 // From the file of --from: that of --host, of this machine, or of the file's only host.
-Run read_ranked_run(const Arguments& arguments);
+StoredRun read_ranked_run(const Arguments& arguments);
 // A file that lacks the default case is ranked by the largest one that it has.
-void fit_cases_to_file(const Arguments& arguments, const Run& run, Job& job);
+void fit_cases_to_file(const Arguments& arguments, const StoredRun& run, Job& job);
 // Leaves only the devices that the filters let through.
-void apply_filters(const Examination& examination, Run& run);
+void apply_filters(const Examination& examination, StoredRun& run);
 
 }  // namespace flopcheck

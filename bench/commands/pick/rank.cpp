@@ -21,18 +21,18 @@ const Strings hardware_codes = {"wrong-result", "bad-memory", "new-ecc-errors", 
                                 "gpu-overheated"};
 
 // A filter may have left out the device that a burn loaded, so this goes by the id alone.
-bool is_fault_of_card(const Finding& finding, const Device& device, const Run& run) {
-  const Card* card = find_card(run, device.id);
+bool is_fault_of_card(const Finding& finding, const Device& device, const StoredRun& run) {
+  const Card* card = find_card(run.judgement.cards, device.id);
   return device.type != DeviceType::cpu && contains(hardware_codes, finding.code) &&
          ((device.id_is_stable && finding.subject.ends_with(":" + device.hardware_id)) ||
           (card != nullptr && contains(card->devices, finding.subject)));
 }
 
 // The codes of the doubts about its card.
-Strings doubts_about(const DeviceRun& device, const Run& run) {
-  const Card* card = find_card(run, device.device.id);
+Strings doubts_about(const DeviceRun& device, const StoredRun& run) {
+  const Card* card = find_card(run.judgement.cards, device.device.id);
   Strings codes;
-  for (const Finding& finding : run.findings) {
+  for (const Finding& finding : run.judgement.findings) {
     if (card != nullptr && standing_of(finding) == Standing::doubted && finding.claim &&
         finding.claim != Claim::as_before && concerns(finding, *card, run))
       add_once(codes, finding.code);
@@ -40,13 +40,13 @@ Strings doubts_about(const DeviceRun& device, const Run& run) {
   return codes;
 }
 
-std::string fault_of(const DeviceRun& device, const Run& run) {
+std::string fault_of(const DeviceRun& device, const StoredRun& run) {
   if (fell_back(device)) return "it claims to be a GPU and computes on the CPU";
   for (const Result& result : device.results) {
     if (is_fault(result.outcome))
       return trim(fmt::format("{} {}", case_text(result.what), info(result.outcome).status));
   }
-  for (const Finding& finding : run.findings) {
+  for (const Finding& finding : run.judgement.findings) {
     // A device that has become slower is ranked by the speed that it has now.
     if (finding.severity != Severity::fail ||
         std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0)
@@ -130,23 +130,24 @@ std::optional<Contender> best_of(const DeviceRun& device, const Job& job, std::s
 }
 
 // Its memory was taken, its exclusive mode kept us out, or others left it too little time.
-bool was_too_busy_to_measure(const DeviceRun& device, const Run& run, const Job& job) {
+bool was_too_busy_to_measure(const DeviceRun& device, const StoredRun& run, const Run& seen,
+                             const Job& job) {
   const auto has = [&](Outcome outcome) {
     return std::ranges::count(device.results, outcome, &Result::outcome) > 0;
   };
   return has(Outcome::exhausted) ||
          (has(Outcome::too_slow) &&
-          (sharing_of(device, run).excuses || job.offer_of(device).in_use)) ||
-         std::ranges::any_of(run.findings, [&](const Finding& finding) {
+          (sharing_of(device, seen).excuses || job.offer_of(device).in_use)) ||
+         std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
            return finding.subject == device.device.id &&
                   contains(Strings{"cuda-compute-mode", "gpu-memory-full"}, finding.code);
          });
 }
 
 // It lists no device if it cannot start for lack of memory, or of a place among MPS's clients.
-void add_busy_drivers(const Run& run, Ranking& ranking) {
-  for (const Finding& finding : run.findings) {
-    if (finding.inconclusive && find_card(run, finding.subject) == nullptr &&
+void add_busy_drivers(const StoredRun& run, Ranking& ranking) {
+  for (const Finding& finding : run.judgement.findings) {
+    if (finding.inconclusive && find_card(run.judgement.cards, finding.subject) == nullptr &&
         contains(Strings{"cuda-mps", "gpu-memory-full"}, finding.code))
       ranking.excluded.push_back({finding.subject, finding.summary, true});
   }
@@ -154,23 +155,24 @@ void add_busy_drivers(const Run& run, Ranking& ranking) {
 
 }  // namespace
 
-Ranking rank_devices(const Run& run, const Job& job) {
-  Ranking ranking{.with_transfers = job.with_transfers, .findings = run.findings};
+Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job) {
+  Ranking ranking{.with_transfers = job.with_transfers, .findings = run.judgement.findings};
   for (const Job::Work& work : job.cases) ranking.cases.push_back(case_text(work.what));
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     std::string reason = fault_of(device, run);
     const bool is_healthy_gpu = reason.empty() && !computes_on_cpu(device);
     auto best = reason.empty() ? best_of(device, job, reason) : std::nullopt;
     if (!best) {
       ranking.excluded.push_back(
-          {device.device.id, reason, is_healthy_gpu && was_too_busy_to_measure(device, run, job)});
+          {device.device.id, reason,
+           is_healthy_gpu && was_too_busy_to_measure(device, run, seen, job)});
       continue;
     }
     const Offer offer = job.offer_of(device);
     best->doubts = doubts_about(device, run);
     best->on_cpu = !is_healthy_gpu;
     best->in_use = is_healthy_gpu && offer.in_use;
-    best->measured_busy = is_healthy_gpu && sharing_of(device, run).excuses;
+    best->measured_busy = is_healthy_gpu && sharing_of(device, seen).excuses;
     if (offer.objection.empty()) {
       ranking.contenders.push_back(*best);
     } else {

@@ -29,6 +29,6 @@ struct Job {
 };
 
 // The run has been judged. Only healthy devices are asked for their offer. None is picked yet.
-Ranking rank_devices(const Run& run, const Job& job);
+Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job);
 
 }  // namespace flopcheck

@@ -51,7 +51,7 @@ std::vector<size_t> runs_before(const Archive& archive, const std::vector<size_t
 
 Comparison compare_newest(const Archive& archive, const std::vector<size_t>& before, size_t newest,
                           const ReportPolicy& policy) {
-  std::vector<Run> baseline;
+  std::vector<StoredRun> baseline;
   baseline.reserve(before.size());
   for (const size_t index : before) baseline.push_back(archive.run(index));
   return compare_runs(baseline, archive.run(newest), policy.comparing);
@@ -95,8 +95,9 @@ HostDetail detail_of(const Archive& archive, const std::vector<size_t>& runs,
     set_effect(finding, Effect::warn);
     added.findings.push_back(finding);
   }
-  std::erase_if(added.findings,
-                [&](const Finding& finding) { return is_among(finding, detail.run.findings); });
+  std::erase_if(added.findings, [&](const Finding& finding) {
+    return is_among(finding, detail.run.judgement.findings);
+  });
   detail.run = concluded(judge_comparison(std::move(detail.run), added, policy.ignored_codes));
   return detail;
 }
@@ -148,12 +149,12 @@ int report_command(const Arguments& arguments) {
           "--baseline");
     content = fleet_content(archive, nullptr, policy, findings);
   } else {
-    const Run& run =
+    const StoredRun& run =
         content.hosts.emplace_back(detail_of(archive, chosen_runs(archive, arguments), policy)).run;
-    content.findings = run.findings;
+    content.findings = run.judgement.findings;
     append(content.findings, findings);
     content.verdict = conclude_findings(content.findings, policy.ignored_codes, "");
-    if (content.verdict.exit_code == exit_healthy) content.verdict = run.verdict;
+    if (content.verdict.exit_code == exit_healthy) content.verdict = run.judgement.verdict;
   }
   if (arguments.has("--before") && !content.hosts.front().comparison) {
     throw UsageError("no run before the newest matches --before '" + policy.before +

@@ -103,19 +103,19 @@ class PageWriter {
   }
 
   void host(const HostDetail& detail, const std::string& lead) {
-    const Run& run = detail.run;
-    section(lead + "Burn", "A dashed line marks wrong launches or throttling.", run.devices,
-            burn_charts, "");
+    const StoredRun& run = detail.run;
+    section(lead + "Burn", "A dashed line marks wrong launches or throttling.",
+            run.measured.devices, burn_charts, "");
     section(lead + "Side by side",
             "Every device and library on each case. Further right is faster.", std::span(&run, 1),
             side_by_side_chart, "");
     section(lead + "Throughput", "Bars are medians, and lines their 95% intervals across rounds.",
-            run.devices, throughput_chart, "");
+            run.measured.devices, throughput_chart, "");
     section(lead + "Roofline",
             "The sloping lines are the limits of the memory, and the flat line is the limit of the "
             "arithmetic (FMA). Dots "
             "are GEMMs, and rings LSTM cells.",
-            run.devices, roofline_chart, "");
+            run.measured.devices, roofline_chart, "");
     if (detail.comparison) comparison(*detail.comparison, lead);
     section(
         lead + "History",
@@ -171,7 +171,7 @@ class PageWriter {
 std::string subject_of(const PageContent& content) {
   if (content.fleet)
     return counted(content.fleet->hosts.size(), "host") + ": " + tally_text(*content.fleet);
-  const Run& run = content.hosts.front().run;
+  const StoredRun& run = content.hosts.front().run;
   return run.host + ", " + run.timestamp + (run.label.empty() ? "" : ", " + run.label);
 }
 

@@ -7,7 +7,7 @@
 namespace flopcheck {
 
 struct HostDetail {
-  Run run;
+  StoredRun run;
   std::optional<Comparison> comparison;
   std::vector<DeviceHistory> history;
 };

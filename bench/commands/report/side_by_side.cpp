@@ -25,9 +25,9 @@ struct Entrant {
 };
 
 // `cases` gets those that any of them measured, in the run's order.
-std::vector<Entrant> entrants_of(const Run& run, Strings& cases) {
+std::vector<Entrant> entrants_of(const StoredRun& run, Strings& cases) {
   std::vector<Entrant> entrants;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     std::map<std::string, size_t> places;
     for (const Result& result : device.results) {
       const auto estimate = estimate_of(result);
@@ -48,7 +48,7 @@ std::vector<Entrant> entrants_of(const Run& run, Strings& cases) {
 
 }  // namespace
 
-std::string side_by_side_chart(const Run& run) {
+std::string side_by_side_chart(const StoredRun& run) {
   Strings cases;
   std::vector<Entrant> entrants = entrants_of(run, cases);
   const size_t all = entrants.size();

@@ -8,6 +8,6 @@
 namespace flopcheck {
 
 // Empty unless there are two to set side by side.
-std::string side_by_side_chart(const Run& run);
+std::string side_by_side_chart(const StoredRun& run);
 
 }  // namespace flopcheck

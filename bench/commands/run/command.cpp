@@ -9,6 +9,7 @@
 #include "bench/commands/remembering.hpp"
 #include "bench/compare/runs/as_baseline.hpp"
 #include "bench/compare/runs/gradual_loss.hpp"
+#include "bench/judge/claims/lost_cards.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
@@ -22,12 +23,12 @@
 namespace flopcheck {
 namespace {
 
-void write_outputs(const Arguments& arguments, const Run& run,
+void write_outputs(const Arguments& arguments, const StoredRun& run, const Inventory& inventory,
                    const std::optional<Comparison>& comparison) {
   const Palette palette = output_palette();
   const std::string report =
       arguments.has("--json")
-          ? run_json(run, comparison)
+          ? run_json(run, inventory, comparison)
           : run_text(run, palette) +
                 (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
                 conclusion_text(run, palette);
@@ -36,14 +37,15 @@ void write_outputs(const Arguments& arguments, const Run& run,
 }
 
 // Empty without --baseline.
-std::vector<Run> baseline_from(const Arguments& arguments, const Run& run, Match match) {
+std::vector<StoredRun> baseline_from(const Arguments& arguments, const RunHeader& run,
+                                     Match match) {
   Strings paths = arguments.list("--baseline");
   for (const char* option : {"--threshold", "--match", "--before"}) {
     if (paths.empty() && arguments.has(option))
       throw UsageError(std::string(option) + " needs --baseline");
   }
   const bool wants_last = std::erase(paths, "last") > 0;
-  std::vector<Run> baseline = read_baseline(paths, arguments, run);
+  std::vector<StoredRun> baseline = read_baseline(paths, arguments, run);
   if (!wants_last) return baseline;
   const Strings kept = healthy_runs(match == Match::model ? std::nullopt : std::optional(run.host));
   if (kept.empty()) {
@@ -56,17 +58,18 @@ std::vector<Run> baseline_from(const Arguments& arguments, const Run& run, Match
   return baseline;
 }
 
-bool was_measured_together(const Run& run) {
-  return std::ranges::any_of(run.devices, [](const DeviceRun& device) {
+bool was_measured_together(const StoredRun& run) {
+  return std::ranges::any_of(run.measured.devices, [](const DeviceRun& device) {
     return std::ranges::any_of(device.results, &Result::together);
   });
 }
 
-void judge_saved(const Arguments& arguments, const Strings& ignored_codes, Run& run) {
+void judge_saved(const Arguments& arguments, const Strings& ignored_codes, StoredRun& run) {
   run = judge_as_baseline(std::move(run), ignored_codes);
-  const auto warning = std::ranges::find(run.findings, "baseline-disturbed", &Finding::code);
+  const auto warning =
+      std::ranges::find(run.judgement.findings, "baseline-disturbed", &Finding::code);
   // The file then takes the report's place.
-  if (warning != run.findings.end() && is_standard_output(arguments.text("--csv")))
+  if (warning != run.judgement.findings.end() && is_standard_output(arguments.text("--csv")))
     std::cerr << finding_text(*warning, {});
 }
 
@@ -74,43 +77,47 @@ void judge_saved(const Arguments& arguments, const Strings& ignored_codes, Run& 
 
 int run_command(const Arguments& arguments) {
   Examination examination(arguments, suite_from(arguments));
-  Run run = start_run(arguments);
+  Facts facts = start_run(arguments);
   const ComparePolicy policy = compare_policy(arguments);
-  const std::vector<Run> baseline = baseline_from(arguments, run, policy.match);
+  const std::vector<StoredRun> baseline = baseline_from(arguments, facts.header, policy.match);
   const bool own_cases = arguments.has("--suite") || arguments.has("--case");
   if (!baseline.empty() && !own_cases) examination.options.suite = suite_of_baseline(baseline);
-  for (const Run& old : baseline) {
-    for (const DeviceRun& device : old.devices)
+  for (const StoredRun& old : baseline) {
+    for (const DeviceRun& device : old.measured.devices)
       examination.baseline_ids.push_back(device.device.id);
   }
   examination.adjust_targets = [&](std::vector<Target>& targets) {
-    require_baseline_cases(targets, baseline, run, examination, policy.match, own_cases);
+    require_baseline_cases(targets, baseline, facts.header, examination, policy.match, own_cases);
   };
   examination.options.serial =
       arguments.has("--serial") || (!baseline.empty() && !was_measured_together(baseline.front()));
   examination.rounds.spare_time = examination.options.suite.spare_time;
   if (!baseline.empty()) {
     examination.rounds.compare = [&](const Measurements& so_far) {
-      return compare_runs(baseline, with_measurements(run, so_far), policy);
+      return compare_runs(baseline, {facts.header, facts.environment, so_far}, policy);
     };
   }
-  run.earlier_cards = recall_cards(run.host);
+  facts.earlier_cards = recall_cards(facts.header.host);
   defer_signals();
   Strings inputs = arguments.list("--baseline");
   if (std::erase(inputs, "last") > 0) inputs.push_back(kept_runs_folder());
-  check_recording(arguments, run, inputs);
-  const auto keeps_driver_started = examine(examination, run);
-  run = judge(std::move(run), examination.policy);
+  check_recording(arguments, facts.header, inputs);
+  Measurements measured;
+  const auto keeps_driver_started = examine(examination, facts, measured);
+  StoredRun run = judge(facts, measured, examination.policy);
   std::optional<Comparison> comparison;
   if (!baseline.empty()) {
     comparison = compare_runs(baseline, run, policy);
     if (contains(arguments.list("--baseline"), "last"))
       add_gradual_losses(recall_healthy_runs(run.host), run, policy, *comparison);
     run = judge_comparison(std::move(run), *comparison, examination.policy.ignored_codes);
+    // The comparison may have accepted the loss of a card.
+    run.judgement.remembered_cards =
+        cards_to_remember({facts, measured, run.judgement.cards}, run.judgement.findings);
   } else if (arguments.has("--csv")) {
     judge_saved(arguments, examination.policy.ignored_codes, run);
   }
-  write_outputs(arguments, run, comparison);
+  write_outputs(arguments, run, facts.inventory, comparison);
   return exit_code_of(run);
 }
 

@@ -50,9 +50,9 @@ std::string label_for(const Properties& variables) {
   return "with " + some_of(names);
 }
 
-Run with_devices(const std::vector<Target>& targets) {
-  Run run;
-  for (const Target& target : targets) run.devices.push_back({target.device});
+StoredRun with_devices(const std::vector<Target>& targets) {
+  StoredRun run;
+  for (const Target& target : targets) run.measured.devices.push_back({target.device});
   return run;
 }
 
@@ -62,7 +62,7 @@ struct Sides {
 };
 
 // A driver's upgrade can rename or renumber a device, so --device may mean it on either side.
-Sides choose_sides(const Run& as_is, const Run& candidate, const Examination& examination,
+Sides choose_sides(const Facts& as_is, const Facts& candidate, const Examination& examination,
                    const Properties& variables) {
   const Filters& filters = examination.filters;
   const Strings named = named_devices(examination);
@@ -80,18 +80,19 @@ Sides choose_sides(const Run& as_is, const Run& candidate, const Examination& ex
                                 return matches(run->device, one);
                               }));
   };
-  const Run before = with_devices(old_targets);
-  const Run after = with_devices(new_targets);
+  const StoredRun before = with_devices(old_targets);
+  const StoredRun after = with_devices(new_targets);
   Sides sides;
   std::vector<Target> candidates;
   for (const DevicePair& pair : pair_devices({&before}, after, Match::device)) {
     const DeviceRun* old = pair.before.empty() ? nullptr : pair.before.front();
     if (!is_chosen(old) && !is_chosen(pair.after)) continue;
-    if (old != nullptr) sides.targets.push_back(old_targets[old - before.devices.data()]);
+    if (old != nullptr) sides.targets.push_back(old_targets[old - before.measured.devices.data()]);
     if (pair.after == nullptr) continue;
-    Target& target = candidates.emplace_back(new_targets[pair.after - after.devices.data()]);
+    Target& target =
+        candidates.emplace_back(new_targets[pair.after - after.measured.devices.data()]);
     target.variables = variables;
-    target.as_is_reference = other_side(as_is.id);
+    target.as_is_reference = other_side(as_is.header.id);
     if (old != nullptr) target.as_is = sides.targets.size() - 1;
   }
   sides.first_candidate = sides.targets.size();
@@ -99,12 +100,13 @@ Sides choose_sides(const Run& as_is, const Run& candidate, const Examination& ex
   return sides;
 }
 
-std::pair<Run, Run> split_sides(const Run& as_is, const Run& candidate, const Measurements& both,
-                                size_t first_candidate) {
-  std::pair sides(with_measurements(as_is, both), with_measurements(candidate, both));
+std::pair<StoredRun, StoredRun> split_sides(const Facts& as_is, const Facts& candidate,
+                                            const Measurements& both, size_t first_candidate) {
+  std::pair sides(StoredRun{as_is.header, as_is.environment, both},
+                  StoredRun{candidate.header, candidate.environment, both});
   const auto edge = both.devices.begin() + static_cast<ptrdiff_t>(first_candidate);
-  sides.first.devices = {both.devices.begin(), edge};
-  sides.second.devices = {edge, both.devices.end()};
+  sides.first.measured.devices = {both.devices.begin(), edge};
+  sides.second.measured.devices = {edge, both.devices.end()};
   return sides;
 }
 
@@ -118,25 +120,25 @@ int try_command(const Arguments& arguments) {
   options.lists_libraries = true;
   const ComparePolicy policy = compare_policy(arguments);
   check_one_format(arguments);
-  Run as_is = new_run();
-  as_is.label = as_is_label;
+  Facts as_is = new_facts();
+  as_is.header.label = as_is_label;
   defer_signals();
   Strings named_files;
   for (const auto& entry : variables) append(named_files, split(entry.second, list_separator));
   std::erase_if(named_files, is_folder);
-  check_recording(arguments, as_is, named_files, Appending::impossible);
+  check_recording(arguments, as_is.header, named_files, Appending::impossible);
 
   const Start start;
   const auto old_checks = gather_facts(filters, options.worker, as_is);
-  Run candidate;
+  Facts candidate;
   std::unique_ptr<DriverChecks> new_checks;
   {
     const ScopedVariables scoped(variables);
-    candidate = new_run();
+    candidate = new_facts();
     // A plugin or library that only the candidate lacks is a finding, and no slip of the keyboard.
     new_checks = gather_facts(filters, options.worker, candidate, UnknownNames::allowed);
   }
-  candidate.label = label_for(variables);
+  candidate.header.label = label_for(variables);
 
   const Sides sides = choose_sides(as_is, candidate, examination, variables);
   const auto compare = [&](const Measurements& so_far) {
@@ -145,17 +147,17 @@ int try_command(const Arguments& arguments) {
   };
   plan_more_rounds({.compare = compare, .first_device = sides.first_candidate}, options);
   const Measurements both = measure_targets(sides.targets, options);
-  std::tie(as_is, candidate) = split_sides(as_is, candidate, both, sides.first_candidate);
-  finish_run(filters, start, *old_checks, as_is);
-  finish_run(filters, start, *new_checks, candidate);
+  auto [before, after] = split_sides(as_is, candidate, both, sides.first_candidate);
+  finish_run(examination, start, *old_checks, as_is, before.measured);
+  finish_run(examination, start, *new_checks, candidate, after.measured);
+  before = judge(as_is, before.measured, examination.policy);
+  after = judge(candidate, after.measured, examination.policy);
 
-  as_is = judge(std::move(as_is), examination.policy);
-  candidate = judge(std::move(candidate), examination.policy);
-  const Comparison comparison = compare_sides(as_is, candidate, variables, policy);
-  candidate = judge_comparison(std::move(candidate), comparison, examination.policy.ignored_codes);
-  record_and_report(arguments, {&as_is, &candidate},
-                    comparison_report(arguments, comparison, candidate), variables);
-  return exit_code_of(candidate);
+  const Comparison comparison = compare_sides(before, after, variables, policy);
+  after = judge_comparison(std::move(after), comparison, examination.policy.ignored_codes);
+  record_and_report(arguments, {&before, &after}, comparison_report(arguments, comparison, after),
+                    variables);
+  return exit_code_of(after);
 }
 
 }  // namespace flopcheck

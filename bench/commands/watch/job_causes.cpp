@@ -32,21 +32,13 @@ class ScopedFolder {
   std::filesystem::path former_;
 };
 
-Run listed_machine() {
-  Run run;
-  WorkerOptions options;
-  options.timeout_s = listing_timeout_s;
-  gather_facts({}, options, run)->read_kernel_log();
-  run.devices = failed_drivers(run.inventory, {});
-  return run;
-}
-
 }  // namespace
 
 JobCauses find_job_causes(const JobOrigin& origin) {
   // Under another user's variables, we would load that user's libraries with our rights.
   if (!origin.same_user || !origin.same_files) {
-    return {.machine_has_gpu = causes_in(listed_machine()).machine_has_gpu,
+    return {.machine_has_gpu =
+                causes_in(list_machine({.timeout_s = listing_timeout_s})).machine_has_gpu,
             .obstacle = origin.executable.empty() ? "its process could not be read"
                         : origin.same_user
                             ? "it is in a container; run flopcheck in there"
@@ -60,9 +52,9 @@ JobCauses find_job_causes(const JobOrigin& origin) {
   }
   const ScopedVariables scoped(variables, own);
   const ScopedFolder folder(origin.folder);
-  Run run = listed_machine();
-  run.programs = inspect_running(origin.executable, origin.loaded_files);
-  return causes_in(std::move(run));
+  Observations listed = list_machine({.timeout_s = listing_timeout_s});
+  listed.facts.programs = inspect_running(origin.executable, origin.loaded_files);
+  return causes_in(std::move(listed));
 }
 
 }  // namespace flopcheck

@@ -135,17 +135,18 @@ std::vector<Finding> cpu_findings(const JobRecord& record, const JobCauses& caus
 
 }  // namespace
 
-JobCauses causes_in(Run run) {
-  keep_best_backends(run);
+JobCauses causes_in(Observations listed) {
+  keep_best_backends(listed.facts, listed.measured);
+  const Run run{listed.facts, listed.measured, find_cards(listed.facts)};
   JobCauses causes{.machine_has_gpu = machine_has_gpu(run)};
   Strings paths;
-  for (const Program& program : run.programs) {
+  for (const Program& program : run.facts.programs) {
     if (program.asked && (program.cpu_only || !apis_of(program).empty()))
       paths.push_back(program.path);
     causes.has_gpu_code = causes.has_gpu_code || (program.asked && !program.code.empty());
   }
   const auto is_its = [&](const Finding& finding) { return contains(paths, finding.subject); };
-  for (Finding& finding : judge_listing(std::move(run))) {
+  for (Finding& finding : judge_listing(listed.facts, listed.measured)) {
     // Where its files tell nothing, any fault of the machine may be the cause.
     const bool bears = is_its(finding) || std::ranges::any_of(finding.symptoms, is_its) ||
                        (paths.empty() && finding.severity == Severity::fail);

@@ -17,7 +17,7 @@ struct JobCauses {
 };
 
 // The run has the facts and the job's programs, and no measurements.
-JobCauses causes_in(Run run);
+JobCauses causes_in(Observations listed);
 
 struct JobPolicy {
   bool expects_gpu = false;

@@ -37,7 +37,8 @@ FleetBaseline::FleetBaseline(const Archive& archive, const Archive* baseline,
   if (baseline != nullptr) earlier_ = baseline->runs_by_host();
 }
 
-std::optional<Run> FleetBaseline::earlier_run(const Run& run, std::span<const size_t> own_runs) {
+std::optional<StoredRun> FleetBaseline::earlier_run(const StoredRun& run,
+                                                    std::span<const size_t> own_runs) {
   if (baseline_ == nullptr) {
     const auto index = run_before_driver_change(archive_, own_runs, Match::device);
     return index ? std::optional(archive_.run(*index)) : std::nullopt;
@@ -50,10 +51,10 @@ std::optional<Run> FleetBaseline::earlier_run(const Run& run, std::span<const si
   return old == runs.rend() ? std::nullopt : std::optional(baseline_->run(*old));
 }
 
-Comparison FleetBaseline::compare(const Run& run, std::span<const size_t> own_runs) {
-  std::optional<Run> old = earlier_run(run, own_runs);
+Comparison FleetBaseline::compare(const StoredRun& run, std::span<const size_t> own_runs) {
+  std::optional<StoredRun> old = earlier_run(run, own_runs);
   if (!old) return {};
-  std::vector<Run> before;
+  std::vector<StoredRun> before;
   before.push_back(std::move(*old));
   Comparison comparison =
       compare_runs(before, run, {.threshold = threshold_, .comparisons = hosts_});

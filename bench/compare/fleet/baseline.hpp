@@ -15,7 +15,7 @@ class FleetBaseline {
 
   // Empty if the host has no earlier run. What it says about speed is taken out of its findings and
   // kept for judge(), which knows how much the whole group varies.
-  Comparison compare(const Run& run, std::span<const size_t> own_runs);
+  Comparison compare(const StoredRun& run, std::span<const size_t> own_runs);
 
   // Marks the devices that are slower.
   std::vector<HostsFinding> judge(HardwareGroup& group) const;
@@ -26,7 +26,7 @@ class FleetBaseline {
     double worst_ratio;  // Among the device's series.
   };
 
-  std::optional<Run> earlier_run(const Run& run, std::span<const size_t> own_runs);
+  std::optional<StoredRun> earlier_run(const StoredRun& run, std::span<const size_t> own_runs);
   std::optional<HostsFinding> shared_loss(const std::string& group,
                                           const std::vector<FleetDevice*>& devices) const;
 

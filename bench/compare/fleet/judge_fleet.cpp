@@ -42,11 +42,11 @@ struct Gathered {
   std::set<std::string> partial_hosts;  // A filter left some of their cards out.
 };
 
-std::string group_name(const Run& run, const DeviceRun& device) {
+std::string group_name(const StoredRun& run, const DeviceRun& device) {
   const Device& claims = device.device;
   const bool is_cpu = claims.type == DeviceType::cpu;
-  const size_t units =
-      is_cpu && run.reference.threads > 0 ? run.reference.threads : claims.compute_units;
+  const size_t units = is_cpu && run.measured.reference.threads > 0 ? run.measured.reference.threads
+                                                                    : claims.compute_units;
   return model_id(claims) + (units == 0 ? "" : ", " + counted(units, is_cpu ? "thread" : "unit"));
 }
 
@@ -114,21 +114,22 @@ class FleetJudge {
   }
 
   void take_host(const std::vector<size_t>& runs) {
-    const Run run = newest_run(archive_, runs);
+    const StoredRun run = newest_run(archive_, runs);
     fleet_.hosts[run.host] = {HostState::healthy, run.id, run.timestamp};
     const Comparison comparison = baseline_runs_.compare(run, runs);
     if (!comparison.series.empty()) judged_.insert(run.host);
     if (comparison.before.empty()) without_baseline_.push_back(run.host);
-    std::vector<Finding> findings = run.findings;
+    std::vector<Finding> findings = run.judgement.findings;
     append(findings, comparison.findings);
-    const bool busy = std::ranges::any_of(run.devices, [](auto& one) { return is_disturbed(one); });
-    if (busy || contains(run.verdict.codes, "nothing-measured")) {
+    const bool busy =
+        std::ranges::any_of(run.measured.devices, [](auto& one) { return is_disturbed(one); });
+    if (busy || contains(run.judgement.verdict.codes, "nothing-measured")) {
       findings.push_back(
           make_finding("host-undecided", run.host,
                        busy ? "another program was using its CPUs" : "nothing was measured", ""));
     }
     sum_up(run.host, findings);
-    for (const DeviceRun& device : run.devices) {
+    for (const DeviceRun& device : run.measured.devices) {
       add_once(drivers_.all, device.device.driver);
       if (device.device.type == DeviceType::gpu) add_once(drivers_.of_gpus, device.device.driver);
       if (!device.verified) continue;
@@ -137,7 +138,7 @@ class FleetJudge {
     }
   }
 
-  void take_device(const Run& run, const DeviceRun& device, const DeviceRatio* to_baseline) {
+  void take_device(const StoredRun& run, const DeviceRun& device, const DeviceRatio* to_baseline) {
     const Device& claims = device.device;
     const std::string name = group_name(run, device);
     Gathered& gathered =
@@ -146,7 +147,7 @@ class FleetJudge {
     const auto is_of_driver = [&](const std::string& id) {
       return id.starts_with(claims.backend + ":" + claims.driver + ":");
     };
-    if (std::ranges::any_of(run.coverage.unmeasured_devices, is_of_driver))
+    if (std::ranges::any_of(run.judgement.coverage.unmeasured_devices, is_of_driver))
       gathered.partial_hosts.insert(run.host);
     const size_t member = gathered.group.devices.size();
     FleetDevice& own = gathered.group.devices.emplace_back(
@@ -182,10 +183,10 @@ class FleetJudge {
            {series, drifts ? unsteadied_loss : case_loss, !drifts}, speed, speed.cpu_share);
     }
     // The rest is divided by the CPU reference, which would hide a CPU that is slow as a whole.
-    if (claims.type == DeviceType::cpu && !run.reference.rates.empty() &&
+    if (claims.type == DeviceType::cpu && !run.measured.reference.rates.empty() &&
         with_reference_.insert(run.host).second) {
-      take(run.reference.revision, {"the CPU reference", unsteadied_loss},
-           {std::log(median(run.reference.rates)), reference_noise});
+      take(run.measured.reference.revision, {"the CPU reference", unsteadied_loss},
+           {std::log(median(run.measured.reference.rates)), reference_noise});
     }
   }
 

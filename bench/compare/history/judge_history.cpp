@@ -93,12 +93,14 @@ class HistoryJudge {
     HistoryStep step;
   };
 
-  const Run& run_at(size_t sighting) const {
+  const StoredRun& run_at(size_t sighting) const {
     return archive_.outline(device_.sightings[sighting].run);
   }
   int64_t time_at(size_t sighting) const { return archive_.time(device_.sightings[sighting].run); }
   const std::string& version_at(size_t sighting) const {
-    return run_at(sighting).devices[device_.sightings[sighting].device].device.driver_version;
+    return run_at(sighting)
+        .measured.devices[device_.sightings[sighting].device]
+        .device.driver_version;
   }
   bool is_current(const TrackPoint& point) const {
     return point.sighting + retired_after >= device_.sightings.size();
@@ -261,14 +263,15 @@ void add_newest_faults(const Archive& archive, std::span<const size_t> runs, boo
   std::map<std::string, std::vector<size_t>> hosts;
   for (const size_t index : runs) hosts[archive.outline(index).host].push_back(index);
   for (const auto& [host, own] : hosts) {
-    const Run newest = newest_run(archive, own);
-    if (newest.verdict.exit_code == exit_inconclusive &&
-        (newest.cut_off || std::ranges::none_of(newest.devices, &DeviceRun::verified))) {
+    const StoredRun newest = newest_run(archive, own);
+    if (newest.judgement.verdict.exit_code == exit_inconclusive &&
+        (newest.judgement.cut_off ||
+         std::ranges::none_of(newest.measured.devices, &DeviceRun::verified))) {
       history.findings.push_back(make_finding("host-undecided", host,
                                               "the newest run of " + host + " has no usable result",
-                                              verdict_reason(newest.verdict)));
+                                              verdict_reason(newest.judgement.verdict)));
     }
-    for (Finding finding : newest.findings) {
+    for (Finding finding : newest.judgement.findings) {
       const auto said = [&, &name = host](const DeviceHistory& device) {
         return steps_count && device.host == name && device.id == finding.subject &&
                std::ranges::any_of(device.steps, &HistoryStep::lasts);

@@ -29,7 +29,7 @@ bool was_held_up(const Speed& speed, const Track& track) {
   return ratio < fallen_ratio && waiting_explains(speed, ratio);
 }
 
-void add_points(const Run& run, const DeviceRun& device, DeviceTracks& tracks) {
+void add_points(const StoredRun& run, const DeviceRun& device, DeviceTracks& tracks) {
   const auto sighting = static_cast<uint32_t>(tracks.sightings.size() - 1);
   const bool disturbed = is_disturbed(device);
   for (const Result& result : device.results) {
@@ -64,13 +64,13 @@ void add_points(const Run& run, const DeviceRun& device, DeviceTracks& tracks) {
 
 // Dividing by the CPU reference hides a host that became slower as a whole, so it has a track of
 // its own.
-void add_reference_point(const Run& run, DeviceTracks& tracks) {
+void add_reference_point(const StoredRun& run, DeviceTracks& tracks) {
   tracks.tracks.resize(1,
                        Track{{"control", {}, Precision::none}, portable, Unit::gflops, {}, {""}});
   Track& track = tracks.tracks.front();
-  const double rate = median(run.reference.rates);
+  const double rate = median(run.measured.reference.rates);
   track.points.push_back({static_cast<uint32_t>(tracks.sightings.size() - 1),
-                          place_of(track.bases, run.reference.revision),
+                          place_of(track.bases, run.measured.reference.revision),
                           0,
                           false,
                           true,
@@ -91,17 +91,18 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
     return tracks;
   };
   for (const size_t index : runs) {
-    const Run run = archive.run(index);
+    const StoredRun run = archive.run(index);
     const bool by_model = match == Match::model;
-    const Strings keys = device_keys_of(run, by_model);
-    for (size_t place = 0; place < run.devices.size(); ++place) {
-      const DeviceRun& device = run.devices[place];
+    const Strings keys = device_keys_of(run.measured, by_model);
+    for (size_t place = 0; place < run.measured.devices.size(); ++place) {
+      const DeviceRun& device = run.measured.devices[place];
       if (device.placeholder) continue;
       add_points(run, device,
                  sight(by_model ? "" : run.host, keys[place], device.device.name, {index, place}));
     }
     const auto disturbed = [](const DeviceRun& device) { return is_disturbed(device); };
-    if (by_model || run.reference.rates.empty() || std::ranges::any_of(run.devices, disturbed))
+    if (by_model || run.measured.reference.rates.empty() ||
+        std::ranges::any_of(run.measured.devices, disturbed))
       continue;
     DeviceTracks& host = sight(run.host, "host", "the CPU reference", {index, 0});
     host.is_reference = true;

@@ -7,7 +7,7 @@
 #include "bench/compare/runs/pairing.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/results/archive.hpp"
-#include "bench/results/by_series.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

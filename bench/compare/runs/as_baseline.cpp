@@ -22,26 +22,26 @@ bool was_shared(const DeviceRun& device) {
 
 }  // namespace
 
-Run judge_as_baseline(Run run, const Strings& ignored_codes) {
+StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes) {
   // With itself, it stands for a later run that is as noisy.
   const Comparison comparison = compare_runs({run}, run, {});
   Strings shared;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     if (!device.verified) continue;
     const auto fine = comparison.device_ratios.find(device.device.id);
     const double gross = 1 - (is_disturbed(device)      ? disturbed_gross_ratio
                               : computes_on_cpu(device) ? gross_ratio
                                                         : single_gpu_round_ratio);
-    run.smallest_losses[device.device.id] = fine == comparison.device_ratios.end()
-                                                ? gross
-                                                : std::min(gross, fine->second.smallest_loss);
+    run.judgement.devices[device.device.id].smallest_loss =
+        fine == comparison.device_ratios.end() ? gross
+                                               : std::min(gross, fine->second.smallest_loss);
     if (was_shared(device)) shared.push_back(device_label(device.device));
   }
   if (shared.empty()) return run;
-  run.findings.push_back(
+  run.judgement.findings.push_back(
       make_finding("baseline-disturbed", "run", "this run is a poor baseline",
                    "another program was at work during cases of " + some_of(shared)));
-  ignore(run.findings.back(), ignored_codes);
+  ignore(run.judgement.findings.back(), ignored_codes);
   return concluded(std::move(run));
 }
 

@@ -6,6 +6,6 @@
 namespace flopcheck {
 
 // A judged run with its smallest losses, and with a warning if it was disturbed.
-[[nodiscard]] Run judge_as_baseline(Run run, const Strings& ignored_codes);
+[[nodiscard]] StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes);
 
 }  // namespace flopcheck

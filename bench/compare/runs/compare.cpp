@@ -9,7 +9,7 @@
 #include "bench/compare/runs/differences.hpp"
 #include "bench/compare/runs/host_change.hpp"
 #include "bench/compare/runs/series.hpp"
-#include "bench/results/by_series.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {
@@ -83,19 +83,19 @@ constexpr FindingKind comparison_table[] = {
      Claim::as_before},
 };
 
-RunLabel label_of(const Run& run) {
+RunLabel label_of(const StoredRun& run) {
   RunLabel label{run.id, run.timestamp, run.host, run.label};
-  for (const DeviceRun& device : run.devices) label.devices.push_back(device.device.id);
+  for (const DeviceRun& device : run.measured.devices) label.devices.push_back(device.device.id);
   return label;
 }
 
-bool knows_references(const Run* run) {
-  return run->reference.threads > 0 ||
-         std::ranges::count(run->findings, "control-failed", &Finding::code) > 0;
+bool knows_references(const StoredRun* run) {
+  return run->measured.reference.threads > 0 ||
+         std::ranges::count(run->judgement.findings, "control-failed", &Finding::code) > 0;
 }
 
-bool were_tried_together(const Run& before, const Run& after) {
-  return std::ranges::any_of(after.devices, [&](const DeviceRun& device) {
+bool were_tried_together(const StoredRun& before, const StoredRun& after) {
+  return std::ranges::any_of(after.measured.devices, [&](const DeviceRun& device) {
     return std::ranges::count(device.results, other_side(before.id), &Result::reference) > 0;
   });
 }
@@ -108,8 +108,8 @@ bool has_only_native(const DeviceRun& device) {
 
 class Comparer {
  public:
-  Comparer(std::vector<const Run*> before, const Run& after, const ComparePolicy& policy,
-           Comparison& comparison)
+  Comparer(std::vector<const StoredRun*> before, const StoredRun& after,
+           const ComparePolicy& policy, Comparison& comparison)
       : before_(std::move(before)), after_(after), policy_(policy), comparison_(comparison) {}
 
   void compare() {
@@ -122,13 +122,14 @@ class Comparer {
     }
     const SpeedTest test = speed_test(pairs);
     const std::string set = kernel_set_of(after_);
-    const bool one_kernel_set = !set.empty() && std::ranges::all_of(before_, [&](const Run* run) {
-      return kernel_set_of(*run) == set;
-    });
+    const bool one_kernel_set =
+        !set.empty() && std::ranges::all_of(before_, [&](const StoredRun* run) {
+          return kernel_set_of(*run) == set;
+        });
     const Strictness strictness{policy_.threshold.has_value(),
-                                std::ranges::all_of(after_.devices, has_only_native)};
+                                std::ranges::all_of(after_.measured.devices, has_only_native)};
     for (const DevicePair& pair : pairs) {
-      DeviceChange change = compare_series(pair, after_.coverage, test, one_kernel_set);
+      DeviceChange change = compare_series(pair, after_.judgement.coverage, test, one_kernel_set);
       // However noisy a run is, it is not slower than itself.
       if (change.ratio && change.ratio->value == 1 && before_.front()->id == after_.id)
         change.ratio->cleared = true;
@@ -178,8 +179,9 @@ class Comparer {
 
   void judge_absence(const DevicePair& pair, const std::vector<DevicePair>& pairs, size_t cases) {
     const Device& device = pair.before.front()->device;
-    const Coverage& coverage = after_.coverage;
-    if (cases == 0 || after_.cut_off || contains(coverage.skipped_backends, device.backend) ||
+    const Coverage& coverage = after_.judgement.coverage;
+    if (cases == 0 || after_.judgement.cut_off ||
+        contains(coverage.skipped_backends, device.backend) ||
         contains(coverage.unmeasured_devices, device.id)) {
       return;
     }
@@ -213,38 +215,39 @@ class Comparer {
     }
   }
 
-  std::vector<const Run*> before_;
-  const Run& after_;
+  std::vector<const StoredRun*> before_;
+  const StoredRun& after_;
   const ComparePolicy& policy_;
   Comparison& comparison_;
 };
 
 }  // namespace
 
-std::vector<const Run*> comparable_runs(const std::vector<Run>& baseline, const Run& after,
-                                        Match match) {
-  std::vector<const Run*> runs;
-  for (const Run& run : baseline) {
+std::vector<const StoredRun*> comparable_runs(const std::vector<StoredRun>& baseline,
+                                              const StoredRun& after, Match match) {
+  std::vector<const StoredRun*> runs;
+  for (const StoredRun& run : baseline) {
     if (match == Match::model || run.host == after.host) runs.push_back(&run);
   }
   return runs;
 }
 
-Comparison compare_runs(const std::vector<Run>& baseline, const Run& after,
+Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun& after,
                         const ComparePolicy& policy) {
   Comparison comparison{.after = label_of(after),
                         .threshold = policy.threshold.value_or(default_threshold)};
-  for (const Run& run : baseline) comparison.before.push_back(label_of(run));
-  const std::vector<const Run*> before = comparable_runs(baseline, after, policy.match);
+  for (const StoredRun& run : baseline) comparison.before.push_back(label_of(run));
+  const std::vector<const StoredRun*> before = comparable_runs(baseline, after, policy.match);
   Comparer(before, after, policy, comparison).compare();
 
-  if (after.cut_off) {
+  if (after.judgement.cut_off) {
     comparison.findings.push_back(
         make_finding("run-cut-off", "run", "the later run did not finish", "run " + after.id));
   }
   const bool has_new =
       std::ranges::count(comparison.series, Change::added, &SeriesChange::change) > 0;
-  if (has_new && !before.empty() && std::ranges::all_of(before, &Run::cut_off)) {
+  if (has_new && !before.empty() &&
+      std::ranges::all_of(before, [](const StoredRun* run) { return run->judgement.cut_off; })) {
     comparison.findings.push_back(make_finding("run-cut-off", "run",
                                                "the baseline did not finish, and lacks some cases",
                                                "run " + before.front()->id));

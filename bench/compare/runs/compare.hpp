@@ -17,13 +17,17 @@ struct ComparePolicy {
 };
 
 // The baseline's runs, the newest first.
-Comparison compare_runs(const std::vector<Run>& baseline, const Run& after,
+Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun& after,
                         const ComparePolicy& policy);
 
 // Those of the baseline's runs that `after` may be compared with.
-std::vector<const Run*> comparable_runs(const std::vector<Run>& baseline, const Run& after,
-                                        Match match);
+std::vector<const StoredRun*> comparable_runs(const std::vector<StoredRun>& baseline,
+                                              const StoredRun& after, Match match);
 
 std::span<const FindingKind> comparison_kinds();
+
+// Gives the run with the comparison's findings added, and with the verdict that then follows.
+[[nodiscard]] StoredRun judge_comparison(StoredRun run, const Comparison& comparison,
+                                         const Strings& ignored_codes);
 
 }  // namespace flopcheck

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/results/by_series.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {
@@ -30,13 +30,13 @@ std::string named(const DeviceChange& change, const Wanted& wanted) {
 }
 
 // The run's own finding names the cause, and one cause gives one finding.
-bool has_own_finding(const Run& run, const BySeries<const Result*>& rows,
-                     const SeriesChange& series) {
+bool has_own_finding(const StoredRun& run, const DeviceRun& device,
+                     const BySeries<const Result*>& rows, const SeriesChange& series) {
   const auto found = rows.find(series_key(series));
   const Result* row = found == rows.end() ? nullptr : found->second;
-  return row != nullptr && std::ranges::any_of(run.findings, [&](const Finding& finding) {
+  return row != nullptr && std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
            return (finding.severity == Severity::fail || finding.ignored) &&
-                  contains(row->findings, finding.code) &&
+                  contains(codes_of(run, device, *row), finding.code) &&
                   (is_fault(row->outcome) || finding.code == "cpu-fallback");
          });
 }
@@ -109,13 +109,13 @@ std::optional<Finding> hardly_compared(const std::string& id, const DeviceChange
 
 }  // namespace
 
-std::vector<Finding> judge_device_change(const Run& run, const DeviceRun& device,
+std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& device,
                                          const DeviceChange& change, const Strictness& strictness) {
   const std::string& id = device.device.id;
   const auto rows = results_by_series(device);
   std::vector<Finding> findings;
   const std::string broken = named(change, [&](const SeriesChange& one) {
-    return one.change == Change::broken && !has_own_finding(run, rows, one);
+    return one.change == Change::broken && !has_own_finding(run, device, rows, one);
   });
   if (!broken.empty()) {
     const bool moved = change.series.front().reason == Reason::moved_to_host;

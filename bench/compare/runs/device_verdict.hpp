@@ -14,7 +14,7 @@ struct Strictness {
   bool only_native = false;
 };
 
-std::vector<Finding> judge_device_change(const Run& run, const DeviceRun& device,
+std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& device,
                                          const DeviceChange& change, const Strictness& strictness);
 
 }  // namespace flopcheck

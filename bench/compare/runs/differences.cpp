@@ -5,7 +5,7 @@
 
 #include "bench/base/privacy.hpp"
 #include "bench/compare/kernel_set.hpp"
-#include "bench/results/by_series.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {
@@ -80,18 +80,18 @@ void add_kernel_differences(const DeviceRun& before, const DeviceRun& after,
   }
 }
 
-Properties describe_run(const Run& run) {
+Properties describe_run(const StoredRun& run) {
   Properties about = run.environment;
   about.erase(kernel_set_key);  // Each device says which of its kernels changed.
   about["host"] = run.host;
   about["flopcheck"] = run.tool_version;
-  about["instruction set"] = run.reference.instruction_set;
+  about["instruction set"] = run.measured.reference.instruction_set;
   return about;
 }
 
 }  // namespace
 
-std::vector<Difference> find_differences(const Run& before, const Run& after,
+std::vector<Difference> find_differences(const StoredRun& before, const StoredRun& after,
                                          const std::vector<DevicePair>& pairs) {
   std::vector<Difference> differences;
   for (const DevicePair& pair : pairs) {

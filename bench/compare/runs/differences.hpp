@@ -6,7 +6,7 @@
 namespace flopcheck {
 
 // What changed around the numbers, since the newest run of the baseline.
-std::vector<Difference> find_differences(const Run& before, const Run& after,
+std::vector<Difference> find_differences(const StoredRun& before, const StoredRun& after,
                                          const std::vector<DevicePair>& pairs);
 
 }  // namespace flopcheck

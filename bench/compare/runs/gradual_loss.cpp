@@ -5,24 +5,25 @@
 namespace flopcheck {
 namespace {
 
-bool accepted_loss(const Run& run) {
-  return std::ranges::any_of(run.findings, [](const Finding& finding) {
+bool accepted_loss(const StoredRun& run) {
+  return std::ranges::any_of(run.judgement.findings, [](const Finding& finding) {
     return finding.ignored &&
            (finding.code == "regression" || finding.code == "comparison-uncertain");
   });
 }
 
-bool is_loss(const Finding& finding, const Run& after) {
+bool is_loss(const Finding& finding, const StoredRun& after) {
   // One round on the CPU is too noisy to be asked twice.
   return finding.code == "regression" ||
-         (finding.likely && std::ranges::any_of(after.devices, [&](const DeviceRun& device) {
+         (finding.likely &&
+          std::ranges::any_of(after.measured.devices, [&](const DeviceRun& device) {
             return device.device.id == finding.subject && !computes_on_cpu(device);
           }));
 }
 
 }  // namespace
 
-void add_gradual_losses(const std::vector<Run>& earlier, const Run& after,
+void add_gradual_losses(const std::vector<StoredRun>& earlier, const StoredRun& after,
                         const ComparePolicy& policy, Comparison& comparison) {
   // By device. A run that gives an interval is better than an earlier one that does not.
   struct Earliest {
@@ -30,7 +31,7 @@ void add_gradual_losses(const std::vector<Run>& earlier, const Run& after,
     std::vector<Finding> losses;
   };
   std::map<std::string, Earliest> earliest;
-  for (const Run& run : earlier) {
+  for (const StoredRun& run : earlier) {
     const Comparison older = compare_runs({run}, after, policy);
     std::map<std::string, Earliest> own;
     for (const SeriesChange& series : older.series) {

@@ -13,15 +13,15 @@ namespace {
 constexpr double notable_host_ratio = 0.8;
 constexpr double halved_host_ratio = 0.5;
 
-std::string cpu_of(const Run& run) {
+std::string cpu_of(const StoredRun& run) {
   return run.environment.contains("cpu") ? run.environment.at("cpu") : "";
 }
 
 }  // namespace
 
-HostChange compare_hosts(const Run& before, const Run& after) {
-  const ReferenceRun& old = before.reference;
-  const ReferenceRun& now = after.reference;
+HostChange compare_hosts(const StoredRun& before, const StoredRun& after) {
+  const ReferenceRun& old = before.measured.reference;
+  const ReferenceRun& now = after.measured.reference;
   // Another machine with another CPU has lost nothing.
   if (old.threads == 0 || now.threads == 0 ||
       (before.host != after.host && cpu_of(before) != cpu_of(after)))
@@ -42,7 +42,7 @@ HostChange compare_hosts(const Run& before, const Run& after) {
                     old.instruction_set, now.threads, now.instruction_set));
   } else if (change.ratio && *change.ratio < notable_host_ratio) {
     // A run of GPUs alone times the reference for one slice, which any hiccup can halve.
-    const bool cpu_measured = std::ranges::any_of(after.devices, computes_on_cpu);
+    const bool cpu_measured = std::ranges::any_of(after.measured.devices, computes_on_cpu);
     change.finding = make_finding(
         "host-slower", "host", "the CPU itself was slower",
         fmt::format("the CPU reference ran at {:.2f}x its earlier speed; {}", *change.ratio,

@@ -12,6 +12,6 @@ struct HostChange {
   std::optional<Finding> finding;
 };
 
-HostChange compare_hosts(const Run& before, const Run& after);
+HostChange compare_hosts(const StoredRun& before, const StoredRun& after);
 
 }  // namespace flopcheck

@@ -39,9 +39,10 @@ bool renamed_model(const Device& before, const Device& after) {
 
 // Gives each of one run's devices to at most one pair, by the surest match first. Returns the
 // rest.
-std::vector<const DeviceRun*> assign(const Run& run, std::vector<DevicePair>& pairs, Match match) {
+std::vector<const DeviceRun*> assign(const StoredRun& run, std::vector<DevicePair>& pairs,
+                                     Match match) {
   std::vector<const DeviceRun*> left;
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     if (!device.placeholder) left.push_back(&device);
   }
   std::vector<bool> served(pairs.size());
@@ -64,13 +65,13 @@ std::vector<const DeviceRun*> assign(const Run& run, std::vector<DevicePair>& pa
 
 }  // namespace
 
-std::vector<DevicePair> pair_devices(const std::vector<const Run*>& before, const Run& after,
-                                     Match match) {
+std::vector<DevicePair> pair_devices(const std::vector<const StoredRun*>& before,
+                                     const StoredRun& after, Match match) {
   std::vector<DevicePair> pairs;
-  for (const DeviceRun& device : after.devices) {
+  for (const DeviceRun& device : after.measured.devices) {
     if (!device.placeholder) pairs.push_back({{}, &device});
   }
-  for (const Run* run : before) {
+  for (const StoredRun* run : before) {
     for (const DeviceRun* gone : assign(*run, pairs, match)) pairs.push_back({{gone}});
   }
   // With more cards of a model than the baseline had, each still has that model to go by.

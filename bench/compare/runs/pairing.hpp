@@ -17,7 +17,7 @@ struct DevicePair {
 };
 
 // A driver that listed no device has no pair.
-std::vector<DevicePair> pair_devices(const std::vector<const Run*>& before, const Run& after,
-                                     Match match);
+std::vector<DevicePair> pair_devices(const std::vector<const StoredRun*>& before,
+                                     const StoredRun& after, Match match);
 
 }  // namespace flopcheck

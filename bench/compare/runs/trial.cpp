@@ -51,8 +51,8 @@ bool names_path(const Properties::value_type& variable) {
 
 }  // namespace
 
-Comparison compare_sides(const Run& as_is, const Run& candidate, const Properties& variables,
-                         const ComparePolicy& policy) {
+Comparison compare_sides(const StoredRun& as_is, const StoredRun& candidate,
+                         const Properties& variables, const ComparePolicy& policy) {
   Comparison comparison = compare_runs({as_is}, candidate, policy);
   comparison.reference_ratio.reset();  // The sides had one host, at one time.
   Trial& trial = comparison.trial.emplace(Trial{variables});
@@ -70,8 +70,9 @@ Comparison compare_sides(const Run& as_is, const Run& candidate, const Propertie
     const auto has_fault = [](const std::vector<Finding>& findings) {
       return std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
     };
-    const bool broke_it = has_fault(comparison.findings) ||
-                          (has_fault(candidate.findings) && !has_fault(as_is.findings));
+    const bool broke_it =
+        has_fault(comparison.findings) ||
+        (has_fault(candidate.judgement.findings) && !has_fault(as_is.judgement.findings));
     if (path != variables.end() && !broke_it) {
       set_effect(finding, Effect::inconclusive);
       finding.summary = "nothing was tried: " + finding.summary;

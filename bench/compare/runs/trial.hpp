@@ -5,7 +5,7 @@
 
 namespace flopcheck {
 
-Comparison compare_sides(const Run& as_is, const Run& candidate, const Properties& variables,
-                         const ComparePolicy& policy);
+Comparison compare_sides(const StoredRun& as_is, const StoredRun& candidate,
+                         const Properties& variables, const ComparePolicy& policy);
 
 }  // namespace flopcheck

@@ -21,14 +21,15 @@ void count_against(Card& card, Claim claim, Standing standing, bool ignored) {
   card.claims.raise(claim, standing);
 }
 
-void settle(Card& card, const Run& run) {
+void settle(Card& card, const StoredRun& run) {
   card.claims = {};
   if (card.reach == Reach::withheld) card.claims.set(Claim::present, Standing::proven);
-  for (const DeviceRun& device : run.devices) {
+  for (const DeviceRun& device : run.measured.devices) {
     if (!contains(card.devices, device.device.id)) continue;
-    for (const Claim claim : all_claims) card.claims.raise(claim, device.proofs[claim]);
+    for (const Claim claim : all_claims)
+      card.claims.raise(claim, judgement_of(run, device).proofs[claim]);
   }
-  for (const Finding& finding : run.findings) {
+  for (const Finding& finding : run.judgement.findings) {
     if (!finding.claim || !concerns(finding, card, run)) continue;
     count_against(card, *finding.claim, standing_of(finding), finding.ignored);
     for (const Finding& symptom : finding.symptoms) {
@@ -61,7 +62,7 @@ Claims proofs_of(const DeviceRun& device, const Run& run) {
   return proofs;
 }
 
-bool concerns(const Finding& finding, const Card& card, const Run& run) {
+bool concerns(const Finding& finding, const Card& card, const StoredRun& run) {
   const auto names_it = [&](const Finding& one) { return names_card(one, card); };
   // A comparison that failed as a whole leaves every measured card in doubt.
   const bool of_whole_run = finding.claim == Claim::as_before && finding.inconclusive &&
@@ -69,29 +70,29 @@ bool concerns(const Finding& finding, const Card& card, const Run& run) {
   if (of_whole_run || names_it(finding) || std::ranges::any_of(finding.symptoms, names_it))
     return true;
   // A results file does not keep the symptoms.
-  return find_card(run, finding.subject) == nullptr &&
-         std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
+  return find_card(run.judgement.cards, finding.subject) == nullptr &&
+         std::ranges::any_of(run.measured.devices, [&](const DeviceRun& device) {
            return contains(card.devices, device.device.id) &&
                   std::ranges::any_of(device.results, [&](const Result& row) {
-                    return contains(row.findings, finding.code);
+                    return contains(codes_of(run, device, row), finding.code);
                   });
          });
 }
 
-void settle_claims(Run& run) {
-  add_cards_of_devices(run);
-  for (Card& card : run.cards) settle(card, run);
+void settle_claims(StoredRun& run) {
+  add_cards_of_devices(run.measured, run.judgement.cards);
+  for (Card& card : run.judgement.cards) settle(card, run);
 }
 
-std::vector<Claim> untested_claims(const Run& run) {
+std::vector<Claim> untested_claims(const StoredRun& run) {
   std::vector<Claim> untested;
   for (const Claim claim : all_claims) {
     const auto lacks_it = [&](const DeviceRun& device) {
-      const Card* card = find_card(run, device.device.id);
+      const Card* card = find_card(run.judgement.cards, device.device.id);
       return device.verified && card != nullptr && can_have(*card, claim) &&
              card->claims[claim] == Standing::untested;
     };
-    if (std::ranges::any_of(run.devices, lacks_it)) untested.push_back(claim);
+    if (std::ranges::any_of(run.measured.devices, lacks_it)) untested.push_back(claim);
   }
   return untested;
 }

@@ -84,7 +84,7 @@ std::string slowing_setting(const DeviceRun& device, const Run& run) {
 
 // Two suites fit their probes to the card.
 double reachable_share(const ProbeRate& probe, double rated, const Run& run) {
-  if (run.suite == "doctor" || run.suite == "quick") return 1;
+  if (run.measured.suite == "doctor" || run.measured.suite == "quick") return 1;
   const double giga_work = probe.what.workload == "fma"
                                ? 2e-9 * load_of(probe.what)
                                : 0x1p20 * 1e-9 * static_cast<double>(probe.what.shape[0]);

@@ -74,7 +74,7 @@ constexpr SameModel ways_to_match[] = {
 
 // The earlier cards that no present one stands for.
 Remembered unmatched(const Run& run) {
-  Remembered earlier = run.earlier_cards;
+  Remembered earlier = run.facts.earlier_cards;
   Remembered present;
   for (const Card& card : run.cards) {
     if (!card.is_cpu && card.source != CardSource::kept_run && !earlier.empty())
@@ -120,8 +120,8 @@ std::vector<Card> lost_cards(const Run& run) {
   return lost;
 }
 
-Remembered cards_to_remember(const Run& run) {
-  const bool accepted = std::ranges::any_of(run.findings, [](const Finding& finding) {
+Remembered cards_to_remember(const Run& run, const std::vector<Finding>& findings) {
+  const bool accepted = std::ranges::any_of(findings, [](const Finding& finding) {
     return finding.ignored && (finding.code == "card-missing" || finding.code == "device-vanished");
   });
   Remembered cards;
@@ -136,23 +136,23 @@ Remembered cards_to_remember(const Run& run) {
     if (card.source != CardSource::device || card.is_cpu || is_physical(card, run)) continue;
     const RememberedCard own = remembered(card, run);
     if (std::ranges::count(cards, own.model, &RememberedCard::model) <
-        std::ranges::count(run.earlier_cards, own.model, &RememberedCard::model))
+        std::ranges::count(run.facts.earlier_cards, own.model, &RememberedCard::model))
       cards.push_back(own);
   }
   return cards;
 }
 
-Remembered cards_remembered_by(const Run& run) {
-  if (run.remembered_cards) return *run.remembered_cards;
+Remembered cards_remembered_by(const StoredRun& run) {
+  if (run.judgement.remembered_cards) return *run.judgement.remembered_cards;
   // Release 0.1.0 kept only the devices that it measured, and not their surroundings.
-  Run old = run;
-  add_cards_of_devices(old);
+  std::vector<Card> measured = run.judgement.cards;
+  add_cards_of_devices(run.measured, measured);
   Remembered cards;
-  for (const Card& card : old.cards) {
-    const auto device = std::ranges::find_if(old.devices, [&](const DeviceRun& one) {
+  for (const Card& card : measured) {
+    const auto device = std::ranges::find_if(run.measured.devices, [&](const DeviceRun& one) {
       return contains(card.devices, one.device.id) && one.runs_on == RunsOn::device;
     });
-    if (device != old.devices.end())
+    if (device != run.measured.devices.end())
       cards.push_back(
           {0, 0, model_of(device->device), device->device.backend, {in_container, in_job}});
   }

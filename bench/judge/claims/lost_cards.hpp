@@ -11,9 +11,9 @@ std::vector<Card> lost_cards(const Run& run);
 
 // The present cards, and the earlier ones that are hidden or lost. A loss that the run's findings
 // show as ignored is forgotten.
-std::vector<RememberedCard> cards_to_remember(const Run& run);
+std::vector<RememberedCard> cards_to_remember(const Run& run, const std::vector<Finding>& findings);
 
 // Of a kept run.
-std::vector<RememberedCard> cards_remembered_by(const Run& run);
+std::vector<RememberedCard> cards_remembered_by(const StoredRun& run);
 
 }  // namespace flopcheck

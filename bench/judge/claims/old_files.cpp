@@ -17,13 +17,13 @@ constexpr std::string_view old_excuses =
     "a shared or a hot CPU|a healthy card can do this|under Vulkan|which is integrated|"
     "0 uncorrected and|the kernel logged errors";
 
-const DeviceRun* subject_of(const Finding& finding, const Run& run) {
-  const auto found = std::ranges::find(run.devices, finding.subject,
+const DeviceRun* subject_of(const Finding& finding, const StoredRun& run) {
+  const auto found = std::ranges::find(run.measured.devices, finding.subject,
                                        [](const DeviceRun& device) { return device.device.id; });
-  return found == run.devices.end() ? nullptr : &*found;
+  return found == run.measured.devices.end() ? nullptr : &*found;
 }
 
-void add_claim(Finding& finding, const Run& run) {
+void add_claim(Finding& finding, const StoredRun& run) {
   const FindingKind* kind = find_kind(finding.code);
   if (kind == nullptr || finding.claim) return;
   const bool only_warned = finding.severity == Severity::warn && !finding.inconclusive;
@@ -40,28 +40,29 @@ void add_claim(Finding& finding, const Run& run) {
 }
 
 // The file lacks the reported clock, so a card at its power limit cannot be judged for each cycle.
-void judge_speed(DeviceRun& device, Run& run) {
+void judge_speed(const DeviceRun& device, StoredRun& run) {
   const auto probe = largest_probe(device, "fma");
   if (!probe) return;
   const auto rating = find_result(device, probe->what, portable)->stored_rating;
   const Readings readings = device.readings.throttle_reasons || device.readings.shared
                                 ? device.readings
                                 : readings_of(device);
-  if (!rating || !is_working_gpu(device) || readings.shared || run.suite == "custom" ||
+  if (!rating || !is_working_gpu(device) || readings.shared || run.measured.suite == "custom" ||
       device.device.backend == vulkan_backend)
     return;
   const double share = probe->rate / *rating;
   const double floor = fma_floor(device.device);
-  if (share >= floor) return device.proofs.set(Claim::full_speed, Standing::proven);
+  if (share >= floor)
+    return run.judgement.devices[device.device.id].proofs.set(Claim::full_speed, Standing::proven);
   const bool capped =
       readings.throttle_reasons && contains(*readings.throttle_reasons, "power-cap");
-  const bool named = std::ranges::any_of(run.findings, [&](const Finding& finding) {
+  const bool named = std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
     return finding.subject == device.device.id &&
            (finding.code == "below-rating" || finding.claim == Claim::full_speed);
   });
   if (named || (capped && share * readings.max_clock_mhz >= floor * readings.clock_mhz)) return;
   set_effect(
-      run.findings.emplace_back(make_finding(
+      run.judgement.findings.emplace_back(make_finding(
           "below-rating", device.device.id,
           fmt::format("{} reaches {:.0f}% of its rated speed", device.device.id, 100 * share),
           fmt::format("healthy cards of its family reach {:.0f}% or more", 100 * floor))),
@@ -70,18 +71,18 @@ void judge_speed(DeviceRun& device, Run& run) {
 
 }  // namespace
 
-void add_claims_to_old_run(Run& run) {
-  if (run.remembered_cards) return;
-  run.remembered_cards.emplace();
-  for (Finding& finding : run.findings) add_claim(finding, run);
-  for (DeviceRun& device : run.devices) {
+void add_claims_to_old_run(StoredRun& run) {
+  if (run.judgement.remembered_cards) return;
+  run.judgement.remembered_cards.emplace();
+  for (Finding& finding : run.judgement.findings) add_claim(finding, run);
+  for (const DeviceRun& device : run.measured.devices) {
     if (!device.verified) continue;
+    Claims& proofs = run.judgement.devices[device.device.id].proofs;
     // A GPU's launches were not each checked.
-    if (computes_on_cpu(device) && !has_fault(device))
-      device.proofs.set(Claim::right, Standing::proven);
+    if (computes_on_cpu(device) && !has_fault(device)) proofs.set(Claim::right, Standing::proven);
     if (device.device.type == DeviceType::cpu) continue;
-    device.proofs.set(Claim::present, Standing::proven);
-    if (device.runs_on == RunsOn::device) device.proofs.set(Claim::on_device, Standing::proven);
+    proofs.set(Claim::present, Standing::proven);
+    if (device.runs_on == RunsOn::device) proofs.set(Claim::on_device, Standing::proven);
     judge_speed(device, run);
   }
 }

@@ -7,6 +7,6 @@ namespace flopcheck {
 
 // Works out such a run's proofs and doubts from its rows and findings. Any other run stays as it
 // is.
-void add_claims_to_old_run(Run& run);
+void add_claims_to_old_run(StoredRun& run);
 
 }  // namespace flopcheck

@@ -145,7 +145,7 @@ std::vector<Gauge> gauges_of(const DeviceRun& device, double rating, const Run& 
     gauges.push_back({"the FMA probe", fma->rate, floor * reachable, limit * reachable,
                       nvidia ? "that floor was measured with other programs"
                              : "a poor compiler can cause that on a healthy card"});
-  } else if (run.suite != "custom") {
+  } else if (run.measured.suite != "custom") {
     gauges.push_back({"GEMM", best_gflops(device),
                       peak_needs_pairing(device.device) ? paired_gemm_floor : gemm_floor, collapse,
                       "the FMA probe, which is more reliable, did not run"});

@@ -102,8 +102,8 @@ Diagnoses frequency_governor(const Run& run) {
   std::erase(scaling, "performance");
   if (scaling.empty()) return {};
   std::string evidence = "the governor is " + join(scaling, ", ");
-  if (run.reference.rates.size() > 1) {
-    const auto [low, high] = std::ranges::minmax(run.reference.rates);
+  if (run.measured.reference.rates.size() > 1) {
+    const auto [low, high] = std::ranges::minmax(run.measured.reference.rates);
     evidence +=
         "; the CPU reference ran at " + number_text(low) + " to " + number_text(high) + " GFLOP/s";
   }

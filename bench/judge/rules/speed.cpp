@@ -29,9 +29,9 @@ constexpr double quiet_cpu_share_of_reference = 0.9;
 bool host_can_be_judged(const Run& run) {
   const HostFacts& host = run.machine.host;
   // Under a quota, a driver that starts a thread for each visible CPU is stopped again and again.
-  return !run.reference.cpu_shares.empty() &&
-         std::ranges::min(run.reference.cpu_shares) >= quiet_cpu_share_of_reference / 2 &&
-         median(run.reference.cpu_shares) >= quiet_cpu_share_of_reference &&
+  return !run.measured.reference.cpu_shares.empty() &&
+         std::ranges::min(run.measured.reference.cpu_shares) >= quiet_cpu_share_of_reference / 2 &&
+         median(run.measured.reference.cpu_shares) >= quiet_cpu_share_of_reference &&
          host.cpu_quota.value_or(host.allowed_cpus) >= host.allowed_cpus;
 }
 

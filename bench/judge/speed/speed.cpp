@@ -71,8 +71,8 @@ std::string basis_of(const Result& result, const Speed& speed) {
   return speed.by_reference ? reference_key(result.reference) : "";
 }
 
-bool drifts_with_host(const Run& run, const DeviceRun& device, const Speed& speed) {
-  return computes_on_cpu(device) && !speed.by_reference && run.reference.threads > 0;
+bool drifts_with_host(const StoredRun& run, const DeviceRun& device, const Speed& speed) {
+  return computes_on_cpu(device) && !speed.by_reference && run.measured.reference.threads > 0;
 }
 
 bool is_disturbed(const DeviceRun& device) {

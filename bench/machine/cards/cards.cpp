@@ -124,7 +124,7 @@ bool vulkan_offers(const Card& gpu, const std::vector<Card>& gpus, const Invento
 }
 
 // Registered or not, and hidden by a variable or not.
-bool was_given_runtime(uint32_t vendor_id, const Run& run) {
+bool was_given_runtime(uint32_t vendor_id, const Facts& run) {
   const Machine& machine = run.machine;
   const bool amd = vendor_id == vendor_amd;
   return has_makers_runtime(vendor_id, run) ||
@@ -135,7 +135,7 @@ bool was_given_runtime(uint32_t vendor_id, const Run& run) {
          });
 }
 
-bool needs_runtime(const Card& gpu, const Run& run) {
+bool needs_runtime(const Card& gpu, const Facts& run) {
   return gpu.vendor_id == vendor_nvidia || was_given_runtime(gpu.vendor_id, run) ||
          contains(run.scope.asked_backends, "opencl") ||
          contains(run.scope.expected_backends, "opencl") ||
@@ -145,7 +145,7 @@ bool needs_runtime(const Card& gpu, const Run& run) {
 }
 
 // `gpus` know by now whether they are reached.
-std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const Run& run) {
+std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const Facts& run) {
   if (has_no_compute_runtime(gpu)) return "it is too old for any current compute runtime";
   const bool beside_discrete = std::ranges::any_of(gpus, [](const Card& other) {
     return !other.integrated &&
@@ -156,7 +156,7 @@ std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const R
              : "";
 }
 
-std::vector<Card> reach_of_cards_on_bus(const Run& run) {
+std::vector<Card> reach_of_cards_on_bus(const Facts& run) {
   std::vector<Card> gpus = gpus_present(run.machine);
   const std::vector<Device> devices = devices_of(run.inventory);
   std::map<uint32_t, size_t> unplaced = unplaced_cards(gpus, run.inventory);
@@ -235,7 +235,7 @@ const char* first_backend_for(uint32_t vendor_id) {
   return vendor_id == vendor_nvidia ? "cuda" : "opencl";
 }
 
-std::vector<Card> find_cards(const Run& run) {
+std::vector<Card> find_cards(const Facts& run) {
   std::vector<Card> cards = reach_of_cards_on_bus(run);
   for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
     if (std::ranges::count(cards, gpu.address, &Card::address) > 0) continue;
@@ -250,13 +250,13 @@ std::vector<Card> find_cards(const Run& run) {
   return cards;
 }
 
-void add_cards_of_devices(Run& run) {
+void add_cards_of_devices(const Measurements& run, std::vector<Card>& cards) {
   std::vector<Device> devices;
   for (const DeviceRun& device : run.devices) {
     if (!device.placeholder) devices.push_back(device.device);
   }
   for (const Device& device : devices) {
-    if (find_card(run, device.id) == nullptr) add_to_its_card(device, devices, run.cards);
+    if (find_card(cards, device.id) == nullptr) add_to_its_card(device, devices, cards);
   }
 }
 
@@ -311,7 +311,7 @@ Strings subjects_of(const Card& gpu, const Run& run) {
   return subjects;
 }
 
-bool has_makers_runtime(uint32_t vendor_id, const Run& run) {
+bool has_makers_runtime(uint32_t vendor_id, const Facts& run) {
   const char* name = vendor_id == vendor_amd ? "amd" : "intel-gpu";
   return !opencl_drivers_named(name, run.machine, run.inventory).empty();
 }
@@ -351,7 +351,7 @@ bool has_hardware_for(const Run& run, const std::string& backend) {
   });
 }
 
-std::vector<NvidiaGpu> unmasked_gpus(const Run& run) {
+std::vector<NvidiaGpu> unmasked_gpus(const Facts& run) {
   const Machine& machine = run.machine;
   if (!machine.cuda_unmasked.gpus.empty()) return machine.cuda_unmasked.gpus;
   if (!machine.nvml.gpus.empty()) return machine.nvml.gpus;
@@ -365,7 +365,7 @@ std::vector<NvidiaGpu> unmasked_gpus(const Run& run) {
   return gpus;
 }
 
-std::optional<VisibleDevices> cuda_mask(const Run& run) {
+std::optional<VisibleDevices> cuda_mask(const Facts& run) {
   const auto value = variable(run, "CUDA_VISIBLE_DEVICES");
   if (!value) return std::nullopt;
   Strings uuids;

@@ -13,9 +13,9 @@ namespace flopcheck {
 
 // Every card, with the devices that the inventory lists. Management and virtual displays are none.
 // The rules read the result from Run::cards.
-std::vector<Card> find_cards(const Run& run);
+std::vector<Card> find_cards(const Facts& run);
 // Gives each measured device that has no card one. A results file knows no other cards.
-void add_cards_of_devices(Run& run);
+void add_cards_of_devices(const Measurements& run, std::vector<Card>& cards);
 
 std::vector<Card> cards_on_bus(const Run& run);
 // With those that only CUDA shows. The integrated ones come last.
@@ -39,7 +39,7 @@ bool seems_lost(const PciDevice& card, const Machine& machine);
 Strings subjects_of(const Card& gpu, const Run& run);
 
 // The maker's own OpenCL driver for AMD's or Intel's GPUs is registered.
-bool has_makers_runtime(uint32_t vendor_id, const Run& run);
+bool has_makers_runtime(uint32_t vendor_id, const Facts& run);
 
 // A device that this build cannot drive, and need not: Vulkan's unless that was asked for, or
 // OpenCL's, such as Clover's, on a card that another driver covers or that no newer one supports.
@@ -49,9 +49,9 @@ bool is_needless_way(const Device& device, const Run& run);
 bool has_hardware_for(const Run& run, const std::string& backend);
 
 // CUDA_VISIBLE_DEVICES against the best known list of GPUs; nothing if it is not set.
-std::optional<VisibleDevices> cuda_mask(const Run& run);
+std::optional<VisibleDevices> cuda_mask(const Facts& run);
 // That list.
-std::vector<NvidiaGpu> unmasked_gpus(const Run& run);
+std::vector<NvidiaGpu> unmasked_gpus(const Facts& run);
 
 // It is too old for any current one.
 bool has_no_compute_runtime(const PciDevice& device);

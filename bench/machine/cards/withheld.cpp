@@ -7,13 +7,13 @@
 namespace flopcheck {
 namespace {
 
-size_t count_nvidia_gpu_nodes(const Run& run) {
+size_t count_nvidia_gpu_nodes(const Facts& run) {
   return std::ranges::count_if(run.machine.nodes, [](const Node& node) {
     return parse_count(replaced(node.path, "/dev/nvidia", "")).has_value();
   });
 }
 
-std::string withheld_by_mask(const Run& run) {
+std::string withheld_by_mask(const Facts& run) {
   const auto mask = cuda_mask(run);
   if (!mask || (mask->end != ListEnd::complete && mask->end != ListEnd::deliberate) ||
       !mask->misread.empty()) {
@@ -27,7 +27,7 @@ std::string withheld_by_mask(const Run& run) {
 }
 
 // AMD's and Intel's variables.
-std::string withheld_by_list(const Card& gpu, const Run& run) {
+std::string withheld_by_list(const Card& gpu, const Facts& run) {
   const Strings names = gpu.vendor_id == vendor_amd
                             ? Strings{"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL"}
                             : Strings{"ZE_AFFINITY_MASK"};
@@ -53,7 +53,7 @@ bool is_beside_mig(const Card& gpu, const Machine& machine) {
 }
 
 // On a host, the kernel module lists every card that it holds, and their nodes count from 0.
-bool kernel_list_is_masked(const Run& run) {
+bool kernel_list_is_masked(const Facts& run) {
   const Machine& machine = run.machine;
   const std::vector<KernelGpu>& listed = machine.nvidia.gpus;
   const bool has_gaps = std::ranges::any_of(listed, [&](const KernelGpu& gpu) {
@@ -64,7 +64,7 @@ bool kernel_list_is_masked(const Run& run) {
 
 }  // namespace
 
-std::string why_withheld(const Card& gpu, const Run& run) {
+std::string why_withheld(const Card& gpu, const Facts& run) {
   const Machine& machine = run.machine;
   if (gpu.driver == "vfio-pci" || gpu.driver == "pci-stub") {
     return gpu.driver + " holds it for a virtual machine";
@@ -96,7 +96,7 @@ std::string why_withheld(const Card& gpu, const Run& run) {
   return nvidia ? withheld_by_mask(run) : withheld_by_list(gpu, run);
 }
 
-bool has_nvidia_gpu_node(const Run& run) {
+bool has_nvidia_gpu_node(const Facts& run) {
   return count_nvidia_gpu_nodes(run) > 0;
 }
 

@@ -6,9 +6,9 @@
 namespace flopcheck {
 
 // Empty if nothing shows that it is.
-std::string why_withheld(const Card& gpu, const Run& run);
+std::string why_withheld(const Card& gpu, const Facts& run);
 
 // Any of /dev/nvidia0, /dev/nvidia1 and so on.
-bool has_nvidia_gpu_node(const Run& run);
+bool has_nvidia_gpu_node(const Facts& run);
 
 }  // namespace flopcheck

@@ -8,9 +8,9 @@ namespace flopcheck {
 template <Diagnoses (*check)(const Program&, const Run&)>
 Diagnoses for_programs(const Run& run) {
   Diagnoses found;
-  for (const Program& program : run.programs) {
+  for (const Program& program : run.facts.programs) {
     // What is amiss with a package whose host has no GPU support follows from that.
-    const Program* host = host_of(program, run.programs);
+    const Program* host = host_of(program, run.facts.programs);
     if (host != nullptr && host->cpu_only && host != &program) continue;
     for (Diagnosis& diagnosis : check(program, run)) {
       diagnosis.subject = program.path;

@@ -151,7 +151,7 @@ Diagnoses symbol_missing(const Program& program, const Run& run) {
   const MissingSymbol& first = program.missing_symbols.front();
   const Library& library = first.library;
   const std::string wanted = file_name(first.file) + " needs the symbol " + first.symbol;
-  const Program* host = host_of(program, run.programs);
+  const Program* host = host_of(program, run.facts.programs);
   if (library.name.empty()) {
     const std::string other = host == nullptr ? "its libraries" : host->name;
     const std::vector<Distribution>& owners = program.package.owners;

@@ -39,13 +39,13 @@ std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
 }
 
 // The codes of what speaks against any GPU's doing the work, and doing it right. Empty if one may.
-Strings doubts_about_every_gpu(const Run& run) {
+Strings doubts_about_every_gpu(const StoredRun& run) {
   Strings codes;
-  for (const DeviceRun& device : run.devices) {
-    const Card* card = find_card(run, device.device.id);
+  for (const DeviceRun& device : run.measured.devices) {
+    const Card* card = find_card(run.judgement.cards, device.device.id);
     if (card == nullptr || device.device.type != DeviceType::gpu) continue;
     if (is_working_gpu(device) && device.runs_on == RunsOn::device) return {};
-    for (const Finding& finding : run.findings) {
+    for (const Finding& finding : run.judgement.findings) {
       if ((finding.claim == Claim::right || finding.claim == Claim::on_device) &&
           standing_of(finding) >= Standing::doubted && concerns(finding, *card, run))
         add_once(codes, finding.code);
@@ -56,11 +56,12 @@ Strings doubts_about_every_gpu(const Run& run) {
 
 }  // namespace
 
-std::vector<ProgramAnswer> answers_of(const Run& run) {
-  std::map<std::string, ProgramAnswer> by_path = answers_by_path(run);
+std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run) {
+  std::map<std::string, ProgramAnswer> by_path =
+      answers_by_path({facts, run.measured, run.judgement.cards});
   const Strings doubts = doubts_about_every_gpu(run);
   std::vector<ProgramAnswer> answers;
-  for (const Program& program : run.programs) {
+  for (const Program& program : facts.programs) {
     ProgramAnswer& answer = answers.emplace_back(by_path[program.path]);
     const ProgramAnswer host =
         program.package.host.empty() ? ProgramAnswer() : by_path[program.package.host];
@@ -70,7 +71,7 @@ std::vector<ProgramAnswer> answers_of(const Run& run) {
     // It fails only the programs that open the name without a version, and try that one first.
     const Library* unversioned = found_library(program.libraries, "libcuda.so");
     if (unversioned != nullptr &&
-        std::ranges::count(run.findings, "cuda-stub-library", &Finding::code) > 0) {
+        std::ranges::count(run.judgement.findings, "cuda-stub-library", &Finding::code) > 0) {
       count_against(answer, "cuda-stub-library",
                     found_library(program.libraries, "libcuda.so.1") == nullptr ? Answer::no
                                                                                 : Answer::doubtful);
@@ -79,11 +80,11 @@ std::vector<ProgramAnswer> answers_of(const Run& run) {
   return answers;
 }
 
-std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& answers) {
-  const bool several = std::ranges::count_if(run.programs, &Program::asked) > 1;
+std::string answer_sentence(const Facts& facts, const std::vector<ProgramAnswer>& answers) {
+  const bool several = std::ranges::count_if(facts.programs, &Program::asked) > 1;
   std::map<Answer, Strings> names;
-  for (size_t index = 0; index < run.programs.size(); ++index) {
-    const Program& program = run.programs[index];
+  for (size_t index = 0; index < facts.programs.size(); ++index) {
+    const Program& program = facts.programs[index];
     if (program.asked)
       names[answers.at(index).answer].push_back(
           several && program.framework && !program.kind.empty() ? program.kind : program.name);
@@ -101,18 +102,17 @@ std::string answer_sentence(const Run& run, const std::vector<ProgramAnswer>& an
     who = those.size() == 1
               ? "it"
               : counted(those.size(),
-                        run.programs.front().package.python.empty() ? "program" : "package");
+                        facts.programs.front().package.python.empty() ? "program" : "package");
   return answer == Answer::yes  ? "Yes, " + who + " can use the GPU."
          : answer == Answer::no ? "No, " + who + " will not use the GPU."
                                 : "Doubtful: " + who + " may not use the GPU.";
 }
 
-void keep_best_backends(Run& run) {
-  const std::vector<Program> all = std::exchange(run.programs, {});
+void keep_best_backends(Facts& facts, const Measurements& measured) {
+  const std::vector<Program> all = std::exchange(facts.programs, {});
   const auto rank = [&](const Program& way) {
-    run.programs = {way};
-    run.cards = find_cards(run);
-    const ProgramAnswer answer = answers_by_path(run)[way.path];
+    facts.programs = {way};
+    const ProgramAnswer answer = answers_by_path({facts, measured, find_cards(facts)})[way.path];
     // Of two that fail, the one for this machine's GPU tells what to mend.
     return std::tuple(answer.answer, contains(answer.reasons, "program-wrong-vendor"),
                       contains(answer.reasons, "program-no-device"), answer.reasons.size());
@@ -128,8 +128,7 @@ void keep_best_backends(Run& run) {
       other.asked = other.asked || way.asked;
     }
   }
-  run.programs = kept;
-  run.cards = find_cards(run);
+  facts.programs = kept;
 }
 
 }  // namespace flopcheck

@@ -195,10 +195,10 @@ std::string toolkit_parts_fix(const Program& program, const Strings& names, cons
   if (major == 0) major = fitting_cuda(run);
   if (const int cudnn = cudnn_major_in(names); cudnn > 0) {
     // One environment has room for one cuDNN.
-    const auto other = std::ranges::find_if(run.programs, [&](const Program& one) {
+    const auto other = std::ranges::find_if(run.facts.programs, [&](const Program& one) {
       return one.package.site == package.site && version_part(one.cudnn_built_with, 0) > cudnn;
     });
-    if (other != run.programs.end() && !package.owners.empty() && !is_from_conda(package)) {
+    if (other != run.facts.programs.end() && !package.owners.empty() && !is_from_conda(package)) {
       const Distribution& own = package.owners.front();
       return fix_with("install a release for the cuDNN that " + other->name + " uses",
                       install_command(package, {own.name + ">" + own.version}));

@@ -74,7 +74,7 @@ void ArchiveReader::pack_pieces() {
   for (size_t index = next_to_pack_++; index < packing_.size(); index = next_to_pack_++) {
     Piece& piece = packing_[index];
     try {
-      Run run = recorded_run(piece.rows, piece.file);
+      StoredRun run = recorded_run(piece.rows, piece.file);
       run.timestamp = piece.time == 0 ? "" : timestamp_text(piece.time);
       if (adjust_) adjust_(run);
       piece.run.emplace(std::move(run));
@@ -98,7 +98,7 @@ void ArchiveReader::finish_packing() {
 void ArchiveReader::add(Piece& piece) {
   if (piece.run) {
     piece.run->share(patterns_);
-    const Run& outline = piece.run->outline();
+    const StoredRun& outline = piece.run->outline();
     const std::string id = outline.id;
     const auto [place, is_new] = places_.try_emplace(id + "\n" + outline.host, entries_.size());
     if (is_new) {

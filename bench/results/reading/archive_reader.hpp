@@ -13,7 +13,8 @@ namespace flopcheck {
 class ArchiveReader {
  public:
   // `adjust` gets each run as it is read, on any thread.
-  explicit ArchiveReader(std::function<void(Run&)> adjust = {}) : adjust_(std::move(adjust)) {}
+  explicit ArchiveReader(std::function<void(StoredRun&)> adjust = {})
+      : adjust_(std::move(adjust)) {}
 
   // Both throw a UsageError with the file, line and cause, which may be of an earlier file. The
   // damage in a file that is `optional` goes to problems() instead, and the file is left out.
@@ -26,7 +27,7 @@ class ArchiveReader {
   const Strings& encoding_problems() const { return encoding_problems_; }
 
  private:
-  std::function<void(Run&)> adjust_;
+  std::function<void(StoredRun&)> adjust_;
 
   // The rows of one run in one file and batch.
   struct Piece {

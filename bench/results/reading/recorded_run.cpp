@@ -59,14 +59,15 @@ class RunBuilder {
     if (!parse_extra(text, extra)) refuse("its extra is not a whole JSON object");
     if (run_.id.empty()) take_identity();
     // A result row has the revision of its own case's reference.
-    if (run_.reference.threads == 0 || (row.record == Record::run && extra.HasMember("control")))
+    if (run_.measured.reference.threads == 0 ||
+        (row.record == Record::run && extra.HasMember("control")))
       take_surroundings(extra);
     if (row.record == Record::result) take_result(extra);
     if (row.record == Record::finding) take_finding(extra);
     if (row.record == Record::run) take_ending(extra);
   }
 
-  Run finish() { return std::move(run_); }
+  StoredRun finish() { return std::move(run_); }
 
  private:
   [[noreturn]] void refuse(const std::string& cause) const {
@@ -81,9 +82,9 @@ class RunBuilder {
     run_.id = cell(Column::run_id);
     run_.host = cell(Column::host);
     run_.label = cell(Column::label);
-    run_.suite = word(Column::suite);
+    run_.measured.suite = word(Column::suite);
     run_.tool_version = cell(Column::tool_version);
-    run_.cut_off = true;
+    run_.judgement.cut_off = true;
   }
 
   static Reference reference_in(const Extra& extra) {
@@ -94,10 +95,10 @@ class RunBuilder {
 
   void take_surroundings(const Extra& extra) {
     const auto [revision, instruction_set, threads] = reference_in(extra);
-    run_.reference = {.revision = revision,
-                      .instruction_set = instruction_set,
-                      .threads = threads,
-                      .rates = rates_in(member_in(extra, "control"), "gflops")};
+    run_.measured.reference = {.revision = revision,
+                               .instruction_set = instruction_set,
+                               .threads = threads,
+                               .rates = rates_in(member_in(extra, "control"), "gflops")};
     run_.environment.merge(properties_in(extra, "environment"));
   }
 
@@ -124,11 +125,11 @@ class RunBuilder {
 
   DeviceRun& device_of_row(const Extra& extra) {
     const std::string id = cell(Column::device_id);
-    const auto [place, is_new] = device_places_.try_emplace(id, run_.devices.size());
-    if (!is_new) return run_.devices[place->second];
+    const auto [place, is_new] = device_places_.try_emplace(id, run_.measured.devices.size());
+    if (!is_new) return run_.measured.devices[place->second];
     Strings parts = split(id, ":");
     parts.resize(2);
-    DeviceRun& device = run_.devices.emplace_back();
+    DeviceRun& device = run_.measured.devices.emplace_back();
     device.device = {
         {.driver = cell(Column::driver).empty() ? parts[1] : cell(Column::driver),
          .driver_version = cell(Column::driver_version),
@@ -147,10 +148,11 @@ class RunBuilder {
     device.runs_on = enum_named<RunsOn>(cell(Column::runs_on)).value_or(RunsOn::unknown);
     // What speaks against a claim is in the findings, which may yet be ignored.
     const Extra& claims = member_in(extra, "claims");
-    if (claims.IsObject() && !run_.remembered_cards) run_.remembered_cards.emplace();
+    if (claims.IsObject() && !run_.judgement.remembered_cards)
+      run_.judgement.remembered_cards.emplace();
     for (const Claim claim : all_claims) {
       if (enum_named<Standing>(text_in(claims, name_of(claim).c_str())) == Standing::proven)
-        device.proofs.set(claim, Standing::proven);
+        run_.judgement.devices[id].proofs.set(claim, Standing::proven);
     }
     return device;
   }
@@ -241,7 +243,6 @@ class RunBuilder {
         .predicted_rate = number_in(extra, "predicted_value"),
         .transfer_s = number_in(extra, "transfer_s"),
         .telemetry = properties_in(extra, "telemetry"),
-        .findings = split(cell(Column::findings), " "),
         .confirmed = member_in(extra, "confirmed").IsTrue(),
         .together = text_in(extra, "measured") == "together"};
     if (const Extra& burn = member_in(extra, "burn"); burn.IsObject()) device.burn = burn_in(burn);
@@ -260,7 +261,10 @@ class RunBuilder {
         join({device.device.id, case_text(result.what), result.implementation}, " "), said);
     if (!is_new && earlier->second != said)
       refuse("an earlier row of this run has another result for " + earlier->first);
-    if (is_new) device.results.push_back(std::move(result));
+    if (!is_new) return;
+    for (const std::string& code : split(cell(Column::findings), " "))
+      cite(run_.judgement, device, result, code);
+    device.results.push_back(std::move(result));
   }
 
   void take_finding(const Extra& extra) {
@@ -278,20 +282,22 @@ class RunBuilder {
                     .claim = enum_named<Claim>(text_in(extra, "claim"))};
     if (finding.summary.empty()) take_words_of_first_release(detail, finding);
     if (finding.subject.empty()) finding.subject = cell(Column::device_id);
-    if (series_.try_emplace(finding.code + " " + detail).second) run_.findings.push_back(finding);
+    if (series_.try_emplace(finding.code + " " + detail).second)
+      run_.judgement.findings.push_back(finding);
   }
 
   void take_ending(const Extra& extra) {
     const auto code = parse_spelled_number(cell(Column::exit_code));
     const double exit_code = code ? code->value : number_in(extra, "exit_code").value_or(0);
-    run_.cut_off = exit_code >= int{exit_signal};
-    run_.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
-    run_.coverage = {texts_in(extra, "unmeasured_devices"), texts_in(extra, "skipped_backends"),
-                     texts_in(extra, "undriven_backends"), texts_in(extra, "absent_libraries")};
+    run_.judgement.cut_off = exit_code >= int{exit_signal};
+    run_.judgement.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
+    run_.judgement.coverage = {
+        texts_in(extra, "unmeasured_devices"), texts_in(extra, "skipped_backends"),
+        texts_in(extra, "undriven_backends"), texts_in(extra, "absent_libraries")};
     if (!extra.HasMember("remembered_cards")) return;
-    run_.remembered_cards.emplace();
+    run_.judgement.remembered_cards.emplace();
     for (const Extra& card : list_in(extra, "remembered_cards")) {
-      run_.remembered_cards->push_back(
+      run_.judgement.remembered_cards->push_back(
           {count_in<uint32_t>(card, "vendor_id"), count_in<uint32_t>(card, "device_id"),
            text_in(card, "model"), text_in(card, "backend"), texts_in(card, "restrictions")});
     }
@@ -299,14 +305,14 @@ class RunBuilder {
 
   const std::string& file_;
   const KeptRow* row_ = nullptr;
-  Run run_;
+  StoredRun run_;
   std::map<std::string, size_t> device_places_;
   std::map<std::string, std::string> series_;
 };
 
 }  // namespace
 
-Run recorded_run(const std::vector<KeptRow>& rows, const std::string& file) {
+StoredRun recorded_run(const std::vector<KeptRow>& rows, const std::string& file) {
   RunBuilder builder(file);
   for (const KeptRow& row : rows) builder.take(row);
   return builder.finish();

@@ -9,6 +9,6 @@
 namespace flopcheck {
 
 // The run that these rows record, as far as they do. Throws a UsageError with the file and line.
-Run recorded_run(const std::vector<KeptRow>& rows, const std::string& file);
+StoredRun recorded_run(const std::vector<KeptRow>& rows, const std::string& file);
 
 }  // namespace flopcheck

@@ -45,7 +45,7 @@ class Chooser {
     ChosenRuns chosen{.runs_in_file = ages_.size(), .hosts = {hosts_.begin(), hosts_.end()}};
     for (const auto& [age, rows] : kept_) {
       if (age.is_ordinary != kept_.begin()->first.is_ordinary) break;
-      Run& run = chosen.runs.emplace_back(recorded_run(rows, name));
+      StoredRun& run = chosen.runs.emplace_back(recorded_run(rows, name));
       run.timestamp = age.time == 0 ? "" : timestamp_text(age.time);
     }
     if (!chosen.runs.empty()) add_traces(name, chosen);
@@ -85,7 +85,7 @@ class Chooser {
       return std::pair(one.age.is_believable, one.age.time);
     });
     for (Traced& one : traced_) {
-      if (!one.rows.empty()) one.trace.findings = recorded_run(one.rows, name).findings;
+      if (!one.rows.empty()) one.trace.findings = recorded_run(one.rows, name).judgement.findings;
       if (!one.age.is_believable) chosen.future_timestamps.push_back(one.trace.timestamp);
       chosen.traces.push_back(std::move(one.trace));
     }

@@ -23,7 +23,7 @@ struct RunChoice {
 };
 
 struct ChosenRuns {
-  std::vector<Run> runs;  // The newest first.
+  std::vector<StoredRun> runs;  // The newest first.
   size_t runs_in_file = 0;
   Strings hosts;  // Of all the runs that the selector matches.
   std::string encoding_problem;

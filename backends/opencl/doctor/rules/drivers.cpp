@@ -136,7 +136,7 @@ Diagnoses pocl_no_device(const Run& run) {
 }
 
 Diagnoses pocl_few_threads(const Run& run) {
-  const unsigned usable = run.reference.threads;
+  const unsigned usable = run.measured.reference.threads;
   const Strings caps = settings(run, {"POCL_DEVICES", "POCL_MAX_PTHREAD_COUNT",
                                       "POCL_CPU_MAX_CU_COUNT", "POCL_MAX_COMPUTE_UNITS"});
   Diagnoses found;

@@ -21,7 +21,7 @@ Diagnosis limits_opencl(const Run& run, const std::string& summary, const std::s
   cause.disables = {"opencl"};
   append(cause.disables, unreached_gpus(run, vendor_amd));
   append(cause.disables, unreached_gpus(run, vendor_intel));
-  for (const Program& program : run.programs) {
+  for (const Program& program : run.facts.programs) {
     if (apis_of(program) == std::vector{Api::opencl} && !cards_on_bus(run).empty())
       cause.disables.push_back(program.path);
   }
@@ -203,7 +203,7 @@ Diagnoses drivers_hidden(const Run& run) {
 Diagnoses private_loader(const Run& run) {
   std::vector<const IcdLoader*> loaders;
   if (opencl_was_tried(run)) loaders.push_back(&run.machine.loader);
-  for (const Program& program : run.programs) loaders.push_back(&program.loader);
+  for (const Program& program : run.facts.programs) loaders.push_back(&program.loader);
   Diagnoses found;
   Strings judged;
   for (const IcdLoader* loader : loaders) {
@@ -216,7 +216,7 @@ Diagnoses private_loader(const Run& run) {
     Diagnosis cause{"opencl", "a private OpenCL loader hides the system's drivers",
                     loader->path + " reads " + loader->default_folder + " and not " +
                         system_vendors_folder + ", which has " + join(hidden, ", ")};
-    for (const Program& program : run.programs) {
+    for (const Program& program : run.facts.programs) {
       if (program.loader.path == loader->path && std::ranges::any_of(run.devices, is_working_gpu))
         cause.disables.push_back(program.path);
     }
