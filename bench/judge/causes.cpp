@@ -3,9 +3,9 @@
 #include <list>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/windows_fixes.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/gpu_use.hpp"
 

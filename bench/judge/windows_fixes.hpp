@@ -1,8 +1,8 @@
 // What to do on Windows, for the findings and errors whose usual fix is Linux's.
 #pragma once
 
-#include "bench/commands/doctor/diagnosis.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/programs/errors/diagnosis.hpp"
 
 namespace flopcheck {
 

@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "bench/commands/doctor/diagnosis.hpp"
 #include "bench/commands/pick/ranking.hpp"
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/programs/errors/diagnosis.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

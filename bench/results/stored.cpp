@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/base/errors.hpp"
-#include "bench/commands/watch/job.hpp"
+#include "bench/programs/jobs/job.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "bench/commands/watch/job_sampler.hpp"
+#include "bench/programs/jobs/job_sampler.hpp"
 
 #include <gtest/gtest.h>
 

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <set>
 
-#include "bench/commands/doctor/explain.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/os/files.hpp"
+#include "bench/programs/errors/explain.hpp"
 
 namespace flopcheck {
 namespace {

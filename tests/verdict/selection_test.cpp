@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "bench/commands/pick/card_lists.hpp"
-#include "bench/commands/pick/device_variables.hpp"
+#include "bench/machine/selection/card_lists.hpp"
+#include "bench/machine/selection/selector.hpp"
 #include "bench/machine/vendors.hpp"
 
 namespace flopcheck {

@@ -1,5 +1,5 @@
 // The errors of CUDA and of NVIDIA's libraries.
-#include "bench/model/known_error.hpp"
+#include "bench/component/known_error.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "backends/cuda/doctor/cuda_errors.hpp"
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/gpu_use.hpp"
 

@@ -5,7 +5,7 @@
 #include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/manifests/drivers.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/rules/program_fixes.hpp"

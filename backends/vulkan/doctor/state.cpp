@@ -2,8 +2,8 @@
 
 #include "backends/vulkan/doctor/listing.hpp"
 #include "backends/vulkan/manifests/drivers.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/rules/program_fixes.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "bench/commands/watch/job.hpp"
 #include "bench/model/machine.hpp"
+#include "bench/programs/jobs/job.hpp"
 
 namespace flopcheck::driver_check {
 

@@ -1,9 +1,9 @@
 // What only sustained load shows.
 #include <fmt/format.h>
 
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/vendors/nvidia/models.hpp"
 
 namespace flopcheck {

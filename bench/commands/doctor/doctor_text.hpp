@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/commands/doctor/diagnosis.hpp"
+#include "bench/programs/errors/diagnosis.hpp"
 #include "bench/report/layout.hpp"
 #include "bench/results/run.hpp"
 

@@ -3,14 +3,14 @@
 #include <cctype>
 
 #include "bench/base/errors.hpp"
-#include "bench/commands/pick/card_lists.hpp"
-#include "bench/commands/pick/device_variables.hpp"
 #include "bench/commands/pick/pick_options.hpp"
 #include "bench/commands/pick/ranking_text.hpp"
 #include "bench/commands/pick/winners.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/selection/card_lists.hpp"
+#include "bench/machine/selection/selector.hpp"
 #include "bench/measure/workers/availability.hpp"
 #include "bench/os/card_holds.hpp"
 #include "bench/os/output_file.hpp"

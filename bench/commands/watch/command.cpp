@@ -7,7 +7,6 @@
 #include "bench/commands/protect_files.hpp"
 #include "bench/commands/watch/job_causes.hpp"
 #include "bench/commands/watch/job_report.hpp"
-#include "bench/commands/watch/job_sampler.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
@@ -15,6 +14,7 @@
 #include "bench/os/signals.hpp"
 #include "bench/os/terminal.hpp"
 #include "bench/os/user_command.hpp"
+#include "bench/programs/jobs/job_sampler.hpp"
 #include "bench/report/shareable.hpp"
 
 namespace flopcheck {

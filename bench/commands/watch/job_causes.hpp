@@ -1,7 +1,7 @@
 #pragma once
 
-#include "bench/commands/watch/job.hpp"
 #include "bench/commands/watch/judge_job.hpp"
+#include "bench/programs/jobs/job.hpp"
 
 namespace flopcheck {
 

@@ -1,6 +1,6 @@
 #include "bench/commands/watch/job_record.hpp"
 
-#include "bench/commands/watch/gpu_share.hpp"
+#include "bench/programs/jobs/gpu_share.hpp"
 
 namespace flopcheck {
 namespace {

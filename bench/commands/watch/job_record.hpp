@@ -5,7 +5,7 @@
 #include <set>
 
 #include "bench/base/names.hpp"
-#include "bench/commands/watch/job.hpp"
+#include "bench/programs/jobs/job.hpp"
 
 namespace flopcheck {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/speed/sharing.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/rating.hpp"
 
 namespace flopcheck {

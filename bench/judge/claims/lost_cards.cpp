@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include "bench/judge/backend_findings.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/speed/rated_share.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/rating.hpp"
 
 namespace flopcheck {

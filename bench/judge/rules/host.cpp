@@ -5,7 +5,7 @@
 
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/vendors/nvidia/models.hpp"
 

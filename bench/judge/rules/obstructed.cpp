@@ -6,8 +6,8 @@
 #include "backends/cuda/doctor/cuda_errors.hpp"
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/obstacles.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bench/judge/claims/full_speed.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/speed/sharing.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 

@@ -6,11 +6,11 @@
 
 #include "backends/opencl/doctor/listing.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
 #include "bench/judge/speed/fall.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

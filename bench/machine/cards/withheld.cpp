@@ -1,7 +1,7 @@
 #include "bench/machine/cards/withheld.hpp"
 
 #include "bench/base/version.hpp"
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 
 namespace flopcheck {

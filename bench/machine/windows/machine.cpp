@@ -1,6 +1,5 @@
 #include "bench/machine/machine.hpp"
 
-#include "backends/cuda/doctor/windows/toolkits.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "backends/opencl/registrations/icd_loader.hpp"
 #include "backends/vulkan/manifests/drivers.hpp"
@@ -8,6 +7,7 @@
 #include "bench/machine/driver_libraries.hpp"
 #include "bench/machine/host/environment.hpp"
 #include "bench/machine/host/windows/adapters.hpp"
+#include "bench/machine/libraries/windows/toolkits.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/windows/registry.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 

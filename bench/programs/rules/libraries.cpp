@@ -6,7 +6,7 @@
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/base/version.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/rules/for_programs.hpp"

@@ -1,6 +1,6 @@
 #include "bench/programs/rules/library_path_fixes.hpp"
 
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/rules/program_fixes.hpp"
 

@@ -4,8 +4,8 @@
 
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

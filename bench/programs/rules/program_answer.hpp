@@ -1,7 +1,7 @@
 // Will it use a GPU?
 #pragma once
 
-#include "bench/commands/doctor/diagnosis.hpp"
+#include "bench/programs/errors/diagnosis.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

@@ -4,8 +4,8 @@
 
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/base/version.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/rules/library_path_fixes.hpp"

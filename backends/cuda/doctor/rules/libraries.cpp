@@ -4,9 +4,9 @@
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/base/version.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/cards/withheld.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 
 namespace flopcheck {

@@ -3,7 +3,7 @@
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/base/shell.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

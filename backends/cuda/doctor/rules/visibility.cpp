@@ -3,8 +3,8 @@
 
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 
 namespace flopcheck {

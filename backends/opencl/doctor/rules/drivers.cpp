@@ -5,8 +5,8 @@
 
 #include "backends/opencl/doctor/listing.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

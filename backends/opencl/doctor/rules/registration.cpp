@@ -2,8 +2,8 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/registrations/libraries.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/gpu_use.hpp"
 

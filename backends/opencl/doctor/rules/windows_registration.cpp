@@ -4,8 +4,8 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/registrations/libraries.hpp"
 #include "bench/base/shell.hpp"
-#include "bench/judge/evidence.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/rules/program_fixes.hpp"
 

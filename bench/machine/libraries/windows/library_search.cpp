@@ -1,8 +1,8 @@
 // Windows' search for a DLL: the folders that whoever loads it names, the system's, and then PATH.
 #include "bench/machine/libraries/library_search.hpp"
 
-#include "backends/cuda/doctor/windows/toolkits.hpp"
 #include "bench/machine/libraries/loadable.hpp"
+#include "bench/machine/libraries/windows/toolkits.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {

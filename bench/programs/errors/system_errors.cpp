@@ -1,0 +1,252 @@
+// The errors of the kernel, the driver's tools, containers and the dynamic linker, and users' own
+// words.
+#include "bench/component/known_error.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr KnownError system_error_table[] = {
+    {"no-libcuda", "libcuda cannot be loaded",
+     "libcuda.so.1: cannot open|libcuda.so: cannot open|found no nvidia driver|"
+     "cuda driver library cannot be found|cannot load libcuda.so|nvidia driver was not "
+     "detected|libcuda.so cannot found|"
+     "nvcuda.dll|libnvidia-ml.so.1: cannot open|nvml shared library not found|"
+     "couldn't find libnvidia-ml",
+     "NVIDIA's driver is not installed, or was not passed into the container. Or the GPU is AMD's "
+     "or Intel's, and this build is for NVIDIA's.",
+     "install the driver, or start the container with --gpus all; for another maker's GPU, install "
+     "the ROCm or XPU build"},
+    {"no-library", "a library cannot be loaded",
+     "cannot open shared object|could not load dynamic library|"
+     "library & is not found or cannot be loaded|not found in the system path|"
+     "dynamic lib not found",
+     "A library that the program needs is not installed in that major version, or is not on the "
+     "library path.",
+     "install that major version, or a build for the one that is installed; `flopcheck doctor "
+     "--for PROGRAM` gives the command",
+     "", Exactness::general},
+    {"no-library", "TensorFlow lacks GPU libraries", "cannot dlopen some gpu",
+     "cuDNN or another CUDA library is missing in the major version that this TensorFlow needs.",
+     "run `pip install 'tensorflow[and-cuda]'`"},
+    {"no-library", "cuDNN cannot be loaded",
+     "could not locate cudnn|could not load library libcudnn|could not load library cudnn|"
+     "unable to load any of {libcudnn|cannot load symbol cudnn|libcudnn & cannot open shared",
+     "The program needs another major version of cuDNN than is installed, or cuDNN is not on the "
+     "search path. The number in the file's name is the version: 8 for cudnn_ops_infer64_8.dll and "
+     "libcudnn.so.8.",
+     "install that major version of cuDNN and put its folder on LD_LIBRARY_PATH, or on PATH under "
+     "Windows; or upgrade the program"},
+    {"no-symbol", "an older nvJitLink comes first",
+     "undefined symbol: __nvjitlink|libnvjitlink & undefined symbol",
+     "An older libnvJitLink, usually from a toolkit on LD_LIBRARY_PATH, is loaded in place of the "
+     "one that cuSPARSE needs.",
+     "take that toolkit off LD_LIBRARY_PATH, or upgrade the nvidia-nvjitlink wheel"},
+    {"no-symbol", "an extension is for another PyTorch",
+     "undefined symbol: _ZN3c10|undefined symbol: _ZNK3c10|undefined symbol: _ZN2at|"
+     "undefined symbol: _ZNK2at|undefined symbol: _ZN5torch|undefined symbol: _ZNK5torch|"
+     "undefined symbol: _ZN6caffe2|operator torchvision::nms does not exist|"
+     "xformers can't load c++|couldn't load custom c++ ops|"
+     "torchvision were compiled with different cuda|"
+     "torchaudio were compiled with different cuda",
+     "The extension was built for another version of PyTorch or of its CUDA, and the ABI differs "
+     "between those.",
+     "install the extension's release for the installed PyTorch, or build it again with `pip "
+     "install --no-build-isolation --no-cache-dir --force-reinstall --no-deps NAME`"},
+    {"no-symbol", "a symbol is missing", "undefined symbol|symbol lookup error",
+     "A library was loaded in another version than the one that the file was built with, usually "
+     "an older copy from LD_LIBRARY_PATH.",
+     "take the other copy off LD_LIBRARY_PATH, or install matching versions; `flopcheck doctor "
+     "--for FILE` names the copy",
+     "", Exactness::general},
+    {"old-runtime", "a missing version of libstdc++", "version glibcxx|version cxxabi",
+     "The libstdc++ that is loaded is older than the one that the file was built with. In a conda "
+     "environment it is conda's own copy.",
+     "install a newer libstdc++; with conda, run `conda install -c conda-forge libstdcxx-ng`"},
+    {"old-runtime", "a missing version of glibc", "version glibc_2|requires glibc",
+     "The file was built on a system with a newer glibc than this one has.",
+     "install a build for this system, or use a container with a newer one; do not replace the "
+     "system's glibc"},
+    {"no-smi", "nvidia-smi cannot reach the driver",
+     "communicate with the nvidia driver|module nvidia not found|driver not loaded|"
+     "driver is not loaded|kernel driver does not appear to be running|"
+     "could not insert nvidia|/dev/nvidiactl & no such|/dev/nvidia-uvm & no such",
+     "NVIDIA's kernel module is not loaded on the host. Most often it was not built for the "
+     "running kernel, or Secure Boot refuses it.",
+     "install the kernel's headers, and run `sudo dkms autoinstall && sudo modprobe nvidia` on the "
+     "host"},
+    {"no-smi", "nvidia-smi finds no GPU",
+     "no devices were found|rminitadapter failed|rm_init_adapter failed",
+     "The module is loaded and could not start the GPU: it is the wrong type or too old for the "
+     "card, the firmware gave the card no address space, or the card is faulty.",
+     "read the NVRM lines in `sudo dmesg`; try the open module and a newer driver, and turn on "
+     "Above 4G Decoding"},
+    {"no-smi", "the wrong type of kernel module",
+     "requires use of the nvidia open kernel|not supported by open nvidia.ko|"
+     "does not include the required gpu system processor",
+     "NVIDIA has an open and a proprietary kernel module. Blackwell and later GPUs work only with "
+     "the open one, and those before Turing only with the proprietary one.",
+     "install the other type, which for a new GPU is nvidia-open or nvidia-driver-NNN-open, and "
+     "reboot"},
+    {"no-smi", "the driver does not support the GPU",
+     "nvrm & legacy drivers|is not supported by the nvidia & driver|"
+     "driver will ignore this gpu",
+     "This branch of the driver is too new or too old for the GPU.",
+     "install the branch that the message names, or the newest one for a new card"},
+    {"no-smi", "another driver has the GPU",
+     "nouveau kernel driver is currently in use|probe routine was not called|"
+     "already bound to nouveau|already bound to vfio",
+     "nouveau or vfio-pci took the GPU before NVIDIA's module could.",
+     "blacklist that module, rebuild the initramfs, and reboot"},
+    {"no-smi", "the module does not build",
+     "bad return status for module build|kernel headers for kernel & cannot be found|"
+     "unable to find the kernel source tree",
+     "DKMS could not build the module: the running kernel's headers are missing, or the driver is "
+     "too old for that kernel.",
+     "install the headers and a newer driver, or start the previous kernel"},
+    {"off-bus", "a GPU has fallen off the bus",
+     "fallen off the bus|gpu is lost|device lost from bus|"
+     "unable to determine the device handle|unable to change power state from d3",
+     "The card no longer answers on PCIe. The usual reasons are its power supply, heat, its "
+     "seating and the board's firmware.",
+     "power the machine off and on; if it recurs, check the power supply and cables, reseat the "
+     "card and any riser, check the cooling, and update the firmware"},
+    {"xid", "an error in the kernel's log", "nvrm: xid|xid (pci",
+     "The driver logged an error of the GPU.", "look its number up in NVIDIA's list of Xid errors",
+     "", Exactness::general},
+    {"xid", "the GPU's firmware does not answer",
+     "gsp timeout|rpc from gpu & gsp|gsp rpc & timeout|gsp firmware & failed|"
+     "failed to load gsp",
+     "The GPU's GSP firmware has stopped answering, or did not load.",
+     "reset the GPU or reboot, and upgrade the driver; with the proprietary module, "
+     "NVreg_EnableGpuFirmware=0 turns that firmware off"},
+    {"xid", "a GPU hung and was reset",
+     "gpu reset begin|gpu hang: ecode|timedout job|timeout, signaled seq|"
+     "mes failed to respond|hw exception by gpu|error device lost|result error device lost",
+     "Work on the GPU did not finish in time, so the driver reset it. A long kernel, a driver's "
+     "bug, or an unstable card can all do that.",
+     "use a smaller batch size, upgrade the kernel and its firmware, and undo any overclock"},
+    {"key-rejected", "a module's key is rejected",
+     "key was rejected|required key not available|loading of unsigned module",
+     "Secure Boot is on, and the kernel module is not signed with a key that the firmware trusts.",
+     "enrol the module's key with `sudo mokutil --import KEY` and reboot, or turn Secure Boot off"},
+    {"nvml-mismatch", "NVML's driver/library version mismatch",
+     "driver library version mismatch|nvrm: api mismatch",
+     "The driver was upgraded, and the old kernel module is still loaded.",
+     "reboot; if it stays, the upgrade is half done, so reinstall the driver"},
+    {"nvml-unknown", "NVML's unknown error", "nvml: unknown error",
+     "In a running container: a `systemctl daemon-reload` on the host made systemd take the GPU "
+     "out of the container's control group.",
+     "restart the container; to prevent it, pass the /dev/nvidia* files with --device, or use CDI"},
+    {"cdi", "no CDI specification",
+     "unresolvable cdi devices|cdi device injection failed|failed to inject cdi|"
+     "failed to discover gpu vendor from cdi",
+     "The container engine finds no CDI specification for the GPU, or one from before a driver "
+     "upgrade.",
+     "run `sudo nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml`"},
+    {"toolkit", "the container engine has no GPU runtime",
+     "could not select device driver|unknown or invalid runtime name: nvidia|"
+     "unknown runtime specified nvidia|nvidia-container-runtime & not found|"
+     "no runtime for nvidia is configured",
+     "NVIDIA's container toolkit is not installed, or the container engine has not been told of "
+     "it.",
+     "install nvidia-container-toolkit, and run `sudo nvidia-ctk runtime configure "
+     "--runtime=docker && sudo systemctl restart docker`"},
+    {"toolkit", "an image has its own driver files",
+     "nvidia-container-cli: mount error & file exists",
+     "The image holds a copy of the driver's libraries, where the container toolkit wants to put "
+     "the host's.",
+     "remove libcuda.so.1 and libnvidia-*.so.1 from the image"},
+    {"link", "the linker lacks libcuda.so", "cannot find -lcuda",
+     "A build links the driver's library, and finds neither libcuda.so nor the toolkit's stub of "
+     "it.",
+     "run `export LIBRARY_PATH=/usr/local/cuda/lib64/stubs`, and never put that folder on "
+     "LD_LIBRARY_PATH"},
+    {"wsl", "WSL has no GPU",
+     "wsl environment detected but no adapters|gpu access blocked by the operating system",
+     "Windows gives WSL no GPU: its NVIDIA driver is missing or too old, or WSL is.",
+     "install the newest driver in Windows, and run `wsl --update` and `wsl --shutdown` there"},
+    {"toolkit", "the container toolkit may not set device rules", "failed to add device rules",
+     "Without root, or inside LXC, the toolkit may not change the container's control group.",
+     "set no-cgroups = true in /etc/nvidia-container-runtime/config.toml, or use CDI"},
+    {"kubernetes", "Kubernetes has no free GPU",
+     "insufficient nvidia.com/gpu|insufficient amd.com/gpu",
+     "All GPUs are given to other pods, or the device plugin does not run on the node.",
+     "look at `kubectl describe node`, and at the log of the device plugin's pod"},
+    {"video", "NVIDIA's video encoder is not available",
+     "cannot load libnvidia-encode|cannot load libnvcuvid|driver does not support the required "
+     "nvenc",
+     "The driver's video libraries are not installed, were not passed into the container, or are "
+     "too old for the program.",
+     "add video to NVIDIA_DRIVER_CAPABILITIES, or install or upgrade that part of the driver"},
+    {"no-smi", "the firmware gave the GPU no address space",
+     "pci i/o region assigned to your nvidia device is invalid",
+     "The card's memory does not fit in the addresses that the firmware has set aside.",
+     "turn on Above 4G Decoding in the firmware, or start the kernel with pci=realloc"},
+    {"counters", "profiling is for administrators", "err_nvgpuctrperm",
+     "The driver lets only root read the GPU's performance counters.",
+     "profile as root, or load the module with NVreg_RestrictProfilingToAdminUsers=0"},
+    {"host-memory", "the host is out of memory",
+     "out of memory: killed process|requires more system memory|oom-kill",
+     "The machine's own memory, and not the GPU's, is too small for the work.",
+     "use a smaller model or fewer workers, or raise the job's or the container's limit on memory"},
+    {"shm", "too little shared memory",
+     "insufficient shared memory|out of shared memory|dataloader worker & bus error",
+     "/dev/shm is too small for the workers, as Docker's default of 64 MB is.",
+     "start the container with --shm-size=8g or --ipc=host"},
+    {"permission", "permission is denied",
+     "insufficient permissions|/dev/nvidia & permission denied|/dev/dri & permission denied|"
+     "/dev/kfd & permission denied|not member of & group",
+     "This user may not open the GPU's device files.",
+     "join the groups that own them, with `sudo usermod -aG render,video $USER`, and log in again"},
+    {"permission", "permission is denied, for some file", "permission denied",
+     "If the file is in /dev, this user is not in the group that owns the GPU's device files.",
+     "join that group, usually render or video, and log in again", "", Exactness::vague},
+    {"1", "an invalid argument", "invalid argument",
+     "A call got a value that is not allowed. If every CUDA program gets it, the driver is at "
+     "fault.",
+     "check the sizes that the program passes; if every program fails, reboot and reinstall the "
+     "driver",
+     "", Exactness::vague},
+    {"3", "an initialization error", "initialization error",
+     "A GPU library could not start. For CUDA, most often the process was forked after its parent "
+     "had used it.",
+     "start worker processes with the spawn method, and see the findings below", "",
+     Exactness::vague},
+    {"2", "out of memory", "out of memory", memory_cause, memory_fix, "", Exactness::vague},
+    {"crash", "a crash", "segmentation fault|segfault|core dumped",
+     "The program or a driver that it loaded used an invalid address.",
+     "see whether a driver crashes in the findings below; if none does, run the program under gdb",
+     "", Exactness::vague},
+    {"hang", "a hang", "hangs|hung",
+     "A driver or the program waits for something that does not come.",
+     "see the findings below, and look for the GPU in `sudo dmesg`", "", Exactness::vague},
+    {"slow-start", "a long start", "jit compiled from ptx|slow start|30 minutes or longer",
+     "The program has no machine code for this GPU, so the driver compiles all its PTX first.",
+     "install a build for this GPU; until then set CUDA_CACHE_MAXSIZE=4294967296, so that only the "
+     "first start is slow"},
+    {"slow", "low speed", "slow|throttl",
+     "The program may compute on the CPU, wait for its data, or have a GPU that is throttled.",
+     "watch it at work with `flopcheck watch -- COMMAND`, and measure the GPU with `flopcheck run`",
+     "", Exactness::vague},
+    {"wrong", "wrong results", "loss nan|loss is nan|wrong result|incorrect result",
+     "Most often the program's own numbers overflow. A build that is older than the GPU, or a "
+     "faulty card, can also do it.",
+     "try it on the CPU or in float32, and see the findings below", "", Exactness::vague},
+    {"timer", "impossible timings", "timestamp|impossible gflops",
+     "A driver's own clock can be wrong.", "time the work with the wall clock", "",
+     Exactness::vague},
+    {"duplicate", "a device is listed twice", "listed twice|duplicate platform|duplicate device",
+     "One OpenCL driver is registered twice, or two drivers offer one GPU.",
+     "remove the second .icd file from /etc/OpenCL/vendors"},
+    {"noisy", "unsteady timings", "cpu scaling is enabled|noisy",
+     "The CPU's clock changes, or other programs are at work.",
+     "stop the other work, and set the frequency governor to performance", "", Exactness::vague},
+};
+
+}  // namespace
+
+std::span<const KnownError> system_errors() {
+  return system_error_table;
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,141 @@
+#include "bench/programs/jobs/process_tree.hpp"
+
+#include <unistd.h>
+
+#include "bench/base/errors.hpp"
+#include "bench/machine/host/surroundings.hpp"
+#include "bench/os/clock.hpp"
+#include "bench/os/files.hpp"
+#include "bench/programs/jobs/gpu_handles.hpp"
+
+namespace flopcheck {
+namespace {
+
+constexpr size_t max_environment_bytes = 4 << 20;
+
+std::string proc_folder(int pid) {
+  return "/proc/" + std::to_string(pid);
+}
+
+// Nothing if it has ended. proc(5) numbers the fields; the name may hold blanks and brackets.
+std::optional<JobProcess> read_process(int pid) {
+  const std::string line = read_file(proc_folder(pid) + "/stat").value_or("");
+  const size_t open = line.find('(');
+  const size_t close = line.rfind(')');
+  if (close == std::string::npos || open > close) return std::nullopt;
+  const Strings fields = split(line.substr(close + 1), " \n");
+  const auto field = [&](size_t number) {
+    return number - 3 < fields.size() ? parse_count(fields[number - 3]).value_or(0) : 0;
+  };
+  // A main thread that has ended before the others is a zombie too.
+  if (fields.empty() || (fields[0] == "Z" && field(20) <= 1)) return std::nullopt;
+  return JobProcess{.pid = pid,
+                    .parent = static_cast<int>(field(4)),
+                    .start = static_cast<uint64_t>(field(22)),
+                    .name = line.substr(open + 1, close - open - 1),
+                    .state = fields[0][0],
+                    .cpu_s = (static_cast<double>(field(14)) + static_cast<double>(field(15))) /
+                             static_cast<double>(sysconf(_SC_CLK_TCK))};
+}
+
+// A process that sets its own title writes over this. Its parent's is then the best guess.
+std::string environment_of(int pid) {
+  for (;;) {
+    std::string text = read_file(proc_folder(pid) + "/environ", max_environment_bytes).value_or("");
+    const bool wiped =
+        mentions(text, std::string_view("\0\0", 2)) || (!text.empty() && !mentions(text, "="));
+    const auto process = wiped ? read_process(pid) : std::nullopt;
+    if (!process || process->parent <= 1) return text;
+    pid = process->parent;
+  }
+}
+
+}  // namespace
+
+std::optional<int> process_of_thread(int id) {
+  const auto leader = number_after(read_file(proc_folder(id) + "/status").value_or(""), "Tgid:");
+  if (leader) return static_cast<int>(*leader);
+  return path_exists(proc_folder(id)) ? std::optional(id) : std::nullopt;
+}
+
+ProcessTree ProcessTree::of_process(int pid) {
+  const auto process = read_process(process_of_thread(pid).value_or(pid));
+  if (!process)
+    throw UsageError("there is no process " + std::to_string(pid) + "; it may have ended");
+  ProcessTree tree;
+  tree.members_[process->pid] = process->start;
+  // It may be the shell that started us.
+  tree.strangers_ = {getpid()};
+  return tree;
+}
+
+ProcessTree ProcessTree::of_own_children(const std::vector<int>& helpers) {
+  ProcessTree tree;
+  tree.own_pid_ = getpid();
+  tree.strangers_ = {helpers.begin(), helpers.end()};
+  return tree;
+}
+
+void ProcessTree::adopt_new_processes() {
+  std::set<int> strangers;
+  std::vector<JobProcess> unseen;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const int pid = static_cast<int>(parse_count(entry->path().filename().string()).value_or(0));
+    if (pid == 0 || members_.contains(pid)) continue;
+    strangers.insert(pid);
+    if (const auto process = strangers_.contains(pid) ? std::nullopt : read_process(pid))
+      unseen.push_back(*process);
+  }
+  // Parents start before their children.
+  std::ranges::stable_sort(unseen, {}, &JobProcess::start);
+  for (const JobProcess& process : unseen) {
+    const bool ours =
+        own_pid_ != 0 && process.parent == own_pid_ && !process.name.starts_with("flopcheck-");
+    if (!ours && !members_.contains(process.parent)) continue;
+    members_[process.pid] = process.start;
+    strangers.erase(process.pid);
+  }
+  strangers_ = std::move(strangers);
+}
+
+JobSample ProcessTree::sample() {
+  adopt_new_processes();
+  JobSample sample{.time_s = now_s(), .has_host_pids = has_host_process_ids()};
+  for (auto member = members_.begin(); member != members_.end();) {
+    std::optional<JobProcess> process = read_process(member->first);
+    if (!process || process->start != member->second) {
+      member = members_.erase(member);
+      continue;
+    }
+    const std::string folder = proc_folder((member++)->first);
+    read_gpu_handles(folder, *process);
+    process->is_loader = process->name == "pt_data_worker";
+    process->in_timed_sleep =
+        process->is_loader && mentions(read_file(folder + "/wchan").value_or(""), "nanosleep");
+    sample.processes.push_back(*process);
+  }
+  sample.rocm = rocm_.read(sample.processes, strangers_);
+  return sample;
+}
+
+JobOrigin read_job_origin(int pid) {
+  const std::string folder = proc_folder(pid);
+  JobOrigin origin{.executable = link_target(folder + "/exe"),
+                   .folder = link_target(folder + "/cwd"),
+                   .loaded_files = mapped_files(folder)};
+  for (const std::string& entry : split(environment_of(pid), std::string_view("\0", 1))) {
+    if (const size_t equals = entry.find('='); equals != std::string::npos && equals > 0)
+      origin.variables.emplace(entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  // All four of its user ids, so that a setuid program is not taken for ours.
+  const std::string own = std::to_string(geteuid());
+  origin.same_user = mentions(read_file(folder + "/status").value_or(""),
+                              "\nUid:\t" + join({own, own, own, own}, "\t") + "\n");
+  std::error_code ignored;
+  origin.same_files = std::filesystem::equivalent(folder + "/root", "/", ignored);
+  return origin;
+}
+
+}  // namespace flopcheck
