@@ -7,13 +7,17 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS commands/report/s
 file(READ commands/report/style.css style_sheet)
 flopcheck_generate(style_sheet.inc "R\"css(${style_sheet})css\"\n")
 
-set(topics access amd burn cuda_libraries cuda_runtime gpu_speed hardware host intel kernel_log links
-  nvidia_kernel obstructed opencl_drivers opencl_registration program_devices program_gpus
-  program_libraries program_packages speed visibility vulkan windows_gpus windows_opencl
-  windows_programs)
-list(TRANSFORM topics REPLACE "(.+)" "TOPIC(\\1)\n")
-string(JOIN "" topics ${topics})
-flopcheck_generate(rule_files.inc "${topics}")
+# Lists the folders that have a file of this name. A backend's are named after the backend.
+function(list_folders list file)
+  file(GLOB_RECURSE paths CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/backends/*/${file} */${file})
+  list(FILTER paths EXCLUDE REGEX "/bench/component/[^/]*$")
+  list(TRANSFORM paths REPLACE "/(doctor|driver_check)/${file}$" "/${file}")
+  list(TRANSFORM paths REPLACE ".*/([^/]+)/[^/]+$" "COMPONENT(\\1)\n")
+  string(JOIN "" text ${paths})
+  flopcheck_generate(${list} "${text}")
+endfunction()
+list_folders(components.inc component.cpp)
+list_folders(driver_checks.inc driver_check.cpp)
 
 # folder_library(NAME FOLDER... [WITHOUT REGEX] LINKS LIBRARY...)
 function(folder_library name)
@@ -36,16 +40,16 @@ folder_library(results results LINKS flopcheck_workloads nlohmann_json::nlohmann
 target_include_directories(flopcheck_results SYSTEM PUBLIC ${DATE_INCLUDE_DIR} ${RAPIDJSON_INCLUDE_DIR})
 folder_library(workloads workloads LINKS flopcheck_model flopcheck_os Eigen3::Eigen)
 target_include_directories(flopcheck_workloads SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-folder_library(host machine/host machine/libraries vendors/amd/linux ../backends/cuda/doctor/windows
+folder_library(host machine/host machine/libraries vendors/amd/${this_system}
   LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
 folder_library(children children WITHOUT "/(worker|control|driver_check)/"
   LINKS flopcheck_results flopcheck_workloads flopcheck_host)
 folder_library(measure measure LINKS flopcheck_children flopcheck_judge)
-folder_library(judge machine judge WITHOUT "^machine/(host|libraries)/"
+folder_library(judge component machine judge WITHOUT "^machine/(host|libraries)/"
   LINKS flopcheck_results flopcheck_host flopcheck_components flopcheck_commands)
 folder_library(components vendors ../backends/*/doctor ../backends/*/registrations
-  ../backends/*/manifests WITHOUT "driver_check|amd/linux|cuda/doctor/windows" LINKS flopcheck_programs)
-folder_library(programs programs LINKS flopcheck_judge)
+  ../backends/*/manifests WITHOUT "driver_check|amd/${this_system}" LINKS flopcheck_programs)
+folder_library(programs programs LINKS flopcheck_measure flopcheck_report)
 folder_library(compare compare LINKS flopcheck_judge)
 folder_library(report report LINKS flopcheck_compare)
 folder_library(commands commands LINKS flopcheck_measure flopcheck_report)

@@ -4,8 +4,6 @@
 
 #include <random>
 
-#include "backends/opencl/doctor/listing.hpp"
-#include "backends/vulkan/doctor/state.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
 #include "bench/commands/progress.hpp"
@@ -13,8 +11,7 @@
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/causes.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/machine/driver_libraries.hpp"
-#include "bench/machine/host/environment.hpp"
+#include "bench/machine/cards/secondary.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/machine/machine.hpp"
 #include "bench/measure/workers/discovery.hpp"
@@ -37,27 +34,6 @@ Policy policy_from(const Arguments& arguments) {
     policy.expectations.push_back(parse_expectation(text));
   }
   return policy;
-}
-
-// What a comparison opens with.
-void record_versions(const Machine& machine, Properties& environment) {
-  const Cleaner clean = own_cleaner();
-  const auto record = [&](const char* name, const std::string& text) {
-    if (!text.empty()) environment[name] = clean(text);
-  };
-  if (machine.windows) {
-    Strings drivers;
-    for (const DisplayAdapter& adapter : machine.windows->adapters)
-      add_once(drivers, trim(adapter.provider + " " + adapter.driver_version));
-    record("display_drivers", join(drivers, ", "));
-  }
-  record("glibc", machine.host.glibc);
-  record("cpu_governor", join(machine.host.governors, " "));
-  record("nvidia_module", trim(machine.nvidia.version + " " + machine.nvidia.flavour));
-  for (const char* name : {cuda_library, opencl_library}) {
-    if (const Library* library = found_library(machine.libraries, name))
-      record(name, library->real_path);
-  }
 }
 
 std::vector<Target> targets_for(const Facts& facts, const Examination& examination) {
@@ -149,22 +125,15 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
   }
   if (unknown == UnknownNames::refused) check_implementation_names(inventory, filters);
 
-  const auto asked = [&](const char* name) {
-    return find_backend(inventory, name)->state != PluginState::not_asked;
-  };
-  facts.machine = read_machine();
-  record_versions(facts.machine, facts.environment);
-  auto checks = std::make_unique<DriverChecks>(
-      facts.machine, DriverChecks::Reach{asked("cuda"), asked("opencl"), asked(vulkan_backend)},
-      options.timeout_s);
+  read_machine(facts);
+  auto checks = std::make_unique<DriverChecks>(facts, options.timeout_s);
   Progress progress;
   for (Backend& backend : inventory) {
     list_devices(backend, options,
                  [&](const std::string& driver) { progress.show("listing devices: " + driver); });
   }
   progress.show("loading the drivers as a program would");
-  excuse_placeholders(facts.machine, inventory);
-  checks->finish(inventory);
+  checks->finish();
   progress.clear();
   return checks;
 }
@@ -176,7 +145,7 @@ std::vector<Target> choose_targets(const Facts& facts, const Filters& filters,
   std::vector<Target> targets = select_targets(run.inventory, filters);
   std::erase_if(targets, [&](const Target& target) {
     const auto means = [&](const std::string& pattern) { return matches(target.device, pattern); };
-    return is_withheld_way(target.device, run) ||
+    return is_on_withheld_card(target.device, run) ||
            (is_measured_on_request(target.device, run) && std::ranges::none_of(patterns, means));
   });
   return targets;

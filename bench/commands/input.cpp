@@ -77,7 +77,7 @@ Archive read_with(ArchiveReader& reader, const Strings& paths, std::vector<Findi
                                                : reader.problems().front());
   }
   for (const std::string& problem : reader.problems())
-    findings.push_back(make_finding("file-unreadable", "run", "a file was left out", problem));
+    findings.push_back(make_finding("file-unreadable", the_run, "a file was left out", problem));
   return archive;
 }
 

@@ -13,6 +13,4 @@ namespace flopcheck {
 // failed.
 StoredRun newest_run(const Archive& archive, std::span<const size_t> runs);
 
-std::span<const FindingKind> fleet_kinds();
-
 }  // namespace flopcheck

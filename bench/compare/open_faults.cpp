@@ -17,18 +17,17 @@ bool may_still_have(const StoredRun& run, const std::string& id) {
                              [&](const DeviceRun& one) { return one.device.id == id; });
 }
 
-// A loss against a baseline, or a device that was absent, is judged anew by each comparison. A
-// driver that listed no device has an id that ends in a colon.
+// A loss against a baseline, or a device that was absent, is judged anew by each comparison.
 bool outlives_its_run(const Finding& finding) {
   const FindingKind* kind = find_kind(finding.code);
-  return finding.severity == Severity::fail && !finding.subject.ends_with(':') &&
+  return finding.severity == Severity::fail && finding.subject.kind != Subject::driver &&
          (kind == nullptr || (kind->claim != Claim::as_before && kind->claim != Claim::present));
 }
 
 // A burn that was cut short, or could not test all memory, clears nothing.
 bool clears(const RunTrace& trace, const std::string& id) {
   return trace.finished && std::ranges::none_of(trace.findings, [&](const Finding& finding) {
-           return finding.subject == id && finding.inconclusive &&
+           return finding.subject.name == id && finding.inconclusive &&
                   (finding.code == "burn-incomplete" || finding.claim == Claim::right);
          });
 }
@@ -51,14 +50,14 @@ void add_open_faults(std::span<const RunTrace> traces, StoredRun& run) {
   for (auto trace = traces.rbegin(); trace != traces.rend(); ++trace) {
     Strings judged;
     for (const Finding& finding : trace->findings) {
-      if (!outlives_its_run(finding) || !mentions(finding.subject, ":") ||
-          settled.contains({trace->is_burn, finding.subject}))
+      if (!outlives_its_run(finding) || !mentions(finding.subject.name, ":") ||
+          settled.contains({trace->is_burn, finding.subject.name}))
         continue;
-      judged.push_back(finding.subject);
+      judged.push_back(finding.subject.name);
       const bool is_known = std::ranges::any_of(run.judgement.findings, [&](const Finding& own) {
         return own.code == finding.code && own.subject == finding.subject;
       });
-      if (trace->id != run.id && !is_known && may_still_have(run, finding.subject))
+      if (trace->id != run.id && !is_known && may_still_have(run, finding.subject.name))
         run.judgement.findings.push_back(carried(finding, *trace));
     }
     for (const std::string& id : trace->tested) {
@@ -71,7 +70,7 @@ void add_open_faults(std::span<const RunTrace> traces, StoredRun& run) {
 void add_future_runs(const Strings& timestamps, StoredRun& run) {
   if (timestamps.empty()) return;
   run.judgement.findings.push_back(make_finding(
-      "run-from-future", "run",
+      "run-from-future", the_run,
       fmt::format("{} has {} from the future", run.host, counted(timestamps.size(), "run")),
       some_of(timestamps, 3) + "; such a run counts as older than all others"));
 }

@@ -1,8 +1,9 @@
-// The error messages that `doctor --explain` knows. Each file beside this one has one table.
+// The error messages that `doctor --explain` knows.
 #pragma once
 
 #include <span>
 #include <string_view>
+#include "bench/component/rule.hpp"
 
 namespace flopcheck {
 
@@ -14,26 +15,21 @@ enum class Exactness {
 };
 
 struct KnownError {
-  std::string_view key;  // By which a kind of finding names it. Errors may share one.
+  std::string_view keys;  // By which kinds of finding name it. Errors may share one.
   std::string_view title;
   // Separated by "|". Only their letters and digits count, and "&" stands for any text on one line.
   std::string_view phrases;
-  std::string_view cause, fix;
-  std::string_view numbers;  // With those that older CUDA runtimes used for it.
+  std::string_view cause;
+  Fix fix;
+  std::string_view numbers;  // Its codes, and those of older releases.
   Exactness exactness = Exactness::exact;
 };
 
 inline constexpr std::string_view memory_cause =
     "The GPU has too little free memory: the work is too large, or another process holds the "
     "memory.";
-inline constexpr std::string_view memory_fix =
+inline constexpr const char* memory_fix =
     "use a smaller batch size, model or context, or put fewer layers on the GPU; stop any other "
     "process on it";
-
-std::span<const KnownError> cuda_errors();
-std::span<const KnownError> system_errors();
-std::span<const KnownError> other_api_errors();
-std::span<const KnownError> package_errors();
-std::span<const KnownError> windows_errors();
 
 }  // namespace flopcheck

@@ -14,16 +14,16 @@ std::optional<Finding> judge_backend(const Backend& backend, const Run& run) {
   const bool asked = contains(run.scope.asked_backends, name);
   if (backend.state == PluginState::not_asked || was_blocked(backend)) return std::nullopt;
   if (backend.state == PluginState::failed) {
-    return make_finding("driver-error", name, name + " fails before it finds a driver",
+    return make_finding("driver-error", backend, name + " fails before it finds a driver",
                         backend.detail);
   }
   if (lacks_plugin(backend) && (asked || has_hardware_for(run, name))) {
-    return make_finding("backend-unavailable", name,
+    return make_finding("backend-unavailable", backend,
                         name + " cannot be tested by this copy of flopcheck",
                         absence_evidence(backend) + (asked ? "" : "; there is a GPU for it"));
   }
   if (lacks_plugin(backend) && backend.state != PluginState::not_built) {
-    return make_finding("plugin-not-loaded", name, "the " + name + " plugin did not load",
+    return make_finding("plugin-not-loaded", backend, "the " + name + " plugin did not load",
                         backend.detail);
   }
   // A driver that failed has its own finding, which is the cause.
@@ -32,18 +32,13 @@ std::optional<Finding> judge_backend(const Backend& backend, const Run& run) {
     return std::nullopt;
   }
   if (asked) {
-    return make_finding("backend-no-device", name, name + " was asked for and has no device",
+    return make_finding("backend-no-device", backend, name + " was asked for and has no device",
                         absence_evidence(backend));
   }
   return std::nullopt;
 }
 
 }  // namespace
-
-bool lacks_plugin(const Backend& backend) {
-  return backend.state == PluginState::not_built || backend.state == PluginState::missing ||
-         backend.state == PluginState::unloadable;
-}
 
 std::string absence_evidence(const Backend& backend) {
   if (backend.state == PluginState::not_built) return "not built, because " + backend.detail;
@@ -61,7 +56,7 @@ std::vector<Finding> judge_backends(const Run& run) {
     if (auto finding = judge_backend(backend, run)) findings.push_back(*finding);
   }
   if (!run.scope.skipped_plugin_folders.empty()) {
-    findings.push_back(make_finding("plugin-path-skipped", "host",
+    findings.push_back(make_finding("plugin-path-skipped", the_host,
                                     "part of FLOPCHECK_PLUGIN_PATH was skipped",
                                     join(run.scope.skipped_plugin_folders, ", ")));
   }

@@ -7,9 +7,6 @@
 
 namespace flopcheck {
 
-// The plugin is not there or of no use: our limit, never the machine's fault.
-bool lacks_plugin(const Backend& backend);
-
 // Why a backend has no device, in words.
 std::string absence_evidence(const Backend& backend);
 

@@ -2,114 +2,12 @@
 
 #include <stdexcept>
 
-#include "bench/commands/watch/judge_job.hpp"
-#include "bench/compare/newest_run.hpp"
-#include "bench/compare/runs/compare.hpp"
-
 namespace flopcheck {
-namespace {
-
-constexpr FindingKind measured_kinds[] = {
-    {"cpu-fallback", Effect::fail, nullptr, "slow",
-     "A device claims to be a GPU and computes on the CPU.",
-     "install or enable the GPU's own driver, and remove whatever selects a software renderer or "
-     "simulator (such as RUSTICL_ENABLE=llvmpipe)",
-     Claim::on_device},
-    {"wrong-result", Effect::fail, nullptr, "wrong",
-     "A kernel's output differs from the reference by more than rounding.",
-     "do not trust this device: try another driver version, undo any overclock, and test its "
-     "memory",
-     Claim::right},
-    {"bad-memory", Effect::fail, nullptr, "wrong",
-     "In a burn, a pattern that was written to a device's memory came back changed.",
-     "undo any overclock of the memory, and check its cooling; if it recurs, replace the card, or "
-     "on the host test the RAM with memtest86+",
-     Claim::right},
-    {"no-work", Effect::fail, nullptr, "", "Launches report success and write nothing.",
-     "look for resets of the device in `sudo dmesg`, and try another version of the driver",
-     Claim::right},
-    {"driver-crash", Effect::fail, nullptr, "crash",
-     "A process crashed while it was using a driver.",
-     "read what it printed, and look for its errors in `sudo dmesg`; if it recurs, try another "
-     "version of the driver, or unregister it if it is not needed",
-     Claim::right},
-    {"driver-hang", Effect::fail, nullptr, "hang", "A driver did not answer within --timeout.",
-     "look for a stuck device in the kernel log and reboot if there is one; if the driver is only "
-     "slow, raise --timeout",
-     Claim::right},
-    {"driver-error", Effect::fail, nullptr, "",
-     "A registered driver does not load, or one of its calls failed.",
-     "reboot if the driver was just upgraded, and look for its errors in `sudo dmesg`; if it "
-     "recurs, try another version of the driver, or unregister it if it is not needed",
-     Claim::right},
-    {"driver-stdout", Effect::fail, nullptr, "",
-     "A driver prints on standard output, which corrupts the output of programs that use it.",
-     "turn off the driver's debug output; to measure it as it is, pass `--ignore driver-stdout`",
-     Claim::right},
-    {"backend-no-device", Effect::fail, nullptr, "", "A backend that was asked for has no device.",
-     "install the device's driver and make the device visible to this process; `flopcheck devices` "
-     "shows each driver",
-     Claim::present},
-    {"expect-unmet", Effect::fail, nullptr, "", "No working device satisfies an --expect.",
-     "see the other findings; `flopcheck devices` shows what this process can reach",
-     Claim::present},
-    {"expect-unknown", Effect::inconclusive, nullptr, "",
-     "flopcheck could not tell whether an --expect is met.",
-     "see the other findings, and run again while the machine is idle", Claim::present},
-    {"backend-unavailable", Effect::inconclusive, nullptr, "",
-     "This copy of flopcheck lacks the plugin for a backend that was asked for or has hardware "
-     "here.",
-     "build flopcheck again with the backend's toolkit installed, or reinstall it", Claim::present},
-    {"device-unsupported", Effect::inconclusive, nullptr, "209",
-     "This build of flopcheck does not support a device. It is a `note` for an old OpenCL driver, "
-     "if another driver was tested on the same card, and for Vulkan unless that was asked for.",
-     "use a build of flopcheck that supports it, or leave it out with --device", Claim::right},
-    {"device-not-measured", Effect::inconclusive, nullptr, "",
-     "No kernel ran on a device, although nothing failed.",
-     "free the device's memory, or allow more time with --budget or --timeout", Claim::right},
-    {"nothing-measured", Effect::inconclusive, nullptr, "", "No case was measured on any device.",
-     "choose smaller cases, other devices or implementations, or allow more time"},
-    {"plugin-not-loaded", Effect::warn, nullptr, "",
-     "A plugin is missing or does not load, so its devices were not tested.",
-     "reinstall flopcheck, or remove the file if the backend is not wanted"},
-    {"plugin-path-skipped", Effect::warn, nullptr, "",
-     "An entry of FLOPCHECK_PLUGIN_PATH is relative or not a folder.",
-     "list only absolute paths of folders in FLOPCHECK_PLUGIN_PATH"},
-    {"timer-wrong", Effect::warn, nullptr, "timer",
-     "A device's own clock disagrees with the wall clock.",
-     "none for flopcheck, which used the wall clock; do not trust other tools' timings on this "
-     "driver"},
-    {"control-failed", Effect::warn, nullptr, "",
-     "The CPU reference did not run, so the CPU's own speed is unknown.",
-     "check the limits on processes and memory, and run again"},
-    {"placement-unknown", Effect::inconclusive, nullptr, "",
-     "The fallback test could not tell whether the GPU or the CPU does the work.",
-     "run again while the machine is idle, without `nice` and with a whole CPU", Claim::on_device},
-    {"noisy", Effect::note, nullptr, "", "The speed varied widely between rounds.",
-     "stop other work on the machine before you rely on these results"},
-    {"budget-exhausted", Effect::note, nullptr, "",
-     "--budget left no time for some rounds or cases.",
-     "raise --budget, or choose a smaller suite"},
-    {"interrupted", Effect::note, nullptr, "", "A signal ended the run early.",
-     "run again for a verdict"},
-};
-
-}  // namespace
-
-// Each file in rules/ defines NAME_topic(), and the build lists the files.
-#define TOPIC(name) Topic name##_topic();
-#include "rule_files.inc"
-#undef TOPIC
 
 std::span<const Topic> finding_topics() {
   static const std::vector<Topic> topics = [] {
-    std::vector<Topic> all = {{1000, "Measurements", measured_kinds},
-                              {1010, "Comparisons", comparison_kinds()},
-                              {1020, "Fleets and histories", fleet_kinds()},
-                              {1030, "Jobs", job_kinds()}};
-#define TOPIC(name) all.push_back(name##_topic());
-#include "rule_files.inc"
-#undef TOPIC
+    std::vector<Topic> all;
+    for (const Component& component : components()) append(all, component.topics);
     std::ranges::stable_sort(all, {}, &Topic::order);
     return all;
   }();
@@ -132,7 +30,7 @@ const FindingKind* find_kind(std::string_view code) {
   return nullptr;
 }
 
-Finding make_finding(std::string_view code, std::string subject, std::string summary,
+Finding make_finding(std::string_view code, Subject subject, std::string summary,
                      std::string evidence) {
   const FindingKind* kind = find_kind(code);
   if (kind == nullptr) throw std::logic_error("unknown finding " + std::string(code));
@@ -140,7 +38,7 @@ Finding make_finding(std::string_view code, std::string subject, std::string sum
                   .subject = std::move(subject),
                   .summary = std::move(summary),
                   .evidence = std::move(evidence),
-                  .fix = std::string(kind->fix),
+                  .fix = std::string(kind->fix.usual),
                   .claim = kind->claim};
   set_effect(finding, kind->effect);
   return finding;
@@ -152,6 +50,11 @@ void set_effect(Finding& finding, Effect effect) {
                                               : Severity::warn;
   finding.inconclusive =
       effect == Effect::inconclusive || (effect == Effect::warn && finding.claim);
+}
+
+Symptom symptom_of(std::string_view code) {
+  const FindingKind* kind = find_kind(code);
+  return kind == nullptr ? Symptom::none : kind->symptom;
 }
 
 }  // namespace flopcheck

@@ -3,63 +3,52 @@
 #include <list>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/windows_fixes.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {
 namespace {
 
-// The findings that say "out of use" or "slow" without saying why.
-const Strings unusable_codes = {
-    "driver-error",          "driver-crash",        "driver-hang",       "backend-no-device",
-    "device-not-measured",   "gpu-unreached",       "plugin-not-loaded", "program-no-device",
-    "vulkan-driver-missing", "vulkan-software-only"};
-const Strings slow_codes = {"driver-slower", "twin-slower", "below-rating", "gpu-memory-slow"};
-
 struct Suspect {
   Finding finding;
-  Strings disables;
-  Strings slows;
+  Subjects disables;
+  Subjects slows;
 };
 
 bool explains(const Suspect& cause, const Finding& symptom) {
-  return (contains(unusable_codes, symptom.code) && contains(cause.disables, symptom.subject)) ||
-         (contains(slow_codes, symptom.code) && contains(cause.slows, symptom.subject));
+  return (contains(cause.disables, symptom.subject) &&
+          symptom_of(symptom.code) == Symptom::unusable) ||
+         (contains(cause.slows, symptom.subject) && symptom_of(symptom.code) == Symptom::slow);
 }
 
-// A program for ROCm, Level Zero or Vulkan has no use for the OpenCL runtime of AMD or Intel.
-bool is_only_about_opencl(const Finding& finding, const Run& run) {
-  bool other_way = false;
-  for (const Program& program : run.facts.programs) {
-    if (program.asked && uses(program, Api::opencl)) return false;
-    other_way = other_way || (program.asked && !apis_of(program).empty());
-  }
-  const auto card = std::ranges::find(run.machine.pci, finding.subject, &PciDevice::address);
-  const bool lacks_runtime = finding.code == "gpu-unreached" && card != run.machine.pci.end() &&
-                             card->vendor_id != vendor_nvidia && !card->driver.empty() &&
-                             !has_makers_runtime(card->vendor_id, run);
-  return other_way && (lacks_runtime || contains(Strings{"opencl-no-driver", "opencl-on-direct3d",
-                                                         "rusticl-not-enabled"},
-                                                 finding.code));
-}
-
-// The worst severity for a finding that is beside what the user asked about.
+// The worst severity that a finding may have. It is lower if the user asked about something else.
 Severity ceiling_for(const Finding& finding, const Run& run) {
-  const auto program = std::ranges::find(run.facts.programs, finding.subject, &Program::path);
-  if (program != run.facts.programs.end()) {
-    if (program->asked) return Severity::fail;
-    const bool matters = !program->incidental || finding.code == "program-cpu-selected";
-    return matters && std::ranges::any_of(run.devices, is_working_gpu) ? Severity::warn
-                                                                       : Severity::note;
+  for (const Component& component : components()) {
+    if (const auto ceiling = component.ceiling(finding, run)) return *ceiling;
   }
-  if (is_only_about_opencl(finding, run)) return Severity::note;
-  const bool selected = std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
-    return device.device.id == finding.subject || device.device.pci_address == finding.subject;
+  const bool selected = std::ranges::any_of(run.devices, [&](const DeviceRun& one) {
+    return finding.subject == one.device || finding.subject == card_at(one.device.pci_address);
   });
   return selected || !run.scope.devices_filtered ? Severity::fail : Severity::note;
+}
+
+Diagnoses apply_rules(const FindingKind& kind, const Run& run) {
+  Diagnoses found;
+  for (const Component& component : components()) {
+    for (const auto& [code, rule] : component.more_rules) {
+      if (code == kind.code) append(found, rule(run));
+    }
+  }
+  if (kind.check != nullptr) append(found, kind.check(run));
+  return found;
+}
+
+// A fix that a rule has made for this case stays.
+void adapt_fix(Finding& finding, const Machine& machine) {
+  const Fix& fix = find_kind(finding.code)->fix;
+  if (finding.fix == fix.usual) finding.fix = fix.on(machine);
+  for (Finding& symptom : finding.symptoms) adapt_fix(symptom, machine);
 }
 
 Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const Run& run) {
@@ -70,11 +59,9 @@ Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const 
   set_effect(finding, diagnosis.effect.value_or(kind.effect));
   if (!diagnosis.fix.empty()) finding.fix = diagnosis.fix;
   finding.likely = diagnosis.likely;
-  // A doubt about what was asked is no clean answer.
+  // A warning about a --for program makes the run inconclusive.
   if (finding.severity == Severity::warn && !diagnosis.only_delays &&
-      std::ranges::any_of(run.facts.programs, [&](const Program& program) {
-        return program.asked && program.path == finding.subject;
-      }))
+      finding.subject.kind == Subject::program && ceiling_for(finding, run) == Severity::fail)
     finding.inconclusive = true;
   if (const Severity ceiling = ceiling_for(finding, run); finding.severity > ceiling) {
     finding.severity = ceiling;
@@ -105,7 +92,7 @@ void absorb(Finding& cause, const Finding& symptom, Judgement& judgement) {
       (cause.inconclusive || symptom.inconclusive) && cause.severity != Severity::fail;
   if (!cause.claim && symptom.severity != Severity::note) cause.claim = symptom.claim;
   cause.symptoms.push_back(symptom);
-  const auto device = judgement.devices.find(symptom.subject);
+  const auto device = judgement.devices.find(symptom.subject.name);
   if (device == judgement.devices.end()) return;
   for (auto& [row, codes] : device->second.row_codes) {
     if (std::erase(codes, symptom.code) > 0) add_once(codes, cause.code);
@@ -115,7 +102,7 @@ void absorb(Finding& cause, const Finding& symptom, Judgement& judgement) {
 // A cause that puts a device out of use reaches the rows that failed through its symptoms.
 void mark_rows(const Suspect& suspect, const Run& run, Judgement& judgement) {
   for (const DeviceRun& device : run.devices) {
-    if (device.device.id != suspect.finding.subject || !suspect.disables.empty()) continue;
+    if (suspect.finding.subject != device.device || !suspect.disables.empty()) continue;
     for (const Result& row : device.results) cite(judgement, device, row, suspect.finding.code);
   }
 }
@@ -130,9 +117,12 @@ void ignore(Finding& finding, const Strings& codes) {
 
 Strings slow_devices(const Run& run) {
   Strings ids;
-  for (const std::string& code : slow_codes) {
-    for (const Diagnosis& diagnosis : find_kind(code)->check(run)) {
-      if (!diagnosis.excused) add_once(ids, diagnosis.subject);
+  for (const Topic& topic : finding_topics()) {
+    for (const FindingKind& kind : topic.kinds) {
+      for (const Diagnosis& one :
+           kind.symptom == Symptom::slow ? apply_rules(kind, run) : Diagnoses()) {
+        if (!one.excused) add_once(ids, one.subject.name);
+      }
     }
   }
   return ids;
@@ -143,7 +133,7 @@ void find_causes(const Run& run, const Strings& ignored_codes, Judgement& judgem
   for (const Topic& topic : finding_topics()) {
     if (!applies_to(run, topic)) continue;
     for (const FindingKind& kind : topic.kinds) {
-      for (const Diagnosis& diagnosis : kind.check == nullptr ? Diagnoses() : kind.check(run)) {
+      for (const Diagnosis& diagnosis : apply_rules(kind, run)) {
         suspects.push_back(suspect_from(kind, diagnosis, run));
       }
     }
@@ -167,7 +157,7 @@ void find_causes(const Run& run, const Strings& ignored_codes, Judgement& judgem
   judgement.findings.clear();
   for (const Suspect& suspect : suspects) {
     ignore(judgement.findings.emplace_back(suspect.finding), ignored_codes);
-    if (run.machine.windows) give_windows_fix(judgement.findings.back());
+    adapt_fix(judgement.findings.back(), run.machine);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/cards/secondary.hpp"
 
 namespace flopcheck {
 namespace {
@@ -69,7 +69,7 @@ class DeviceJudge {
   void add(std::string_view code, std::string_view summary, const std::string& evidence,
            const Concerns& concerns) {
     judgement_.findings.push_back(make_finding(
-        code, run_.device.id, fmt::format("{} {}", device_label(run_.device), summary), evidence));
+        code, run_.device, fmt::format("{} {}", device_label(run_.device), summary), evidence));
     for (const Result& result : run_.results) {
       if (concerns(result)) cite(judgement_, run_, result, std::string(code));
     }
@@ -123,18 +123,9 @@ class DeviceJudge {
     if (!run_.device.unsupported.empty()) {
       add("device-unsupported", "is not supported by this build of flopcheck",
           run_.device.unsupported);
-      Finding& finding = judgement_.findings.back();
-      if (is_needless_way(run_.device, whole)) {
-        set_effect(finding, Effect::note);
-        finding.fix =
-            run_.device.backend == vulkan_backend
-                ? "none, unless you want it checked through Vulkan; then upgrade its driver"
-                : "none: its card was checked through another driver, or is only for display";
-      } else if (run_.device.driver == "clover") {
-        finding.fix =
-            "set RUSTICL_ENABLE=radeonsi, so that Mesa's newer driver offers the card, or install "
-            "ROCm's OpenCL runtime";
-      }
+      const Unsupported advice = advice_on_unsupported(run_.device, whole);
+      if (advice.may_skip) set_effect(judgement_.findings.back(), Effect::note);
+      if (!advice.fix.empty()) judgement_.findings.back().fix = advice.fix;
     } else if (!run_.verified && !has_fault(run_)) {
       add("device-not-measured", "was not measured",
           run_.results.empty() ? "no case applies to it" : run_.results.front().detail);

@@ -4,12 +4,12 @@
 
 #include <set>
 
-#include "backends/vulkan/doctor/state.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/cards/secondary.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/vendors.hpp"
 
@@ -94,7 +94,7 @@ std::optional<Finding> judge_expectation(const Expectation& expectation, const R
     if (!concerns(expectation, device.device, run.inventory)) continue;
     const auto [state, reason] =
         expectation.gpus > 0 && hides_broken_runtime(device.device, run)
-            ? Candidate{Usability::fails, "is a card whose CUDA or OpenCL does not work"}
+            ? Candidate{Usability::fails, "is a card whose compute driver does not work"}
             : assess(device);
     // The partitions of an MI300 are functions of one card.
     const bool partition = device.device.vendor_id == vendor_amd &&
@@ -116,12 +116,12 @@ std::optional<Finding> judge_expectation(const Expectation& expectation, const R
   if (evidence.empty()) evidence.push_back(why_none(expectation, run));
   const std::string option = "--expect " + expectation.text;
   if (possible.size() >= needed || untestable != nullptr) {
-    return make_finding("expect-unknown", "run", option + " could not be confirmed",
+    return make_finding("expect-unknown", the_run, option + " could not be confirmed",
                         join(evidence, "; "));
   }
   const std::string found =
       counted(working.size(), expectation.gpus > 0 ? "working GPU" : "working device");
-  return make_finding("expect-unmet", "run", option + " is not met: found " + found,
+  return make_finding("expect-unmet", the_run, option + " is not met: found " + found,
                       join(evidence, "; "));
 }
 

@@ -30,20 +30,20 @@ size_t count_rows(const Measurements& run, std::string_view status) {
 
 void add_run_findings(const Measurements& run, std::vector<Finding>& findings) {
   if (run.reference.outcome == Outcome::wrong_result) {
-    findings.push_back(make_finding("wrong-result", "host", "the host's CPU gives wrong results",
+    findings.push_back(make_finding("wrong-result", the_host, "the host's CPU gives wrong results",
                                     run.reference.detail));
   } else if (run.reference.outcome != Outcome::ok) {
     findings.push_back(
-        make_finding("control-failed", "host", "the CPU reference failed", run.reference.detail));
+        make_finding("control-failed", the_host, "the CPU reference failed", run.reference.detail));
   }
   const std::string rounds =
       fmt::format("{} of {} finished", run.rounds_done, counted(run.rounds, "round"));
   if (run.signal != 0) {
-    findings.push_back(make_finding("interrupted", "run",
+    findings.push_back(make_finding("interrupted", the_run,
                                     fmt::format("signal {} ended the run", run.signal), rounds));
   } else if (run.out_of_budget) {
     findings.push_back(
-        make_finding("budget-exhausted", "run", "--budget ended the run early", rounds));
+        make_finding("budget-exhausted", the_run, "--budget ended the run early", rounds));
   }
 }
 
@@ -69,9 +69,9 @@ std::vector<NotTested> list_not_tested(const Run& run) {
       names[was_blocked(backend) ? "stopped" : "no device"].push_back(backend.name);
     } else {
       for (const Driver& driver : backend.drivers) {
-        // Mesa installs Vulkan drivers for all makers.
+        // Mesa installs its drivers for all makers.
         if (driver.devices.empty() &&
-            (backend.name != vulkan_backend || is_blocked(driver.outcome)))
+            (!traits_of(backend.name).is_secondary || is_blocked(driver.outcome)))
           add_once(names[is_blocked(driver.outcome) ? "stopped" : "no device"], driver.name);
       }
     }
@@ -186,8 +186,8 @@ StoredRun judge(const Facts& facts, const Measurements& measured, const Policy& 
   const bool explained = std::ranges::any_of(
       findings, [](const Finding& one) { return standing_of(one) >= Standing::doubted; });
   if (count_rows(measured, "ok") == 0 && !explained && measured.signal == 0) {
-    findings.push_back(
-        make_finding("nothing-measured", "run", "nothing was measured", why_nothing_measured(run)));
+    findings.push_back(make_finding("nothing-measured", the_run, "nothing was measured",
+                                    why_nothing_measured(run)));
   }
   for (const DeviceRun& device : run.devices)
     judgement.devices[device.device.id].proofs = proofs_of(device, run);

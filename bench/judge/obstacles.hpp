@@ -5,28 +5,27 @@
 #include <optional>
 #include <string>
 
+#include "bench/machine/queries.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {
 
-struct Obstacle {
-  std::string_view code;  // Of its finding.
-  std::string summary;
-  std::string fix;      // Empty for that of the finding's kind.
-  bool likely = false;  // It is tight enough to cause the failure, whose words do not point at it.
+struct Failed {
+  std::string text;  // With what the driver printed.
+  FailureCode code;
+  std::string compiler;  // The driver's name, if it compiles at run time.
 };
 
-// For a failure with this detail, of this OpenCL driver or, with an empty name, of any other.
-std::optional<Obstacle> obstacle_behind(const std::string& detail, const std::string& opencl_driver,
-                                        const HostFacts& host);
+std::string compiler_of(const std::string& backend, const std::string& driver);
+Failed failure_of(const Attempt& attempt);
+
+std::optional<Obstacle> obstacle_behind(const Failed& failure, const HostFacts& host);
+
+// The rule for the obstacles with this code: one diagnosis for each, however much it has stopped.
+Diagnoses obstructed(const Run& run, std::string_view code);
 
 // Gives each failure that an obstacle explains an outcome that is no fault. A wrong result is never
 // excused.
 void mark_resource_limited(Facts& facts, Measurements& measured);
-
-// An obstacle stopped the plugin, or one of its drivers before that listed its devices.
-bool was_blocked(const Backend& backend);
-// And that may have hidden a GPU.
-bool may_hide_gpus(const Backend& backend);
 
 }  // namespace flopcheck

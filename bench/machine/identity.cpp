@@ -1,5 +1,4 @@
 #include "bench/machine/identity.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 
 namespace flopcheck {
 

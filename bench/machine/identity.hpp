@@ -27,4 +27,8 @@ std::string model_id(const Device& device);
 // Each device's id, or else its model's, with identical cards numbered in the order of their ids.
 Strings device_keys_of(const Measurements& run, bool by_model);
 
+inline bool is_mesa(std::string_view driver) {
+  return contains(split("rusticl clover radv anv hasvk nvk lavapipe", " "), driver);
+}
+
 }  // namespace flopcheck

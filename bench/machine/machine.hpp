@@ -1,10 +1,16 @@
 #pragma once
 
-#include "bench/model/machine.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 
-// Everything that files and variables tell. It loads no driver; the checks add the rest.
-Machine read_machine();
+// The host and its bus. Each system has its own code for this.
+Machine read_system();
+
+// Adds all that files and variables tell. It loads no driver; the driver checks add the rest.
+void read_machine(Facts& facts);
+
+// The kernel, the CPU, and the variables that steer results.
+Properties describe_environment();
 
 }  // namespace flopcheck

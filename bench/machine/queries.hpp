@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/judge/catalog.hpp"
+#include "bench/component/component.hpp"
 
 namespace flopcheck {
 
@@ -21,14 +21,12 @@ const DisplayAdapter* find_adapter(const Facts& run, const std::string& address)
 // A cause explains a backend's lack of devices only if its plugin got as far as looking.
 bool plugin_is_loaded(const Facts& run, std::string_view backend);
 
-// Nothing if the condition holds, so that the kind's own effect does.
-std::optional<Effect> unless(bool condition, Effect otherwise);
-
 struct FailedRow {
   const DeviceRun& device;
   const Result& result;
 };
-// For each device, its first row with a fault whose detail has this text.
+// For each device, its first row with a fault whose detail has this text, which a driver or the
+// dynamic linker wrote.
 std::vector<FailedRow> rows_mentioning(const Run& run, std::string_view text);
 
 // It gave right answers, has no fault, and is not known to compute on the host.
@@ -39,7 +37,37 @@ std::string missing_file_in(const std::string& message);
 // The message says that a library lacks a version of glibc or of the C++ runtime.
 bool names_missing_version(const std::string& message);
 
-// The id under which a driver that failed before it listed a device is reported.
-std::string opencl_subject(const Driver& driver);
+// For each device, its first row with a fault for which this API returned this code.
+std::vector<FailedRow> rows_with_code(const Run& run, std::string_view api, int code);
+
+// The GPUs that the backends' driver checks have listed.
+std::vector<CheckedCard> checked_cards(const Facts& facts);
+
+// The programs that use the API with this title.
+std::vector<ProgramUse> programs_using(const Facts& facts, const std::string& api);
+
+// One of them was named with --for.
+bool was_asked_about(const Facts& facts, const std::string& api);
+
+// The plugin is not there or of no use: our limit, never the machine's fault.
+bool lacks_plugin(const Backend& backend);
+
+// A resource limit stopped the plugin, or one of its drivers before that listed its devices.
+bool was_blocked(const Backend& backend);
+
+// And that may have hidden a GPU.
+bool may_hide_gpus(const Backend& backend);
+
+// By its maker's tables.
+DeviceTraits traits_of_device(const Device& device, const Machine& machine);
+
+std::string adapter_text(const DisplayAdapter& adapter);
+
+// For a component: where a library was found, for the doctor and for a run's environment.
+Entries::value_type library_entry(const Facts& facts, const std::string& name);
+Properties library_version_entry(const Facts& facts, const std::string& name);
+
+// The number that stands just before `mark`, as in "returned -5 (CL_".
+std::optional<int> code_before(const std::string& text, std::string_view mark);
 
 }  // namespace flopcheck

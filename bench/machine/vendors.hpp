@@ -26,10 +26,4 @@ inline bool is_among(const PciDevice& device, uint32_t vendor_id, IdRanges range
          });
 }
 
-// Of one unit, as the driver counts units; 0 if that is not known.
-struct Lanes {
-  int count = 0;
-  bool paired = false;
-};
-
 }  // namespace flopcheck

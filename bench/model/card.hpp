@@ -9,19 +9,18 @@
 namespace flopcheck {
 
 enum class Reach {
-  reached,   // By a backend other than Vulkan.
+  reached,   // By a backend that is not secondary.
   withheld,  // On purpose: it belongs to another job, container or virtual machine.
   unreached,
-  only_vulkan,  // Vulkan offers it, and it has never been given a compute runtime.
-  needless,     // Unreached, and rightly so: it is only for display.
-  not_judged,   // The backend that would reach it was left out, was stopped, or is not in this
-                // build.
+  secondary_only,  // A secondary backend offers it, and it has never had a compute runtime.
+  needless,        // Unreached, and rightly so: it is only for display.
+  not_judged,      // Its backend was left out, was stopped, or is not in this build.
 };
 
 // The most direct evidence that a card exists.
 enum class CardSource {
   bus,       // The PCI bus or, where that is hidden, NVIDIA's kernel module or NVML.
-  cuda,      // CUDA's driver check, as in a sandbox.
+  check,     // A driver check, as in a sandbox.
   device,    // A plugin's device. Each device that calls itself a CPU is such a card of its own.
   kept_run,  // Only that: the machine has lost it.
 };
@@ -30,8 +29,8 @@ struct Card : PciDevice {
   std::string name;  // "the NVIDIA GPU at 0000:3b:00.0"
   bool integrated = false;
   Reach reach = Reach::unreached;
-  std::string reason;  // Why it is withheld or needless.
-  bool by_vulkan = false;
+  std::string reason;     // Why it is withheld or needless.
+  std::string secondary;  // The title of the secondary backend that offers it, if one does.
   CardSource source = CardSource::bus;
   bool is_cpu = false;
   Strings devices;  // The ids of its devices, under every backend.

@@ -7,6 +7,8 @@
 #include <vector>
 #include "bench/base/names.hpp"
 #include "bench/model/claims.hpp"
+#include "bench/model/device.hpp"
+#include "bench/model/machine.hpp"
 
 namespace flopcheck {
 
@@ -16,10 +18,45 @@ constexpr auto names_of(Severity /*any*/) {
   return std::array{"note", "warn", "fail"};
 }
 
+// What a finding is about.
+struct Subject {
+  enum Kind { run, host, backend, driver, device, card, program, fleet };
+
+  Kind kind = run;
+  std::string name = "run";  // As it is printed and stored: an id, a PCI address or a path.
+
+  Subject() = default;
+  Subject(Kind of_kind, std::string its_name) : kind(of_kind), name(std::move(its_name)) {}
+  Subject(const Backend& one) : kind(backend), name(one.name) {}
+  // The stand-in for a driver that listed no device gives that driver.
+  Subject(const Device& one) : kind(one.id.ends_with(':') ? driver : device), name(one.id) {}
+  Subject(const PciDevice& one) : kind(card), name(one.address) {}
+
+  bool operator==(const Subject&) const = default;
+};
+
+using Subjects = std::vector<Subject>;
+
+inline const Subject the_run;
+inline const Subject the_host(Subject::host, "host");
+inline const Subject the_fleet(Subject::fleet, "fleet");
+
+inline Subject host_named(const std::string& name) {
+  return {Subject::host, name};
+}
+
+inline Subject card_at(const std::string& address) {
+  return {Subject::card, address};
+}
+
+inline Subject device_with_id(const std::string& id) {
+  return {id.ends_with(':') ? Subject::driver : Subject::device, id};
+}
+
 struct Finding {
   std::string code;
   Severity severity = Severity::note;
-  std::string subject;  // A device id, a backend's name, a PCI address, a path, "host" or "run".
+  Subject subject;
   std::string summary;
   std::string evidence;
   std::string fix;

@@ -28,6 +28,21 @@ constexpr auto names_of(EventKind /*any*/) {
                     "reset", "hang",    "page_fault",   "no_atomics"};
 }
 
+inline constexpr int xid_off_bus = 79;
+
+enum class Blame {
+  hardware,   // Or the card's firmware.
+  corrected,  // Hardware too, and the card has dealt with it.
+  either,     // A program or the card.
+  program,
+  unknown,
+};
+
+struct Meaning {
+  Blame blame;
+  std::string_view words;
+};
+
 // All the lines of one kind about one card.
 struct KernelEvent {
   std::string address;  // Empty if the line gives none.

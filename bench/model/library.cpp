@@ -6,10 +6,10 @@ namespace {
 // The DLLs whose stems do not follow from their names.
 constexpr std::pair<std::string_view, const char*> odd_dlls[] = {
     {"nvcuda.", "libcuda"},
-    {"cuda.", "cuda"},
+    {"cuda.dll", "cuda.dll"},
     {"nvml.", "libnvidia-ml"},
-    {"opencl.", "libOpenCL"},
-    {"vulkan-1.", "libvulkan"},
+    {"opencl.dll", "libOpenCL"},
+    {"vulkan-1.dll", "libvulkan"},
     {"amdhip64", "libamdhip64"},
     {"cublaslt64_", "libcublasLt"},
     {"nvjitlink_", "libnvJitLink"},

@@ -1,4 +1,4 @@
-// Shared libraries and OpenCL registrations, as found by reading files.
+// Shared libraries and the registrations of drivers, as found by reading files.
 #pragma once
 
 #include <string>
@@ -56,13 +56,5 @@ struct Icd {
 inline const std::string& driver_file_of(const Icd& icd) {
   return icd.real_path.empty() ? icd.library : icd.real_path;
 }
-
-struct IcdLoader {
-  std::string path;  // Empty if there is none.
-  std::string kind;  // "ocl-icd" or "khronos"
-  std::string default_folder;
-  bool reads_filenames = false;  // OCL_ICD_FILENAMES
-  std::vector<Icd> loads;        // By its own rules, in the present environment.
-};
 
 }  // namespace flopcheck

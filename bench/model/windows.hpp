@@ -18,7 +18,6 @@ struct DisplayAdapter {
   std::string provider, driver_version;
   std::string setup_file;  // "oem12.inf", or "display.inf" for Microsoft's basic driver.
   uint32_t problem = 0;    // Device Manager's code.
-  bool has_vulkan = false;
 };
 
 // Microsoft's own shows a picture and computes nothing.
@@ -37,7 +36,5 @@ struct WindowsFacts {
   uint64_t commit_limit_bytes = 0;
   uint64_t commit_free_bytes = 0;
 };
-
-inline constexpr const char* opencl_vendors_key = R"(SOFTWARE\Khronos\OpenCL\Vendors)";
 
 }  // namespace flopcheck

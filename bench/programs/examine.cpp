@@ -2,7 +2,7 @@
 
 #include "backends/cuda/doctor/versions.hpp"
 #include "backends/opencl/registrations/icd_loader.hpp"
-#include "backends/vulkan/manifests/drivers.hpp"
+#include "bench/component/component.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"
 #include "bench/programs/gpu_use.hpp"
@@ -55,7 +55,8 @@ Strings examine_files(const Startup& startup, Binaries& binaries, Program& progr
   if (this_system == System::windows) return loaded;
   std::vector<Api> apis = apis_in_files(program, false);
   append(apis, program.built_for);
-  if (contains(apis, Api::vulkan)) program.vulkan_drivers = find_vulkan_drivers(binaries.search);
+  if (contains(apis, Api::vulkan))
+    program.vulkan_drivers = traits_of("vulkan").find_drivers(binaries.search);
   // Level Zero's loader knows its drivers by name.
   if (contains(apis, Api::level_zero))
     program.libraries.push_back(binaries.search.find("libze_intel_gpu.so.1"));

@@ -8,9 +8,11 @@
 #include <string>
 #include <vector>
 
+#include "backends/opencl/registrations/loader.hpp"
 #include "bench/base/names.hpp"
 #include "bench/model/library.hpp"
 #include "bench/programs/package.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 
@@ -84,6 +86,14 @@ auto* host_of(const Program& program, Programs& programs) {
                         ? programs.end()
                         : std::ranges::find(programs, program.package.host, &Program::path);
   return host == programs.end() ? nullptr : &*host;
+}
+
+inline const std::vector<Program>& programs_of(const Facts& facts) {
+  return part_of<std::vector<Program>>(facts);
+}
+
+inline Subject subject_of(const Program& program) {
+  return {Subject::program, program.path};
 }
 
 }  // namespace flopcheck

@@ -119,8 +119,8 @@ Row result_row(const StoredRun& run, const DeviceRun& device, const Result& resu
   if (!result.detail.empty()) words.push_back(result.detail + ".");
   for (const Finding& finding : run.judgement.findings) {
     const bool concerns =
-        finding.subject == device.device.id ||
-        std::ranges::count(finding.symptoms, device.device.id, &Finding::subject) > 0;
+        finding.subject == device.device ||
+        std::ranges::count(finding.symptoms, Subject(device.device), &Finding::subject) > 0;
     if (!concerns || !contains(codes_of(run, device, result), finding.code)) continue;
     findings.push_back(finding);
     words.push_back(finding_words(finding));
@@ -133,11 +133,9 @@ Row result_row(const StoredRun& run, const DeviceRun& device, const Result& resu
 
 Row finding_row(const StoredRun& run, const Finding& finding) {
   Row row(run, "finding");
-  if (!mentions(finding.subject, ":") &&
-      contains(split("cpu cuda opencl vulkan", " "), finding.subject))
-    row.set("backend", finding.subject);
+  if (finding.subject.kind == Subject::backend) row.set("backend", finding.subject.name);
   for (const DeviceRun& device : run.measured.devices) {
-    if (device.device.id == finding.subject) row.set_device(device);
+    if (finding.subject == device.device) row.set_device(device);
   }
   row.set_findings({finding});
   row.set("detail", printable(finding_words(finding)));

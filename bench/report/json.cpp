@@ -1,51 +1,13 @@
 #include "bench/report/json.hpp"
 
-#include "backends/cuda/doctor/versions.hpp"
 #include "bench/judge/speed/rated_share.hpp"
 #include "bench/judge/speed/roofline.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/machine/rating.hpp"
-#include "bench/programs/gpu_use.hpp"
 #include "bench/report/json_parts.hpp"
 
 namespace flopcheck {
 namespace {
-
-Json device_json(const Device& device) {
-  return {{"device_id", device.id},
-          {"handle", device.handle},
-          {"backend", device.backend},
-          {"driver", device.driver},
-          {"driver_version", device.driver_version},
-          {"hardware_id", device.hardware_id},
-          {"id_stable", device.id_is_stable},
-          {"pci_address", device.pci_address},
-          {"device_name", device.name},
-          {"device_type", name_of(device.type)},
-          {"architecture", device.architecture},
-          {"compute_units", device.compute_units},
-          {"memory_bytes", device.memory_bytes},
-          {"rated_gflops", number(rated_gflops(device))},
-          {"rated_memory_gb_s", number(rated_memory_gb_s(device))},
-          {"unsupported", device.unsupported}};
-}
-
-Json backend_json(const Backend& backend) {
-  const auto driver_json = [](const Driver& driver) -> Json {
-    return {
-        {"driver", driver.name},
-        {"source", driver.key},
-        {"status", driver.outcome == Outcome::absent ? "absent" : info(driver.outcome).status},
-        {"detail", driver.detail},
-        {"device_ids", array_of(driver.devices, [](const Device& device) { return device.id; })}};
-  };
-  return {{"backend", backend.name},
-          {"state", name_of(backend.state)},
-          {"detail", backend.detail},
-          {"plugin", backend.plugin_path},
-          {"libraries", backend.offers.libraries},
-          {"drivers", array_of(backend.drivers, driver_json)}};
-}
 
 Json signals_json(const PlacementSignals& signals) {
   return {{"cpu_share", number(signals.cpu_share)},
@@ -132,45 +94,42 @@ Json result_json(const StoredRun& run, const DeviceRun& device, const Result& re
           {"telemetry", result.telemetry}};
 }
 
-Json program_json(const Program& program, const ProgramAnswer& answer) {
-  const auto library_json = [](const Library& library) -> Json {
-    return {{"name", library.name},
-            {"file", library.path.empty() ? Json() : Json(library.real_path)},
-            {"found_by", library.found_by},
-            {"needed_by", library.needed_by},
-            {"required", library.required}};
-  };
-  const auto code_json = [](const GpuCode& code) -> Json {
-    return {{"file", code.file},
-            {"machine_code", code.machine_code},
-            {"ptx", code.ptx},
-            {"amd_targets", code.amd_targets}};
-  };
-  return {{"name", program.name},
-          {"path", program.path},
-          {"uses_gpu", name_of(answer.answer)},
-          {"reasons", answer.reasons},
-          {"decides", program.asked},
-          {"apis", array_of(apis_of(program), [](Api api) { return name_of(api); })},
-          {"cuda_version",
-           program.cuda_version > 0 ? Json(toolkit_text(program.cuda_version)) : Json()},
-          {"libraries", array_of(program.libraries, library_json)},
-          {"gpu_code", array_of(program.code, code_json)}};
+}  // namespace
+
+Json device_json(const Device& device) {
+  return {{"device_id", device.id},
+          {"handle", device.handle},
+          {"backend", device.backend},
+          {"driver", device.driver},
+          {"driver_version", device.driver_version},
+          {"hardware_id", device.hardware_id},
+          {"id_stable", device.id_is_stable},
+          {"pci_address", device.pci_address},
+          {"device_name", device.name},
+          {"device_type", name_of(device.type)},
+          {"architecture", device.architecture},
+          {"compute_units", device.compute_units},
+          {"memory_bytes", device.memory_bytes},
+          {"rated_gflops", number(rated_gflops(device))},
+          {"rated_memory_gb_s", number(rated_memory_gb_s(device))},
+          {"unsupported", device.unsupported}};
 }
 
-Json error_json(const FoundError& error) {
-  return {{"error", error.title},
-          {"line_number", error.line_number},
-          {"line", error.line},
-          {"cause", error.cause},
-          {"fix", error.fix}};
-}
-
-Json cause_json(const PossibleCause& cause) {
-  return {{"code", cause.code},
-          {"standing", name_of(cause.state)},
-          {"meaning", cause.meaning},
-          {"fix", cause.fix}};
+Json backend_json(const Backend& backend) {
+  const auto driver_json = [](const Driver& driver) -> Json {
+    return {
+        {"driver", driver.name},
+        {"source", driver.key},
+        {"status", driver.outcome == Outcome::absent ? "absent" : info(driver.outcome).status},
+        {"detail", driver.detail},
+        {"device_ids", array_of(driver.devices, [](const Device& device) { return device.id; })}};
+  };
+  return {{"backend", backend.name},
+          {"state", name_of(backend.state)},
+          {"detail", backend.detail},
+          {"plugin", backend.plugin_path},
+          {"libraries", backend.offers.libraries},
+          {"drivers", array_of(backend.drivers, driver_json)}};
 }
 
 Json run_document(const StoredRun& run, const Inventory& inventory) {
@@ -215,70 +174,10 @@ Json run_document(const StoredRun& run, const Inventory& inventory) {
           {"environment", run.environment}};
 }
 
-}  // namespace
-
 std::string run_json(const StoredRun& run, const Inventory& inventory,
                      const std::optional<Comparison>& comparison) {
   Json document = run_document(run, inventory);
   if (comparison) document["comparison"] = comparison_object(*comparison);
-  return text_of(document, 2) + "\n";
-}
-
-std::string ranking_json(const Ranking& ranking) {
-  const auto contender_json = [](const Contender& one) {
-    Json entry = {{"rank", one.rank},
-                  {"picked", one.picked},
-                  {"device_id", one.device.id},
-                  {"device_name", one.device.name},
-                  {"implementation", one.implementation},
-                  {"doubts", one.doubts},
-                  {"taken", !taken_text(one).empty()}};
-    entry.update(estimate_json("value", one.rate));
-    return entry;
-  };
-  const auto exclusion_json = [](const Exclusion& one) -> Json {
-    return {{"device_id", one.device_id}, {"reason", one.reason}};
-  };
-  const std::vector<Device> winners = winners_of(ranking);
-  const Json document = {
-      {"format_version", 1},
-      {"tool_version", FLOPCHECK_VERSION},
-      {"exit_code", winners.empty() ? 1 : 0},
-      {"winners", array_of(winners, [](const Device& device) { return device.id; })},
-      {"reason", ranking.reason},
-      {"cases", ranking.cases},
-      {"with_transfers", ranking.with_transfers},
-      {"ranking", array_of(ranking.contenders, contender_json)},
-      {"excluded", array_of(ranking.excluded, exclusion_json)},
-      {"findings", array_of(ranking.findings, finding_json)}};
-  return text_of(document, 2) + "\n";
-}
-
-std::string doctor_json(const Facts& facts, const StoredRun& run,
-                        const std::vector<ProgramAnswer>& answers,
-                        const std::optional<Explanation>& explanation) {
-  Json document = run_document(run, facts.inventory);
-  document["programs"] = Json::array();
-  for (size_t index = 0; index < facts.programs.size(); ++index) {
-    document["programs"].push_back(program_json(facts.programs[index], answers.at(index)));
-  }
-  if (explanation) {
-    document["explanation"] = {
-        {"errors",
-         array_of(explanation->errors, [](const FoundError& error) { return error.title; })},
-        {"answer", explanation->answer},
-        {"messages", array_of(explanation->errors, error_json)},
-        {"causes", array_of(explanation->causes, cause_json)}};
-  }
-  return text_of(document, 2) + "\n";
-}
-
-std::string devices_json(const Inventory& inventory, const std::vector<Finding>& findings) {
-  const Json document = {{"format_version", 1},
-                         {"tool_version", FLOPCHECK_VERSION},
-                         {"findings", array_of(findings, finding_json)},
-                         {"devices", array_of(devices_of(inventory), device_json)},
-                         {"backends", array_of(inventory, backend_json)}};
   return text_of(document, 2) + "\n";
 }
 
@@ -308,7 +207,7 @@ std::string result_extra_json(const StoredRun& run, const DeviceRun& device, con
 }
 
 std::string finding_extra_json(const Finding& finding) {
-  return text_of({{"subject", finding.subject},
+  return text_of({{"subject", finding.subject.name},
                   {"summary", finding.summary},
                   {"evidence", finding.evidence},
                   {"fix", finding.fix},

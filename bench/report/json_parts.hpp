@@ -48,7 +48,7 @@ inline Json card_json(const Card& card) {
 inline Json finding_json(const Finding& finding) {
   return {{"code", finding.code},
           {"severity", name_of(finding.severity)},
-          {"subject", finding.subject},
+          {"subject", finding.subject.name},
           {"summary", finding.summary},
           {"evidence", finding.evidence},
           {"fix", finding.fix},
@@ -86,5 +86,9 @@ inline Json estimate_json(const char* name, const std::optional<Estimate>& estim
 
 Json comparison_object(const Comparison& comparison);
 Json burn_json(const Burn& burn);
+
+Json device_json(const Device& device);
+Json backend_json(const Backend& backend);
+Json run_document(const StoredRun& run, const Inventory& inventory);
 
 }  // namespace flopcheck

@@ -119,4 +119,16 @@ std::string finding_text(const Finding& finding, const Palette& palette) {
   return text + wrap("      fix:  ", finding.fix);
 }
 
+std::string section_heading(const std::string& title, const Palette& palette) {
+  return "\n" + palette.paint(Colour::bold, clip(title, page_width)) + "\n";
+}
+
+std::string entry_line(const std::string& name, const std::string& text) {
+  constexpr size_t name_width = 20;
+  if (display_width(printable(name)) > name_width) {
+    return wrap("  ", name) + wrap(std::string(name_width + 4, ' '), text);
+  }
+  return wrap("  " + left(name, name_width) + "  ", text);
+}
+
 }  // namespace flopcheck

@@ -30,4 +30,9 @@ struct Palette {
 
 std::string finding_text(const Finding& finding, const Palette& palette);
 
+std::string section_heading(const std::string& title, const Palette& palette);
+
+// A name, and its text in a column beside it.
+std::string entry_line(const std::string& name, const std::string& text);
+
 }  // namespace flopcheck

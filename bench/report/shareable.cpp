@@ -33,7 +33,7 @@ void clean_parts(const Cleaner& clean, Parts&... parts) {
 
 void make_shareable(std::vector<Finding>& findings, const Cleaner& clean) {
   for (Finding& finding : findings) {
-    clean_parts(clean, finding.subject, finding.summary, finding.evidence, finding.fix);
+    clean_parts(clean, finding.subject.name, finding.summary, finding.evidence, finding.fix);
     make_shareable(finding.symptoms, clean);
   }
 }

@@ -134,42 +134,6 @@ std::string baseline_text(const StoredRun& run) {
                                              join(parts, ", ") + ".");
 }
 
-std::string findings_text(const std::vector<Finding>& findings, const Palette& palette) {
-  std::string text;
-  for (const Finding& finding : findings) text += "\n" + finding_text(finding, palette);
-  return text;
-}
-
-std::string device_lines(const Device& device, const Palette& palette) {
-  Strings facts = {name_of(device.type)};
-  if (device.compute_units > 0) facts.push_back(counted(device.compute_units, "compute unit"));
-  facts.push_back(size_text(static_cast<double>(device.memory_bytes)));
-  if (!device.architecture.empty()) facts.push_back(device.architecture);
-  if (!device.pci_address.empty()) facts.push_back("PCI " + device.pci_address);
-  const std::string indent(6, ' ');
-  return "    " +
-         palette.paint(Colour::bold, clip(device.handle + "  " + device.name, page_width - 4)) +
-         "\n" + wrap(indent, join(facts, ", ")) +
-         wrap(indent + "id: ",
-              device.id + (device.id_is_stable ? "" : " (may change between runs)")) +
-         (device.unsupported.empty() ? "" : wrap(indent + "unsupported: ", device.unsupported));
-}
-
-std::string driver_lines(const Driver& driver, const Palette& palette) {
-  const std::string version =
-      driver.devices.empty() ? "" : " " + driver.devices.front().driver_version;
-  std::string text = wrap("  ", trim(driver.name + version) +
-                                    (driver.key == driver.name ? "" : "  (" + driver.key + ")"));
-  if (driver.outcome != Outcome::ok) {
-    const std::string_view state = is_fault(driver.outcome)     ? info(driver.outcome).status
-                                   : is_blocked(driver.outcome) ? "stopped"
-                                                                : "no device";
-    text += wrap(fmt::format("    {}: ", state), driver.detail);
-  }
-  for (const Device& device : driver.devices) text += device_lines(device, palette);
-  return text;
-}
-
 }  // namespace
 
 std::string verdict_sentence(const Verdict& verdict, size_t width) {
@@ -245,6 +209,12 @@ std::string run_text(const StoredRun& run, const Palette& palette) {
   return text + baseline_text(run);
 }
 
+std::string findings_text(const std::vector<Finding>& findings, const Palette& palette) {
+  std::string text;
+  for (const Finding& finding : findings) text += "\n" + finding_text(finding, palette);
+  return text;
+}
+
 std::string conclusion_text(const std::vector<Finding>& findings, const Verdict& verdict,
                             const Palette& palette) {
   const int code = verdict.exit_code;
@@ -259,27 +229,6 @@ std::string conclusion_text(const std::vector<Finding>& findings, const Verdict&
   return findings_text(findings, palette) + "\n" +
          palette.paint(colour, verdict_sentence(verdict, page_width - unproven.size()) + unproven) +
          "\n";
-}
-
-std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
-                         const Palette& palette) {
-  std::string text;
-  for (const Backend& backend : inventory) {
-    const std::string libraries =
-        backend.offers.libraries.empty()
-            ? ""
-            : "  (libraries: " + join(backend.offers.libraries, ", ") + ")";
-    text += palette.paint(Colour::bold, clip(backend.name + libraries, page_width)) + "\n";
-    if (backend.state != PluginState::loaded) {
-      text += wrap(backend.state == PluginState::not_built ? "  not built: " : "  not loaded: ",
-                   backend.detail);
-    } else if (backend.drivers.empty()) {
-      text += "  no driver is registered\n";
-    }
-    for (const Driver& driver : backend.drivers) text += driver_lines(driver, palette);
-  }
-  return text + findings_text(findings, palette) + "\n" +
-         counted(devices_of(inventory).size(), "device") + " found. `flopcheck run` tests them.\n";
 }
 
 }  // namespace flopcheck

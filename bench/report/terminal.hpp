@@ -1,4 +1,4 @@
-// What `run` and `devices` print.
+// A run's table, its findings and its verdict.
 #pragma once
 
 #include <string>
@@ -11,8 +11,6 @@ namespace flopcheck {
 
 // The table.
 std::string run_text(const StoredRun& run, const Palette& palette);
-std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
-                         const Palette& palette);
 
 // The findings, and then the verdict.
 std::string conclusion_text(const std::vector<Finding>& findings, const Verdict& verdict,
@@ -30,5 +28,7 @@ std::string rated_shares_text(const DeviceRun& device);
 
 // "runs on the CPU"
 std::string place_text(const DeviceRun& device);
+
+std::string findings_text(const std::vector<Finding>& findings, const Palette& palette);
 
 }  // namespace flopcheck

@@ -115,7 +115,7 @@ bool is_faulted(const StoredRun& run, const DeviceRun& device) {
       return contains(codes_of(run, device, row), finding.code);
     };
     return finding.severity == Severity::fail &&
-           (finding.subject == device.device.id || std::ranges::any_of(device.results, cites));
+           (finding.subject == device.device || std::ranges::any_of(device.results, cites));
   });
 }
 

@@ -7,7 +7,9 @@
 
 #include <map>
 
+#include <any>
 #include <tuple>
+#include <typeindex>
 #include "bench/base/statistics.hpp"
 #include "bench/model/burn.hpp"
 #include "bench/model/card.hpp"
@@ -19,7 +21,6 @@
 #include "bench/model/round.hpp"
 #include "bench/model/sample.hpp"
 #include "bench/model/verdict.hpp"
-#include "bench/programs/program.hpp"
 #include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
@@ -124,10 +125,23 @@ struct Facts {
   Properties environment;
   Scope scope;
   Machine machine;
-  std::vector<Program> programs;
   Inventory inventory;
   std::vector<RememberedCard> earlier_cards;  // Those that this host's kept runs remember.
+  std::map<std::type_index, std::any> parts;  // The components' own facts. See part_of().
 };
+
+// The facts of this type, which belongs to one component. Empty if it has read none.
+template <typename Part>
+const Part& part_of(const Facts& facts) {
+  static const Part none{};
+  const auto found = facts.parts.find(typeid(Part));
+  return found == facts.parts.end() ? none : std::any_cast<const Part&>(found->second);
+}
+
+template <typename Part>
+Part& edit_part(Facts& facts) {
+  return std::any_cast<Part&>(facts.parts.try_emplace(typeid(Part), Part{}).first->second);
+}
 
 // What the devices did.
 struct Measurements {

@@ -17,10 +17,4 @@ RawJson to_stored(const Value& value);
 template <typename Value>
 Value from_stored(const RawJson& json);
 
-// What is needed to judge a run again elsewhere, with every text cleaned.
-std::string saved_facts_text(const Facts& facts, const Measurements& measured,
-                             const Cleaner& clean);
-// Throws a UsageError.
-Observations parse_saved_facts(std::string_view text);
-
 }  // namespace flopcheck

@@ -1,20 +1,24 @@
-// CUDA's error codes, for the plugin and for the rules that read its messages.
+// CUDA's error codes, for the plugin and for the rules.
 #pragma once
 
 #include <fmt/format.h>
 
+#include <array>
 #include <map>
 #include <string>
 
 namespace flopcheck {
 
 inline constexpr int cuda_invalid_value = 1;
+inline constexpr int cuda_out_of_memory = 2;
 inline constexpr int cuda_stub_library = 34;
 inline constexpr int cuda_no_device = 100;
 inline constexpr int cuda_ecc_uncorrectable = 214;
 inline constexpr int cuda_invalid_ptx = 218;
 inline constexpr int cuda_jit_not_found = 221;
+inline constexpr int cuda_system_call_failed = 304;
 inline constexpr int cuda_not_found = 500;
+inline constexpr int cuda_out_of_resources = 701;
 inline constexpr int cuda_launch_timeout = 702;
 inline constexpr int cuda_system_not_ready = 802;
 inline constexpr int cuda_driver_mismatch = 803;
@@ -22,7 +26,7 @@ inline constexpr int cuda_compat_unsupported = 804;
 inline constexpr int cuda_mps_connection_failed = 805;
 inline constexpr int cuda_mps_call_failed = 806;
 // The MPS server is not ready, is full, or has ended its client.
-inline constexpr int cuda_mps_busy[] = {807, 808, 809, 810};
+inline constexpr std::array cuda_mps_busy = {807, 808, 809, 810};
 inline constexpr int cuda_unknown_error = 999;
 
 // Names the code from a table of our own: the link-time stub cannot name even its own error.
@@ -73,18 +77,13 @@ inline std::string cuda_error_name(int code) {
   return name == names.end() ? "" : fmt::format(" (CUDA_ERROR_{})", name->second);
 }
 
-inline std::string cuda_error_text(int code) {
-  return std::to_string(code) + cuda_error_name(code);
-}
-
-// Only text crosses the plugin's interface, so this is how a code is written there and found again.
-inline std::string cuda_code_mark(int code) {
-  return fmt::format("returned {}", code);
-}
-
 // "cuInit returned 100 (CUDA_ERROR_NO_DEVICE)"
 inline std::string cuda_failure_text(std::string_view call, int code) {
-  return fmt::format("{} {}{}", call, cuda_code_mark(code), cuda_error_name(code));
+  return fmt::format("{} returned {}{}", call, code, cuda_error_name(code));
+}
+
+inline std::string cuda_error_text(int code) {
+  return std::to_string(code) + cuda_error_name(code);
 }
 
 }  // namespace flopcheck

@@ -6,12 +6,11 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {
 
 bool cuda_is_down(const Run& run) {
-  const NvidiaStart& cuda = run.machine.cuda;
+  const NvidiaStart& cuda = cuda_start(run);
   const Backend* backend = find_backend(run.inventory, "cuda");
   return cuda.tried && cuda.gpus.empty() &&
          (backend == nullptr || (devices_of(*backend).empty() && !was_blocked(*backend))) &&
@@ -22,8 +21,8 @@ bool cuda_library_is_missing(const Run& run) {
   const Library* library = found_library(run.machine.libraries, "libcuda.so.1");
   const bool placeholder =
       library != nullptr && library->empty_file && !run.machine.host.container.empty();
-  return missing_file_in(run.machine.cuda.load_error) == "libcuda.so.1" ||
-         (placeholder && run.machine.cuda.tried);
+  return missing_file_in(cuda_start(run).load_error) == "libcuda.so.1" ||
+         (placeholder && cuda_start(run).tried);
 }
 
 std::string cuda_start_text(const NvidiaStart& start) {
@@ -39,15 +38,14 @@ std::string cuda_library_release(const Run& run) {
 }
 
 Diagnosis stops_cuda(const Run& run, const std::string& summary, const std::string& evidence) {
-  Diagnosis cause{"cuda", summary,
-                  evidence + (evidence.empty() ? "" : "; ") + cuda_start_text(run.machine.cuda)};
+  Diagnosis cause{cuda_subject, summary,
+                  evidence + (evidence.empty() ? "" : "; ") + cuda_start_text(cuda_start(run))};
   // NVIDIA's OpenCL driver is built on libcuda.
-  cause.disables = {"cuda:nvidia:", "opencl:nvidia:"};
-  if (plugin_is_loaded(run, "cuda")) cause.disables.emplace_back("cuda");
+  cause.disables = {device_with_id("cuda:nvidia:"), device_with_id("opencl:nvidia:")};
+  if (plugin_is_loaded(run, "cuda")) cause.disables.push_back(cuda_subject);
   append(cause.disables, unreached_gpus(run, vendor_nvidia));
-  for (const Program& program : run.facts.programs) {
-    if (uses(program, Api::cuda)) cause.disables.push_back(program.path);
-  }
+  for (const ProgramUse& program : programs_using(run, "CUDA"))
+    cause.disables.push_back(program.subject);
   return cause;
 }
 

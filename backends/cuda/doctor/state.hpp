@@ -3,7 +3,11 @@
 
 #include <string>
 
+#include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/versions.hpp"
+#include "backends/cuda/doctor/visibility.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/machine/cards/cards.hpp"
 
 namespace flopcheck {
 
@@ -21,5 +25,8 @@ std::string cuda_library_release(const Run& run);
 
 // A cause that keeps CUDA from starting, with what the start gave as its last evidence.
 Diagnosis stops_cuda(const Run& run, const std::string& summary, const std::string& evidence);
+
+// A program that could use CUDA must not take a GPU that `pick` did not choose.
+void hide_from_cuda(Selector& selector);
 
 }  // namespace flopcheck

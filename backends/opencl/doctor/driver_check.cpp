@@ -1,14 +1,14 @@
 #include <cstdlib>
 #include <vector>
 
+#include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/children/driver_check/attempts.hpp"
-#include "bench/machine/driver_libraries.hpp"
 #include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"
 
-namespace flopcheck::driver_check {
+namespace flopcheck {
 namespace {
 
 constexpr unsigned platform_version = 0x0901;
@@ -53,8 +53,7 @@ Platform describe_platform(const OpenLibrary& loader, void* handle) {
   return platform;
 }
 
-}  // namespace
-
+// With only `driver` registered, unless that is empty, and after `beside` has been loaded.
 Listing list_platforms(const std::string& driver, const std::string& beside) {
   Listing listing{{}, driver, beside};
   if (!beside.empty()) load_first(beside, driver);
@@ -75,4 +74,11 @@ Listing list_platforms(const std::string& driver, const std::string& beside) {
   return listing;
 }
 
-}  // namespace flopcheck::driver_check
+}  // namespace
+
+Reply opencl_check(const std::string& op, const RawJson& request) {
+  if (op != "opencl") return std::nullopt;
+  return to_stored(list_platforms(request.at("driver"), request.at("beside")));
+}
+
+}  // namespace flopcheck

@@ -18,9 +18,9 @@ bool lists(const Listing& listing, const Driver& driver) {
   });
 }
 
-bool awaits_host_driver(const Icd& icd, const Machine& machine) {
-  return !machine.host.container.empty() && icd.library.starts_with("libnvidia-opencl.") &&
-         icd.real_path.empty() && found_library(machine.libraries, "libcuda.so.1") == nullptr;
+bool awaits_host_driver(const Icd& icd, const Facts& run) {
+  return !run.machine.host.container.empty() && icd.library.starts_with("libnvidia-opencl.") &&
+         icd.real_path.empty() && found_library(run.machine.libraries, "libcuda.so.1") == nullptr;
 }
 
 }  // namespace
@@ -31,39 +31,40 @@ const std::vector<Driver>& opencl_drivers(const Inventory& inventory) {
   return backend == nullptr ? none : backend->drivers;
 }
 
-std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Machine& machine,
-                                                const Inventory& inventory) {
+std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Facts& run) {
   std::vector<const Driver*> named;
-  for (const Driver& driver : opencl_drivers(inventory)) {
-    const auto icd = std::ranges::find(machine.icds, driver.key, &Icd::key);
-    const bool by_library = driver.devices.empty() && icd != machine.icds.end();
+  for (const Driver& driver : opencl_drivers(run.inventory)) {
+    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
+    const bool by_library = driver.devices.empty() && icd != opencl_facts(run).icds.end();
     if ((by_library ? driver_in_library(driver_file_of(*icd)) : driver.name) == name)
       named.push_back(&driver);
   }
   return named;
 }
 
-const Listing* ordinary_listing(const Machine& machine) {
-  const bool spoiled = std::ranges::any_of(machine.listings, is_blocked, &Listing::outcome);
-  return machine.listings.empty() || spoiled ? nullptr : &machine.listings.front();
+const Listing* ordinary_listing(const Facts& run) {
+  const bool spoiled =
+      std::ranges::any_of(opencl_facts(run).listings, is_blocked, &Listing::outcome);
+  return opencl_facts(run).listings.empty() || spoiled ? nullptr
+                                                       : &opencl_facts(run).listings.front();
 }
 
-bool registers(const Icd& icd, const Driver& driver, const Machine& machine) {
-  const auto own = std::ranges::find(machine.icds, driver.key, &Icd::key);
-  return own != machine.icds.end() && driver_file_of(*own) == driver_file_of(icd);
+bool registers(const Icd& icd, const Driver& driver, const Facts& run) {
+  const auto own = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
+  return own != opencl_facts(run).icds.end() && driver_file_of(*own) == driver_file_of(icd);
 }
 
-bool loader_loads(const IcdLoader& loader, const Driver& driver, const Machine& machine) {
+bool loader_loads(const IcdLoader& loader, const Driver& driver, const Facts& run) {
   return std::ranges::any_of(loader.loads,
-                             [&](const Icd& icd) { return registers(icd, driver, machine); });
+                             [&](const Icd& icd) { return registers(icd, driver, run); });
 }
 
-std::vector<const Driver*> lost_drivers(const Machine& machine, const Inventory& inventory) {
+std::vector<const Driver*> lost_drivers(const Facts& run) {
   std::vector<const Driver*> lost;
-  const Listing* ordinary = ordinary_listing(machine);
+  const Listing* ordinary = ordinary_listing(run);
   if (ordinary == nullptr) return lost;
-  for (const Driver& driver : opencl_drivers(inventory)) {
-    if (!loader_loads(machine.loader, driver, machine)) continue;
+  for (const Driver& driver : opencl_drivers(run.inventory)) {
+    if (!loader_loads(opencl_facts(run).loader, driver, run)) continue;
     if (ordinary->outcome != Outcome::ok &&
         (driver.outcome == Outcome::crashed || driver.outcome == Outcome::timeout)) {
       return {};
@@ -73,26 +74,45 @@ std::vector<const Driver*> lost_drivers(const Machine& machine, const Inventory&
   return lost;
 }
 
-void excuse_placeholders(const Machine& machine, Inventory& inventory) {
-  const Library* cuda = found_library(machine.libraries, "libcuda.so.1");
-  for (Backend& backend : inventory) {
+void mark_placeholders_absent(Facts& run) {
+  const Library* cuda = found_library(run.machine.libraries, "libcuda.so.1");
+  for (Backend& backend : run.inventory) {
     for (Driver& driver : backend.drivers) {
-      const auto icd = std::ranges::find(machine.icds, driver.key, &Icd::key);
-      const bool hollow = driver.name == "nvidia" && !machine.host.container.empty() &&
+      const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
+      const bool hollow = driver.name == "nvidia" && !run.machine.host.container.empty() &&
                           cuda != nullptr && cuda->empty_file;
       if (driver.outcome == Outcome::error &&
-          (hollow || (icd != machine.icds.end() && awaits_host_driver(*icd, machine)))) {
+          (hollow || (icd != opencl_facts(run).icds.end() && awaits_host_driver(*icd, run)))) {
         driver.outcome = Outcome::absent;
       }
     }
   }
 }
 
-const Listing* spoiling_experiment(const Machine& machine, const Driver& driver) {
-  const auto found = std::ranges::find_if(machine.listings, [&](const Listing& listing) {
+const Listing* spoiling_experiment(const Facts& run, const Driver& driver) {
+  const auto found = std::ranges::find_if(opencl_facts(run).listings, [&](const Listing& listing) {
     return listing.driver == driver.key && !lists(listing, driver);
   });
-  return found == machine.listings.end() ? nullptr : &*found;
+  return found == opencl_facts(run).listings.end() ? nullptr : &*found;
+}
+
+Strings hidden_drivers(const IcdLoader& loader, const Facts& run) {
+  Strings hidden;
+  for (const Icd& icd : opencl_facts(run).system_icds) {
+    if (!icd.real_path.empty() &&
+        std::ranges::count(loader.loads, icd.real_path, &Icd::real_path) == 0) {
+      hidden.push_back(file_name(icd.key));
+    }
+  }
+  return hidden;
+}
+
+Strings folder_settings(const Facts& run) {
+  Strings chosen;
+  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
+    if (!variable(run, name).value_or("").empty()) append(chosen, settings(run, {name}));
+  }
+  return chosen;
 }
 
 }  // namespace flopcheck

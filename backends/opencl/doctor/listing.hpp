@@ -3,8 +3,10 @@
 
 #include <vector>
 
+#include "backends/opencl/doctor/facts.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
+#include "bench/machine/cards/cards.hpp"
 #include "bench/model/device.hpp"
-#include "bench/model/machine.hpp"
 
 namespace flopcheck {
 
@@ -14,25 +16,35 @@ inline constexpr const char* cpp_runtime = "libstdc++.so.6";
 const std::vector<Driver>& opencl_drivers(const Inventory& inventory);
 
 // Those of them that are this driver, by what it says of itself or else by its library.
-std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Machine& machine,
-                                                const Inventory& inventory);
+std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Facts& run);
 
 // Null if no driver check made it, or a limit of the user's spoiled it.
-const Listing* ordinary_listing(const Machine& machine);
+const Listing* ordinary_listing(const Facts& run);
 
 // The registration leads to this driver's library.
-bool registers(const Icd& icd, const Driver& driver, const Machine& machine);
-bool loader_loads(const IcdLoader& loader, const Driver& driver, const Machine& machine);
+bool registers(const Icd& icd, const Driver& driver, const Facts& run);
+bool loader_loads(const IcdLoader& loader, const Driver& driver, const Facts& run);
 
 // Those that have devices when alone and that the loader does load, yet an ordinary program does
 // not get. None if a driver that fails even alone explains that.
-std::vector<const Driver*> lost_drivers(const Machine& machine, const Inventory& inventory);
+std::vector<const Driver*> lost_drivers(const Facts& run);
 
 // Marks as absent, not as failed, the drivers that a container without GPUs only has placeholders
 // for: an image's nvidia.icd, or the empty libcuda that a saved container leaves in its image.
-void excuse_placeholders(const Machine& machine, Inventory& inventory);
+void mark_placeholders_absent(Facts& run);
 
 // The experiment in which this driver lost its devices; null if it kept them in all.
-const Listing* spoiling_experiment(const Machine& machine, const Driver& driver);
+const Listing* spoiling_experiment(const Facts& run, const Driver& driver);
+
+// The subject under which a driver that failed before it listed a device is reported.
+inline Subject driver_subject(const Driver& driver) {
+  return placeholder_device({.name = "opencl"}, driver);
+}
+
+// The system's sound registrations that this loader does not load.
+Strings hidden_drivers(const IcdLoader& loader, const Facts& run);
+
+// The settings that replace the system's folder of registrations.
+Strings folder_settings(const Facts& run);
 
 }  // namespace flopcheck

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "backends/opencl/registrations/loader.hpp"
 #include "bench/model/library.hpp"
 
 namespace flopcheck {

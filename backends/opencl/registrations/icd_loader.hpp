@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/opencl/registrations/loader.hpp"
 #include "bench/machine/libraries/library_search.hpp"
 
 namespace flopcheck {

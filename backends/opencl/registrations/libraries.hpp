@@ -12,8 +12,4 @@ std::string driver_in_library(const std::string& path);
 
 inline const std::string system_vendors_folder = "/etc/OpenCL/vendors";
 
-inline bool is_mesa(std::string_view driver) {
-  return contains(split("rusticl clover radv anv hasvk nvk lavapipe", " "), driver);
-}
-
 }  // namespace flopcheck

@@ -1,13 +1,14 @@
 // Lists Vulkan's devices as a program would. These few declarations spare us Vulkan's headers.
 #include <array>
 
+#include "backends/vulkan/doctor/stored.hpp"
 #include "bench/children/driver_check/attempts.hpp"
 #include "bench/machine/driver_libraries.hpp"
 #include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"
 
-namespace flopcheck::driver_check {
+namespace flopcheck {
 namespace {
 
 constexpr uint32_t vulkan_cpu_type = 4;
@@ -25,8 +26,6 @@ struct DeviceProperties {
   std::array<char, 256> name;
   std::array<uint64_t, 68> rest;
 };
-
-}  // namespace
 
 VulkanListing list_vulkan_devices(const Properties& variables, const Strings& unset) {
   const ScopedVariables scoped(variables, unset);
@@ -50,4 +49,11 @@ VulkanListing list_vulkan_devices(const Properties& variables, const Strings& un
   return listing;
 }
 
-}  // namespace flopcheck::driver_check
+}  // namespace
+
+Reply vulkan_check(const std::string& op, const RawJson& request) {
+  if (op != "vulkan") return std::nullopt;
+  return to_stored(list_vulkan_devices(request.at("set"), request.at("unset")));
+}
+
+}  // namespace flopcheck

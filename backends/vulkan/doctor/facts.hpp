@@ -1,15 +1,21 @@
-// What the machine says about Vulkan. Users store these values, as those of machine.hpp.
+// What the machine says about Vulkan.
+// Users store these values with `doctor --save`, so a stored name keeps its meaning.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "bench/machine/driver_libraries.hpp"
 #include "bench/model/attempt.hpp"
 #include "bench/model/library.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 
 inline constexpr const char* vulkan_backend = "vulkan";
+inline const Subject vulkan_subject(Subject::backend, vulkan_backend);
+
+inline constexpr int vulkan_out_of_host_memory = -1;
 
 struct ListedDevice {
   std::string name;
@@ -28,7 +34,7 @@ struct VulkanLayer {
   // The setting that turns it off.
   std::string variable;
   std::string value;
-  VulkanListing alone;  // With no other layer. It is tried only if the ordinary listing is spoilt.
+  VulkanListing alone;  // With no other layer. It is tried only if the ordinary listing is broken.
 };
 
 struct VulkanFacts {
@@ -40,5 +46,23 @@ struct VulkanFacts {
   VulkanListing unmasked;        // Without the variables that choose devices, if any is set.
   VulkanListing without_layers;  // Tried along with each layer alone.
 };
+
+// Which of Windows' display adapters register a Vulkan driver.
+struct VulkanAdapters {
+  struct Adapter {
+    std::string address;
+    bool has_vulkan = false;
+  };
+  std::vector<Adapter> adapters;
+};
+
+struct VulkanPart {
+  VulkanFacts vulkan;
+  std::optional<VulkanAdapters> windows;
+};
+
+inline const VulkanFacts& vulkan_facts(const Facts& facts) {
+  return part_of<VulkanPart>(facts).vulkan;
+}
 
 }  // namespace flopcheck

@@ -23,7 +23,7 @@ inline size_t gpu_count(const VulkanListing& listing) {
 }
 
 // It crashed or hung, or has nothing although the drivers have devices when each is alone.
-inline bool is_spoilt(const VulkanListing& listing, const Inventory& inventory) {
+inline bool is_broken(const VulkanListing& listing, const Inventory& inventory) {
   return is_fault(listing.outcome) ||
          (was_answered(listing) && listing.devices.empty() && !vulkan_devices(inventory).empty());
 }

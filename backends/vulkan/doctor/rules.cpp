@@ -7,8 +7,6 @@
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/programs/gpu_use.hpp"
-#include "bench/programs/rules/program_fixes.hpp"
 
 namespace flopcheck {
 namespace {
@@ -23,7 +21,7 @@ std::vector<Card> cards_for_vulkan(const Run& run) {
   std::vector<Card> gpus = known_cards(run);
   std::erase_if(gpus, [&](const Card& gpu) {
     const Node* node = find_node(run, gpu.render_node);
-    return gpu.reach == Reach::withheld || gpu.driver.empty() || has_no_compute_runtime(gpu) ||
+    return gpu.reach == Reach::withheld || gpu.driver.empty() || traits_of_model(gpu).too_old ||
            (gpu.vendor_id == vendor_nvidia ? gpu.reach == Reach::unreached
                                            : node != nullptr && !node->error.empty());
   });
@@ -33,33 +31,28 @@ std::vector<Card> cards_for_vulkan(const Run& run) {
 // The first card that programs should get, if they get none. A program that was asked about has a
 // finding of its own, with the same cause.
 std::optional<Card> missed_card(const Run& run) {
-  const VulkanListing& listing = run.machine.vulkan.ordinary;
-  const bool looked = listing.tried ? was_answered(listing) && !is_spoilt(listing, run.inventory)
+  const VulkanListing& listing = vulkan_facts(run).ordinary;
+  const bool looked = listing.tried ? was_answered(listing) && !is_broken(listing, run.inventory)
                                     : plugin_is_loaded(run, vulkan_backend) &&
-                                          !run.machine.vulkan.loader.path.empty();
-  if (!looked || gpu_count(listing) > 0 ||
-      std::ranges::any_of(run.facts.programs, [](const Program& program) {
-        return program.asked && uses(program, Api::vulkan);
-      }))
-    return std::nullopt;
+                                          !vulkan_facts(run).loader.path.empty();
+  if (!looked || gpu_count(listing) > 0 || was_asked_about(run, "Vulkan")) return std::nullopt;
   const std::vector<Card> gpus = cards_for_vulkan(run);
   return gpus.empty() ? std::nullopt : std::optional(gpus.front());
 }
 
 // Most machines for CUDA have no Vulkan driver, and nobody misses it.
 std::optional<Card> card_that_is_wanted(const Run& run) {
-  return vulkan_was_asked_for(run) || !run.machine.vulkan.ordinary.devices.empty()
-             ? missed_card(run)
-             : std::nullopt;
+  return vulkan_was_asked_for(run) || !vulkan_facts(run).ordinary.devices.empty() ? missed_card(run)
+                                                                                  : std::nullopt;
 }
 
 // Vulkan as a whole, and the cards that have no other way.
-Strings vulkan_subjects(const Run& run, uint32_t vendor_id = 0) {
-  Strings subjects = {vulkan_backend};
+Subjects vulkan_subjects(const Run& run, uint32_t vendor_id = 0) {
+  Subjects subjects = {vulkan_subject};
   for (const Card& gpu : cards_for_vulkan(run)) {
     if (gpu.reach == Reach::unreached && !has_makers_runtime(gpu.vendor_id, run) &&
         (vendor_id == 0 || gpu.vendor_id == vendor_id))
-      subjects.push_back(gpu.address);
+      subjects.emplace_back(gpu);
   }
   return subjects;
 }
@@ -70,21 +63,21 @@ std::string how_it_ended(const VulkanListing& listing) {
 
 std::optional<Effect> unless_only_software(const Run& run) {
   const std::vector<Device> devices = vulkan_devices(run.inventory);
-  return unless(vulkan_was_asked_for(run) || gpu_count(run.machine.vulkan.without_layers) > 0 ||
+  return unless(vulkan_was_asked_for(run) || gpu_count(vulkan_facts(run).without_layers) > 0 ||
                     std::ranges::count(devices, DeviceType::gpu, &Device::type) > 0,
                 Effect::warn);
 }
 
 bool works_without_layers(const Run& run) {
-  const VulkanListing& bare = run.machine.vulkan.without_layers;
-  return was_answered(bare) && !is_spoilt(bare, run.inventory);
+  const VulkanListing& bare = vulkan_facts(run).without_layers;
+  return was_answered(bare) && !is_broken(bare, run.inventory);
 }
 
 // The loader 1.3.239 takes text that it cannot parse for a lack of memory, and gives up.
 Strings manifests_that_stop_loader(const Run& run) {
-  constexpr int out_of_host_memory = -1;
-  const VulkanFacts& vulkan = run.machine.vulkan;
-  if (!was_answered(vulkan.ordinary) || vulkan.ordinary.status != out_of_host_memory) return {};
+  const VulkanFacts& vulkan = vulkan_facts(run);
+  if (!was_answered(vulkan.ordinary) || vulkan.ordinary.status != vulkan_out_of_host_memory)
+    return {};
   Strings paths = vulkan.invalid_layer_manifests;
   for (const Icd& manifest : vulkan.drivers) {
     if (!manifest.readable) paths.push_back(manifest.key);
@@ -93,17 +86,17 @@ Strings manifests_that_stop_loader(const Run& run) {
 }
 
 Diagnoses layer_fails(const Run& run) {
-  const VulkanFacts& vulkan = run.machine.vulkan;
-  if (!is_spoilt(vulkan.ordinary, run.inventory) || !works_without_layers(run)) return {};
+  const VulkanFacts& vulkan = vulkan_facts(run);
+  if (!is_broken(vulkan.ordinary, run.inventory) || !works_without_layers(run)) return {};
   Diagnosis together{
-      .subject = vulkan_backend,
+      .subject = vulkan_subject,
       .summary = "Vulkan's layers stop every program as it starts",
       .evidence = "a program " + how_it_ended(vulkan.ordinary) + "; without the layers it works",
       .effect = unless_only_software(run),
-      .disables = {vulkan_backend}};
+      .disables = {vulkan_subject}};
   Diagnoses found;
   for (const VulkanLayer& layer : vulkan.layers) {
-    if (!is_spoilt(layer.alone, run.inventory)) continue;
+    if (!is_broken(layer.alone, run.inventory)) continue;
     Diagnosis& cause = found.emplace_back(together);
     cause.summary = "the layer " + layer.name + " stops every Vulkan program as it starts";
     cause.evidence = fmt::format(
@@ -118,7 +111,7 @@ Diagnoses layer_fails(const Run& run) {
     cause.fix = "remove it from " + layer.variable;
     for (const DeviceRun& device : run.devices) {
       if (device.placeholder && device.device.backend == vulkan_backend)
-        cause.disables.push_back(device.device.id);
+        cause.disables.emplace_back(device.device);
     }
   }
   // One slow start proves nothing.
@@ -127,14 +120,14 @@ Diagnoses layer_fails(const Run& run) {
 }
 
 Diagnoses vulkan_drivers_clash(const Run& run) {
-  const VulkanListing& listing = run.machine.vulkan.ordinary;
+  const VulkanListing& listing = vulkan_facts(run).ordinary;
   const Backend* backend = find_backend(run.inventory, vulkan_backend);
   // A driver that fails alone has its own finding.
-  if (!is_spoilt(listing, run.inventory) || works_without_layers(run) || backend == nullptr ||
+  if (!is_broken(listing, run.inventory) || works_without_layers(run) || backend == nullptr ||
       !manifests_that_stop_loader(run).empty() ||
       std::ranges::any_of(backend->drivers, is_fault, &Driver::outcome))
     return {};
-  return {{.subject = vulkan_backend,
+  return {{.subject = vulkan_subject,
            .summary = "Vulkan's drivers work alone, but not in a program that loads them all",
            .evidence = "such a program " + how_it_ended(listing),
            .effect = listing.outcome == Outcome::crashed ? unless_only_software(run) : Effect::warn,
@@ -142,11 +135,11 @@ Diagnoses vulkan_drivers_clash(const Run& run) {
 }
 
 Diagnoses vulkan_devices_hidden(const Run& run) {
-  const VulkanFacts& vulkan = run.machine.vulkan;
+  const VulkanFacts& vulkan = vulkan_facts(run);
   const Strings hiding = settings_hiding_gpus(run);
   if (hiding.empty()) return {};
   const size_t left = gpu_count(vulkan.ordinary);
-  return {{.subject = vulkan_backend,
+  return {{.subject = vulkan_subject,
            .summary = fmt::format("a variable hides {} from Vulkan's programs",
                                   left == 0 ? "every GPU" : "some GPUs"),
            .evidence = fmt::format("with {} they get {}, and otherwise {}", join(hiding, ", "),
@@ -157,12 +150,12 @@ Diagnoses vulkan_devices_hidden(const Run& run) {
 }
 
 Diagnoses vulkan_cpu_first(const Run& run) {
-  const VulkanFacts& vulkan = run.machine.vulkan;
+  const VulkanFacts& vulkan = vulkan_facts(run);
   const std::vector<ListedDevice>& devices = vulkan.ordinary.devices;
   if (gpu_count(vulkan.ordinary) == 0 || !devices.front().is_cpu) return {};
   const bool by_variable = !vulkan.unmasked.devices.empty() && !vulkan.unmasked.devices[0].is_cpu;
   const Strings choosing = by_variable ? settings(run, vulkan_choosing_variables) : Strings();
-  return {{.subject = vulkan_backend,
+  return {{.subject = vulkan_subject,
            .summary = "a program that takes Vulkan's first device computes on the CPU",
            .evidence = fmt::format("\"{}\" comes before \"{}\"{}", devices.front().name,
                                    std::ranges::find(devices, false, &ListedDevice::is_cpu)->name,
@@ -174,12 +167,12 @@ Diagnoses graphics_not_given(const Run& run) {
   const auto gpu = card_that_is_wanted(run);
   if (!gpu || !lacks_graphics_capability(*gpu, run) || !settings_hiding_gpus(run).empty())
     return {};
-  const auto [evidence, fix] = why_vulkan_lacks(*gpu, run.machine.vulkan.drivers, run);
-  return {{.subject = vulkan_backend,
+  const auto [evidence, fix] = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
+  return {{.subject = vulkan_subject,
            .summary = "this container was not given the Vulkan part of NVIDIA's driver",
            .evidence = evidence,
            .fix = fix,
-           .disables = {vulkan_backend}}};
+           .disables = {vulkan_subject}}};
 }
 
 // Empty if it is sound, as far as one can tell.
@@ -193,7 +186,7 @@ std::string flaw_of(const Icd& manifest, const Driver& driver) {
 
 Diagnoses manifest_broken(const Run& run) {
   if (const Strings paths = manifests_that_stop_loader(run); !paths.empty()) {
-    return {{.subject = vulkan_backend,
+    return {{.subject = vulkan_subject,
              .summary = "no Vulkan program can start, because a manifest is not valid JSON",
              .evidence = "the loader gives VK_ERROR_OUT_OF_HOST_MEMORY on " + join(paths, ", "),
              .fix = "delete that file, or install the driver or layer that brought it again",
@@ -202,19 +195,19 @@ Diagnoses manifest_broken(const Run& run) {
   if (!settings_hiding_gpus(run).empty() || !graphics_not_given(run).empty()) return {};
   const std::vector<Card> gpus = cards_for_vulkan(run);
   Diagnoses found;
-  for (const Icd& manifest : run.machine.vulkan.drivers) {
+  for (const Icd& manifest : vulkan_facts(run).drivers) {
     const Driver* driver = tried_driver(manifest, run);
     if (driver == nullptr || driver->outcome != Outcome::absent) continue;
     const std::string flaw = flaw_of(manifest, *driver);
     if (flaw.empty()) continue;
     Diagnosis& cause = found.emplace_back(
-        Diagnosis{vulkan_backend, file_name(manifest.key) + flaw, driver->detail});
+        Diagnosis{vulkan_subject, file_name(manifest.key) + flaw, driver->detail});
     const auto card = std::ranges::find_if(gpus, [&](const Card& gpu) {
-      return !gpu.by_vulkan &&
+      return gpu.secondary.empty() &&
              (!manifest.readable || drives_card(manifest, gpu, system_of(run.machine)));
     });
     if (card != gpus.end()) cause.disables = vulkan_subjects(run, card->vendor_id);
-    if (gpus.empty()) cause.disables = {vulkan_backend};
+    if (gpus.empty()) cause.disables = {vulkan_subject};
     cause.effect = unless(card != gpus.end() && card_that_is_wanted(run), Effect::note);
   }
   return found;
@@ -222,21 +215,21 @@ Diagnoses manifest_broken(const Run& run) {
 
 Diagnoses vulkan_driver_missing(const Run& run) {
   const auto gpu = card_that_is_wanted(run);
-  if (!gpu || !run.machine.vulkan.ordinary.devices.empty()) return {};
-  const auto [evidence, fix] = why_vulkan_lacks(*gpu, run.machine.vulkan.drivers, run);
-  return {{.subject = vulkan_backend,
+  if (!gpu || !vulkan_facts(run).ordinary.devices.empty()) return {};
+  const auto [evidence, fix] = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
+  return {{.subject = vulkan_subject,
            .summary = "no Vulkan driver offers " + gpu->name,
            .evidence = evidence,
            .fix = fix,
-           .disables = {vulkan_backend}}};
+           .disables = {vulkan_subject}}};
 }
 
 Diagnoses software_only(const Run& run) {
   const auto gpu = missed_card(run);
-  const std::vector<ListedDevice>& devices = run.machine.vulkan.ordinary.devices;
+  const std::vector<ListedDevice>& devices = vulkan_facts(run).ordinary.devices;
   if (!gpu || devices.empty()) return {};
-  const auto [evidence, fix] = why_vulkan_lacks(*gpu, run.machine.vulkan.drivers, run);
-  return {{.subject = vulkan_backend,
+  const auto [evidence, fix] = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
+  return {{.subject = vulkan_subject,
            .summary = "Vulkan's programs compute on the CPU, although this machine has a GPU",
            .evidence = "their only device is \"" + devices.front().name + "\"; " + evidence,
            .fix = fix,
@@ -268,12 +261,23 @@ constexpr FindingKind vulkan_table[] = {
      "unless that costs a wanted GPU, or stops the loader.",
      "install what is missing or the whole driver again; if the driver was removed, delete its "
      "manifest"},
-    {"vulkan-driver-missing", Effect::warn, vulkan_driver_missing, "vulkan",
-     "Vulkan was asked for, and no driver offers the GPU.", "install the GPU's Vulkan driver"},
-    {"vulkan-software-only", Effect::warn, software_only, "vulkan slow",
+    {"vulkan-driver-missing",
+     Effect::warn,
+     vulkan_driver_missing,
+     "vulkan",
+     "Vulkan was asked for, and no driver offers the GPU.",
+     "install the GPU's Vulkan driver",
+     {},
+     Symptom::unusable},
+    {"vulkan-software-only",
+     Effect::warn,
+     software_only,
+     "vulkan slow",
      "On a machine with a GPU, a Vulkan program gets only lavapipe or another software driver. "
      "Under WSL it is a `note`.",
-     "install the GPU's Vulkan driver"},
+     "install the GPU's Vulkan driver",
+     {},
+     Symptom::unusable},
 };
 
 }  // namespace

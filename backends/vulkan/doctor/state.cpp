@@ -5,20 +5,9 @@
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/programs/rules/program_fixes.hpp"
 
 namespace flopcheck {
 namespace {
-
-// Without an address, it may be any card of its maker.
-bool is_way_to(const Device& device, Reach reach, const Run& run) {
-  return device.backend == vulkan_backend && device.type != DeviceType::cpu &&
-         std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
-           return gpu.reach == reach &&
-                  (device.pci_address.empty() ? device.vendor_id == gpu.vendor_id
-                                              : is_in_slot(device, gpu));
-         });
-}
 
 Strings given_capabilities(const Run& run) {
   return split(variable(run, "NVIDIA_DRIVER_CAPABILITIES").value_or("compute,utility"), ", ");
@@ -57,28 +46,8 @@ std::string how_to_get_driver(const Card& gpu, bool installed, const Run& run) {
 
 }  // namespace
 
-bool is_withheld_way(const Device& device, const Run& run) {
-  return is_way_to(device, Reach::withheld, run);
-}
-
-bool is_measured_on_request(const Device& device, const Run& run) {
-  return device.backend == vulkan_backend &&
-         (device.type == DeviceType::cpu ||
-          (!device.id_is_stable && is_way_to(device, Reach::reached, run)));
-}
-
-bool hides_broken_runtime(const Device& device, const Run& run) {
-  return is_way_to(device, Reach::unreached, run) ||
-         (device.backend == vulkan_backend &&
-          std::ranges::any_of(run.devices, [&](const DeviceRun& other) {
-            return other.device.backend != vulkan_backend &&
-                   same_card(device, other.device, run.inventory) &&
-                   (has_fault(other) || fell_back(other));
-          }));
-}
-
 Strings settings_hiding_gpus(const Run& run) {
-  const VulkanFacts& vulkan = run.machine.vulkan;
+  const VulkanFacts& vulkan = vulkan_facts(run);
   return was_answered(vulkan.ordinary) && gpu_count(vulkan.unmasked) > gpu_count(vulkan.ordinary)
              ? settings(run, vulkan_choosing_variables)
              : Strings();
@@ -90,7 +59,7 @@ VulkanLack why_vulkan_lacks(const Card& gpu, const std::vector<Icd>& drivers, co
   const Icd* own = found == drivers.end() ? nullptr : &*found;
   const std::string seen = what_vulkan_finds(gpu, own, run);
   // Without a listing to compare with, a variable that replaces the search is the likely cause.
-  const Strings hiding = was_answered(run.machine.vulkan.unmasked)
+  const Strings hiding = was_answered(vulkan_facts(run).unmasked)
                              ? settings_hiding_gpus(run)
                              : settings(run, {"VK_DRIVER_FILES", "VK_ICD_FILENAMES"});
   if (!hiding.empty())

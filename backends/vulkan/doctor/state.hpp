@@ -1,19 +1,11 @@
-// Which of Vulkan's devices are measured and count, and why Vulkan lacks a card.
+// Why Vulkan lacks a card.
 #pragma once
 
+#include "backends/vulkan/doctor/listing.hpp"
+#include "backends/vulkan/manifests/drivers.hpp"
 #include "bench/machine/cards/cards.hpp"
 
 namespace flopcheck {
-
-// It is Vulkan's way to a card that belongs to another job. Vulkan heeds none of the variables
-// with which a scheduler hands out cards.
-bool is_withheld_way(const Device& device, const Run& run);
-// It is a software driver's, which nearly every desktop has, or may be a card that another backend
-// has listed.
-bool is_measured_on_request(const Device& device, const Run& run);
-
-// It is Vulkan's way to a card that CUDA, or the compute runtime that it was given, cannot use.
-bool hides_broken_runtime(const Device& device, const Run& run);
 
 // The settings that take GPUs from a program, as shown by a listing without them.
 Strings settings_hiding_gpus(const Run& run);
@@ -32,5 +24,8 @@ std::string unset_fix(const Strings& settings, const Run& run);
 
 // Null unless the plugin has tried this manifest.
 const Driver* tried_driver(const Icd& manifest, const Run& run);
+
+// `found` has the drivers that the program would find, if they were looked for.
+Lacks lacks_vulkan(const std::optional<std::vector<Icd>>& found, const Run& run);
 
 }  // namespace flopcheck

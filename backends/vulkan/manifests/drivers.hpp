@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "bench/machine/libraries/library_search.hpp"
+#include "bench/model/library.hpp"
 #include "bench/model/machine.hpp"
 
 namespace flopcheck {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/vulkan/doctor/facts.hpp"
+#include "bench/model/library.hpp"
 
 namespace flopcheck {
 

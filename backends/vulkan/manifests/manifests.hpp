@@ -14,4 +14,7 @@ Strings usual_manifest_places(ManifestKind kind);
 // and the usual ones. One that is named and is not there is included.
 Strings find_manifests(ManifestKind kind, const std::string& only, const std::string& more);
 
+// The addresses of the display adapters whose drivers register a manifest. Only Windows has any.
+Strings adapters_with_manifest();
+
 }  // namespace flopcheck

@@ -4,7 +4,7 @@
 #include "bench/os/host.hpp"
 #include "bench/os/shared_library.hpp"
 
-namespace flopcheck::driver_check {
+namespace flopcheck {
 
 Affinity try_affinity() {
   const auto allowed = [] { return static_cast<unsigned>(allowed_cpus().size()); };
@@ -18,4 +18,4 @@ Affinity try_affinity() {
   return affinity;
 }
 
-}  // namespace flopcheck::driver_check
+}  // namespace flopcheck

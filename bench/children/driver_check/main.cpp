@@ -7,16 +7,19 @@
 #include "bench/machine/host/kernel_log.hpp"
 #include "bench/machine/host/nodes.hpp"
 
-namespace flopcheck::driver_check {
+namespace flopcheck {
+
+#define COMPONENT(name) Reply name##_check(const std::string& op, const RawJson& request);
+#include "driver_checks.inc"
+#undef COMPONENT
+
 namespace {
 
 RawJson handle(const std::string& op, const RawJson& request) {
-  if (op == "cuda") return to_stored(start_cuda(request.at("library"), request.at("unmasked")));
-  if (op == "nvml") return to_stored(start_nvml());
-  if (op == "use") return to_stored(read_nvidia_use());
-  if (op == "xids") return to_stored(read_new_xids());
-  if (op == "opencl") return to_stored(list_platforms(request.at("driver"), request.at("beside")));
-  if (op == "vulkan") return to_stored(list_vulkan_devices(request.at("set"), request.at("unset")));
+#define COMPONENT(name) \
+  if (const Reply reply = name##_check(op, request)) return *reply;
+#include "driver_checks.inc"
+#undef COMPONENT
   if (op == "nodes") return to_stored(try_gpu_nodes());
   if (op == "log") return to_stored(read_kernel_log());
   if (op == "affinity") return to_stored(try_affinity());
@@ -24,10 +27,10 @@ RawJson handle(const std::string& op, const RawJson& request) {
 }
 
 }  // namespace
-}  // namespace flopcheck::driver_check
+}  // namespace flopcheck
 
 int main() {
-  flopcheck::serve(flopcheck::driver_check::handle);
+  flopcheck::serve(flopcheck::handle);
   // Drivers' exit handlers are slow, and some of them hang.
   std::_Exit(0);
 }

@@ -41,7 +41,7 @@ std::string roff(const std::string& text) {
 std::string man_page(const Commands& commands) {
   std::string page = R"(.TH FLOPCHECK 1 "" "flopcheck )" FLOPCHECK_VERSION R"("
 .SH NAME
-flopcheck \- verify and time every CUDA, OpenCL, Vulkan and CPU device
+flopcheck \- verify and time every GPU and CPU, through each of its drivers
 .SH SYNOPSIS
 .B flopcheck
 [\fICOMMAND\fR] [\fIOPTION\fR]... [\fIOPERAND\fR]...

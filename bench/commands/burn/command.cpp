@@ -81,7 +81,7 @@ int burn_command(const Arguments& arguments) {
   const Start start;
   const auto checks = gather_facts(examination.filters, examination.options.worker, facts);
   checks->read_kernel_log();
-  NewEvents new_events(facts.machine);
+  NewEvents new_events(facts);
   Measurements measured = measure_targets(burn_targets(facts, examination), examination, facts);
   if (measured.signal == 0)
     measured = burn_and_save(arguments, examination, {facts, measured}, duration_s);

@@ -2,6 +2,7 @@
 
 #include "bench/children/protocol.hpp"
 #include "bench/os/signals.hpp"
+#include "bench/vendors/nvidia/facts.hpp"
 
 namespace flopcheck {
 namespace {
@@ -25,8 +26,8 @@ std::vector<KernelEvent> logged_since(const std::vector<KernelEvent>& before,
 
 }  // namespace
 
-NewEvents::NewEvents(const Machine& machine) : log_before_(machine.kernel_log) {
-  if (machine.nvml.gpus.empty() || machine.windows) return;
+NewEvents::NewEvents(const Facts& facts) : log_before_(facts.machine.kernel_log) {
+  if (nvml_start(facts).gpus.empty() || facts.machine.windows) return;
   try {
     listener_.emplace("flopcheck-scout");
   } catch (const Failure&) {  // The log may still tell.

@@ -10,7 +10,7 @@ namespace flopcheck {
 class NewEvents {
  public:
   // The machine has the kernel's log as it is before the burn.
-  explicit NewEvents(const Machine& machine);
+  explicit NewEvents(const Facts& facts);
 
   // The run has the log as it is afterwards.
   void add_to(Measurements& run, const Machine& machine);

@@ -8,6 +8,7 @@
 #include "bench/commands/protect_files.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/machine/host/own_names.hpp"
+#include "bench/machine/saved_facts.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/programs/errors/explain.hpp"
@@ -15,7 +16,6 @@
 #include "bench/programs/inspect.hpp"
 #include "bench/programs/rules/program_answer.hpp"
 #include "bench/report/json.hpp"
-#include "bench/results/stored.hpp"
 
 namespace flopcheck {
 namespace {
@@ -45,7 +45,7 @@ Observations read_saved_facts(const std::string& path) {
 
 Rewrite facts_writer(const Observations& seen) {
   return [&](std::istream& /*old*/, const TextSink& write) {
-    write(saved_facts_text(seen.facts, seen.measured, own_cleaner(HostNames::removed)));
+    write(saved_facts_text(seen, own_cleaner(HostNames::removed)));
   };
 }
 
@@ -90,9 +90,9 @@ std::optional<std::string> error_to_explain(const Arguments& arguments) {
 Observations examine_machine(const Arguments& arguments, const Examination& examination) {
   Observations seen{new_facts()};
   auto& [facts, measured] = seen;
-  if (!arguments.has("--for")) facts.programs = inspect_active_environment();
-  for (const std::string& path : arguments.list("--for"))
-    append(facts.programs, inspect_path(path));
+  auto& programs = edit_part<std::vector<Program>>(facts);
+  if (!arguments.has("--for")) programs = inspect_active_environment();
+  for (const std::string& path : arguments.list("--for")) append(programs, inspect_path(path));
   facts.earlier_cards = recall_cards(facts.header.host);
   examine(examination, facts, measured);
   keep_best_backends(facts, measured);
@@ -114,7 +114,7 @@ int doctor_command(const Arguments& arguments) {
 
   const std::vector<ProgramAnswer> answers = answers_of(facts, run);
   if (run.measured.signal == 0 &&
-      (arguments.has("--for") || std::ranges::any_of(facts.programs, &Program::asked)))
+      (arguments.has("--for") || std::ranges::any_of(programs_of(facts), &Program::asked)))
     run.judgement.verdict.advice = answer_sentence(facts, answers);
   const auto explanation =
       error ? std::optional(explain_error(*error, facts, run.judgement.findings)) : std::nullopt;

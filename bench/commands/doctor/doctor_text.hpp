@@ -18,4 +18,8 @@ std::string doctor_text(const Facts& facts, const StoredRun& run,
                         const std::optional<Explanation>& explanation, bool verbose,
                         const Palette& palette);
 
+std::string doctor_json(const Facts& facts, const StoredRun& run,
+                        const std::vector<ProgramAnswer>& answers,
+                        const std::optional<Explanation>& explanation);
+
 }  // namespace flopcheck

@@ -31,7 +31,7 @@ std::string troubles(const StoredRun& run, const std::string& subject) {
   Strings words;
   for (const Finding& one : run.judgement.findings) {
     if ((one.severity == Severity::fail || one.inconclusive) &&
-        (subject.empty() || one.subject == subject))
+        (subject.empty() || one.subject.name == subject))
       words.push_back(
           fmt::format("{} [{}]. Seen: {}. Fix: {}.", one.summary, one.code, one.evidence, one.fix));
   }

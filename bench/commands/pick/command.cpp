@@ -90,8 +90,9 @@ class Picker {
     keeps_driver_started_.reset();
     for (Device& winner : winners) winner = present_device(winner.id).value();
     const auto [variables, notices] =
-        select_winners(winners, {present_, judged_.measured, find_cards(present_)}, seen(),
-                       examination_.filters.devices, busy_devices(ranking));
+        Selector(winners, {present_, judged_.measured, find_cards(present_)}, seen(),
+                 examination_.filters.devices, busy_devices(ranking))
+            .selection;
     std::ranges::for_each(notices, say);
     return variables;
   }
@@ -151,22 +152,21 @@ class Picker {
     return now;
   }
 
-  bool has_mode(const Device& device, int mode) const {
-    return std::ranges::any_of(present_.machine.cuda.gpus, [&](const NvidiaGpu& gpu) {
-      return gpu.address == device.pci_address && gpu.compute_mode == mode;
+  bool has_mode(const Device& device, ComputeMode mode) const {
+    return std::ranges::any_of(checked_cards(present_), [&](const CheckedCard& gpu) {
+      return gpu.address == device.pci_address && gpu.mode == mode;
     });
   }
 
   // Such a card takes one process. By opening it we would shut out another pick, or a job that
   // holds it and has not started CUDA yet.
   void take_turn_on_exclusive_cards() {
-    if (std::ranges::count(present_.machine.cuda.gpus, mode_exclusive, &NvidiaGpu::compute_mode) >
-        0)
+    if (std::ranges::count(checked_cards(present_), ComputeMode::exclusive, &CheckedCard::mode) > 0)
       holds_.emplace(max_measuring_s);
   }
 
   bool is_held_exclusively(const Device& device) const {
-    return holds_ && has_mode(device, mode_exclusive) &&
+    return holds_ && has_mode(device, ComputeMode::exclusive) &&
            holds_->holders(held_name(device, present_.inventory)) > 0;
   }
 
@@ -178,7 +178,7 @@ class Picker {
       if (!device) return {"this process does not see it any more"};
       if (const std::string list = list_that_withholds(*device, present_); !list.empty())
         return {list + " leaves it out"};
-      if (has_mode(*device, mode_prohibited)) return {"its compute mode is prohibited"};
+      if (has_mode(*device, ComputeMode::prohibited)) return {"its compute mode is prohibited"};
       if (is_held_exclusively(*device)) return {held_exclusively, true};
       now = availability_of(*device);
     } else if (!asked_for_memory) {

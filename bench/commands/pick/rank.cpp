@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bench/compare/runs/compare.hpp"
+#include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
 #include "bench/judge/speed/sharing.hpp"
 
@@ -24,8 +25,8 @@ const Strings hardware_codes = {"wrong-result", "bad-memory", "new-ecc-errors", 
 bool is_fault_of_card(const Finding& finding, const Device& device, const StoredRun& run) {
   const Card* card = find_card(run.judgement.cards, device.id);
   return device.type != DeviceType::cpu && contains(hardware_codes, finding.code) &&
-         ((device.id_is_stable && finding.subject.ends_with(":" + device.hardware_id)) ||
-          (card != nullptr && contains(card->devices, finding.subject)));
+         ((device.id_is_stable && finding.subject.name.ends_with(":" + device.hardware_id)) ||
+          (card != nullptr && contains(card->devices, finding.subject.name)));
 }
 
 // The codes of the doubts about its card.
@@ -51,9 +52,9 @@ std::string fault_of(const DeviceRun& device, const StoredRun& run) {
     if (finding.severity != Severity::fail ||
         std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0)
       continue;
-    if (finding.subject == device.device.id || is_fault_of_card(finding, device.device, run) ||
-        (!finding.subject.empty() && finding.subject == device.device.pci_address) ||
-        (finding.subject == "host" && finding.code == "wrong-result")) {
+    if (finding.subject == device.device || is_fault_of_card(finding, device.device, run) ||
+        (!finding.subject.name.empty() && finding.subject == card_at(device.device.pci_address)) ||
+        (finding.subject == the_host && finding.code == "wrong-result")) {
       return finding.summary + " [" + finding.code + "]";
     }
   }
@@ -139,17 +140,16 @@ bool was_too_busy_to_measure(const DeviceRun& device, const StoredRun& run, cons
          (has(Outcome::too_slow) &&
           (sharing_of(device, seen).excuses || job.offer_of(device).in_use)) ||
          std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
-           return finding.subject == device.device.id &&
-                  contains(Strings{"cuda-compute-mode", "gpu-memory-full"}, finding.code);
+           return finding.subject == device.device && symptom_of(finding.code) == Symptom::busy;
          });
 }
 
 // It lists no device if it cannot start for lack of memory, or of a place among MPS's clients.
 void add_busy_drivers(const StoredRun& run, Ranking& ranking) {
   for (const Finding& finding : run.judgement.findings) {
-    if (finding.inconclusive && find_card(run.judgement.cards, finding.subject) == nullptr &&
-        contains(Strings{"cuda-mps", "gpu-memory-full"}, finding.code))
-      ranking.excluded.push_back({finding.subject, finding.summary, true});
+    if (finding.inconclusive && find_card(run.judgement.cards, finding.subject.name) == nullptr &&
+        symptom_of(finding.code) == Symptom::busy)
+      ranking.excluded.push_back({finding.subject.name, finding.summary, true});
   }
 }
 

@@ -1,6 +1,7 @@
 #include "bench/commands/pick/ranking_text.hpp"
 
 #include <fmt/format.h>
+#include "bench/report/json_parts.hpp"
 
 namespace flopcheck {
 namespace {
@@ -45,6 +46,36 @@ std::string ranking_text(const Ranking& ranking, const Palette& palette) {
     if (standing_of(finding) >= Standing::doubted) text += "\n" + finding_text(finding, palette);
   }
   return text + "\n" + ranking_summary(ranking);
+}
+
+std::string ranking_json(const Ranking& ranking) {
+  const auto contender_json = [](const Contender& one) {
+    Json entry = {{"rank", one.rank},
+                  {"picked", one.picked},
+                  {"device_id", one.device.id},
+                  {"device_name", one.device.name},
+                  {"implementation", one.implementation},
+                  {"doubts", one.doubts},
+                  {"taken", !taken_text(one).empty()}};
+    entry.update(estimate_json("value", one.rate));
+    return entry;
+  };
+  const auto exclusion_json = [](const Exclusion& one) -> Json {
+    return {{"device_id", one.device_id}, {"reason", one.reason}};
+  };
+  const std::vector<Device> winners = winners_of(ranking);
+  const Json document = {
+      {"format_version", 1},
+      {"tool_version", FLOPCHECK_VERSION},
+      {"exit_code", winners.empty() ? 1 : 0},
+      {"winners", array_of(winners, [](const Device& device) { return device.id; })},
+      {"reason", ranking.reason},
+      {"cases", ranking.cases},
+      {"with_transfers", ranking.with_transfers},
+      {"ranking", array_of(ranking.contenders, contender_json)},
+      {"excluded", array_of(ranking.excluded, exclusion_json)},
+      {"findings", array_of(ranking.findings, finding_json)}};
+  return text_of(document, 2) + "\n";
 }
 
 }  // namespace flopcheck

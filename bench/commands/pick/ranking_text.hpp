@@ -11,4 +11,6 @@ namespace flopcheck {
 
 std::string ranking_text(const Ranking& ranking, const Palette& palette);
 
+std::string ranking_json(const Ranking& ranking);
+
 }  // namespace flopcheck

@@ -53,7 +53,8 @@ JobCauses find_job_causes(const JobOrigin& origin) {
   const ScopedVariables scoped(variables, own);
   const ScopedFolder folder(origin.folder);
   Observations listed = list_machine({.timeout_s = listing_timeout_s});
-  listed.facts.programs = inspect_running(origin.executable, origin.loaded_files);
+  edit_part<std::vector<Program>>(listed.facts) =
+      inspect_running(origin.executable, origin.loaded_files);
   return causes_in(std::move(listed));
 }
 

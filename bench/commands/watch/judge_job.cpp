@@ -5,6 +5,7 @@
 #include "bench/judge/judge.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/programs/gpu_use.hpp"
+#include "bench/programs/program.hpp"
 #include "bench/programs/rules/program_answer.hpp"
 
 namespace flopcheck {
@@ -12,33 +13,6 @@ namespace {
 
 // Any job spends a moment on the CPU between two uses of its GPU.
 constexpr double notable_cpu_s = 3;
-
-constexpr FindingKind job_table[] = {
-    {"job-on-cpu", Effect::fail, nullptr, "",
-     "A job computes on the CPU and has no GPU. It is a `note` if the machine has none, the job "
-     "did not try to reach one, and --expect gpu was not given.",
-     "check that the program asks for the GPU, with an option such as --device cuda; if it is only "
-     "preparing its data, watch it for longer"},
-    {"job-gpu-idle", Effect::warn, nullptr, "",
-     "A job holds a GPU and does not use it. It is inconclusive with --expect gpu, and if "
-     "the job has left the GPU for the CPU.",
-     "check that the model and its data are moved to the GPU; if the job is loading, saving or "
-     "waiting for requests, watch it for longer"},
-    {"job-partly-on-cpu", Effect::warn, nullptr, "",
-     "A job uses its GPU, and computes on the CPU alone for a third of the time or more. If that "
-     "is "
-     "most of the time, it is inconclusive with --expect gpu.",
-     "find the part of the program that runs on the CPU; if that is loading or saving, watch it "
-     "for "
-     "longer"},
-    {"job-starved", Effect::warn, nullptr, "",
-     "A job mostly waits for the workers of PyTorch's DataLoader.",
-     "raise num_workers if there are free CPUs, prepare the data beforehand, or put it on a faster "
-     "disk"},
-    {"job-unknown", Effect::inconclusive, nullptr, "",
-     "The evidence does not show where a job computes.",
-     "watch it for longer, while it is at work"},
-};
 
 double share_of(double part_s, double whole_s) {
   return whole_s > 0 ? 100 * part_s / whole_s : 0;
@@ -104,8 +78,8 @@ Finding unknown_finding(const JobRecord& record, const std::string& subject) {
       std::tie(why, longest_s) = std::pair(reason, weight_s);
   }
   Finding finding =
-      make_finding("job-unknown", subject, "it is not known where " + subject + " computes",
-                   words.at(why).first);
+      make_finding("job-unknown", {Subject::program, subject},
+                   "it is not known where " + subject + " computes", words.at(why).first);
   finding.fix = words.at(why).second;
   return finding;
 }
@@ -115,7 +89,7 @@ std::vector<Finding> cpu_findings(const JobRecord& record, const JobCauses& caus
   const bool tried = record.tried_gpu || causes.has_gpu_code;
   const bool wrong = tried || causes.machine_has_gpu || policy.expects_gpu;
   Finding symptom = make_finding(
-      "job-on-cpu", subject, subject + " computes on the CPU",
+      "job-on-cpu", {Subject::program, subject}, subject + " computes on the CPU",
       std::string(tried ? "it has code or libraries for a GPU"
                   : causes.machine_has_gpu
                       ? "this machine has a GPU"
@@ -140,12 +114,12 @@ JobCauses causes_in(Observations listed) {
   const Run run{listed.facts, listed.measured, find_cards(listed.facts)};
   JobCauses causes{.machine_has_gpu = machine_has_gpu(run)};
   Strings paths;
-  for (const Program& program : run.facts.programs) {
+  for (const Program& program : programs_of(run)) {
     if (program.asked && (program.cpu_only || !apis_of(program).empty()))
       paths.push_back(program.path);
     causes.has_gpu_code = causes.has_gpu_code || (program.asked && !program.code.empty());
   }
-  const auto is_its = [&](const Finding& finding) { return contains(paths, finding.subject); };
+  const auto is_its = [&](const Finding& finding) { return contains(paths, finding.subject.name); };
   for (Finding& finding : judge_listing(listed.facts, listed.measured)) {
     // Where its files tell nothing, any fault of the machine may be the cause.
     const bool bears = is_its(finding) || std::ranges::any_of(finding.symptoms, is_its) ||
@@ -162,31 +136,28 @@ JobJudgement judge_job(const JobRecord& record, const JobCauses& causes, const J
   if (judged.answer == JobState::cpu) findings = cpu_findings(record, causes, policy, subject);
   if (judged.answer == JobState::unknown) findings = {unknown_finding(record, subject)};
   if (judged.answer == JobState::gpu_idle) {
-    findings = {make_finding("job-gpu-idle", subject, subject + " holds a GPU and does not use it",
-                             judged.evidence)};
+    findings = {make_finding("job-gpu-idle", {Subject::program, subject},
+                             subject + " holds a GPU and does not use it", judged.evidence)};
     findings[0].inconclusive = policy.expects_gpu || has_left_gpu(record);
   }
   if (judged.answer == JobState::gpu &&
       record.beside_gpu_s >= std::max(notable_cpu_s, gpu_used_s(record) / 2)) {
     findings = {
-        make_finding("job-partly-on-cpu", subject, subject + " often computes on the CPU alone",
+        make_finding("job-partly-on-cpu", {Subject::program, subject},
+                     subject + " often computes on the CPU alone",
                      fmt::format("it used the GPU for {:.0f} s, and only the CPU for {:.0f} s",
                                  gpu_used_s(record), record.beside_gpu_s))};
     findings[0].inconclusive = policy.expects_gpu && record.beside_gpu_s > gpu_used_s(record);
   }
   if (judged.answer == JobState::starved ||
       (judged.answer != JobState::gpu && 2 * record.waiting_s > record.watched_s)) {
-    findings.push_back(make_finding("job-starved", subject,
+    findings.push_back(make_finding("job-starved", {Subject::program, subject},
                                     "likely: " + subject + " waits for its data",
                                     "its main thread sleeps while its data loaders are at work"));
     findings.back().likely = true;
   }
   judged.verdict = conclude_findings(findings, {}, "");
   return judged;
-}
-
-std::span<const FindingKind> job_kinds() {
-  return job_table;
 }
 
 }  // namespace flopcheck

@@ -33,6 +33,4 @@ struct JobJudgement {
 
 JobJudgement judge_job(const JobRecord& record, const JobCauses& causes, const JobPolicy& policy);
 
-std::span<const FindingKind> job_kinds();
-
 }  // namespace flopcheck

@@ -65,20 +65,20 @@ Comparison FleetBaseline::compare(const StoredRun& run, std::span<const size_t> 
                                  (finding.severity != Severity::fail && !finding.likely)))
       return true;
     if (finding.code != "regression" && finding.code != "comparison-uncertain") return false;
-    if (!comparison.device_ratios.contains(finding.subject)) return false;
+    if (!comparison.device_ratios.contains(finding.subject.name)) return false;
     Suspicion suspicion{finding, 1};
     for (const SeriesChange& series : comparison.series) {
-      if (series.device_id != finding.subject || !series.before) continue;
+      if (series.device_id != finding.subject.name || !series.before) continue;
       if (!series.after && series.change != Change::missing) suspicion.worst_ratio = 0;
       if (series.ratio &&
           (series.change == Change::slower || series.suspect || !is_probe(series.what)))
         suspicion.worst_ratio = std::min(suspicion.worst_ratio, series.ratio->value);
     }
-    suspicion.finding.subject = run.host;
+    suspicion.finding.subject = host_named(run.host);
     suspicion.finding.summary = run.host + ": " + finding.summary;
     if (!finding.inconclusive)
       suspicion.finding.fix = "`flopcheck compare` on this host's two files shows what changed";
-    suspicions_[{run.host, finding.subject}] = suspicion;
+    suspicions_[{run.host, finding.subject.name}] = suspicion;
     return true;
   });
   return comparison;
@@ -97,7 +97,7 @@ std::optional<HostsFinding> FleetBaseline::shared_loss(
     return std::nullopt;
   const Strings names(hosts.begin(), hosts.end());
   return HostsFinding{
-      make_finding("fleet-regression", "fleet",
+      make_finding("fleet-regression", the_fleet,
                    fmt::format("{} with driver {} run at {:.2f}x their baselines",
                                counted(names.size(), "host"), devices.front()->driver_version,
                                std::exp(median(shifts))),

@@ -81,7 +81,7 @@ std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups
     findings.push_back(
         {make_finding(
              asked ? "driver-left-behind" : "driver-differs",
-             names.size() == 1 ? names.front() : "fleet",
+             names.size() == 1 ? host_named(names.front()) : the_fleet,
              fmt::format("{} on {} {}, {} {}", counted(names.size(), "host"), key[0], key[1],
                          asked ? "and not" : "where most with the same hardware have", key[2]),
              some_of(names, 20)),

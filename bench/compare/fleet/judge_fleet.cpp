@@ -106,7 +106,7 @@ class FleetJudge {
     Strings said;
     for (const Finding& one : findings) said.push_back(one.summary + " [" + one.code + "]");
     Finding sum =
-        make_finding(faulty ? "host-faulty" : "host-undecided", host,
+        make_finding(faulty ? "host-faulty" : "host-undecided", host_named(host),
                      host + (faulty ? " has a fault" : " could not be judged"), some_of(said, 3));
     if (!findings.front().fix.empty()) sum.fix = findings.front().fix;
     add(faulty ? HostState::faulty : HostState::inconclusive, sum, {host});
@@ -125,7 +125,7 @@ class FleetJudge {
         std::ranges::any_of(run.measured.devices, [](auto& one) { return is_disturbed(one); });
     if (busy || contains(run.judgement.verdict.codes, "nothing-measured")) {
       findings.push_back(
-          make_finding("host-undecided", run.host,
+          make_finding("host-undecided", host_named(run.host),
                        busy ? "another program was using its CPUs" : "nothing was measured", ""));
     }
     sum_up(run.host, findings);
@@ -211,7 +211,7 @@ class FleetJudge {
       if (!device.slow) continue;
       device.claims.set(Claim::full_speed, Standing::refuted);
       add(HostState::slow,
-          make_finding("slower-than-like", device.host,
+          make_finding("slower-than-like", host_named(device.host),
                        fmt::format("{}: {} is slower than the same hardware in other hosts",
                                    device.host, device.id),
                        fmt::format("{}; among {} of {}; its driver is {}", judged[member].evidence,
@@ -238,7 +238,7 @@ class FleetJudge {
         continue;
       add(HostState::inconclusive,
           make_finding(
-              "fewer-devices", host, host + " has fewer cards than similar hosts",
+              "fewer-devices", host_named(host), host + " has fewer cards than similar hosts",
               fmt::format("{} of {}, where most have {}", count, gathered.group.name, usual)),
           {host});
     }
@@ -255,7 +255,7 @@ class FleetJudge {
     }
     if (stale.empty()) return;
     add(HostState::inconclusive,
-        make_finding("run-stale", "fleet", counted(stale.size(), "host") + " last ran long ago",
+        make_finding("run-stale", the_fleet, counted(stale.size(), "host") + " last ran long ago",
                      some_of(stale, 20)),
         stale);
   }
@@ -264,7 +264,7 @@ class FleetJudge {
     if (policy_.baseline == nullptr || without_baseline_.empty()) return;
     const bool all = without_baseline_.size() == hosts_.size();
     Finding finding = make_finding(
-        "no-baseline", "fleet",
+        "no-baseline", the_fleet,
         "the baseline has no earlier run of " + counted(without_baseline_.size(), "host"),
         some_of(without_baseline_, 20));
     if (all) set_effect(finding, Effect::inconclusive);
@@ -278,7 +278,7 @@ class FleetJudge {
     }
     if (fast.size() < std::max<size_t>(2, group.devices.size() / 50)) return;
     add(HostState::healthy,
-        make_finding("group-split", "fleet", "most of " + group.name + " may be slow",
+        make_finding("group-split", the_fleet, "most of " + group.name + " may be slow",
                      fmt::format("these are over {}x as fast: {}", split_ratio, some_of(fast))),
         {});
   }
@@ -290,7 +290,7 @@ class FleetJudge {
     }
     if (alone.empty()) return;
     Finding finding = make_finding(
-        "no-like-hardware", "fleet",
+        "no-like-hardware", the_fleet,
         "the speed of " + counted(alone.size(), "host") + " is not judged", some_of(alone, 20));
     if (judged_.empty()) set_effect(finding, Effect::inconclusive);
     add(judged_.empty() ? HostState::inconclusive : HostState::healthy, finding, alone);
@@ -312,7 +312,7 @@ class FleetJudge {
     if (missing.empty()) return;
     const Strings names(missing.begin(), missing.end());
     add(HostState::missing,
-        make_finding("host-missing", names.size() == 1 ? names.front() : "fleet",
+        make_finding("host-missing", names.size() == 1 ? host_named(names.front()) : the_fleet,
                      "there is no run of " + counted(names.size(), "host"), some_of(names, 20)),
         names);
   }

@@ -253,7 +253,7 @@ Finding lasting_step(const DeviceHistory& device, const HistoryStep& step) {
                                                 : device.id + " on " + device.host;
   const std::string state =
       step.ratio ? fmt::format("has run at {:.2f}x", *step.ratio) : "has been failing";
-  return make_finding("lasting-step", device.id,
+  return make_finding("lasting-step", device_with_id(device.id),
                       fmt::format("{} {} since {}", who, state, date_text(step.time)),
                       cases_text(step) + "; at the same time: " + changes_text(step));
 }
@@ -267,13 +267,13 @@ void add_newest_faults(const Archive& archive, std::span<const size_t> runs, boo
     if (newest.judgement.verdict.exit_code == exit_inconclusive &&
         (newest.judgement.cut_off ||
          std::ranges::none_of(newest.measured.devices, &DeviceRun::verified))) {
-      history.findings.push_back(make_finding("host-undecided", host,
+      history.findings.push_back(make_finding("host-undecided", host_named(host),
                                               "the newest run of " + host + " has no usable result",
                                               verdict_reason(newest.judgement.verdict)));
     }
     for (Finding finding : newest.judgement.findings) {
       const auto said = [&, &name = host](const DeviceHistory& device) {
-        return steps_count && device.host == name && device.id == finding.subject &&
+        return steps_count && device.host == name && device.id == finding.subject.name &&
                std::ranges::any_of(device.steps, &HistoryStep::lasts);
       };
       // Its own steps take the place of an uncertain comparison.
@@ -317,7 +317,7 @@ History judge_history(const Archive& archive, std::span<const size_t> runs,
                     !contains(policy.ignored_codes, "lasting-step"), history);
   if (judged == 0) {
     history.findings.push_back(
-        make_finding("history-too-short", "run", "there are too few runs",
+        make_finding("history-too-short", the_run, "there are too few runs",
                      fmt::format("a case needs {} runs on an idle machine with the same kernels; "
                                  "no device has more than {}",
                                  2 * min_level_length, counted(longest, "run"))));

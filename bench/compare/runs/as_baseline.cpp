@@ -39,7 +39,7 @@ StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes) {
   }
   if (shared.empty()) return run;
   run.judgement.findings.push_back(
-      make_finding("baseline-disturbed", "run", "this run is a poor baseline",
+      make_finding("baseline-disturbed", the_run, "this run is a poor baseline",
                    "another program was at work during cases of " + some_of(shared)));
   ignore(run.judgement.findings.back(), ignored_codes);
   return concluded(std::move(run));

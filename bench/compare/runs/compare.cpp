@@ -16,73 +16,6 @@ namespace {
 
 constexpr double default_threshold = 0.05;
 
-constexpr FindingKind comparison_table[] = {
-    {"regression", Effect::fail, nullptr, "",
-     "A case is slower than in the baseline, by more than the threshold and more than noise.",
-     "see what changed above the table, and undo it; a larger --threshold accepts the loss",
-     Claim::as_before},
-    {"device-vanished", Effect::fail, nullptr, "",
-     "A device that worked in the baseline is not listed any more.",
-     "`flopcheck doctor` names the cause; if it was removed on purpose, take a new baseline",
-     Claim::present},
-    {"now-on-host", Effect::fail, nullptr, "",
-     "A device that did its own work in the baseline now computes on the CPU.",
-     "`flopcheck doctor` names the cause", Claim::on_device},
-    {"now-failing", Effect::fail, nullptr, "",
-     "A case fails, has lost its library, or has become too slow to try.",
-     "`flopcheck doctor` names the cause; otherwise undo what changed", Claim::as_before},
-    {"host-lost-capacity", Effect::fail, nullptr, "",
-     "The host has fewer usable CPUs than in the baseline, or has lost an instruction set.",
-     "check the CPU quota and affinity, the firmware's settings, and a virtual machine's CPU "
-     "model",
-     Claim::as_before},
-    {"host-slower", Effect::inconclusive, nullptr, "",
-     "The CPU reference has under 50% of its earlier speed. From 50% to 80% it is a `note`, and "
-     "also if the later run measured only GPUs.",
-     "run again while the machine is idle; if it stays, check the CPU's clock and cooling",
-     Claim::as_before},
-    {"nothing-in-common", Effect::inconclusive, nullptr, "",
-     "The two runs have no measured case in common.",
-     "measure the same cases in both runs; for another host's file, pass `--match model`",
-     Claim::as_before},
-    {"kernels-changed", Effect::inconclusive, nullptr, "",
-     "flopcheck's own kernel for a case has changed since the baseline. Faults are still compared, "
-     "and speed is not.",
-     "take a new baseline with this release of flopcheck", Claim::as_before},
-    {"reference-changed", Effect::inconclusive, nullptr, "",
-     "A driver or library on the CPU was measured against another CPU reference than in the "
-     "baseline: another release of flopcheck, instruction set or number of CPUs. Only a halving of "
-     "its speed can be seen.",
-     "take a new baseline with this release of flopcheck, the same CPUs and the same "
-     "FLOPCHECK_CPU_ISA",
-     Claim::as_before},
-    {"comparison-uncertain", Effect::inconclusive, nullptr, "",
-     "A device varies too much to rule out a slowdown, or one of its cases is probably slower, or "
-     "most are inconclusive, or it was not measured.",
-     "run again while the machine is idle, with `flopcheck run --baseline`, which goes on "
-     "measuring until it can decide",
-     Claim::as_before},
-    {"run-cut-off", Effect::inconclusive, nullptr, "",
-     "A run was interrupted, or its file has no `run` row, so results may be missing.",
-     "measure again, and let the run finish"},
-    {"comparison-coarse", Effect::note, nullptr, "",
-     "One of the runs is `quick`, or has only probes or the CPU plugin's own kernels, so only "
-     "faults and large slowdowns can be "
-     "seen. With --threshold it is inconclusive.",
-     "use the standard suite in both runs; for the CPU plugin, give three or more baselines",
-     Claim::as_before},
-    {"baseline-disturbed", Effect::warn, nullptr, "",
-     "Another program was using the CPUs or the GPU while a run was saved with --csv and no "
-     "--baseline. As a baseline, it can hide a slowdown.",
-     "stop the other program and measure again before you upgrade: afterwards it is too late"},
-    {"same-libraries", Effect::note, nullptr, "",
-     "Both sides of `try` loaded the same libraries. If a variable names a path, nothing was "
-     "tried, and this is inconclusive.",
-     "if the variables were meant to select another driver or library, check their paths; if they "
-     "only set an option, nothing is wrong",
-     Claim::as_before},
-};
-
 RunLabel label_of(const StoredRun& run) {
   RunLabel label{run.id, run.timestamp, run.host, run.label};
   for (const DeviceRun& device : run.measured.devices) label.devices.push_back(device.device.id);
@@ -145,7 +78,7 @@ class Comparer {
   }
 
  private:
-  void add(std::string_view code, const std::string& subject, const std::string& summary,
+  void add(std::string_view code, const Subject& subject, const std::string& summary,
            const std::string& evidence) {
     take(make_finding(code, subject, summary, evidence));
   }
@@ -201,16 +134,16 @@ class Comparer {
         std::ranges::any_of(coverage.unmeasured_devices, of_its_driver))
       return;
     if (contains(coverage.undriven_backends, device.backend)) {
-      add("comparison-uncertain", device.id, what + " was not looked for",
+      add("comparison-uncertain", device, what + " was not looked for",
           "the " + device.backend +
               " plugin is missing from this copy of flopcheck, or was stopped");
     } else if (others >= gone) {
       // As when a job is given another of the node's cards. Another host's CPU is simply another.
       if (device.type == DeviceType::cpu) return;
-      add("comparison-uncertain", device.id, "another device has taken the place of " + what,
+      add("comparison-uncertain", device, "another device has taken the place of " + what,
           "to compare it with another device of the same model, pass `--match model`");
     } else {
-      add("device-vanished", device.id, what + " has vanished",
+      add("device-vanished", device, what + " has vanished",
           "the baseline measured " + counted(cases, "case") + " on it");
     }
   }
@@ -242,13 +175,13 @@ Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun&
 
   if (after.judgement.cut_off) {
     comparison.findings.push_back(
-        make_finding("run-cut-off", "run", "the later run did not finish", "run " + after.id));
+        make_finding("run-cut-off", the_run, "the later run did not finish", "run " + after.id));
   }
   const bool has_new =
       std::ranges::count(comparison.series, Change::added, &SeriesChange::change) > 0;
   if (has_new && !before.empty() &&
       std::ranges::all_of(before, [](const StoredRun* run) { return run->judgement.cut_off; })) {
-    comparison.findings.push_back(make_finding("run-cut-off", "run",
+    comparison.findings.push_back(make_finding("run-cut-off", the_run,
                                                "the baseline did not finish, and lacks some cases",
                                                "run " + before.front()->id));
   }
@@ -257,16 +190,12 @@ Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun&
   });
   if (!common && std::ranges::count(comparison.findings, Severity::fail, &Finding::severity) == 0) {
     comparison.findings.push_back(make_finding(
-        "nothing-in-common", "run", "the two runs have nothing in common",
+        "nothing-in-common", the_run, "the two runs have nothing in common",
         before.empty() && !baseline.empty()
             ? "the baseline is from " + baseline.front().host + ", and the run from " + after.host
             : tally_text(comparison)));
   }
   return comparison;
-}
-
-std::span<const FindingKind> comparison_kinds() {
-  return comparison_table;
 }
 
 }  // namespace flopcheck

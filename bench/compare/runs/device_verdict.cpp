@@ -47,8 +47,8 @@ std::optional<Finding> not_comparable(const std::string& id, const DeviceChange&
     const std::string cases =
         named(change, [wanted = reason](const SeriesChange& one) { return one.reason == wanted; });
     if (!cases.empty())
-      return make_finding(code, id, "the speed of " + id + " cannot be compared in every case",
-                          cases);
+      return make_finding(code, device_with_id(id),
+                          "the speed of " + id + " cannot be compared in every case", cases);
   }
   return std::nullopt;
 }
@@ -59,13 +59,14 @@ std::optional<Finding> maybe_slower(const std::string& id, const DeviceChange& c
   });
   if (!alarming.empty()) {
     Finding finding = make_finding(
-        "comparison-uncertain", id,
+        "comparison-uncertain", device_with_id(id),
         id + " may be slower than in the baseline, or no longer runs a case", alarming);
     finding.likely = true;
     return finding;
   }
   if (!change.ratio || change.ratio->cleared) return std::nullopt;
-  return make_finding("comparison-uncertain", id, id + " varies too much to rule out a slowdown",
+  return make_finding("comparison-uncertain", device_with_id(id),
+                      id + " varies too much to rule out a slowdown",
                       fmt::format("all its cases together ran at {:.2f}x ({})", change.ratio->value,
                                   interval_text(change.ratio, "")));
 }
@@ -95,12 +96,12 @@ std::optional<Finding> hardly_compared(const std::string& id, const DeviceChange
            one.reason != Reason::library_changed && (!is_coarse(one) || strictness.own_threshold);
   };
   if (2 * std::ranges::count_if(series, undecided) > std::ranges::count_if(series, counts)) {
-    return make_finding("comparison-uncertain", id, "most cases of " + id + " are inconclusive",
-                        named(change, undecided));
+    return make_finding("comparison-uncertain", device_with_id(id),
+                        "most cases of " + id + " are inconclusive", named(change, undecided));
   }
   const auto coarse = std::ranges::find_if(series, is_coarse);
   if (coarse == series.end()) return std::nullopt;
-  return make_finding("comparison-coarse", "run", "only faults and large slowdowns can be seen",
+  return make_finding("comparison-coarse", the_run, "only faults and large slowdowns can be seen",
                       only_probes ? "the two runs have only probes or very short cases in common"
                       : coarse->reason == Reason::native
                           ? "the two runs have only the CPU plugin's own kernels in common"
@@ -120,14 +121,15 @@ std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& 
   if (!broken.empty()) {
     const bool moved = change.series.front().reason == Reason::moved_to_host;
     findings.push_back(make_finding(
-        moved ? "now-on-host" : "now-failing", id,
+        moved ? "now-on-host" : "now-failing", device_with_id(id),
         id + (moved ? " now computes on the CPU" : " fails at cases that worked in the baseline"),
         moved ? "in the baseline it ran on the device" : broken));
   }
   const std::string slower =
       named(change, [](const SeriesChange& one) { return one.change == Change::slower; });
   if (!slower.empty())
-    findings.push_back(make_finding("regression", id, id + " is slower than its baseline", slower));
+    findings.push_back(make_finding("regression", device_with_id(id),
+                                    id + " is slower than its baseline", slower));
   if (!findings.empty()) return findings;
   // Ignoring the first must not hide the second.
   for (const auto& doubt : {not_comparable(id, change), maybe_slower(id, change)}) {

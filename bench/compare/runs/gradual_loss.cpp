@@ -17,7 +17,7 @@ bool is_loss(const Finding& finding, const StoredRun& after) {
   return finding.code == "regression" ||
          (finding.likely &&
           std::ranges::any_of(after.measured.devices, [&](const DeviceRun& device) {
-            return device.device.id == finding.subject && !computes_on_cpu(device);
+            return finding.subject == device.device && !computes_on_cpu(device);
           }));
 }
 
@@ -38,12 +38,12 @@ void add_gradual_losses(const std::vector<StoredRun>& earlier, const StoredRun& 
       if (series.ratio) own[series.device_id].fine = older.device_ratios.contains(series.device_id);
     }
     for (Finding finding : older.findings) {
-      if (!is_loss(finding, after) || !own.contains(finding.subject)) continue;
-      finding.summary = finding.subject + (finding.likely ? " may be" : " is") +
+      if (!is_loss(finding, after) || !own.contains(finding.subject.name)) continue;
+      finding.summary = finding.subject.name + (finding.likely ? " may be" : " is") +
                         " slower than in the kept run of " + run.timestamp;
       finding.fix = "`flopcheck history` on the kept runs shows when; one run with `--ignore " +
                     finding.code + "` accepts the loss";
-      own[finding.subject].losses.push_back(finding);
+      own[finding.subject.name].losses.push_back(finding);
     }
     for (const auto& [id, one] : own) {
       if (one.fine || !earliest[id].fine) earliest[id] = one;

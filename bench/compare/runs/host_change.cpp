@@ -36,7 +36,7 @@ HostChange compare_hosts(const StoredRun& before, const StoredRun& after) {
       std::ranges::find(sets, now.instruction_set) < std::ranges::find(sets, old.instruction_set);
   if (now.threads < old.threads || lost_set) {
     change.finding = make_finding(
-        "host-lost-capacity", "host",
+        "host-lost-capacity", the_host,
         lost_set ? "the host has lost an instruction set" : "the host has fewer usable CPUs",
         fmt::format("{} with {} before, and {} with {} now", counted(old.threads, "CPU"),
                     old.instruction_set, now.threads, now.instruction_set));
@@ -44,7 +44,7 @@ HostChange compare_hosts(const StoredRun& before, const StoredRun& after) {
     // A run of GPUs alone times the reference for one slice, which any hiccup can halve.
     const bool cpu_measured = std::ranges::any_of(after.measured.devices, computes_on_cpu);
     change.finding = make_finding(
-        "host-slower", "host", "the CPU itself was slower",
+        "host-slower", the_host, "the CPU itself was slower",
         fmt::format("the CPU reference ran at {:.2f}x its earlier speed; {}", *change.ratio,
                     cpu_measured
                         ? "the ratios of drivers and libraries on the CPU are corrected for that"

@@ -64,7 +64,7 @@ Comparison compare_sides(const StoredRun& as_is, const StoredRun& candidate,
   if (!pairs.empty() && trial.loaded.size() == pairs.size() &&
       std::ranges::all_of(trial.loaded, is_same)) {
     Finding& finding = comparison.findings.emplace_back(
-        make_finding("same-libraries", "run", "both sides loaded the same libraries",
+        make_finding("same-libraries", the_run, "both sides loaded the same libraries",
                      "the variables changed no file that a worker loaded, and no version"));
     const auto path = std::ranges::find_if(variables, names_path);
     const auto has_fault = [](const std::vector<Finding>& findings) {

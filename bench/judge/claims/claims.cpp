@@ -8,9 +8,9 @@ namespace flopcheck {
 namespace {
 
 bool names_card(const Finding& finding, const Card& card) {
-  return contains(card.devices, finding.subject) ||
-         (!card.address.empty() && finding.subject == card.address) ||
-         (card.source == CardSource::kept_run && finding.subject == card.name);
+  return contains(card.devices, finding.subject.name) ||
+         (!card.address.empty() && finding.subject == card) ||
+         (card.source == CardSource::kept_run && finding.subject.name == card.name);
 }
 
 void count_against(Card& card, Claim claim, Standing standing, bool ignored) {
@@ -66,11 +66,11 @@ bool concerns(const Finding& finding, const Card& card, const StoredRun& run) {
   const auto names_it = [&](const Finding& one) { return names_card(one, card); };
   // A comparison that failed as a whole leaves every measured card in doubt.
   const bool of_whole_run = finding.claim == Claim::as_before && finding.inconclusive &&
-                            finding.subject == "run" && !card.devices.empty();
+                            finding.subject == the_run && !card.devices.empty();
   if (of_whole_run || names_it(finding) || std::ranges::any_of(finding.symptoms, names_it))
     return true;
   // A results file does not keep the symptoms.
-  return find_card(run.judgement.cards, finding.subject) == nullptr &&
+  return find_card(run.judgement.cards, finding.subject.name) == nullptr &&
          std::ranges::any_of(run.measured.devices, [&](const DeviceRun& device) {
            return contains(card.devices, device.device.id) &&
                   std::ranges::any_of(device.results, [&](const Result& row) {

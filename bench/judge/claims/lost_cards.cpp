@@ -18,23 +18,26 @@ const std::string in_job = "a job";
 
 // All that can hide a card from the drivers. None of it hides a card from the bus.
 Strings restrictions_of(const Run& run, const std::string& backend) {
-  Strings all = settings(run, {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"});
-  if (backend != "cuda")
-    append(all, settings(run, {"ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "ZE_AFFINITY_MASK"}));
+  Strings all;
+  // A backend with masks of its own heeds no others.
+  const bool has_own = !component_named(backend).variables.masks.empty();
+  for (const Component& one : components()) {
+    if (!has_own || one.name == backend) append(all, settings(run, one.variables.masks));
+  }
   if (!run.machine.host.container.empty()) all.push_back(in_container);
   if (!run.machine.host.job.empty()) all.push_back(in_job);
   return all;
 }
 
 RememberedCard remembered(const Card& card, const Run& run) {
-  RememberedCard own{card.vendor_id, card.device_id, "", first_backend_for(card.vendor_id)};
+  const Component& backend = first_backend_for(card.vendor_id);
+  RememberedCard own{card.vendor_id, card.device_id,
+                     model_of({{.name = backend.backend.model_name(card, run)}}),
+                     std::string(backend.name)};
   const std::vector<Device> devices = devices_of(run.inventory);
-  const std::vector<NvidiaGpu> nvidia = unmasked_gpus(run);
   const auto first = card.devices.empty()
                          ? devices.end()
                          : std::ranges::find(devices, card.devices.front(), &Device::id);
-  const auto listed = std::ranges::find(nvidia, card.address, &NvidiaGpu::address);
-  if (listed != nvidia.end()) own.model = model_of({{.name = listed->name}});
   if (first != devices.end() && own.model.empty()) own.model = model_of(*first);
   if (first != devices.end() && card.source == CardSource::device) own.backend = first->backend;
   if (card.device_id == 0) own.restrictions = restrictions_of(run, own.backend);

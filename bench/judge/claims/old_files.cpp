@@ -14,11 +14,11 @@ namespace {
 // Vulkan.
 constexpr std::string_view old_excuses =
     "another process is using it|a virtual GPU|% busy before|of its memory is taken|by design|"
-    "a shared or a hot CPU|a healthy card can do this|under Vulkan|which is integrated|"
+    "a shared or a hot CPU|a healthy card can do this|which is integrated|"
     "0 uncorrected and|the kernel logged errors";
 
 const DeviceRun* subject_of(const Finding& finding, const StoredRun& run) {
-  const auto found = std::ranges::find(run.measured.devices, finding.subject,
+  const auto found = std::ranges::find(run.measured.devices, finding.subject.name,
                                        [](const DeviceRun& device) { return device.device.id; });
   return found == run.measured.devices.end() ? nullptr : &*found;
 }
@@ -31,8 +31,12 @@ void add_claim(Finding& finding, const StoredRun& run) {
   const auto is_said = [&](const std::string& words) {
     return mentions(finding.summary + finding.evidence, words);
   };
+  const auto blames_api = [&](const DeviceRun& one) {
+    const BackendTraits& backend = traits_of(one.device.backend);
+    return !backend.speed_is_known && is_said(std::string("under ") + backend.title);
+  };
   if (only_warned && (std::ranges::any_of(split(old_excuses, "|"), is_said) ||
-                      (device != nullptr && computes_on_cpu(*device))))
+                      (device != nullptr && (computes_on_cpu(*device) || blames_api(*device)))))
     return;
   finding.claim = kind->claim;
   if (only_warned || (finding.code == "placement-unknown" && !finding.ignored))
@@ -48,7 +52,7 @@ void judge_speed(const DeviceRun& device, StoredRun& run) {
                                 ? device.readings
                                 : readings_of(device);
   if (!rating || !is_working_gpu(device) || readings.shared || run.measured.suite == "custom" ||
-      device.device.backend == vulkan_backend)
+      !traits_of(device.device.backend).speed_is_known)
     return;
   const double share = probe->rate / *rating;
   const double floor = fma_floor(device.device);
@@ -57,13 +61,13 @@ void judge_speed(const DeviceRun& device, StoredRun& run) {
   const bool capped =
       readings.throttle_reasons && contains(*readings.throttle_reasons, "power-cap");
   const bool named = std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
-    return finding.subject == device.device.id &&
+    return finding.subject == device.device &&
            (finding.code == "below-rating" || finding.claim == Claim::full_speed);
   });
   if (named || (capped && share * readings.max_clock_mhz >= floor * readings.clock_mhz)) return;
   set_effect(
       run.judgement.findings.emplace_back(make_finding(
-          "below-rating", device.device.id,
+          "below-rating", device.device,
           fmt::format("{} reaches {:.0f}% of its rated speed", device.device.id, 100 * share),
           fmt::format("healthy cards of its family reach {:.0f}% or more", 100 * floor))),
       Effect::inconclusive);

@@ -1,7 +1,6 @@
 // Device files that this process may not open.
 #include <fmt/format.h>
 
-#include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
@@ -10,35 +9,37 @@
 namespace flopcheck {
 namespace {
 
-// Those that this GPU needs.
-Strings nodes_of(const Card& gpu, const Run& run) {
-  if (gpu.vendor_id == vendor_amd) return {gpu.render_node, "/dev/kfd"};
-  const std::vector<KernelGpu>& known = run.machine.nvidia.gpus;
-  if (gpu.driver != "nvidia") return {gpu.render_node};
-  const auto own = std::ranges::find(known, gpu.address, &KernelGpu::address);
-  return {"/dev/nvidiactl", "/dev/nvidia-uvm", own == known.end() ? "" : own->node};
-}
-
 struct Refusals {
   std::vector<const Node*> nodes;
-  Strings subjects;
+  Subjects subjects;
 };
 
+// The backends that lose the card with its device files.
+Subjects backends_without(const Card& gpu, const Run& run) {
+  const Component& first = first_backend_for(gpu.vendor_id);
+  if (gpu.vendor_id == vendor_nvidia) return disabled_with_backend(gpu.vendor_id, run);
+  Subjects subjects = {subject_of(first)};
+  for (const Component& one : components()) {
+    if (one.backend.is_secondary) subjects.push_back(subject_of(one));
+  }
+  return subjects;
+}
+
 Refusals refusals(const Run& run, const std::string& error) {
-  Refusals refused;
-  // A Jetson's.
+  // A Jetson's GPU is on no bus.
   const Node* tegra = find_node(run, "/dev/nvmap");
-  if (tegra != nullptr && tegra->error == error && cuda_is_down(run))
-    return {{tegra}, stops_cuda(run, "", "").disables};
+  const Subjects down = disabled_with_backend(vendor_nvidia, run);
+  if (tegra != nullptr && tegra->error == error && !down.empty()) return {{tegra}, down};
+  Refusals refused;
   for (const Card& gpu : cards_on_bus(run)) {
-    for (const std::string& path : gpu.reach == Reach::unreached ? nodes_of(gpu, run) : Strings()) {
+    if (gpu.reach != Reach::unreached) continue;
+    const Strings own = vendor_of(gpu.vendor_id).nodes(gpu, run);
+    for (const std::string& path : own.empty() ? Strings{gpu.render_node} : own) {
       const Node* node = find_node(run, path);
       if (node == nullptr || node->error != error) continue;
       add_once(refused.nodes, node);
-      refused.subjects.push_back(gpu.address);
-      append(refused.subjects, gpu.vendor_id != vendor_nvidia ? Strings{"opencl", vulkan_backend}
-                               : cuda_is_down(run)            ? stops_cuda(run, "", "").disables
-                                                              : Strings());
+      refused.subjects.emplace_back(gpu);
+      append(refused.subjects, backends_without(gpu, run));
     }
   }
   return refused;
@@ -60,7 +61,7 @@ Diagnoses node_denied(const Run& run) {
                   : run.machine.host.container.empty()
                       ? "join the group " + group + " and log in again"
                       : "start the container with `--group-add " + group + "`",
-           .effect = unless(subjects.front() == "cuda:nvidia:", Effect::warn),
+           .effect = unless(subjects.front().kind == Subject::driver, Effect::warn),
            .disables = subjects}};
 }
 
@@ -88,7 +89,7 @@ constexpr FindingKind access_table[] = {
 }  // namespace
 
 Topic access_topic() {
-  return {40, "Access to GPUs", access_table, false, System::gnu_linux};
+  return {40, "Access to GPUs", access_table, System::gnu_linux};
 }
 
 }  // namespace flopcheck

@@ -8,7 +8,6 @@
 #include "bench/machine/identity.hpp"
 #include "bench/machine/rating.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/vendors/nvidia/models.hpp"
 
 namespace flopcheck {
 namespace {
@@ -169,7 +168,7 @@ std::string clock_evidence(double share, const DeviceRun& device, const Run& run
 }
 
 Diagnosis under_floor(const Gauge& gauge, double share, const DeviceRun& device, const Run& run) {
-  const bool mining = is_mining_card(device.device, run.machine);
+  const bool mining = traits_of_device(device.device, run.machine).for_mining;
   const Caveat setting = setting_behind(share, gauge.fault_limit, device, run);
   Diagnosis found = slow_device(
       device, fmt::format(" reaches {:.0f}% of its rated speed", 100 * share),
@@ -260,7 +259,7 @@ Diagnoses above_rating(const Run& run) {
         gflops <= max_share_of_rating * *rating) {
       continue;
     }
-    found.push_back({own.id, device_label(own) + " is faster than its hardware can be",
+    found.push_back({own, device_label(own) + " is faster than its hardware can be",
                      against_rating(own, by_probe ? "the FMA probe" : "GEMM", gflops)});
   }
   return found;
@@ -274,7 +273,7 @@ Diagnoses not_rated(const Run& run) {
              is_working_gpu(way) && rated_gflops(way.device);
     };
     if (!is_working_gpu(device) || std::ranges::any_of(run.devices, rates_it)) continue;
-    found.push_back({device.device.id, "speed not judged for " + device_label(device.device),
+    found.push_back({device.device, "speed not judged for " + device_label(device.device),
                      "flopcheck knows no rating for \"" + device.device.name + "\""});
   }
   return found;
@@ -285,14 +284,15 @@ constexpr FindingKind gpu_speed_table[] = {
      "A card computes, or reads its memory, at under 80% of the speed of an identical one. It is "
      "inconclusive if its owner has limited it or it may be shared, and a `warn` if it is seen to "
      "be shared.",
-     "compare the two cards' clocks, power limits, cooling and cables", Claim::full_speed},
+     "compare the two cards' clocks, power limits, cooling and cables", Claim::full_speed,
+     Symptom::slow},
     {"below-rating", Effect::fail, below_rating, "slow",
      "A GPU reaches under 40% of its rated FP32 peak, or 20% if it is not NVIDIA's. From there to "
      "[the floor of its family](gpu.md#judging-a-gpu) it is inconclusive, as it is under a setting "
      "or if it may be shared. It is a `warn` if it is seen to be shared.",
      "check its clocks, power limit and cooling, and whether it is shared; then try another driver "
      "version",
-     Claim::full_speed},
+     Claim::full_speed, Symptom::slow},
     {"gpu-memory-slow", Effect::fail, memory_slow, "slow",
      "A GPU reads its memory at under a third of the nominal speed. It is inconclusive under 48% "
      "on "
@@ -301,7 +301,7 @@ constexpr FindingKind gpu_speed_table[] = {
      "to be shared.",
      "check its memory clock under load, and whether its memory is so full that buffers stay in "
      "main memory; then try another driver version",
-     Claim::full_speed},
+     Claim::full_speed, Symptom::slow},
     {"above-rating", Effect::inconclusive, above_rating, "timer",
      "A GPU reaches over twice its rated peak, so either the rate or the driver's claims are "
      "false.",

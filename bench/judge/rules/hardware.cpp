@@ -3,8 +3,6 @@
 
 #include <map>
 
-#include "backends/cuda/doctor/cuda_errors.hpp"
-#include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/rules/slow_device.hpp"
@@ -12,8 +10,6 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/vendors/amd/models.hpp"
-#include "bench/vendors/intel/models.hpp"
 
 namespace flopcheck {
 namespace {
@@ -31,27 +27,9 @@ std::string refusals_of(const Backend& backend) {
 
 // Empty for the kind's own.
 std::string how_to_reach(const Card& gpu, const Run& run) {
-  if (gpu.reach == Reach::needless) return "none, unless you want to compute on it";
-  if (gpu.vendor_id == vendor_nvidia) return "";
-  if (run.machine.windows)
-    return "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL";
-  const bool amd = gpu.vendor_id == vendor_amd;
-  if (gpu.driver.empty()) {
-    return fmt::format(
-        "load {}: remove nomodeset or a blacklist entry, and install a kernel and firmware that "
-        "know this card",
-        amd ? "amdgpu" : "i915 or xe");
-  }
-  if (amd && (gpu.driver == "radeon" || is_southern_islands(gpu)))
-    return "install Mesa's rusticl and set RUSTICL_ENABLE=radeonsi; ROCm does not drive this card";
-  if (has_makers_runtime(gpu.vendor_id, run)) {
-    return "its runtime is installed, so check that this release supports the card, and look for "
-           "the card's address in `sudo dmesg`";
-  }
-  return fmt::format("install {}{}",
-                     amd ? "ROCm's OpenCL runtime, or Mesa's rusticl"
-                         : "Intel's compute runtime (intel-opencl-icd)",
-                     gpu.by_vulkan ? "" : "; for Vulkan alone, mesa-vulkan-drivers is enough");
+  return gpu.reach == Reach::needless
+             ? "none, unless you want to compute on it"
+             : first_backend_for(gpu.vendor_id).backend.how_to_reach(gpu, run);
 }
 
 std::string pci_text(const Card& gpu) {
@@ -61,7 +39,7 @@ std::string pci_text(const Card& gpu) {
 
 // An integrated GPU has been given a runtime that supports it, and no other card is why.
 bool is_meant_to_compute(const Card& integrated, const Run& run) {
-  return has_makers_runtime(integrated.vendor_id, run) && !is_intel_legacy(integrated) &&
+  return has_makers_runtime(integrated.vendor_id, run) && !traits_of_model(integrated).legacy &&
          std::ranges::count(run.cards, integrated.vendor_id, &Card::vendor_id) == 1;
 }
 
@@ -73,7 +51,8 @@ Diagnoses card_missing(const Run& run) {
   Diagnoses found;
   for (const auto& [model, count] : counts) {
     found.push_back(
-        {model, "this machine has lost " + counted(count, "GPU"),
+        {{Subject::card, model},
+         "this machine has lost " + counted(count, "GPU"),
          fmt::format("an earlier run had {} more of the model \"{}\", which neither the PCI "
                      "bus nor a driver shows now",
                      count, model)});
@@ -84,31 +63,34 @@ Diagnoses card_missing(const Run& run) {
 Diagnoses gpu_unreached(const Run& run) {
   Diagnoses found;
   for (const Card& gpu : cards_on_bus(run)) {
-    if (gpu.reach == Reach::only_vulkan) {
-      found.push_back({gpu.address, "only Vulkan offers " + gpu.name,
-                       pci_text(gpu) + "; no OpenCL runtime is installed for it",
-                       "none, unless a program needs OpenCL; then " + how_to_reach(gpu, run),
+    const Component& first = first_backend_for(gpu.vendor_id);
+    if (gpu.reach == Reach::secondary_only) {
+      const std::string api = first.backend.title;
+      found.push_back({gpu, "only " + gpu.secondary + " offers " + gpu.name,
+                       pci_text(gpu) + "; no " + api + " runtime is installed for it",
+                       "none, unless a program needs " + api + "; then " + how_to_reach(gpu, run),
                        Effect::note});
     }
     const bool needless = gpu.reach == Reach::needless;
     if (gpu.reach != Reach::unreached && !needless) continue;
-    const Backend* backend = find_backend(run.inventory, first_backend_for(gpu.vendor_id));
+    const Backend* backend = find_backend(run.inventory, first.name);
     const size_t listed = devices_of(*backend).size();
-    found.push_back({.subject = gpu.address,
-                     .summary = "no compute driver offers " + gpu.name +
-                                (gpu.integrated ? ", which is integrated" : ""),
-                     .evidence = fmt::format(
-                         "{}{}; {}", pci_text(gpu), gpu.by_vulkan ? "; Vulkan offers it" : "",
-                         needless ? gpu.reason
-                                  : backend->name + ": " +
-                                        (listed == 0 ? absence_evidence(*backend)
-                                                     : counted(listed, "other device") +
-                                                           refusals_of(*backend))),
-                     .fix = how_to_reach(gpu, run),
-                     .effect = needless         ? Effect::note
-                               : gpu.integrated ? Effect::warn
-                                                : Effect::fail,
-                     .excused = gpu.integrated && !is_meant_to_compute(gpu, run)});
+    found.push_back(
+        {.subject = gpu,
+         .summary = "no compute driver offers " + gpu.name +
+                    (gpu.integrated ? ", which is integrated" : ""),
+         .evidence = fmt::format("{}{}; {}", pci_text(gpu),
+                                 gpu.secondary.empty() ? "" : "; " + gpu.secondary + " offers it",
+                                 needless ? gpu.reason
+                                          : backend->name + ": " +
+                                                (listed == 0 ? absence_evidence(*backend)
+                                                             : counted(listed, "other device") +
+                                                                   refusals_of(*backend))),
+         .fix = how_to_reach(gpu, run),
+         .effect = needless         ? Effect::note
+                   : gpu.integrated ? Effect::warn
+                                    : Effect::fail,
+         .excused = gpu.integrated && !is_meant_to_compute(gpu, run)});
   }
   return found;
 }
@@ -123,42 +105,9 @@ Diagnoses gpu_not_allocated(const Run& run) {
   }
   if (addresses.empty()) return {};
   return {
-      {"host",
+      {the_host,
        "flopcheck did not test " + counted(addresses.size(), "GPU") + " that it may not use here",
        join(addresses, ", ") + ": " + join(reasons, "; ")}};
-}
-
-Diagnoses ecc_errors(const Run& run) {
-  Diagnoses found;
-  const auto rows = rows_mentioning(run, cuda_error_text(cuda_ecc_uncorrectable));
-  for (const FailedRow& row : rows) {
-    found.push_back(
-        {.subject = row.device.device.id,
-         .summary = device_label(row.device.device) + " has an uncorrectable memory error",
-         .evidence = row.result.detail,
-         .disables = {row.device.device.id}});
-  }
-  for (const NvidiaGpu& gpu : run.machine.nvml.gpus) {
-    const auto is_this_card = [&](const FailedRow& row) {
-      return row.device.device.pci_address == gpu.address;
-    };
-    if (std::ranges::any_of(rows, is_this_card)) continue;
-    const std::string card = "the GPU at " + gpu.address;
-    const std::string count = "NVML counts " + counted(gpu.ecc_errors, "uncorrected error") +
-                              " since the driver was loaded";
-    if (gpu.remap_failed) {
-      found.push_back({gpu.address, card + " could not replace a faulty row of its memory", count,
-                       "replace the card"});
-    } else if (gpu.remap_pending) {
-      found.push_back({gpu.address,
-                       card + " has faulty memory that it will replace at its next reset", count,
-                       "", Effect::inconclusive});
-    } else if (gpu.ecc_errors > 0) {
-      found.push_back({gpu.address, card + " has had memory errors, and has recovered", count, "",
-                       Effect::note});
-    }
-  }
-  return found;
 }
 
 // A case that is too small to fill the card may leave its clock low.
@@ -191,7 +140,7 @@ Diagnoses throttled(const Run& run) {
     const bool too_hot = reasons == "software-thermal" && low;
     if (!braked && !unexplained && !held && !too_hot) continue;
     found.push_back(
-        {.subject = device.device.id,
+        {.subject = device.device,
          .summary = device_label(device.device) +
                     (unexplained ? " is stuck at a low clock" : " is throttled"),
          .evidence =
@@ -205,33 +154,40 @@ Diagnoses throttled(const Run& run) {
                     ? ""
                     : "raise its power limit or its locked clocks, for NVIDIA's with nvidia-smi",
          .effect = unless(braked && share < low_clock_share && !on_battery, Effect::inconclusive),
-         .slows = {device.device.id}});
+         .slows = {device.device}});
   }
   return found;
 }
 
 constexpr FindingKind hardware_table[] = {
-    {"gpu-unreached", Effect::fail, gpu_unreached, "no-gpu",
-     "A GPU is on the PCI bus, and neither CUDA nor OpenCL lists it. An integrated one is "
+    {"gpu-unreached",
+     Effect::fail,
+     gpu_unreached,
+     "no-gpu",
+     "A GPU is on the PCI bus, and no compute driver lists it. An integrated one is "
      "inconclusive if its runtime is installed, and otherwise a `warn`. It is a `note` for one "
-     "that is only for display, and for AMD's or Intel's if Vulkan "
-     "offers it and no OpenCL runtime is installed or wanted.",
-     "look for the card's address in `sudo dmesg`; turn the machine off and on, and check the "
-     "card's seating and power cables",
-     Claim::present},
-    {"card-missing", Effect::inconclusive, card_missing, "no-gpu 101",
+     "that is only for display, and for AMD's or Intel's if a secondary backend offers it and no "
+     "runtime is installed or wanted.",
+     {"look for the card's address in `sudo dmesg`; turn the machine off and on, and check the "
+      "card's seating and power cables",
+      "install the newest driver from the card's maker; if it stays, turn the machine off and on, "
+      "and check the card's seating and power cables"},
+     Claim::present,
+     Symptom::unusable},
+    {"card-missing",
+     Effect::inconclusive,
+     card_missing,
+     "no-gpu 101",
      "The machine has fewer cards of a model than [its kept runs](doctor.md#lost-cards) remember.",
-     "look for the card in `sudo dmesg`; turn the machine off and on, and check the card's seating "
-     "and power cables",
+     {"look for the card in `sudo dmesg`; turn the machine off and on, and check the card's "
+      "seating "
+      "and power cables",
+      "look for the card in Device Manager; turn the machine off and on, and check the card's "
+      "seating and power cables"},
      Claim::present},
     {"gpu-not-allocated", Effect::note, gpu_not_allocated, "101",
      "A GPU belongs to another job, container or virtual machine, or a variable leaves it out.",
      "none if that is intended; `--expect gpu:N` says how many there must be"},
-    {"gpu-memory-errors", Effect::fail, ecc_errors, "214",
-     "A GPU's memory has uncorrectable errors. A pending repair is inconclusive, and errors that "
-     "it "
-     "has recovered from are a `note`.",
-     "reset the GPU or reboot, and replace the card if it happens again", Claim::right},
     {"gpu-throttled", Effect::fail, throttled, "slow",
      "Under load, heat or a power brake holds a GPU's clock down, or a limit keeps it under a "
      "quarter of the highest, or it is under half for no given reason. It is inconclusive unless "

@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/queries.hpp"
 
@@ -12,8 +11,7 @@ namespace {
 
 Diagnoses runtime_too_old(const Run& run) {
   Diagnoses found;
-  const auto add = [&](const std::string& subject, const std::string& who,
-                       const std::string& message) {
+  const auto add = [&](const Subject& subject, const std::string& who, const std::string& message) {
     if (!names_missing_version(message)) return;
     const bool glibc = mentions(message, "`GLIBC_");
     found.push_back(
@@ -24,19 +22,18 @@ Diagnoses runtime_too_old(const Run& run) {
   };
   for (const Backend& backend : run.inventory) {
     const size_t before = found.size();
-    add(backend.name, "the " + backend.name + " plugin", backend.detail);
+    add(backend, "the " + backend.name + " plugin", backend.detail);
     // If it is the plugin itself, that is a limit of this build.
     if (found.size() > before) found.back().effect = Effect::warn;
     for (const Driver& driver : backend.drivers) {
-      add(placeholder_device(backend, driver).id, "the driver " + driver.name, driver.detail);
-      if (backend.name == "cuda" && names_missing_version(driver.detail)) {
-        found.back().disables = stops_cuda(run, "", "").disables;
-      }
+      add(placeholder_device(backend, driver), "the driver " + driver.name, driver.detail);
+      if (names_missing_version(driver.detail))
+        append(found.back().disables, traits_of(backend.name).dependents(run));
     }
   }
   for (const FailedRow& row : rows_mentioning(run, ": version `")) {
     if (!row.device.placeholder)
-      add(row.device.device.id, row.result.implementation, row.result.detail);
+      add(row.device.device, row.result.implementation, row.result.detail);
   }
   return found;
 }
@@ -45,8 +42,11 @@ Diagnoses backend_library_missing(const Run& run) {
   Diagnoses found;
   for (const Backend& backend : run.inventory) {
     const std::string missing = missing_file_in(backend.detail);
-    // A machine without OpenCL is none the worse.
-    if (backend.state != PluginState::no_runtime || missing.empty() || missing == "libOpenCL.so.1")
+    const auto is_optional = [&](const Component& one) {
+      return missing == one.backend.optional_library;
+    };
+    if (backend.state != PluginState::no_runtime || missing.empty() ||
+        std::ranges::any_of(components(), is_optional))
       continue;
     Strings others;
     for (const Library& library : run.machine.libraries) {
@@ -55,10 +55,10 @@ Diagnoses backend_library_missing(const Run& run) {
       }
     }
     found.push_back(
-        {.subject = backend.name,
+        {.subject = backend,
          .summary = "the " + backend.name + " plugin needs " + missing + ", which is not there",
          .evidence = backend.detail + (others.empty() ? "" : "; installed: " + join(others, ", ")),
-         .disables = {backend.name}});
+         .disables = {backend}});
   }
   return found;
 }
@@ -67,7 +67,7 @@ Diagnoses cpu_quota_below_cores(const Run& run) {
   const HostFacts& host = run.machine.host;
   const double quota = host.cpu_quota.value_or(host.allowed_cpus);
   if (quota >= host.allowed_cpus) return {};
-  return {{"host",
+  return {{the_host,
            "the CPU quota is below the number of visible CPUs, so programs start too many threads",
            fmt::format("the quota is {:g} CPUs of {}; it stopped this run in {:.0f} periods", quota,
                        host.allowed_cpus, host.throttled_periods),
@@ -81,14 +81,14 @@ Diagnoses confined_to_one_cpu(const Run& run) {
   const Affinity& affinity = run.machine.affinity;
   const Strings binding = settings(run, {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"});
   if (host.allowed_cpus == 1 && affinity.widest > 1) {
-    return {{.subject = "host",
+    return {{.subject = the_host,
              .summary = fmt::format("this process may use only one of {} CPUs", affinity.widest),
              .evidence = "it inherited that affinity mask" +
                          (binding.empty() ? "" : "; " + join(binding, "; ")),
              .effect = unless(host.job.empty(), Effect::note)}};
   }
   if (affinity.after_openmp == 0 || affinity.after_openmp >= host.allowed_cpus) return {};
-  return {{.subject = "host",
+  return {{.subject = the_host,
            .summary = "loading OpenMP limits a program's main thread, and all its later threads, "
                       "to fewer CPUs",
            .evidence = fmt::format("{}; the mask went from {} to {}", join(binding, "; "),
@@ -107,34 +107,46 @@ Diagnoses frequency_governor(const Run& run) {
     evidence +=
         "; the CPU reference ran at " + number_text(low) + " to " + number_text(high) + " GFLOP/s";
   }
-  return {{"host", "the CPU's clock changes with its load, which can affect timings", evidence}};
+  return {{the_host, "the CPU's clock changes with its load, which can affect timings", evidence}};
 }
 
 Diagnoses facts_unreadable(const Run& run) {
   if (run.machine.host.unreadable.empty()) return {};
-  return {{"host",
+  return {{the_host,
            "some facts about this machine cannot be read, so a cause or a GPU may be missed",
            join(run.machine.host.unreadable, ", ")}};
 }
 
 constexpr FindingKind host_table[] = {
-    {"system-library-too-old", Effect::fail, runtime_too_old, "old-runtime cl-1001",
+    {"system-library-too-old",
+     Effect::fail,
+     runtime_too_old,
+     "old-runtime cl-1001",
      "A driver, library or plugin needs a newer glibc or libstdc++ than it gets.",
-     "install a build for this system, or run it in a newer container; if conda's libstdc++ hides "
-     "the system's, update conda's"},
+     {"install a build for this system, or run it in a newer container; if conda's libstdc++ hides "
+      "the system's, update conda's",
+      "install the latest Visual C++ Redistributable"}},
     {"backend-library-missing", Effect::warn, backend_library_missing, "no-library",
      "A plugin needs a library that is not installed in that major version.",
      "install that version, or a build of the plugin for the installed one"},
     {"cpu-quota", Effect::note, cpu_quota_below_cores, "slow",
      "A control group allows less CPU time than the visible CPUs could give.",
      "limit programs' threads to the quota, rounded down"},
-    {"cpu-affinity", Effect::warn, confined_to_one_cpu, "slow",
+    {"cpu-affinity",
+     Effect::warn,
+     confined_to_one_cpu,
+     "slow",
      "The affinity mask holds one CPU of several. It is a `note` in a job, or if only OpenMP would "
      "narrow it.",
-     "start the program without taskset, and unset OMP_PROC_BIND in the program that starts it"},
-    {"cpu-governor", Effect::note, frequency_governor, "noisy",
+     {"start the program without taskset, and unset OMP_PROC_BIND in the program that starts it",
+      "start the program without /affinity"}},
+    {"cpu-governor",
+     Effect::note,
+     frequency_governor,
+     "noisy",
      "The CPU's frequency governor is not `performance`.",
-     "for steadier timings, run `cpupower frequency-set -g performance` as root"},
+     {"for steadier timings, run `cpupower frequency-set -g performance` as root",
+      "for steadier timings, choose the power mode Best performance"}},
     {"facts-unreadable", Effect::note, facts_unreadable, "",
      "Files in /proc or /sys that the rules need cannot be read.",
      "run it outside the sandbox, or use --expect to say which GPUs there should be"},

@@ -1,12 +1,10 @@
 // Cards that no longer answer, and what the kernel has logged about each card since it started.
 #include <fmt/format.h>
 
-#include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/vendors/nvidia/xids.hpp"
 
 namespace flopcheck {
 namespace {
@@ -32,7 +30,7 @@ Meaning meaning_of(const KernelEvent& event) {
     case EventKind::no_atomics:
       return {Blame::unknown, "its slot lacks PCIe atomics"};
   }
-  return meaning_of_xid(event.xid);
+  return vendor_of(vendor_nvidia).meaning_of_error(event.xid);
 }
 
 std::string event_text(const KernelEvent& event) {
@@ -75,23 +73,22 @@ std::vector<Card> own_gpus(const Run& run) {
 }
 
 bool is_out_of_use(const Card& gpu, const Run& run) {
-  const Strings own = subjects_of(gpu, run);
+  const Subjects own = subjects_of(gpu, run);
   return gpu.reach == Reach::unreached ||
          std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
-           return contains(own, device.device.id) && has_fault(device);
+           return contains(own, Subject(device.device)) && has_fault(device);
          });
 }
 
-// One such card can keep CUDA from starting on all of them.
-Strings disabled_by(const Card& gpu, const Run& run) {
-  Strings subjects = subjects_of(gpu, run);
-  if (gpu.vendor_id == vendor_nvidia && cuda_is_down(run))
-    append(subjects, stops_cuda(run, "", "").disables);
+// One such card can keep a backend from starting on all of them.
+Subjects disabled_by(const Card& gpu, const Run& run) {
+  Subjects subjects = subjects_of(gpu, run);
+  append(subjects, disabled_with_backend(gpu.vendor_id, run));
   return subjects;
 }
 
 bool is_off_bus(const Card& gpu, const Run& run) {
-  const bool switched_off = gpu.vendor_id == vendor_nvidia && run.machine.nvidia.switched_off;
+  const bool switched_off = vendor_of(gpu.vendor_id).is_switched_off(run);
   return is_out_of_use(gpu, run) && !switched_off && seems_lost(gpu, run.machine);
 }
 
@@ -102,7 +99,7 @@ Diagnoses off_bus(const Run& run) {
     Strings seen = {gpu.unresponsive ? "it answers no read of its PCI configuration" : "",
                     logged(gpu, run, {Blame::hardware})};
     std::erase(seen, "");
-    found.push_back({.subject = gpu.address,
+    found.push_back({.subject = gpu,
                      .summary = gpu.name + " has fallen off the PCIe bus",
                      .evidence = join(seen, "; "),
                      .disables = disabled_by(gpu, run)});
@@ -118,7 +115,7 @@ Diagnoses off_bus(const Run& run) {
   // An external GPU that was unplugged leaves the same lines.
   for (const std::string& address : gone) {
     found.push_back(
-        {.subject = address,
+        {.subject = card_at(address),
          .summary = "the GPU at " + address + " has left the PCIe bus, or was unplugged",
          .evidence = logged(address, run, tells_of_loss),
          .effect = Effect::inconclusive});
@@ -133,7 +130,7 @@ Diagnoses hardware_errors(const Run& run) {
     if (evidence.empty() || is_off_bus(gpu, run)) continue;
     const bool serious = !logged(gpu, run, {Blame::hardware}).empty();
     found.push_back(
-        {.subject = gpu.address,
+        {.subject = gpu,
          .summary =
              gpu.name +
              (serious ? " has had hardware or firmware errors" : " has corrected hardware errors") +
@@ -141,7 +138,7 @@ Diagnoses hardware_errors(const Run& run) {
          .evidence = evidence,
          .fix = serious ? "" : "none, unless they become frequent",
          .effect = unless(serious, Effect::note),
-         .disables = serious && is_out_of_use(gpu, run) ? disabled_by(gpu, run) : Strings()});
+         .disables = serious && is_out_of_use(gpu, run) ? disabled_by(gpu, run) : Subjects()});
   }
   return found;
 }
@@ -152,7 +149,7 @@ Diagnoses unexplained_errors(const Run& run) {
     const std::string evidence = logged(gpu, run, {Blame::either, Blame::unknown});
     if (evidence.empty() || is_off_bus(gpu, run)) continue;
     found.push_back(
-        {.subject = gpu.address,
+        {.subject = gpu,
          .summary = gpu.name + " has had errors that a program or the card may have caused",
          .evidence = evidence,
          .effect = unless(!logged(gpu, run, {Blame::either}).empty(), Effect::note)});
@@ -165,53 +162,26 @@ Diagnoses program_errors(const Run& run) {
   for (const Card& gpu : own_gpus(run)) {
     const std::string evidence = logged(gpu, run, {Blame::program});
     if (!evidence.empty())
-      found.push_back({gpu.address, "programs have caused errors on " + gpu.name, evidence});
+      found.push_back({gpu, "programs have caused errors on " + gpu.name, evidence});
   }
   const std::string unplaced =
       logged("", run, [](const KernelEvent& event) { return event.kind == EventKind::hang; });
   if (!unplaced.empty())
-    found.push_back({"host", "programs have caused errors on one of the AMD GPUs", unplaced});
+    found.push_back({the_host, "programs have caused errors on one of the AMD GPUs", unplaced});
   return found;
 }
 
 Diagnoses log_unread(const Run& run) {
   const Machine& machine = run.machine;
   if (machine.kernel_log || machine.host.wsl ||
-      (own_gpus(run).empty() && machine.cuda.gpus.empty()))
+      (own_gpus(run).empty() && checked_cards(run).empty()))
     return {};
   const bool heard = std::ranges::any_of(
       run.devices, [](const DeviceRun& device) { return device.burn && device.burn->heard_xids; });
-  return {{"host", "the kernel's log could not be read, so earlier GPU errors were not looked for",
+  return {{the_host,
+           "the kernel's log could not be read, so earlier GPU errors were not looked for",
            std::string("neither /dev/kmsg nor the journal may be read here") +
                (heard ? "; Xids during the burn were watched through NVML" : "")}};
-}
-
-// As nvml.h numbers them. NVIDIA's DCGM fails a card for all but the third.
-Diagnoses needs_reset(const Run& run) {
-  constexpr std::array actions = {"", "a reset of the GPU", "a reboot of the machine",
-                                  "an end to its traffic with other GPUs",
-                                  "a reset of the GPU, once its jobs have ended"};
-  constexpr size_t drain_peers = 3;
-  Diagnoses found;
-  for (const NvidiaGpu& gpu : run.machine.nvml.gpus) {
-    const auto card = std::ranges::find(run.cards, gpu.address, &Card::address);
-    if (card != run.cards.end() && card->reach == Reach::withheld) continue;
-    double number = gpu.recovery_action;
-    for (const DeviceRun& device : run.devices) {
-      if (device.burn && device.device.pci_address == gpu.address)
-        number = std::max(number, reading(device.burn->last_state, "recovery_action"));
-    }
-    if (number < 1) continue;
-    const auto action = static_cast<size_t>(number);
-    found.push_back(
-        {.subject = gpu.address,
-         .summary = "the GPU at " + gpu.address + " has not recovered from an error",
-         .evidence = action < actions.size()
-                         ? fmt::format("its driver asks for {}", actions.at(action))
-                         : fmt::format("its driver asks for recovery action {}", action),
-         .effect = unless(action != drain_peers, Effect::inconclusive)});
-  }
-  return found;
 }
 
 Diagnoses errors_in_burn(const Run& run) {
@@ -227,7 +197,7 @@ Diagnoses errors_in_burn(const Run& run) {
       grave = grave || blame == Blame::hardware || blame == Blame::either;
     }
     if (texts.empty()) continue;
-    found.push_back({.subject = device.device.id,
+    found.push_back({.subject = device.device,
                      .summary = "the driver reported errors of " + device_label(device.device) +
                                 " during the burn",
                      .evidence = join(texts, "; "),
@@ -253,12 +223,6 @@ constexpr FindingKind kernel_log_table[] = {
      "read the lines in `sudo dmesg`; undo any overclock, check the power supply and the cooling, "
      "and burn again",
      Claim::right},
-    {"gpu-needs-reset", Effect::fail, needs_reset, "",
-     "NVIDIA's driver asks for a reset of a card or a reboot. It is inconclusive if it only asks "
-     "for an end to the card's traffic with other GPUs.",
-     "end the card's jobs and run `sudo nvidia-smi --gpu-reset`, or reboot; `nvidia-smi -q` shows "
-     "what is needed as \"GPU Recovery Action\"",
-     Claim::right},
     {"gpu-hardware-errors", Effect::inconclusive, hardware_errors, "xid",
      "The kernel has logged a fault of a card's hardware or firmware. It is a `fail` if the card "
      "does not work now, and a `note` if the card corrected it.",
@@ -282,7 +246,7 @@ constexpr FindingKind kernel_log_table[] = {
 }  // namespace
 
 Topic kernel_log_topic() {
-  return {70, "Lost cards and the kernel's log", kernel_log_table, false, System::gnu_linux};
+  return {70, "Lost cards and the kernel's log", kernel_log_table, System::gnu_linux};
 }
 
 }  // namespace flopcheck

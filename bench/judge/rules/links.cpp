@@ -7,7 +7,6 @@
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/vendors/nvidia/models.hpp"
 
 namespace flopcheck {
 namespace {
@@ -52,7 +51,8 @@ const Result* row_with_best_link(const DeviceRun& device) {
 
 bool is_narrow_by_design(const Device& device, const Result& row, const Machine& machine) {
   return device.uses_host_memory || row.telemetry.contains("coherent_link") ||
-         is_mining_card(device, machine) || bypasses_pcie(device, machine, link_of(row).width);
+         traits_of_device(device, machine).for_mining ||
+         vendor_of(device.vendor_id).bypasses_pcie(device, machine, link_of(row).width);
 }
 
 Diagnoses link_slow(const Run& run) {
@@ -70,7 +70,7 @@ Diagnoses link_slow(const Run& run) {
     const bool poor =
         link_share(*row) < poor_link_share && device.device.vendor_id == vendor_nvidia;
     found.push_back(
-        {.subject = device.device.id,
+        {.subject = device.device,
          .summary = "the PCIe link of " + device_label(device.device) +
                     " runs below the card's capability",
          .evidence = fmt::format(
@@ -79,53 +79,6 @@ Diagnoses link_slow(const Run& run) {
              link.max_width),
          .effect = unless(poor, Effect::note)});
   }
-  return found;
-}
-
-// A PCIe card without a bridge shows every link as down, and so does a module that is alone in a
-// virtual machine. Some boards leave a few unused, not the same on each card. So it takes an
-// identical card with all of them up, a board with switches, or several modules with none, to show
-// a fault.
-Diagnoses nvlink_down(const Run& run) {
-  const std::vector<NvidiaGpu>& gpus = run.machine.nvml.gpus;
-  Diagnoses found;
-  Strings partly_down;
-  for (const NvidiaGpu& gpu : gpus) {
-    const NvidiaGpu best = std::ranges::max(gpus, {}, [&](const NvidiaGpu& other) {
-      return other.name == gpu.name ? other.nvlinks_up : -1;
-    });
-    const bool is_module = is_nvlink_module(gpu, run.machine);
-    // NVML may decline to tell of a link that never came up.
-    const int links = std::max(gpu.nvlinks, is_module ? best.nvlinks : 0);
-    // MIG turns the links off.
-    if (gpu.mig || gpu.virtual_gpu) continue;
-    // A sandbox may decline as well.
-    if (is_module && links == 0) partly_down.push_back("NVML tells of no link of " + gpu.address);
-    if (gpu.nvlinks_up >= links) continue;
-    const std::string count = fmt::format("{} has {} of {} up", gpu.address, gpu.nvlinks_up, links);
-    const bool switched = run.machine.nvidia.has_switches && !run.machine.cuda.gpus.empty();
-    const bool wired = gpu.nvlinks_up > 0 || is_module;
-    const bool fewer = gpu.nvlinks_up < best.nvlinks_up;
-    const bool cut_off = gpu.nvlinks_up == 0 && is_module &&
-                         std::ranges::count_if(gpus, [&](const NvidiaGpu& other) {
-                           return other.name == gpu.name && !other.mig;
-                         }) > 1;
-    if (cut_off || (switched ? fewer || gpu.nvlinks_up == 0
-                             : wired && fewer && best.nvlinks_up == best.nvlinks)) {
-      found.push_back({gpu.address, "NVLinks of the GPU at " + gpu.address + " are down",
-                       fewer
-                           ? fmt::format("{}, and the identical {} has {}", count, best.address,
-                                         best.nvlinks_up)
-                           : count + (switched ? ", in a machine with NVSwitches"
-                                               : ", although this model's board links its GPUs")});
-    } else if (wired) {
-      partly_down.push_back(count);
-    }
-  }
-  if (partly_down.empty()) return found;
-  found.push_back({"cuda", "some NVLinks are down, or are not used in this machine",
-                   some_of(partly_down),
-                   "compare `nvidia-smi nvlink --status` with the machine's manual", Effect::note});
   return found;
 }
 
@@ -162,7 +115,8 @@ Diagnoses slow_peer_copies(const Run& run) {
     if (slow.empty()) continue;
     const auto worst =
         std::ranges::max_element(slow_pairs, {}, [](const auto& card) { return card.second; });
-    found.push_back({worst->first, "copies between some GPUs are far slower than between others",
+    found.push_back({card_at(worst->first),
+                     "copies between some GPUs are far slower than between others",
                      fmt::format("{}; others with the same link ({}) reach {} GB/s",
                                  some_of(slow, 6), link, number_text(usual))});
   }
@@ -180,10 +134,6 @@ constexpr FindingKind link_table[] = {
      "link.",
      "compare `nvidia-smi topo -m` with the machine's manual, and check those cards' slots, risers "
      "and bridges",
-     Claim::full_speed},
-    {"nvlink-down", Effect::inconclusive, nvlink_down, "slow",
-     "Some of a GPU's NVLinks are down. It is a `note` if the board may leave them unused.",
-     "reset the GPUs or reboot; if it stays, reseat the bridge, or have the board checked",
      Claim::full_speed},
 };
 

@@ -16,19 +16,20 @@ inline Caveat first_of(const std::vector<Caveat>& caveats) {
 inline Diagnosis slow_device(const DeviceRun& device, const std::string& summary,
                              const std::string& evidence, const Caveat& caveat) {
   return {
-      .subject = device.device.id,
+      .subject = device.device,
       .summary = device_label(device.device) + summary,
       .evidence = evidence + (caveat.text.empty() ? "" : "; " + caveat.text),
       .effect = unless(caveat.text.empty(), caveat.excuses ? Effect::warn : Effect::inconclusive),
-      .slows = {device.device.id},
+      .slows = {device.device},
       .excused = caveat.excuses};
 }
 
 // For a rule that sets a device against its rating or another driver.
 inline Caveat caveat_of_api(const DeviceRun& device) {
-  return {device.device.backend == vulkan_backend
-              ? "how fast flopcheck's kernels can be under Vulkan is not yet known"
-              : ""};
+  const BackendTraits& backend = traits_of(device.device.backend);
+  if (backend.speed_is_known) return {};
+  return {
+      fmt::format("how fast flopcheck's kernels can be under {} is not yet known", backend.title)};
 }
 
 // Of the other devices that are comparable and have no fault; null if there is none.

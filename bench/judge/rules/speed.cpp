@@ -4,7 +4,6 @@
 
 #include <tuple>
 
-#include "backends/opencl/doctor/listing.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
@@ -20,7 +19,6 @@ constexpr double min_share_of_other_driver = 1.0 / 3;
 // A tuned BLAS gets over two thirds of our rate, and one that has fallen back to SSE under a third.
 constexpr double min_share_of_own_kernels = 0.4;
 constexpr int64_t min_size_to_judge_library = 512;
-constexpr double min_share_of_best_device = 1.0 / 3;
 // A laptop that ends its boost can lose a third. A healthy device loses no more.
 constexpr double faulty_fall_ratio = 0.6;
 // Below this, the CPU reference's threads had to share their CPUs.
@@ -35,7 +33,7 @@ bool host_can_be_judged(const Run& run) {
          host.cpu_quota.value_or(host.allowed_cpus) >= host.allowed_cpus;
 }
 
-// If its FMA probe keeps up, a slow GEMM under Vulkan may be our own kernel's doing.
+// If its FMA probe keeps up, a slow GEMM under a new backend may be our own kernel's doing.
 Caveat caveat_of_driver(const DeviceRun& device, const DeviceRun& faster) {
   Caveat caveat = caveat_of_api(device);
   const auto own = largest_probe(device, "fma");
@@ -93,7 +91,7 @@ Diagnoses slower_library(const Run& run) {
       if (best >= min_share_of_own_kernels * ours->value) continue;
       named.push_back(result.implementation);
       found.push_back(
-          {device.device.id, result.implementation + " is much slower than this CPU allows",
+          {device.device, result.implementation + " is much slower than this CPU allows",
            fmt::format("on {} it reached {} GFLOP/s, and flopcheck's own kernel {}",
                        case_text(result.what), number_text(best), number_text(ours->value))});
     }
@@ -148,99 +146,30 @@ Diagnoses fallen_speed(const Run& run) {
   return found;
 }
 
-// What was measured of this device, or of its card through another backend.
-const DeviceRun* measured_as(const Run& run, const Device& device) {
-  const DeviceRun* found = nullptr;
-  for (const DeviceRun& other : run.devices) {
-    if (other.device.id == device.id) return &other;
-    if (same_card(device, other.device, run.inventory)) found = &other;
-  }
-  return found;
-}
-
-// A GPU of this backend that would serve a program far better than `first`, which may be null.
-const Device* better_device(const Run& run, const std::vector<Device>& devices,
-                            const Device* first) {
-  const DeviceRun* own = first == nullptr ? nullptr : measured_as(run, *first);
-  if (first != nullptr && (own == nullptr || !own->verified)) return nullptr;
-  const double needed =
-      own == nullptr ? 0
-                     : best_gflops(*own) / (is_working_gpu(*own) ? min_share_of_best_device : 1);
-  for (const Device& device : devices) {
-    const DeviceRun* other = measured_as(run, device);
-    // A slow twin has its own finding.
-    if (other != nullptr && is_working_gpu(*other) && best_gflops(*other) > needed &&
-        (first == nullptr || device.name != first->name)) {
-      return &device;
-    }
-  }
-  return nullptr;
-}
-
-Diagnoses poor_default(const Run& run) {
-  Diagnoses found;
-  const auto judge = [&](const std::string& backend, const Device* first, const std::string& what) {
-    const Backend* own = find_backend(run.inventory, backend);
-    const std::vector<Device> devices = own == nullptr ? std::vector<Device>() : devices_of(*own);
-    const std::vector<Device> all = devices_of(run.inventory);
-    const Device* better = better_device(run, devices, first);
-    const bool same_backend = better != nullptr;
-    if (!same_backend && first != nullptr && first->type == DeviceType::cpu)
-      better = better_device(run, all, first);
-    if (better == nullptr) return;
-    found.push_back(
-        {.subject = backend,
-         .summary = "a program that takes the first " + backend + " device gets " +
-                    (first == nullptr                 ? "none"
-                     : first->type == DeviceType::cpu ? "a CPU"
-                                                      : "a much slower one"),
-         .evidence =
-             fmt::format("{}, while {} (\"{}\") reached {} GFLOP/s", what, device_label(*better),
-                         better->name, number_text(best_gflops(*measured_as(run, *better)))),
-         .fix = same_backend ? "" : "install the GPU's OpenCL driver, if programs here use OpenCL",
-         // A hybrid laptop lists its integrated GPU first by design.
-         .effect = unless(same_backend && !(first != nullptr && first->type == DeviceType::gpu &&
-                                            first->uses_host_memory),
-                          Effect::note)});
-  };
-  const std::vector<Device> devices = devices_of(run.inventory);
-  const auto ordinal_0 = std::ranges::find(devices, "cuda:0", &Device::handle);
-  if (ordinal_0 != devices.end())
-    judge("cuda", &*ordinal_0, "ordinal 0 is \"" + ordinal_0->name + "\"");
-
-  const Listing* listing = ordinary_listing(run.machine);
-  if (listing == nullptr || listing->platforms.empty()) return found;
-  const Platform& platform = listing->platforms.front();
-  const std::string what = "the first platform is " + platform.name + ", with ";
-  if (platform.devices.empty()) judge("opencl", nullptr, what + "no device");
-  const auto first = std::ranges::find_if(devices, [&](const Device& device) {
-    return device.backend == "opencl" && !platform.devices.empty() &&
-           device.name == platform.devices.front();
-  });
-  if (first != devices.end()) judge("opencl", &*first, what + "\"" + first->name + "\"");
-  return found;
-}
-
 constexpr FindingKind speed_table[] = {
     {"driver-slower", Effect::fail, slower_driver, "slow",
      "One chip reaches under a third of the rate through this driver that it does through another. "
-     "For a CPU it is a `warn`, and for Vulkan too unless the FMA probe is as slow.",
+     "For a CPU it is a `warn`, and for a secondary backend too unless the FMA probe is as slow.",
      "look for a debug build, a thread limit or a profiling layer in this driver, or change its "
      "version",
-     Claim::full_speed},
-    {"speed-fell", Effect::fail, fallen_speed, "slow",
+     Claim::full_speed, Symptom::slow},
+    {"speed-fell",
+     Effect::fail,
+     fallen_speed,
+     "slow",
      "A device fell under 60% of its speed during the run, and stayed there for three rounds. "
      "It is inconclusive under 75%, on a GPU that may be shared, or if the device recovered in a "
      "burn. It is a `warn` on a GPU that is seen to be shared, and for the CPU plugin.",
-     "check the device's cooling and power, and look for its errors in `sudo dmesg`; then run "
-     "again",
+     {"check the device's cooling and power, and look for its errors in `sudo dmesg`; then run "
+      "again",
+      "check the device's cooling and power, and that a laptop is plugged in; then run again"},
      Claim::full_speed},
     {"library-slow", Effect::warn, slower_library, "slow",
      "On a large GEMM, a CPU library reaches under 40% of the rate of flopcheck's own kernel.",
      "upgrade the library, which may not know this CPU, and look for a variable that limits it, "
      "such as OPENBLAS_CORETYPE or MKL_ENABLE_INSTRUCTIONS"},
-    {"default-device-slow", Effect::warn, poor_default, "slow",
-     "The first platform's first device, or CUDA's ordinal 0, is a CPU or much slower than "
+    {"default-device-slow", Effect::warn, nullptr, "slow",
+     "A backend's first device is a CPU or much slower than "
      "another. It is a `note` for an integrated GPU, or if only another backend has the better "
      "device.",
      "select the device in the program, or hide the others with CUDA_VISIBLE_DEVICES or "

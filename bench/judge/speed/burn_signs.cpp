@@ -6,7 +6,6 @@
 
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/speed.hpp"
-#include "bench/vendors/nvidia/models.hpp"
 
 namespace flopcheck {
 namespace {
@@ -128,7 +127,8 @@ std::optional<Diagnosis> throttling_in_burn(const DeviceRun& device) {
                        lasting_share_of_readings * static_cast<double>(burn.readings);
     const bool grave = reason == "hardware-thermal" || reason == "power-brake" ||
                        (reason == "hardware-slowdown" && lasts) ||
-                       (reason == "software-thermal" && lasts && must_not_throttle(device.device));
+                       (reason == "software-thermal" && lasts &&
+                        traits_of_device(device.device, {}).must_not_throttle);
     // A laptop's driver reports these in ordinary use.
     const bool mild = lasts && (reason == "software-thermal" || reason == "processor-hot");
     if (grave || mild) seen.push_back(fmt::format("{} in {}", reason, count));

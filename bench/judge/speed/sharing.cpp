@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include "bench/component/component.hpp"
 #include "bench/machine/identity.hpp"
 
 namespace flopcheck {
@@ -37,17 +38,13 @@ std::optional<double> other_processes(const DeviceRun& device, const Run& run) {
   return most;
 }
 
-template <typename Listed>
-Listed card_at(const std::vector<Listed>& cards, const std::string& address) {
-  const auto found = std::ranges::find(cards, address, &Listed::address);
-  return found == cards.end() ? Listed() : *found;
-}
-
 }  // namespace
 
 Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin) {
   const HostFacts& host = run.machine.host;
-  const NvidiaGpu before = card_at(run.machine.nvml.gpus, device.device.pci_address);
+  const std::string& address = device.device.pci_address;
+  const EarlierUse before = vendor_of(device.device.vendor_id).earlier_use(address, run);
+  const auto card = std::ranges::find(run.machine.pci, address, &PciDevice::address);
   const auto others = other_processes(device, run);
   const auto in_use = memory_in_use(device);
   // NVML leaves out the processes of other containers, and under WSL those of Windows.
@@ -56,9 +53,9 @@ Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin
       before.used_bytes && static_cast<double>(*before.used_bytes) < min_context_bytes;
   // NVML's figure covers up to a second, and so may come from a program that has ended.
   const auto busy_percent = was_empty ? 0
-                            : before.busy_percent
+                            : before.busy_percent || card == run.machine.pci.end()
                                 ? before.busy_percent
-                                : card_at(run.machine.pci, device.device.pci_address).busy_percent;
+                                : card->busy_percent;
 
   if (others > 0) return {"another process is using it", true};
   if (before.virtual_gpu) return {"it is a virtual GPU, which takes turns with others", true};

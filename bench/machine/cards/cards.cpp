@@ -2,64 +2,14 @@
 
 #include <map>
 #include <set>
-
-#include "backends/opencl/doctor/listing.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
-#include "backends/vulkan/doctor/listing.hpp"
-#include "bench/judge/backend_findings.hpp"
-#include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/withheld.hpp"
 #include "bench/machine/identity.hpp"
-#include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
-#include "bench/programs/gpu_use.hpp"
-#include "bench/vendors/amd/models.hpp"
-#include "bench/vendors/intel/models.hpp"
 
 namespace flopcheck {
 namespace {
 
-// ATI's ES1000 and Rage XL, on older server boards. Other such chips have vendors of their own.
-const std::set<uint32_t> management_chips = {0x515e, 0x4752};
-
-const std::map<uint32_t, std::string> vendor_names = {
-    {vendor_nvidia, "NVIDIA"}, {vendor_amd, "AMD"}, {vendor_intel, "Intel"}};
-
-// Intel's is always at 00:02. AMD's is at 00:01 or behind the processor's internal bridge. A
-// virtual machine has its discrete cards elsewhere on the root bus.
-bool is_integrated(const PciDevice& device) {
-  if (device.vendor_id == vendor_intel) return device.address.starts_with("0000:00:02.");
-  return device.vendor_id == vendor_amd &&
-         (device.address.starts_with("0000:00:01.") || device.parent == "0000:00:08.1");
-}
-
-std::vector<Card> gpus_present(const Machine& machine) {
-  std::vector<PciDevice> devices = machine.pci;
-  // A sandbox or WSL may hide the bus, where NVIDIA's driver still tells.
-  const auto add = [&](const std::string& address) {
-    if (!address.empty() && std::ranges::count(devices, address, &PciDevice::address) == 0) {
-      devices.push_back({.address = address, .vendor_id = vendor_nvidia, .driver = "nvidia"});
-    }
-  };
-  if (std::ranges::count(devices, vendor_nvidia, &PciDevice::vendor_id) == 0) {
-    for (const NvidiaGpu& gpu : machine.nvml.gpus) add(gpu.address);
-    for (const KernelGpu& gpu : machine.nvidia.gpus) add(gpu.address);
-  }
-  std::vector<Card> gpus;
-  for (const PciDevice& device : devices) {
-    const auto vendor = vendor_names.find(device.vendor_id);
-    // An old Intel GPU has a second function, for a second screen.
-    const bool further_function = std::ranges::any_of(gpus, [&](const Card& earlier) {
-      return pci_slot_of(earlier.address) == pci_slot_of(device.address);
-    });
-    if (vendor == vendor_names.end() || device.virtual_function || further_function ||
-        (device.vendor_id == vendor_amd && management_chips.contains(device.device_id))) {
-      continue;
-    }
-    gpus.push_back(
-        {device, "the " + vendor->second + " GPU at " + device.address, is_integrated(device)});
-  }
-  return gpus;
+std::string name_of_card(const PciDevice& device) {
+  return fmt::format("the {} GPU at {}", vendor_of(device.vendor_id).title, device.address);
 }
 
 // How many cards the devices that one driver puts in one slot stand for. An MI300 shows each
@@ -81,10 +31,26 @@ size_t cards_among(const std::vector<const Device*>& devices, const std::vector<
     units += device->compute_units;
     first_functions += device->pci_address.ends_with(".0") ? 1 : 0;
   }
-  const size_t whole = units_of_whole_card(*card);
+  const size_t whole = traits_of_model(*card).units;
   const size_t part = first.compute_units;
   const bool partitions = part > 0 && whole > part && whole % part == 0 && whole / part <= 8;
   return std::max<size_t>(partitions ? (units + whole - 1) / whole : first_functions, 1);
+}
+
+// The title of a secondary backend that offers the card, or an empty text. If a driver gives no
+// addresses, it must offer as many cards as the machine has of that maker.
+std::string secondary_backend_of(const Card& gpu, const std::vector<Card>& gpus,
+                                 const Inventory& inventory) {
+  ptrdiff_t of_maker = 0;
+  for (const Device& device : devices_of(inventory)) {
+    if (!is_secondary(device) || device.type == DeviceType::cpu || !device.unsupported.empty())
+      continue;
+    of_maker += device.vendor_id == gpu.vendor_id ? 1 : 0;
+    if (is_in_slot(device, gpu) ||
+        of_maker >= std::ranges::count(gpus, gpu.vendor_id, &Card::vendor_id))
+      return traits_of(device.backend).title;
+  }
+  return "";
 }
 
 // For each vendor, the cards that a driver lists and whose addresses it does not give.
@@ -92,7 +58,7 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Card>& gpus,
                                           const Inventory& inventory) {
   std::map<uint32_t, size_t> most;
   for (const Backend& backend : inventory) {
-    if (backend.name == vulkan_backend) continue;
+    if (traits_of(backend.name).is_secondary) continue;
     for (const Driver& driver : backend.drivers) {
       std::map<std::pair<uint32_t, std::string>, std::vector<const Device*>> by_slot;
       for (const Device& device : driver.devices) {
@@ -112,44 +78,12 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Card>& gpus,
   return most;
 }
 
-// A driver that gives no addresses must offer as many cards as the machine has of that maker.
-bool vulkan_offers(const Card& gpu, const std::vector<Card>& gpus, const Inventory& inventory) {
-  ptrdiff_t of_maker = 0;
-  for (const Device& device : vulkan_devices(inventory)) {
-    if (device.type == DeviceType::cpu || !device.unsupported.empty()) continue;
-    if (is_in_slot(device, gpu)) return true;
-    of_maker += device.vendor_id == gpu.vendor_id ? 1 : 0;
-  }
-  return of_maker >= std::ranges::count(gpus, gpu.vendor_id, &Card::vendor_id);
-}
-
-// Registered or not, and hidden by a variable or not.
-bool was_given_runtime(uint32_t vendor_id, const Facts& run) {
-  const Machine& machine = run.machine;
-  const bool amd = vendor_id == vendor_amd;
-  return has_makers_runtime(vendor_id, run) ||
-         !variable(run, "RUSTICL_ENABLE").value_or("").empty() ||
-         found_library(machine.libraries, amd ? "libamdocl64.so" : "libigdrcl.so") != nullptr ||
-         std::ranges::any_of(machine.system_icds, [&](const Icd& icd) {
-           return driver_in_library(icd.library) == (amd ? "amd" : "intel-gpu");
-         });
-}
-
-bool needs_runtime(const Card& gpu, const Facts& run) {
-  return gpu.vendor_id == vendor_nvidia || was_given_runtime(gpu.vendor_id, run) ||
-         contains(run.scope.asked_backends, "opencl") ||
-         contains(run.scope.expected_backends, "opencl") ||
-         std::ranges::any_of(run.programs, [](const Program& program) {
-           return program.asked && uses(program, Api::opencl) && !uses(program, Api::vulkan);
-         });
-}
-
 // `gpus` know by now whether they are reached.
 std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const Facts& run) {
-  if (has_no_compute_runtime(gpu)) return "it is too old for any current compute runtime";
+  if (traits_of_model(gpu).too_old) return "it is too old for any current compute runtime";
   const bool beside_discrete = std::ranges::any_of(gpus, [](const Card& other) {
     return !other.integrated &&
-           (other.reach == Reach::reached || other.reach == Reach::only_vulkan);
+           (other.reach == Reach::reached || other.reach == Reach::secondary_only);
   });
   return gpu.integrated && beside_discrete && !has_makers_runtime(gpu.vendor_id, run)
              ? "it has no compute runtime, and the machine has a discrete GPU for that work"
@@ -157,25 +91,26 @@ std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const F
 }
 
 std::vector<Card> reach_of_cards_on_bus(const Facts& run) {
-  std::vector<Card> gpus = gpus_present(run.machine);
+  std::vector<Card> gpus = gpus_on_bus(run);
   const std::vector<Device> devices = devices_of(run.inventory);
   std::map<uint32_t, size_t> unplaced = unplaced_cards(gpus, run.inventory);
   for (Card& gpu : gpus) {
-    const Backend* backend = find_backend(run.inventory, first_backend_for(gpu.vendor_id));
-    gpu.by_vulkan = vulkan_offers(gpu, gpus, run.inventory);
+    const Component& first = first_backend_for(gpu.vendor_id);
+    const Backend* backend = find_backend(run.inventory, first.name);
+    gpu.secondary = secondary_backend_of(gpu, gpus, run.inventory);
     if (std::ranges::any_of(devices, [&](const Device& device) {
-          return device.backend != vulkan_backend && is_in_slot(device, gpu);
+          return !is_secondary(device) && is_in_slot(device, gpu);
         })) {
       gpu.reach = Reach::reached;
     } else if (backend != nullptr && backend->state == PluginState::not_asked) {
       gpu.reach = Reach::not_judged;
     } else if (gpu.reason = why_withheld(gpu, run); !gpu.reason.empty()) {
       gpu.reach = Reach::withheld;
-    } else if (unplaced[gpu.vendor_id] > 0 && !has_no_compute_runtime(gpu)) {
+    } else if (unplaced[gpu.vendor_id] > 0 && !traits_of_model(gpu).too_old) {
       --unplaced[gpu.vendor_id];
       gpu.reach = Reach::reached;
-    } else if (gpu.by_vulkan && !needs_runtime(gpu, run)) {
-      gpu.reach = Reach::only_vulkan;
+    } else if (!gpu.secondary.empty() && first.backend.is_optional(gpu, run)) {
+      gpu.reach = Reach::secondary_only;
     } else {
       gpu.reach = backend == nullptr || lacks_plugin(*backend) ||
                           (may_hide_gpus(*backend) && !seems_lost(gpu, run.machine))
@@ -231,19 +166,13 @@ bool is_in_slot(const Device& device, const Card& gpu) {
   return pci_slot_of(device.pci_address) == pci_slot_of(gpu.address);
 }
 
-const char* first_backend_for(uint32_t vendor_id) {
-  return vendor_id == vendor_nvidia ? "cuda" : "opencl";
-}
-
 std::vector<Card> find_cards(const Facts& run) {
   std::vector<Card> cards = reach_of_cards_on_bus(run);
-  for (const NvidiaGpu& gpu : run.machine.cuda.gpus) {
+  for (const CheckedCard& gpu : checked_cards(run)) {
     if (std::ranges::count(cards, gpu.address, &Card::address) > 0) continue;
-    Card& card = cards.emplace_back(
-        Card{{.address = gpu.address, .vendor_id = vendor_nvidia, .driver = "nvidia"},
-             "the NVIDIA GPU at " + gpu.address});
+    Card& card = cards.emplace_back(Card{gpu, name_of_card(gpu)});
     card.reach = Reach::reached;
-    card.source = CardSource::cuda;
+    card.source = CardSource::check;
   }
   const std::vector<Device> devices = devices_of(run.inventory);
   for (const Device& device : devices) add_to_its_card(device, devices, cards);
@@ -268,23 +197,23 @@ std::vector<Card> cards_on_bus(const Run& run) {
 
 std::vector<Card> known_cards(const Run& run) {
   std::vector<Card> cards = run.cards;
-  std::erase_if(cards, [](const Card& card) { return card.source > CardSource::cuda; });
+  std::erase_if(cards, [](const Card& card) { return card.source > CardSource::check; });
   std::ranges::stable_sort(cards, {}, &Card::integrated);
   return cards;
 }
 
-Strings unreached_gpus(const Run& run, uint32_t vendor_id) {
-  Strings addresses;
+Subjects unreached_gpus(const Run& run, uint32_t vendor_id) {
+  Subjects unreached;
   for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.reach == Reach::unreached && (vendor_id == 0 || gpu.vendor_id == vendor_id)) {
-      addresses.push_back(gpu.address);
+      unreached.emplace_back(gpu);
     }
   }
-  return addresses;
+  return unreached;
 }
 
 bool machine_has_gpu(const Run& run) {
-  return std::ranges::any_of(run.devices, is_working_gpu) || !run.machine.cuda.gpus.empty() ||
+  return std::ranges::any_of(run.devices, is_working_gpu) || !checked_cards(run).empty() ||
          std::ranges::count(devices_of(run.inventory), DeviceType::gpu, &Device::type) > 0 ||
          std::ranges::any_of(cards_on_bus(run), [](const Card& gpu) {
            return gpu.reach != Reach::withheld && gpu.reach != Reach::needless;
@@ -303,85 +232,50 @@ bool seems_lost(const PciDevice& card, const Machine& machine) {
          (machine.kernel_log && std::ranges::any_of(*machine.kernel_log, of_card));
 }
 
-Strings subjects_of(const Card& gpu, const Run& run) {
-  Strings subjects = {gpu.address};
+Subjects subjects_of(const Card& gpu, const Run& run) {
+  Subjects subjects = {gpu};
   for (const Device& device : devices_of(run.inventory)) {
-    if (is_in_slot(device, gpu)) subjects.push_back(device.id);
+    if (is_in_slot(device, gpu)) subjects.emplace_back(device);
   }
   return subjects;
 }
 
-bool has_makers_runtime(uint32_t vendor_id, const Facts& run) {
-  const char* name = vendor_id == vendor_amd ? "amd" : "intel-gpu";
-  return !opencl_drivers_named(name, run.machine, run.inventory).empty();
-}
-
-// Such a driver gives no address, so the cards are counted.
-bool is_needless_way(const Device& device, const Run& run) {
-  if (device.backend == vulkan_backend) return !contains(run.scope.asked_backends, vulkan_backend);
-  if (device.backend != "opencl" || device.type == DeviceType::cpu || device.vendor_id == 0)
-    return false;
-  std::set<std::string> covered;
-  size_t undriven = 0;
-  for (const DeviceRun& other : run.devices) {
-    if (other.device.vendor_id != device.vendor_id) continue;
-    if (other.device.driver_key == device.driver_key && other.device.driver == device.driver)
-      ++undriven;
-    if (is_working_gpu(other)) covered.insert(card_of(other.device, run.inventory));
+std::vector<Card> gpus_on_bus(const Facts& facts) {
+  std::vector<PciDevice> devices = facts.machine.pci;
+  for (const Component& maker : components()) {
+    if (std::ranges::count(devices, maker.vendor.id, &PciDevice::vendor_id) == 0)
+      append(devices, maker.vendor.cards_off_bus(facts));
   }
-  for (const PciDevice& card : run.machine.pci) {
-    if (card.vendor_id == device.vendor_id && has_no_compute_runtime(card))
-      covered.insert(card.address);
-  }
-  return undriven <= covered.size();
-}
-
-bool has_hardware_for(const Run& run, const std::string& backend) {
-  // Neither WSL's GPU nor a Jetson's is on the bus. Windows supplies libcuda only if it has one.
-  const auto cuda = std::ranges::find(run.machine.libraries, "libcuda.so.1", &Library::name);
-  const bool under_wsl = run.machine.host.wsl && cuda != run.machine.libraries.end() &&
-                         find_node(run, "/dev/dxg") != nullptr &&
-                         mentions(cuda->path + join(cuda->alternatives, " "), "/usr/lib/wsl/");
-  if (backend == "cuda" && (under_wsl || find_node(run, "/dev/nvmap") != nullptr) &&
-      !variable(run, "CUDA_VISIBLE_DEVICES"))
-    return true;
-  return std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
-    return first_backend_for(gpu.vendor_id) == backend && gpu.reach != Reach::withheld &&
-           gpu.reach != Reach::only_vulkan && !gpu.integrated && !has_no_compute_runtime(gpu);
-  });
-}
-
-std::vector<NvidiaGpu> unmasked_gpus(const Facts& run) {
-  const Machine& machine = run.machine;
-  if (!machine.cuda_unmasked.gpus.empty()) return machine.cuda_unmasked.gpus;
-  if (!machine.nvml.gpus.empty()) return machine.nvml.gpus;
-  std::vector<NvidiaGpu> gpus = machine.cuda.gpus;
-  for (const Card& gpu : gpus_present(machine)) {
-    if (gpu.vendor_id == vendor_nvidia &&
-        std::ranges::count(gpus, gpu.address, &NvidiaGpu::address) == 0) {
-      gpus.push_back({.address = gpu.address});
-    }
+  std::vector<Card> gpus;
+  for (const PciDevice& device : devices) {
+    // An old Intel GPU has a second function, for a second screen.
+    const bool is_listed = std::ranges::any_of(gpus, [&](const Card& earlier) {
+      return pci_slot_of(earlier.address) == pci_slot_of(device.address);
+    });
+    const ModelTraits model = traits_of_model(device);
+    if (vendor_of(device.vendor_id).id != 0 && !device.virtual_function && !is_listed &&
+        !model.not_a_gpu)
+      gpus.push_back({device, name_of_card(device), model.integrated});
   }
   return gpus;
 }
 
-std::optional<VisibleDevices> cuda_mask(const Facts& run) {
-  const auto value = variable(run, "CUDA_VISIBLE_DEVICES");
-  if (!value) return std::nullopt;
-  Strings uuids;
-  for (const NvidiaGpu& gpu : unmasked_gpus(run)) uuids.push_back(gpu.uuid);
-  VisibleDevices mask = parse_visible_devices(*value, uuids);
-  // The driver has the last word, where our list of GPUs was too short.
-  const size_t listed = run.machine.cuda.gpus.size();
-  if (listed >= std::max<size_t>(split(*value, ",").size(), 1)) {
-    mask.end = ListEnd::complete;
-    mask.indices.resize(listed);
-  }
-  return mask;
+bool has_makers_runtime(uint32_t vendor_id, const Facts& facts) {
+  return first_backend_for(vendor_id).backend.has_runtime(vendor_id, facts);
 }
 
-bool has_no_compute_runtime(const PciDevice& device) {
-  return is_before_gcn(device) || is_before_gen8(device);
+bool has_hardware_for(const Run& run, const std::string& backend) {
+  return traits_of(backend).has_gpu_off_bus(run) ||
+         std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
+           return first_backend_for(gpu.vendor_id).name == backend &&
+                  gpu.reach != Reach::withheld && gpu.reach != Reach::secondary_only &&
+                  !gpu.integrated && !traits_of_model(gpu).too_old;
+         });
+}
+
+Subjects disabled_with_backend(uint32_t vendor_id, const Run& run) {
+  const BackendTraits& backend = first_backend_for(vendor_id).backend;
+  return backend.is_down(run) ? backend.dependents(run) : Subjects();
 }
 
 }  // namespace flopcheck

@@ -42,7 +42,7 @@ class LibrarySearch {
   bool is_part_of_system(const std::string& name_or_path) const;
 
   // The names on the search path that start with this.
-  Strings names_like(const std::string& prefix) const;  // On Linux only.
+  Strings names_like(const std::string& prefix) const;  // None on Windows.
 
  private:
   SearchFolders variable_folders_;

@@ -1,5 +1,6 @@
 #include "bench/machine/selection/card_lists.hpp"
 
+#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
@@ -49,11 +50,11 @@ Properties nvidia_lists(const std::vector<Device>& cards, const Facts& present) 
   Strings entries;
   for (const Device& card : cards) {
     const std::string uuid = card_of(card, present.inventory);
-    // No number selects a MIG instance, and Vulkan does not list what CUDA does.
-    if (uuid.starts_with("MIG-") || card.backend == vulkan_backend) {
+    // No number selects a MIG instance, and a secondary backend lists other cards.
+    if (uuid.starts_with("MIG-") || is_secondary(card)) {
       entries.push_back(uuid);
-    } else if (variable(present, cuda_list) || card.pci_address.empty()) {
-      entries.push_back(listed_entry(card, cuda_list, present));
+    } else if (variable(present, nvidia_list) || card.pci_address.empty()) {
+      entries.push_back(listed_entry(card, nvidia_list, present));
     } else {
       const auto is_before = [&](const Device& other) {
         return other.pci_address < card.pci_address;
@@ -63,7 +64,7 @@ Properties nvidia_lists(const std::vector<Device>& cards, const Facts& present) 
       lists["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID";
     }
   }
-  lists[cuda_list] = join(entries, ",");
+  lists[nvidia_list] = join(entries, ",");
   return lists;
 }
 
@@ -79,7 +80,7 @@ Properties amd_lists(const std::vector<Device>& cards, const Facts& present) {
   Properties lists = {{hip_list, within}};
   if (!windows) lists[rocr_list] = join(rocr_entries, ",");
   if (windows || variable(present, amd_opencl_list)) lists[amd_opencl_list] = within;
-  if (variable(present, cuda_list) && !has_nvidia_gpu(present)) lists[cuda_list] = within;
+  if (variable(present, nvidia_list) && !has_nvidia_gpu(present)) lists[nvidia_list] = within;
   return lists;
 }
 
@@ -88,15 +89,15 @@ Properties amd_lists(const std::vector<Device>& cards, const Facts& present) {
 std::string list_of(const Device& device, const Facts& present) {
   const std::string card = card_of(device, present.inventory);
   if (device.driver == "nvidia" || card.starts_with("GPU-") || card.starts_with("MIG-"))
-    return cuda_list;
-  if (device.driver == "amd" && device.backend != vulkan_backend)
+    return nvidia_list;
+  if (device.driver == "amd" && !is_secondary(device))
     return present.machine.windows ? hip_list : rocr_list;
   return device.driver == "intel-gpu" ? intel_list : "";
 }
 
 Properties showing_only(const std::vector<Device>& cards, const Facts& present) {
   const std::string list = list_of(cards.front(), present);
-  if (list == cuda_list) return nvidia_lists(cards, present);
+  if (list == nvidia_list) return nvidia_lists(cards, present);
   if (list != intel_list) return amd_lists(cards, present);
   Strings entries;
   for (const Device& card : cards) entries.push_back(listed_entry(card, list, present));
@@ -110,9 +111,9 @@ std::string first_places(size_t count) {
 }
 
 std::string list_that_withholds(const Device& device, const Facts& present) {
-  if (device.driver != "amd" || device.backend == vulkan_backend) return "";
+  if (device.driver != "amd" || is_secondary(device)) return "";
   const bool by_cuda = inherited_list(hip_list, present).empty() && !has_nvidia_gpu(present);
-  const std::string& list = by_cuda ? cuda_list : hip_list;
+  const std::string& list = by_cuda ? nvidia_list : hip_list;
   const auto is_named = [&](const Device& card) {
     return contains(inherited_list(list, present), listed_entry(card, amd_opencl_list, present));
   };

@@ -5,7 +5,7 @@
 
 namespace flopcheck {
 
-inline const std::string cuda_list = "CUDA_VISIBLE_DEVICES";
+inline const std::string nvidia_list = "CUDA_VISIBLE_DEVICES";
 inline const std::string hip_list = "HIP_VISIBLE_DEVICES";
 
 // The variable that chooses among its driver's GPUs; empty if there is none.

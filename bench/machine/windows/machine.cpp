@@ -1,23 +1,19 @@
 #include "bench/machine/machine.hpp"
-
-#include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/icd_loader.hpp"
-#include "backends/vulkan/manifests/drivers.hpp"
-#include "backends/vulkan/manifests/layers.hpp"
-#include "bench/machine/driver_libraries.hpp"
-#include "bench/machine/host/environment.hpp"
+#include "bench/base/text.hpp"
 #include "bench/machine/host/windows/adapters.hpp"
+#include "bench/machine/libraries/loadable.hpp"
 #include "bench/machine/libraries/windows/toolkits.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
+#include "bench/os/variables.hpp"
 #include "bench/os/windows/registry.hpp"
-#include "bench/programs/binaries/binaries.hpp"
 
 namespace flopcheck {
 namespace {
 
-std::string cpp_runtime_version(Binaries& binaries) try {
-  return binaries.loadable(environment_text("SystemRoot") + "/System32/msvcp140.dll").file_version;
+std::string cpp_runtime_version() try {
+  return read_loadable(BinaryFile(environment_text("SystemRoot") + "/System32/msvcp140.dll"))
+      .file_version;
 } catch (const BadFile&) {
   return "";
 }
@@ -46,12 +42,11 @@ bool has_frameview() {
 
 }  // namespace
 
-Machine read_machine() {
-  Binaries binaries;
+Machine read_system() {
   MEMORYSTATUSEX memory{.dwLength = sizeof memory};
   GlobalMemoryStatusEx(&memory);
   WindowsFacts windows{.toolkits = installed_toolkits(),
-                       .cpp_runtime = cpp_runtime_version(binaries),
+                       .cpp_runtime = cpp_runtime_version(),
                        .watchdog_s = gpu_watchdog_s(),
                        .power_saving_programs = power_saving_programs(),
                        .has_frameview = has_frameview(),
@@ -60,20 +55,12 @@ Machine read_machine() {
   Machine machine{.host = {.kernel = kernel_release(),
                            .online_cpus = online_cpu_count(),
                            .allowed_cpus = usable_cpu_count(),
-                           .on_battery = runs_on_battery()},
-                  .variables = diagnostic_variables(),
-                  .icds = describe_icds(all_icd_keys(""), binaries.search)};
+                           .on_battery = runs_on_battery()}};
   for (const PresentAdapter& one : list_adapters()) {
     machine.pci.push_back(one.device);
     windows.adapters.push_back(one.adapter);
   }
   machine.windows = windows;
-  for (const char* name : {cuda_library, nvml_library, opencl_library})
-    machine.libraries.push_back(binaries.search.find(name));
-  if (const Library* loader = found_library(machine.libraries, opencl_library))
-    machine.loader = describe_loader(loader->real_path, binaries.search);
-  machine.vulkan = {binaries.search.find(vulkan_library), find_vulkan_drivers(binaries.search),
-                    find_vulkan_layers(), find_invalid_layer_manifests()};
   return machine;
 }
 

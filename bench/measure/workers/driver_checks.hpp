@@ -1,61 +1,59 @@
 // Sends checks to the drivers, each in a process of its own, and adds their reports to the facts.
 #pragma once
 
-#include <functional>
 #include <list>
-
+#include "bench/component/component.hpp"
 #include "bench/measure/workers/child.hpp"
-#include "bench/model/device.hpp"
-#include "bench/model/machine.hpp"
+#include "bench/results/stored_members.hpp"
 
 namespace flopcheck {
 
 class DriverChecks {
  public:
-  struct Reach {
-    bool cuda;
-    bool opencl;
-    bool vulkan;
-
-    bool any() const { return cuda || opencl || vulkan; }
-  };
-
   // The first checks set off at once, and work while the caller lists the devices.
-  DriverChecks(Machine& machine, Reach reach, double timeout_s);
+  DriverChecks(Facts& facts, double timeout_s);
 
   // Waits for them. Where a report is at odds with the inventory, experiments look for the cause.
-  // Those that started NVIDIA's driver then stay, idle, for as long as this object: without
-  // persistence mode it would shut down after each worker, and take seconds for each GPU to start.
-  void finish(const Inventory& inventory);
+  void finish();
 
   // Best after the measurements, whose own errors it then shows.
   void read_kernel_log();
 
- private:
-  struct Check {
-    Check(const std::string& request, Attempt* attempt,
-          std::function<void(const std::string&)> take);
+  // The reply goes into `into`, which must stay where it is. If `stays` says so, the process then
+  // stays, idle, for as long as this object.
+  template <typename Value>
+  void send(const RawJson& request, Value& into,
+            bool (*stays)(const std::type_identity_t<Value>&) = nothing) {
+    Attempt* attempt = nullptr;
+    if constexpr (std::is_base_of_v<Attempt, Value>) attempt = &into;
+    start(request, attempt,
+          [&into, stays](const RawJson& reply) { return stays(into = from_stored<Value>(reply)); });
+  }
 
-    Child process;
+  // For one more experiment. Each holds a driver or two, of a few hundred megabytes.
+  bool has_room() const { return checks_.size() < 12; }
+
+ private:
+  using Taker = std::function<bool(const RawJson& reply)>;
+
+  struct Check {
+    Check(const RawJson& request, Attempt* attempt, Taker take);
+
+    Child process{"flopcheck-scout"};
     Attempt* attempt;  // Null if a failure only leaves the facts as they are.
-    std::function<void(const std::string& reply)> take;
+    Taker take;
     double start_s;
   };
 
-  template <typename Value>
-  void send(const std::string& request, Value& into);
-  void send_listing(const std::string& driver, const std::string& beside);
-  void send_experiments(const Inventory& inventory, bool in_pairs);
-  void send_vulkan_listings();
-  void send_layer_experiments(const Inventory& inventory);
+  void take_step(CheckStep step);
+  void start(const RawJson& request, Attempt* attempt, Taker take);
   void collect();
 
-  Machine& machine_;
-  Reach reach_;
+  Facts& facts_;
   double timeout_s_;
+  bool tries_gpus_ = false;
   std::list<Check> checks_;
   std::list<Check> holding_driver_;
-  std::list<Listing> listings_;
 };
 
 }  // namespace flopcheck

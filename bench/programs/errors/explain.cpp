@@ -2,12 +2,18 @@
 
 #include <stdexcept>
 
+#include "backends/cuda/doctor/facts.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/windows_fixes.hpp"
 #include "bench/programs/errors/recognise.hpp"
+#include "bench/programs/program.hpp"
 
 namespace flopcheck {
 namespace {
+
+bool has_key(const KnownError& error, const Strings& keys) {
+  return std::ranges::any_of(split(error.keys, " "),
+                             [&](const std::string& key) { return contains(keys, key); });
+}
 
 bool was_found(std::string_view code, const std::vector<Finding>& findings) {
   return std::ranges::any_of(findings, [&](const Finding& finding) {
@@ -20,7 +26,7 @@ bool is_possible_on_windows(std::string_view code, const Facts& run) {
   const std::optional<WindowsFacts>& windows = run.machine.windows;
   return windows && ((code == "windows-watchdog" && windows->watchdog_s) ||
                      (code == "frameview-blocks-installer" && windows->has_frameview) ||
-                     (code == "windows-memory-spill" && !run.machine.cuda.gpus.empty()) ||
+                     (code == "windows-memory-spill" && !cuda_start(run).gpus.empty()) ||
                      code == "windows-page-file" || code == "task-manager-graph");
 }
 
@@ -29,10 +35,10 @@ CauseState state_of(const FindingKind& kind, const Facts& run,
                     const std::vector<Finding>& findings) {
   if (was_found(kind.code, findings)) return CauseState::found;
   const bool unseen =
-      kind.code.starts_with("program-") && std::ranges::none_of(run.programs, &Program::asked);
+      kind.code.starts_with("program-") && std::ranges::none_of(programs_of(run), &Program::asked);
   // An index that is written into the program leaves no trace either.
   const bool traceless = kind.code == "cuda-after-fork" || kind.code == "cuda-index-invalid";
-  return unseen || (traceless && !run.machine.cuda.gpus.empty()) ||
+  return unseen || (traceless && !cuda_start(run).gpus.empty()) ||
                  is_possible_on_windows(kind.code, run)
              ? CauseState::possible
              : CauseState::ruled_out;
@@ -53,22 +59,18 @@ std::string answer_from(const Explanation& explanation) {
 
 Explanation explain_error(std::string_view text, const Facts& run,
                           const std::vector<Finding>& findings) {
-  const std::vector<Recognised> errors = recognise_errors(text);
+  const std::vector<Recognised> errors = recognise_errors(text, run.machine);
   Explanation explanation;
-  const System system = system_of(run.machine);
-  for (const Recognised& one : errors) {
-    FoundError& found = explanation.errors.emplace_back(one.found);
-    if (system == System::windows) give_windows_fix(found);
-  }
+  for (const Recognised& one : errors) explanation.errors.push_back(one.found);
   for (const Topic& topic : finding_topics()) {
     if (!applies_to(run, topic)) continue;
     for (const FindingKind& kind : topic.kinds) {
       const Strings keys = split(kind.errors, " ");
-      if (std::ranges::any_of(
-              errors, [&](const Recognised& one) { return contains(keys, one.error->key); })) {
+      if (std::ranges::any_of(errors,
+                              [&](const Recognised& one) { return has_key(*one.error, keys); })) {
         explanation.causes.push_back({std::string(kind.code), state_of(kind, run, findings),
-                                      std::string(kind.meaning), std::string(fix_of(kind, system)),
-                                      topic.about_programs});
+                                      std::string(kind.meaning),
+                                      std::string(kind.fix.on(run.machine)), topic.about_programs});
       }
     }
   }
@@ -80,7 +82,8 @@ Explanation explain_error(std::string_view text, const Facts& run,
 Strings error_titles(std::string_view keys) {
   Strings titles;
   for (const std::string& key : split(keys, " ")) {
-    const auto error = std::ranges::find(all_known_errors(), key, &KnownError::key);
+    const auto error = std::ranges::find_if(
+        all_known_errors(), [&](const KnownError* one) { return has_key(*one, {key}); });
     if (error == all_known_errors().end()) throw std::logic_error("unknown error key " + key);
     titles.emplace_back((*error)->title);
   }

@@ -41,19 +41,24 @@ constexpr KnownError package_error_table[] = {
      "Healthy installations print this too. It is about an optional part, and does not keep the "
      "program from the GPU.",
      "none; look for another error"},
-    {"cpu-build", "JAX has no CUDA plugin",
+    {"cpu-build",
+     "JAX has no CUDA plugin",
      "cuda enabled jaxlib is not installed|backend cuda is not in the list of known backends|"
      "unknown backend: gpu|unknown backend cuda",
      "JAX was installed without its CUDA plugin, or the plugin did not load.",
-     "run `pip install -U 'jax[cuda12]'`, or cuda13 for a driver from 580 on"},
+     {"run `pip install -U 'jax[cuda12]'`, or cuda13 for a driver from 580 on",
+      "JAX has no GPU build for Windows itself; run it under WSL 2"}},
     {"no-symbol", "JAX and its plugin differ",
      "jax plugin & not compatible with the installed jaxlib|pjrt api version|"
      "jaxlib version & incompatible with jax|unexpected pjrt & size",
      "jax, jaxlib and the CUDA plugin are installed in versions that do not match.",
      "run `pip install -U 'jax[cuda12]'`, which brings all to one version"},
-    {"cpu-build", "ONNX Runtime has no CUDA provider", "not in available provider",
+    {"cpu-build",
+     "ONNX Runtime has no CUDA provider",
+     "not in available provider",
      "The CPU-only package onnxruntime is installed, or has overwritten onnxruntime-gpu.",
-     "run `pip uninstall -y onnxruntime onnxruntime-gpu && pip install onnxruntime-gpu`"},
+     {"run `pip uninstall -y onnxruntime onnxruntime-gpu && pip install onnxruntime-gpu`",
+      "run `pip uninstall -y onnxruntime onnxruntime-gpu; pip install onnxruntime-gpu`"}},
     {"no-library", "ONNX Runtime's CUDA provider does not load",
      "failed to create cudaexecutionprovider|failed to load library & providers_cuda|"
      "providers_cuda.dll|cuda_path is set but cuda wasn",
@@ -95,13 +100,15 @@ constexpr KnownError package_error_table[] = {
      "float16 needs 7.0. This GPU is older.",
      "choose another dtype, such as float16 (in vLLM, --dtype half) or float32, and turn the newer "
      "kernels off"},
-    {"libdevice", "XLA cannot find the CUDA toolkit",
+    {"libdevice",
+     "XLA cannot find the CUDA toolkit",
      "libdevice not found|can't find libdevice|libdevice is required|couldn't invoke ptxas|"
      "failed to launch ptxas|couldn't find a suitable version of ptxas|"
      "no ptx compilation provider",
      "XLA compiles kernels with ptxas and the toolkit's nvvm/libdevice folder, and does not find "
      "them.",
-     "install nvidia-cuda-nvcc-cu12, or set XLA_FLAGS=--xla_gpu_cuda_data_dir=/usr/local/cuda"},
+     {"install nvidia-cuda-nvcc-cu12, or set XLA_FLAGS=--xla_gpu_cuda_data_dir=/usr/local/cuda",
+      "install the toolkit, and set XLA_FLAGS=--xla_gpu_cuda_data_dir= to its folder"}},
     {"nvvm", "Numba cannot find the CUDA toolkit",
      "libnvvm cannot be found|nvvm support error|missing libdevice file|"
      "libnvvm.so: cannot open",
@@ -114,10 +121,13 @@ constexpr KnownError package_error_table[] = {
      "The package compiles GPU code, and finds no CUDA toolkit, or one of another major version "
      "than PyTorch's. The driver alone has no compiler.",
      "install the toolkit in PyTorch's CUDA version, and set CUDA_HOME to its folder"},
-    {"nvcc", "the host compiler does not fit nvcc",
+    {"nvcc",
+     "the host compiler does not fit nvcc",
      "unsupported gnu version|unsupported microsoft visual studio version",
      "This nvcc does not support so new a C++ compiler.",
-     "install an older gcc and name it in CUDAHOSTCXX or with -ccbin, or install a newer toolkit"},
+     {"install an older gcc and name it in CUDAHOSTCXX or with -ccbin, or install a newer toolkit",
+      "install an older Visual Studio and name its cl.exe with -ccbin, or install a newer "
+      "toolkit"}},
     {"no-library", "CuPy cannot compile kernels",
      "cannot open source file & cuda_fp16|cannot open source file & vector_types|"
      "failed to find cuda headers|cupy failed to load libnvrtc|"
@@ -125,9 +135,12 @@ constexpr KnownError package_error_table[] = {
      "NVRTC or the CUDA runtime's headers are missing in the version that this package is for.",
      "install them, for CuPy with `pip install 'cupy-cuda12x[ctk]'`, or install the package for "
      "the CUDA that is there"},
-    {"compiler", "Triton has no C compiler", "failed to find c compiler|python.h: no such file",
+    {"compiler",
+     "Triton has no C compiler",
+     "failed to find c compiler|python.h: no such file",
      "Triton compiles a small C file as it starts, and finds no compiler or no Python headers.",
-     "install gcc and python3-dev, or name a compiler in CC"},
+     {"install gcc and python3-dev, or name a compiler in CC",
+      "install Microsoft's C++ Build Tools, or name a compiler in CC"}},
     {"engine", "a TensorRT engine is for another GPU or version",
      "engine plan file is generated on an incompatible|engine plan file is not compatible|"
      "version tag does not match|using an engine plan file across different|"

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "bench/component/component.hpp"
 #include "bench/vendors/nvidia/xids.hpp"
 
 namespace flopcheck {
@@ -174,16 +175,17 @@ void add_xid_meaning(FoundError& found) {
 const std::vector<const KnownError*>& all_known_errors() {
   static const std::vector<const KnownError*> all = [] {
     std::vector<const KnownError*> errors;
-    for (const auto table :
-         {cuda_errors(), system_errors(), other_api_errors(), package_errors(), windows_errors()}) {
-      for (const KnownError& error : table) errors.push_back(&error);
+    for (const Component& component : components()) {
+      for (const auto table : component.errors) {
+        for (const KnownError& error : table) errors.push_back(&error);
+      }
     }
     return errors;
   }();
   return all;
 }
 
-std::vector<Recognised> recognise_errors(std::string_view text) {
+std::vector<Recognised> recognise_errors(std::string_view text, const Machine& machine) {
   const Letters letters(text);
   const bool typed = letters.lines().size() <= max_typed_lines;
   Hits hits = hits_by_phrase(letters);
@@ -196,8 +198,8 @@ std::vector<Recognised> recognise_errors(std::string_view text) {
     const std::string shown = shown_line(letters.lines()[line]);
     for (const KnownError* error : errors) {
       FoundError found{std::string(error->title), letters.number_of(line), shown,
-                       std::string(error->cause), std::string(error->fix)};
-      if (error->key == "xid" && error->exactness == Exactness::general) add_xid_meaning(found);
+                       std::string(error->cause), std::string(error->fix.on(machine))};
+      if (error->keys == "xid" && error->exactness == Exactness::general) add_xid_meaning(found);
       if (error->exactness == best && titles.insert(found.title).second)
         all.push_back({error, found});
     }

@@ -16,6 +16,6 @@ struct Recognised {
 const std::vector<const KnownError*>& all_known_errors();
 
 // Each error once, at its first line.
-std::vector<Recognised> recognise_errors(std::string_view text);
+std::vector<Recognised> recognise_errors(std::string_view text, const Machine& machine = {});
 
 }  // namespace flopcheck

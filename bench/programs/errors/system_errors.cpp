@@ -6,7 +6,8 @@ namespace flopcheck {
 namespace {
 
 constexpr KnownError system_error_table[] = {
-    {"no-libcuda", "libcuda cannot be loaded",
+    {"no-driver-library",
+     "libcuda cannot be loaded",
      "libcuda.so.1: cannot open|libcuda.so: cannot open|found no nvidia driver|"
      "cuda driver library cannot be found|cannot load libcuda.so|nvidia driver was not "
      "detected|libcuda.so cannot found|"
@@ -14,8 +15,11 @@ constexpr KnownError system_error_table[] = {
      "couldn't find libnvidia-ml",
      "NVIDIA's driver is not installed, or was not passed into the container. Or the GPU is AMD's "
      "or Intel's, and this build is for NVIDIA's.",
-     "install the driver, or start the container with --gpus all; for another maker's GPU, install "
-     "the ROCm or XPU build"},
+     {"install the driver, or start the container with --gpus all; for another maker's GPU, "
+      "install "
+      "the ROCm or XPU build",
+      "install NVIDIA's driver, which brings nvcuda.dll; for another maker's GPU, install a build "
+      "for that"}},
     {"no-library", "a library cannot be loaded",
      "cannot open shared object|could not load dynamic library|"
      "library & is not found or cannot be loaded|not found in the system path|"
@@ -25,17 +29,24 @@ constexpr KnownError system_error_table[] = {
      "install that major version, or a build for the one that is installed; `flopcheck doctor "
      "--for PROGRAM` gives the command",
      "", Exactness::general},
-    {"no-library", "TensorFlow lacks GPU libraries", "cannot dlopen some gpu",
+    {"no-library",
+     "TensorFlow lacks GPU libraries",
+     "cannot dlopen some gpu",
      "cuDNN or another CUDA library is missing in the major version that this TensorFlow needs.",
-     "run `pip install 'tensorflow[and-cuda]'`"},
-    {"no-library", "cuDNN cannot be loaded",
+     {"run `pip install 'tensorflow[and-cuda]'`",
+      "install the CUDA and cuDNN that this TensorFlow names, and add their bin folders to PATH; "
+      "`flopcheck doctor --for ENVIRONMENT` gives the command"}},
+    {"no-library",
+     "cuDNN cannot be loaded",
      "could not locate cudnn|could not load library libcudnn|could not load library cudnn|"
      "unable to load any of {libcudnn|cannot load symbol cudnn|libcudnn & cannot open shared",
      "The program needs another major version of cuDNN than is installed, or cuDNN is not on the "
      "search path. The number in the file's name is the version: 8 for cudnn_ops_infer64_8.dll and "
      "libcudnn.so.8.",
-     "install that major version of cuDNN and put its folder on LD_LIBRARY_PATH, or on PATH under "
-     "Windows; or upgrade the program"},
+     {"install that major version of cuDNN and put its folder on LD_LIBRARY_PATH, or on PATH under "
+      "Windows; or upgrade the program",
+      "install that major version of cuDNN and add its bin folder to PATH, or upgrade the "
+      "program"}},
     {"no-symbol", "an older nvJitLink comes first",
      "undefined symbol: __nvjitlink|libnvjitlink & undefined symbol",
      "An older libnvJitLink, usually from a toolkit on LD_LIBRARY_PATH, is loaded in place of the "
@@ -66,20 +77,27 @@ constexpr KnownError system_error_table[] = {
      "The file was built on a system with a newer glibc than this one has.",
      "install a build for this system, or use a container with a newer one; do not replace the "
      "system's glibc"},
-    {"no-smi", "nvidia-smi cannot reach the driver",
+    {"no-smi",
+     "nvidia-smi cannot reach the driver",
      "communicate with the nvidia driver|module nvidia not found|driver not loaded|"
      "driver is not loaded|kernel driver does not appear to be running|"
      "could not insert nvidia|/dev/nvidiactl & no such|/dev/nvidia-uvm & no such",
      "NVIDIA's kernel module is not loaded on the host. Most often it was not built for the "
      "running kernel, or Secure Boot refuses it.",
-     "install the kernel's headers, and run `sudo dkms autoinstall && sudo modprobe nvidia` on the "
-     "host"},
-    {"no-smi", "nvidia-smi finds no GPU",
+     {"install the kernel's headers, and run `sudo dkms autoinstall && sudo modprobe nvidia` on "
+      "the "
+      "host",
+      "look at the GPU in Device Manager, take a laptop out of eco mode, and install NVIDIA's "
+      "driver again"}},
+    {"no-smi",
+     "nvidia-smi finds no GPU",
      "no devices were found|rminitadapter failed|rm_init_adapter failed",
      "The module is loaded and could not start the GPU: it is the wrong type or too old for the "
      "card, the firmware gave the card no address space, or the card is faulty.",
-     "read the NVRM lines in `sudo dmesg`; try the open module and a newer driver, and turn on "
-     "Above 4G Decoding"},
+     {"read the NVRM lines in `sudo dmesg`; try the open module and a newer driver, and turn on "
+      "Above 4G Decoding",
+      "look at the GPU in Device Manager, take a laptop out of eco mode, and install NVIDIA's "
+      "driver again"}},
     {"no-smi", "the wrong type of kernel module",
      "requires use of the nvidia open kernel|not supported by open nvidia.ko|"
      "does not include the required gpu system processor",
@@ -119,12 +137,14 @@ constexpr KnownError system_error_table[] = {
      "The GPU's GSP firmware has stopped answering, or did not load.",
      "reset the GPU or reboot, and upgrade the driver; with the proprietary module, "
      "NVreg_EnableGpuFirmware=0 turns that firmware off"},
-    {"xid", "a GPU hung and was reset",
+    {"xid",
+     "a GPU hung and was reset",
      "gpu reset begin|gpu hang: ecode|timedout job|timeout, signaled seq|"
      "mes failed to respond|hw exception by gpu|error device lost|result error device lost",
      "Work on the GPU did not finish in time, so the driver reset it. A long kernel, a driver's "
      "bug, or an unstable card can all do that.",
-     "use a smaller batch size, upgrade the kernel and its firmware, and undo any overclock"},
+     {"use a smaller batch size, upgrade the kernel and its firmware, and undo any overclock",
+      "use a smaller batch size, upgrade the driver, and undo any overclock"}},
     {"key-rejected", "a module's key is rejected",
      "key was rejected|required key not available|loading of unsigned module",
      "Secure Boot is on, and the kernel module is not signed with a key that the firmware trusts.",
@@ -182,9 +202,12 @@ constexpr KnownError system_error_table[] = {
      "pci i/o region assigned to your nvidia device is invalid",
      "The card's memory does not fit in the addresses that the firmware has set aside.",
      "turn on Above 4G Decoding in the firmware, or start the kernel with pci=realloc"},
-    {"counters", "profiling is for administrators", "err_nvgpuctrperm",
+    {"counters",
+     "profiling is for administrators",
+     "err_nvgpuctrperm",
      "The driver lets only root read the GPU's performance counters.",
-     "profile as root, or load the module with NVreg_RestrictProfilingToAdminUsers=0"},
+     {"profile as root, or load the module with NVreg_RestrictProfilingToAdminUsers=0",
+      "profile as an administrator, or allow it to all users in NVIDIA's control panel"}},
     {"host-memory", "the host is out of memory",
      "out of memory: killed process|requires more system memory|oom-kill",
      "The machine's own memory, and not the GPU's, is too small for the work.",
@@ -193,11 +216,13 @@ constexpr KnownError system_error_table[] = {
      "insufficient shared memory|out of shared memory|dataloader worker & bus error",
      "/dev/shm is too small for the workers, as Docker's default of 64 MB is.",
      "start the container with --shm-size=8g or --ipc=host"},
-    {"permission", "permission is denied",
+    {"permission",
+     "permission is denied",
      "insufficient permissions|/dev/nvidia & permission denied|/dev/dri & permission denied|"
      "/dev/kfd & permission denied|not member of & group",
      "This user may not open the GPU's device files.",
-     "join the groups that own them, with `sudo usermod -aG render,video $USER`, and log in again"},
+     {"join the groups that own them, with `sudo usermod -aG render,video $USER`, and log in again",
+      "run it as an administrator, and take a laptop out of eco mode"}},
     {"permission", "permission is denied, for some file", "permission denied",
      "If the file is in /dev, this user is not in the group that owns the GPU's device files.",
      "join that group, usually render or video, and log in again", "", Exactness::vague},
@@ -212,14 +237,30 @@ constexpr KnownError system_error_table[] = {
      "had used it.",
      "start worker processes with the spawn method, and see the findings below", "",
      Exactness::vague},
+    {"2", "Vulkan or Level Zero is out of memory",
+     "out of device memory|error out of pool memory|vkallocatememory failed|"
+     "device memory allocation of size & failed",
+     memory_cause, memory_fix},
     {"2", "out of memory", "out of memory", memory_cause, memory_fix, "", Exactness::vague},
-    {"crash", "a crash", "segmentation fault|segfault|core dumped",
+    {"crash",
+     "a crash",
+     "segmentation fault|segfault|core dumped",
      "The program or a driver that it loaded used an invalid address.",
-     "see whether a driver crashes in the findings below; if none does, run the program under gdb",
-     "", Exactness::vague},
-    {"hang", "a hang", "hangs|hung",
+     {"see whether a driver crashes in the findings below; if none does, run the program under gdb",
+      "see whether a driver crashes in the findings below; if none does, run the program under a "
+      "debugger"},
+     "",
+     Exactness::vague},
+    {"hang",
+     "a hang",
+     "hangs|hung",
      "A driver or the program waits for something that does not come.",
-     "see the findings below, and look for the GPU in `sudo dmesg`", "", Exactness::vague},
+     {"see the findings below, and look for the GPU in `sudo dmesg`",
+      "see the findings below, and look for the driver's errors in Event Viewer, under Windows "
+      "Logs "
+      "> System"},
+     "",
+     Exactness::vague},
     {"slow-start", "a long start", "jit compiled from ptx|slow start|30 minutes or longer",
      "The program has no machine code for this GPU, so the driver compiles all its PTX first.",
      "install a build for this GPU; until then set CUDA_CACHE_MAXSIZE=4294967296, so that only the "
@@ -235,12 +276,20 @@ constexpr KnownError system_error_table[] = {
     {"timer", "impossible timings", "timestamp|impossible gflops",
      "A driver's own clock can be wrong.", "time the work with the wall clock", "",
      Exactness::vague},
-    {"duplicate", "a device is listed twice", "listed twice|duplicate platform|duplicate device",
+    {"duplicate",
+     "a device is listed twice",
+     "listed twice|duplicate platform|duplicate device",
      "One OpenCL driver is registered twice, or two drivers offer one GPU.",
-     "remove the second .icd file from /etc/OpenCL/vendors"},
-    {"noisy", "unsteady timings", "cpu scaling is enabled|noisy",
+     {"remove the second .icd file from /etc/OpenCL/vendors",
+      "delete the older entry under HKLM\\SOFTWARE\\Khronos\\OpenCL\\Vendors"}},
+    {"noisy",
+     "unsteady timings",
+     "cpu scaling is enabled|noisy",
      "The CPU's clock changes, or other programs are at work.",
-     "stop the other work, and set the frequency governor to performance", "", Exactness::vague},
+     {"stop the other work, and set the frequency governor to performance",
+      "stop the other work, and choose the power mode Best performance"},
+     "",
+     Exactness::vague},
 };
 
 }  // namespace

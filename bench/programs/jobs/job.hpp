@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "bench/base/text.hpp"
+#include "bench/vendors/nvidia/facts.hpp"
 
 namespace flopcheck {
 
@@ -38,22 +39,6 @@ struct JobProcess {
   // By the PCI address of each AMD card that it has open and its client there, its memory. Old
   // kernels do not tell.
   std::map<std::pair<std::string, std::string>, std::optional<double>> amd_bytes;
-};
-
-struct ProcessShare {
-  int pid = 0;
-  double busy = 0;
-};
-
-// What NVML tells of one card. By the driver's version, an id is a process's or a thread's, and in
-// a container it is the host's or the container's own. In the latter case other containers' are
-// left out.
-struct CardUse {
-  std::string node;            // Empty if it is not known.
-  std::optional<double> busy;  // As a share of the time.
-  std::optional<std::vector<int>> holders;
-  std::vector<int> mps_clients;  // They are among the holders, and so is their server.
-  std::optional<std::vector<ProcessShare>> shares;  // Of those that are busy.
 };
 
 // An AMD card on which the job holds memory through ROCm, whose work has no counter of its own.

@@ -1,6 +1,7 @@
 #include "bench/programs/jobs/job_sampler.hpp"
 
 #include "bench/children/protocol.hpp"
+#include "bench/vendors/nvidia/stored.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,10 +1,9 @@
 // Will a program find a GPU, through the API that it is built for?
 #include <fmt/format.h>
 
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/opencl/doctor/listing.hpp"
-#include "backends/vulkan/doctor/listing.hpp"
-#include "backends/vulkan/doctor/state.hpp"
-#include "backends/vulkan/manifests/drivers.hpp"
+#include "bench/judge/lacks.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
@@ -12,26 +11,10 @@
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/rules/for_programs.hpp"
 #include "bench/programs/rules/program_fixes.hpp"
+#include "bench/vendors/amd/facts.hpp"
 
 namespace flopcheck {
 namespace {
-
-// Why one API offers the program no GPU.
-struct Lack {
-  std::string evidence;
-  std::string fix;
-  bool unknown = false;  // It may offer one after all.
-};
-
-// Nothing if it does offer one.
-using Lacks = std::optional<Lack>;
-
-// A GPU that only this build cannot drive, that was busy or that was only listed, still counts.
-bool has_failed(const Run& run, const std::function<bool(const Device&)>& is_it) {
-  return std::ranges::any_of(run.devices, [&](const DeviceRun& measured) {
-    return is_it(measured.device) && (has_fault(measured) || measured.runs_on == RunsOn::host);
-  });
-}
 
 bool was_stopped(const Run& run, const char* backend_name) {
   const Backend* backend = find_backend(run.inventory, backend_name);
@@ -39,7 +22,7 @@ bool was_stopped(const Run& run, const char* backend_name) {
 }
 
 Lacks lacks_cuda(const Run& run) {
-  const NvidiaStart& cuda = run.machine.cuda;
+  const NvidiaStart& cuda = cuda_start(run);
   if (std::ranges::any_of(run.devices, [](const DeviceRun& device) {
         return device.device.backend == "cuda" && is_working_gpu(device);
       }))
@@ -61,9 +44,8 @@ Lacks lacks_cuda(const Run& run) {
 // Through its own loader.
 Lacks lacks_opencl(const Program& program, const Run& run) {
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    for (const Device& device : loader_loads(program.loader, driver, run.machine)
-                                    ? driver.devices
-                                    : std::vector<Device>()) {
+    for (const Device& device :
+         loader_loads(program.loader, driver, run) ? driver.devices : std::vector<Device>()) {
       const auto is_it = [&](const Device& other) {
         return other.id == device.id || same_card(device, other, run.inventory);
       };
@@ -78,13 +60,6 @@ Lacks lacks_opencl(const Program& program, const Run& run) {
                     "libnvidia-opencl.so.1 in /etc/OpenCL/vendors/nvidia.icd"};
 }
 
-// Nodes are tried only along with a backend, and so their absence from the list says little.
-Lacks node_is_denied(const Run& run, const std::string& path) {
-  const Node* node = find_node(run, path);
-  if (node == nullptr || node->error.empty()) return std::nullopt;
-  return Lack{path + " cannot be opened: " + node->error};
-}
-
 Lacks lacks_rocm(const Run& run) {
   for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
     const std::string value = variable(run, name).value_or("0");
@@ -92,21 +67,13 @@ Lacks lacks_rocm(const Run& run) {
       return Lack{settings(run, {name}).front() + " hides every GPU",
                   fix_with("unset it", std::string("unset ") + name)};
   }
-  if (run.machine.kfd_nodes.value_or(std::vector<KfdNode>()).empty())
+  if (kfd_nodes(run).value_or(std::vector<KfdNode>()).empty())
     return Lack{"the kernel offers ROCm no GPU", "", run.machine.host.wsl};
   if (find_node(run, "/dev/kfd") != nullptr) return node_is_denied(run, "/dev/kfd");
   return Lack{"there is no /dev/kfd",
               run.machine.host.container.empty()
                   ? ""
                   : "start the container with --device /dev/kfd --device /dev/dri"};
-}
-
-Lacks lacks_card(const Card& gpu, const Run& run) {
-  if (gpu.reach == Reach::withheld)
-    return Lack{gpu.name + " is kept from this process: " + gpu.reason};
-  if (gpu.driver.empty() || seems_lost(gpu, run.machine))
-    return Lack{gpu.name + " has no working kernel driver"};
-  return gpu.driver == "nvidia" ? std::nullopt : node_is_denied(run, gpu.render_node);
 }
 
 Lacks lacks_level_zero(const Program& program, const Run& run) {
@@ -120,76 +87,9 @@ Lacks lacks_level_zero(const Program& program, const Run& run) {
               "with libze1"};
 }
 
-// On Windows, every API but CUDA and OpenCL comes with the adapter's own driver.
-Lacks lacks_adapter(Api api, const Run& run) {
-  Lack lack{"this machine has no GPU for that"};
-  for (const Card& gpu : cards_on_bus(run)) {
-    const DisplayAdapter* adapter = find_adapter(run, gpu.address);
-    if (adapter == nullptr || (api == Api::rocm && gpu.vendor_id != vendor_amd) ||
-        (api == Api::level_zero && gpu.vendor_id != vendor_intel))
-      continue;
-    if (has_makers_driver(*adapter) && adapter->problem == 0 &&
-        (api != Api::vulkan || adapter->has_vulkan))
-      return std::nullopt;
-    lack = {gpu.name + " has no working driver for that",
-            "install the driver from the GPU's maker"};
-  }
-  return lack;
-}
-
-Lacks lacks_vulkan_card(const Card& gpu, const std::vector<Icd>& drivers, const Run& run) {
-  const bool has_driver = std::ranges::any_of(drivers, [&](const Icd& driver) {
-    return drives_card(driver, gpu, System::gnu_linux) && !driver.real_path.empty();
-  });
-  if (has_driver) {
-    // Only a listing can show that a driver which is there does not work.
-    if (Lacks lack = lacks_card(gpu, run); lack || !was_answered(run.machine.vulkan.ordinary))
-      return lack;
-  }
-  const auto [evidence, fix] = why_vulkan_lacks(gpu, drivers, run);
-  const bool software = std::ranges::any_of(drivers, is_software_driver);
-  return Lack{evidence + (software ? "; so it would compute on llvmpipe" : ""), fix};
-}
-
-// Of a listing that has GPUs.
-Lacks all_vulkan_gpus_fail(const Run& run) {
-  std::vector<Device> gpus = vulkan_devices(run.inventory);
-  std::erase_if(gpus, [](const Device& device) { return device.type == DeviceType::cpu; });
-  const bool all_failed = !gpus.empty() && std::ranges::all_of(gpus, [&](const Device& gpu) {
-    return has_failed(run, [&](const Device& measured) { return measured.id == gpu.id; });
-  });
-  return all_failed ? Lacks(Lack{"every GPU that Vulkan lists has a fault"}) : std::nullopt;
-}
-
-Lacks lacks_vulkan(const Program& program, const Run& run) {
-  const VulkanListing& listing = run.machine.vulkan.ordinary;
-  if (is_spoilt(listing, run.inventory)) return Lack{"no program gets as far as its devices"};
-  if (gpu_count(listing) > 0) return all_vulkan_gpus_fail(run);
-  if (run.machine.windows) return lacks_adapter(Api::vulkan, run);
-  if (!program.vulkan_drivers) return Lack{"its drivers were not looked for", "", true};
-  const std::vector<Icd>& drivers = *program.vulkan_drivers;
-  Lacks first;
-  for (const Card& gpu : known_cards(run)) {
-    const Lacks lack = lacks_vulkan_card(gpu, drivers, run);
-    if (!lack) return std::nullopt;
-    if (!first) first = lack;
-  }
-  if (first) return first;
-  // As on an Arm board, whose GPU is on no PCI bus.
-  const bool may_have = !was_answered(listing) && std::ranges::any_of(drivers, is_unknown_driver) &&
-                        std::ranges::any_of(run.machine.nodes, [](const Node& node) {
-                          return node.path.starts_with("/dev/dri/") || node.path == "/dev/dxg";
-                        });
-  return Lack{
-      std::string("this machine shows no GPU") + (std::ranges::any_of(drivers, is_software_driver)
-                                                      ? ", so it would compute on llvmpipe"
-                                                      : ""),
-      "", may_have};
-}
-
 Lacks lack_of(Api api, const Program& program, const Run& run) {
   if (run.machine.windows && (api == Api::rocm || api == Api::level_zero))
-    return lacks_adapter(api, run);
+    return lacks_adapter(run, api == Api::rocm ? vendor_amd : vendor_intel);
   switch (api) {
     case Api::cuda:
       return lacks_cuda(run);
@@ -198,11 +98,13 @@ Lacks lack_of(Api api, const Program& program, const Run& run) {
     case Api::level_zero:
       return lacks_level_zero(program, run);
     case Api::vulkan:
-      return lacks_vulkan(program, run);
+      if (const auto lacks_gpu = traits_of("vulkan").lacks_gpu)
+        return lacks_gpu(program.vulkan_drivers, run);
+      return Lack{"this copy of flopcheck cannot check that", "", true};
     case Api::opencl:
       return lacks_opencl(program, run);
     case Api::directml:
-      return lacks_adapter(api, run);
+      return lacks_adapter(run);
   }
   return Lack();
 }
@@ -260,18 +162,23 @@ Diagnoses no_gpu_for_program(const Program& program, const Run& run) {
 
 constexpr FindingKind program_device_table[] = {
     {"program-wrong-vendor", Effect::fail, for_programs<wrong_vendor>,
-     "no-libcuda 35 100 no-gpu sycl",
+     "no-driver-library 35 100 no-gpu sycl",
      "A program is built for one maker's GPUs, and this machine has only another's.",
      "install its build for this machine's GPU"},
-    {"program-no-device", Effect::fail, for_programs<no_gpu_for_program>, "no-gpu vulkan sycl",
+    {"program-no-device",
+     Effect::fail,
+     for_programs<no_gpu_for_program>,
+     "no-gpu no-api-device",
      "A program can use a GPU, and would find no working one here.",
-     "see the other findings; without any, this machine has no GPU for it"},
+     "see the other findings; without any, this machine has no GPU for it",
+     {},
+     Symptom::unusable},
 };
 
 }  // namespace
 
 Topic program_devices_topic() {
-  return {185, "A program and the GPUs", program_device_table, true};
+  return {185, "A program and the GPUs", program_device_table, {}, true};
 }
 
 }  // namespace flopcheck

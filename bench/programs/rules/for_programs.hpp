@@ -1,6 +1,7 @@
 #pragma once
 
 #include "bench/machine/queries.hpp"
+#include "bench/programs/program.hpp"
 
 namespace flopcheck {
 
@@ -8,12 +9,12 @@ namespace flopcheck {
 template <Diagnoses (*check)(const Program&, const Run&)>
 Diagnoses for_programs(const Run& run) {
   Diagnoses found;
-  for (const Program& program : run.facts.programs) {
+  for (const Program& program : programs_of(run)) {
     // What is amiss with a package whose host has no GPU support follows from that.
-    const Program* host = host_of(program, run.facts.programs);
+    const Program* host = host_of(program, programs_of(run));
     if (host != nullptr && host->cpu_only && host != &program) continue;
     for (Diagnosis& diagnosis : check(program, run)) {
-      diagnosis.subject = program.path;
+      diagnosis.subject = subject_of(program);
       found.push_back(diagnosis);
     }
   }

@@ -44,7 +44,7 @@ struct Misfit {
 Misfit gpus_with_fit(const Program& program, const Run& run, Fit wanted) {
   Misfit misfit{main_code(program)};
   for (const NvidiaGpu& gpu :
-       misfit.code == nullptr ? std::vector<NvidiaGpu>() : run.machine.cuda.gpus) {
+       misfit.code == nullptr ? std::vector<NvidiaGpu>() : cuda_start(run).gpus) {
     const auto any_fits = [&](const Strings& names, bool is_ptx) {
       return std::ranges::any_of(names, [&](const std::string& name) {
         return code_fits(name, is_ptx, gpu.architecture);
@@ -55,7 +55,7 @@ Misfit gpus_with_fit(const Program& program, const Run& run, Fit wanted) {
                                                                : Fit::none;
     if (fit == wanted) misfit.gpus.push_back(gpu);
   }
-  misfit.all = misfit.gpus.size() == run.machine.cuda.gpus.size();
+  misfit.all = misfit.gpus.size() == cuda_start(run).gpus.size();
   return misfit;
 }
 
@@ -90,14 +90,14 @@ int toolkit_of(const Program& program) {
 }
 
 bool driver_is_too_old(const Program& program, const Run& run) {
-  return !run.machine.cuda.gpus.empty() && uses(program, Api::cuda) &&
-         toolkit_of(program) / 1000 > run.machine.cuda.api_version / 1000;
+  return !cuda_start(run).gpus.empty() && uses(program, Api::cuda) &&
+         toolkit_of(program) / 1000 > cuda_start(run).api_version / 1000;
 }
 
 Diagnoses driver_too_old(const Program& program, const Run& run) {
   if (!driver_is_too_old(program, run)) return {};
   const int major = toolkit_of(program) / 1000;
-  const int driver = run.machine.cuda.api_version;
+  const int driver = cuda_start(run).api_version;
   const std::string other_build = replace_build_fix(program, run);
   const int branch = major == 11 ? 450 : major == 12 ? 525 : major == 13 ? 580 : 0;
   return {{.summary = fmt::format("{} needs a driver for CUDA {}", program.name, major),
@@ -113,7 +113,7 @@ Diagnoses driver_too_old(const Program& program, const Run& run) {
 
 // Compiling at run time does not help on a GPU that its toolkit has dropped.
 Diagnoses toolkit_too_new(const Program& program, const Run& run) {
-  const std::vector<NvidiaGpu>& gpus = run.machine.cuda.gpus;
+  const std::vector<NvidiaGpu>& gpus = cuda_start(run).gpus;
   const int major = program.cuda_version / 1000;
   const auto is_dropped = [&](const NvidiaGpu& gpu) {
     return gpu.architecture < oldest_architecture(major);
@@ -142,7 +142,7 @@ Diagnoses no_amd_code_fits(const Program& program, const Run& run) {
   const std::string name = "HSA_OVERRIDE_GFX_VERSION";
   const std::string chosen = variable(run, name).value_or("");
   std::vector<int> gpus;
-  for (const KfdNode& node : run.machine.kfd_nodes.value_or(std::vector<KfdNode>())) {
+  for (const KfdNode& node : kfd_nodes(run).value_or(std::vector<KfdNode>())) {
     if (node.gfx_version > 0) gpus.push_back(node.gfx_version);
   }
   if (gpus.empty() || !uses(program, Api::rocm)) return {};
@@ -172,7 +172,7 @@ Diagnoses no_amd_code_fits(const Program& program, const Run& run) {
 }
 
 Diagnoses no_code_fits(const Program& program, const Run& run) {
-  if (!uses(program, Api::cuda) || run.machine.cuda.gpus.empty())
+  if (!uses(program, Api::cuda) || cuda_start(run).gpus.empty())
     return no_amd_code_fits(program, run);
   const Misfit misfit = gpus_with_fit(program, run, Fit::none);
   if (misfit.code == nullptr) return toolkit_too_new(program, run);
@@ -193,7 +193,7 @@ Diagnoses no_code_fits(const Program& program, const Run& run) {
 Diagnoses only_ptx_fits(const Program& program, const Run& run) {
   const Misfit misfit = gpus_with_fit(program, run, Fit::ptx);
   if (misfit.gpus.empty() || driver_is_too_old(program, run)) return {};
-  const int driver = run.machine.cuda.api_version;
+  const int driver = cuda_start(run).api_version;
   const int gpu = misfit.gpus[0].architecture;
   if (toolkit_for_ptx(misfit.code->ptx_version) > driver) {
     return {
@@ -245,7 +245,7 @@ constexpr FindingKind program_gpu_table[] = {
 }  // namespace
 
 Topic program_gpus_topic() {
-  return {180, "A program's GPU code", program_gpu_table, true};
+  return {180, "A program's GPU code", program_gpu_table, {}, true};
 }
 
 }  // namespace flopcheck

@@ -151,7 +151,7 @@ Diagnoses symbol_missing(const Program& program, const Run& run) {
   const MissingSymbol& first = program.missing_symbols.front();
   const Library& library = first.library;
   const std::string wanted = file_name(first.file) + " needs the symbol " + first.symbol;
-  const Program* host = host_of(program, run.facts.programs);
+  const Program* host = host_of(program, programs_of(run));
   if (library.name.empty()) {
     const std::string other = host == nullptr ? "its libraries" : host->name;
     const std::vector<Distribution>& owners = program.package.owners;
@@ -248,9 +248,10 @@ Diagnoses gets_mixed_parts(const Program& program, const Run& /*run*/) {
 Diagnoses libraries_mixed(const Run& run) {
   Diagnoses found = for_programs<gets_mixed_parts>(run);
   const std::string evidence =
-      run.machine.cuda.gpus.empty() ? "" : mixed_parts(run.machine.libraries);
+      cuda_start(run).gpus.empty() ? "" : mixed_parts(run.machine.libraries);
   if (found.empty() && !evidence.empty()) {
-    found.push_back({"cuda", "programs get parts of one library from two installations", evidence});
+    found.push_back(
+        {cuda_subject, "programs get parts of one library from two installations", evidence});
   }
   return found;
 }
@@ -280,31 +281,49 @@ constexpr FindingKind program_library_table[] = {
      "only opens by name is a `warn`.",
      "install those major versions beside the present ones, or a build of the program for the "
      "versions that are installed"},
-    {"program-symbol-missing", Effect::fail, for_programs<symbol_missing>,
+    {"program-symbol-missing",
+     Effect::fail,
+     for_programs<symbol_missing>,
      "no-symbol cudnn-mismatch no-gpu",
      "A program imports a symbol that the copy of a library that it gets does not have.",
-     "take the older copy off the library path, or upgrade it"},
-    {"program-stub-library", Effect::fail, for_programs<gets_stub>, "34 35",
+     {"take the older copy off the library path, or upgrade it",
+      "take the folder with the older copy off PATH, or upgrade it"}},
+    {"program-stub-library",
+     Effect::fail,
+     for_programs<gets_stub>,
+     "34 35",
      "A program's own search path leads to a link-time stub.",
-     "link it again without the stubs folder in its RPATH"},
-    {"program-system-too-old", Effect::fail, for_programs<needs_newer_system>,
+     {"link it again without the stubs folder in its RPATH",
+      "delete that copy, so that the program gets the driver's own"}},
+    {"program-system-too-old",
+     Effect::fail,
+     for_programs<needs_newer_system>,
      "old-runtime dll no-gpu",
      "A program or one of its libraries needs a newer glibc, libstdc++ or Visual C++ runtime than "
      "it gets.",
-     "install a build for this system's glibc, or run it in a container with a newer one; do not "
-     "replace the system's glibc"},
-    {"cuda-libraries-mixed", Effect::warn, libraries_mixed, "cudnn-mismatch",
+     {"install a build for this system's glibc, or run it in a container with a newer one; do not "
+      "replace the system's glibc",
+      "install the latest Visual C++ Redistributable: `winget install "
+      "Microsoft.VCRedist.2015+.x64`"}},
+    {"cuda-libraries-mixed",
+     Effect::warn,
+     libraries_mixed,
+     "cudnn-mismatch",
      "The parts of cuDNN or of cuBLAS come from different folders.",
-     "keep one installation of it on the library path"},
-    {"program-cudnn-too-old", Effect::fail, for_programs<cudnn_too_old>, "cudnn-mismatch",
+     {"keep one installation of it on the library path", "keep one installation of it on PATH"}},
+    {"program-cudnn-too-old",
+     Effect::fail,
+     for_programs<cudnn_too_old>,
+     "cudnn-mismatch",
      "A framework gets an older cuDNN than it was built with.",
-     "take the older cuDNN off the library path, or upgrade it"},
+     {"take the older cuDNN off the library path, or upgrade it",
+      "take the older cuDNN off PATH, or upgrade it"}},
 };
 
 }  // namespace
 
 Topic program_libraries_topic() {
-  return {170, "A program's libraries", program_library_table, true};
+  return {170, "A program's libraries", program_library_table, {}, true};
 }
 
 }  // namespace flopcheck

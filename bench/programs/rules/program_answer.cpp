@@ -30,7 +30,7 @@ std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
         Effect effect = diagnosis.effect.value_or(kind.effect);
         if (kind.code == "program-cpu-only" && effect == Effect::note) effect = Effect::fail;
         if (effect != Effect::note && !diagnosis.only_delays)
-          count_against(answers[diagnosis.subject], kind.code,
+          count_against(answers[diagnosis.subject.name], kind.code,
                         effect == Effect::fail ? Answer::no : Answer::doubtful);
       }
     }
@@ -61,7 +61,7 @@ std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run) 
       answers_by_path({facts, run.measured, run.judgement.cards});
   const Strings doubts = doubts_about_every_gpu(run);
   std::vector<ProgramAnswer> answers;
-  for (const Program& program : facts.programs) {
+  for (const Program& program : programs_of(facts)) {
     ProgramAnswer& answer = answers.emplace_back(by_path[program.path]);
     const ProgramAnswer host =
         program.package.host.empty() ? ProgramAnswer() : by_path[program.package.host];
@@ -81,10 +81,10 @@ std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run) 
 }
 
 std::string answer_sentence(const Facts& facts, const std::vector<ProgramAnswer>& answers) {
-  const bool several = std::ranges::count_if(facts.programs, &Program::asked) > 1;
+  const bool several = std::ranges::count_if(programs_of(facts), &Program::asked) > 1;
   std::map<Answer, Strings> names;
-  for (size_t index = 0; index < facts.programs.size(); ++index) {
-    const Program& program = facts.programs[index];
+  for (size_t index = 0; index < programs_of(facts).size(); ++index) {
+    const Program& program = programs_of(facts)[index];
     if (program.asked)
       names[answers.at(index).answer].push_back(
           several && program.framework && !program.kind.empty() ? program.kind : program.name);
@@ -102,16 +102,17 @@ std::string answer_sentence(const Facts& facts, const std::vector<ProgramAnswer>
     who = those.size() == 1
               ? "it"
               : counted(those.size(),
-                        facts.programs.front().package.python.empty() ? "program" : "package");
+                        programs_of(facts).front().package.python.empty() ? "program" : "package");
   return answer == Answer::yes  ? "Yes, " + who + " can use the GPU."
          : answer == Answer::no ? "No, " + who + " will not use the GPU."
                                 : "Doubtful: " + who + " may not use the GPU.";
 }
 
 void keep_best_backends(Facts& facts, const Measurements& measured) {
-  const std::vector<Program> all = std::exchange(facts.programs, {});
+  auto& programs = edit_part<std::vector<Program>>(facts);
+  const std::vector<Program> all = std::exchange(programs, {});
   const auto rank = [&](const Program& way) {
-    facts.programs = {way};
+    programs = {way};
     const ProgramAnswer answer = answers_by_path({facts, measured, find_cards(facts)})[way.path];
     // Of two that fail, the one for this machine's GPU tells what to mend.
     return std::tuple(answer.answer, contains(answer.reasons, "program-wrong-vendor"),
@@ -128,7 +129,7 @@ void keep_best_backends(Facts& facts, const Measurements& measured) {
       other.asked = other.asked || way.asked;
     }
   }
-  facts.programs = kept;
+  programs = kept;
 }
 
 }  // namespace flopcheck

@@ -35,7 +35,7 @@ std::string conda_command(const Package& package, const Strings& names, int cuda
 
 // The newest that both the driver and every GPU here can run.
 int fitting_cuda(const Run& run) {
-  const NvidiaStart& cuda = run.machine.cuda;
+  const NvidiaStart& cuda = cuda_start(run);
   int major = cuda.gpus.empty() ? safest_cuda : std::min(cuda.api_version / 1000, newest_cuda);
   for (const NvidiaGpu& gpu : cuda.gpus) {
     while (gpu.architecture < oldest_architecture(major)) --major;
@@ -45,7 +45,7 @@ int fitting_cuda(const Run& run) {
 
 // The maker of the best GPU here; 0 if there is none.
 uint32_t best_vendor(const Run& run) {
-  if (!run.machine.cuda.gpus.empty()) return vendor_nvidia;
+  if (!cuda_start(run).gpus.empty()) return vendor_nvidia;
   const std::vector<Card> gpus = cards_on_bus(run);
   const auto best = std::ranges::max_element(gpus, {}, [](const Card& gpu) {
     return std::tuple(!gpu.integrated, gpu.vendor_id == vendor_nvidia, gpu.vendor_id == vendor_amd);
@@ -75,7 +75,7 @@ std::string build_arguments(const KnownPackage& known, const Package& package, c
       : windows && !known.on_windows.cuda.empty()             ? known.on_windows.cuda
                                                               : builds.cuda;
   // Builds for CUDA 12.6 reach back to Maxwell, and those for 12.8 forward to Blackwell.
-  const bool blackwell = std::ranges::any_of(run.machine.cuda.gpus, [](const NvidiaGpu& gpu) {
+  const bool blackwell = std::ranges::any_of(cuda_start(run).gpus, [](const NvidiaGpu& gpu) {
     return gpu.architecture >= first_blackwell;
   });
   return fmt::format(fmt::runtime(pattern), fmt::arg("major", major),
@@ -122,10 +122,6 @@ std::string toolkit_installer_fix(const Program& program, const Strings& names, 
 }
 
 }  // namespace
-
-std::string fix_with(const std::string& lead, const std::string& command) {
-  return lead + ": `" + command + "`";
-}
 
 std::string install_command(const Package& package, const Strings& arguments) {
   const auto first = std::ranges::find_if(
@@ -195,10 +191,10 @@ std::string toolkit_parts_fix(const Program& program, const Strings& names, cons
   if (major == 0) major = fitting_cuda(run);
   if (const int cudnn = cudnn_major_in(names); cudnn > 0) {
     // One environment has room for one cuDNN.
-    const auto other = std::ranges::find_if(run.facts.programs, [&](const Program& one) {
+    const auto other = std::ranges::find_if(programs_of(run), [&](const Program& one) {
       return one.package.site == package.site && version_part(one.cudnn_built_with, 0) > cudnn;
     });
-    if (other != run.facts.programs.end() && !package.owners.empty() && !is_from_conda(package)) {
+    if (other != programs_of(run).end() && !package.owners.empty() && !is_from_conda(package)) {
       const Distribution& own = package.owners.front();
       return fix_with("install a release for the cuDNN that " + other->name + " uses",
                       install_command(package, {own.name + ">" + own.version}));

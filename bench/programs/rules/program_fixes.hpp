@@ -7,9 +7,6 @@
 
 namespace flopcheck {
 
-// "lead: `command`"
-std::string fix_with(const std::string& lead, const std::string& command);
-
 // The arguments are pip's, after any variables for the build.
 std::string install_command(const Package& package, const Strings& arguments);
 std::string uninstall_command(const Package& package, const Strings& names);

@@ -31,7 +31,7 @@ constexpr FindingKind windows_program_table[] = {
 }  // namespace
 
 Topic windows_programs_topic() {
-  return {187, "A program on Windows", windows_program_table, true, System::windows};
+  return {187, "A program on Windows", windows_program_table, System::windows, true};
 }
 
 }  // namespace flopcheck

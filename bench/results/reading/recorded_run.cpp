@@ -267,13 +267,25 @@ class RunBuilder {
     device.results.push_back(std::move(result));
   }
 
+  // A file has only a subject's name, whose form tells its kind.
+  Subject subject_in(const std::string& name) const {
+    const std::string id = cell(Column::device_id);
+    if (name.empty() || name == id) return device_with_id(id);
+    if (name == the_run.name) return the_run;
+    if (name == the_host.name) return the_host;
+    if (name == cell(Column::backend)) return {Subject::backend, name};
+    if (name.starts_with('/') || name.find(':') == 1) return {Subject::program, name};
+    const bool is_address = name.find_first_not_of("0123456789abcdef:.") == std::string::npos;
+    return is_address || !mentions(name, ":") ? card_at(name) : device_with_id(name);
+  }
+
   void take_finding(const Extra& extra) {
     const auto severity = enum_named<Severity>(cell(Column::severity));
     if (!severity) refuse("its severity is not fail, warn or note");
     const std::string detail = cell(Column::detail);
     Finding finding{.code = word(Column::findings),
                     .severity = *severity,
-                    .subject = text_in(extra, "subject"),
+                    .subject = subject_in(text_in(extra, "subject")),
                     .summary = text_in(extra, "summary"),
                     .evidence = text_in(extra, "evidence"),
                     .fix = text_in(extra, "fix"),
@@ -281,7 +293,6 @@ class RunBuilder {
                     .ignored = member_in(extra, "ignored").IsTrue(),
                     .claim = enum_named<Claim>(text_in(extra, "claim"))};
     if (finding.summary.empty()) take_words_of_first_release(detail, finding);
-    if (finding.subject.empty()) finding.subject = cell(Column::device_id);
     if (series_.try_emplace(finding.code + " " + detail).second)
       run_.judgement.findings.push_back(finding);
   }

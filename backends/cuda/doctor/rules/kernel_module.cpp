@@ -27,25 +27,25 @@ bool module_is_absent(const Run& run) {
   const Machine& machine = run.machine;
   return cuda_is_down(run) && has_hardware_for(run, "cuda") &&
          std::ranges::count(machine.pci, vendor_nvidia, &PciDevice::vendor_id) > 0 &&
-         machine.nvidia.version.empty() && !cuda_library_is_missing(run) &&
-         machine.cuda.status != cuda_stub_library && machine.host.container.empty() &&
+         nvidia_module(run).version.empty() && !cuda_library_is_missing(run) &&
+         cuda_start(run).status != cuda_stub_library && machine.host.container.empty() &&
          !machine.host.wsl && std::ranges::none_of(cards_on_bus(run), [](const Card& gpu) {
            return gpu.driver == "nvidia";
          });
 }
 
 bool module_is_installed(const Run& run) {
-  return contains(run.machine.nvidia.kernels_with_module, run.machine.host.kernel);
+  return contains(nvidia_module(run).kernels_with_module, run.machine.host.kernel);
 }
 
 Diagnoses switched_off(const Run& run) {
-  if (!run.machine.nvidia.switched_off || !cuda_is_down(run)) return {};
+  if (!nvidia_module(run).switched_off || !cuda_is_down(run)) return {};
   return {
       stops_cuda(run, "the laptop's NVIDIA GPU is switched off", "/proc/acpi/bbswitch says OFF")};
 }
 
 Diagnoses module_missing(const Run& run) {
-  const NvidiaKernel& nvidia = run.machine.nvidia;
+  const NvidiaKernel& nvidia = nvidia_module(run);
   if (!module_is_absent(run) || module_is_installed(run) || nvidia.switched_off) return {};
   return {stops_cuda(
       run, "there is no NVIDIA module for the running kernel",
@@ -56,7 +56,7 @@ Diagnoses module_missing(const Run& run) {
 }
 
 Diagnoses module_blocked(const Run& run) {
-  const NvidiaKernel& nvidia = run.machine.nvidia;
+  const NvidiaKernel& nvidia = nvidia_module(run);
   if (!module_is_absent(run) || nvidia.blocked_by.empty()) return {};
   Diagnosis cause = stops_cuda(run, "NVIDIA's kernel module is blacklisted",
                                "by " + join(nvidia.blocked_by, " and "));
@@ -89,7 +89,7 @@ std::pair<std::string, std::string> module_misfit(const Card& gpu, const NvidiaK
 }
 
 Diagnoses other_driver(const Run& run) {
-  if (!run.machine.cuda.tried || cuda_library_is_missing(run) ||
+  if (!cuda_start(run).tried || cuda_library_is_missing(run) ||
       (module_is_absent(run) && !module_is_installed(run))) {
     return {};
   }
@@ -100,7 +100,7 @@ Diagnoses other_driver(const Run& run) {
       continue;
     }
     // NVIDIA's module would not take it anyway.
-    if (!module_misfit(gpu, run.machine.nvidia).first.empty()) continue;
+    if (!module_misfit(gpu, nvidia_module(run)).first.empty()) continue;
     const std::string module = gpu.driver == "nouveau" ? "nouveau" : "nova_core";
     Diagnosis cause =
         stops_cuda(run, module + " has taken " + gpu.name + ", so NVIDIA's driver cannot use it",
@@ -108,7 +108,7 @@ Diagnoses other_driver(const Run& run) {
     cause.fix =
         "put `blacklist " + module + "` in /etc/modprobe.d, rebuild the initramfs and reboot";
     cause.effect = unless(gpu.reach == Reach::unreached, Effect::warn);
-    if (!cuda_is_down(run)) cause.disables = {gpu.address};
+    if (!cuda_is_down(run)) cause.disables = {gpu};
     found.push_back(cause);
     if (cuda_is_down(run)) break;
   }
@@ -134,7 +134,7 @@ Diagnoses module_not_loaded(const Run& run) {
 }
 
 Diagnoses wrong_module(const Run& run) {
-  const NvidiaKernel& module = run.machine.nvidia;
+  const NvidiaKernel& module = nvidia_module(run);
   Diagnoses found;
   for (const Card& gpu : cards_on_bus(run)) {
     if (gpu.vendor_id != vendor_nvidia || gpu.reach != Reach::unreached || gpu.device_id == 0 ||
@@ -148,7 +148,7 @@ Diagnoses wrong_module(const Run& run) {
                    fmt::format("its PCI id is 10de:{:04x}, and the module is {}", gpu.device_id,
                                trim(module.version + " " + module.flavour)));
     cause.fix = fix;
-    if (!cuda_is_down(run)) cause.disables = {gpu.address};
+    if (!cuda_is_down(run)) cause.disables = {gpu};
     found.push_back(cause);
     if (cuda_is_down(run)) break;
   }
@@ -157,9 +157,10 @@ Diagnoses wrong_module(const Run& run) {
 
 Diagnoses node_missing(const Run& run) {
   const Machine& machine = run.machine;
-  if (!cuda_is_down(run) || machine.nvidia.version.empty() || !machine.cuda.load_error.empty())
+  if (!cuda_is_down(run) || nvidia_module(run).version.empty() ||
+      !cuda_start(run).load_error.empty())
     return {};
-  if (machine.cuda.status == cuda_unknown_error) {
+  if (cuda_start(run).status == cuda_unknown_error) {
     const bool unloaded = machine.host.modules && !contains(*machine.host.modules, "nvidia_uvm");
     if (unloaded)
       return {
@@ -177,7 +178,7 @@ Diagnoses node_missing(const Run& run) {
 
 Diagnoses stale_after_suspend(const Run& run) {
   const double suspended_s = run.machine.host.suspended_s;
-  if (run.machine.cuda.status != cuda_unknown_error || suspended_s < min_suspend_s) return {};
+  if (cuda_start(run).status != cuda_unknown_error || suspended_s < min_suspend_s) return {};
   Diagnosis cause =
       stops_cuda(run, "nvidia_uvm stopped working after a suspend",
                  fmt::format("the machine has slept for {:.0f} s since it started", suspended_s));
@@ -186,9 +187,9 @@ Diagnoses stale_after_suspend(const Run& run) {
 }
 
 Diagnoses fabric_manager(const Run& run) {
-  if (run.machine.cuda.status != cuda_system_not_ready) return {};
+  if (cuda_start(run).status != cuda_system_not_ready) return {};
   return {stops_cuda(run, "the NVSwitch fabric has not been set up",
-                     run.machine.nvidia.fabric_manager_runs
+                     nvidia_module(run).fabric_manager_runs
                          ? "nv-fabricmanager runs, and has not finished or has failed"
                          : "no nv-fabricmanager process is visible")};
 }
@@ -230,7 +231,7 @@ constexpr FindingKind nvidia_kernel_table[] = {
 }  // namespace
 
 Topic nvidia_kernel_topic() {
-  return {30, "NVIDIA's kernel driver", nvidia_kernel_table, false, System::gnu_linux};
+  return {30, "NVIDIA's kernel driver", nvidia_kernel_table, System::gnu_linux};
 }
 
 }  // namespace flopcheck

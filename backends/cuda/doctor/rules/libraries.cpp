@@ -34,20 +34,20 @@ std::string stub_fix(const Library& stub, const Run& run) {
 Diagnoses stub_library(const Run& run) {
   const Machine& machine = run.machine;
   const Library* driver = driver_library(run);
-  if (driver != nullptr && machine.cuda.status != 0 &&
-      (machine.cuda.status == cuda_stub_library || is_stub(*driver))) {
+  if (driver != nullptr && cuda_start(run).status != 0 &&
+      (cuda_start(run).status == cuda_stub_library || is_stub(*driver))) {
     Diagnosis cause = stops_cuda(
         run, "libcuda.so.1 is the toolkit's link-time stub, not the driver", library_text(*driver));
     cause.fix = stub_fix(*driver, run);
     return {cause};
   }
   const Library* other = found_library(machine.libraries, "libcuda.so");
-  const NvidiaStart& start = machine.cuda_unversioned;
+  const NvidiaStart& start = cuda_facts(run).unversioned;
   if (other == nullptr || !start.tried || (start.status != cuda_stub_library && !is_stub(*other))) {
     return {};
   }
   // On a build machine with no driver, the stub is all that there could be.
-  return {{.subject = "cuda",
+  return {{.subject = cuda_subject,
            .summary = "libcuda.so is the toolkit's link-time stub, so programs that open that name "
                       "fail while the others work",
            .evidence = library_text(*other) + "; with it, " + cuda_start_text(start) +
@@ -61,8 +61,8 @@ Diagnoses wsl_linux_driver(const Run& run) {
   const auto from_windows = [](const std::string& path) {
     return path.starts_with("/usr/lib/wsl/");
   };
-  if (!run.machine.host.wsl || driver == nullptr || !run.machine.cuda.tried ||
-      !run.machine.cuda.gpus.empty() || run.machine.cuda.status == cuda_stub_library ||
+  if (!run.machine.host.wsl || driver == nullptr || !cuda_start(run).tried ||
+      !cuda_start(run).gpus.empty() || cuda_start(run).status == cuda_stub_library ||
       from_windows(driver->real_path) || std::ranges::none_of(driver->alternatives, from_windows)) {
     return {};
   }
@@ -72,8 +72,8 @@ Diagnoses wsl_linux_driver(const Run& run) {
 
 Diagnoses wsl_library_missing(const Run& run) {
   const Machine& machine = run.machine;
-  const std::string& folder = machine.nvidia.wsl_folder_lacking_library;
-  if (!machine.host.wsl || machine.cuda.status != cuda_not_found ||
+  const std::string& folder = nvidia_module(run).wsl_folder_lacking_library;
+  if (!machine.host.wsl || cuda_start(run).status != cuda_not_found ||
       (machine.host.container.empty() && folder.empty())) {
     return {};
   }
@@ -87,13 +87,13 @@ Diagnoses wsl_library_missing(const Run& run) {
 }
 
 bool nvml_loads(const Run& run) {
-  return run.machine.nvml.tried && run.machine.nvml.load_error.empty();
+  return nvml_start(run).tried && nvml_start(run).load_error.empty();
 }
 
 Diagnoses container_without_compute(const Run& run) {
   if (run.machine.host.container.empty() || !cuda_library_is_missing(run) || !nvml_loads(run) ||
       !has_hardware_for(run, "cuda") ||
-      (!has_nvidia_gpu_node(run) && run.machine.nvml.gpus.empty())) {
+      (!has_nvidia_gpu_node(run) && nvml_start(run).gpus.empty())) {
     return {};
   }
   Strings seen = settings(run, {"NVIDIA_DRIVER_CAPABILITIES"});
@@ -112,15 +112,15 @@ const std::string* off_path_driver(const Library& library) {
 Diagnoses container_without_gpu(const Run& run) {
   const Machine& machine = run.machine;
   const bool host_has_gpu =
-      !machine.nvidia.version.empty() ||
+      !nvidia_module(run).version.empty() ||
       std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id) > 0;
   // Apptainer shows every node unasked, and adds the libraries only on request.
   const auto library = std::ranges::find(machine.libraries, "libcuda.so.1", &Library::name);
   const bool has_library =
       !cuda_library_is_missing(run) || nvml_loads(run) ||
       (library != machine.libraries.end() && off_path_driver(*library) != nullptr);
-  const bool given = has_library && (has_nvidia_gpu_node(run) || !machine.nvml.gpus.empty());
-  if (machine.host.container.empty() || !machine.cuda.tried || !machine.cuda.gpus.empty() ||
+  const bool given = has_library && (has_nvidia_gpu_node(run) || !nvml_start(run).gpus.empty());
+  if (machine.host.container.empty() || !cuda_start(run).tried || !cuda_start(run).gpus.empty() ||
       !host_has_gpu || given || machine.host.wsl) {
     return {};
   }
@@ -140,15 +140,15 @@ Diagnoses container_without_gpu(const Run& run) {
 Diagnoses driver_library_missing(const Run& run) {
   const Machine& machine = run.machine;
   const auto wanted = std::ranges::find(machine.libraries, "libcuda.so.1", &Library::name);
-  if (machine.cuda.load_error.empty() || wanted == machine.libraries.end() ||
-      names_missing_version(machine.cuda.load_error)) {
+  if (cuda_start(run).load_error.empty() || wanted == machine.libraries.end() ||
+      names_missing_version(cuda_start(run).load_error)) {
     return {};
   }
   if (!cuda_library_is_missing(run)) {
     return {stops_cuda(run, "NVIDIA's driver library is damaged or incomplete",
                        wanted->path.empty() ? "" : library_text(*wanted))};
   }
-  if (!cuda_is_down(run) || machine.nvidia.switched_off) return {};
+  if (!cuda_is_down(run) || nvidia_module(run).switched_off) return {};
   if (const std::string* elsewhere = off_path_driver(*wanted)) {
     Diagnosis cause = stops_cuda(run, "NVIDIA's driver library is not on the search path",
                                  "there is " + *elsewhere);
@@ -157,7 +157,7 @@ Diagnoses driver_library_missing(const Run& run) {
     return {cause};
   }
   if (!machine.host.container.empty()) return {};
-  const std::string& module = machine.nvidia.version;
+  const std::string& module = nvidia_module(run).version;
   Diagnosis cause = stops_cuda(
       run, module.empty() ? "NVIDIA's driver is not installed" : "NVIDIA's driver lacks libcuda",
       module.empty() ? "there is an NVIDIA GPU" : "kernel module " + module + " is loaded");
@@ -169,7 +169,7 @@ Diagnoses driver_library_missing(const Run& run) {
 // Above 0 if the library is newer than the module, and 0 if that is unknown.
 int library_against_module(const Run& run) {
   const std::string library = cuda_library_release(run);
-  const std::string& module = run.machine.nvidia.version;
+  const std::string& module = nvidia_module(run).version;
   return library.empty() || module.empty() || run.machine.host.wsl
              ? 0
              : compare_versions(library, module);
@@ -177,7 +177,7 @@ int library_against_module(const Run& run) {
 
 std::string versions_text(const Run& run) {
   const Library* driver = driver_library(run);
-  const std::string& module = run.machine.nvidia.version;
+  const std::string& module = nvidia_module(run).version;
   return "the kernel module is " + (module.empty() ? "of an unknown version" : module) +
          (driver == nullptr ? "" : ", and libcuda.so.1 is " + library_text(*driver));
 }
@@ -192,17 +192,17 @@ bool uses_compat(const Run& run) {
 std::string matching_library(const Run& run) {
   const Library* driver = driver_library(run);
   for (const std::string& path : driver == nullptr ? Strings() : driver->alternatives) {
-    if (!run.machine.nvidia.version.empty() && path.ends_with(run.machine.nvidia.version))
+    if (!nvidia_module(run).version.empty() && path.ends_with(nvidia_module(run).version))
       return path;
   }
   return "";
 }
 
 Diagnoses compat_unsupported(const Run& run) {
-  const bool refused = run.machine.cuda.status == cuda_compat_unsupported;
-  const bool mismatch = run.machine.cuda.status == cuda_driver_mismatch;
+  const bool refused = cuda_start(run).status == cuda_compat_unsupported;
+  const bool mismatch = cuda_start(run).status == cuda_driver_mismatch;
   if (!uses_compat(run) || !(refused || (mismatch && library_against_module(run) > 0))) return {};
-  const std::vector<KernelGpu>& gpus = run.machine.nvidia.gpus;
+  const std::vector<KernelGpu>& gpus = nvidia_module(run).gpus;
   return {stops_cuda(run,
                      "the forward-compatibility libcuda cannot be used with this GPU or driver",
                      versions_text(run) + (gpus.empty() ? "" : "; the GPU is " + gpus[0].model))};
@@ -216,7 +216,7 @@ Diagnoses compat_outdated(const Run& run) {
 
 Diagnoses version_mismatch(const Run& run) {
   const Machine& machine = run.machine;
-  const int status = machine.cuda.status;
+  const int status = cuda_start(run).status;
   const bool differ = library_against_module(run) != 0;
   const std::string summary = "NVIDIA's kernel module and its libraries are of different versions";
   if (!compat_unsupported(run).empty() || !compat_outdated(run).empty()) return {};
@@ -229,22 +229,22 @@ Diagnoses version_mismatch(const Run& run) {
     return {cause};
   }
   // Some mismatched drivers list their GPUs and reject the first real call.
-  const auto rejected = rows_mentioning(run, cuda_error_text(cuda_invalid_value));
+  const auto rejected = rows_with_code(run, "cuda", cuda_invalid_value);
   if (differ && !uses_compat(run) && !rejected.empty()) {
-    Diagnosis cause{"cuda", summary, versions_text(run) + "; " + rejected[0].result.detail};
-    for (const FailedRow& row : rejected) cause.disables.push_back(row.device.device.id);
+    Diagnosis cause{cuda_subject, summary, versions_text(run) + "; " + rejected[0].result.detail};
+    for (const FailedRow& row : rejected) cause.disables.emplace_back(row.device.device);
     return {cause};
   }
-  const NvidiaStart& unversioned = machine.cuda_unversioned;
+  const NvidiaStart& unversioned = cuda_facts(run).unversioned;
   const Library* other = found_library(machine.libraries, "libcuda.so");
-  if (machine.cuda.gpus.empty()) return {};
+  if (cuda_start(run).gpus.empty()) return {};
   if (other != nullptr && unversioned.status != 0 && stub_library(run).empty()) {
-    return {{"cuda", "libcuda.so belongs to another driver version than libcuda.so.1",
+    return {{cuda_subject, "libcuda.so belongs to another driver version than libcuda.so.1",
              library_text(*other) + "; with it, " + cuda_start_text(unversioned),
              "point that link at libcuda.so.1", Effect::warn}};
   }
-  if (machine.nvml.status != nvml_version_mismatch) return {};
-  return {{.subject = "cuda",
+  if (nvml_start(run).status != nvml_version_mismatch) return {};
+  return {{.subject = cuda_subject,
            .summary = summary,
            .evidence = "CUDA starts, but NVML reports a mismatch; " + versions_text(run),
            .effect = Effect::warn}};
@@ -260,16 +260,19 @@ constexpr FindingKind cuda_library_table[] = {
     {"wsl-library-missing", Effect::fail, wsl_library_missing, "500",
      "Under WSL, an old container toolkit leaves out a library that newer Windows drivers need.",
      "upgrade to nvidia-container-toolkit 1.14.4 or later, or to Docker Desktop 4.31 or later"},
-    {"container-without-compute", Effect::fail, container_without_compute, "35 no-libcuda no-gpu",
+    {"container-without-compute", Effect::fail, container_without_compute,
+     "35 no-driver-library no-gpu",
      "A container was given the driver's `utility` capability and not `compute`.",
      "start it with NVIDIA_DRIVER_CAPABILITIES=compute,utility, or add compute to the capabilities "
      "in its compose file"},
-    {"container-without-gpu", Effect::fail, container_without_gpu, "35 100 no-libcuda no-gpu",
+    {"container-without-gpu", Effect::fail, container_without_gpu,
+     "35 100 no-driver-library no-gpu",
      "The host has an NVIDIA GPU and this container was given none. It is a `warn` if nothing in "
      "the container asks for one, and a `note` in a job.",
      "start it with `--gpus all` (Docker), `--device nvidia.com/gpu=all` (Podman) or `--nv` "
      "(Apptainer)"},
-    {"cuda-driver-missing", Effect::fail, driver_library_missing, "35 no-libcuda no-gpu no-smi",
+    {"cuda-driver-missing", Effect::fail, driver_library_missing,
+     "35 no-driver-library no-gpu no-smi",
      "There is an NVIDIA GPU and no libcuda.so.1 on the search path, or that file does not load.",
      "install NVIDIA's driver with its compute libraries, which the CUDA toolkit does not include, "
      "and reboot"},
@@ -290,7 +293,7 @@ constexpr FindingKind cuda_library_table[] = {
 }  // namespace
 
 Topic cuda_libraries_topic() {
-  return {20, "CUDA's libraries", cuda_library_table, false, System::gnu_linux};
+  return {20, "CUDA's libraries", cuda_library_table, System::gnu_linux};
 }
 
 }  // namespace flopcheck

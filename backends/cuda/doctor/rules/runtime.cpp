@@ -10,19 +10,19 @@ namespace {
 
 // One diagnosis for all the devices that met this error.
 Diagnoses from_error(const Run& run, int code, const std::string& summary) {
-  const auto rows = rows_mentioning(run, cuda_error_text(code));
+  const auto rows = rows_with_code(run, "cuda", code);
   if (rows.empty()) return {};
-  Diagnosis cause{rows.size() == 1 ? rows[0].device.device.id : "cuda", summary,
+  Diagnosis cause{rows.size() == 1 ? rows[0].device.device : cuda_subject, summary,
                   rows[0].result.detail};
-  for (const FailedRow& row : rows) cause.disables.push_back(row.device.device.id);
+  for (const FailedRow& row : rows) cause.disables.emplace_back(row.device.device);
   return {cause};
 }
 
 Diagnoses start_unsteady(const Run& run) {
   const Backend* backend = find_backend(run.inventory, "cuda");
-  const NvidiaStart& start = run.machine.cuda;
+  const NvidiaStart& start = cuda_start(run);
   if (!is_fault(start.outcome) || backend == nullptr || devices_of(*backend).empty()) return {};
-  return {{.subject = "cuda",
+  return {{.subject = cuda_subject,
            .summary = "CUDA started in one process and not in another",
            .evidence = cuda_start_text(start),
            .effect = unless(start.outcome == Outcome::crashed, Effect::inconclusive)}};
@@ -31,20 +31,20 @@ Diagnoses start_unsteady(const Run& run) {
 Diagnoses compute_mode(const Run& run) {
   Diagnoses found;
   for (const DeviceRun& device : run.devices) {
-    const std::vector<NvidiaGpu>& gpus = run.machine.cuda.gpus;
+    const std::vector<NvidiaGpu>& gpus = cuda_start(run).gpus;
     const auto gpu = std::ranges::find(gpus, device.device.pci_address, &NvidiaGpu::address);
     if (device.verified || device.results.empty() || gpu == gpus.end()) continue;
     const bool prohibited = gpu->compute_mode == mode_prohibited;
     if (!prohibited && (gpu->compute_mode != mode_exclusive || has_fault(device))) continue;
     found.push_back(
-        {.subject = device.device.id,
+        {.subject = device.device,
          .summary = device_label(device.device) + (prohibited ? " does not allow compute programs"
                                                               : " is in use by another process"),
          .evidence =
              (prohibited ? "its compute mode is prohibited; " : "its compute mode is exclusive; ") +
              device.results.front().detail,
          .effect = unless(prohibited, Effect::inconclusive),
-         .disables = {device.device.id}});
+         .disables = {device.device}});
   }
   return found;
 }
@@ -59,7 +59,7 @@ Diagnoses calls_rejected(const Run& run) {
       from_error(run, cuda_invalid_value,
                  trim("driver " + release) + " lists its GPUs, but cannot run anything on them");
   // A driver that did other work rejects only something about that one case.
-  for (const FailedRow& row : rows_mentioning(run, cuda_error_text(cuda_invalid_value))) {
+  for (const FailedRow& row : rows_with_code(run, "cuda", cuda_invalid_value)) {
     if (row.device.verified) return {};
   }
   for (Diagnosis& cause : found) cause.likely = true;
@@ -75,11 +75,11 @@ Diagnoses jit_missing(const Run& run) {
 }
 
 Diagnoses jit_settings(const Run& run) {
-  if (run.machine.cuda.gpus.empty()) return {};
+  if (cuda_start(run).gpus.empty()) return {};
   const auto is_on = [&](const char* name) { return variable(run, name) == "1"; };
   Diagnoses found;
   const auto add = [&](const char* name, const char* summary, Effect effect) {
-    found.push_back({"cuda", summary, settings(run, {name}).front(),
+    found.push_back({cuda_subject, summary, settings(run, {name}).front(),
                      unset_command({name}, system_of(run.machine)), effect});
   };
   for (const char* name : {"CUDA_FORCE_PTX_JIT", "CUDA_FORCE_JIT"}) {
@@ -98,33 +98,57 @@ Diagnoses jit_settings(const Run& run) {
     add("CUDA_CACHE_DISABLE", forgets, Effect::note);
   } else if (size && *size < small_cache_bytes) {
     add("CUDA_CACHE_MAXSIZE", forgets, Effect::note);
-  } else if (!run.machine.unwritable_jit_cache.empty()) {
-    found.push_back({"cuda", forgets, run.machine.unwritable_jit_cache + " cannot be written",
-                     "set CUDA_CACHE_PATH to a permanent folder that this user may write",
-                     Effect::note});
+  } else if (!cuda_facts(run).unwritable_jit_cache.empty()) {
+    found.push_back(
+        {cuda_subject, forgets, cuda_facts(run).unwritable_jit_cache + " cannot be written",
+         "set CUDA_CACHE_PATH to a permanent folder that this user may write", Effect::note});
   }
   return found;
 }
 
 constexpr FindingKind cuda_runtime_table[] = {
-    {"cuda-start-unsteady", Effect::fail, start_unsteady, "crash hang",
+    {"cuda-start-unsteady",
+     Effect::fail,
+     start_unsteady,
+     "crash hang",
      "Starting CUDA crashed one process and worked in another. If it only hung, this is "
      "inconclusive.",
-     "run again; if it recurs, look for an Xid in the kernel log, and turn on persistence mode"},
-    {"cuda-compute-mode", Effect::fail, compute_mode, "46",
+     {"run again; if it recurs, look for an Xid in the kernel log, and turn on persistence mode",
+      "run again; if it recurs, look for the driver's errors in Event Viewer, under Windows Logs > "
+      "System, and install the driver again"}},
+    {"cuda-compute-mode",
+     Effect::fail,
+     compute_mode,
+     "46",
      "A GPU's compute mode is prohibited. If it is exclusive and another process has it, this is "
      "inconclusive.",
-     "wait or use another GPU, or run `nvidia-smi --compute-mode=0` as root"},
-    {"cuda-calls-rejected", Effect::fail, calls_rejected, "1",
+     {"wait or use another GPU, or run `nvidia-smi --compute-mode=0` as root",
+      "wait or use another GPU, or run `nvidia-smi --compute-mode=0` as an administrator"},
+     {},
+     Symptom::busy},
+    {"cuda-calls-rejected",
+     Effect::fail,
+     calls_rejected,
+     "1",
      "The driver lists its GPUs and answers the first real call with \"invalid argument\".",
-     "reboot, in case the upgrade has not taken full effect; if it stays, go back to the previous "
-     "driver release"},
-    {"cuda-ptx-rejected", Effect::fail, ptx_rejected, "218",
+     {"reboot, in case the upgrade has not taken full effect; if it stays, go back to the previous "
+      "driver release",
+      "restart Windows; if it stays, go back to the previous driver, with Roll Back Driver in "
+      "Device Manager"}},
+    {"cuda-ptx-rejected",
+     Effect::fail,
+     ptx_rejected,
+     "218",
      "The driver rejects PTX that is valid for this GPU.",
-     "reinstall the driver, so that libnvidia-ptxjitcompiler has libcuda's version"},
-    {"cuda-jit-missing", Effect::fail, jit_missing, "221",
+     {"reinstall the driver, so that libnvidia-ptxjitcompiler has libcuda's version",
+      "install NVIDIA's driver again, and choose a clean installation"}},
+    {"cuda-jit-missing",
+     Effect::fail,
+     jit_missing,
+     "221",
      "The driver lacks its PTX compiler, so only programs with machine code for this GPU run.",
-     "install the driver's libnvidia-ptxjitcompiler.so.1, or pass it into the container"},
+     {"install the driver's libnvidia-ptxjitcompiler.so.1, or pass it into the container",
+      "install NVIDIA's driver again, and choose a clean installation"}},
     {"cuda-jit-settings", Effect::warn, jit_settings, "223 slow-start",
      "A variable forces or forbids compiling PTX. A cache that is off, small or unwritable is a "
      "`note`.",

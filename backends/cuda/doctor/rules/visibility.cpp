@@ -12,21 +12,19 @@ namespace {
 
 // Nothing unless the variable is all that stands between CUDA and a GPU.
 std::optional<VisibleDevices> mask_to_blame(const Run& run) {
-  const Machine& machine = run.machine;
-  const bool starts = !machine.cuda.gpus.empty() || !machine.cuda_unmasked.gpus.empty();
+  const bool starts = !cuda_start(run).gpus.empty() || !cuda_facts(run).unmasked.gpus.empty();
   return starts ? cuda_mask(run) : std::nullopt;
 }
 
 Diagnosis blame_mask(const Run& run, const std::string& summary, const std::string& reason) {
-  const Machine& machine = run.machine;
   const std::string evidence = settings(run, {"CUDA_VISIBLE_DEVICES"}).front() + ": " + reason;
   Diagnosis cause = stops_cuda(run, summary, evidence);
-  if (!machine.cuda_unmasked.gpus.empty()) {
+  if (!cuda_facts(run).unmasked.gpus.empty()) {
     cause.evidence =
         fmt::format("{}; without the variable {}, and with it {}", evidence,
-                    cuda_start_text(machine.cuda_unmasked), cuda_start_text(machine.cuda));
+                    cuda_start_text(cuda_facts(run).unmasked), cuda_start_text(cuda_start(run)));
   }
-  if (machine.cuda.gpus.empty()) return cause;
+  if (cuda_start(run).gpus.empty()) return cause;
   cause.effect = Effect::warn;
   cause.disables = unreached_gpus(run, vendor_nvidia);
   return cause;
@@ -35,7 +33,7 @@ Diagnosis blame_mask(const Run& run, const std::string& summary, const std::stri
 Diagnoses devices_hidden(const Run& run) {
   const auto mask = mask_to_blame(run);
   if (!mask) return {};
-  const bool hides_all = run.machine.cuda.gpus.empty();
+  const bool hides_all = cuda_start(run).gpus.empty();
   const std::string summary = hides_all
                                   ? "CUDA_VISIBLE_DEVICES hides every GPU"
                                   : "CUDA_VISIBLE_DEVICES has an entry that CUDA does not accept";
@@ -73,7 +71,7 @@ Diagnoses index_invalid(const Run& run) {
   // A GPU that is on the bus and lost to the driver is the likelier cause, not the effect.
   if (count < static_cast<size_t>(
                   std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id)) &&
-      !run.machine.cuda.gpus.empty()) {
+      !cuda_start(run).gpus.empty()) {
     cause.disables.clear();
   }
   return {cause};
@@ -81,13 +79,13 @@ Diagnoses index_invalid(const Run& run) {
 
 Diagnoses order_differs(const Run& run) {
   const auto mask = cuda_mask(run);
-  const std::vector<NvidiaGpu>& gpus = (mask ? run.machine.cuda_unmasked : run.machine.cuda).gpus;
+  const std::vector<NvidiaGpu>& gpus = (mask ? cuda_facts(run).unmasked : cuda_start(run)).gpus;
   if (std::ranges::is_sorted(gpus, {}, &NvidiaGpu::address) || (mask && !mask->by_index)) return {};
   Strings order;
   for (const NvidiaGpu& gpu : gpus) {
     order.push_back(fmt::format("{} is {} at {}", order.size(), gpu.name, gpu.address));
   }
-  return {{.subject = "cuda",
+  return {{.subject = cuda_subject,
            .summary = "CUDA numbers the GPUs differently from nvidia-smi",
            .evidence = "for CUDA, " + join(order, ", ") + "; nvidia-smi sorts them by PCI address",
            .effect = unless(mask && !mask->indices.empty(), Effect::note)}};
@@ -96,35 +94,41 @@ Diagnoses order_differs(const Run& run) {
 Diagnoses mig_without_instance(const Run& run) {
   Diagnoses found;
   int instances = 0;
-  for (const NvidiaGpu& gpu : run.machine.nvml.gpus) {
+  for (const NvidiaGpu& gpu : nvml_start(run).gpus) {
     instances += std::min(gpu.mig_instances, 100);
-    if (!gpu.mig || gpu.mig_instances > 0 || !contains(unreached_gpus(run), gpu.address)) continue;
+    if (!gpu.mig || gpu.mig_instances > 0 || !contains(unreached_gpus(run), card_at(gpu.address)))
+      continue;
     Diagnosis cause =
         stops_cuda(run, "the GPU at " + gpu.address + " is in MIG mode and has no instance",
                    "NVML shows MIG on for " + gpu.name);
     if (cuda_is_down(run)) return {cause};
-    cause.disables = {gpu.address};
+    cause.disables = {card_at(gpu.address)};
     found.push_back(cause);
   }
-  if (instances == 0 || run.machine.cuda.gpus.empty() || cuda_mask(run) ||
-      (static_cast<size_t>(instances) <= run.machine.cuda.gpus.size() &&
+  if (instances == 0 || cuda_start(run).gpus.empty() || cuda_mask(run) ||
+      (static_cast<size_t>(instances) <= cuda_start(run).gpus.size() &&
        unreached_gpus(run, vendor_nvidia).empty())) {
     return found;
   }
   found.push_back(
-      {.subject = "cuda",
+      {.subject = cuda_subject,
        .summary = "with MIG on, CUDA shows a process only some of the instances and GPUs",
        .evidence = "NVML shows " + counted(instances, "instance") + ", and " +
-                   cuda_start_text(run.machine.cuda),
+                   cuda_start_text(cuda_start(run)),
        .fix = "run once for each, with its UUID in CUDA_VISIBLE_DEVICES",
        .effect = Effect::note});
   return found;
 }
 
 constexpr FindingKind visibility_table[] = {
-    {"cuda-devices-hidden", Effect::fail, devices_hidden, "3 100 101 no-gpu",
+    {"cuda-devices-hidden",
+     Effect::fail,
+     devices_hidden,
+     "3 100 101 no-gpu",
      "CUDA_VISIBLE_DEVICES hides every GPU, or is malformed. An empty value in a job is a `note`.",
-     "unset CUDA_VISIBLE_DEVICES, or set it to indices or UUIDs separated by commas"},
+     {"unset CUDA_VISIBLE_DEVICES, or set it to indices or UUIDs separated by commas",
+      "run `Remove-Item Env:CUDA_VISIBLE_DEVICES`, and delete it from the account's environment "
+      "variables; or set it to indices or UUIDs separated by commas"}},
     {"cuda-index-invalid", Effect::fail, index_invalid, "100 101 no-gpu",
      "An index or UUID names a GPU that this process cannot have.",
      "count from 0 among the GPUs that the job or container was given, or select by UUID"},

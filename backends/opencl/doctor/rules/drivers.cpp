@@ -12,14 +12,14 @@ namespace flopcheck {
 namespace {
 
 Diagnoses blocks_all(const Run& run) {
-  const Listing* ordinary = ordinary_listing(run.machine);
+  const Listing* ordinary = ordinary_listing(run);
   Diagnoses found;
   for (const Driver& driver : opencl_drivers(run.inventory)) {
     if (ordinary == nullptr || ordinary->outcome == Outcome::ok ||
         driver.outcome != ordinary->outcome)
       continue;
     found.push_back(
-        {.subject = opencl_subject(driver),
+        {.subject = driver_subject(driver),
          .summary = fmt::format("the driver {} {} every OpenCL program as it starts", driver.name,
                                 driver.outcome == Outcome::timeout ? "hangs" : "crashes"),
          .evidence =
@@ -28,7 +28,7 @@ Diagnoses blocks_all(const Run& run) {
                     ? ""
                     : "rename " + driver.key +
                           " so that it does not end in .icd, and reinstall that driver",
-         .disables = {opencl_subject(driver)}});
+         .disables = {driver_subject(driver)}});
   }
   return found;
 }
@@ -41,16 +41,16 @@ std::string experiment_text(const Listing& listing) {
 }
 
 Diagnoses drivers_clash(const Run& run) {
-  const auto lost = lost_drivers(run.machine, run.inventory);
-  if (lost.empty() || ordinary_listing(run.machine)->outcome == Outcome::ok) return {};
+  const auto lost = lost_drivers(run);
+  if (lost.empty() || ordinary_listing(run)->outcome == Outcome::ok) return {};
   Diagnosis cause{
-      .subject = "opencl",
+      .subject = opencl_subject,
       .summary =
           "these OpenCL drivers work alone, but a program that loads them all crashes or hangs",
-      .evidence = "an ordinary program " + ordinary_listing(run.machine)->detail,
+      .evidence = "an ordinary program " + ordinary_listing(run)->detail,
       .likely = true};
   for (const Driver* driver : lost) {
-    const Listing* proof = spoiling_experiment(run.machine, *driver);
+    const Listing* proof = spoiling_experiment(run, *driver);
     if (proof == nullptr || proof->outcome == Outcome::ok) continue;
     cause.evidence =
         driver->name + " (" + driver->key + ") works alone; " + experiment_text(*proof);
@@ -58,22 +58,22 @@ Diagnoses drivers_clash(const Run& run) {
     break;
   }
   // One slow start proves nothing.
-  if (cause.likely && ordinary_listing(run.machine)->outcome != Outcome::crashed)
+  if (cause.likely && ordinary_listing(run)->outcome != Outcome::crashed)
     cause.effect = Effect::inconclusive;
   return {cause};
 }
 
 Diagnoses driver_vanishes(const Run& run) {
   Diagnoses found;
-  for (const Driver* driver : lost_drivers(run.machine, run.inventory)) {
-    if (ordinary_listing(run.machine)->outcome != Outcome::ok) break;
-    const auto icd = std::ranges::find(run.machine.icds, driver->key, &Icd::key);
+  for (const Driver* driver : lost_drivers(run)) {
+    if (ordinary_listing(run)->outcome != Outcome::ok) break;
+    const auto icd = std::ranges::find(opencl_facts(run).icds, driver->key, &Icd::key);
     // The other loader's reading of a second line has its own finding.
-    if (icd->bytes.size() > icd->library.size() + 1 && run.machine.loader.kind == "khronos")
+    if (icd->bytes.size() > icd->library.size() + 1 && opencl_facts(run).loader.kind == "khronos")
       continue;
-    const Listing* proof = spoiling_experiment(run.machine, *driver);
+    const Listing* proof = spoiling_experiment(run, *driver);
     Diagnosis cause{
-        driver->devices.front().id,
+        driver->devices.front(),
         "the driver " + driver->name + " works alone, and vanishes in an ordinary C++ program",
         proof == nullptr
             ? "with all drivers loaded, \"" + driver->devices.front().name + "\" is not listed"
@@ -90,7 +90,7 @@ Diagnoses driver_vanishes(const Run& run) {
 }
 
 const Driver* driver_named(const Run& run, std::string_view name) {
-  const auto drivers = opencl_drivers_named(name, run.machine, run.inventory);
+  const auto drivers = opencl_drivers_named(name, run);
   return drivers.empty() ? nullptr : drivers.front();
 }
 
@@ -99,7 +99,7 @@ Diagnoses rusticl_not_enabled(const Run& run) {
       {"amdgpu", "radeonsi"}, {"i915", "iris"}, {"xe", "iris"}, {"nouveau", "nouveau"}};
   const Driver* rusticl = driver_named(run, "rusticl");
   if (rusticl == nullptr || is_fault(rusticl->outcome)) return {};
-  Diagnosis cause{.subject = "opencl", .effect = Effect::warn};
+  Diagnosis cause{.subject = opencl_subject, .effect = Effect::warn};
   Strings missing;
   for (const Card& gpu : cards_on_bus(run)) {
     const auto mesa = by_kernel_driver.find(gpu.driver);
@@ -110,7 +110,7 @@ Diagnoses rusticl_not_enabled(const Run& run) {
       continue;
     }
     add_once(missing, mesa->second);
-    append(cause.disables, {"opencl", gpu.address});
+    append(cause.disables, {opencl_subject, gpu});
     cause.summary = "rusticl is not enabled for " + gpu.name;
   }
   if (missing.empty()) return {};
@@ -126,13 +126,13 @@ Diagnoses pocl_no_device(const Run& run) {
   const Driver* pocl = driver_named(run, "pocl");
   if (pocl == nullptr || pocl->outcome != Outcome::absent) return {};
   const Strings suspects = settings(run, {"POCL_DEVICES", "POCL_CACHE_DIR"});
-  return {{.subject = "opencl",
+  return {{.subject = opencl_subject,
            .summary = suspects.empty() ? "pocl offers no device, because it has no cache folder"
                                        : "a setting leaves pocl without a device",
            .evidence = suspects.empty() ? "it loads and offers none" : join(suspects, "; "),
            .fix = suspects.empty() ? "set POCL_CACHE_DIR to a folder that can be written" : "",
            .likely = true,
-           .disables = {"opencl"}}};
+           .disables = {opencl_subject}}};
 }
 
 Diagnoses pocl_few_threads(const Run& run) {
@@ -145,12 +145,12 @@ Diagnoses pocl_few_threads(const Run& run) {
     if (device.driver != "pocl" || device.type != DeviceType::cpu ||
         device.compute_units >= usable || caps.empty())
       continue;
-    found.push_back({.subject = device.id,
+    found.push_back({.subject = device,
                      .summary = fmt::format("{} uses {} of {}", device_label(device),
                                             device.compute_units, counted(usable, "CPU")),
                      .evidence = join(caps, "; ") + "; its device is \"" + device.name + "\"",
                      .effect = unless(device.compute_units == 1, Effect::note),
-                     .slows = {device.id}});
+                     .slows = {device}});
   }
   return found;
 }
@@ -158,26 +158,38 @@ Diagnoses pocl_few_threads(const Run& run) {
 Diagnoses pocl_unknown_cpu(const Run& run) {
   Diagnoses found;
   for (const FailedRow& row : rows_mentioning(run, "unknown target CPU")) {
-    found.push_back({.subject = row.device.device.id,
+    found.push_back({.subject = row.device.device,
                      .summary = "the compiler of " + device_label(row.device.device) +
                                 " is older than this CPU",
                      .evidence = row.result.detail,
-                     .disables = {row.device.device.id}});
+                     .disables = {row.device.device}});
   }
   return found;
 }
 
 constexpr FindingKind opencl_driver_table[] = {
-    {"opencl-driver-blocks-all", Effect::fail, blocks_all, "crash hang",
+    {"opencl-driver-blocks-all",
+     Effect::fail,
+     blocks_all,
+     "crash hang",
      "One driver crashes or hangs as it starts, and with it every program that lists platforms.",
-     "unregister that driver, and reinstall it"},
-    {"opencl-drivers-clash", Effect::fail, drivers_clash, "llvm-clash crash hang",
+     {"unregister that driver, and reinstall it", "uninstall that driver, or install it again"}},
+    {"opencl-drivers-clash",
+     Effect::fail,
+     drivers_clash,
+     "llvm-clash crash hang",
      "Drivers that work alone crash or hang when one program loads them together.",
-     "give each program one driver through OCL_ICD_VENDORS, or install builds that keep their LLVM "
-     "private"},
-    {"opencl-driver-vanishes", Effect::warn, driver_vanishes, "cl-1001 cl-1 old-runtime",
+     {"give each program one driver through OCL_ICD_VENDORS, or install builds that keep their "
+      "LLVM "
+      "private",
+      "uninstall the OpenCL drivers that you do not need, and install the newest of the others"}},
+    {"opencl-driver-vanishes",
+     Effect::warn,
+     driver_vanishes,
+     "cl-1001 cl-1 old-runtime",
      "A driver works alone, and has no device beside another driver or the system's C++ runtime.",
-     "give the program only this driver through OCL_ICD_VENDORS, or remove the other one"},
+     {"give the program only this driver through OCL_ICD_VENDORS, or remove the other one",
+      "install the driver again, which brings a newer OpenCL.dll"}},
     {"rusticl-not-enabled", Effect::warn, rusticl_not_enabled, "cl-1",
      "Mesa's rusticl could drive a GPU that nothing else reaches, and was not told to.",
      "set RUSTICL_ENABLE to the name of Mesa's driver for the GPU"},

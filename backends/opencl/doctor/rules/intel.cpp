@@ -18,7 +18,7 @@ constexpr const char* last_legacy_release = "24.35";
 constexpr const char* first_release_for_linux_6_8 = "24.13";
 
 std::vector<const Driver*> intel_runtimes(const Run& run) {
-  return opencl_drivers_named("intel-gpu", run.machine, run.inventory);
+  return opencl_drivers_named("intel-gpu", run);
 }
 
 // A runtime that does not load, or may not open the card, has its own finding.
@@ -37,12 +37,12 @@ Diagnosis refusal(const Card& gpu, const Run& run, const std::string& summary, s
   for (const Driver* runtime : intel_runtimes(run)) {
     if (runtime->outcome == Outcome::absent) evidence += "; " + runtime->detail;
   }
-  return {.subject = gpu.address,
+  return {.subject = gpu,
           .summary = summary,
           .evidence = evidence,
           .effect = Effect::warn,
           .likely = likely,
-          .disables = {gpu.address, "opencl"}};
+          .disables = {gpu, opencl_subject}};
 }
 
 // A runtime that offers another GPU tells it through that.
@@ -52,7 +52,7 @@ std::string runtime_version(const Run& run) {
     const std::string& version = runtime->devices.front().driver_version;
     return fmt::format("{}.{:02}", version_part(version, 0), version_part(version, 1));
   }
-  return run.machine.intel_runtime_version;
+  return opencl_facts(run).intel_runtime_version;
 }
 
 std::string runtime_text(const std::string& version) {
@@ -61,7 +61,7 @@ std::string runtime_text(const std::string& version) {
 
 // A virtual machine has an integrated GPU at any address.
 bool has_own_memory(const Card& gpu, const Run& run) {
-  return !gpu.integrated && !is_intel_legacy(gpu) &&
+  return !gpu.integrated && !traits_of_model(gpu).legacy &&
          std::ranges::none_of(devices_of(run.inventory), [&](const Device& device) {
            return device.pci_address == gpu.address && device.uses_host_memory;
          });
@@ -83,7 +83,7 @@ Diagnoses small_bar(const Run& run) {
                         ? refusal(gpu, run,
                                   "Intel's runtime refuses " + gpu.name + ", which has a small BAR",
                                   evidence, gpu.driver != "xe")
-                        : Diagnosis{.subject = gpu.address,
+                        : Diagnosis{.subject = gpu,
                                     .summary = gpu.name + " has a small BAR, which slows it",
                                     .evidence = evidence,
                                     .effect = Effect::warn});
@@ -106,10 +106,10 @@ Diagnoses legacy_gpu(const Run& run) {
   const std::string version = runtime_version(run);
   const int against_last = compare_versions(version, last_legacy_release);
   const bool has_legacy = std::ranges::any_of(
-      run.machine.icds, [](const Icd& icd) { return mentions(icd.library, "legacy1"); });
+      opencl_facts(run).icds, [](const Icd& icd) { return mentions(icd.library, "legacy1"); });
   Diagnoses found;
   for (const Card& gpu : cards_on_bus(run)) {
-    if (!is_intel_legacy(gpu) || !is_refused(gpu, run) || has_legacy ||
+    if (!traits_of_model(gpu).legacy || !is_refused(gpu, run) || has_legacy ||
         (!version.empty() && against_last < 0))
       continue;
     found.push_back(refusal(gpu, run,
@@ -143,7 +143,7 @@ Diagnoses emulated_doubles(const Run& run) {
   const std::string name = "OverrideDefaultFP64Settings";
   for (const Card& gpu : variable(run, name) == "1" ? cards_on_bus(run) : std::vector<Card>()) {
     if (gpu.vendor_id != vendor_intel || !gpu.integrated || gpu.reach != Reach::reached) continue;
-    return {{.subject = gpu.address,
+    return {{.subject = gpu,
              .summary = "doubles are emulated on " + gpu.name + ", which can hang it",
              .evidence = settings(run, {name}).front(),
              .disables = subjects_of(gpu, run)}};
@@ -176,7 +176,7 @@ constexpr FindingKind intel_table[] = {
 }  // namespace
 
 Topic intel_topic() {
-  return {90, "Intel's GPUs", intel_table, false, System::gnu_linux};
+  return {90, "Intel's GPUs", intel_table, System::gnu_linux};
 }
 
 }  // namespace flopcheck

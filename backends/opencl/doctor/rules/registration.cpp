@@ -5,25 +5,24 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {
 namespace {
 
 bool opencl_was_tried(const Run& run) {
-  return ordinary_listing(run.machine) != nullptr;
+  return ordinary_listing(run) != nullptr;
 }
 
 // A cause for which programs get fewer OpenCL devices. NVIDIA's GPUs are CUDA's to reach.
 Diagnosis limits_opencl(const Run& run, const std::string& summary, const std::string& evidence) {
-  Diagnosis cause{"opencl", summary, evidence};
+  Diagnosis cause{opencl_subject, summary, evidence};
   if (!plugin_is_loaded(run, "opencl")) return cause;
-  cause.disables = {"opencl"};
+  cause.disables = {opencl_subject};
   append(cause.disables, unreached_gpus(run, vendor_amd));
   append(cause.disables, unreached_gpus(run, vendor_intel));
-  for (const Program& program : run.facts.programs) {
-    if (apis_of(program) == std::vector{Api::opencl} && !cards_on_bus(run).empty())
-      cause.disables.push_back(program.path);
+  for (const ProgramUse& program : programs_using(run, "OpenCL")) {
+    if (program.apis.size() == 1 && !cards_on_bus(run).empty())
+      cause.disables.push_back(program.subject);
   }
   return cause;
 }
@@ -33,14 +32,14 @@ template <typename Blame>
 Diagnoses for_failed_drivers(const Run& run, const Blame& blame) {
   Diagnoses found;
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(run.machine.icds, driver.key, &Icd::key);
-    if (driver.outcome != Outcome::error || icd == run.machine.icds.end()) continue;
+    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
+    if (driver.outcome != Outcome::error || icd == opencl_facts(run).icds.end()) continue;
     const std::string summary = blame(*icd, driver);
     if (summary.empty()) continue;
-    found.push_back({.subject = opencl_subject(driver),
+    found.push_back({.subject = driver_subject(driver),
                      .summary = summary,
                      .evidence = icd->key + ": " + driver.detail,
-                     .disables = {opencl_subject(driver)}});
+                     .disables = {driver_subject(driver)}});
   }
   return found;
 }
@@ -71,13 +70,13 @@ Diagnoses icd_malformed(const Run& run) {
                                      ? " is empty"
                                      : " has stray characters: " + bytes_text(icd));
   });
-  for (const Icd& icd : opencl_was_tried(run) ? run.machine.icds : std::vector<Icd>()) {
+  for (const Icd& icd : opencl_was_tried(run) ? opencl_facts(run).icds : std::vector<Icd>()) {
     if (is_malformed(icd) || icd.bytes.size() <= icd.library.size() + 1) continue;
     found.push_back(
-        {.subject = "opencl",
+        {.subject = opencl_subject,
          .summary = file_name(icd.key) + " has a second line, which only ocl-icd accepts",
          .evidence = icd.key + " holds " + bytes_text(icd),
-         .effect = run.machine.loader.kind == "khronos" ? Effect::warn : Effect::note});
+         .effect = opencl_facts(run).loader.kind == "khronos" ? Effect::warn : Effect::note});
   }
   return found;
 }
@@ -102,14 +101,14 @@ Diagnoses icd_dependency_missing(const Run& run) {
 }
 
 Diagnoses icd_duplicate(const Run& run) {
-  const IcdLoader& loader = run.machine.loader;
+  const IcdLoader& loader = opencl_facts(run).loader;
   Diagnoses found;
   for (size_t i = 0; opencl_was_tried(run) && i < loader.loads.size(); ++i) {
     const Icd& icd = loader.loads[i];
     const Icd& first = *std::ranges::find(loader.loads, icd.real_path, &Icd::real_path);
     if (icd.real_path.empty() || &first == &icd) continue;
     // Khronos's loader skips the second.
-    found.push_back({.subject = "opencl",
+    found.push_back({.subject = opencl_subject,
                      .summary = file_name(icd.real_path) +
                                 " is registered twice, so its devices can count twice",
                      .evidence = "by " + first.key + " and by " + icd.key,
@@ -123,7 +122,7 @@ Diagnoses icd_duplicate(const Run& run) {
     if (device.backend != "opencl" || device.pci_address.empty() ||
         first->driver_key == device.driver_key)
       continue;
-    found.push_back({"opencl", "two OpenCL drivers offer the GPU at " + device.pci_address,
+    found.push_back({opencl_subject, "two OpenCL drivers offer the GPU at " + device.pci_address,
                      device_label(*first) + " and " + device_label(device),
                      "none, unless a program counts it as two; then unregister one driver",
                      Effect::note});
@@ -131,20 +130,8 @@ Diagnoses icd_duplicate(const Run& run) {
   return found;
 }
 
-// The system's sound registrations that this loader does not load.
-Strings hidden_drivers(const IcdLoader& loader, const Machine& machine) {
-  Strings hidden;
-  for (const Icd& icd : machine.system_icds) {
-    if (!icd.real_path.empty() &&
-        std::ranges::count(loader.loads, icd.real_path, &Icd::real_path) == 0) {
-      hidden.push_back(file_name(icd.key));
-    }
-  }
-  return hidden;
-}
-
 Diagnoses variable_invalid(const Run& run) {
-  const IcdLoader& loader = run.machine.loader;
+  const IcdLoader& loader = opencl_facts(run).loader;
   if (!opencl_was_tried(run) || loader.path.empty()) return {};
   const std::string reader = "the loader, " + loader.path + " (" + loader.kind + "), ";
   Diagnoses found;
@@ -154,19 +141,19 @@ Diagnoses variable_invalid(const Run& run) {
   };
   const auto vendors = variable(run, "OCL_ICD_VENDORS");
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(run.machine.icds, driver.key, &Icd::key);
-    if (icd == run.machine.icds.end() || !is_bad_variable(*icd, run)) continue;
+    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
+    if (icd == opencl_facts(run).icds.end() || !is_bad_variable(*icd, run)) continue;
     add("OCL_ICD_VENDORS",
         mentions(icd->key, ":") ? "takes no list there" : "finds nothing by that name");
-    found.back().disables.push_back(opencl_subject(driver));
+    found.back().disables.push_back(driver_subject(driver));
   }
   if (found.empty() && vendors && loader.kind == "khronos" &&
-      (vendors->empty() || std::ranges::count(run.machine.icds, *vendors, &Icd::key) > 0)) {
+      (vendors->empty() || std::ranges::count(opencl_facts(run).icds, *vendors, &Icd::key) > 0)) {
     add("OCL_ICD_VENDORS", "takes only a folder there, and now reads none");
   }
-  const bool unloaded = std::ranges::any_of(
-      opencl_drivers(run.inventory),
-      [&](const Driver& driver) { return !loader_loads(loader, driver, run.machine); });
+  const bool unloaded =
+      std::ranges::any_of(opencl_drivers(run.inventory),
+                          [&](const Driver& driver) { return !loader_loads(loader, driver, run); });
   if (unloaded && variable(run, "OCL_ICD_FILENAMES") && !loader.reads_filenames) {
     add("OCL_ICD_FILENAMES", "does not read it");
   } else if (unloaded && variable(run, "OPENCL_VENDOR_PATH") && loader.kind == "khronos") {
@@ -175,17 +162,9 @@ Diagnoses variable_invalid(const Run& run) {
   return found;
 }
 
-Strings folder_settings(const Run& run) {
-  Strings chosen;
-  for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-    if (!variable(run, name).value_or("").empty()) append(chosen, settings(run, {name}));
-  }
-  return chosen;
-}
-
 Diagnoses drivers_hidden(const Run& run) {
   const Strings chosen = folder_settings(run);
-  const Strings hidden = hidden_drivers(run.machine.loader, run.machine);
+  const Strings hidden = hidden_drivers(opencl_facts(run).loader, run);
   if (!opencl_was_tried(run) || chosen.empty() || hidden.empty() || !variable_invalid(run).empty())
     return {};
   // Activating an environment sets it without the user's knowing.
@@ -200,31 +179,6 @@ Diagnoses drivers_hidden(const Run& run) {
   return {cause};
 }
 
-Diagnoses private_loader(const Run& run) {
-  std::vector<const IcdLoader*> loaders;
-  if (opencl_was_tried(run)) loaders.push_back(&run.machine.loader);
-  for (const Program& program : run.facts.programs) loaders.push_back(&program.loader);
-  Diagnoses found;
-  Strings judged;
-  for (const IcdLoader* loader : loaders) {
-    const Strings hidden = hidden_drivers(*loader, run.machine);
-    if (loader->path.empty() || loader->default_folder == system_vendors_folder || hidden.empty() ||
-        !folder_settings(run).empty() || contains(judged, loader->path)) {
-      continue;
-    }
-    judged.push_back(loader->path);
-    Diagnosis cause{"opencl", "a private OpenCL loader hides the system's drivers",
-                    loader->path + " reads " + loader->default_folder + " and not " +
-                        system_vendors_folder + ", which has " + join(hidden, ", ")};
-    for (const Program& program : run.facts.programs) {
-      if (program.loader.path == loader->path && std::ranges::any_of(run.devices, is_working_gpu))
-        cause.disables.push_back(program.path);
-    }
-    found.push_back(cause);
-  }
-  return found;
-}
-
 Diagnoses driver_unregistered(const Run& run) {
   if (!opencl_was_tried(run)) return {};
   Diagnoses found;
@@ -235,8 +189,8 @@ Diagnoses driver_unregistered(const Run& run) {
     const auto names_it = [&](const Icd& icd) {
       return icd.real_path == library->real_path || mentions(icd.bytes, library_stem(name));
     };
-    if (std::ranges::any_of(run.machine.icds, names_it) ||
-        std::ranges::any_of(run.machine.system_icds, names_it)) {
+    if (std::ranges::any_of(opencl_facts(run).icds, names_it) ||
+        std::ranges::any_of(opencl_facts(run).system_icds, names_it)) {
       continue;
     }
     Diagnosis cause = limits_opencl(
@@ -255,20 +209,21 @@ Diagnoses driver_unregistered(const Run& run) {
 }
 
 Diagnoses no_opencl_driver(const Run& run) {
-  const Machine& machine = run.machine;
-  if (!opencl_was_tried(run) || machine.loader.path.empty() || !machine.icds.empty() ||
-      !hidden_drivers(machine.loader, machine).empty() || !driver_unregistered(run).empty()) {
+  if (!opencl_was_tried(run) || opencl_facts(run).loader.path.empty() ||
+      !opencl_facts(run).icds.empty() || !hidden_drivers(opencl_facts(run).loader, run).empty() ||
+      !driver_unregistered(run).empty()) {
     return {};
   }
   const Strings chosen = folder_settings(run);
-  const bool has_sdk = !machine.opencl_sdks.empty();
+  const bool has_sdk = !opencl_facts(run).opencl_sdks.empty();
   Diagnosis cause = limits_opencl(
       run, "there is an OpenCL loader and no driver, so programs build and then find no platform",
-      (chosen.empty() ? machine.loader.default_folder : chosen.front()) +
+      (chosen.empty() ? opencl_facts(run).loader.default_folder : chosen.front()) +
           " has no .icd file; clGetPlatformIDs returned " +
-          std::to_string(ordinary_listing(machine)->status) +
-          (has_sdk ? "; " + machine.opencl_sdks.front() + " is an SDK, which holds no driver"
-                   : ""));
+          std::to_string(ordinary_listing(run)->status) +
+          (has_sdk
+               ? "; " + opencl_facts(run).opencl_sdks.front() + " is an SDK, which holds no driver"
+               : ""));
   cause.effect = unless(has_sdk, Effect::note);
   return {cause};
 }
@@ -292,10 +247,9 @@ constexpr FindingKind registration_table[] = {
     {"opencl-drivers-hidden", Effect::warn, drivers_hidden, "cl-1001 cl-1",
      "A variable hides the drivers in /etc/OpenCL/vendors. It is a `note` unless conda set it.",
      "unset the variable, or link the system's .icd files into the folder that it names"},
-    {"opencl-private-loader", Effect::warn, private_loader, "cl-1001 cl-1",
-     "An ICD loader, such as conda's, reads a folder of its own and misses the system's drivers.",
-     "in a conda environment install ocl-icd-system; otherwise set "
-     "OCL_ICD_VENDORS=/etc/OpenCL/vendors/"},
+};
+
+constexpr FindingKind missing_driver_table[] = {
     {"opencl-driver-unregistered", Effect::warn, driver_unregistered, "cl-1001",
      "An OpenCL driver's library is installed, and no .icd file names it.",
      "write its path into a new .icd file in /etc/OpenCL/vendors"},
@@ -308,7 +262,11 @@ constexpr FindingKind registration_table[] = {
 }  // namespace
 
 Topic opencl_registration_topic() {
-  return {100, "OpenCL's registrations", registration_table, false, System::gnu_linux};
+  return {100, "OpenCL's registrations", registration_table, System::gnu_linux};
+}
+
+Topic opencl_missing_topic() {
+  return {102, "OpenCL's missing drivers", missing_driver_table, System::gnu_linux};
 }
 
 }  // namespace flopcheck

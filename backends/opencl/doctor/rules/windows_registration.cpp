@@ -7,15 +7,14 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
-#include "bench/programs/rules/program_fixes.hpp"
 
 namespace flopcheck {
 namespace {
 
 // Its id before it lists a device, and its devices' ids.
-Strings subjects_of_driver(const Driver& driver) {
-  Strings subjects = {opencl_subject(driver)};
-  for (const Device& device : driver.devices) subjects.push_back(device.id);
+Subjects subjects_of_driver(const Driver& driver) {
+  Subjects subjects = {driver_subject(driver)};
+  for (const Device& device : driver.devices) subjects.emplace_back(device);
   return subjects;
 }
 
@@ -27,8 +26,8 @@ std::string removal_of(const Icd& icd) {
 }
 
 Diagnoses registration_stale(const Run& run) {
-  if (ordinary_listing(run.machine) == nullptr) return {};
-  const std::vector<Icd>& icds = run.machine.icds;
+  if (ordinary_listing(run) == nullptr) return {};
+  const std::vector<Icd>& icds = opencl_facts(run).icds;
   Diagnoses found;
   for (const Icd& icd : icds) {
     const bool is_listed = icd.source == opencl_vendors_key;
@@ -40,18 +39,18 @@ Diagnoses registration_stale(const Run& run) {
     if (icd.real_path.empty()) {
       // The loader passes over it, so it harms only if a GPU is left without a driver.
       found.push_back(
-          {.subject = "opencl",
+          {.subject = opencl_subject,
            .summary = file_name(icd.key) + " is registered for OpenCL, and is not there",
            .evidence = icd.source + " names " + icd.key,
            .fix = is_listed                                  ? removal_of(icd)
                   : find_adapter(run, icd.source) != nullptr ? "install that GPU's driver again"
                                                              : "correct the path in " + icd.source,
            .effect = unless(!is_listed, Effect::note),
-           .disables = {icd.source}});
+           .disables = {card_at(icd.source)}});
     } else if (is_listed && current != icds.end()) {
       const bool same_file = current->real_path == icd.real_path;
       Diagnosis& cause = found.emplace_back(Diagnosis{
-          .subject = "opencl",
+          .subject = opencl_subject,
           .summary =
               "the OpenCL driver " + name + " is registered twice, so its devices can count twice",
           .evidence = fmt::format("{} names {}, and the GPU at {} names {}", icd.source, icd.key,
@@ -69,7 +68,7 @@ Diagnoses registration_stale(const Run& run) {
 Diagnoses on_direct3d(const Run& run) {
   Diagnoses found;
   const std::vector<Device> devices = devices_of(run.inventory);
-  for (const Driver* driver : opencl_drivers_named("openclon12", run.machine, run.inventory)) {
+  for (const Driver* driver : opencl_drivers_named("openclon12", run)) {
     Strings without_own;
     for (const Device& gpu : driver->devices) {
       const auto is_makers = [&](const Device& other) {
@@ -80,9 +79,9 @@ Diagnoses on_direct3d(const Run& run) {
           contains(std::array{vendor_nvidia, vendor_amd, vendor_intel}, gpu.vendor_id))
         without_own.push_back(gpu.name);
     }
-    const Strings subjects = subjects_of_driver(*driver);
+    const Subjects subjects = subjects_of_driver(*driver);
     found.push_back(
-        {.subject = "opencl",
+        {.subject = opencl_subject,
          .summary = without_own.empty()
                         ? "Microsoft's OpenCLOn12 offers OpenCL devices too, through Direct3D"
                         : "OpenCL reaches " + join(without_own, ", ") + " only through Direct3D",
@@ -112,7 +111,7 @@ Diagnoses lacks_dll(const Run& run) {
     }
     const bool is_tbb = mentions(seen, no_tbb);
     if (!is_tbb && !mentions(seen, "(error 126)")) continue;
-    found.push_back({.subject = opencl_subject(driver),
+    found.push_back({.subject = driver_subject(driver),
                      .summary = "the OpenCL driver " + driver.name + " lacks " +
                                 (is_tbb ? "Intel's TBB library" : "a DLL that it needs"),
                      .evidence = seen,
@@ -141,7 +140,7 @@ constexpr FindingKind windows_opencl_table[] = {
 }  // namespace
 
 Topic windows_opencl_topic() {
-  return {105, "OpenCL on Windows", windows_opencl_table, false, System::windows};
+  return {105, "OpenCL on Windows", windows_opencl_table, System::windows};
 }
 
 }  // namespace flopcheck

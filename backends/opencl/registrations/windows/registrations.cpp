@@ -40,7 +40,8 @@ std::vector<Icd> registrations(bool with_variable) {
        split(with_variable ? environment_text("OCL_ICD_FILENAMES") : "", ";"))
     add(library, "OCL_ICD_FILENAMES");
   for (const PresentAdapter& one : list_adapters()) {
-    for (const std::string& library : one.adapter.problem == 0 ? one.opencl_drivers : Strings())
+    for (const std::string& library :
+         one.adapter.problem == 0 ? registered_by(one, "OpenCLDriverName") : Strings())
       add(library, one.device.address);
   }
   const RegistryKey vendors(opencl_vendors_key);

@@ -23,4 +23,8 @@ Strings usual_manifest_places(ManifestKind kind) {
   return places;
 }
 
+Strings adapters_with_manifest() {
+  return {};
+}
+
 }  // namespace flopcheck

@@ -9,7 +9,7 @@ Strings usual_manifest_places(ManifestKind kind) {
   Strings manifests;
   for (const PresentAdapter& one : list_adapters()) {
     if (one.adapter.problem == 0)
-      append(manifests, drivers ? one.vulkan_drivers : one.vulkan_layers);
+      append(manifests, registered_by(one, drivers ? "VulkanDriverName" : "VulkanImplicitLayers"));
   }
   const std::string path =
       std::string(R"(SOFTWARE\Khronos\Vulkan\)") + (drivers ? "Drivers" : "ImplicitLayers");
@@ -23,6 +23,14 @@ Strings usual_manifest_places(ManifestKind kind) {
   add_from(HKEY_LOCAL_MACHINE);
   if (!drivers) add_from(HKEY_CURRENT_USER);
   return manifests;
+}
+
+Strings adapters_with_manifest() {
+  Strings addresses;
+  for (const PresentAdapter& one : list_adapters()) {
+    if (!registered_by(one, "VulkanDriverName").empty()) addresses.push_back(one.adapter.address);
+  }
+  return addresses;
 }
 
 }  // namespace flopcheck

@@ -41,8 +41,8 @@ class DeviceSet {
     return id.data();
   }
 
-  RegistryKey driver_key(SP_DEVINFO_DATA device) const {
-    return RegistryKey(R"(SYSTEM\CurrentControlSet\Control\Class\)" + text(device, SPDRP_DRIVER));
+  std::string driver_path(SP_DEVINFO_DATA device) const {
+    return R"(SYSTEM\CurrentControlSet\Control\Class\)" + text(device, SPDRP_DRIVER);
   }
 
   std::vector<SP_DEVINFO_DATA> devices;
@@ -86,12 +86,6 @@ uint32_t problem_of(const SP_DEVINFO_DATA& device) {
   return (status & DN_HAS_PROBLEM) != 0 ? problem : 0;
 }
 
-void add_registrations(const RegistryKey& key, PresentAdapter& to) {
-  append(to.opencl_drivers, key.texts("OpenCLDriverName"));
-  append(to.vulkan_drivers, key.texts("VulkanDriverName"));
-  append(to.vulkan_layers, key.texts("VulkanImplicitLayers"));
-}
-
 }  // namespace
 
 std::vector<PresentAdapter> list_adapters() {
@@ -103,7 +97,7 @@ std::vector<PresentAdapter> list_adapters() {
     const std::string ids = lower_case(bus.text(device, SPDRP_HARDWAREID) + " " +
                                        bus.text(device, SPDRP_COMPATIBLEIDS));
     if (!mentions(ids, "cc_03")) continue;
-    const RegistryKey driver = bus.driver_key(device);
+    const RegistryKey driver(bus.driver_path(device));
     PresentAdapter& one = adapters.emplace_back();
     one.device = {.address = bus.address(device),
                   .vendor_id = id_after(ids, "ven_"),
@@ -115,15 +109,14 @@ std::vector<PresentAdapter> list_adapters() {
                    .driver_version = driver.text("DriverVersion"),
                    .setup_file = driver.text("InfPath"),
                    .problem = problem_of(device)};
-    add_registrations(driver, one);
+    one.keys = {bus.driver_path(device)};
     for (const SP_DEVINFO_DATA& bridge : bus.devices) {
       if (bridge.DevInst == parent_of(device)) one.device.parent = bus.address(bridge);
     }
     for (const SP_DEVINFO_DATA& component : components.devices) {
       if (parent_of(component) == device.DevInst)
-        add_registrations(components.driver_key(component), one);
+        one.keys.push_back(components.driver_path(component));
     }
-    one.adapter.has_vulkan = !one.vulkan_drivers.empty();
   }
   return adapters;
 }
@@ -132,6 +125,12 @@ std::vector<PciDevice> list_display_devices() {
   std::vector<PciDevice> devices;
   for (const PresentAdapter& one : list_adapters()) devices.push_back(one.device);
   return devices;
+}
+
+Strings registered_by(const PresentAdapter& adapter, const char* value) {
+  Strings files;
+  for (const std::string& key : adapter.keys) append(files, RegistryKey(key).texts(value));
+  return files;
 }
 
 }  // namespace flopcheck

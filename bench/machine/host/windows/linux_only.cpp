@@ -3,7 +3,6 @@
 #include "bench/machine/host/kernel_log.hpp"
 #include "bench/machine/host/nodes.hpp"
 #include "bench/machine/host/pci.hpp"
-#include "bench/vendors/amd/kfd.hpp"
 
 namespace flopcheck {
 
@@ -12,10 +11,6 @@ std::vector<Node> try_gpu_nodes() {
 }
 
 std::optional<std::vector<KernelEvent>> read_kernel_log() {
-  return std::nullopt;
-}
-
-std::optional<std::vector<KfdNode>> read_kfd_nodes() {
   return std::nullopt;
 }
 

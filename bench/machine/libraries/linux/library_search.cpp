@@ -23,10 +23,8 @@ const Strings& usual_folders() {
   static const Strings folders = [] {
     Strings all = {"/usr/local/nvidia/lib64", "/usr/lib/wsl/lib", "/run/opengl-driver/lib",
                    default_folders()[1] + "/nvidia/current"};
-    for (const auto& [parent, prefix] : {std::pair("/usr/local", "cuda"), {"/opt", "cuda"}}) {
-      for (const std::string& toolkit : list_like(parent, prefix))
-        all.push_back(toolkit + "/lib64");
-    }
+    for (const char* pattern : {"usr/local/cuda*/lib64", "opt/cuda*/lib64"})
+      append(all, list_matching("", pattern));
     return all;
   }();
   return folders;

@@ -88,4 +88,8 @@ bool LibrarySearch::is_part_of_system(const std::string& name_or_path) const {
          text.starts_with(lower_case(windows_folder()) + "/system32/");
 }
 
+Strings LibrarySearch::names_like(const std::string& /*prefix*/) const {
+  return {};
+}
+
 }  // namespace flopcheck

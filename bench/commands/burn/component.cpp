@@ -4,7 +4,6 @@
 #include "bench/judge/speed/burn_signs.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/vendors/nvidia/models.hpp"
 
 namespace flopcheck {
 namespace {
@@ -20,7 +19,7 @@ Diagnoses for_burnt_devices(const Run& run) {
   for (const DeviceRun& device : run.devices) {
     auto diagnosis = device.burn ? check(device, *device.burn, run) : std::nullopt;
     if (!diagnosis) continue;
-    diagnosis->subject = device.device.id;
+    diagnosis->subject = device.device;
     diagnosis->summary = device_label(device.device) + diagnosis->summary;
     found.push_back(*diagnosis);
   }
@@ -31,7 +30,8 @@ Diagnoses for_burnt_devices(const Run& run) {
 std::optional<Diagnosis> over_working_limit(const DeviceRun& device, const Burn& burn) {
   if (burn.hot_readings == 0) return std::nullopt;
   const bool slowed = !falls_in_burn(device).empty();
-  const bool faulty = burn.hot_readings > 1 && (slowed || is_data_centre_card(device.device));
+  const bool faulty =
+      burn.hot_readings > 1 && (slowed || traits_of_device(device.device, {}).for_data_centre);
   return Diagnosis{.summary = faulty ? " is too hot under sustained load"
                                      : " reached its highest working temperature",
                    .evidence = fmt::format("in {}, its driver gave {}{}",
@@ -132,10 +132,14 @@ constexpr FindingKind burn_table[] = {
     {"twin-hotter", Effect::warn, for_burnt_devices<hotter_twin>, "",
      "In a burn, a card ran 20 C hotter than identical ones.",
      "check its fans, its thermal paste and the airflow at its slot"},
-    {"heat-not-watched", Effect::note, for_burnt_devices<unwatched>, "",
+    {"heat-not-watched",
+     Effect::note,
+     for_burnt_devices<unwatched>,
+     "",
      "In a burn, a GPU gave no temperature or no limit for it, so only the card's own protection "
      "applied.",
-     "for an NVIDIA card, burn it through CUDA, with libnvidia-ml.so.1 installed"},
+     {"for an NVIDIA card, install libnvidia-ml.so.1 and burn it without --backend",
+      "for an NVIDIA card, burn it through CUDA; watch another maker's with its own monitor"}},
     {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
      "A device has no fault, and its load or its memory test could not be run in full.",
      "stop the other programs on it, or raise --duration", Claim::right},
@@ -143,8 +147,8 @@ constexpr FindingKind burn_table[] = {
 
 }  // namespace
 
-Topic burn_topic() {
-  return {125, "Sustained load", burn_table};
+Component burn_component() {
+  return {.topics = {{125, "Sustained load", burn_table}}};
 }
 
 }  // namespace flopcheck

@@ -1,0 +1,50 @@
+// Reads CUDA's facts.
+#include "backends/cuda/doctor/reading.hpp"
+#include "bench/machine/libraries/library_search.hpp"
+#include "bench/measure/workers/driver_checks.hpp"
+#include "bench/vendors/nvidia/stored.hpp"
+
+namespace flopcheck {
+namespace {
+
+RawJson cuda_request(const char* library, bool unmasked = false) {
+  return {{"op", "cuda"}, {"library", library}, {"unmasked", unmasked}};
+}
+
+// Starting CUDA on every GPU of a shared node is slow, so it is done only to answer a question.
+bool mask_is_in_question(const Facts& run) {
+  const Machine& machine = run.machine;
+  const auto mask = machine.variables.find("CUDA_VISIBLE_DEVICES");
+  if (mask == machine.variables.end() || cuda_start(run).outcome != Outcome::ok ||
+      !cuda_start(run).load_error.empty()) {
+    return false;
+  }
+  const std::vector<NvidiaGpu>& all = nvml_start(run).gpus;
+  return cuda_start(run).gpus.size() < std::max<size_t>(split(mask->second, ",-").size(), 1) ||
+         std::ranges::any_of(all, [&](const NvidiaGpu& gpu) { return gpu.name != all[0].name; });
+}
+
+}  // namespace
+
+void read_cuda(Facts& facts, const LibrarySearch& search) {
+  Libraries& libraries = facts.machine.libraries;
+  libraries.push_back(search.find(cuda_library));
+  if (this_system == System::windows) return;
+  search.add_alternatives(libraries.back());
+  libraries.push_back(search.find("libcuda.so"));
+  edit_part<CudaFacts>(facts).unwritable_jit_cache = unwritable_jit_cache();
+}
+
+void check_cuda(DriverChecks& checks, Facts& facts, CheckStep step) {
+  auto& cuda = edit_part<CudaFacts>(facts);
+  if (step == CheckStep::after_listing && mask_is_in_question(facts))
+    checks.send(cuda_request(cuda_library, true), cuda.unmasked);
+  if (step != CheckStep::while_listing) return;
+  checks.send(cuda_request(cuda_library), cuda.start, holds_driver);
+  const Library* driver = found_library(facts.machine.libraries, cuda_library);
+  const Library* unversioned = found_library(facts.machine.libraries, "libcuda.so");
+  if (unversioned != nullptr && (driver == nullptr || driver->real_path != unversioned->real_path))
+    checks.send(cuda_request("libcuda.so"), cuda.unversioned);
+}
+
+}  // namespace flopcheck

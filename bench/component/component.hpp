@@ -1,0 +1,87 @@
+// A backend, a vendor, or another topic that brings facts or rules. A folder is one if it has a
+// component.cpp that defines FOLDER_component(). CMake lists them, and no shared code names one.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include "bench/base/privacy.hpp"
+#include "bench/component/backend.hpp"
+#include "bench/component/known_error.hpp"
+
+namespace flopcheck {
+
+class DriverChecks;
+
+// The environment variables that bear on it, separated by spaces. Rows get published, so only
+// those that are listed keep their values.
+struct Variables {
+  std::string steering;  // They change a result, so every run records them.
+  std::string
+      loading;  // These are mostly paths, which a bug report needs and a dashboard does not.
+  std::string steering_prefixes, loading_prefixes;  // Of the others, only the name is recorded.
+  Strings masks;                                    // They hide cards.
+};
+
+// Each step's checks run side by side, and the next step has their answers.
+enum class CheckStep { while_listing, after_listing, last };
+
+// A program of `doctor --for`, or one that was found nearby.
+struct ProgramUse {
+  Subject subject;
+  bool asked = false;
+  Strings apis;  // By their titles.
+};
+
+// The doctor's lines about the machine: a name and a text each.
+using Entries = std::vector<std::pair<std::string, std::string>>;
+
+struct Component {
+  std::string_view name;  // Its folder's, which the build fills in.
+  std::vector<Topic> topics;
+  std::vector<std::pair<std::string_view, Rule>> more_rules;  // For kinds of other components.
+  std::vector<std::span<const KnownError>> errors;
+  Variables variables;
+
+  // What files and variables tell. It loads no driver; the checks do that.
+  void (*read)(Facts&, const LibrarySearch&) = nothing;
+  void (*check)(DriverChecks&, Facts&, CheckStep) = nullptr;
+  std::vector<const Attempt*> (*attempts)(const Facts&) = nothing;  // Those of its checks.
+  // For `doctor --save`. stored_part.hpp has the usual ones.
+  void (*store)(const Facts&, nlohmann::json& file, const Cleaner&) = nothing;
+  void (*load)(const nlohmann::json& file, Facts&) = nothing;
+  Properties (*versions)(const Facts&) = nothing;  // For a run's environment.
+  Entries (*describe)(const Facts&, bool verbose) = nothing;
+
+  std::vector<ProgramUse> (*programs)(const Facts&) = nothing;
+  // The worst severity that it allows a finding, if it has a say in that.
+  std::optional<Severity> (*ceiling)(const Finding&, const Run&) = nothing;
+
+  BackendTraits backend;
+  VendorTraits vendor;
+};
+
+// The backends first, in the order of their names.
+const std::vector<Component>& components();
+
+// These give the defaults if there is no such component.
+const Component& component_named(std::string_view name);
+const BackendTraits& traits_of(std::string_view backend);
+const VendorTraits& vendor_of(uint32_t vendor_id);
+// The backend that is the first to drive this maker's cards.
+const Component& first_backend_for(uint32_t vendor_id);
+
+// One function's lists from all components, joined.
+template <typename Element>
+std::vector<Element> from_all(std::vector<Element> (*Component::*function)(const Facts&),
+                              const Facts& facts) {
+  std::vector<Element> all;
+  for (const Component& component : components()) append(all, (component.*function)(facts));
+  return all;
+}
+
+std::vector<Attempt*> edit_attempts(Facts& facts);
+
+inline Subject subject_of(const Component& backend) {
+  return {Subject::backend, std::string(backend.name)};
+}
+
+}  // namespace flopcheck

@@ -1,0 +1,85 @@
+// A rule, and the kind of finding that it raises. A code, once released, keeps its meaning.
+#pragma once
+
+#include <span>
+#include "bench/results/run.hpp"
+
+namespace flopcheck {
+
+enum class Effect { note, warn, inconclusive, fail };
+
+// What a rule found.
+struct Diagnosis {
+  Subject subject;
+  std::string summary;
+  std::string evidence;
+  std::string fix;               // In place of the kind's, where this case has a more exact one.
+  std::optional<Effect> effect;  // Likewise.
+  bool likely = false;
+  bool only_delays = false;  // A program still gets to use the GPU.
+  // The subjects that it puts out of use, and those that it slows down. Their own findings to that
+  // effect become its symptoms.
+  Subjects disables;
+  Subjects slows;
+  // It has a harmless explanation, such as a shared card, and so speaks against no claim.
+  bool excused = false;
+};
+
+using Diagnoses = std::vector<Diagnosis>;
+
+// A pure function.
+using Rule = Diagnoses (*)(const Run& run);
+
+// What to do about a finding or an error.
+struct Fix {
+  constexpr Fix(const char* text) : usual(text) {}
+  constexpr Fix(std::string_view text, std::string_view on_windows,
+                std::string_view in_container = "")
+      : usual(text), windows(on_windows), container(in_container) {}
+
+  std::string_view on(const Machine& machine) const {
+    if (machine.windows && !windows.empty()) return windows;
+    return machine.host.container.empty() || container.empty() ? usual : container;
+  }
+
+  std::string_view usual, windows, container;  // The last two only where they differ.
+};
+
+// What a kind of finding says about its subject, for the other rules and for `pick`.
+enum class Symptom {
+  none,
+  unusable,  // It says that its subject is out of use, and not why. A cause can replace it.
+  slow,      // The same for a subject that is slow.
+  busy,      // Other programs keep its subject from being measured.
+};
+
+struct FindingKind {
+  std::string_view code;
+  Effect effect;
+  Rule check;               // Null for a kind that other code raises.
+  std::string_view errors;  // The keys of the known errors that it can cause.
+  std::string_view meaning;
+  Fix fix;
+  std::optional<Claim> claim;
+  Symptom symptom = Symptom::none;
+};
+
+struct Topic {
+  int order;  // Rules are applied in this order, so an earlier cause claims a symptom first.
+  std::string_view title;
+  std::span<const FindingKind> kinds;
+  std::optional<System> only_on;
+  bool about_programs = false;  // Its rules judge the programs of --for and of the environment.
+};
+
+// Nothing if the condition holds, so that the kind's own effect does.
+inline std::optional<Effect> unless(bool condition, Effect otherwise) {
+  return condition ? std::nullopt : std::optional(otherwise);
+}
+
+// "lead: `command`"
+inline std::string fix_with(const std::string& lead, const std::string& command) {
+  return lead + ": `" + command + "`";
+}
+
+}  // namespace flopcheck

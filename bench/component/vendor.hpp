@@ -1,0 +1,62 @@
+// What the shared code asks about a maker of GPUs. Every answer has a default.
+#pragma once
+
+#include "bench/results/run.hpp"
+
+namespace flopcheck {
+
+// The default of any function in these tables: it does nothing, and gives an empty value.
+template <typename Value, typename... Arguments>
+Value nothing(Arguments... /*unused*/) {
+  return Value();
+}
+
+// Of one unit, as the driver counts units; 0 if that is not known.
+struct Lanes {
+  int count = 0;
+  bool paired = false;
+};
+
+// What is special about a card's model.
+struct ModelTraits {
+  bool not_a_gpu = false;  // A server's management chip.
+  bool integrated = false;
+  bool too_old = false;  // For any current compute runtime.
+  bool legacy = false;   // Only a runtime's legacy packages support it.
+  size_t units = 0;      // Of a card that can be split into partitions.
+};
+
+struct DeviceTraits {
+  bool for_mining = false;  // It has a narrow link, and may have slowed arithmetic.
+  bool for_data_centre = false;
+  bool must_not_throttle = false;
+};
+
+// How other programs were using a card before we did.
+struct EarlierUse {
+  std::optional<double> busy_percent;
+  std::optional<uint64_t> used_bytes;
+  bool virtual_gpu = false;
+};
+
+struct VendorTraits {
+  uint32_t id = 0;
+  const char* title = "";
+  const char* architectures = "";  // How their names start: "sm_".
+  Lanes (*lanes)(const DeviceClaims&) = nothing;
+  // The share of its rating that a healthy card reaches on the FMA probe, if that is special.
+  std::optional<double> (*fma_floor)(const DeviceClaims&) = nothing;
+  ModelTraits (*model)(const PciDevice&) = nothing;
+  DeviceTraits (*device)(const Device&, const Machine&) = nothing;
+  // Its data reaches the CPU another way, so a PCIe link of this width is no fault.
+  bool (*bypasses_pcie)(const Device&, const Machine&, double width) = nothing;
+  // The cards that its kernel driver knows, for a sandbox that hides the bus.
+  std::vector<PciDevice> (*cards_off_bus)(const Facts&) = nothing;
+  // The device files that a card needs, if its render node is not the only one.
+  Strings (*nodes)(const PciDevice&, const Facts&) = nothing;
+  EarlierUse (*earlier_use)(const std::string& address, const Facts&) = nothing;
+  bool (*is_switched_off)(const Facts&) = nothing;
+  Meaning (*meaning_of_error)(int number) = nothing;  // Of a number in the kernel's log.
+};
+
+}  // namespace flopcheck

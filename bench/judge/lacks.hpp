@@ -1,0 +1,21 @@
+// Reasons why a program gets no GPU that are the same under every API.
+#pragma once
+
+#include "bench/machine/cards/cards.hpp"
+
+namespace flopcheck {
+
+// A GPU that only this build cannot drive, that was busy or that was only listed, has not failed.
+bool has_failed(const Run& run, const std::function<bool(const Device&)>& is_it);
+
+// A node that is not listed is not denied: nodes are tried only along with a backend.
+Lacks node_is_denied(const Run& run, const std::string& path);
+
+Lacks lacks_card(const Card& gpu, const Run& run);
+
+// On Windows, for an API that comes with the adapter's own driver. `vendor_id` is 0 for any maker,
+// and `suitable` has the addresses of the adapters whose drivers have the API.
+Lacks lacks_adapter(const Run& run, uint32_t vendor_id = 0,
+                    const std::optional<Strings>& suitable = {});
+
+}  // namespace flopcheck

@@ -1,0 +1,21 @@
+// Which devices of a secondary backend are measured, and which count.
+#pragma once
+
+#include "bench/machine/cards/cards.hpp"
+
+namespace flopcheck {
+
+// A secondary backend offers it, and its card belongs to another job.
+bool is_on_withheld_card(const Device& device, const Run& run);
+
+// A secondary backend offers it, and it is a software driver's or may be a card that another
+// backend has listed.
+bool is_measured_on_request(const Device& device, const Run& run);
+
+// A secondary backend offers it, and the card's own compute runtime cannot use the card.
+bool hides_broken_runtime(const Device& device, const Run& run);
+
+// For a device of any backend.
+Unsupported advice_on_unsupported(const Device& device, const Run& run);
+
+}  // namespace flopcheck
