@@ -178,6 +178,12 @@ typedef struct FlopcheckPlugin {
    * registers, in any unit. The harness prefers a schedule with less, and best of all with 0. */
   FlopcheckStatus (*read_spills)(FlopcheckSession* session, const FlopcheckKernel* kernel,
                                  uint64_t* amount);
+
+  /* The codes behind last_error. If a function of the backend's own API failed, `call` receives its
+   * name, valid until the next call, and `code` what it returned. A library's status is no such
+   * code. If the system refused something, `error_number` receives errno.
+   * They start as null and 0. */
+  void (*last_error_code)(const char** call, int32_t* code, int32_t* error_number);
 } FlopcheckPlugin;
 
 #ifdef _WIN32

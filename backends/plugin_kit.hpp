@@ -2,12 +2,14 @@
 // return kit::table<Backend>() from flopcheck_plugin(). plugin.h states the contracts.
 #pragma once
 
+#include <cerrno>
 #include <exception>
 #include <memory>
 #include <new>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -15,13 +17,23 @@
 
 namespace flopcheck::kit {
 
+// See last_error_code in plugin.h.
+struct ErrorCode {
+  std::string call;
+  int32_t code = 0;
+  int32_t error_number = 0;
+};
+
 class Failure : public std::runtime_error {
  public:
-  Failure(FlopcheckStatus status, const std::string& why) : runtime_error(why), status_(status) {}
+  Failure(FlopcheckStatus status, const std::string& why, ErrorCode code = {})
+      : runtime_error(why), status_(status), code_(std::move(code)) {}
   FlopcheckStatus status() const { return status_; }
+  const ErrorCode& code() const { return code_; }
 
  private:
   FlopcheckStatus status_;
+  ErrorCode code_;
 };
 
 inline Failure no_such_routine(const FlopcheckRoutine& routine) {
@@ -82,7 +94,7 @@ struct FlopcheckSession : flopcheck::kit::Handle {
 
 namespace flopcheck::kit {
 
-inline std::string last_error;
+inline Failure last_failure{FLOPCHECK_OK, ""};
 
 // No exception may cross the ABI: each side has its own C++ runtime.
 template <typename Body>
@@ -91,15 +103,16 @@ FlopcheckStatus guarded(const Body& body) {
     body();
     return FLOPCHECK_OK;
   } catch (const Failure& failure) {
-    last_error = failure.what();
-    return failure.status();
+    last_failure = failure;
   } catch (const std::bad_alloc&) {
-    last_error = "out of host memory";
-    return FLOPCHECK_OUT_OF_MEMORY;
+    last_failure = {FLOPCHECK_OUT_OF_MEMORY, "out of host memory", {"", 0, ENOMEM}};
+  } catch (const std::system_error& error) {
+    const bool has_errno = error.code().category() == std::generic_category();
+    last_failure = {FLOPCHECK_ERROR, error.what(), {"", 0, has_errno ? error.code().value() : 0}};
   } catch (const std::exception& error) {
-    last_error = error.what();
-    return FLOPCHECK_ERROR;
+    last_failure = {FLOPCHECK_ERROR, error.what()};
   }
+  return last_failure.status();
 }
 
 inline void report(const Pairs& pairs, FlopcheckPairSink sink, void* context) {
@@ -194,7 +207,13 @@ const FlopcheckPlugin* table() {
   if constexpr (requires { Backend::standard_libraries; })
     table.standard_libraries = Backend::standard_libraries;
   if constexpr (requires { Backend::checks; }) table.checks = Backend::checks;
-  table.last_error = [] { return last_error.c_str(); };
+  table.last_error = [] { return last_failure.what(); };
+  table.last_error_code = [](const char** call, int32_t* code, int32_t* error_number) {
+    const ErrorCode& last = last_failure.code();
+    if (!last.call.empty()) *call = last.call.c_str();
+    *code = last.code;
+    *error_number = last.error_number;
+  };
   table.list_drivers = [](FlopcheckPairSink sink, void* context) {
     return guarded([&] { report(Backend::list_drivers(), sink, context); });
   };

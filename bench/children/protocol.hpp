@@ -1,7 +1,8 @@
 // What the main program and a worker say to each other: one line of JSON asks, one line answers.
 //
 // A request is {"op": NAME, ...}. The answer is {"reply": ...}, or {"outcome": NAME, "detail":
-// TEXT} for a Failure. Both sides always come from one build, so the format may change freely.
+// TEXT, "code": ...} for a Failure. Both sides always come from one build, so the format may change
+// freely.
 #pragma once
 
 #include <functional>

@@ -1,16 +1,16 @@
-
 #include <cstdio>
+#include <cstdlib>
 #include <new>
 
-#include <cstdlib>
 #include "bench/children/protocol.hpp"
 #include "bench/os/channel.hpp"
+#include "bench/os/process.hpp"
 
 namespace flopcheck {
 namespace {
 
-RawJson failure_json(Outcome outcome, const char* detail) {
-  return {{"outcome", info(outcome).name}, {"detail", detail}};
+RawJson failure_json(Outcome outcome, const char* detail, const FailureCode& code) {
+  return {{"outcome", info(outcome).name}, {"detail", detail}, {"code", to_stored(code)}};
 }
 
 }  // namespace
@@ -29,11 +29,11 @@ void serve(const std::function<RawJson(const std::string& op, const RawJson& req
       const RawJson request = RawJson::parse(*line);
       answer = {{"reply", handle(request.at("op"), request)}};
     } catch (const Failure& failure) {
-      answer = failure_json(failure.outcome(), failure.what());
+      answer = failure_json(failure.outcome(), failure.what(), failure.code());
     } catch (const std::bad_alloc&) {
-      answer = failure_json(Outcome::exhausted, "out of host memory");
+      answer = failure_json(Outcome::exhausted, "out of host memory", {.error_number = ENOMEM});
     } catch (const std::exception& error) {
-      answer = failure_json(Outcome::error, error.what());
+      answer = failure_json(Outcome::error, error.what(), {.error_number = error_number_of(error)});
     }
     send_all(json_line(answer));
   }

@@ -36,9 +36,7 @@ std::optional<double> watchdog_s_of(const DeviceRun& device) {
 
 // A fault withdraws a row's rounds. A device that is merely busy or full by now keeps them.
 void take_failure(Result& result, const Failure& failure) {
-  if (!is_fault(failure.outcome()) && !result.rounds.empty()) return;
-  result.outcome = failure.outcome();
-  result.detail = failure.what();
+  if (is_fault(failure.outcome()) || result.rounds.empty()) set_failure(result, failure);
 }
 
 }  // namespace
@@ -151,8 +149,7 @@ void DeviceMeter::attempt(Result& result, const std::function<void()>& step) {
   } catch (const Failure& failure) {
     record_failure(result, failure);
   } catch (const std::exception& error) {
-    record_failure(result,
-                   {Outcome::error, std::string("its answer could not be used: ") + error.what()});
+    record_failure(result, unusable_answer(error));
   }
 }
 
@@ -356,6 +353,7 @@ void DeviceMeter::give_up(const Result& cause) {
       continue;
     }
     result.outcome = cause.outcome;
+    result.failure = cause.failure;
     result.given_up = is_fault(cause.outcome) && result.what != cause.what;
     result.detail = result.given_up ? fmt::format("given up after {}, where {}",
                                                   case_text(cause.what), cause.detail)

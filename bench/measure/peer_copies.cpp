@@ -14,6 +14,11 @@ void PeerCopies::take(const Target& target, int round, const Properties& telemet
     const bool ok = outcome == Outcome::ok;
     taken.pairs.push_back({cards[1], cards[2], outcome, parse_number(words[1]).value_or(0),
                            join({words.begin() + (ok ? 2 : 1), words.end()}, " ")});
+    const auto code = telemetry.find("code " + cards[1] + " " + cards[2]);
+    const Strings call = code == telemetry.end() ? Strings() : split(code->second, " ");
+    if (call.size() == 2)
+      taken.pairs.back().failure = {target.device.backend, call[0],
+                                    static_cast<int>(parse_number(call[1]).value_or(0))};
   }
   if (!taken.pairs.empty()) copies_[key_of(target)] = taken;
 }
@@ -42,6 +47,7 @@ void PeerCopies::add_round(const Target& target, const TimerCheck& timer, Result
     const std::string& blamed = blames_target ? copy.to : copy.from;
     if (is_fault(copy.outcome) && blamed == own) {
       if (failures.empty()) row.outcome = copy.outcome;
+      if (row.failure.api.empty()) row.failure = copy.failure;
       failures.push_back(fmt::format("the copy from {} to {} {}", copy.from, copy.to, copy.words));
     } else if (copy.from == own && copy.outcome == Outcome::ok && timer.is_wrong()) {
       row.detail = "its copies have no speed, because this GPU reports false times";

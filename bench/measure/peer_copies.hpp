@@ -14,7 +14,7 @@ class PeerCopies {
   explicit PeerCopies(const std::vector<Target>& targets) : targets_(targets) {}
 
   // From the telemetry that follows the check: "copy FROM TO" is "ok GB/S LINK", or an outcome's
-  // name and its reason.
+  // name and its reason. If an API call failed, "code FROM TO" is "CALL CODE".
   void take(const Target& target, int round, const Properties& telemetry);
   // After a hang or a crash, each other GPU would only meet the same.
   void give_up(const Target& target) { copies_[key_of(target)] = {INT_MAX, {}}; }
@@ -31,6 +31,7 @@ class PeerCopies {
     Outcome outcome;
     double gb_s;
     std::string words;  // The link, or the reason.
+    FailureCode failure;
   };
   struct Copies {
     int round = -1;

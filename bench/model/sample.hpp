@@ -12,6 +12,14 @@
 
 namespace flopcheck {
 
+// Copies a failure into a Result or a Driver.
+template <typename Record>
+void set_failure(Record& record, const Failure& failure) {
+  record.outcome = failure.outcome();
+  record.detail = failure.what();
+  record.failure = failure.code();
+}
+
 struct Preparation {
   std::string schedule;
   std::string kernel_rev;  // For a library, its version.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
 #include <utility>
 
 #include "bench/os/clock.hpp"
@@ -20,6 +21,14 @@ std::string printed_words(const Output& output) {
   return "; it printed: ..." + text.substr(text.size() - max_quote_bytes);
 }
 
+int error_number_of(const std::exception& error) {
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) return ENOMEM;
+  const auto* system = dynamic_cast<const std::system_error*>(&error);
+  return system != nullptr && system->code().category() == std::generic_category()
+             ? system->code().value()
+             : 0;
+}
+
 std::string Process::await(double timeout_s) {
   if (!alive()) throw ProcessError(ProcessError::Kind::crashed, "had already died");
   for (double waited_s = 0; waited_s < timeout_s;) {
@@ -30,7 +39,7 @@ std::string Process::await(double timeout_s) {
     const double start_s = now_s();
     const bool running = pump(std::min(poll_step_s, timeout_s - waited_s));
     if (received_.ends_with('\n')) return std::exchange(received_, "");
-    if (!running) throw ProcessError(ProcessError::Kind::crashed, how_it_ended());
+    if (!running) throw crash_error();
     // A long gap means that we ourselves were suspended, perhaps with the child.
     waited_s += std::min(now_s() - start_s, 10 * poll_step_s);
   }

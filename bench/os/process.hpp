@@ -20,9 +20,14 @@ std::string printed_words(const Output& output);
 
 struct ProcessError : std::runtime_error {
   enum class Kind { refused, crashed, timeout };
-  ProcessError(Kind its_kind, const std::string& detail) : runtime_error(detail), kind(its_kind) {}
+  ProcessError(Kind its_kind, const std::string& detail, int its_number = 0)
+      : runtime_error(detail), kind(its_kind), number(its_number) {}
   Kind kind;
+  int number;  // errno if it was refused, and the signal if it crashed; 0 if there is none.
 };
+
+// The errno behind an exception of the standard library; 0 if there is none.
+int error_number_of(const std::exception& error);
 
 class Process {
  public:
@@ -56,7 +61,7 @@ class Process {
   // Waits for anything from the child. False once it can say no more.
   bool pump(double wait_s);
   bool has_exited() const;
-  std::string how_it_ended();
+  ProcessError crash_error();
   // Kills it and all that it has started. Gives its status, in the system's own form.
   int stop();
 

@@ -17,7 +17,7 @@ TEST(PluginAbi, KeepsItsLayout) {
                               AT(release_step),  AT(submit),         AT(poll),
                               AT(wait),          AT(read_telemetry), AT(standard_libraries),
                               AT(checks),        AT(run_check),      AT(read_programs),
-                              AT(reuse_program), AT(read_spills)}) {
+                              AT(reuse_program), AT(read_spills),    AT(last_error_code)}) {
     EXPECT_EQ(offset, expected);
     expected += 8;
   }

@@ -16,7 +16,8 @@ SharedLibrary start_driver() {
                      : result == CUDA_ERROR_OUT_OF_MEMORY ? FLOPCHECK_OUT_OF_MEMORY
                                                           : FLOPCHECK_ERROR,
                      fmt::format("{} from {}", cuda_failure_text("cuInit", result),
-                                 file_holding(reinterpret_cast<const void*>(init))));
+                                 file_holding(reinterpret_cast<const void*>(init))),
+                     {"cuInit", result});
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ struct Call {
 
   void check(CUresult result) const {
     if (result == CUDA_SUCCESS) return;
-    throw kit::Failure(status_of(result), cuda_failure_text(symbol, result));
+    throw kit::Failure(status_of(result), cuda_failure_text(symbol, result), {symbol, result});
   }
 };
 

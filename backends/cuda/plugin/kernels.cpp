@@ -62,9 +62,9 @@ Module load_module(const char* image, int architecture) {
   // The size stands in the place of a pointer.
   std::array<void*, 2> values = {log.data()};
   CUmodule handle = nullptr;
-  const auto load = [&](const char* code) {
+  const auto load = [&](const char* part) {
     values[1] = std::bit_cast<void*>(log.size() - 1);  // The driver puts the log's length there.
-    return compute_api().load_module.unchecked(&handle, code, options.size(), options.data(),
+    return compute_api().load_module.unchecked(&handle, part, options.size(), options.data(),
                                                values.data());
   };
   CUresult result = load(image);
@@ -76,18 +76,20 @@ Module load_module(const char* image, int architecture) {
   }
   if (result == CUDA_SUCCESS) return Module(handle);
 
-  const std::string said = "cuModuleLoadDataEx returned " + cuda_error_text(result);
+  const kit::ErrorCode code{compute_api().load_module.symbol, result};
+  const std::string text = cuda_failure_text(code.call, result);
   if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
     throw kit::Failure(
         FLOPCHECK_UNSUPPORTED,
         fmt::format("the driver compiles PTX up to CUDA {0}, and this build's is from CUDA {1}; "
                     "build flopcheck with CUDA {0}",
-                    cuda_version_text(driver_api_version()), cuda_version_text(CUDA_VERSION)));
+                    cuda_version_text(driver_api_version()), cuda_version_text(CUDA_VERSION)),
+        code);
   }
   // The user turned the compiler off.
   if (result == CUDA_ERROR_JIT_COMPILATION_DISABLED)
-    throw kit::Failure(FLOPCHECK_UNSUPPORTED, said);
-  throw kit::Failure(status_of(result), said + (log[0] == '\0' ? "" : ": ") + log.data());
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED, text, code);
+  throw kit::Failure(status_of(result), text + (log[0] == '\0' ? "" : ": ") + log.data(), code);
 }
 
 std::unique_ptr<Step> bind_kernel(CUmodule module, const FlopcheckKernel& kernel, CUstream stream) {

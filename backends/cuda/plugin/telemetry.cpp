@@ -44,7 +44,8 @@ kit::Failure unless_full(const kit::Failure& failure, CUdevice device) {
   driver_api().device_memory.unchecked(&total, device);
   if (failure.status() != FLOPCHECK_ERROR || !free || !is_nearly_full(*free, total)) return failure;
   return {FLOPCHECK_OUT_OF_MEMORY,
-          fmt::format("{}, with {} MiB of the GPU's memory free", failure.what(), *free >> 20U)};
+          fmt::format("{}, with {} MiB of the GPU's memory free", failure.what(), *free >> 20U),
+          failure.code()};
 }
 
 }  // namespace flopcheck::cuda

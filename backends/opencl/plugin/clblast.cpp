@@ -10,14 +10,19 @@ namespace {
 constexpr int row_major = 101;
 constexpr int no_transpose = 111;
 
-// Its other codes are OpenCL's own, or mean that it has failed.
+// Statuses above this are OpenCL's error codes.
+constexpr int first_clblast_status = -1007;
+
 kit::Failure clblast_failure(int status) {
+  const kit::Failure failure = failure_of("CLBlast's GEMM", status);
+  const kit::ErrorCode code = status > first_clblast_status ? failure.code() : kit::ErrorCode();
   const char* limit = status == -2044                  ? "the device has no f64"
                       : status == -2046                ? "its tuning needs more local memory"
                       : status <= -53 && status >= -55 ? "its tuning needs larger groups"
                                                        : nullptr;
-  if (limit == nullptr) return failure_of("CLBlast's GEMM", status);
-  return {FLOPCHECK_UNSUPPORTED, fmt::format("CLBlast's GEMM returned {}: {}", status, limit)};
+  if (limit == nullptr) return {failure.status(), failure.what(), code};
+  return {FLOPCHECK_UNSUPPORTED, fmt::format("CLBlast's GEMM returned {}: {}", status, limit),
+          code};
 }
 
 template <typename Real>

@@ -45,7 +45,8 @@ kit::Failure failure_of(const char* call, cl_int code) {
   const bool no_memory = code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_INVALID_BUFFER_SIZE;
   return {no_memory ? FLOPCHECK_OUT_OF_MEMORY : FLOPCHECK_ERROR,
           fmt::format("{} returned {}{}", call, code,
-                      name == names.end() ? "" : fmt::format(" ({})", name->second))};
+                      name == names.end() ? "" : fmt::format(" ({})", name->second)),
+          {call, code}};
 }
 
 }  // namespace flopcheck::opencl

@@ -34,9 +34,10 @@ const cl::Program& Programs::of(const FlopcheckKernel& request) {
   } catch (const cl::BuildError& error) {
     std::string log;
     for (const auto& entry : error.getBuildLog()) log += entry.second;
+    const kit::Failure failure = failure_of(error.what(), error.err());
     throw kit::Failure(FLOPCHECK_ERROR,
-                       fmt::format("{}: {}", failure_of(error.what(), error.err()).what(),
-                                   trim(log).substr(0, max_log_bytes)));
+                       fmt::format("{}: {}", failure.what(), trim(log).substr(0, max_log_bytes)),
+                       failure.code());
   }
   // Intel's CPU runtime takes seconds for a program, in every process.
   if (driver_ == "intel-cpu") new_.emplace_back(request.schedule);

@@ -34,9 +34,10 @@ cl::Context context_for(const cl::Device& device) {
     const bool busy = error.err() == CL_DEVICE_NOT_AVAILABLE ||
                       (error.err() == CL_INVALID_DEVICE && describe(device).driver == "nvidia");
     if (!busy) throw;
+    const kit::Failure failure = failure_of(error.what(), error.err());
     throw kit::Failure(FLOPCHECK_UNSUPPORTED,
-                       fmt::format("{}; another process likely holds the device",
-                                   failure_of(error.what(), error.err()).what()));
+                       fmt::format("{}; another process likely holds the device", failure.what()),
+                       failure.code());
   }
 }
 

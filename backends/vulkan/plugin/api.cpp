@@ -6,7 +6,7 @@
 
 namespace flopcheck::vulkan {
 
-std::string failure_text(const char* function, VkResult result) {
+kit::Failure failure_of(const char* function, VkResult result) {
 #define NAMED(error) \
   { error, #error }
   static const std::map<VkResult, const char*> names = {NAMED(VK_ERROR_OUT_OF_HOST_MEMORY),
@@ -22,14 +22,12 @@ std::string failure_text(const char* function, VkResult result) {
                                                         NAMED(VK_ERROR_UNKNOWN)};
 #undef NAMED
   const auto name = names.find(result);
-  return fmt::format("{} gave {} ({})", function, name == names.end() ? "an error" : name->second,
-                     static_cast<int>(result));
-}
-
-kit::Failure failure_of(const char* function, VkResult result) {
   const bool full =
       result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
-  return {full ? FLOPCHECK_OUT_OF_MEMORY : FLOPCHECK_ERROR, failure_text(function, result)};
+  return {full ? FLOPCHECK_OUT_OF_MEMORY : FLOPCHECK_ERROR,
+          fmt::format("{} gave {} ({})", function, name == names.end() ? "an error" : name->second,
+                      static_cast<int>(result)),
+          {function, result}};
 }
 
 }  // namespace flopcheck::vulkan

@@ -14,7 +14,6 @@
 namespace flopcheck::vulkan {
 
 // "vkCreateInstance gave VK_ERROR_INCOMPATIBLE_DRIVER (-9)"
-std::string failure_text(const char* function, VkResult result);
 kit::Failure failure_of(const char* function, VkResult result);
 
 template <typename Pointer>

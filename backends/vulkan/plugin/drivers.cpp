@@ -9,10 +9,6 @@
 namespace flopcheck::vulkan {
 namespace {
 
-kit::Failure absence(const std::string& why) {
-  return {FLOPCHECK_ABSENT, why};
-}
-
 Instance create_instance(const Icd& driver, PFN_vkGetInstanceProcAddr lookup) {
   const auto create = reinterpret_cast<PFN_vkCreateInstance>(lookup(nullptr, "vkCreateInstance"));
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
@@ -26,14 +22,15 @@ Instance create_instance(const Icd& driver, PFN_vkGetInstanceProcAddr lookup) {
   if (result == VK_SUCCESS) return {lookup, handle};
   // The loader skips a broken driver without a word, so ask the dynamic linker what went wrong.
   const OpenLibrary library(driver.library, OpenLibrary::Binding::lazy);
-  throw absence(library.error().empty() ? failure_text("vkCreateInstance", result)
-                                        : library.error());
+  if (library.error().empty()) throw failure_of("vkCreateInstance", result);
+  throw kit::Failure(FLOPCHECK_ABSENT, library.error());
 }
 
 StartedDriver start(const std::string& key) {
   const SharedLibrary loader(vulkan_library, FLOPCHECK_ABSENT);
   const Icd driver = read_driver_manifest(key);
-  if (!driver.readable) throw absence(key + " is not there, or is no manifest of a driver");
+  if (!driver.readable)
+    throw kit::Failure(FLOPCHECK_ABSENT, key + " is not there, or is no manifest of a driver");
   const Instance instance = create_instance(driver, entry_to(driver, loader));
   return {instance, listed<VkPhysicalDevice>(instance.vkEnumeratePhysicalDevices, instance.handle)};
 }
@@ -55,7 +52,7 @@ const StartedDriver& start_driver(const std::string& key) try {
   static const StartedDriver driver = start(key);
   return driver;
 } catch (const kit::Failure& failure) {
-  throw absence(failure.what());
+  throw kit::Failure(FLOPCHECK_ABSENT, failure.what(), failure.code());
 }
 
 }  // namespace flopcheck::vulkan

@@ -61,17 +61,18 @@ void LoadedCase::load_portable(const Schedule& schedule) {
 }
 
 void LoadedCase::load_best_portable() {
-  std::string refusal = "no schedule fits the device's group size and local memory";
+  Failure refusal(Outcome::unsupported,
+                  "no schedule fits the device's group size and local memory");
   for (const Schedule* schedule : schedules_to_try({plugin_, session_, device_}, what_)) {
     try {
       load_portable(*schedule);
       return;
     } catch (const Failure& failure) {
       if (failure.outcome() != Outcome::unsupported || !buffers_) throw;
-      refusal = failure.what();
+      refusal = failure;
     }
   }
-  throw Failure(Outcome::unsupported, refusal);
+  throw refusal;
 }
 
 void LoadedCase::load_library(const std::string& library) {

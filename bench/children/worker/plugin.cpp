@@ -117,7 +117,18 @@ void Plugin::check(FlopcheckStatus status) const {
   if (status == FLOPCHECK_ABSENT) outcome = Outcome::absent;
   if (status == FLOPCHECK_BAD_SETTING) outcome = Outcome::bad_setting;
   if (status == FLOPCHECK_WRONG_RESULT) outcome = Outcome::wrong_result;
-  throw Failure(outcome, text_of(table_.last_error()));
+  throw last_failure(outcome);
+}
+
+Failure Plugin::last_failure(Outcome outcome, const std::string& prefix) const {
+  const std::string detail = prefix + text_of(table_.last_error());
+  const char* call = nullptr;
+  FailureCode code;
+  if (table_.last_error_code != nullptr)
+    table_.last_error_code(&call, &code.code, &code.error_number);
+  code.call = text_of(call);
+  if (call != nullptr) code.api = table_.backend;
+  return {outcome, detail, code};
 }
 
 Pairs Plugin::list_drivers() const {
@@ -135,9 +146,7 @@ std::vector<DeviceClaims> Plugin::list_devices(const std::string& driver_key) co
 Held<FlopcheckSession> Plugin::open(const std::string& driver_key, uint32_t index) const {
   FlopcheckSession* session = nullptr;
   const FlopcheckStatus status = table_.open(driver_key.c_str(), index, &session);
-  if (status == FLOPCHECK_ABSENT) {
-    throw Failure(Outcome::error, "the device has vanished: " + text_of(table_.last_error()));
-  }
+  if (status == FLOPCHECK_ABSENT) throw last_failure(Outcome::error, "the device has vanished: ");
   check(status);
   return {session, table_.close};
 }

@@ -48,6 +48,8 @@ class Plugin {
   Offers offers() const;
 
  private:
+  Failure last_failure(Outcome outcome, const std::string& prefix = "") const;
+
   FlopcheckPlugin table_{};  // A copy, with null for whatever an older plugin lacks.
 };
 

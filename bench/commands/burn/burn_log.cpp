@@ -42,12 +42,8 @@ void BurnLog::set_load(size_t load, const Case& what, const BurnLoad& about, boo
 }
 
 void BurnLog::fail(std::optional<size_t> load, const Failure& failure) {
-  if (!load) {
-    memory_failure_ = failure;
-    return;
-  }
-  loads_.at(*load).row.outcome = failure.outcome();
-  loads_.at(*load).row.detail = failure.what();
+  if (load) return set_failure(loads_.at(*load).row, failure);
+  memory_failure_ = failure;
 }
 
 void BurnLog::add_slice(size_t load, const BurnSlice& slice, double start_s, bool steady) {
@@ -130,8 +126,7 @@ Result BurnLog::memory_row() const {
     row.outcome = Outcome::wrong_result;
     row.detail = bad_memory_text(test);
   } else if (memory_failure_) {
-    row.outcome = memory_failure_->outcome();
-    row.detail = memory_failure_->what();
+    set_failure(row, *memory_failure_);
   } else if (test.patterns >= least_memory_patterns) {
     // These launches are too short to tell a false clock from a late wake-up. The short test can.
     const double seconds = is_on_host() || device_.timer.is_wrong() ? test.wall_s : test.busy_s;

@@ -48,13 +48,13 @@ void BurnMeter::attempt(std::optional<size_t> load, const std::function<void()>&
   } catch (const UsageError& error) {  // No process could be started.
     failure.emplace(Outcome::unsupported, error.what());
   } catch (const std::exception& error) {
-    failure.emplace(Outcome::error, std::string("its answer could not be used: ") + error.what());
+    failure = unusable_answer(error);
   }
   if (!failure) return;
   const Outcome outcome = failure->outcome();
-  log_.fail(load, {outcome, steady_s_ == 0 ? failure->what()
-                                           : fmt::format("{}, after {:.0f} s of the burn",
-                                                         failure->what(), elapsed_s_)});
+  const std::string when =
+      steady_s_ == 0 ? "" : fmt::format(", after {:.0f} s of the burn", elapsed_s_);
+  log_.fail(load, {outcome, failure->what() + when, failure->code()});
   if (load) std::erase(loads_, *load);
   tests_memory_ = tests_memory_ && load;
   if (worker_ &&

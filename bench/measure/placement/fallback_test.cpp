@@ -101,11 +101,8 @@ class FallbackTester {
 
   void note_failure(const Failure& failure) {
     if (test_.failure) return;
-    test_.failure = Result{.what = what_,
-                           .implementation = portable,
-                           .preparation = preparation_,
-                           .outcome = failure.outcome(),
-                           .detail = failure.what()};
+    test_.failure = Result{.what = what_, .implementation = portable, .preparation = preparation_};
+    set_failure(*test_.failure, failure);
   }
 
   // A wrong answer still tells the time that it took, so the fallback test goes on.

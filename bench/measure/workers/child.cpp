@@ -7,11 +7,10 @@ namespace flopcheck {
 namespace {
 
 Failure failure_of(const ProcessError& error) {
-  using Kind = ProcessError::Kind;
-  return {error.kind == Kind::crashed   ? Outcome::crashed
-          : error.kind == Kind::timeout ? Outcome::timeout
-                                        : Outcome::error,
-          error.what()};
+  if (error.kind == ProcessError::Kind::timeout) return {Outcome::timeout, error.what()};
+  if (error.kind == ProcessError::Kind::crashed)
+    return {Outcome::crashed, error.what(), {.signal = error.number}};
+  return {Outcome::error, error.what(), {.error_number = error.number}};
 }
 
 }  // namespace

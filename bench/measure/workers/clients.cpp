@@ -20,11 +20,14 @@ RawJson ask(Child& process, const RawJson& request, const WorkerOptions& options
     process.tell(json_line(request));
     answer = RawJson::parse(process.answer(options.timeout_s), nullptr, false);
   } catch (const Failure& failure) {
-    throw Failure(failure.outcome(), std::string("the worker ") + failure.what() + " while " +
-                                         doing + printed_words(output));
+    throw Failure(
+        failure.outcome(),
+        std::string("the worker ") + failure.what() + " while " + doing + printed_words(output),
+        failure.code());
   }
   if (answer.contains("outcome")) {
-    throw Failure(outcome_named(answer.value("outcome", "")), answer.value("detail", ""));
+    throw Failure(outcome_named(answer.value("outcome", "")), answer.value("detail", ""),
+                  from_stored<FailureCode>(answer.value("code", RawJson::object())));
   }
   if (!answer.contains("reply")) {
     throw Failure(Outcome::error, std::string("the worker's answer was garbled while ") + doing);
@@ -37,6 +40,12 @@ RawJson ask(Child& process, const RawJson& request, const WorkerOptions& options
 }
 
 }  // namespace
+
+Failure unusable_answer(const std::exception& error) {
+  return {Outcome::error,
+          std::string("its answer could not be used: ") + error.what(),
+          {.error_number = error_number_of(error)}};
+}
 
 WorkerClient::WorkerClient(const WorkerOptions& options)
     : options_(options),

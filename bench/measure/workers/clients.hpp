@@ -21,6 +21,9 @@ struct WorkerOptions {
   Properties variables;  // Besides our own.
 };
 
+// For any other exception that is thrown while a worker's answer is read.
+Failure unusable_answer(const std::exception& error);
+
 struct PluginFacts {
   std::string backend;
   Offers offers;

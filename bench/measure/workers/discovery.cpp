@@ -29,8 +29,7 @@ void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& op
     if (!driver.devices.front().driver.empty()) driver.name = driver.devices.front().driver;
   } catch (const Failure& failure) {
     if (failure.outcome() == Outcome::bad_setting) throw UsageError(failure.what());
-    driver.outcome = failure.outcome();
-    driver.detail = failure.what();
+    set_failure(driver, failure);
     // A driver that refuses a card may say why only there.
     if (driver.outcome == Outcome::absent)
       driver.detail += printed_words(worker->process().output());
@@ -55,6 +54,7 @@ void load_backend(Backend& backend, const WorkerOptions& options) {
     backend.state = PluginState::loaded;
   } catch (const Failure& failure) {
     backend.detail = failure.what();
+    backend.failure = failure.code();
     backend.state = state_after(failure.outcome(), loaded);
   }
 }

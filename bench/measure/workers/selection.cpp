@@ -148,7 +148,8 @@ std::vector<DeviceRun> failed_drivers(const Inventory& inventory, const Filters&
       if (!is_fault(driver.outcome) || !passes(filters.devices, selects)) continue;
       const Result row{.what = {.precision = Precision::none},
                        .outcome = driver.outcome,
-                       .detail = driver.detail};
+                       .detail = driver.detail,
+                       .failure = driver.failure};
       failed.push_back(
           {.device = placeholder_device(backend, driver), .placeholder = true, .results = {row}});
     }

@@ -26,7 +26,7 @@ namespace {
   const int error = errno;
   const std::string why = fmt::format("cannot start {}: {}", program, std::strerror(error));
   if (contains(std::array{EAGAIN, ENOMEM, EMFILE, ENFILE}, error))
-    throw ProcessError(ProcessError::Kind::refused, why);
+    throw ProcessError(ProcessError::Kind::refused, why, error);
   throw UsageError(why);
 }
 
@@ -168,18 +168,20 @@ bool Process::has_exited() const {
 }
 
 // Our own SIGKILL must not pass for someone else's, so a dying child gets time to end by itself.
-std::string Process::how_it_ended() {
+ProcessError Process::crash_error() {
+  constexpr auto crashed = ProcessError::Kind::crashed;
   const double deadline_s = now_s() + exit_grace_s;
   while (!has_exited() && caught_signal() == 0 && now_s() < deadline_s) poll(nullptr, 0, 1);
   const bool by_itself = has_exited();
   const bool at_limit = has_reached_cpu_limit(pid_);
   const int status = stop();
-  if (!by_itself) return "closed its channel";
-  if (!WIFSIGNALED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+  if (!by_itself) return {crashed, "closed its channel"};
+  if (!WIFSIGNALED(status))
+    return {crashed, fmt::format("exited with status {}", WEXITSTATUS(status))};
   const int signal = WTERMSIG(status);
   // At a hard limit the kernel sends SIGKILL, and no SIGXCPU first.
-  const bool out_of_time = signal == SIGKILL && at_limit;
-  return fmt::format("died of signal {} ({})", signal, strsignal(out_of_time ? SIGXCPU : signal));
+  const int cause = signal == SIGKILL && at_limit ? SIGXCPU : signal;
+  return {crashed, fmt::format("died of signal {} ({})", signal, strsignal(cause)), cause};
 }
 
 // A child that is already on its way out keeps the status it had.

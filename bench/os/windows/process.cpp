@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <csignal>
 #include <span>
 
 #include "bench/base/errors.hpp"
@@ -35,7 +36,7 @@ DWORD milliseconds(double seconds) {
   if (contains(std::array<DWORD, 4>{ERROR_NOT_ENOUGH_MEMORY, ERROR_NO_SYSTEM_RESOURCES,
                                     ERROR_COMMITMENT_LIMIT, ERROR_NOT_ENOUGH_QUOTA},
                code))
-    throw ProcessError(ProcessError::Kind::refused, why);
+    throw ProcessError(ProcessError::Kind::refused, why, ENOMEM);
   throw UsageError(why);
 }
 
@@ -152,17 +153,20 @@ bool Process::has_exited() const {
 }
 
 // Our own kill must not pass for its exit code, so a dying child gets time to end by itself.
-std::string Process::how_it_ended() {
+ProcessError Process::crash_error() {
+  constexpr auto crashed = ProcessError::Kind::crashed;
   const double deadline_s = now_s() + exit_grace_s;
   while (!has_exited() && caught_signal() == 0 && now_s() < deadline_s) pump(poll_step_s);
   const bool by_itself = has_exited();
   const auto status = static_cast<DWORD>(stop());
-  if (!by_itself) return "closed its channel";
+  if (!by_itself) return {crashed, "closed its channel"};
+  if (status < STATUS_GUARD_PAGE_VIOLATION && status != STATUS_FATAL_APP_EXIT)
+    return {crashed, fmt::format("exited with status {}", status)};
+  std::string detail = fmt::format("died of exception 0x{:08X}", status);
   for (const auto& [code, name] : crash_names) {
-    if (code == status) return fmt::format("died of exception 0x{:08X} ({})", code, name);
+    if (code == status) detail += fmt::format(" ({})", name);
   }
-  return status < STATUS_GUARD_PAGE_VIOLATION ? fmt::format("exited with status {}", status)
-                                              : fmt::format("died of exception 0x{:08X}", status);
+  return {crashed, detail, status == STATUS_CONTROL_C_EXIT ? SIGINT : 0};
 }
 
 int Process::stop() {

@@ -49,8 +49,8 @@ class Peer : kit::Handle {
 
   const std::string& address() const { return address_; }
 
-  // Gives the reading, and raises `best_gb_s`.
-  std::string copy_to(Peer& other, double& best_gb_s) try {
+  // Returns the copy's reading, and raises `best_gb_s`. Throws a Failure if the driver fails.
+  std::string copy_to(Peer& other, double& best_gb_s) {
     if (!refusal_.empty() || !other.refusal_.empty())
       return "unsupported " + (refusal_.empty() ? other.refusal_ : refusal_);
     const std::string link = enable_link_to(other);
@@ -67,10 +67,6 @@ class Peer : kit::Handle {
     }
     best_gb_s = std::max(best_gb_s, peer_bytes / seconds * 1e-9);
     return fmt::format("ok {} {}", peer_bytes / seconds * 1e-9, link);
-  } catch (const kit::Failure& failure) {
-    return fmt::format("{} failed: {}",
-                       failure.status() == FLOPCHECK_ERROR ? "error" : "unsupported",
-                       failure.what());
   }
 
  private:
@@ -156,9 +152,17 @@ kit::Measurement check_peer_copies(const Context& own, kit::Pairs& readings) {
     for (int index = 0; index < count; ++index) peers.emplace_back(device_at(index), random());
     for (Peer& from : peers) {
       for (Peer& to : peers) {
-        if (&from != &to)
-          readings.emplace_back(fmt::format("copy {} {}", from.address(), to.address()),
-                                from.copy_to(to, best_gb_s));
+        if (&from == &to) continue;
+        const std::string pair = from.address() + " " + to.address();
+        try {
+          readings.emplace_back("copy " + pair, from.copy_to(to, best_gb_s));
+        } catch (const kit::Failure& failure) {
+          const char* outcome = failure.status() == FLOPCHECK_ERROR ? "error" : "unsupported";
+          readings.emplace_back("copy " + pair,
+                                fmt::format("{} failed: {}", outcome, failure.what()));
+          readings.emplace_back("code " + pair,
+                                fmt::format("{} {}", failure.code().call, failure.code().code));
+        }
       }
     }
   }
