@@ -63,9 +63,9 @@ read_watched(${CMAKE_CURRENT_SOURCE_DIR}/revisions.txt revisions)
 flopcheck_generate(revisions.inc "R\"list(${revisions})list\"\n")
 
 # The set covers whatever decides the work that any device does, apart from comments and layout.
-file(GLOB plans CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/workloads/*_plan.cpp)
+file(GLOB plans CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/workloads/*/plan.cpp)
 foreach(path IN LISTS plans ITEMS ${PROJECT_SOURCE_DIR}/bench/workloads/schedule.cpp
-    ${PROJECT_SOURCE_DIR}/bench/workloads/blocking.cpp)
+    ${PROJECT_SOURCE_DIR}/bench/workloads/families/packed.cpp)
   read_watched(${path} text)
   string(APPEND revision_text "${text}")
 endforeach()

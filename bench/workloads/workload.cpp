@@ -5,9 +5,9 @@
 #include <array>
 
 #include "bench/base/errors.hpp"
-#include "bench/workloads/gemm.hpp"
-#include "bench/workloads/lstm.hpp"
-#include "bench/workloads/probes.hpp"
+#include "bench/workloads/gemm/gemm.hpp"
+#include "bench/workloads/lstm/lstm.hpp"
+#include "bench/workloads/probes/probes.hpp"
 
 namespace flopcheck {
 namespace {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <random>
 
-#include "bench/workloads/gemm.hpp"
+#include "bench/workloads/gemm/gemm.hpp"
 #include "kernels/programs.hpp"
 
 namespace flopcheck {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "bench/workloads/blocking.hpp"
+#include "bench/workloads/families/packed.hpp"
 #include "bench/workloads/fit.hpp"
 #include "bench/workloads/suite.hpp"
 #include "bench/workloads/workload.hpp"

@@ -7,8 +7,8 @@
 #include <random>
 #include <sstream>
 
-#include "bench/workloads/gemm.hpp"
-#include "bench/workloads/lstm.hpp"
+#include "bench/workloads/gemm/gemm.hpp"
+#include "bench/workloads/lstm/lstm.hpp"
 
 namespace flopcheck {
 namespace {

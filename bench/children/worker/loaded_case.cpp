@@ -8,7 +8,7 @@
 #include "bench/children/worker/stopwatch.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
-#include "bench/workloads/probes.hpp"
+#include "bench/workloads/probes/probes.hpp"
 #include "bench/workloads/revision.hpp"
 
 namespace flopcheck {

@@ -1,4 +1,4 @@
-#include "bench/workloads/blocking.hpp"
+#include "bench/workloads/families/packed.hpp"
 
 #include <algorithm>
 #include <limits>

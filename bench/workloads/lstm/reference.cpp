@@ -7,7 +7,7 @@
 
 #include "bench/os/host.hpp"
 #include "bench/workloads/blocks.hpp"
-#include "bench/workloads/lstm.hpp"
+#include "bench/workloads/lstm/lstm.hpp"
 #include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck::lstm {

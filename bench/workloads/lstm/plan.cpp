@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "bench/workloads/blocking.hpp"
-#include "bench/workloads/lstm.hpp"
+#include "bench/workloads/families/packed.hpp"
+#include "bench/workloads/lstm/lstm.hpp"
 
 namespace flopcheck::lstm {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "bench/workloads/blocks.hpp"
-#include "bench/workloads/gemm.hpp"
+#include "bench/workloads/gemm/gemm.hpp"
 #include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck::gemm {

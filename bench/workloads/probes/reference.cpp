@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "bench/workloads/blocks.hpp"
-#include "bench/workloads/probes.hpp"
+#include "bench/workloads/probes/probes.hpp"
 
 namespace flopcheck::probes {
 

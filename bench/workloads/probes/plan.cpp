@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "bench/workloads/inputs.hpp"
-#include "bench/workloads/probes.hpp"
+#include "bench/workloads/probes/probes.hpp"
 
 namespace flopcheck::probes {
 namespace {

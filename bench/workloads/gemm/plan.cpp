@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "bench/workloads/blocking.hpp"
-#include "bench/workloads/gemm.hpp"
+#include "bench/workloads/families/packed.hpp"
+#include "bench/workloads/gemm/gemm.hpp"
 
 namespace flopcheck::gemm {
 namespace {
