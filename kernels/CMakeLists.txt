@@ -1,11 +1,13 @@
-# Turns schedules.txt and the kernel sources into what the harness and the plugins compile.
+# Turns schedules.txt, the kernel sources and the workloads' folders into the tables that the
+# harness and the plugins compile.
 #
 # Global properties, for the backends:
 #   FLOPCHECK_SCHEDULES_<family>   the names of the family's schedules
-#   FLOPCHECK_CANDIDATES_<family>  the names of those in candidates.txt
+#   FLOPCHECK_CANDIDATES_<family>  the names of those in candidates.txt, which only the sweep uses
 #   FLOPCHECK_DEFINES_<schedule>   its parameters, as NAME=VALUE
 #   FLOPCHECK_FILES_<family>       the family's source files, in the order they are compiled
 #   FLOPCHECK_ENTRIES_<family>     the names of its entry points
+#   FLOPCHECK_PRELUDES             the files that dialect.h includes
 
 function(read_watched path variable)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
@@ -13,34 +15,31 @@ function(read_watched path variable)
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-read_watched(${CMAKE_CURRENT_SOURCE_DIR}/schedules.txt table)
-string(REGEX REPLACE "#[^\n]*" "" table "${table}")
-string(REGEX MATCHALL "[^\n]+" lines "${table}")
-set(families "")
-set(schedule_rows "")
-foreach(line IN LISTS lines)
-  string(REGEX MATCHALL "[^ ]+" words "${line}")
-  list(POP_FRONT words name family)
-  list(APPEND families ${family})
-  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_SCHEDULES_${family} ${name})
-  set_property(GLOBAL PROPERTY FLOPCHECK_DEFINES_${name} ${words})
-  list(JOIN words " " parameters)
-  string(APPEND schedule_rows "{\"${name}\", \"${family}\", \"${parameters}\", ${family}_source},\n")
-endforeach()
-list(REMOVE_DUPLICATES families)
+# Sets the properties of a table's schedules. Returns `families`, and `schedule_rows` as C++.
+function(read_schedules file kind)
+  read_watched(${CMAKE_CURRENT_SOURCE_DIR}/${file} table)
+  string(REGEX MATCHALL "\n[a-z][^\n]+" lines "${table}")
+  foreach(line IN LISTS lines)
+    string(REGEX MATCHALL "[^ \n]+" words "${line}")
+    list(POP_FRONT words name family)
+    list(APPEND named ${family})
+    set_property(GLOBAL APPEND PROPERTY FLOPCHECK_${kind}_${family} ${name})
+    set_property(GLOBAL PROPERTY FLOPCHECK_DEFINES_${name} ${words})
+    list(JOIN words " " parameters)
+    string(APPEND rows
+      "{\"${name}\", \"${family}\", \"${parameters}\", ${family}_source, &${family}_family},\n")
+  endforeach()
+  list(REMOVE_DUPLICATES named)
+  set(families ${named} PARENT_SCOPE)
+  set(schedule_rows "${rows}" PARENT_SCOPE)
+endfunction()
+read_schedules(candidates.txt CANDIDATES)
+read_schedules(schedules.txt SCHEDULES)
 
-# Candidates are compiled for the sweep alone. The harness knows nothing of them.
-read_watched(${CMAKE_CURRENT_SOURCE_DIR}/candidates.txt candidates)
-string(REGEX MATCHALL "\n[a-z][^\n]+" lines "${candidates}")
-foreach(line IN LISTS lines)
-  string(REGEX MATCHALL "[^ \n]+" words "${line}")
-  list(POP_FRONT words name family)
-  set_property(GLOBAL APPEND PROPERTY FLOPCHECK_CANDIDATES_${family} ${name})
-  set_property(GLOBAL PROPERTY FLOPCHECK_DEFINES_${name} ${words})
-endforeach()
+file(GLOB preludes CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dialect/*.h)
+set_property(GLOBAL PROPERTY FLOPCHECK_PRELUDES ${preludes})
 
 set(sources "")
-set(revision_text "${table}")
 foreach(family IN LISTS families)
   file(GLOB workloads CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${family}/*.cl)
   set(files ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${CMAKE_CURRENT_SOURCE_DIR}/${family}/core.h
@@ -51,21 +50,36 @@ foreach(family IN LISTS families)
     file(RELATIVE_PATH shown ${PROJECT_SOURCE_DIR} ${path})
     string(APPEND source "#line 1 \"${shown}\"\n${text}")
   endforeach()
+  # A driver that compiles the source at run time has no files to include.
+  foreach(path IN LISTS preludes)
+    read_watched(${path} text)
+    cmake_path(GET path FILENAME name)
+    string(REPLACE "#include \"dialect/${name}\"\n" "#line 1 \"kernels/dialect/${name}\"\n${text}"
+      source "${source}")
+  endforeach()
   string(REGEX MATCHALL "\nKERNEL\\([A-Z0-9_]+\\)[ \n]+void [a-z0-9_]+" entries "${source}")
   list(TRANSFORM entries REPLACE ".*void " "")
   set_property(GLOBAL PROPERTY FLOPCHECK_FILES_${family} ${files})
   set_property(GLOBAL PROPERTY FLOPCHECK_ENTRIES_${family} ${entries})
-  string(APPEND sources "constexpr const char* ${family}_source = R\"kernel(${source})kernel\";\n")
-  string(APPEND revision_text "${source}")
+  string(APPEND sources "extern const KernelFamily ${family}_family;
+constexpr const char* ${family}_source = R\"kernel(${source})kernel\";\n")
 endforeach()
 
 read_watched(${CMAKE_CURRENT_SOURCE_DIR}/revisions.txt revisions)
 flopcheck_generate(revisions.inc "R\"list(${revisions})list\"\n")
 
+set(workloads ${PROJECT_SOURCE_DIR}/bench/workloads)
+file(GLOB traits CONFIGURE_DEPENDS RELATIVE ${workloads} ${workloads}/*/traits.cpp)
+string(REGEX REPLACE "([^;]+)/traits.cpp;?" "namespace \\1 { std::vector<Workload> workloads(); }\n"
+  declarations "${traits}")
+string(REGEX REPLACE "/traits.cpp;?" "::workloads, " functions "${traits}")
+flopcheck_generate(workload_folders.inc
+  "${declarations}constexpr std::array workload_folders = {${functions}};\n")
+
 # The set covers whatever decides the work that any device does, apart from comments and layout.
-file(GLOB plans CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/bench/workloads/*/plan.cpp)
-foreach(path IN LISTS plans ITEMS ${PROJECT_SOURCE_DIR}/bench/workloads/schedule.cpp
-    ${PROJECT_SOURCE_DIR}/bench/workloads/families/packed.cpp)
+set(revision_text "${schedule_rows}${sources}")
+file(GLOB plans CONFIGURE_DEPENDS ${workloads}/*/plan.cpp ${workloads}/families/*.cpp)
+foreach(path IN LISTS plans ITEMS ${workloads}/schedule.cpp)
   read_watched(${path} text)
   string(APPEND revision_text "${text}")
 endforeach()

@@ -308,7 +308,7 @@ void DeviceMeter::after_round(const ReadyCase& ready, const RoundPlan& plan) {
   }
   if (reads_telemetry_of(result))
     result.telemetry = read_telemetry_under_load(*worker_, ready.pace);
-  if (result.what.workload == "memory") worker_->require_free_bits();
+  if (result.what.workload == "memory") worker_->check_for_stuck_bits();
   if (is_probe(result.what)) return;
   plan.enter(Gate::Way::alone);
   result.transfer_s = device_.device.uses_host_memory ? 0 : worker_->time_transfers();

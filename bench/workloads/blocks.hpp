@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "bench/workloads/inputs.hpp"
-#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 

@@ -24,11 +24,13 @@ void require_memory(double needed, double available, const char* what, const cha
 void check_fit(const Plan& plan, const DeviceClaims& device, uint64_t free_host_bytes) {
   double total_bytes = 0;
   double host_bytes = 0;
-  const auto real_bytes = static_cast<double>(plan.real_bytes);
+  double most_bytes = 0;
   int64_t most_elements = 0;
   for (const BufferPlan& buffer : plan.buffers) {
     const auto elements = static_cast<double>(padded_elements(buffer));
-    total_bytes += elements * real_bytes;
+    const double bytes = elements * static_cast<double>(buffer.type.bytes);
+    total_bytes += bytes;
+    most_bytes = std::max(most_bytes, bytes);
     // A reference holds up to one more copy of the outputs, and so does a probe that copies.
     if (buffer.role == Role::output || plan.copy != Copy::none)
       host_bytes += elements * sizeof(double);
@@ -36,8 +38,7 @@ void check_fit(const Plan& plan, const DeviceClaims& device, uint64_t free_host_
   }
   require_memory(total_bytes, usable_memory_share * static_cast<double>(device.memory_bytes),
                  "it needs", "the device's memory has room for");
-  require_memory(static_cast<double>(most_elements) * real_bytes,
-                 static_cast<double>(device.max_buffer_bytes), "one buffer needs",
+  require_memory(most_bytes, static_cast<double>(device.max_buffer_bytes), "one buffer needs",
                  "the device's memory allows");
   require_memory(host_bytes + (device.uses_host_memory ? total_bytes : 0),
                  usable_memory_share * static_cast<double>(free_host_bytes), "it needs",

@@ -3,14 +3,17 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "bench/model/case.hpp"
+
 namespace flopcheck {
 
 // Writes the elements from `offset` on. Inputs are computed on demand and never kept on the host.
-// They are rounded to the plan's precision afterwards.
+// They are converted to the buffer's type afterwards.
 using Fill = std::function<void(int64_t offset, std::span<double> values)>;
 
 enum class Role { input, output, scratch };
@@ -18,7 +21,8 @@ enum class Role { input, output, scratch };
 struct BufferPlan {
   Role role;
   int64_t elements;
-  Fill fill{};  // An input's values; for an output of a probe, those that it must hold exactly.
+  Fill fill;         // An input's values, or the exact values that a probe's output must have.
+  ElementType type;  // f32 or f64 for an output.
 };
 
 // An int, or the buffer with this index.
@@ -37,15 +41,15 @@ struct Launch {
 enum class Copy { none, to_device, to_host };
 
 struct Plan {
-  int64_t real_bytes = 4;
+  ElementType real = element_f32;  // The type of each buffer that is added without one.
   std::vector<BufferPlan> buffers;
   std::vector<Launch> launches;
   std::string split;  // How the work is divided, for the CSV.
   Copy copy = Copy::none;
   double operations = 0;  // If the plan had to round the case's own count.
 
-  Argument add(Role role, int64_t elements, Fill fill = {}) {
-    buffers.push_back({role, elements, std::move(fill)});
+  Argument add(Role role, int64_t elements, Fill fill = {}, std::optional<ElementType> type = {}) {
+    buffers.push_back({role, elements, std::move(fill), type.value_or(real)});
     return {true, static_cast<int64_t>(buffers.size()) - 1};
   }
 };
@@ -53,5 +57,8 @@ struct Plan {
 inline Argument scalar(int64_t value) {
   return {false, value};
 }
+
+// Reads part of a plan's output buffer number `output`, counting outputs alone.
+using ReadOutput = std::function<void(size_t output, int64_t offset, std::span<double> values)>;
 
 }  // namespace flopcheck

@@ -12,18 +12,16 @@ constexpr std::string_view known_revisions =
 #include "revisions.inc"
     ;
 
-// Small, skinny, ragged and large, so that each way of dividing the work takes part.
-const std::vector<Shape> sample_shapes = {{32, 32, 32},      {1, 512, 512},    {18, 256, 256},
-                                          {1760, 16, 1760},  {16, 1760, 1760}, {1023, 1025, 511},
-                                          {4096, 4096, 4096}};
-const std::vector<Shape> sample_sizes = {{1}, {128}};
 constexpr uint32_t sample_units[] = {2, 132};
 
 // Adds the kernels that it launches to `kernels`.
 std::string plan_text(const Plan& plan, Strings& kernels) {
-  std::string text = fmt::format("{} {};", plan.real_bytes, static_cast<int>(plan.copy));
-  for (const BufferPlan& buffer : plan.buffers)
+  std::string text = fmt::format("{} {};", plan.real.bytes, static_cast<int>(plan.copy));
+  for (const BufferPlan& buffer : plan.buffers) {
     text += fmt::format("{} {};", static_cast<int>(buffer.role), buffer.elements);
+    if (buffer.type != plan.real)
+      text += fmt::format("{} {};", buffer.type.bytes, buffer.type.significant_bits);
+  }
   for (const Launch& launch : plan.launches) {
     add_once(kernels, launch.kernel);
     text += fmt::format("{} {}", launch.kernel, launch.groups);
@@ -33,7 +31,7 @@ std::string plan_text(const Plan& plan, Strings& kernels) {
   return text;
 }
 
-// The family's headers, and the .cl files with these kernels, less their other kernels.
+// The family's headers, and the .cl files with these kernels, without their other kernels.
 std::string code_of(const Strings& kernels, std::string_view source) {
   std::string code;
   std::string file;
@@ -67,10 +65,17 @@ std::string code_of(const Strings& kernels, std::string_view source) {
 std::string fingerprint(const Workload& workload, const Schedule& schedule) {
   std::string text;
   Strings kernels;
-  for (const Shape& shape : workload.reference == nullptr ? sample_sizes : sample_shapes) {
-    for (const uint32_t units : sample_units)
-      text += plan_text(workload.portable_plan(shape, schedule, {.compute_units = units}), kernels);
+  const auto plan = workload.plans.find(schedule.family);
+  for (const Precision precision : workload.precisions) {
+    if (plan == workload.plans.end() || info(precision).sum != info(precision_of(schedule)).sum)
+      continue;
+    for (const Shape& shape : workload.sample_shapes) {
+      const Case what{std::string(workload.name), shape, precision};
+      for (const uint32_t units : sample_units)
+        text += plan_text(plan->second(what, schedule, {.compute_units = units}), kernels);
+    }
   }
+  if (text.empty()) return "";
   if (!kernels.empty()) text += schedule.parameters + code_of(kernels, schedule.source);
   boost::crc_32_type sum;
   sum.process_bytes(text.data(), text.size());

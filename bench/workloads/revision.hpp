@@ -6,8 +6,8 @@
 namespace flopcheck {
 
 // A hash of the kernels that the workload launches under this schedule, without comments and
-// layout, of the schedule's parameters, and of the plans that it makes for some fixed cases and
-// devices.
+// layout, of the schedule's parameters, and of the plans that it makes for its sample shapes on
+// fixed devices. Empty if the workload cannot run under this schedule.
 std::string fingerprint(const Workload& workload, const Schedule& schedule);
 
 // The name that kernels/revisions.txt gives that fingerprint, or else one made from it.

@@ -1,7 +1,8 @@
-// The table of schedules, and how one is chosen and laid over a case.
+// The table of schedules, and how one is chosen for a case.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -11,12 +12,31 @@
 
 namespace flopcheck {
 
+struct Schedule;
+
+// The matrix product that takes most of a case's time.
+struct Product {
+  int64_t rows, cols, depth;
+};
+
+// What the schedules of one folder in kernels/ have in common. families/NAME.cpp defines
+// NAME_family.
+struct KernelFamily {
+  uint32_t (*group_size)(const Schedule& schedule);
+  // How many sums a thread keeps in registers.
+  int64_t (*sums_per_thread)(const Schedule& schedule);
+  // The schedule with the lowest cost is tried first. Nothing if the device cannot run it.
+  std::optional<double> (*cost)(const Schedule& schedule, const DeviceClaims& device,
+                                const Product& product);
+};
+
 // One line of kernels/schedules.txt.
 struct Schedule {
   std::string name;
   std::string family;
   std::string parameters;
   const char* source;
+  const KernelFamily* traits;
 };
 
 std::span<const Schedule> all_schedules();
@@ -27,24 +47,17 @@ std::string schedule_line(const Schedule& schedule);
 std::string_view kernel_set();
 
 int64_t parameter(const Schedule& schedule, std::string_view name);
-int64_t real_bytes(const Schedule& schedule);
+// The precision of the kernels' `real`, in which they make their sums.
 Precision precision_of(const Schedule& schedule);
-uint32_t group_size(const Schedule& schedule);
 
-// The matrix product at the heart of a case.
-struct Product {
-  int64_t rows, cols, depth;
-};
+inline int64_t real_bytes(const Schedule& schedule) {
+  return real_bytes_of(precision_of(schedule));
+}
 
-// The schedules that fit the device's limits, best first. The choice depends on nothing measured.
+// The schedules that have this precision's sums and fit the device's limits, best first. The order
+// depends on nothing measured.
 std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product,
                                             Precision precision = Precision::f32);
-
-// For the tiled family: the tiles of the output, and into how many parts the depth is split.
-struct Tiling {
-  int64_t tiles, parts;
-};
-Tiling choose_tiling(const Schedule& schedule, const DeviceClaims& device, const Product& product);
 
 // The most steps that a plan may give a kernel's main loop.
 int64_t longest_loop(const DeviceClaims& device);

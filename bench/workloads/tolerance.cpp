@@ -5,22 +5,19 @@
 #include <algorithm>
 #include <cmath>
 
+#include "bench/workloads/blocks.hpp"
+
 namespace flopcheck {
 namespace {
 
-constexpr double unit_roundoff = 0x1p-24;
-
-// Summing in order, the least accurate order in use, gives about 0.3 u sqrt(depth). TF32 gives
-// 4400 u at any depth. The floor covers short sums and the LSTM's activations.
-constexpr double limit_per_root_depth = 2 * unit_roundoff;
-constexpr double limit_floor = 16 * unit_roundoff;
+// In units of roundoff, u. Summing in order, the least accurate order in use, gives about
+// 0.3 u sqrt(depth). TF32 gives 4400 u at any depth. The floor covers short sums and the LSTM's
+// activations.
+constexpr double limit_per_root_depth = 2;
+constexpr double limit_floor = 16;
 
 // One value may stray this much further than the norm: more than 40 standard deviations.
 constexpr double single_value_factor = 8;
-
-// Tensor cores truncate their sums instead of rounding, so that error grows with the depth. A model
-// that matches sums recorded on eight of NVIDIA's cards gives up to 0.027 u for each term.
-constexpr double limit_per_truncated_term = unit_roundoff / 16;
 
 // The norm of a handful of errors scatters nearly as widely as a single one.
 double few_values_factor(int64_t count) {
@@ -31,10 +28,28 @@ double few_values_factor(int64_t count) {
 
 double error_limit(int64_t depth, Precision precision) {
   const auto terms = static_cast<double>(depth);
-  const double limit = std::max(limit_floor, limit_per_root_depth * std::sqrt(terms));
-  if (narrow_bits_of(precision) > 0) return limit + limit_per_truncated_term * terms;
-  // A double is 29 bits finer, and the reference then rounds as much as the device does.
-  return (precision == Precision::f64 ? 2 * 0x1p-29 : 1) * limit;
+  const double roundoffs = std::max(limit_floor, limit_per_root_depth * std::sqrt(terms));
+  return roundoffs * info(precision).unit_roundoff + terms * info(precision).error_per_term;
+}
+
+Checker exact_checker(const BufferPlan& output) {
+  return [output](const ReadOutput& read) {
+    Verification verification{Outcome::ok, 0, ""};
+    std::vector<double> got;
+    std::vector<double> expected;
+    for_each_block(1, output.elements, [&](const Block& block) {
+      got.resize(block.cols);
+      expected.resize(block.cols);
+      read(0, block.col, got);
+      output.fill(block.col, expected);
+      const auto [wrong, right] = std::ranges::mismatch(got, expected);
+      if (wrong == got.end() || verification.outcome != Outcome::ok) return;
+      verification = {Outcome::wrong_result, std::nullopt,
+                      fmt::format("value {} is {} and should be {}",
+                                  block.col + (wrong - got.begin()), *wrong, *right)};
+    });
+    return verification;
+  };
 }
 
 void Residuals::add(int64_t index, double got, double expected) {

@@ -1,14 +1,16 @@
 // Decides whether the differences between an output and its reference are rounding or a fault.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <string>
-
-#include "bench/model/case.hpp"
 #include "bench/model/sample.hpp"
+#include "bench/workloads/plan.hpp"
 
 namespace flopcheck {
+
+// Holds the right answer, and can judge any number of outputs against it.
+using Checker = std::function<Verification(const ReadOutput& read)>;
+
+// For a plan with one output, which must equal the values of its `fill` exactly.
+Checker exact_checker(const BufferPlan& output);
 
 // The normwise relative error allowed for sums of `depth` random products.
 double error_limit(int64_t depth, Precision precision);

@@ -2,40 +2,19 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "bench/base/errors.hpp"
-#include "bench/workloads/gemm/gemm.hpp"
-#include "bench/workloads/lstm/lstm.hpp"
-#include "bench/workloads/probes/probes.hpp"
 
 namespace flopcheck {
+
+#include "workload_folders.inc"
+
 namespace {
 
-// A probe takes the schedule that a large product would.
-Product large_product(const Shape& /*shape*/) {
-  return {4096, 4096, 4096};
+// Null for a plugin's check, and for a workload that only another release has.
+const Workload* find_workload(std::string_view name) {
+  const auto found = std::ranges::find(all_workloads(), name, &Workload::name);
+  return found == all_workloads().end() ? nullptr : &*found;
 }
-
-constexpr Demand one_mib{0, 0x1p20};
-
-constexpr std::array<Workload, 7> workloads = {{
-    {"gemm", "MxNxK", gemm::product, gemm::portable_plan, gemm::library_plan, gemm::reference, 2},
-    {"lstm", "BxIxH", lstm::product, lstm::portable_plan, lstm::library_plan, lstm::reference, 3},
-    {"fma",
-     "N",
-     large_product,
-     probes::fma_plan,
-     probes::fma_library_plan,
-     nullptr,
-     0,
-     {0x1p21, 0},
-     1024},
-    {"memory", "MIB", large_product, probes::memory_plan, nullptr, nullptr, 0, one_mib, 128},
-    {"upload", "MIB", large_product, probes::upload_plan, nullptr, nullptr, 0, one_mib, 16},
-    {"download", "MIB", large_product, probes::download_plan, nullptr, nullptr, 0, one_mib, 16},
-    {"launch", "GROUPS", large_product, probes::launch_plan, nullptr, nullptr, 0, {}, 1},
-}};
 
 Precision precision_named(const std::string& text) {
   return enum_named<Precision>(text).value_or(Precision::none);
@@ -59,7 +38,7 @@ Strings fields(std::string_view text, char separator) {
 
 [[noreturn]] void refuse(std::string_view text, const std::string& cause) {
   Strings forms;
-  for (const Workload& workload : workloads) {
+  for (const Workload& workload : all_workloads()) {
     forms.push_back(fmt::format("{}:{}", workload.name, workload.legend));
   }
   constexpr auto precisions = names_of(Precision::none);
@@ -84,39 +63,53 @@ int64_t parse_size(std::string_view text, const std::string& size) {
 }  // namespace
 
 std::span<const Workload> all_workloads() {
+  static const std::vector<Workload> workloads = [] {
+    std::vector<Workload> all;
+    for (const auto folder : workload_folders) append(all, folder());
+    std::ranges::stable_sort(all, {}, [](const Workload& one) { return one.reference == nullptr; });
+    return all;
+  }();
   return workloads;
 }
 
 const Workload& workload_of(const Case& what) {
-  const auto* found = std::ranges::find(workloads, what.workload, &Workload::name);
-  if (found == workloads.end()) refuse(case_text(what), "unknown workload '" + what.workload + "'");
-  return *found;
+  const Workload* workload = find_workload(what.workload);
+  if (workload == nullptr) refuse(case_text(what), "unknown workload '" + what.workload + "'");
+  return *workload;
 }
 
-Demand demand_of(const Case& what) {
-  const Workload& workload = workload_of(what);
-  if (is_probe(what)) {
-    const auto size = static_cast<double>(what.shape.at(0));
-    return {size * workload.unit_demand.operations, size * workload.unit_demand.bytes};
-  }
-  const auto [rows, cols, depth] = workload.product(what.shape);
-  Demand demand{2 * static_cast<double>(rows) * static_cast<double>(cols) *
-                static_cast<double>(depth)};
-  const Plan plan = workload.library_plan(what, {});
-  for (const BufferPlan& buffer : plan.buffers)
-    demand.bytes += static_cast<double>(buffer.elements * plan.real_bytes);
-  return demand;
+bool is_probe(const Case& what) {
+  const Workload* workload = find_workload(what.workload);
+  return workload != nullptr && workload->reference == nullptr;
+}
+
+Unit unit_of(const Case& what) {
+  const Workload* workload = find_workload(what.workload);
+  return workload == nullptr ? Unit::gflops : workload->unit;
+}
+
+double rate_of(const Case& what, const Demand& demand, double launch_s) {
+  const Unit unit = unit_of(what);
+  if (unit == Unit::microseconds) return launch_s * 1e6;
+  return (unit == Unit::gigabytes_per_s ? demand.bytes : demand.operations) / launch_s * 1e-9;
+}
+
+double load_of(const Case& what) {
+  if (what.shape.empty() || unit_of(what) != Unit::gflops) return 0;
+  double load = is_probe(what) ? 0x1p20 : 1;
+  for (const int64_t size : what.shape) load *= static_cast<double>(size);
+  return load;
 }
 
 Case parse_case(std::string_view text) {
   Strings parts = fields(lower_case(text), ':');
-  const auto* workload = std::ranges::find(workloads, parts[0], &Workload::name);
+  const Workload* workload = find_workload(parts[0]);
   const bool lacks_size = parts.size() == 1 || precision_named(parts[1]) != Precision::none;
-  if (workload != workloads.end() && workload->default_size > 0 && lacks_size)
+  if (workload != nullptr && workload->default_size > 0 && lacks_size)
     parts.insert(parts.begin() + 1, std::to_string(workload->default_size));
   if (parts.size() < 2) refuse(text, "it has no shape");
   if (parts.size() > 3) refuse(text, "it has too many colons");
-  if (workload == workloads.end()) refuse(text, "unknown workload '" + parts[0] + "'");
+  if (workload == nullptr) refuse(text, "unknown workload '" + parts[0] + "'");
 
   Case what{parts[0], {}};
   const Strings sizes = fields(parts[1], 'x');

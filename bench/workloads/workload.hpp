@@ -1,46 +1,59 @@
 // The table of workloads, and the cases that name them.
 #pragma once
 
-#include <functional>
-#include <span>
-#include <string_view>
+#include <map>
 
-#include "bench/model/case.hpp"
-#include "bench/model/sample.hpp"
-#include "bench/workloads/plan.hpp"
 #include "bench/workloads/schedule.hpp"
+#include "bench/workloads/tolerance.hpp"
 #include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
 
-// Reads part of a plan's output buffer number `output`, counting outputs alone.
-using ReadOutput = std::function<void(size_t output, int64_t offset, std::span<double> values)>;
-// Holds the right answer, and can judge any number of outputs against it.
-using Checker = std::function<Verification(const ReadOutput& read)>;
+using PlanFunction = Plan (*)(const Case& what, const Schedule& schedule,
+                              const DeviceClaims& device);
 
+// CMake finds each NAME/traits.cpp in this folder, which must define
+// `std::vector<Workload> flopcheck::NAME::workloads()`.
 struct Workload {
   std::string_view name;
-  std::string_view legend;                 // The dimensions: "MxNxK".
-  Product (*product)(const Shape& shape);  // It decides the schedule.
-  Plan (*portable_plan)(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
+  std::string_view legend;  // One name for each size: "MxNxK".
+  Unit unit = Unit::gflops;
+  Demand (*demand)(const Case& what);
+  // It decides the schedule. By default that is the schedule of a large product.
+  Product (*product)(const Shape& shape) = [](const Shape&) { return Product{4096, 4096, 4096}; };
+  // The kernel families and the precisions that flopcheck's own kernels have for it.
+  std::map<std::string, PlanFunction> plans;
+  std::vector<Precision> precisions = {Precision::f32, Precision::f64};
   // Null if no library has this operation.
   Plan (*library_plan)(const Case& what, const DeviceClaims& device) = nullptr;
-  // Null for a probe, whose plan says what must come out.
+  // Null for a probe, whose plan gives the exact output.
   Checker (*reference)(const Shape& shape, Precision precision) = nullptr;
-  // How many of the library plan's first inputs are new for each use. The others are weights.
+  // How many of a plan's first inputs are new for each use. The others are weights.
   size_t streamed_inputs = 0;
-  // A probe's demand for each unit of its size, and its size if the case gives none.
-  Demand unit_demand{};
-  int64_t default_size = 0;
+  // The plans for these shapes go into `kernel_rev`. They should cover each way to divide the work.
+  std::vector<Shape> sample_shapes;
+  int64_t default_size = 0;  // For a case that gives none; 0 if it must.
 };
+
+// Small, skinny, ragged and large.
+inline const std::vector<Shape> three_size_samples = {
+    {32, 32, 32},     {1, 512, 512},     {18, 256, 256},    {1760, 16, 1760},
+    {16, 1760, 1760}, {1023, 1025, 511}, {4096, 4096, 4096}};
 
 // The largest size of one dimension.
 inline constexpr int64_t max_dimension = 1 << 24;
 
+// Probes come last.
 std::span<const Workload> all_workloads();
 const Workload& workload_of(const Case& what);
 
-Demand demand_of(const Case& what);
+inline Plan portable_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  return workload_of(what).plans.at(schedule.family)(what, schedule, device);
+}
+
+inline Demand demand_of(const Case& what) {
+  return workload_of(what).demand(what);
+}
 
 inline double operation_count(const Case& what) {
   return demand_of(what).operations;

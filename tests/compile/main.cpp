@@ -20,7 +20,7 @@ struct Kernel {
 };
 
 Kernel main_kernel(const Case& what, const Schedule* schedule, const DeviceClaims& device) {
-  const Plan plan = workload_of(what).portable_plan(what.shape, *schedule, device);
+  const Plan plan = portable_plan(what, *schedule, device);
   return {schedule, plan.launches.at(0).kernel};
 }
 
@@ -52,10 +52,10 @@ void name_choices(const Strings& cases) {
 
 void compile_on(const Device& device, const Strings& wanted) {
   const Plugin plugin(device.plugin_path);
-  const auto session = plugin.open(device.driver_key, device.index_in_driver);
+  const OpenDevice open{plugin, plugin.open(device.driver_key, device.index_in_driver), device};
   for (const std::string& word : wanted) {
-    const Kernel kernel = kernel_for(word, {plugin, session.get(), device});
-    plugin.prepare_kernel(session.get(), *kernel.schedule, kernel.name, {}, 1);
+    const Kernel kernel = kernel_for(word, open);
+    open.prepare_kernel(*kernel.schedule, kernel.name, {}, 1);
     announce(kernel);
   }
 }

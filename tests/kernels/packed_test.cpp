@@ -15,8 +15,8 @@ namespace {
 template <typename Real>
 bool multiplies_exactly(const Schedule& schedule, const Product& sizes, std::mt19937& random) {
   const auto [m, n, k] = sizes;
-  const Plan plan = gemm::portable_plan({m, n, k}, schedule,
-                                        {.compute_units = static_cast<uint32_t>(1 + random() % 5)});
+  const Plan plan = gemm::packed_plan({"gemm", {m, n, k}, precision_of(schedule)}, schedule,
+                                      {.compute_units = static_cast<uint32_t>(1 + random() % 5)});
   std::vector<std::vector<Real>> buffers;
   for (const BufferPlan& buffer : plan.buffers) {
     auto& values = buffers.emplace_back(buffer.elements, NAN);

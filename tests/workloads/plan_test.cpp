@@ -3,7 +3,9 @@
 #include <random>
 
 #include "bench/workloads/families/packed.hpp"
+#include "bench/workloads/families/tiled.hpp"
 #include "bench/workloads/fit.hpp"
+#include "bench/workloads/inputs.hpp"
 #include "bench/workloads/suite.hpp"
 #include "bench/workloads/workload.hpp"
 
@@ -28,7 +30,7 @@ const Schedule& best(const DeviceClaims& device, const Case& what) {
 }
 
 Plan plan_for(const DeviceClaims& device, const Case& what) {
-  return workload_of(what).portable_plan(what.shape, best(device, what), device);
+  return portable_plan(what, best(device, what), device);
 }
 
 Outcome fit(const char* text, const DeviceClaims& device, uint64_t free_host_bytes) {
@@ -43,6 +45,23 @@ Outcome fit(const char* text, const DeviceClaims& device, uint64_t free_host_byt
 TEST(Cases, CountOperationsAsDocumented) {
   EXPECT_EQ(operation_count(parse_case("gemm:3x5x7")), 2 * 3 * 5 * 7);
   EXPECT_EQ(operation_count(parse_case("LSTM:18X100x256:F32")), 8 * 18 * 256 * (100 + 256));
+}
+
+TEST(Cases, CountTheBytesOfTheirLibraryPlan) {
+  for (const char* text : {"gemm:3x5x7", "gemm:3x5x7:bf16", "lstm:3x5x7", "lstm:18x100x256:f64"}) {
+    const Case what = parse_case(text);
+    int64_t bytes = 0;
+    for (const BufferPlan& buffer : workload_of(what).library_plan(what, {}).buffers)
+      bytes += buffer.elements * buffer.type.bytes;
+    EXPECT_EQ(demand_of(what).bytes, bytes) << text;
+  }
+}
+
+TEST(Elements, AreEncodedInWholeWords) {
+  const std::vector<double> values = {1, -2, 0.5};
+  EXPECT_EQ(encode(values, element_f32), (Words{0x3F800000, 0xC0000000, 0x3F000000}));
+  EXPECT_EQ(encode(values, element_f16), (Words{0xC0003C00, 0x3800}));
+  EXPECT_EQ(encode(values, element_bf16), (Words{0xC0003F80, 0x3F00}));
 }
 
 TEST(Schedules, FollowTheShapeOnAGpu) {

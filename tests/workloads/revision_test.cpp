@@ -11,14 +11,20 @@ namespace {
 // do.
 TEST(Revisions, AreAllListed) {
   const std::string listed = read_file(TEST_DATA "/../../kernels/revisions.txt").value();
+  Strings in_use;
   for (const Workload& workload : all_workloads()) {
     for (const Schedule& schedule : all_schedules()) {
       const std::string own = fingerprint(workload, schedule);
+      if (own.empty()) continue;
+      in_use.push_back(own);
       const std::string line = own + " " + kernel_rev(workload, schedule) + " ";
       EXPECT_TRUE(mentions(listed, "\n" + line))
           << "unlisted: " << line << workload.name << " " << schedule.name;
     }
   }
+  // A workload that has lost a family or a precision leaves lines behind.
+  for (const std::string& line : split(listed, "\n"))
+    EXPECT_TRUE(line.starts_with('#') || contains(in_use, line.substr(0, 8))) << "unused: " << line;
 }
 
 // The workloads whose revision under tiled-64x64 changes with this edit of its source.
@@ -40,7 +46,13 @@ TEST(Revisions, ChangeOnlyForTheKernelsThatWereEdited) {
   EXPECT_EQ(revised_by("void gemm_add_parts(int", "void gemm_add_parts(long"), "gemm");
   EXPECT_EQ(revised_by("real sigmoid(real", "real sigmoid(float"), "lstm");
   EXPECT_EQ(revised_by("void memory_tiled(int", "void memory_tiled(long"), "memory");
-  EXPECT_EQ(revised_by("#define THREADS", "#define THREADS 2 *"), "gemm lstm fma memory launch");
+  Strings with_kernels;
+  for (const Workload& workload : all_workloads()) {
+    if (workload.plans.contains("tiled") && workload.name != "upload" &&
+        workload.name != "download")
+      with_kernels.emplace_back(workload.name);
+  }
+  EXPECT_EQ(revised_by("#define THREADS", "#define THREADS 2 *"), join(with_kernels, " "));
 }
 
 TEST(Revisions, SurviveCommentsLayoutAndMovedFiles) {
@@ -49,15 +61,16 @@ TEST(Revisions, SurviveCommentsLayoutAndMovedFiles) {
 }
 
 TEST(Revisions, FollowTheParametersAndThePlanAndNotTheSchedulesName) {
-  const Workload& gemm = all_workloads().front();
+  const Workload& gemm = workload_of({"gemm"});
   Schedule schedule = all_schedules().back();
   const std::string before = kernel_rev(gemm, schedule);
   schedule.name = "renamed";
   EXPECT_EQ(kernel_rev(gemm, schedule), before);
 
   Workload replanned = gemm;
-  replanned.portable_plan = [](const Shape& shape, const Schedule& with, const DeviceClaims& on) {
-    Plan plan = all_workloads().front().portable_plan(shape, with, on);
+  replanned.plans[schedule.family] = [](const Case& what, const Schedule& with,
+                                        const DeviceClaims& on) {
+    Plan plan = portable_plan(what, with, on);
     ++plan.launches.front().groups;
     return plan;
   };

@@ -32,11 +32,12 @@ target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
 target_link_libraries(cuda_host_code PUBLIC flopcheck_os Eigen3::Eigen)
 set_property(GLOBAL PROPERTY FLOPCHECK_CUDA_INCLUDE ${toolkit_include})
 
+get_property(preludes GLOBAL PROPERTY FLOPCHECK_PRELUDES)
 set(check_ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx_check.ptx)
 add_custom_command(OUTPUT ${check_ptx}
   COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -ptx -arch=compute_${lowest} -I${PROJECT_SOURCE_DIR}
     -x cu ${CMAKE_CURRENT_SOURCE_DIR}/checks/ptx_check.cl -o ${check_ptx}
-  DEPENDS checks/ptx_check.cl ${PROJECT_SOURCE_DIR}/kernels/dialect.h VERBATIM)
+  DEPENDS checks/ptx_check.cl ${PROJECT_SOURCE_DIR}/kernels/dialect.h ${preludes} VERBATIM)
 add_custom_target(cuda_check_ptx DEPENDS ${check_ptx})
 
 # Gives `target` one image for each schedule: machine code for the architectures, and PTX for the
@@ -58,7 +59,7 @@ function(add_images target architectures)
       COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false
         -arch=compute_${lowest} -code=sm_${codes},compute_${lowest}
         ${folder}/${id}.cu -o ${folder}/${id}.fatbin
-      DEPENDS ${folder}/${id}.cu ${sources}
+      DEPENDS ${folder}/${id}.cu ${sources} ${preludes}
       COMMENT "Compiling ${schedule} with nvcc" VERBATIM)
     list(APPEND files ${folder}/${id}.fatbin)
     string(APPEND embedded "FLOPCHECK_EMBED(${id}, \"${folder}/${id}.fatbin\");\n")

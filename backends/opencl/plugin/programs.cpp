@@ -26,7 +26,7 @@ const cl::Program& Programs::of(const FlopcheckKernel& request) {
   if (built != built_.end()) return built->second;
 
   std::string options = "-cl-std=CL1.2";
-  if (driver_ == "rusticl") options += " -DDRIVER_INLINES";  // kernels/dialect.h says why.
+  if (driver_ == "rusticl") options += " -DDRIVER_INLINES";  // See kernels/dialect/opencl.h.
   for (const std::string& define : split(request.parameters, " ")) options += " -D" + define;
   const cl::Program program(context_, request.source);
   try {

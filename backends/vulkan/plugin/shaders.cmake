@@ -4,6 +4,7 @@ function(add_shaders target)
   get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
   get_property(entries GLOBAL PROPERTY FLOPCHECK_ENTRIES_tiled)
   get_property(sources GLOBAL PROPERTY FLOPCHECK_FILES_tiled)
+  get_property(preludes GLOBAL PROPERTY FLOPCHECK_PRELUDES)
   set(family "")
   foreach(path IN LISTS sources)
     file(READ ${path} text)
@@ -42,7 +43,7 @@ void main() {
       add_custom_command(OUTPUT ${folder}/${id}.inc
         COMMAND ${FLOPCHECK_GLSLANG} --quiet --target-env vulkan1.2 -g0 -x -I${PROJECT_SOURCE_DIR}
           ${folder}/${id}.comp -o ${folder}/${id}.inc
-        DEPENDS ${folder}/${id}.comp ${sources}
+        DEPENDS ${folder}/${id}.comp ${sources} ${preludes}
         COMMENT "Compiling ${entry} of ${schedule} with glslang" VERBATIM)
       list(APPEND files ${folder}/${id}.inc)
       string(APPEND arrays "const uint32_t ${id}[] = {\n#include \"${id}.inc\"\n};\n")

@@ -1,11 +1,9 @@
 // A plan's buffers on a device.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "bench/children/worker/plugin.hpp"
 #include "bench/workloads/fit.hpp"
+#include "bench/workloads/inputs.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -14,7 +12,7 @@ namespace flopcheck {
 class Buffers {
  public:
   // Allocates the buffers and writes the inputs.
-  Buffers(const Plugin& plugin, FlopcheckSession* session, const Plan& plan);
+  Buffers(const OpenDevice& device, const Plan& plan);
 
   std::vector<FlopcheckArgument> bind(const std::vector<Argument>& arguments) const;
 
@@ -30,27 +28,22 @@ class Buffers {
 
   Verification verify(const Checker& checker) const;
 
-  // Copies this many reals each way through the largest buffer, from ordinary host memory.
-  double time_copies(int64_t written, int64_t read) const;
+  // The seconds to write as many bytes as the first `inputs` inputs have, and to read as many as
+  // the outputs have. It overwrites the largest buffer.
+  double time_copies(size_t inputs) const;
 
   // Sets every bit of the first buffer to 0 and then to 1, and throws a Failure if one is stuck.
-  void require_free_bits() const;
+  void check_for_stuck_bits() const;
 
-  // The first, without its guard band.
+  // The first output, without its guard band.
   FlopcheckArgument output() const;
 
  private:
-  // Reals as the device holds them.
-  using Words = std::vector<uint32_t>;
-
-  Words encode(const Fill& fill, int64_t offset, int64_t count) const;
-  void decode(const Words& words, std::span<double> values) const;
-  Words poison_words(int64_t count) const;
   void write(size_t index, int64_t offset, const Words& words) const;
   Words read(size_t index, int64_t offset, int64_t count) const;
   bool guards_intact(size_t index) const;
 
-  const Plugin& plugin_;
+  const OpenDevice& device_;
   Plan plan_;
   std::vector<Held<FlopcheckBuffer>> held_;
   std::vector<size_t> outputs_;

@@ -26,8 +26,8 @@ CheckedLoad::CheckedLoad(const OpenDevice& device, Tally& tally, const Case& wha
                          const std::string& implementation)
     : device_(device),
       tally_(tally),
-      expected_(device.plugin.allocate(device.session, output_words(what) * sizeof(uint32_t))),
-      gemm_(device.plugin, device.session, device.claims, what, implementation, "") {
+      expected_(device.allocate(output_words(what) * sizeof(uint32_t))),
+      gemm_(device, what, implementation, "") {
   gemm_.compute_reference();
   gemm_.warm_up(timed_launches);
   const Verification first = gemm_.measure(1, false, {}).verification;
@@ -47,14 +47,13 @@ CheckedLoad::CheckedLoad(const OpenDevice& device, Tally& tally, const Case& wha
 }
 
 void CheckedLoad::keep_output(int64_t words) const {
-  const Plugin& plugin = device_.plugin;
   const auto [output, start] = gemm_.buffers().output();
   const int64_t bytes = words * static_cast<int64_t>(sizeof(uint32_t));
   std::vector<char> piece;
   for (int64_t at = 0; at < bytes; at += kept_piece_bytes) {
     piece.resize(std::min(kept_piece_bytes, bytes - at));
-    plugin.check(plugin->read(output, start + at, piece.data(), piece.size()));
-    plugin.check(plugin->write(expected_.get(), at, piece.data(), piece.size()));
+    device_.read(output, start + at, piece.data(), piece.size());
+    device_.write(expected_.get(), at, piece.data(), piece.size());
   }
 }
 
@@ -62,8 +61,8 @@ double CheckedLoad::shortest_s(const Steps& steps) const {
   double shortest = INFINITY;
   for (int timing = 0; timing < timings; ++timing) {
     const double start_s = now_s();
-    device_.plugin.submit(device_.session, steps, timed_launches);
-    device_.plugin.wait(device_.session);
+    device_.submit(steps, timed_launches);
+    device_.wait();
     shortest = std::min(shortest, (now_s() - start_s) / timed_launches);
   }
   return shortest;
@@ -92,11 +91,11 @@ void CheckedLoad::run_batch(int launches, bool reads_sensors, BurnSlice& slice) 
   }
   const double delay_before_s = main_thread_delay_s();
   const double start_s = now_s();
-  device_.plugin.submit(device_.session, steps, 1);
+  device_.submit(steps, 1);
   const double submitted_s = now_s();
   if (reads_sensors) slice.telemetry = device_.read_sensors();
   const double reading_s = now_s() - submitted_s;
-  const double device_s = device_.plugin.wait(device_.session);
+  const double device_s = device_.wait();
   const double wall_s = now_s() - start_s;
 
   Sample& sample = slice.sample;

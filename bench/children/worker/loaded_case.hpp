@@ -1,9 +1,6 @@
 // One case, ready to run on an open device.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/children/worker/buffers.hpp"
 #include "bench/children/worker/pinning.hpp"
 
@@ -13,18 +10,18 @@ class LoadedCase {
  public:
   // Allocates, fills and compiles. `schedule` is a line as in kernels/schedules.txt, or empty for
   // the best one that the device accepts.
-  LoadedCase(const Plugin& plugin, FlopcheckSession* session, const DeviceClaims& device, Case what,
-             const std::string& implementation, const std::string& schedule);
+  LoadedCase(const OpenDevice& device, Case what, const std::string& implementation,
+             const std::string& schedule);
 
   const Preparation& preparation() const { return preparation_; }
 
   // The harness's own work, kept apart so that its time is not blamed on a driver.
   void compute_reference();
 
-  // Unverified. It also settles which threads to pin.
+  // Runs without verifying, and decides which threads to pin.
   Sample warm_up(uint32_t repeats);
 
-  // Unverified, for a reference whose answer is already known to be right.
+  // Runs without verifying, for a reference whose answer is already known to be right.
   Sample time(uint32_t repeats) { return run(repeats, false); }
   // Poisons the outputs, runs, and verifies what these launches wrote. If `sleeping`, this thread
   // polls and sleeps instead of blocking in the driver. Unless `cpus` is empty, the driver's
@@ -37,7 +34,7 @@ class LoadedCase {
   // The seconds that one use's inputs and outputs take to copy. The inputs are lost.
   double time_transfers() const;
 
-  // Those of one launch.
+  // The steps of one launch.
   Steps steps() const;
   const Buffers& buffers() const { return buffers_.value(); }
 
@@ -46,18 +43,16 @@ class LoadedCase {
   void load_portable(const Schedule& schedule);
   void load_best_portable();
   void load_library(const std::string& library);
-  // Gives the CPU time of our own waiting, which is not the driver's.
+  // Returns the CPU time of our own waiting, which is not the driver's.
   double poll_until_done() const;
   Sample run(uint32_t repeats, bool sleeping);
 
-  const Plugin& plugin_;
-  FlopcheckSession* session_;
-  DeviceClaims device_;
+  const OpenDevice& device_;
   Case what_;
   Preparation preparation_;
   std::optional<Buffers> buffers_;
   std::vector<Held<FlopcheckStep>> steps_;
-  bool copies_ = false;
+  bool copies_ = false;  // The case is a copy to or from the host, and has no launches.
   Checker checker_;
   Pinning pinning_;
 };

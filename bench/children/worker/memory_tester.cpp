@@ -28,15 +28,14 @@ constexpr std::array<Pattern, memory_patterns_in_pass> memory_patterns = {
 
 MemoryTester::MemoryTester(const OpenDevice& device, Tally& tally, uint64_t bytes)
     : device_(device), tally_(tally) {
-  const Plugin& plugin = device.plugin;
   while (test_.bytes < bytes) {
     const uint64_t size =
         std::min({bytes - test_.bytes, chunk_bytes, device.claims.max_buffer_bytes});
     try {
-      Chunk chunk{plugin.allocate(device.session, size), test_.bytes, size};
+      Chunk chunk{device.allocate(size), test_.bytes, size};
       // Some drivers allocate at the first use.
       const uint32_t word = 0;
-      plugin.check(plugin->write(chunk.buffer.get(), 0, &word, sizeof word));
+      device_.write(chunk.buffer.get(), 0, &word, sizeof word);
       chunks_.push_back(std::move(chunk));
     } catch (const Failure& failure) {
       if (failure.outcome() != Outcome::exhausted || (chunks_.empty() && size < least_tested_bytes))
@@ -93,8 +92,8 @@ void MemoryTester::launch_on(std::span<const Chunk> chunks) {
     test_.moved_bytes += static_cast<double>(chunk.bytes);
   }
   const double start_s = now_s();
-  device_.plugin.submit(device_.session, steps, 1);
-  const double device_s = device_.plugin.wait(device_.session);
+  device_.submit(steps, 1);
+  const double device_s = device_.wait();
   const double wall_s = now_s() - start_s;
   test_.wall_s += wall_s;
   test_.busy_s += device_s > 0 && device_s <= wall_s ? device_s : wall_s;

@@ -66,14 +66,14 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
        .watchdog_ms = device.watchdog_ms});
 }
 
-// It points into both arguments.
+// The result points into both arguments.
 FlopcheckKernel kernel_of(const Schedule& schedule, const std::string& name) {
   return {.struct_size = sizeof(FlopcheckKernel),
           .name = name.c_str(),
           .schedule = schedule.name.c_str(),
           .parameters = schedule.parameters.c_str(),
           .source = schedule.source,
-          .group_size = group_size(schedule)};
+          .group_size = schedule.traits->group_size(schedule)};
 }
 
 template <typename... Pointers>
@@ -151,53 +151,59 @@ Held<FlopcheckSession> Plugin::open(const std::string& driver_key, uint32_t inde
   return {session, table_.close};
 }
 
-Held<FlopcheckBuffer> Plugin::allocate(FlopcheckSession* session, uint64_t bytes) const {
-  FlopcheckBuffer* buffer = nullptr;
-  check(table_.allocate(session, bytes, &buffer));
-  return {buffer, table_.release_buffer};
-}
-
-Held<FlopcheckStep> Plugin::prepare_kernel(FlopcheckSession* session, const Schedule& schedule,
-                                           const std::string& name,
-                                           const std::vector<FlopcheckArgument>& arguments,
-                                           int64_t groups) const {
-  FlopcheckKernel kernel = kernel_of(schedule, name);
-  kernel.arguments = arguments.data();
-  kernel.argument_count = static_cast<uint32_t>(arguments.size());
-  kernel.group_count = static_cast<uint32_t>(groups);
-  FlopcheckStep* step = nullptr;
-  check(table_.prepare_kernel(session, &kernel, &step));
-  return {step, table_.release_step};
-}
-
-uint64_t Plugin::read_spills(FlopcheckSession* session, const Schedule& schedule,
-                             const std::string& name) const {
-  const FlopcheckKernel kernel = kernel_of(schedule, name);
-  uint64_t amount = 0;
-  if (table_.read_spills != nullptr) check(table_.read_spills(session, &kernel, &amount));
-  return amount;
-}
-
-void Plugin::submit(FlopcheckSession* session, const Steps& steps, uint32_t repeats) const {
-  check(table_.submit(session, steps.data(), static_cast<uint32_t>(steps.size()), repeats));
-}
-
-double Plugin::wait(FlopcheckSession* session) const {
-  double device_s = NAN;
-  check(table_.wait(session, &device_s));
-  return device_s;
-}
-
 Offers Plugin::offers() const {
   return {split(table_.libraries, " "), split(text_of(table_.standard_libraries), " "),
           table_.run_check == nullptr ? Strings() : split(text_of(table_.checks), " ")};
 }
 
-CheckResult Plugin::run_check(FlopcheckSession* session, const std::string& name) const {
+Held<FlopcheckBuffer> OpenDevice::allocate(uint64_t bytes) const {
+  FlopcheckBuffer* buffer = nullptr;
+  plugin.check(plugin->allocate(session.get(), bytes, &buffer));
+  return {buffer, plugin->release_buffer};
+}
+
+Held<FlopcheckStep> OpenDevice::prepare_kernel(const Schedule& schedule, const std::string& name,
+                                               const std::vector<FlopcheckArgument>& arguments,
+                                               int64_t groups) const {
+  FlopcheckKernel kernel = kernel_of(schedule, name);
+  kernel.arguments = arguments.data();
+  kernel.argument_count = static_cast<uint32_t>(arguments.size());
+  kernel.group_count = static_cast<uint32_t>(groups);
+  FlopcheckStep* step = nullptr;
+  plugin.check(plugin->prepare_kernel(session.get(), &kernel, &step));
+  return {step, plugin->release_step};
+}
+
+uint64_t OpenDevice::read_spills(const Schedule& schedule, const std::string& name) const {
+  const FlopcheckKernel kernel = kernel_of(schedule, name);
+  uint64_t amount = 0;
+  if (plugin->read_spills != nullptr)
+    plugin.check(plugin->read_spills(session.get(), &kernel, &amount));
+  return amount;
+}
+
+void OpenDevice::submit(const Steps& steps, uint32_t repeats) const {
+  plugin.check(
+      plugin->submit(session.get(), steps.data(), static_cast<uint32_t>(steps.size()), repeats));
+}
+
+bool OpenDevice::is_done() const {
+  uint32_t done = 0;
+  plugin.check(plugin->poll(session.get(), &done));
+  return done != 0;
+}
+
+double OpenDevice::wait() const {
+  double device_s = NAN;
+  plugin.check(plugin->wait(session.get(), &device_s));
+  return device_s;
+}
+
+CheckResult OpenDevice::run_check(const std::string& name) const {
   double value = 0;
   const char* unit = nullptr;
   const Stopwatch stopwatch;
-  check(table_.run_check(session, name.c_str(), &value, &unit));
+  plugin.check(plugin->run_check(session.get(), name.c_str(), &value, &unit));
   const Sample call = stopwatch.read();
   const auto known = enum_named<Unit>(text_of(unit));
   if (!known)
@@ -205,26 +211,26 @@ CheckResult Plugin::run_check(FlopcheckSession* session, const std::string& name
   return {value, *known, call};
 }
 
-Properties Plugin::read_telemetry(FlopcheckSession* session) const {
+Properties OpenDevice::read_telemetry() const {
   Pairs pairs;
-  check(table_.read_telemetry(session, collect_pair, &pairs));
+  plugin.check(plugin->read_telemetry(session.get(), collect_pair, &pairs));
   return {pairs.begin(), pairs.end()};
 }
 
-Properties Plugin::read_programs(FlopcheckSession* session) const {
+Properties OpenDevice::read_programs() const {
   Pairs pairs;
-  if (all_set(table_.read_programs, table_.reuse_program))
-    check(table_.read_programs(session, collect_pair, &pairs));
+  if (all_set(plugin->read_programs, plugin->reuse_program))
+    plugin.check(plugin->read_programs(session.get(), collect_pair, &pairs));
   return {pairs.begin(), pairs.end()};
 }
 
-void Plugin::reuse_programs(FlopcheckSession* session, const Properties& programs) const {
+void OpenDevice::reuse_programs(const Properties& programs) const {
   for (const auto& [name, text] : programs)
-    check(table_.reuse_program(session, name.c_str(), text.c_str()));
+    plugin.check(plugin->reuse_program(session.get(), name.c_str(), text.c_str()));
 }
 
 Properties OpenDevice::read_sensors() const {
-  Properties readings = plugin.read_telemetry(session);
+  Properties readings = read_telemetry();
   readings.merge(read_pcie_path(claims.pci_address));
   readings.merge(read_gpu_sensors(claims.pci_address));
   return readings;

@@ -14,7 +14,8 @@ constexpr int64_t least_words_for_group = 4096;
 
 size_t most_threads_of(const std::vector<const Schedule*>& schedules) {
   size_t most = 1;
-  for (const Schedule* schedule : schedules) most = std::max<size_t>(most, group_size(*schedule));
+  for (const Schedule* schedule : schedules)
+    most = std::max<size_t>(most, schedule->traits->group_size(*schedule));
   return most;
 }
 
@@ -25,7 +26,7 @@ Tally::Tally(const OpenDevice& device)
       schedules_(rank_schedules(device.claims, {4096, 4096, 4096}, Precision::f32)),
       most_groups_(check_groups_for_unit * units_to_fill(device.claims)),
       words_(header_words + 3 * most_groups_ * most_threads_of(schedules_)),
-      buffer_(device.plugin.allocate(device.session, words_ * sizeof(uint32_t))) {
+      buffer_(device.allocate(words_ * sizeof(uint32_t))) {
   clear(words_);
 }
 
@@ -36,8 +37,7 @@ Held<FlopcheckStep> Tally::prepare(const std::string& kernel, int64_t words,
   append(arguments, more);
   for (; !schedules_.empty(); schedules_.erase(schedules_.begin())) {
     try {
-      return device_.plugin.prepare_kernel(device_.session, *schedules_.front(), kernel, arguments,
-                                           divide_up(words, part));
+      return device_.prepare_kernel(*schedules_.front(), kernel, arguments, divide_up(words, part));
     } catch (const Failure& failure) {
       if (failure.outcome() != Outcome::unsupported) throw;
     }
@@ -46,9 +46,8 @@ Held<FlopcheckStep> Tally::prepare(const std::string& kernel, int64_t words,
 }
 
 Tally::Found Tally::collect(int used) const {
-  const Plugin& plugin = device_.plugin;
   std::array<uint32_t, header_words> header{};
-  plugin.check(plugin->read(buffer_.get(), 0, header.data(), sizeof header));
+  device_.read(buffer_.get(), 0, header.data(), sizeof header);
   Found found;
   for (int slot = 0; slot < used; ++slot) {
     if (header.at(size_t{2} * slot) == 0)
@@ -57,8 +56,8 @@ Tally::Found Tally::collect(int used) const {
   }
   if (!found.slots.empty()) {
     found.threads.resize((words_ - header_words) / 3);
-    plugin.check(plugin->read(buffer_.get(), sizeof header, found.threads.data(),
-                              found.threads.size() * sizeof(ThreadFind)));
+    device_.read(buffer_.get(), sizeof header, found.threads.data(),
+                 found.threads.size() * sizeof(ThreadFind));
     std::erase_if(found.threads, [](const ThreadFind& one) { return one.wrong_words == 0; });
   }
   clear(found.slots.empty() ? header_words : words_);
@@ -67,8 +66,7 @@ Tally::Found Tally::collect(int used) const {
 
 void Tally::clear(size_t words) const {
   const std::vector<uint32_t> zeros(words);
-  device_.plugin.check(
-      device_.plugin->write(buffer_.get(), 0, zeros.data(), words * sizeof(uint32_t)));
+  device_.write(buffer_.get(), 0, zeros.data(), words * sizeof(uint32_t));
 }
 
 }  // namespace flopcheck

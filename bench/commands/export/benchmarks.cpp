@@ -3,30 +3,29 @@
 #include "bench/base/errors.hpp"
 #include "bench/commands/export/formats.hpp"
 #include "bench/report/json_parts.hpp"
+#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
 
-// Where a format takes times, a failure takes an hour.
+// In a format that holds times, a failed row is written as one hour.
 constexpr double failed_ns = 3.6e12;
 
-// Nothing for a run that measured and was inconclusive, which is neither.
+// 1 for healthy and 0 for faulty. Nothing for an inconclusive run that has measurements.
 std::optional<int> health_of(const ExportedRun& one) {
   const int code = one.run->verdict.exit_code;
   if (code == exit_inconclusive && !one.rows.empty()) return std::nullopt;
   return code == exit_healthy ? 1 : 0;
 }
 
-// A file from before the counts were recorded, or without `extra`, has only the shape to go by.
+// The operations or bytes of one launch. A file without `extra` records neither, so they come from
+// the case.
 double amount_of(const Exported& row) {
   const auto [operations, bytes] = row.result->preparation.demand;
   const Case& what = row.result->what;
   if (const double known = row.unit == Unit::gigabytes_per_s ? bytes : operations; known > 0)
     return known;
-  if (what.shape.size() != 3) return 1e9;
-  const auto size = [&](size_t place) { return static_cast<double>(what.shape[place]); };
-  return what.workload == "lstm" ? 8 * size(0) * size(2) * (size(1) + size(2))
-                                 : 2 * size(0) * size(1) * size(2);
+  return is_probe(what) || !is_known_case(what) ? 1e9 : operation_count(what);
 }
 
 Json timed_entry(const std::string& name, size_t index, size_t repetitions, double time_ns) {

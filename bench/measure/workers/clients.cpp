@@ -148,7 +148,7 @@ Strings WorkerClient::loaded_libraries() {
   return ask(process_, {{"op", "libraries"}}, options_, "listing its libraries");
 }
 
-void WorkerClient::require_free_bits() {
+void WorkerClient::check_for_stuck_bits() {
   ask(process_, {{"op", "stuck_bits"}}, case_options_, "copying buffers");
 }
 

@@ -59,7 +59,7 @@ class WorkerClient {
   CheckResult run_check(const std::string& name);
   Strings loaded_libraries();
   // Of the prepared memory probe's buffer. It spoils the case.
-  void require_free_bits();
+  void check_for_stuck_bits();
 
   // Some hundreds of launches of our own GEMM, each compared with a verified output.
   BurnSlice check_launches(const Case& what);

@@ -185,7 +185,21 @@ int64_t fetch_depth_for(const Schedule& schedule, int64_t rows, const Product& p
                     factor * max_fetch_depth);
 }
 
+int64_t register_tile_size(const Schedule& schedule) {
+  return parameter(schedule, "TILE_ROWS") * parameter(schedule, "TILE_VECTORS");
+}
+
+// The widest vectors that the CPU has are the best for every product.
+std::optional<double> packed_cost(const Schedule& schedule, const DeviceClaims& device,
+                                  const Product& /*product*/) {
+  const int64_t floats = parameter(schedule, "VECTOR_WIDTH") * real_bytes(schedule) / 4;
+  return floats <= device.vector_width ? std::optional(-static_cast<double>(floats)) : std::nullopt;
+}
+
 }  // namespace
+
+extern const KernelFamily packed_family{[](const Schedule&) { return 1U; }, register_tile_size,
+                                        packed_cost};
 
 int64_t panel_cols(const Schedule& schedule) {
   return parameter(schedule, "TILE_VECTORS") * parameter(schedule, "VECTOR_WIDTH");

@@ -1,4 +1,4 @@
-// For the packed family: how a product is divided among the groups, and within one.
+// The packed family, for CPUs: how a product is divided among the groups, and within one.
 #pragma once
 
 #include "bench/workloads/schedule.hpp"

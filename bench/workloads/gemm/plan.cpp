@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "bench/workloads/families/packed.hpp"
+#include "bench/workloads/families/tiled.hpp"
 #include "bench/workloads/gemm/gemm.hpp"
 
 namespace flopcheck::gemm {
@@ -10,18 +11,21 @@ struct Matrices {
   Argument a, b, c;
 };
 
-Matrices add_operands(Plan& plan, const Product& sizes, Precision precision) {
-  const auto [m, n, k] = sizes;
-  const auto [a, b] = Operands(precision);
+// The inputs are stored in the type of the sums, as plugin.h promises a library.
+Matrices add_operands(Plan& plan, const Case& what) {
+  const auto [m, n, k] = product(what.shape);
+  const auto [a, b] = Operands(what.precision);
   return {plan.add(Role::input, m * k, fill_from(a)), plan.add(Role::input, k * n, fill_from(b)),
           plan.add(Role::output, m * n)};
 }
 
-Plan packed_plan(const Product& sizes, const Schedule& schedule, const DeviceClaims& device) {
-  const auto [m, n, k] = sizes;
-  const Blocking block = block_plain_product(schedule, device, sizes);
-  Plan plan{real_bytes(schedule)};
-  const Matrices at = add_operands(plan, sizes, precision_of(schedule));
+}  // namespace
+
+Plan packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  const auto [m, n, k] = product(what.shape);
+  const Blocking block = block_plain_product(schedule, device, {m, n, k});
+  Plan plan{info(what.precision).sum};
+  const Matrices at = add_operands(plan, what);
   const Argument scratch =
       plan.add(Role::scratch,
                block.groups * (long_side * panel_cols(schedule) + block.depth * block.kept_cols));
@@ -44,11 +48,11 @@ Plan packed_plan(const Product& sizes, const Schedule& schedule, const DeviceCla
   return plan;
 }
 
-Plan tiled_plan(const Product& sizes, const Schedule& schedule, const DeviceClaims& device) {
-  const auto [m, n, k] = sizes;
-  const auto [tiles, parts] = choose_tiling(schedule, device, sizes);
-  Plan plan{real_bytes(schedule)};
-  const Matrices at = add_operands(plan, sizes, precision_of(schedule));
+Plan tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  const auto [m, n, k] = product(what.shape);
+  const auto [tiles, parts] = choose_tiling(schedule, device, {m, n, k});
+  Plan plan{info(what.precision).sum};
+  const Matrices at = add_operands(plan, what);
   const Argument out = parts > 1 ? plan.add(Role::scratch, parts * m * n) : at.c;
   plan.launches = {{"gemm_tiled",
                     {scalar(m), scalar(n), scalar(k), scalar(parts), at.a, at.b, out},
@@ -56,22 +60,16 @@ Plan tiled_plan(const Product& sizes, const Schedule& schedule, const DeviceClai
   if (parts > 1) {
     plan.launches.push_back({"gemm_add_parts",
                              {scalar(m * n), scalar(parts), out, at.c},
-                             divide_up(m * n, group_size(schedule))});
+                             divide_up(m * n, threads_per_tile(schedule))});
   }
   plan.split = fmt::format("parts={}", parts);
   return plan;
 }
 
-}  // namespace
-
-Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  return (schedule.family == "packed" ? packed_plan : tiled_plan)(product(shape), schedule, device);
-}
-
 Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
   const auto [m, n, k] = product(what.shape);
-  Plan plan{real_bytes_of(what.precision)};
-  const Matrices at = add_operands(plan, {m, n, k}, what.precision);
+  Plan plan{info(what.precision).sum};
+  const Matrices at = add_operands(plan, what);
   plan.launches = {{"gemm", {scalar(m), scalar(n), scalar(k), at.a, at.b, at.c}}};
   return plan;
 }

@@ -4,7 +4,6 @@
 
 #include "bench/workloads/blocks.hpp"
 #include "bench/workloads/gemm/gemm.hpp"
-#include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck::gemm {
 namespace {
@@ -49,7 +48,7 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
 // Compares C x with A (B x), which takes quadratic time.
 Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
   const Operands in(precision);
-  // Beside doubles, the rounding of our own sums along the rows counts too.
+  // In f64, the rounding of our own sums along the rows counts too.
   const double limit = error_limit(precision == Precision::f64 ? k + n : k, precision);
   Matrix right = Matrix::Zero(k, vector_count);
   for_each_block(k, n, [&](const Block& block) {

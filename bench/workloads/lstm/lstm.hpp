@@ -2,9 +2,6 @@
 // LSTMCell defines it with its two biases added into one.
 #pragma once
 
-#include <cmath>
-
-#include "bench/model/case.hpp"
 #include "bench/workloads/inputs.hpp"
 #include "bench/workloads/workload.hpp"
 
@@ -13,17 +10,18 @@ namespace flopcheck::lstm {
 // The operands in PyTorch's layout. The weights are scaled so that a gate's sum has unit variance:
 // saturated gates would hide wrong sums.
 struct Operands {
-  Operands(const Shape& shape, int64_t bytes)
-      : batch(shape.at(0)), inputs(shape.at(1)), hidden(shape.at(2)), real_bytes(bytes) {}
+  Operands(const Shape& shape, Precision precision)
+      : batch(shape.at(0)), inputs(shape.at(1)), hidden(shape.at(2)), type(info(precision).sum) {}
 
-  int64_t batch, inputs, hidden, real_bytes;
+  int64_t batch, inputs, hidden;
+  ElementType type;
   float weight_scale = static_cast<float>(3 / std::sqrt(static_cast<double>(inputs + hidden)));
-  RandomArray x{3, 1, real_bytes};                          // B by I
-  RandomArray h{4, 1, real_bytes};                          // B by H
-  RandomArray c{5, 1, real_bytes};                          // B by H
-  RandomArray input_weights{6, weight_scale, real_bytes};   // 4H by I
-  RandomArray hidden_weights{7, weight_scale, real_bytes};  // 4H by H
-  RandomArray bias{8, 0.5F, real_bytes};                    // 4H
+  RandomArray x{3, 1, type};                          // B by I
+  RandomArray h{4, 1, type};                          // B by H
+  RandomArray c{5, 1, type};                          // B by H
+  RandomArray input_weights{6, weight_scale, type};   // 4H by I
+  RandomArray hidden_weights{7, weight_scale, type};  // 4H by H
+  RandomArray bias{8, 0.5F, type};                    // 4H
 };
 
 inline Product product(const Shape& shape) {
@@ -31,7 +29,8 @@ inline Product product(const Shape& shape) {
 }
 
 // The outputs are the next h and the next c, in that order.
-Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
+Plan packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
+Plan tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 Plan library_plan(const Case& what, const DeviceClaims& device);
 Checker reference(const Shape& shape, Precision precision = Precision::f32);
 

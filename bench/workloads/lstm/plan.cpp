@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "bench/workloads/families/packed.hpp"
+#include "bench/workloads/families/tiled.hpp"
 #include "bench/workloads/lstm/lstm.hpp"
 
 namespace flopcheck::lstm {
@@ -65,11 +66,13 @@ Parameters add_parameters(Plan& plan, const Operands& operands, int64_t run, int
                    }))};
 }
 
-Plan packed_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  const Operands operands(shape, real_bytes(schedule));
+}  // namespace
+
+Plan packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  const Operands operands(what.shape, what.precision);
   const int64_t width = parameter(schedule, "VECTOR_WIDTH");
-  const Blocking block = block_packed_product(schedule, device, product(shape), 4 * width);
-  Plan plan{operands.real_bytes};
+  const Blocking block = block_packed_product(schedule, device, product(what.shape), 4 * width);
+  Plan plan{operands.type};
   const State at = add_state(plan, operands);
   const auto [weights, bias] = add_parameters(plan, operands, width, panel_cols(schedule));
   const Argument scratch = plan.add(Role::scratch, block.groups * block.rows * block.cols);
@@ -83,11 +86,11 @@ Plan packed_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
   return plan;
 }
 
-Plan tiled_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  const Operands operands(shape, real_bytes(schedule));
+Plan tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  const Operands operands(what.shape, what.precision);
   const int64_t units = operands.batch * operands.hidden;
-  const auto [tiles, parts] = choose_tiling(schedule, device, product(shape));
-  Plan plan{operands.real_bytes};
+  const auto [tiles, parts] = choose_tiling(schedule, device, product(what.shape));
+  Plan plan{operands.type};
   const State at = add_state(plan, operands);
   const auto [weights, bias] = add_parameters(plan, operands, 1, 4 * operands.hidden);
   const Argument partial = plan.add(Role::scratch, parts > 1 ? parts * 4 * units : 4);
@@ -99,22 +102,16 @@ Plan tiled_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims
     plan.launches.push_back({"lstm_add_parts",
                              {scalar(operands.batch), scalar(operands.hidden), scalar(parts),
                               partial, at.c, bias, at.h_next, at.c_next},
-                             divide_up(units, group_size(schedule))});
+                             divide_up(units, threads_per_tile(schedule))});
   }
   plan.split = fmt::format("parts={}", parts);
   return plan;
 }
 
-}  // namespace
-
-Plan portable_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  return (schedule.family == "packed" ? packed_plan : tiled_plan)(shape, schedule, device);
-}
-
 Plan library_plan(const Case& what, const DeviceClaims& /*device*/) {
-  const Operands operands(what.shape, real_bytes_of(what.precision));
+  const Operands operands(what.shape, what.precision);
   const int64_t rows = 4 * operands.hidden;
-  Plan plan{operands.real_bytes};
+  Plan plan{operands.type};
   const State at = add_state(plan, operands);
   plan.launches = {
       {"lstm",

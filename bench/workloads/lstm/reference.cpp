@@ -8,7 +8,6 @@
 #include "bench/os/host.hpp"
 #include "bench/workloads/blocks.hpp"
 #include "bench/workloads/lstm/lstm.hpp"
-#include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck::lstm {
 namespace {
@@ -89,7 +88,7 @@ Expected compute(const Operands& operands) {
 }  // namespace
 
 Checker reference(const Shape& shape, Precision precision) {
-  const Operands operands(shape, real_bytes_of(precision));
+  const Operands operands(shape, precision);
   const auto expected = std::make_shared<const Expected>(compute(operands));
   const double limit = error_limit(operands.inputs + operands.hidden, precision);
   return [=](const ReadOutput& read) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "bench/workloads/families/tiled.hpp"
 #include "bench/workloads/inputs.hpp"
 #include "bench/workloads/probes/probes.hpp"
 
@@ -23,19 +24,15 @@ constexpr int64_t library_vector_bytes = 64;
 
 constexpr double last_bit_of_one = 0x1p-23;
 
-// The reals that a group works on side by side.
-int64_t lanes_of(const Schedule& schedule) {
-  return schedule.family == "packed" ? parameter(schedule, "VECTOR_WIDTH") : group_size(schedule);
-}
-
-// Each step adds one to each chain, so the sums count the steps that were really taken.
-Plan chains_plan(int64_t size, int64_t bytes, int64_t lanes, int64_t chains,
+// Each step adds one to each chain, so the sums count the steps that were really taken. A
+// group has `chains` chains in each of its `lanes`.
+Plan chains_plan(const char* kernel, const Case& what, int64_t lanes, int64_t chains,
                  const DeviceClaims& device) {
-  const int64_t all_steps = divide_up(size * mebi, lanes * chains);
+  const int64_t all_steps = divide_up(what.shape.at(0) * mebi, lanes * chains);
   const int64_t groups = round_up(divide_up(all_steps, std::min(max_steps, longest_loop(device))),
                                   groups_for_unit * units_to_fill(device));
   const int64_t steps = divide_up(all_steps, groups);
-  Plan plan{bytes};
+  Plan plan{info(what.precision).sum};
   const Argument terms = plan.add(Role::input, 2 + lanes, fill_with([](int64_t index) {
                                     return static_cast<double>(index < 2 ? 1 : index - 2);
                                   }));
@@ -44,7 +41,7 @@ Plan chains_plan(int64_t size, int64_t bytes, int64_t lanes, int64_t chains,
       plan.add(Role::output, groups * lanes, fill_with([=](int64_t index) {
                  return static_cast<double>(chains * (index % lanes + steps) + starts);
                }));
-  plan.launches = {{"fma", {scalar(steps), terms, sums}, groups}};
+  plan.launches = {{kernel, {scalar(steps), terms, sums}, groups}};
   plan.operations = 2 * static_cast<double>(groups * lanes * chains * steps);
   plan.split = fmt::format("groups={} steps={}", groups, steps);
   return plan;
@@ -59,31 +56,11 @@ Plan copy_plan(const Shape& shape, Copy direction) {
   return plan;
 }
 
-}  // namespace
-
-Plan fma_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  const int64_t chains = schedule.family == "packed" ? parameter(schedule, "TILE_ROWS") *
-                                                           parameter(schedule, "TILE_VECTORS")
-                                                     : tiled_chains;
-  Plan plan = chains_plan(shape.at(0), real_bytes(schedule), lanes_of(schedule), chains, device);
-  plan.launches[0].kernel += "_" + schedule.family;
-  return plan;
-}
-
-Plan fma_library_plan(const Case& what, const DeviceClaims& device) {
-  const int64_t bytes = real_bytes_of(what.precision);
-  Plan plan =
-      chains_plan(what.shape.at(0), bytes, library_vector_bytes / bytes, library_chains, device);
-  Launch& call = plan.launches[0];
-  call.arguments.insert(call.arguments.begin() + 1, scalar(call.groups));
-  return plan;
-}
-
-// Every count here is a power of two, and a group's rows are a multiple of 8.
-Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device) {
-  const int64_t count = shape.at(0) * floats_in_mib;
-  const int64_t lanes = lanes_of(schedule);
-  const int64_t together = schedule.family == "packed" ? 1 : 4;
+// Every count here is a power of two, and a group's rows are a multiple of 8. In each row, each
+// of the group's `lanes` reads `together` floats.
+Plan memory_plan(const char* kernel, const Case& what, int64_t lanes, int64_t together,
+                 const DeviceClaims& device) {
+  const int64_t count = what.shape.at(0) * floats_in_mib;
   const int64_t row = lanes * together;
   const auto share = static_cast<uint64_t>(count / (groups_for_unit * units_to_fill(device)));
   const int64_t part =
@@ -108,26 +85,53 @@ Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaim
                  const auto own = static_cast<double>((at / lanes + at % lanes) & 7);
                  return 0.5 * static_cast<double>(together * rows) * (2.5 + own) * last_bit_of_one;
                }));
-  plan.launches = {{"memory_" + schedule.family, {scalar(rows), values, sums}, count / part}};
+  plan.launches = {{kernel, {scalar(rows), values, sums}, count / part}};
   plan.split = fmt::format("groups={}", count / part);
   return plan;
 }
 
-Plan upload_plan(const Shape& shape, const Schedule& /*schedule*/, const DeviceClaims& /*device*/) {
-  return copy_plan(shape, Copy::to_device);
+}  // namespace
+
+Plan fma_packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  return chains_plan("fma_packed", what, parameter(schedule, "VECTOR_WIDTH"),
+                     schedule.traits->sums_per_thread(schedule), device);
 }
 
-Plan download_plan(const Shape& shape, const Schedule& /*schedule*/,
-                   const DeviceClaims& /*device*/) {
-  return copy_plan(shape, Copy::to_host);
+Plan fma_tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  return chains_plan("fma_tiled", what, threads_per_tile(schedule), tiled_chains, device);
 }
 
-Plan launch_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& /*device*/) {
+Plan fma_library_plan(const Case& what, const DeviceClaims& device) {
+  const int64_t lanes = library_vector_bytes / real_bytes_of(what.precision);
+  Plan plan = chains_plan("fma", what, lanes, library_chains, device);
+  Launch& call = plan.launches[0];
+  call.arguments.insert(call.arguments.begin() + 1, scalar(call.groups));
+  return plan;
+}
+
+Plan memory_packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  return memory_plan("memory_packed", what, parameter(schedule, "VECTOR_WIDTH"), 1, device);
+}
+
+Plan memory_tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  return memory_plan("memory_tiled", what, threads_per_tile(schedule), 4, device);
+}
+
+Plan upload_plan(const Case& what, const Schedule& /*schedule*/, const DeviceClaims& /*device*/) {
+  return copy_plan(what.shape, Copy::to_device);
+}
+
+Plan download_plan(const Case& what, const Schedule& /*schedule*/, const DeviceClaims& /*device*/) {
+  return copy_plan(what.shape, Copy::to_host);
+}
+
+Plan launch_plan(const Case& what, const Schedule& schedule, const DeviceClaims& /*device*/) {
+  const int64_t groups = what.shape.at(0);
   Plan plan;
   const Argument marks =
-      plan.add(Role::output, shape.at(0),
+      plan.add(Role::output, groups,
                fill_with([](int64_t group) { return static_cast<double>(1 + group); }));
-  plan.launches = {{"launch_" + schedule.family, {scalar(1), marks}, shape.at(0)}};
+  plan.launches = {{"launch_" + schedule.family, {scalar(1), marks}, groups}};
   return plan;
 }
 

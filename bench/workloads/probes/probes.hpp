@@ -6,18 +6,17 @@
 namespace flopcheck::probes {
 
 // The size counts 2^20 multiply-adds.
-Plan fma_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
+Plan fma_packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
+Plan fma_tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 Plan fma_library_plan(const Case& what, const DeviceClaims& device);
 
 // The size is in MiB.
-Plan memory_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
-Plan upload_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
-Plan download_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
+Plan memory_packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
+Plan memory_tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
+Plan upload_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
+Plan download_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 
 // The size counts groups.
-Plan launch_plan(const Shape& shape, const Schedule& schedule, const DeviceClaims& device);
-
-// Holds the output to the values that the plan's last buffer gives.
-Checker exact_checker(const Plan& plan);
+Plan launch_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 
 }  // namespace flopcheck::probes

@@ -1,0 +1,23 @@
+#include "bench/workloads/gemm/gemm.hpp"
+
+namespace flopcheck::gemm {
+
+static Demand demand(const Case& what) {
+  const auto [m, n, k] = product(what.shape);
+  return {2 * static_cast<double>(m * n) * static_cast<double>(k),
+          static_cast<double>((m * k + k * n + m * n) * real_bytes_of(what.precision))};
+}
+
+std::vector<Workload> workloads() {
+  return {{.name = "gemm",
+           .legend = "MxNxK",
+           .demand = demand,
+           .product = product,
+           .plans = {{"packed", packed_plan}, {"tiled", tiled_plan}},
+           .library_plan = library_plan,
+           .reference = reference,
+           .streamed_inputs = 2,
+           .sample_shapes = three_size_samples}};
+}
+
+}  // namespace flopcheck::gemm
