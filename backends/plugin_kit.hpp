@@ -96,11 +96,17 @@ namespace flopcheck::kit {
 
 inline Failure last_failure{FLOPCHECK_OK, ""};
 
+inline void (*rethrow)() = [] { throw; };
+
 // No exception may cross the ABI: each side has its own C++ runtime.
 template <typename Body>
 FlopcheckStatus guarded(const Body& body) {
   try {
-    body();
+    try {
+      body();
+    } catch (const std::exception&) {
+      rethrow();
+    }
     return FLOPCHECK_OK;
   } catch (const Failure& failure) {
     last_failure = failure;
@@ -197,6 +203,7 @@ inline void add_session_calls(FlopcheckPlugin& table) {
 //   Pairs list_drivers();
 //   std::vector<Device> list_devices(const std::string& driver_key);
 //   std::unique_ptr<FlopcheckSession> open(const std::string& driver_key, uint32_t index);
+//   void rethrow();  optional: throws the exception being handled again, or a Failure in its place
 template <typename Backend>
 const FlopcheckPlugin* table() {
   static FlopcheckPlugin table{};
@@ -207,6 +214,7 @@ const FlopcheckPlugin* table() {
   if constexpr (requires { Backend::standard_libraries; })
     table.standard_libraries = Backend::standard_libraries;
   if constexpr (requires { Backend::checks; }) table.checks = Backend::checks;
+  if constexpr (requires { Backend::rethrow(); }) rethrow = Backend::rethrow;
   table.last_error = [] { return last_failure.what(); };
   table.last_error_code = [](const char** call, int32_t* code, int32_t* error_number) {
     const ErrorCode& last = last_failure.code();

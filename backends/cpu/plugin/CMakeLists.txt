@@ -10,8 +10,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
 endif()
 list(JOIN instruction_sets " " cpu_build_note)
 
-add_library(cpu_host_code OBJECT assembly.cpp blas.cpp eigen.cpp instruction_set.cpp libraries.cpp
-  onednn.cpp plugin.cpp session.cpp step.cpp thread_pool.cpp)
+add_library(cpu_host_code OBJECT assembly.cpp blas.cpp eigen.cpp instruction_set.cpp
+  onednn.cpp plugin.cpp step.cpp thread_pool.cpp)
 target_link_libraries(cpu_host_code PUBLIC flopcheck_os Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(cpu_host_code PRIVATE FLOPCHECK_VERSION="${PROJECT_VERSION}")
 

@@ -2,7 +2,6 @@
 // that are used stand in our own files.
 #pragma once
 
-#include <memory>
 #include <string_view>
 
 #include "backends/cpu/plugin/instruction_set.hpp"
@@ -12,11 +11,8 @@
 
 namespace flopcheck::cpu {
 
-// Opens the routine's library and binds the call. The library gets as many threads as the pool has.
-std::unique_ptr<FlopcheckStep> prepare_library_call(const FlopcheckRoutine& routine,
-                                                    InstructionSet set, ThreadPool& pool);
-
-// Each leaves the step empty if its library has no such routine.
+// Each function opens its library and binds the call, with as many threads as the pool has. If the
+// library has no such routine, the step stays empty.
 void bind_eigen(Step& step, const FlopcheckRoutine& routine, InstructionSet set, ThreadPool& pool);
 void bind_assembly(Step& step, const FlopcheckRoutine& routine, InstructionSet set,
                    ThreadPool& pool);
@@ -40,6 +36,11 @@ GemmOperands<Real> gemm_operands(const FlopcheckRoutine& routine) {
           pointer_of<Real>(at[5])};
 }
 
-LstmOperands lstm_operands(const FlopcheckRoutine& routine);
+inline LstmOperands lstm_operands(const FlopcheckRoutine& routine) {
+  const FlopcheckArgument* at = routine.arguments;
+  return {at[0].value,       at[1].value,       at[2].value,       pointer_of(at[3]),
+          pointer_of(at[4]), pointer_of(at[5]), pointer_of(at[6]), pointer_of(at[7]),
+          pointer_of(at[8]), pointer_of(at[9]), pointer_of(at[10])};
+}
 
 }  // namespace flopcheck::cpu

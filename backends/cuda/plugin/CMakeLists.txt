@@ -25,8 +25,8 @@ list(JOIN architectures " sm_" listed)
 set(cuda_build_note "CUDA ${toolkit_version}: sm_${listed}, and PTX for compute_${lowest}")
 
 add_library(cuda_host_code OBJECT checks/checks.cpp checks/peer_copies.cpp device.cpp
-  driver_api.cpp fatbin_parts.cpp kernels.cpp libraries/cublas.cpp libraries/cudnn.cpp nvml.cpp
-  plugin.cpp session.cpp submission.cpp telemetry.cpp)
+  driver_api.cpp kernels.cpp libraries/cublas.cpp libraries/cudnn.cpp nvml.cpp
+  plugin.cpp submission.cpp telemetry.cpp)
 target_compile_options(cuda_host_code PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
 target_link_libraries(cuda_host_code PUBLIC flopcheck_os Eigen3::Eigen)

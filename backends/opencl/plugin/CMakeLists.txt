@@ -16,7 +16,7 @@ endif()
 flopcheck_sources(registrations ../registrations)
 set(opencl_build_note "OpenCL 1.2")
 flopcheck_plugin(opencl amd.cpp clblast.cpp device.cpp errors.cpp icd.cpp plugin.cpp programs.cpp
-  session.cpp ${this_system}/platforms.cpp ${registrations})
+  ${this_system}/platforms.cpp ${registrations})
 target_include_directories(flopcheck-opencl SYSTEM PRIVATE ${OPENCL_BINDINGS_DIR}
   ${BOOST_MATH_INCLUDE_DIR})
 target_link_libraries(flopcheck-opencl PRIVATE ${OPENCL_LOADER} flopcheck_host)

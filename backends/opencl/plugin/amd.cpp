@@ -1,4 +1,4 @@
-#include "backends/opencl/plugin/amd.hpp"
+#include "backends/opencl/plugin/device.hpp"
 
 #include <map>
 

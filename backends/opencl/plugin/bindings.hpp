@@ -9,3 +9,12 @@
 #include "backends/opencl/plugin/windows/dispatch.hpp"
 #endif
 #include <CL/opencl.hpp>
+
+#include "backends/plugin_kit.hpp"
+
+namespace flopcheck::opencl {
+
+// Names the call and the code, and tells a lack of memory from a fault.
+kit::Failure failure_of(const char* call, cl_int code);
+
+}  // namespace flopcheck::opencl

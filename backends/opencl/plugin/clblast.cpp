@@ -1,4 +1,4 @@
-#include "backends/opencl/plugin/clblast.hpp"
+#include "backends/opencl/plugin/step.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "backends/opencl/plugin/errors.hpp"
+#include "backends/opencl/plugin/bindings.hpp"
 
 #include <fmt/format.h>
 

@@ -7,8 +7,6 @@
 #include <filesystem>
 #include <set>
 
-#include "backends/opencl/plugin/errors.hpp"
-#include "backends/opencl/plugin/platforms.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "backends/opencl/registrations/libraries.hpp"
 #include "bench/base/text.hpp"

@@ -1,11 +1,8 @@
 // Finds the registered OpenCL drivers, and loads one of them alone.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "backends/opencl/plugin/bindings.hpp"
-#include "backends/plugin_kit.hpp"
+#include "bench/base/text.hpp"
 
 namespace flopcheck::opencl {
 
@@ -17,5 +14,10 @@ std::vector<cl::Device> load_driver(const std::string& key);
 
 // The short name for a driver, from its platform's name or, failing that, from a file name.
 std::string driver_name(const std::string& platform_or_file);
+
+// Each system has its own version of these two.
+Strings registered_keys();
+// Throws a Failure that says why, if the driver has no platform.
+std::vector<cl::Platform> platforms_of(const std::string& key);
 
 }  // namespace flopcheck::opencl

@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "backends/opencl/plugin/errors.hpp"
+#include "backends/opencl/plugin/bindings.hpp"
 
 namespace flopcheck::opencl {
 

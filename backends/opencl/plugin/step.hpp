@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "backends/opencl/plugin/errors.hpp"
+#include "backends/opencl/plugin/bindings.hpp"
 
 namespace flopcheck::opencl {
 
@@ -13,13 +13,11 @@ class Buffer final : public FlopcheckBuffer {
       : queue_(std::move(queue)), memory_(context, CL_MEM_READ_WRITE, bytes), bytes_(bytes) {}
 
   void write(uint64_t offset, const void* from, uint64_t bytes) override {
-    checked([&] {
-      queue_.enqueueWriteBuffer(memory_, CL_TRUE, offset, bytes, from);
-      queue_.finish();  // A blocking write only promises that `from` may be reused.
-    });
+    queue_.enqueueWriteBuffer(memory_, CL_TRUE, offset, bytes, from);
+    queue_.finish();  // A blocking write only promises that `from` may be reused.
   }
   void read(uint64_t offset, void* to, uint64_t bytes) override {
-    checked([&] { queue_.enqueueReadBuffer(memory_, CL_TRUE, offset, bytes, to); });
+    queue_.enqueueReadBuffer(memory_, CL_TRUE, offset, bytes, to);
   }
 
   // One object for each offset: OpenCL leaves overlapping sub-buffers undefined.
@@ -46,5 +44,8 @@ struct Step : FlopcheckStep {
   // Otherwise an event does not span the step, and so cannot time it.
   virtual bool is_one_launch() const = 0;
 };
+
+// CLBlast is opened at run time, with whatever tuning it was installed with.
+std::unique_ptr<Step> prepare_clblast(const FlopcheckRoutine& routine);
 
 }  // namespace flopcheck::opencl

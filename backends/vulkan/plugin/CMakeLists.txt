@@ -13,7 +13,7 @@ endif()
 flopcheck_sources(manifests ../manifests)
 set(vulkan_build_note "Vulkan 1.2")
 flopcheck_plugin(vulkan api.cpp device.cpp drivers.cpp memory.cpp pipelines.cpp plugin.cpp queue.cpp
-  session.cpp ${this_system}/entry.cpp ${manifests})
+  ${this_system}/entry.cpp ${manifests})
 target_compile_options(flopcheck-vulkan PRIVATE $<$<CONFIG:Release>:-O1>)
 target_include_directories(flopcheck-vulkan SYSTEM PRIVATE ${VULKAN_HEADERS_DIR})
 target_link_libraries(flopcheck-vulkan PRIVATE flopcheck_host)

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "backends/vulkan/manifests/drivers.hpp"
-#include "backends/vulkan/plugin/entry.hpp"
 #include "bench/machine/driver_libraries.hpp"
 
 namespace flopcheck::vulkan {

@@ -1,5 +1,5 @@
 // Through the system's ICD loader, which variables can keep to one driver.
-#include "backends/opencl/plugin/platforms.hpp"
+#include "backends/opencl/plugin/icd.hpp"
 
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "backends/shared_library.hpp"

@@ -1,7 +1,6 @@
 // Nothing keeps Windows' ICD loader to one driver, so we load the driver as the loader would.
-#include "backends/opencl/plugin/platforms.hpp"
+#include "backends/opencl/plugin/icd.hpp"
 
-#include "backends/opencl/plugin/errors.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "backends/shared_library.hpp"
 

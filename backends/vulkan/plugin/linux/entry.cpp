@@ -1,5 +1,5 @@
 // Through the system's loader, which variables can keep to one driver.
-#include "backends/vulkan/plugin/entry.hpp"
+#include "backends/vulkan/plugin/drivers.hpp"
 
 #include "backends/vulkan/manifests/layers.hpp"
 #include "bench/os/variables.hpp"

@@ -1,6 +1,6 @@
 // For an administrator, the loader heeds no variable that chooses a driver. So we load the driver
 // as the loader would.
-#include "backends/vulkan/plugin/entry.hpp"
+#include "backends/vulkan/plugin/drivers.hpp"
 
 namespace flopcheck::vulkan {
 
