@@ -105,25 +105,13 @@ void DeviceMeter::finish_round(double start_s, const RoundPlan& plan) {
       now_s() - start_s;
 }
 
-void DeviceMeter::run_round(const RoundPlan& plan) {
+void DeviceMeter::run_round(const RoundPlan& plan, Rows rows) {
   const double start_s = now_s();
   start_round(plan);
   for (Result& result : device_.results) {
-    if ((plan.pass == nullptr || !belongs_to_rest(result)) && admit(result, plan))
+    const bool exclusive = computes_on_cpu(device_) || result.what.workload == peer_check_name;
+    if (rows != (exclusive ? Rows::concurrent : Rows::exclusive) && admit(result, plan))
       measure_alone(result, plan);
-  }
-  finish_round(start_s, plan);
-}
-
-bool DeviceMeter::belongs_to_rest(const Result& result) const {
-  return computes_on_cpu(device_) || result.what.workload == peer_check_name;
-}
-
-void DeviceMeter::run_rest_of_round(const RoundPlan& plan) {
-  const double start_s = now_s();
-  start_round(plan);
-  for (Result& result : device_.results) {
-    if (belongs_to_rest(result) && admit(result, plan)) measure_alone(result, plan);
   }
   finish_round(start_s, plan);
 }

@@ -32,11 +32,11 @@ class DeviceMeter {
 
   // In the rounds from now on, only these series are measured.
   void choose(std::vector<RowPlace> rows, bool confirming);
+  // Exclusive rows need the CPU reference or the other GPUs. The others can run beside other GPUs.
+  enum class Rows { all, concurrent, exclusive };
   // Measures each case that is due, in one fresh worker for each implementation. The first round
   // starts with the fallback test.
-  void run_round(const RoundPlan& plan);
-  // A round with a pass leaves out what needs the CPU reference or the other GPUs. This is that.
-  void run_rest_of_round(const RoundPlan& plan);
+  void run_round(const RoundPlan& plan, Rows rows = Rows::all);
   // A round for two sides of `try`, whose slices alternate.
   void run_round_beside(DeviceMeter& as_is, const RoundPlan& plan);
   void close_worker();
@@ -50,7 +50,6 @@ class DeviceMeter {
   static bool is_live(const Result& result) { return result.outcome == Outcome::ok; }
   bool is_due(const Result& result, int round) const;
   void start_round(const RoundPlan& plan);
-  bool belongs_to_rest(const Result& result) const;
   bool admit(Result& result, const RoundPlan& plan);
   void measure_alone(Result& result, const RoundPlan& plan);
   void measure_beside(Result& result, DeviceMeter& as_is, Result& old, const RoundPlan& plan);

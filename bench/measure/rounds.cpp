@@ -77,7 +77,7 @@ class RoundRunner {
 
   void run_round(const Group& group, const RoundPlan& plan, bool alone = false) {
     if (group.size() > 1 && !alone && run_together(group, plan)) {
-      for (const size_t index : group) meters_[index].run_rest_of_round(plan);
+      for (const size_t index : group) meters_[index].run_round(plan, DeviceMeter::Rows::exclusive);
     } else {
       for (const size_t index : group) run_round(index, plan);
     }
@@ -97,7 +97,7 @@ class RoundRunner {
           const std::scoped_lock lock(announcing);
           plan.announce(activity);
         };
-        meters_[index].run_round(own);
+        meters_[index].run_round(own, DeviceMeter::Rows::concurrent);
       });
     }
     return run_at_once(tasks);

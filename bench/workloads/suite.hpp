@@ -34,11 +34,9 @@ struct Suite {
   bool runs_checks = true;          // The plugins' own checks of their drivers.
   bool checks_launches = true;      // Each GPU gets a moment of the burn's load.
   bool once_per_card = false;       // A card that several backends reach is measured by the first.
-  bool places_cpus =
-      true;  // Where its work runs is measured even for a device that claims no more.
-  bool fits_probes =
-      false;  // Each GPU also gets an FMA and a memory probe of a size that suits it.
-  bool reads_every_case = true;  // Otherwise telemetry is read only during the largest.
+  bool places_cpus = true;          // Devices that say they are CPUs get the fallback test too.
+  bool fits_probes = false;         // Each GPU gets FMA and memory probes of a suitable size.
+  bool reads_every_case = true;     // Otherwise telemetry is read only during the largest.
   int host_slices_per_slice = 3;
   double gpu_slice_s = usual_slice_s;
   int max_probe_rounds = std::numeric_limits<int>::max();  // On the CPU, where they count little.

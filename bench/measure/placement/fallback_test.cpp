@@ -131,11 +131,10 @@ class FallbackTester {
   // A busy host delays our wake-up, and that must not make a GPU's short launch seem long.
   double working_s(const Sample& sample) const {
     if (device_.device.type == DeviceType::cpu) return sample.wall_s;
-    return std::clamp(
-        std::max(trusted_seconds(sample) < sample.wall_s ? trusted_seconds(sample)
-                                                         : sample.wall_s - sample.delayed_s,
-                 sample.cpu_s),
-        sample.wall_s / max_wake_up_stretch, sample.wall_s);
+    const double trusted_s = trusted_seconds(sample);
+    const double busy_s = trusted_s < sample.wall_s ? trusted_s : sample.wall_s - sample.delayed_s;
+    return std::clamp(std::max(busy_s, sample.cpu_s), sample.wall_s / max_wake_up_stretch,
+                      sample.wall_s);
   }
 
   // Doubles a square GEMM until one launch is long, and leaves that one prepared. Gives the best

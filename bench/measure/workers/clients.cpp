@@ -8,12 +8,17 @@
 namespace flopcheck {
 namespace {
 
-// Filling and checking buffers is our work too, and a slow host does at least this much of it.
-constexpr double min_elements_per_s = 2e7;
+constexpr const char* running = "running a kernel";
+
+// The time that a slow host needs to fill or check a case's buffers.
+double buffer_handling_s(const Case& what) {
+  constexpr double min_elements_per_s = 2e7;
+  return std::floor(demand_of(what).bytes / sizeof(float) / min_elements_per_s);
+}
 
 // `doing` completes "the worker died while ...".
-RawJson ask(Child& process, const RawJson& request, const WorkerOptions& options,
-            const char* doing) {
+RawJson round_trip(Child& process, const RawJson& request, const WorkerOptions& options,
+                   const char* doing) {
   const Output& output = process.output();
   RawJson answer;
   try {
@@ -48,63 +53,58 @@ Failure unusable_answer(const std::exception& error) {
 }
 
 WorkerClient::WorkerClient(const WorkerOptions& options)
-    : options_(options),
-      case_options_(options),
-      process_("flopcheck-worker", ScopedVariables(options.variables)) {}
+    : options_(options), process_("flopcheck-worker", ScopedVariables(options.variables)) {}
+
+RawJson WorkerClient::ask(const char* op, const char* doing, RawJson request, double extra_s) {
+  request["op"] = op;
+  return round_trip(process_, request, {options_.timeout_s + extra_s, options_.may_print}, doing);
+}
 
 PluginFacts WorkerClient::load(const std::string& plugin_path) {
-  const RawJson reply =
-      ask(process_, {{"op", "load"}, {"path", plugin_path}}, options_, "loading the plugin");
+  const RawJson reply = ask("load", "loading the plugin", {{"path", plugin_path}});
   return {reply.at("backend"), reply.at("offers")};
 }
 
 std::vector<Driver> WorkerClient::list_drivers() {
   std::vector<Driver> drivers;
-  for (const RawJson& pair : ask(process_, {{"op", "drivers"}}, options_, "looking for drivers")) {
+  for (const RawJson& pair : ask("drivers", "looking for drivers", {}))
     drivers.push_back({.key = pair.at(0), .name = pair.at(1)});
-  }
   return drivers;
 }
 
 std::vector<DeviceClaims> WorkerClient::list_devices(const std::string& driver_key) {
   return from_stored<std::vector<DeviceClaims>>(
-      ask(process_, {{"op", "devices"}, {"driver", driver_key}}, options_, "listing devices"));
+      ask("devices", "listing devices", {{"driver", driver_key}}));
 }
 
 void WorkerClient::open(const Device& device, const Properties& programs) {
   load(device.plugin_path);
-  ask(process_,
-      {{"op", "open"},
-       {"driver", device.driver_key},
+  ask("open", "opening the device",
+      {{"driver", device.driver_key},
        {"index", device.index_in_driver},
        {"claims", to_stored<DeviceClaims>(device)},
-       {"programs", programs}},
-      options_, "opening the device");
+       {"programs", programs}});
 }
 
 Properties WorkerClient::read_programs() {
-  return ask(process_, {{"op", "programs"}}, options_, "reading its compiled kernels");
+  return ask("programs", "reading its compiled kernels", {});
 }
 
 Preparation WorkerClient::prepare_unverified(const Case& what, const std::string& implementation,
                                              const std::string& schedule) {
-  const double elements = demand_of(what).bytes / sizeof(float);
-  case_options_.timeout_s = options_.timeout_s + std::floor(elements / min_elements_per_s);
-  return ask(process_,
-             {{"op", "prepare"},
-              {"case", to_stored(what)},
-              {"implementation", implementation},
-              {"schedule", schedule}},
-             case_options_, "compiling kernels and copying inputs");
+  buffers_s_ = buffer_handling_s(what);
+  return ask(
+      "prepare", "compiling kernels and copying inputs",
+      {{"case", to_stored(what)}, {"implementation", implementation}, {"schedule", schedule}},
+      buffers_s_);
 }
 
 Preparation WorkerClient::prepare(const Case& what, const std::string& implementation,
                                   const std::string& schedule) {
   Preparation preparation = prepare_unverified(what, implementation, schedule);
   try {
-    ask(process_, {{"op", "reference"}},
-        {std::max(options_.timeout_s, min_own_timeout_s), options_.may_print},
-        "computing the right answer");
+    ask("reference", "computing the right answer", {},
+        std::max(min_own_timeout_s - options_.timeout_s, 0.0));
   } catch (const Failure& failure) {
     if (failure.outcome() != Outcome::timeout) throw;
     throw Failure(Outcome::too_slow,
@@ -114,82 +114,75 @@ Preparation WorkerClient::prepare(const Case& what, const std::string& implement
 }
 
 Sample WorkerClient::warm_up(uint32_t repeats) {
-  return ask(process_, {{"op", "warm_up"}, {"repeats", repeats}}, options_, "running a kernel");
+  return ask("warm_up", running, {{"repeats", repeats}});
 }
 
 Sample WorkerClient::time_unverified(uint32_t repeats) {
-  return ask(process_, {{"op", "time"}, {"repeats", repeats}}, options_, "running a kernel");
+  return ask("time", running, {{"repeats", repeats}});
 }
 
 Sample WorkerClient::measure(uint32_t repeats, bool sleeping, const std::vector<int>& cpus) {
-  return ask(process_,
-             {{"op", "measure"}, {"repeats", repeats}, {"sleeping", sleeping}, {"cpus", cpus}},
-             case_options_, "running a kernel");
+  return ask("measure", running, {{"repeats", repeats}, {"sleeping", sleeping}, {"cpus", cpus}},
+             buffers_s_);
 }
 
 Properties WorkerClient::read_telemetry(uint32_t repeats, double after_s) {
-  return ask(process_, {{"op", "telemetry"}, {"repeats", repeats}, {"after_s", after_s}}, options_,
-             "reading telemetry");
+  return ask("telemetry", "reading telemetry", {{"repeats", repeats}, {"after_s", after_s}});
 }
 
 Properties WorkerClient::read_state() {
-  return ask(process_, {{"op", "state"}}, options_, "reading telemetry");
+  return ask("state", "reading telemetry", {});
 }
 
 double WorkerClient::time_transfers() {
-  return ask(process_, {{"op", "transfers"}}, case_options_, "copying buffers");
+  return ask("transfers", "copying buffers", {}, buffers_s_);
 }
 
 CheckResult WorkerClient::run_check(const std::string& name) {
-  return ask(process_, {{"op", "check"}, {"name", name}}, options_, "running a check");
+  return ask("check", "running a check", {{"name", name}});
 }
 
 Strings WorkerClient::loaded_libraries() {
-  return ask(process_, {{"op", "libraries"}}, options_, "listing its libraries");
+  return ask("libraries", "listing its libraries", {});
 }
 
 void WorkerClient::check_for_stuck_bits() {
-  ask(process_, {{"op", "stuck_bits"}}, case_options_, "copying buffers");
+  ask("stuck_bits", "copying buffers", {}, buffers_s_);
 }
 
 BurnSlice WorkerClient::check_launches(const Case& what) {
-  return ask(process_, {{"op", "check_launches"}, {"case", to_stored(what)}},
-             {options_.timeout_s + max_checking_s, options_.may_print}, "running a kernel");
+  return ask("check_launches", running, {{"case", to_stored(what)}}, max_checking_s);
 }
 
+// The worker also computes the right answer, so it handles the buffers twice.
 BurnLoad WorkerClient::add_load(const Case& what, const std::string& implementation) {
-  // It computes the right answer too.
-  const double own_s = 2 * std::floor(demand_of(what).bytes / sizeof(float) / min_elements_per_s);
-  return ask(process_,
-             {{"op", "add_load"}, {"case", to_stored(what)}, {"implementation", implementation}},
-             {options_.timeout_s + own_s, options_.may_print}, "preparing its load");
+  return ask("add_load", "preparing its load",
+             {{"case", to_stored(what)}, {"implementation", implementation}},
+             2 * buffer_handling_s(what));
 }
 
 BurnSlice WorkerClient::burn(const std::string& implementation, double seconds,
                              bool reads_sensors) {
-  return ask(process_,
-             {{"op", "burn"},
-              {"implementation", implementation},
-              {"seconds", seconds},
-              {"sensors", reads_sensors}},
-             options_, "running a kernel");
+  return ask(
+      "burn", running,
+      {{"implementation", implementation}, {"seconds", seconds}, {"sensors", reads_sensors}});
 }
 
 void WorkerClient::add_memory_test(uint64_t bytes) {
-  ask(process_, {{"op", "add_memory"}, {"bytes", bytes}}, options_, "allocating memory");
+  ask("add_memory", "allocating memory", {{"bytes", bytes}});
 }
 
 MemoryTest WorkerClient::test_memory(double seconds) {
-  return ask(process_, {{"op", "memory"}, {"seconds", seconds}}, options_, "testing its memory");
+  return ask("memory", "testing its memory", {{"seconds", seconds}});
 }
 
 Properties WorkerClient::read_sensors() {
-  return ask(process_, {{"op", "sensors"}}, options_, "reading telemetry");
+  return ask("sensors", "reading telemetry", {});
 }
 
 CpuLoad::CpuLoad()
     : process_("flopcheck-control"),
-      cpus_(ask(process_, {{"op", "load"}}, {min_own_timeout_s, true}, "occupying the CPUs")
+      cpus_(round_trip(process_, {{"op", "load"}}, {min_own_timeout_s, true}, "occupying the CPUs")
                 .get<std::vector<int>>()) {}
 
 }  // namespace flopcheck

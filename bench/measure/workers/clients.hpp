@@ -2,11 +2,9 @@
 // deadline, and throws a Failure or Interrupted.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/measure/workers/child.hpp"
 #include "bench/results/run.hpp"
+#include "bench/results/stored.hpp"
 
 namespace flopcheck {
 
@@ -75,8 +73,11 @@ class WorkerClient {
   const Child& process() const { return process_; }
 
  private:
+  // `extra_s` is added to the timeout, for work that is the harness's own.
+  RawJson ask(const char* op, const char* doing, RawJson request, double extra_s = 0);
+
   WorkerOptions options_;
-  WorkerOptions case_options_;  // With time added for the prepared case's buffers.
+  double buffers_s_ = 0;  // The extra time for the prepared case's buffers.
   Child process_;
 };
 
