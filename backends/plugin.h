@@ -155,7 +155,7 @@ typedef struct FlopcheckPlugin {
 
   /* The members from here on may be null. */
 
-  /* Those of the libraries that the standard suite includes wherever they are installed. */
+  /* The libraries that the standard suite includes wherever they are installed. */
   const char* standard_libraries;
 
   /* The names of the plugin's own checks of its driver, separated by spaces. */

@@ -10,10 +10,10 @@
 namespace flopcheck {
 namespace {
 
-// It gives work to a few dozen CPUs, and one launch is short on a slow one.
+// This size keeps a few dozen CPUs busy, and one launch is still short on a slow CPU.
 const Case host_case{"gemm", {512, 512, 512}};
-// A case that asks for less of the CPUs does not notice a program on the others.
-constexpr double least_telling_demand = 0.75;
+// A case that uses a smaller share of the CPUs is not slowed by a program on the other CPUs.
+constexpr double min_cpu_use_to_see_others = 0.75;
 
 double share_of_demand(const Sample& sample) {
   return sample.waited_s > 0 ? sample.cpu_s / (sample.cpu_s + sample.waited_s) : 1;
@@ -44,7 +44,7 @@ bool CpuReference::attempt(const Step& step) {
   return false;
 }
 
-// It is the installed plugin, whatever FLOPCHECK_PLUGIN_PATH holds.
+// The reference uses the installed CPU plugin, whatever FLOPCHECK_PLUGIN_PATH holds.
 void CpuReference::open() {
   worker_.emplace(options_);
   if (!device_) {
@@ -98,7 +98,7 @@ double CpuReference::rate_in(const Sample& sample) const {
 }
 
 std::optional<double> CpuReference::cpu_share_in(const Sample& sample) const {
-  if (sample.cpu_s + sample.waited_s >= least_telling_demand * record_.threads * sample.wall_s)
+  if (sample.cpu_s + sample.waited_s >= min_cpu_use_to_see_others * record_.threads * sample.wall_s)
     return share_of_demand(sample);
   if (record_.cpu_shares.empty()) return std::nullopt;
   return std::min(share_of_demand(sample), record_.cpu_shares.back());

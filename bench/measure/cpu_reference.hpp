@@ -10,8 +10,8 @@
 
 namespace flopcheck {
 
-// Its failures go into the record and are not thrown: devices are then measured without it. Keep
-// the device's worker paused during each call.
+// Failures go into the record and are not thrown: devices are then measured without a reference.
+// Keep the device's worker paused during each call.
 class CpuReference {
  public:
   CpuReference(ReferenceRun& record, double timeout_s);
@@ -20,9 +20,9 @@ class CpuReference {
 
   // Starts a fresh worker, and adds a slice of the host's fixed case to the record.
   void start_round();
-  // Nothing if it cannot run this case.
+  // Returns nothing if the CPU plugin cannot run this case.
   std::optional<Reference> prepare(const Case& what, double slice_s);
-  // Of the prepared case.
+  // Times one slice of the prepared case.
   std::optional<Sample> slice();
   double rate_in(const Sample& sample) const;
   // How much of their CPUs the threads got, in a sample of the CPU plugin.

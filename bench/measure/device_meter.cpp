@@ -20,7 +20,7 @@ constexpr double max_launch_share_of_timeout = 0.1;
 // A launch may take twice as long as predicted, and still not get the GPU reset.
 constexpr double max_launch_share_of_watchdog = 0.4;
 
-// A verdict rests on the best slice of a probe, so one stall must not spoil them all.
+// A verdict rests on the best slice of a probe, so one stall must not slow them all.
 constexpr int min_probe_slices = 3;
 
 bool has_short_slices(const DeviceRun& device, const Result& result) {
@@ -34,8 +34,8 @@ std::optional<double> watchdog_s_of(const DeviceRun& device) {
   return 1e-3 * device.device.watchdog_ms;
 }
 
-// A fault withdraws a row's rounds. A device that is merely busy or full by now keeps them.
-void take_failure(Result& result, const Failure& failure) {
+// A fault fails the row. If the device has only become busy or full, the row keeps its rounds.
+void fail_unless_measured(Result& result, const Failure& failure) {
   if (is_fault(failure.outcome()) || result.rounds.empty()) set_failure(result, failure);
 }
 
@@ -116,14 +116,14 @@ void DeviceMeter::run_round(const RoundPlan& plan, Rows rows) {
   finish_round(start_s, plan);
 }
 
-// Whether the row is to be measured now.
+// Whether to measure the row now. May mark it as too slow.
 bool DeviceMeter::admit(Result& result, const RoundPlan& plan) {
   if (!is_due(result, plan.index)) return false;
   const bool is_check = result.implementation == plugin_check;
   const double launch_s = test_ && !is_check ? predict_launch_s(*test_, result.what) : 0;
-  if (result.rounds.empty() && rule_out_if_slow(result, launch_s)) return false;
+  if (result.rounds.empty() && skip_if_too_slow(result, launch_s)) return false;
   const double cost_s = 2 * (launch_s + options_.suite.slices * usual_slice_s);
-  // The smallest case may overrun a device's share: it is what shows that the device works.
+  // The smallest case may exceed the device's share of the budget: it shows that the device works.
   const bool essential =
       test_ && result.rounds.empty() && !result.optional && result.what == smallest_case();
   if (test_ && (now_s() + cost_s <= plan.end_s || essential)) return true;
@@ -179,7 +179,7 @@ void DeviceMeter::open_worker(const std::string& implementation) {
 bool DeviceMeter::ensure_worker(const std::string& implementation, int round) {
   const auto fail_all = [&](const Failure& failure) {
     for (Result& result : device_.results) {
-      if (is_due(result, round)) take_failure(result, failure);
+      if (is_due(result, round)) fail_unless_measured(result, failure);
     }
     close_worker();
   };
@@ -242,7 +242,7 @@ bool DeviceMeter::reads_telemetry_of(const Result& result) const {
   });
 }
 
-bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
+bool DeviceMeter::skip_if_too_slow(Result& result, double launch_s) {
   double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
   if (const auto watchdog_s = watchdog_s_of(device_))
     safe_s = std::min(safe_s, max_launch_share_of_watchdog * *watchdog_s);
@@ -318,7 +318,7 @@ void DeviceMeter::run_check(Result& result, const RoundPlan& plan) {
 
 void DeviceMeter::record_failure(Result& result, const Failure& failure) {
   const Outcome outcome = failure.outcome();
-  take_failure(result, failure);
+  fail_unless_measured(result, failure);
   if (is_live(result)) return;
   // After an error a driver's state is suspect, and must not fail the next case.
   if (is_fault(outcome) && outcome != Outcome::wrong_result && outcome != Outcome::no_work) {

@@ -60,7 +60,7 @@ class DeviceMeter {
   void test_for_fallback(const RoundPlan& plan);
   void add_probes();
   bool reads_telemetry_of(const Result& result) const;
-  bool rule_out_if_slow(Result& result, double launch_s);
+  bool skip_if_too_slow(Result& result, double launch_s);
   ReadyCase prepare(Result& result);
   int slices_for(const Result& result) const;
   void after_round(const ReadyCase& ready, const RoundPlan& plan);

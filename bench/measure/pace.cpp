@@ -15,7 +15,7 @@ constexpr double telemetry_load_s = 0.17;
 }  // namespace
 
 Pace warm_up(WorkerClient& worker, double expected_launch_s, double slice_s) {
-  // The first launch may include a compiler's time, so it is believed only if it is as expected.
+  // The first launch may include a compiler's time, so use it only if it is as expected.
   const double launch_s = worker.warm_up(1).wall_s;
   if (expected_launch_s >= slice_s && launch_s < 2 * expected_launch_s)
     return {1, launch_s, slice_s};

@@ -41,7 +41,7 @@ void PeerCopies::add_round(const Target& target, const TimerCheck& timer, Result
   row.outcome = Outcome::unsupported;
   row.detail = "it was not tried again, after it had hung or crashed on another GPU";
   for (const PeerCopy& copy : copies) {
-    // One bad card spoils its copies with all the others, and they are not to blame.
+    // One bad card makes all its copies fail, so blame the card with more failures.
     const bool blames_target =
         is_measured(copy.to) && (faults[copy.to] > faults[copy.from] || !is_measured(copy.from));
     const std::string& blamed = blames_target ? copy.to : copy.from;

@@ -16,7 +16,7 @@ class PeerCopies {
   // From the telemetry that follows the check: "copy FROM TO" is "ok GB/S LINK", or an outcome's
   // name and its reason. If an API call failed, "code FROM TO" is "CALL CODE".
   void take(const Target& target, int round, const Properties& telemetry);
-  // After a hang or a crash, each other GPU would only meet the same.
+  // After a hang or a crash the check is not tried again: it uses all the GPUs each time.
   void give_up(const Target& target) { copies_[key_of(target)] = {INT_MAX, {}}; }
   bool has(const Target& target, int round) const {
     const auto found = copies_.find(key_of(target));

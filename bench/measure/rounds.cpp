@@ -34,9 +34,10 @@ class RoundRunner {
       : targets_(targets), options_(options), progress_(progress) {
     for (const Target& target : targets) meters_.emplace_back(target, options);
     for (size_t index = 0; index < targets.size(); ++index) {
-      if (std::ranges::count(targets, index, &Target::as_is) == 0) leaders_.push_back(index);
+      if (std::ranges::count(targets, index, &Target::as_is) == 0)
+        primary_targets_.push_back(index);
     }
-    for (const size_t index : leaders_) {
+    for (const size_t index : primary_targets_) {
       const auto fits = [&](size_t other) {
         return may_work_together(targets[index].device, targets[other].device);
       };
@@ -105,7 +106,7 @@ class RoundRunner {
 
   double steps_in_suite() const {
     double steps = 0;
-    for (const size_t index : leaders_) {
+    for (const size_t index : primary_targets_) {
       for (int round = 0; round < run_.rounds; ++round)
         steps += static_cast<double>(meters_[index].due_cases(round));
     }
@@ -142,7 +143,7 @@ class RoundRunner {
   }
 
   void choose(const MoreRounds& more) {
-    for (const size_t index : leaders_) {
+    for (const size_t index : primary_targets_) {
       std::vector<RowPlace> rows = more.rows;
       std::erase_if(rows, [&](const RowPlace& row) { return row.device != index; });
       meters_[index].choose(rows, more.confirming);
@@ -150,7 +151,7 @@ class RoundRunner {
     }
   }
 
-  // It also ends when the rows that are asked for get no round: for lack of time, or of memory.
+  // Also stops when the requested rows get no new round, for lack of time or memory.
   void run_more() {
     int round = run_.rounds;
     const auto announce = [&](const std::string& activity) {
@@ -175,7 +176,7 @@ class RoundRunner {
   Measurements run_{.suite = options_.suite.name, .rounds = options_.suite.rounds};
   std::optional<CpuReference> reference_;
   std::deque<DeviceMeter> meters_;
-  std::vector<size_t> leaders_;  // All but those that are measured beside another.
+  std::vector<size_t> primary_targets_;  // All but those that are measured beside another.
   std::vector<Group> groups_;
   PeerCopies peer_copies_{targets_};
 };

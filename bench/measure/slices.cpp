@@ -52,7 +52,7 @@ std::optional<double> mean_share(const Numbers& cpu_shares) {
 void add_round(const ReadyCase& ready, Round round, const Reference& reference) {
   Result& result = ready.result;
   if (round.has_reference() && reference != result.reference) {
-    result.rounds.clear();  // Those had another reference.
+    result.rounds.clear();  // The earlier rounds had another reference.
     result.reference = reference;
   }
   result.unit = unit_of(result.what);
@@ -87,7 +87,8 @@ void measure_round(const ReadyCase& ready, CpuReference* reference, int slices) 
       note_share(*sample);
     }
   });
-  add_round(ready, round_of(rates, reference_rates, mean_share(cpu_shares)), beside.value_or(Reference()));
+  add_round(ready, round_of(rates, reference_rates, mean_share(cpu_shares)),
+            beside.value_or(Reference()));
 }
 
 Round time_check(WorkerClient& worker, const std::string& name, int slices) {

@@ -8,7 +8,7 @@ namespace flopcheck {
 namespace {
 
 // The wall time, less any wait for a CPU, contains the device's, plus an enqueue and a wake-up. A
-// clock that is believed can therefore flatter a rate by a ninth at most.
+// trusted clock can therefore overstate a rate by a ninth at most.
 constexpr double min_trusted_share = 0.9;
 // Two crystals differ by far less than this.
 constexpr double max_trusted_share = 1.01;

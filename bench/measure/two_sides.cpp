@@ -8,8 +8,8 @@ namespace flopcheck {
 namespace {
 
 // Sharing a device with the other side of a `try` explains none of these.
-constexpr std::array faults_of_one_side = {Outcome::crashed, Outcome::timeout,
-                                           Outcome::wrong_result};
+constexpr std::array faults_not_from_sharing = {Outcome::crashed, Outcome::timeout,
+                                                Outcome::wrong_result};
 
 }  // namespace
 
@@ -54,8 +54,8 @@ std::optional<ReadyCase> DeviceMeter::prepare_beside(Result& result, DeviceMeter
     open_worker(result.implementation);
     return prepare(result);
   } catch (const Failure& failure) {
-    if (contains(faults_of_one_side, failure.outcome())) record_failure(result, failure);
-  } catch (const std::exception&) {  // It will show again when the row is measured alone.
+    if (contains(faults_not_from_sharing, failure.outcome())) record_failure(result, failure);
+  } catch (const std::exception&) {  // The error will recur when the row is measured alone.
   }
   return std::nullopt;
 }

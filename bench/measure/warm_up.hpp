@@ -14,8 +14,8 @@ inline uint32_t repeats_for(double seconds, double launch_s) {
   return static_cast<uint32_t>(std::clamp(std::round(seconds / launch_s), 1.0, max_repeats));
 }
 
-// Finds the time of one launch among many. It believes the fastest that it has seen: a compiler or
-// a stall can only add time, and believing one would leave a slice with a handful of launches.
+// Finds the time of one launch among many. It uses the fastest that it has seen: a compiler or
+// a stall can only add time, and using that time would leave a slice with a handful of launches.
 class Calibration {
  public:
   Calibration(double first_launch_s, double target_s)

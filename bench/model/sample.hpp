@@ -36,11 +36,11 @@ struct Verification {
 struct Sample {
   uint32_t repeats = 1;
   double wall_s = 0;
-  double cpu_s = 0;                // Of the whole worker, less its polling while it sleeps.
+  double cpu_s = 0;                // All threads of the worker, without our own polling.
   std::optional<double> device_s;  // By the device's own clock, unchecked.
   Verification verification;
   double delayed_s = 0;  // How much of the wall time the worker spent waiting for a CPU.
-  double waited_s = 0;   // The same, summed over all its threads.
+  double waited_s = 0;   // That wait, summed over all the worker's threads.
   double crowded_s = 0;  // How long there was no CPU for it; see CpuWaits.
 };
 

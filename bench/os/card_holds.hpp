@@ -18,7 +18,7 @@ class CardHolds {
 
   // A card's name has only letters, digits and hyphens.
   size_t holders(const std::string& card) const;
-  // Gives the reason if it cannot, and otherwise an empty text.
+  // Returns an error message, which is empty on success.
   std::string hold(const std::string& card) const;
 
  private:

@@ -24,16 +24,16 @@ std::optional<double> read_number(const std::filesystem::path& path);
 // Sorted; empty if the folder cannot be read.
 std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder);
 
-// The same, of the entries whose names start with `prefix`.
+// The folder's entries whose names start with `prefix`, sorted.
 std::vector<std::string> list_like(const std::string& folder, const std::string& prefix);
 
-// Those below the folder that match a shell's pattern, such as "lib/python3*/site-packages".
+// The paths below the folder that match a shell's pattern, such as "lib/python3*/site-packages".
 std::vector<std::string> list_matching(const std::string& folder, const std::string& pattern);
 // The pattern may have * and ?.
 bool matches_pattern(const std::string& name, const std::string& pattern);
-// By its name, it is one of this system's shared libraries or Python modules.
+// Whether the name is that of a shared library or a compiled Python module on this system.
 bool is_library_file(std::string_view name);
-// Those at any depth. It follows no link to a folder.
+// The shared libraries at any depth below the folder. Links to folders are not followed.
 std::vector<std::string> list_shared_libraries(const std::string& folder);
 // The program of this name on PATH; empty if there is none.
 std::string find_on_path(const std::string& name);

@@ -29,7 +29,7 @@ double main_thread_delay_s();
 
 // Counters, of which only a rise between two readings means something.
 struct CpuWaits {
-  // That delay, summed over this process's threads. Windows tells only the time that others got.
+  // The wait for a CPU, summed over our threads. Windows reports only the time that others got.
   double of_threads_s = 0;
   // The time in which there was no CPU for us. Windows tells when others had them all.
   double crowded_s = 0;
@@ -47,7 +47,7 @@ uint64_t total_memory_bytes();
 // What can be allocated now without swapping or passing a control group's limit.
 uint64_t free_memory_bytes();
 
-// The CPU seconds of each of this process's threads, by thread id. None on Windows, whose clock
+// The CPU seconds of each of this process's threads, by thread id. Empty on Windows, whose clock
 // is too coarse to tell them apart.
 std::map<int, double> thread_times();
 

@@ -20,10 +20,10 @@ bool is_standard_output(const std::string& path);
 // device is simply written to. Throws a UsageError that names the cause.
 void rewrite_file(const std::string& path, const Rewrite& rewrite);
 
-// The same for a finished text. With `for_all`, every user may read the file, whatever the umask.
+// Writes a whole text in that way. With `for_all`, every user may read the file despite the umask.
 void write_whole_file(const std::string& path, std::string_view text, bool for_all = false);
 
-// Goes through the motions of rewrite_file and changes nothing.
+// A dry run of rewrite_file: it reports the same errors and changes nothing.
 void rehearse_rewrite(const std::string& path, const Rewrite& rewrite);
 
 void write_standard_output(std::string_view text);

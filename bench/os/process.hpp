@@ -62,7 +62,7 @@ class Process {
   bool pump(double wait_s);
   bool has_exited() const;
   ProcessError crash_error();
-  // Kills it and all that it has started. Gives its status, in the system's own form.
+  // Kills the child and its descendants. Returns its status, in the system's own form.
   int stop();
 
   struct Handles;

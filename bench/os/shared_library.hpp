@@ -19,7 +19,7 @@ class OpenLibrary {
   // Empty if it loaded.
   const std::string& error() const { return error_; }
 
-  // It is not there at all, as against damaged or short of another library.
+  // True if the file does not exist. False if it is damaged or lacks another library.
   bool is_missing() const { return missing_; }
 
   void* find(const char* symbol) const;

@@ -8,7 +8,7 @@ namespace flopcheck {
 
 enum class Stream { output = 1, error = 2 };
 
-// It is a terminal that can show colours and redraw a line.
+// Whether the stream is a terminal that can show colours and redraw a line.
 bool is_capable_terminal(Stream stream);
 
 std::optional<size_t> terminal_columns(Stream stream);

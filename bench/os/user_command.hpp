@@ -18,7 +18,7 @@ class UserCommand {
   UserCommand& operator=(const UserCommand&) = delete;
   ~UserCommand();
 
-  // Its exit code once it has ended, with 128 + N for signal N.
+  // The job's exit code once it has ended, with 128 + N for signal N.
   std::optional<int> exit_code();
   // If a signal has ended the job, the same signal ends this program.
   void end_by_its_signal() const;

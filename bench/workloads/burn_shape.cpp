@@ -9,9 +9,9 @@ namespace {
 constexpr double usual_burn_launch_s = 0.008;
 constexpr double longest_burn_launch_s = 0.05;
 constexpr int64_t least_burn_size = 32;
-// It fills the largest GPU several times over.
+// A product this wide fills the largest GPU several times over.
 constexpr int64_t largest_burn_side = 4096;
-// It still fills a card with so little memory.
+// On a card with little memory the product is made narrower, but it must still fill the card.
 constexpr int64_t least_narrowed_side = 1024;
 constexpr int64_t usual_burn_depth = 2048;
 // Tensor cores need about half of this for their check to cost little.

@@ -11,7 +11,7 @@ namespace flopcheck {
 // For a device of this speed and this much free memory.
 Case burn_case(double gflops, double free_bytes);
 
-// For the moment of that load which every GPU gets: wide enough to fill it, and so short that a
+// For the brief load that every GPU gets in other runs: wide enough to fill it, and so short that a
 // rare fault has hundreds of chances.
 Case checked_case(double gflops);
 

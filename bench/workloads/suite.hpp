@@ -13,12 +13,12 @@ namespace flopcheck {
 
 struct SuiteCase {
   Case what;
-  bool off_host_only = false;  // It fills a data-centre GPU, and is skipped where runs_on is host.
+  bool off_host_only = false;  // Sized for a data-centre GPU, and skipped where runs_on is host.
 };
 
 // Long enough to span many scheduler ticks, and for a GPU's launches to hide their overhead.
 inline constexpr double usual_slice_s = 0.04;
-// For what is only judged grossly.
+// For measurements in which only a large loss counts.
 inline constexpr double short_slice_s = usual_slice_s / 2;
 // A shared CPU changes its speed within a usual slice. So a case on the host gets short slices, and
 // meets the same noise as its reference.
@@ -32,7 +32,7 @@ struct Suite {
   std::vector<SuiteCase> cases;
   std::vector<Case> library_cases;  // Also measured with each backend's standard libraries.
   bool runs_checks = true;          // The plugins' own checks of their drivers.
-  bool checks_launches = true;      // Each GPU gets a moment of the burn's load.
+  bool checks_launches = true;      // Each GPU briefly runs the burn's load.
   bool once_per_card = false;       // A card that several backends reach is measured by the first.
   bool places_cpus = true;          // Devices that say they are CPUs get the fallback test too.
   bool fits_probes = false;         // Each GPU gets FMA and memory probes of a suitable size.
@@ -50,9 +50,9 @@ Case smallest_case();
 Strings suite_names();
 // Throws a UsageError for an unknown name.
 Suite suite_named(std::string_view name);
-// The least that shows each device at work.
+// The smallest suite that shows each device at work.
 Suite doctor_suite();
-// What shows that a device is fit for a burn.
+// The check that precedes a burn.
 Suite burn_suite();
 // The user's own cases, each once.
 Suite custom_suite(const std::vector<Case>& cases);

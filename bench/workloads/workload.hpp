@@ -19,7 +19,7 @@ struct Workload {
   std::string_view legend;  // One name for each size: "MxNxK".
   Unit unit = Unit::gflops;
   Demand (*demand)(const Case& what);
-  // It decides the schedule. By default that is the schedule of a large product.
+  // The product that decides the schedule. The default is a large one.
   Product (*product)(const Shape& shape) = [](const Shape&) { return Product{4096, 4096, 4096}; };
   // The kernel families and the precisions that flopcheck's own kernels have for it.
   std::map<std::string, PlanFunction> plans;

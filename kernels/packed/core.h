@@ -11,7 +11,7 @@
 
 // To keep the FMA units busy, a narrow tile has this many rows, and a single row this many vectors.
 #define LONG_SIDE 8
-// And two or three rows this many.
+// A tile of two or three rows has this many vectors.
 #define FLAT_VECTORS 4
 
 // With fewer rows, a tile would wait for its own sums.
@@ -253,7 +253,7 @@ INLINE void multiply_band(Product band, int count, int duty, int copy_step,
 typedef struct {
   int row, rows;
   int col, cols;
-  int part;  // Of the sum over the depth.
+  int part;  // Which part of the depth the group sums.
 } Block;
 
 INLINE Block own_block(int rows, int cols, int block_rows, int block_cols) {

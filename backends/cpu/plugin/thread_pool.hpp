@@ -24,7 +24,7 @@ class ThreadPool {
 
   // Calls task(0) to task(count - 1) and returns when all have finished. Tasks must not throw.
   void run(uint32_t count, const Task& task);
-  // Gives each thread one task, as a rule the one of its own number, and so waits for them all.
+  // Runs one task on each thread, usually the task with that thread's number, and waits for them.
   void run_on_each(const Task& task);
 
  private:

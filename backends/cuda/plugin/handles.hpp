@@ -27,7 +27,7 @@ using Graph = Owned<CUgraph, &ComputeApi::destroy_graph>;
 using Replay = Owned<CUgraphExec, &ComputeApi::destroy_replay>;
 using Module = Owned<CUmodule, &ComputeApi::unload_module>;
 
-// Each is of the current context.
+// Streams and events belong to the current context.
 inline Stream make_stream() {
   CUstream stream = nullptr;
   compute_api().create_stream(&stream, CU_STREAM_DEFAULT);

@@ -38,7 +38,7 @@ class ClblastGemm final : public Step {
         a_(memory_of(at[3])),
         b_(memory_of(at[4])),
         c_(memory_of(at[5])) {
-    // It has no call for its version, which ends its file's name.
+    // CLBlast has no call for its version, so take it from the end of the file's name.
     const std::string file = file_name(file_holding(reinterpret_cast<const void*>(gemm_)));
     const size_t suffix = file.rfind(".so.");
     library_version = suffix == std::string::npos ? "" : file.substr(suffix + 4);

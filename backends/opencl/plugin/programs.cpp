@@ -13,7 +13,7 @@ namespace {
 
 // The start of a build log names the first error; the rest follows from it.
 constexpr size_t max_log_bytes = 600;
-// Their texts are twice as long.
+// The binaries are sent in hexadecimal, and plugin.h allows a megabyte.
 constexpr size_t max_binary_bytes = 400'000;
 
 }  // namespace

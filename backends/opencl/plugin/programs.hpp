@@ -13,7 +13,7 @@ class Programs {
   Programs(cl::Context context, const cl::Device& device);
 
   const cl::Program& of(const FlopcheckKernel& request);
-  // Those compiled since the last call that are worth reuse() in another worker.
+  // The programs compiled since the last call that are worth passing to reuse() in another worker.
   kit::Pairs take_new();
   void reuse(const std::string& schedule, const std::string& text);
 

@@ -105,7 +105,7 @@ struct Context {
   FLOPCHECK_FUNCTION(vkResetFences);
   FLOPCHECK_FUNCTION(vkWaitForFences);
 
-  // It must not outlive this context.
+  // The result must not outlive this context.
   template <typename Handle, typename Destroy>
   Owned<Handle> own(Handle object, const Destroy& destroy) const {
     return {object, [device = handle, destroy](Handle own) { destroy(device, own, nullptr); }};

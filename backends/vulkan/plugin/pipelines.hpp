@@ -18,7 +18,7 @@ class Pipelines {
   VkPipeline of(const FlopcheckKernel& kernel);
   // The sum of the driver's counts of spills and of scratch memory; 0 if it has none.
   uint64_t spills(const FlopcheckKernel& kernel);
-  // They all have the same: push constants, and no descriptors.
+  // All pipelines have this layout: push constants, and no descriptors.
   VkPipelineLayout layout() const { return layout_.get(); }
 
  private:

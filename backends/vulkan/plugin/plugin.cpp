@@ -29,7 +29,7 @@ struct Launch final : FlopcheckStep {
   VkPipeline pipeline = nullptr;
   uint32_t groups = 0;
   std::array<char, push_constant_bytes> constants{};
-  uint32_t bytes = sizeof groups;  // They start with the number of a dispatch's first group.
+  uint32_t bytes = sizeof groups;  // The constants start with a dispatch's first group.
   // The mean of the launches in its last batch. Until it has run, it fills a submission.
   double expected_s = submission_s;
 };

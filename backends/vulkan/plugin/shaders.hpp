@@ -7,8 +7,8 @@
 
 namespace flopcheck::vulkan {
 
-// Its push constants are the number of its first group and then the entry's arguments: an int in 4
-// bytes, and an address in the next aligned 8.
+// A shader's push constants are the number of its first group and then the entry's arguments: an
+// int in 4 bytes, and an address in the next aligned 8.
 struct Shader {
   std::string_view schedule;
   std::string_view entry;

@@ -17,7 +17,7 @@ constexpr size_t load_threads_per_cpu = 3;
 constexpr unsigned max_loaded_cpus = 8;
 
 // The threads touch no memory and no vector unit, which would take an integrated GPU's bandwidth or
-// power and make it look like the host. Gives their CPUs.
+// power and make it look like the host. Returns the CPUs that they occupy.
 std::vector<int> start_load(std::vector<std::jthread>& threads) {
   std::vector<int> loaded = allowed_cpus();
   loaded.resize(std::min(usable_cpu_count(), max_loaded_cpus));

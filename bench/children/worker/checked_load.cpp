@@ -40,7 +40,7 @@ CheckedLoad::CheckedLoad(const OpenDevice& device, Tally& tally, const Case& wha
   }
   const double gemm_s = shortest_s(gemm_.steps());
   const double check_s = shortest_s({comparisons_.front().get()});
-  // All but the first of those comparisons met the output that the one before had spoilt.
+  // A comparison overwrites the output, so the timed ones found errors. Discard them.
   tally.collect(1);
   about_ = {gemm_.preparation(), first.error.value_or(0), gemm_s + check_s,
             check_s / (gemm_s + check_s)};

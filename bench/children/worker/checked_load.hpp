@@ -15,7 +15,7 @@ class CheckedLoad {
               const std::string& implementation);
 
   const BurnLoad& about() const { return about_; }
-  // At least one launch.
+  // Makes at least one launch.
   BurnSlice run(double seconds, bool reads_sensors);
 
  private:
@@ -31,7 +31,7 @@ class CheckedLoad {
   BurnLoad about_;
 };
 
-// A moment of such a load, with our own kernels.
+// Runs such a load briefly, with our own kernels.
 BurnSlice check_launches(const OpenDevice& device, const Case& what);
 
 }  // namespace flopcheck

@@ -166,7 +166,7 @@ Sample LoadedCase::run(uint32_t repeats, bool sleeping) {
     if (sleeping) polling_s = poll_until_done();
     device_s = device_.wait();
   }
-  // A wait that returns early would otherwise give a right answer at an impossible rate.
+  // Otherwise a wait that returns early would give a right answer at an impossible rate.
   buffers_->touch_output();
 
   Sample sample = stopwatch.read();

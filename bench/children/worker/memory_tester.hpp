@@ -11,10 +11,10 @@ namespace flopcheck {
 
 class MemoryTester {
  public:
-  // It takes less if the device has less to give. Throws a Failure if that is nothing.
+  // Allocates `bytes`, or as much as the device has. Throws a Failure if it gets nothing.
   MemoryTester(const OpenDevice& device, Tally& tally, uint64_t bytes);
 
-  // At least one launch. Gives all that it has done so far.
+  // Makes at least one launch. Returns the totals so far.
   const MemoryTest& run(double seconds);
 
  private:

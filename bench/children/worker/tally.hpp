@@ -13,8 +13,8 @@ class Tally {
     uint32_t wrong_words, last_place, last_bits;
   };
   struct Found {
-    std::vector<int> slots;           // Those whose launch found something.
-    std::vector<ThreadFind> threads;  // Likewise.
+    std::vector<int> slots;           // The slots whose launch found wrong words.
+    std::vector<ThreadFind> threads;  // The threads that found wrong words.
   };
 
   explicit Tally(const OpenDevice& device);
@@ -30,7 +30,7 @@ class Tally {
   void clear(size_t words) const;
 
   const OpenDevice& device_;
-  std::vector<const Schedule*> schedules_;  // Those that the device has not refused.
+  std::vector<const Schedule*> schedules_;  // The device has not refused these.
   int64_t most_groups_;
   size_t words_;
   Held<FlopcheckBuffer> buffer_;

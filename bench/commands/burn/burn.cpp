@@ -127,7 +127,7 @@ class BurnRunner {
 
   const Run& run_;
   const BurnOptions& options_;
-  std::vector<size_t> places_;  // Of each meter's device in the run.
+  std::vector<size_t> places_;  // The index of each meter's device in the run.
   std::deque<BurnMeter> meters_;
   std::vector<Lane> lanes_;
   std::atomic<double> start_s_ = 0;

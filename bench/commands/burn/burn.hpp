@@ -10,7 +10,8 @@ struct BurnOptions {
   double duration_s;
   WorkerOptions worker;
   std::function<bool(const DeviceRun&)> is_chosen;
-  // Hears several times a second what there is so far, and the time left once the load has begun.
+  // Is called several times a second with the results so far and, once the load runs, the time
+  // left.
   std::function<void(const Measurements&, std::optional<double> left_s)> watch;
 };
 

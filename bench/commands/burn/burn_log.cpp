@@ -149,7 +149,7 @@ DeviceRun BurnLog::so_far() const {
         "{} of {} launches gave a wrong output, with {} in all; the first came after {:.1f} s",
         load.wrong_launches, load.launches, counted(load.wrong_elements, "wrong element"),
         load.first_wrong_s);
-    // Whatever ended the load may have an innocent cause. The wrong answers have none.
+    // Wrong answers are always a fault, while the failure that ended the load may not be.
     row.detail = row.detail.empty() ? wrong : wrong + "; then " + row.detail;
     row.outcome = Outcome::wrong_result;
   }

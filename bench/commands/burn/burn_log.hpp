@@ -15,12 +15,12 @@ class BurnLog {
   bool is_on_host() const { return computes_on_cpu(device_); }
   const Burn& burn() const { return burn_; }
 
-  // Gives its number. Until `set_load`, only its case and implementation are known.
+  // Returns the load's index. Until `set_load`, only its case and implementation are known.
   size_t add_load(const Case& what, const std::string& implementation);
   void set_load(size_t load, const Case& what, const BurnLoad& about, bool together);
   void drop_last_load() { loads_.pop_back(); }
   const Result& row(size_t load) const { return loads_.at(load).row; }
-  // That of a load or, without one, of the memory test.
+  // Records the failure of a load, or of the memory test if `load` is empty.
   void fail(std::optional<size_t> load, const Failure& failure);
 
   // Only a steady slice counts for the speed.

@@ -11,9 +11,9 @@ namespace flopcheck {
 
 struct BurnSetting {
   WorkerOptions worker;
-  Strings libraries;  // Those of its backend.
+  Strings libraries;  // The libraries that the device's backend offers.
   double gflops = 0;
-  std::optional<double> free_bytes;  // Of its own memory, if the kernel tells.
+  std::optional<double> free_bytes;  // In the device's memory, if the kernel reports it.
   double host_bytes = 0;             // What it may test, if its memory is the host's.
   bool together = false;
 };
@@ -24,7 +24,7 @@ class BurnMeter {
   BurnMeter(DeviceRun device, BurnSetting setting);
 
   void prepare();
-  // It can still be loaded.
+  // Whether the device can still be loaded.
   bool is_live() const {
     return worker_ && (tests_memory_ || !loads_.empty()) && log_.burn().overheated.empty();
   }
@@ -57,7 +57,7 @@ class BurnMeter {
   ReferenceRun reference_record_;
   std::optional<CpuReference> reference_;
   std::optional<Reference> beside_;
-  std::vector<size_t> loads_;  // Those that work. The last draws the most power.
+  std::vector<size_t> loads_;  // The loads that work. The last draws the most power.
   double room_bytes_ = 0;      // What was free before them.
   double loaded_bytes_ = 0;
   size_t turns_ = 0;

@@ -28,7 +28,7 @@ constexpr int64_t max_confirmed_size = 512;
 constexpr uint32_t confirming_launches = 4;
 constexpr double max_confirmed_launch_s = 0.05;
 // However long the worker has waited for a CPU, the work is taken to fill this part of the time.
-constexpr double max_wake_up_stretch = 100;
+constexpr double max_wall_over_work = 100;
 
 // Noise, or a sandbox that counts CPU time in ticks of 10 ms, can blur the short windows.
 constexpr double slices_in_short_window = 1.25;
@@ -43,7 +43,7 @@ constexpr int64_t min_effective_size = 16;
 // A device does about this many in the time that it takes to read a byte.
 constexpr double operations_for_byte = 8;
 
-// Each is several times the last, so that a new driver's slightly different clock keeps the size.
+// The sizes are far apart, so that a new driver with a slightly different clock gets the same one.
 constexpr std::array<int64_t, 6> fma_sizes = {2, 16, 128, 1024, 8192, 65536};
 // The largest is twice the last cache of most GPUs that have a large one.
 constexpr std::array<int64_t, 5> memory_sizes = {1, 4, 16, 64, 256};
@@ -133,11 +133,11 @@ class FallbackTester {
     if (device_.device.type == DeviceType::cpu) return sample.wall_s;
     const double trusted_s = trusted_seconds(sample);
     const double busy_s = trusted_s < sample.wall_s ? trusted_s : sample.wall_s - sample.delayed_s;
-    return std::clamp(std::max(busy_s, sample.cpu_s), sample.wall_s / max_wake_up_stretch,
+    return std::clamp(std::max(busy_s, sample.cpu_s), sample.wall_s / max_wall_over_work,
                       sample.wall_s);
   }
 
-  // Doubles a square GEMM until one launch is long, and leaves that one prepared. Gives the best
+  // Doubles a square GEMM until one launch is long, and leaves that one prepared. Returns the best
   // rate.
   double climb(Precision precision) {
     prepare({"gemm", smallest_case().shape, precision});
@@ -188,7 +188,7 @@ class FallbackTester {
     }
   }
 
-  // A moment of the burn's load. Any other slice verifies only its last launch.
+  // Runs the burn's load briefly. Any other slice verifies only its last launch.
   void check_launches() {
     what_ = checked_case(test_.gflops);
     preparation_ = {};

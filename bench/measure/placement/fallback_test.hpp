@@ -1,4 +1,4 @@
-// The first contact with a device: how fast it is, where its work is done, and whether many
+// The first test of a device: how fast it is, where its work is done, and whether many
 // launches in a row are all right.
 #pragma once
 
@@ -12,7 +12,7 @@ namespace flopcheck {
 
 struct FallbackTest {
   double gflops = 0;              // On the largest square GEMM tried; 0 if none ran.
-  double f64_gflops = 0;          // The same in f64, which is up to 64 times slower, once tried.
+  double f64_gflops = 0;          // The rate in f64, which is up to 64 times lower; 0 if not tried.
   std::optional<Result> failure;  // The first thing that went wrong, as a row.
 };
 

@@ -52,7 +52,7 @@ bool leaves_cpus_alone(const PlacementSignals& signals) {
 
 }  // namespace
 
-bool is_worth_loading(const PlacementSignals& signals) {
+bool needs_test_under_load(const PlacementSignals& signals) {
   return signals.cpu_share >= quiet_cpu_share || leaves_cpus_alone(signals);
 }
 
@@ -64,7 +64,7 @@ RunsOn classify(const PlacementSignals& signals) {
   if (leaves_cpus_alone(signals))
     return slowdown < max_quiet_device_slowdown ? RunsOn::device : RunsOn::unknown;
   if (signals.cpu_share >= busy_cpu_share && slowdown >= host_slowdown) return RunsOn::host;
-  // It kept its speed on half the CPU time, so that time does not do the work.
+  // The device kept its speed with half the CPU time, so the CPU does not do its work.
   return signals.cpu_time_kept < max_spinning_time_kept && slowdown < quiet_slowdown
              ? RunsOn::device
              : RunsOn::unknown;

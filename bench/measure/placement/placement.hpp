@@ -9,7 +9,7 @@ namespace flopcheck {
 inline constexpr double starved_cpu_share = 0.8;
 
 // The worker's CPU time is so low, or so high, that a reading beside busy threads can decide.
-bool is_worth_loading(const PlacementSignals& signals);
+bool needs_test_under_load(const PlacementSignals& signals);
 
 // Either answer needs evidence for it. Without any, it is `unknown`.
 RunsOn classify(const PlacementSignals& signals);

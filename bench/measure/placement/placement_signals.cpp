@@ -114,7 +114,7 @@ void read_signals(const SignalSource& source, double window_s, CpuReference& ref
   signals.gflops_per_cpu = median_of(idle, [&](const Sample& one) {
     return 1e-9 * source.operations * one.repeats / (one.cpu_s + least_cpu_s + cpu_clock_step_s());
   });
-  if (is_worth_loading(signals))
+  if (needs_test_under_load(signals))
     read_under_load(source, idle, launch_s, window_s, reference, device);
 }
 

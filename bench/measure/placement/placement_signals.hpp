@@ -15,7 +15,7 @@ struct SignalSource {
   // Launches while the worker's own thread sleeps, and verifies. Unless `cpus` is empty, the
   // driver's threads get only those.
   std::function<Sample(uint32_t repeats, const std::vector<int>& cpus)> measure;
-  double operations;  // Of one launch.
+  double operations;  // For one launch.
   Pace pace;
 };
 

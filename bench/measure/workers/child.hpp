@@ -10,7 +10,7 @@ namespace flopcheck {
 // Throws a Failure where a Process throws a ProcessError.
 class Child : public Process {
  public:
-  // It inherits the variables, which need to live only until it has started.
+  // The child inherits the variables, which need to live only until it has started.
   explicit Child(const char* program, const ScopedVariables& variables = ScopedVariables({}));
   std::string answer(double timeout_s);
 };

@@ -52,17 +52,17 @@ class WorkerClient {
   Properties read_telemetry(uint32_t repeats, double after_s);
   // The telemetry of a device that we leave idle.
   Properties read_state();
-  // The seconds that the prepared case's inputs and outputs take to copy. It spoils the case.
+  // The seconds that the prepared case's inputs and outputs take to copy. Overwrites the inputs.
   double time_transfers();
   CheckResult run_check(const std::string& name);
   Strings loaded_libraries();
-  // Of the prepared memory probe's buffer. It spoils the case.
+  // Tests the buffer of the prepared memory probe, and overwrites it.
   void check_for_stuck_bits();
 
   // Some hundreds of launches of our own GEMM, each compared with a verified output.
   BurnSlice check_launches(const Case& what);
 
-  // It replaces the implementation's earlier load.
+  // Replaces the implementation's earlier load, if there is one.
   BurnLoad add_load(const Case& what, const std::string& implementation);
   BurnSlice burn(const std::string& implementation, double seconds, bool reads_sensors);
   void add_memory_test(uint64_t bytes);

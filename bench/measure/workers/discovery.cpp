@@ -30,7 +30,7 @@ void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& op
   } catch (const Failure& failure) {
     if (failure.outcome() == Outcome::bad_setting) throw UsageError(failure.what());
     set_failure(driver, failure);
-    // A driver that refuses a card may say why only there.
+    // A driver that refuses a card may give its reason only on standard error.
     if (driver.outcome == Outcome::absent)
       driver.detail += printed_words(worker->process().output());
   }

@@ -11,8 +11,8 @@ namespace flopcheck {
 // Loads a backend's plugin in a worker and lists its drivers, without loading any of them.
 void load_backend(Backend& backend, const WorkerOptions& options);
 
-// Lists each driver's devices, in one worker for each driver. `starting` hears of each beforehand.
-// Throws a UsageError if the plugin objects to one of the user's settings.
+// Lists each driver's devices, in one worker for each driver. Calls `starting` before each driver.
+// Throws a UsageError if the plugin rejects one of the user's settings.
 void list_devices(Backend& backend, const WorkerOptions& options,
                   const std::function<void(const std::string&)>& starting);
 

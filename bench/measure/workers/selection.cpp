@@ -33,7 +33,7 @@ void check_device_pattern(const Inventory& inventory, const std::string& pattern
   if (trim(pattern).empty()) throw UsageError("--device needs a pattern that is not empty");
   Strings choices;
   for (const Backend& backend : inventory) {
-    // Asking for a known backend that has no device is a finding, not a slip of the keyboard.
+    // Asking for a known backend that has no device is a finding, not a usage error.
     const bool named =
         backend_in(inventory, pattern) == &backend || lower_case(pattern) == backend.name;
     if (named && backend.state != PluginState::not_asked && devices_of(backend).empty()) return;

@@ -18,19 +18,20 @@
 namespace flopcheck {
 namespace {
 
-// Each hold is an empty file named CARD.PID.START.VIEW. TMPDIR and HOME differ between jobs, and
-// /dev/shm is emptied when a user logs out.
+// Each hold is an empty file named CARD.PID.START.NAMESPACE. TMPDIR and HOME differ between jobs,
+// and /dev/shm is emptied when a user logs out.
 constexpr const char* holds_folder = "/tmp/flopcheck-cards";
 
-// With its id, this tells one process from all others. Empty if it has ended or is hidden.
+// The start time, which with the id identifies a process. Empty if the process has ended or is
+// hidden.
 std::string start_of(const std::string& pid) {
   const StatFile file("/proc/" + pid);
   const bool has_ended = file[StatFile::state] == "Z" && file[StatFile::threads] == "1";
   return has_ended ? "" : file[StatFile::start_time];
 }
 
-// Process ids mean the same only within one namespace.
-std::string own_view() {
+// Names our PID namespace. Process ids can be compared only within one.
+std::string pid_namespace() {
   return join(split(link_target("/proc/self/ns/pid"), "pid:[]"), "") + "v";
 }
 
@@ -65,7 +66,7 @@ CardHolds::CardHolds(double max_wait_s) : state_(std::make_unique<State>()) {
     usleep(2000);
   for (const auto& path : list_folder(holds_folder)) {
     const Strings parts = split(path.filename().string(), ".");
-    if (parts.size() != 4 || parts[3] != own_view()) continue;
+    if (parts.size() != 4 || parts[3] != pid_namespace()) continue;
     if (is_alive(parts[1], parts[2])) {
       state_->cards.push_back(parts[0]);
     } else {
@@ -81,7 +82,8 @@ size_t CardHolds::holders(const std::string& card) const {
 }
 
 std::string CardHolds::hold(const std::string& card) const {
-  const std::string name = fmt::format("{}.{}.{}.{}", card, getpid(), start_of("self"), own_view());
+  const std::string name =
+      fmt::format("{}.{}.{}.{}", card, getpid(), start_of("self"), pid_namespace());
   const int folder = state_->folder.get();
   if (folder >= 0 &&
       (Descriptor(openat(folder, name.c_str(), O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR)) ||

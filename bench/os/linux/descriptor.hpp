@@ -30,7 +30,7 @@ class Descriptor {
   int fd_;
 };
 
-// Those of this process.
+// The open file descriptors of this process.
 std::vector<int> open_descriptors();
 bool is_open_file(int fd, const char* path);
 

@@ -87,7 +87,7 @@ class LockedFile {
   bool exclusive_ = false;
 };
 
-// It vanishes unless it is renamed.
+// A file that is deleted unless it is renamed.
 struct TemporaryFile {
   TemporaryFile(const fs::path& stem, const std::string& shown)
       : path(stem.string() + "XXXXXX"), file(mkostemp(path.data(), O_CLOEXEC)) {

@@ -189,7 +189,7 @@ int Process::stop() {
   kill(-pid_, SIGKILL);
   kill(pid_, SIGKILL);
   int status = SIGKILL;
-  // A signal is to be heeded within a second, however many cards have memory to free.
+  // After a signal we must exit within a second, however many cards have memory to free.
   const double deadline_s = now_s() + (caught_signal() == 0 ? exit_grace_s : poll_step_s);
   while (waitpid(pid_, &status, WNOHANG) == 0 && now_s() < deadline_s) poll(nullptr, 0, 1);
   pid_ = 0;

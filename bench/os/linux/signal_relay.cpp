@@ -100,7 +100,7 @@ void SignalRelay::step() {
 void SignalRelay::hand_over_terminal() const {
   if (may_hand_over_terminal_ && !job_status() && getpgid(job_) == job_ &&
       tcgetpgrp(terminal_.get()) == getpgrp() && tcsetpgrp(terminal_.get(), job_) == 0)
-    kill(-job_, SIGCONT);  // It may have been stopped for reading the terminal meanwhile.
+    kill(-job_, SIGCONT);  // Reading the terminal may have stopped the job meanwhile.
 }
 
 void SignalRelay::take_own_signals() {
@@ -151,9 +151,9 @@ void SignalRelay::pass_on(const Arrival& arrival) const {
   if (job_status() || arrival.to_all || (arrival.to_group && !arrival.job_had_left)) return;
   if (arrival.to_group && getpgrp() == getpid()) {  // Without us, this group would be the job's.
     kill(-job_, signal);
-  } else if (arrival.to_group) {  // It has detached itself, but our parent may mean us too.
+  } else if (arrival.to_group) {  // The job left our group, but our parent may mean it too.
     if (sender == getppid() && signal != SIGHUP) kill(job_, signal);
-  } else if (sender == job_) {  // It meant whoever started it.
+  } else if (sender == job_) {  // The job meant to signal its parent.
     if (getppid() > 0) kill(getppid(), signal);
   } else if (about.ssi_code == SI_QUEUE) {
     sigqueue(job_, signal, std::bit_cast<sigval>(about.ssi_ptr));

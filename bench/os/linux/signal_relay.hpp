@@ -19,7 +19,7 @@ class SignalRelay {
 
   bool is_ready() const { return signals_ && in_group_.pid() != 0 && outside_.pid() != 0; }
   std::vector<int> witness_pids() const { return {in_group_.pid(), outside_.pid()}; }
-  // Waits for a moment, and deals with what has happened. It is for one thread.
+  // Waits for a moment, and deals with what has happened. Call it from one thread only.
   void step();
   // As waitpid gave it, once the job has ended. Any thread may ask.
   std::optional<int> job_status() const;

@@ -14,7 +14,7 @@ namespace {
 volatile std::sig_atomic_t first_signal = 0;
 volatile std::sig_atomic_t deferring = 0;
 
-// Those that we change, and whether whoever started us had them ignored.
+// The signals whose handlers we change, and whether our parent had them ignored.
 std::array<std::pair<int, bool>, 6> inherited = {{{SIGINT, false},
                                                   {SIGTERM, false},
                                                   {SIGHUP, false},

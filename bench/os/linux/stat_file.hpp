@@ -8,7 +8,7 @@ namespace flopcheck {
 // The `stat` of a process or a thread in /proc.
 class StatFile {
  public:
-  // Its name, which comes before these fields, may hold blanks and brackets.
+  // The process's name comes before these fields, and may hold spaces and brackets.
   explicit StatFile(const std::string& folder) {
     const std::string line = read_file(folder + "/stat", 4096).value_or("");
     fields_ = split(line.substr(line.rfind(')') + 1), " ");

@@ -18,7 +18,7 @@
 namespace flopcheck {
 namespace {
 
-// It returns only if it fails, and gives the reason.
+// Returns errno if the command cannot be executed, and otherwise does not return.
 int execute(Strings& words) {
   std::vector<char*> pointers;
   for (std::string& word : words) pointers.push_back(word.data());
@@ -31,7 +31,7 @@ int execute(Strings& words) {
   throw UsageError("cannot run " + words.front() + ": " + std::strerror(error));
 }
 
-// It starts the command once it reads a byte, and answers only with the reason of a failure.
+// Waits for a byte on the channel and starts the command. If that fails, sends errno back.
 [[noreturn]] void start_when_told(Strings& words, int channel, const sigset_t& mask) {
   if (char go = 0; read(channel, &go, 1) <= 0) _exit(exit_usage);
   release_signals();
@@ -41,7 +41,7 @@ int execute(Strings& words) {
 }
 
 // While we hold a pipe or a locked file, the job cannot close it.
-void let_go_of(const std::vector<int>& fds_at_start, const std::string& output) {
+void close_inherited(const std::vector<int>& fds_at_start, const std::string& output) {
   const Descriptor null(open("/dev/null", O_RDWR | O_CLOEXEC));
   for (const int fd : fds_at_start) {
     const bool is_output =
@@ -88,7 +88,7 @@ UserCommand::UserCommand(Strings words, const std::string& output) {
   int error = 0;
   if (send(ours.get(), "", 1, MSG_NOSIGNAL) > 0 && read(ours.get(), &error, sizeof error) > 0)
     cannot_run(words, error);
-  let_go_of(fds_at_start, output);
+  close_inherited(fds_at_start, output);
 }
 
 UserCommand::~UserCommand() = default;

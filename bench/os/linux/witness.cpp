@@ -45,7 +45,7 @@ void take_own_name(size_t command_words) {
   name.copy(program_invocation_name, end);
 }
 
-// flopcheck and the job are stopped together, or not at all. Gives whether they are stopped.
+// flopcheck and the job are stopped together, or not at all. Returns whether they are stopped.
 bool keep_in_step(pid_t watcher, pid_t job, bool were_stopped) {
   if (!is_stopped(watcher)) return false;
   if (is_stopped(job)) return true;
@@ -59,8 +59,8 @@ bool keep_in_step(pid_t watcher, pid_t job, bool were_stopped) {
   return false;
 }
 
-[[noreturn]] void bear_witness(int channel, bool outside, pid_t watcher, pid_t job,
-                               size_t command_words) {
+[[noreturn]] void run_witness(int channel, bool outside, pid_t watcher, pid_t job,
+                              size_t command_words) {
   for (const int fd : open_descriptors()) {
     if (fd != channel) close(fd);
   }
@@ -96,7 +96,7 @@ Witness::Witness(Place place, pid_t job, size_t command_words) {
   pid_ = fork();
   if (pid_ == 0) {
     ours = Descriptor();
-    bear_witness(theirs.get(), place == Place::outside, watcher, job, command_words);
+    run_witness(theirs.get(), place == Place::outside, watcher, job, command_words);
   }
   if (pid_ < 0) return;
   if (place == Place::outside) setpgid(pid_, pid_);

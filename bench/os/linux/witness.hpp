@@ -14,7 +14,7 @@ class Witness {
   // to every process, as from systemd, and it keeps flopcheck and the job stopped together.
   enum class Place { in_group, outside };
 
-  // All signals must be blocked, and there must be no other thread. It ends when we do.
+  // All signals must be blocked, and there must be no other thread. The witness ends when we do.
   Witness(Place place, pid_t job, size_t command_words);
 
   // 0 if it could not be started, or has died.
@@ -25,7 +25,7 @@ class Witness {
   // The signals that it has got since the last call. With `ask`, also those that it has not yet
   // had the CPU time to tell us of.
   std::vector<int> take_signals(bool ask);
-  // We are about to stop because the job has. It wakes us when the job goes on.
+  // We are about to stop because the job has. The witness wakes us when the job continues.
   void announce_stop() const;
 
  private:

@@ -9,7 +9,7 @@
 #include <cstdio>
 
 #include "bench/os/windows/win32.hpp"
-// It needs windows.h first.
+// This header needs windows.h first.
 #include <timeapi.h>
 
 namespace flopcheck {

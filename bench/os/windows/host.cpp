@@ -71,7 +71,7 @@ CpuWaits cpu_waits() {
   const double all_s = seconds_of(kernel_and_idle) + seconds_of(user);
   const double ours_or_idle_s = process_cpu_s() + seconds_of(idle);
   // Where we may use every CPU, the time that others got is the time that we were kept from one.
-  // They had all of them at once for at least the time that passed, less what they left over.
+  // Others held all CPUs at once for at least the elapsed time minus our own and the idle time.
   return {usable_cpu_count() < online_cpu_count() ? 0 : all_s - ours_or_idle_s,
           all_s / online_cpu_count() - ours_or_idle_s};
 }

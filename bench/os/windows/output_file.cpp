@@ -84,7 +84,7 @@ void copy_permissions(const std::string& from, const std::string& to) {
     SetFileSecurityA(to.c_str(), DACL_SECURITY_INFORMATION, descriptor.data());
 }
 
-// It vanishes unless it is renamed. Under the lock, it also replaces what a kill has left.
+// A file that is deleted unless it is renamed. It replaces any that a killed process has left.
 struct TemporaryFile {
   explicit TemporaryFile(std::string its_path) : path(std::move(its_path)) {
     DeleteFileA(path.c_str());
@@ -129,7 +129,7 @@ void rewrite_regular(const std::string& path, const Rewrite& rewrite, bool commi
   if (!keep_trying(max_reader_wait_s, max_reader_wait_s, replace)) cannot_write(path);
 }
 
-// Such as NUL, CON or a named pipe.
+// Whether the path names a device, such as NUL, CON or a named pipe.
 bool is_device(const std::string& path) {
   std::string whole(GetFullPathNameA(path.c_str(), 0, nullptr, nullptr), '\0');
   GetFullPathNameA(path.c_str(), whole.size(), whole.data(), nullptr);

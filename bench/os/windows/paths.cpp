@@ -1,6 +1,6 @@
 #include "bench/os/files.hpp"
 #include "bench/os/windows/win32.hpp"
-// It needs windows.h first.
+// This header needs windows.h first.
 #include <shlwapi.h>
 
 namespace flopcheck {

@@ -20,7 +20,7 @@ class Pipe {
   HANDLE childs_end() const { return theirs_.get(); }
   void drop_childs_end() { theirs_ = Handle(); }
 
-  // It is signalled when there is something to read.
+  // This event is signalled when there is something to read.
   HANDLE event() const { return read_event_.get(); }
   // Reads what is waiting, a bounded amount of it. Closes the pipe at the end of the stream.
   void drain(std::string& into, size_t keep_bytes);

@@ -40,7 +40,7 @@ DWORD milliseconds(double seconds) {
   throw UsageError(why);
 }
 
-// Its processes end when we do, however that comes about, and show no dialog when they crash.
+// The job's processes end when we do, even if we are killed, and show no dialog when they crash.
 Handle make_job() {
   Handle job(CreateJobObjectA(nullptr, nullptr));
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
@@ -171,7 +171,7 @@ ProcessError Process::crash_error() {
 
 int Process::stop() {
   TerminateJobObject(handles_->job.get(), exit_fault);
-  // A signal is to be heeded within a second, however many cards have memory to free.
+  // After a signal we must exit within a second, however many cards have memory to free.
   WaitForSingleObject(handles_->process.get(),
                       milliseconds(caught_signal() == 0 ? exit_grace_s : poll_step_s));
   DWORD status = 0;

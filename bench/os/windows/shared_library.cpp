@@ -4,7 +4,7 @@
 
 #include "bench/os/files.hpp"
 #include "bench/os/windows/win32.hpp"
-// It needs windows.h first.
+// This header needs windows.h first.
 #include <psapi.h>
 
 namespace flopcheck {

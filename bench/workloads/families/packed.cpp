@@ -44,7 +44,7 @@ constexpr int64_t min_depth = 64;
 constexpr int64_t max_fetch_depth = 256;
 // Rows of B up to this long share their pages, so twice as many are read together.
 constexpr int64_t short_row_bytes = 1024;
-// Of a row of A, at a time, where B is in panels already.
+// How much of a row of A is read at a time, where B is in panels already.
 constexpr int64_t packed_row_bytes = 2048;
 // Half of the L1 cache.
 constexpr int64_t panel_bytes = 1 << 14;
@@ -61,7 +61,7 @@ struct Limits {
   int64_t max_rows, max_cols;
   int64_t col_unit;
   double b_cost;
-  int64_t pass_depth = 0;  // Of one pass over C; 0 if the sums are kept elsewhere.
+  int64_t pass_depth = 0;  // The depth of one pass over C; 0 if the sums are kept elsewhere.
 };
 
 int64_t band_rows(const Schedule& schedule) {
@@ -79,7 +79,7 @@ int64_t even_depth(int64_t depth, int64_t most) {
 
 struct Division {
   Blocking block{};
-  double cost = std::numeric_limits<double>::infinity();  // Of the busiest thread.
+  double cost = std::numeric_limits<double>::infinity();  // For the busiest thread.
 };
 
 // The best division of the output alone.
@@ -88,7 +88,7 @@ Division divide(const Schedule& schedule, int64_t threads, const Product& produc
   const int64_t panel = panel_cols(schedule);
   const int64_t width = parameter(schedule, "VECTOR_WIDTH");
   const int64_t bytes = real_bytes(schedule);
-  // What one group does for each step along the depth.
+  // The cost for one group of each step along the depth.
   const auto step_cost = [&](int64_t rows, int64_t cols) {
     const int64_t edge = cols % panel;
     const double col_work =

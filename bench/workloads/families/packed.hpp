@@ -8,14 +8,14 @@ namespace flopcheck {
 struct Blocking {
   int64_t rows, cols;  // The part of the output that one group owns.
   int64_t groups;
-  int64_t parts = 1;  // Of the sum over the depth. Each has its own share of the groups.
+  int64_t parts = 1;  // The depth is split into this many parts, each with its own groups.
   int64_t part_depth = 0;
   int64_t sum_share = 0;    // The elements whose parts one group adds up, in a second launch.
   int64_t band_rows = 0;    // The rows of A that meet one panel after another.
   bool packs = false;       // Whether B is copied into panels.
-  int64_t depth = 0;        // Of the block of B that it multiplies at a time.
+  int64_t depth = 0;        // The depth of the block of B that a group multiplies at a time.
   int64_t fetch_depth = 0;  // The rows of B that are read together; 0 if B stays in the L2 cache.
-  int64_t kept_cols = 0;    // Of B, packed.
+  int64_t kept_cols = 0;    // The columns of B that a group keeps packed.
 };
 
 // LONG_SIDE in kernels/packed/core.h.

@@ -28,7 +28,7 @@ constexpr double max_copies_in_batch = 32;
 // One GPU, with a buffer to copy from and one to copy to.
 class Peer : kit::Handle {
  public:
-  // Its words count up from `first_word`.
+  // The words of the source buffer count up from `first_word`.
   Peer(CUdevice device, uint32_t first_word)
       : address_(pci_address_of(device)), first_word_(first_word) {
     try {
@@ -37,7 +37,7 @@ class Peer : kit::Handle {
       target_.emplace(peer_bytes);
       for (size_t word = 0; word < peer_words; word += piece_words)
         source_->write(word * word_bytes, piece_at(word).data(), piece_words * word_bytes);
-    } catch (const kit::Failure& failure) {  // Its own rows will show that.
+    } catch (const kit::Failure& failure) {  // That GPU's own rows will report the failure.
       refusal_ = fmt::format("was not tried: the GPU at {} cannot take part: {}", address_,
                              failure.what());
     }
@@ -77,7 +77,7 @@ class Peer : kit::Handle {
   }
 
   // Without the direct path the driver copies through the host, and a broken one would go unseen.
-  // Gives words that are the same for pairs that should be equally fast.
+  // Returns a description of the link, which is the same for pairs that should be equally fast.
   std::string enable_link_to(const Peer& other) const {
     const ComputeApi& api = compute_api();
     const CUdevice from = context_->device();
@@ -100,7 +100,7 @@ class Peer : kit::Handle {
                        nvml_path_text(address_, other.address_));
   }
 
-  // By the device's clock. It leaves the other's context current.
+  // Times one copy by the device's clock, and leaves the other GPU's context current.
   double time_copy_to(const Peer& other) const {
     const ComputeApi& api = compute_api();
     context_->make_current();

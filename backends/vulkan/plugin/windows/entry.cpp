@@ -1,5 +1,5 @@
-// For an administrator, the loader heeds no variable that chooses a driver. So we load the driver
-// as the loader would.
+// For an administrator, the loader ignores the variables that choose a driver. So we load the
+// driver as the loader would.
 #include "backends/vulkan/plugin/drivers.hpp"
 
 namespace flopcheck::vulkan {
