@@ -36,7 +36,7 @@ struct MeasureOptions {
   std::function<MoreRounds(const Measurements&)> plan_more;
 };
 
-// Is called with what is about to be measured, and the share of the suite's rounds that is done.
+// Gets what is about to be measured, and the share of the suite's rounds that is done.
 using ProgressSink = std::function<void(const std::string& activity, std::optional<double> done)>;
 
 // After a signal it returns with `signal` set, and with the rows that finished a round.

@@ -16,7 +16,7 @@ int slices_for(const Pace& pace, int slices) {
 // Adds the slice's rate to `rates`.
 Sample take_slice(const ReadyCase& ready, Numbers& rates) {
   Result& result = ready.result;
-  const Sample sample = ready.worker.measure(ready.pace.repeats);
+  Sample sample = ready.worker.measure(ready.pace.repeats);
   if (const auto error = sample.verification.error)
     result.error = std::max(result.error.value_or(0), *error);
   require_right(sample);

@@ -50,7 +50,7 @@ class Session final : public FlopcheckSession {
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
     auto buffer = std::make_unique<Buffer>(context_, queue_, bytes);
-    // As the CPU plugin's buffers do. A CPU driver maps the very memory that its kernels use.
+    // Huge pages, as in the CPU plugin. A CPU driver maps the memory that its kernels use.
     if (is_cpu_ && bytes >= min_huge_bytes) {
       void* data = queue_.enqueueMapBuffer(buffer->from(0), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
                                            0, bytes);
@@ -155,8 +155,12 @@ struct Backend {
   static constexpr const char* name = "opencl";
   static constexpr const char* libraries = "clblast";
 
-  static void rethrow() try { throw; } catch (const cl::Error& error) {
-    throw failure_of(error.what(), error.err());
+  static void rethrow() {
+    try {
+      throw;
+    } catch (const cl::Error& error) {
+      throw failure_of(error.what(), error.err());
+    }
   }
 
   static kit::Pairs list_drivers() { return registered_drivers(); }

@@ -10,8 +10,7 @@ struct BurnOptions {
   double duration_s;
   WorkerOptions worker;
   std::function<bool(const DeviceRun&)> is_chosen;
-  // Is called several times a second with the results so far and, once the load runs, the time
-  // left.
+  // Gets the results so far several times a second and, once the load runs, the time left.
   std::function<void(const Measurements&, std::optional<double> left_s)> watch;
 };
 

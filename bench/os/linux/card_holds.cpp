@@ -22,8 +22,7 @@ namespace {
 // and /dev/shm is emptied when a user logs out.
 constexpr const char* holds_folder = "/tmp/flopcheck-cards";
 
-// The start time, which with the id identifies a process. Empty if the process has ended or is
-// hidden.
+// The start time, which with the id identifies a process. Empty if it has ended or is hidden.
 std::string start_of(const std::string& pid) {
   const StatFile file("/proc/" + pid);
   const bool has_ended = file[StatFile::state] == "Z" && file[StatFile::threads] == "1";
