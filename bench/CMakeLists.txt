@@ -80,8 +80,8 @@ set_source_files_properties(results/stored.cpp results/reading/spelled_time.cpp
   PROPERTIES COMPILE_OPTIONS -Og)
 
 # The speed of these is part of the measurement, or of its time limits, in every kind of build.
-set_source_files_properties(workloads/gemm_reference.cpp workloads/lstm_reference.cpp
-  PROPERTIES COMPILE_OPTIONS -O2)
+file(GLOB references CONFIGURE_DEPENDS workloads/*/reference.cpp)
+set_source_files_properties(${references} PROPERTIES COMPILE_OPTIONS -O2)
 
 flopcheck_executable(flopcheck cli/main.cpp)
 target_link_libraries(flopcheck PRIVATE flopcheck_cli)

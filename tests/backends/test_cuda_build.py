@@ -189,6 +189,7 @@ def test_nvidias_opencl_compiler_keeps_the_tile_in_registers(schedule):
     line = re.search(f"^{schedule} .*", (kernels / "schedules.txt").read_text(), re.MULTILINE)[0]
     options = " -D".join(["-cl-nv-cstd=CL1.2 -cl-nv-arch sm_90", *line.split()[2:]])
     source = "".join(file.read_text() for file in files)
+    source = re.sub('#include "(.*)"', lambda match: (kernels / match[1]).read_text(), source)
     ptx = execute([sys.executable, "-c", COMPILE_OPENCL, compiler, options], input=source).stdout
     assert ".entry lstm_tiled" in ptx, ptx
     wanted = ["ld.shared.v2.f64", "fma.rn.f64"] if "f64" in schedule else ["ld.shared.v4", "fma.rn"]
