@@ -43,7 +43,7 @@
 #ifndef REAL_BYTES
 #define REAL_BYTES 4
 #endif
-// REAL(1.5) is a literal of that type: a device without doubles may refuse one of theirs.
+// REAL(1.5) is a literal of that type, since a device may refuse double literals. Not in GLSL.
 #if REAL_BYTES == 8
 #define REAL_TYPE double
 #define REAL(literal) (literal)
