@@ -20,7 +20,7 @@ constexpr double max_launch_share_of_timeout = 0.1;
 // A launch may take twice as long as predicted, and still not get the GPU reset.
 constexpr double max_launch_share_of_watchdog = 0.4;
 
-// A verdict rests on the best slice of a probe, so one stall must not spoil them all.
+// A verdict rests on the best slice of a probe, so one stall must not slow them all.
 constexpr int min_probe_slices = 3;
 
 bool has_short_slices(const DeviceRun& device, const Result& result) {
@@ -34,11 +34,9 @@ std::optional<double> watchdog_s_of(const DeviceRun& device) {
   return 1e-3 * device.device.watchdog_ms;
 }
 
-// A fault withdraws a row's rounds. A device that is merely busy or full by now keeps them.
-void take_failure(Result& result, const Failure& failure) {
-  if (!is_fault(failure.outcome()) && !result.rounds.empty()) return;
-  result.outcome = failure.outcome();
-  result.detail = failure.what();
+// A fault fails the row. If the device has only become busy or full, the row keeps its rounds.
+void fail_unless_measured(Result& result, const Failure& failure) {
+  if (is_fault(failure.outcome()) || result.rounds.empty()) set_failure(result, failure);
 }
 
 }  // namespace
@@ -107,37 +105,25 @@ void DeviceMeter::finish_round(double start_s, const RoundPlan& plan) {
       now_s() - start_s;
 }
 
-void DeviceMeter::run_round(const RoundPlan& plan) {
+void DeviceMeter::run_round(const RoundPlan& plan, Rows rows) {
   const double start_s = now_s();
   start_round(plan);
   for (Result& result : device_.results) {
-    if ((plan.pass == nullptr || !belongs_to_rest(result)) && admit(result, plan))
+    const bool exclusive = computes_on_cpu(device_) || result.what.workload == peer_check_name;
+    if (rows != (exclusive ? Rows::concurrent : Rows::exclusive) && admit(result, plan))
       measure_alone(result, plan);
   }
   finish_round(start_s, plan);
 }
 
-bool DeviceMeter::belongs_to_rest(const Result& result) const {
-  return computes_on_cpu(device_) || result.what.workload == peer_check_name;
-}
-
-void DeviceMeter::run_rest_of_round(const RoundPlan& plan) {
-  const double start_s = now_s();
-  start_round(plan);
-  for (Result& result : device_.results) {
-    if (belongs_to_rest(result) && admit(result, plan)) measure_alone(result, plan);
-  }
-  finish_round(start_s, plan);
-}
-
-// Whether the row is to be measured now.
+// Whether to measure the row now. May mark it as too slow.
 bool DeviceMeter::admit(Result& result, const RoundPlan& plan) {
   if (!is_due(result, plan.index)) return false;
   const bool is_check = result.implementation == plugin_check;
   const double launch_s = test_ && !is_check ? predict_launch_s(*test_, result.what) : 0;
-  if (result.rounds.empty() && rule_out_if_slow(result, launch_s)) return false;
+  if (result.rounds.empty() && skip_if_too_slow(result, launch_s)) return false;
   const double cost_s = 2 * (launch_s + options_.suite.slices * usual_slice_s);
-  // The smallest case may overrun a device's share: it is what shows that the device works.
+  // The smallest case may exceed the device's share of the budget: it shows that the device works.
   const bool essential =
       test_ && result.rounds.empty() && !result.optional && result.what == smallest_case();
   if (test_ && (now_s() + cost_s <= plan.end_s || essential)) return true;
@@ -151,8 +137,7 @@ void DeviceMeter::attempt(Result& result, const std::function<void()>& step) {
   } catch (const Failure& failure) {
     record_failure(result, failure);
   } catch (const std::exception& error) {
-    record_failure(result,
-                   {Outcome::error, std::string("its answer could not be used: ") + error.what()});
+    record_failure(result, unusable_answer(error));
   }
 }
 
@@ -194,7 +179,7 @@ void DeviceMeter::open_worker(const std::string& implementation) {
 bool DeviceMeter::ensure_worker(const std::string& implementation, int round) {
   const auto fail_all = [&](const Failure& failure) {
     for (Result& result : device_.results) {
-      if (is_due(result, round)) take_failure(result, failure);
+      if (is_due(result, round)) fail_unless_measured(result, failure);
     }
     close_worker();
   };
@@ -257,7 +242,7 @@ bool DeviceMeter::reads_telemetry_of(const Result& result) const {
   });
 }
 
-bool DeviceMeter::rule_out_if_slow(Result& result, double launch_s) {
+bool DeviceMeter::skip_if_too_slow(Result& result, double launch_s) {
   double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
   if (const auto watchdog_s = watchdog_s_of(device_))
     safe_s = std::min(safe_s, max_launch_share_of_watchdog * *watchdog_s);
@@ -311,7 +296,7 @@ void DeviceMeter::after_round(const ReadyCase& ready, const RoundPlan& plan) {
   }
   if (reads_telemetry_of(result))
     result.telemetry = read_telemetry_under_load(*worker_, ready.pace);
-  if (result.what.workload == "memory") worker_->require_free_bits();
+  if (result.what.workload == "memory") worker_->check_for_stuck_bits();
   if (is_probe(result.what)) return;
   plan.enter(Gate::Way::alone);
   result.transfer_s = device_.device.uses_host_memory ? 0 : worker_->time_transfers();
@@ -333,7 +318,7 @@ void DeviceMeter::run_check(Result& result, const RoundPlan& plan) {
 
 void DeviceMeter::record_failure(Result& result, const Failure& failure) {
   const Outcome outcome = failure.outcome();
-  take_failure(result, failure);
+  fail_unless_measured(result, failure);
   if (is_live(result)) return;
   // After an error a driver's state is suspect, and must not fail the next case.
   if (is_fault(outcome) && outcome != Outcome::wrong_result && outcome != Outcome::no_work) {
@@ -356,6 +341,7 @@ void DeviceMeter::give_up(const Result& cause) {
       continue;
     }
     result.outcome = cause.outcome;
+    result.failure = cause.failure;
     result.given_up = is_fault(cause.outcome) && result.what != cause.what;
     result.detail = result.given_up ? fmt::format("given up after {}, where {}",
                                                   case_text(cause.what), cause.detail)

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cstring>
 #include <vector>
+
+#include "backends/cuda/doctor/fatbin_format.hpp"
 #include "backends/cuda/doctor/versions.hpp"
-#include "backends/cuda/plugin/fatbin_parts.hpp"
 
 namespace flopcheck::cuda {
 namespace {
@@ -49,6 +51,32 @@ class KernelStep final : public Step {
   std::vector<void*> addresses_;
 };
 
+// From one of our uncompressed images: the machine code that suits this GPU best, if there is any,
+// and then the PTX. Empty if the image is not a fatbin.
+std::vector<std::string> fatbin_parts(const char* image, int architecture) {
+  fatbin::ContainerHeader container{};
+  std::memcpy(&container, image, sizeof container);
+  if (container.magic != fatbin::container_magic) return {};
+  std::vector<std::string> parts(2);
+  int best = 0;
+  const char* at = image + container.header_bytes;
+  for (const char* end = at + container.content_bytes; at < end;) {
+    fatbin::EntryHeader entry{};
+    std::memcpy(&entry, at, sizeof entry);
+    const char* content = at + entry.header_bytes;
+    at = content + entry.content_bytes;
+    const auto own = static_cast<int>(entry.architecture);
+    if (entry.kind == fatbin::kind_ptx) {
+      parts.back().assign(content, at);
+    } else if (own / 10 == architecture / 10 && own <= architecture && own > best) {
+      best = own;
+      parts.front().assign(content, at);
+    }
+  }
+  std::erase(parts, "");
+  return parts;
+}
+
 bool is_refusal(CUresult result) {
   return result == CUDA_ERROR_INVALID_IMAGE || result == CUDA_ERROR_NO_BINARY_FOR_GPU ||
          result == CUDA_ERROR_INVALID_SOURCE;
@@ -62,9 +90,9 @@ Module load_module(const char* image, int architecture) {
   // The size stands in the place of a pointer.
   std::array<void*, 2> values = {log.data()};
   CUmodule handle = nullptr;
-  const auto load = [&](const char* code) {
+  const auto load = [&](const char* part) {
     values[1] = std::bit_cast<void*>(log.size() - 1);  // The driver puts the log's length there.
-    return compute_api().load_module.unchecked(&handle, code, options.size(), options.data(),
+    return compute_api().load_module.unchecked(&handle, part, options.size(), options.data(),
                                                values.data());
   };
   CUresult result = load(image);
@@ -76,18 +104,20 @@ Module load_module(const char* image, int architecture) {
   }
   if (result == CUDA_SUCCESS) return Module(handle);
 
-  const std::string said = "cuModuleLoadDataEx returned " + cuda_error_text(result);
+  const kit::ErrorCode code{compute_api().load_module.symbol, result};
+  const std::string text = cuda_failure_text(code.call, result);
   if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
     throw kit::Failure(
         FLOPCHECK_UNSUPPORTED,
         fmt::format("the driver compiles PTX up to CUDA {0}, and this build's is from CUDA {1}; "
                     "build flopcheck with CUDA {0}",
-                    cuda_version_text(driver_api_version()), cuda_version_text(CUDA_VERSION)));
+                    cuda_version_text(driver_api_version()), cuda_version_text(CUDA_VERSION)),
+        code);
   }
   // The user turned the compiler off.
   if (result == CUDA_ERROR_JIT_COMPILATION_DISABLED)
-    throw kit::Failure(FLOPCHECK_UNSUPPORTED, said);
-  throw kit::Failure(status_of(result), said + (log[0] == '\0' ? "" : ": ") + log.data());
+    throw kit::Failure(FLOPCHECK_UNSUPPORTED, text, code);
+  throw kit::Failure(status_of(result), text + (log[0] == '\0' ? "" : ": ") + log.data(), code);
 }
 
 std::unique_ptr<Step> bind_kernel(CUmodule module, const FlopcheckKernel& kernel, CUstream stream) {

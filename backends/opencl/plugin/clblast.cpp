@@ -1,4 +1,4 @@
-#include "backends/opencl/plugin/clblast.hpp"
+#include "backends/opencl/plugin/step.hpp"
 
 #include <fmt/format.h>
 
@@ -10,14 +10,19 @@ namespace {
 constexpr int row_major = 101;
 constexpr int no_transpose = 111;
 
-// Its other codes are OpenCL's own, or mean that it has failed.
+// Statuses above this are OpenCL's error codes.
+constexpr int first_clblast_status = -1007;
+
 kit::Failure clblast_failure(int status) {
+  const kit::Failure failure = failure_of("CLBlast's GEMM", status);
+  const kit::ErrorCode code = status > first_clblast_status ? failure.code() : kit::ErrorCode();
   const char* limit = status == -2044                  ? "the device has no f64"
                       : status == -2046                ? "its tuning needs more local memory"
                       : status <= -53 && status >= -55 ? "its tuning needs larger groups"
                                                        : nullptr;
-  if (limit == nullptr) return failure_of("CLBlast's GEMM", status);
-  return {FLOPCHECK_UNSUPPORTED, fmt::format("CLBlast's GEMM returned {}: {}", status, limit)};
+  if (limit == nullptr) return {failure.status(), failure.what(), code};
+  return {FLOPCHECK_UNSUPPORTED, fmt::format("CLBlast's GEMM returned {}: {}", status, limit),
+          code};
 }
 
 template <typename Real>
@@ -33,7 +38,7 @@ class ClblastGemm final : public Step {
         a_(memory_of(at[3])),
         b_(memory_of(at[4])),
         c_(memory_of(at[5])) {
-    // It has no call for its version, which ends its file's name.
+    // CLBlast has no call for its version, so take it from the end of the file's name.
     const std::string file = file_name(file_holding(reinterpret_cast<const void*>(gemm_)));
     const size_t suffix = file.rfind(".so.");
     library_version = suffix == std::string::npos ? "" : file.substr(suffix + 4);

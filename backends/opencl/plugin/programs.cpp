@@ -13,7 +13,7 @@ namespace {
 
 // The start of a build log names the first error; the rest follows from it.
 constexpr size_t max_log_bytes = 600;
-// Their texts are twice as long.
+// The binaries are sent in hexadecimal, and plugin.h allows a megabyte.
 constexpr size_t max_binary_bytes = 400'000;
 
 }  // namespace
@@ -26,7 +26,7 @@ const cl::Program& Programs::of(const FlopcheckKernel& request) {
   if (built != built_.end()) return built->second;
 
   std::string options = "-cl-std=CL1.2";
-  if (driver_ == "rusticl") options += " -DDRIVER_INLINES";  // kernels/dialect.h says why.
+  if (driver_ == "rusticl") options += " -DDRIVER_INLINES";  // See kernels/dialect/opencl.h.
   for (const std::string& define : split(request.parameters, " ")) options += " -D" + define;
   const cl::Program program(context_, request.source);
   try {
@@ -34,9 +34,10 @@ const cl::Program& Programs::of(const FlopcheckKernel& request) {
   } catch (const cl::BuildError& error) {
     std::string log;
     for (const auto& entry : error.getBuildLog()) log += entry.second;
+    const kit::Failure failure = failure_of(error.what(), error.err());
     throw kit::Failure(FLOPCHECK_ERROR,
-                       fmt::format("{}: {}", failure_of(error.what(), error.err()).what(),
-                                   trim(log).substr(0, max_log_bytes)));
+                       fmt::format("{}: {}", failure.what(), trim(log).substr(0, max_log_bytes)),
+                       failure.code());
   }
   // Intel's CPU runtime takes seconds for a program, in every process.
   if (driver_ == "intel-cpu") new_.emplace_back(request.schedule);

@@ -42,12 +42,8 @@ void BurnLog::set_load(size_t load, const Case& what, const BurnLoad& about, boo
 }
 
 void BurnLog::fail(std::optional<size_t> load, const Failure& failure) {
-  if (!load) {
-    memory_failure_ = failure;
-    return;
-  }
-  loads_.at(*load).row.outcome = failure.outcome();
-  loads_.at(*load).row.detail = failure.what();
+  if (load) return set_failure(loads_.at(*load).row, failure);
+  memory_failure_ = failure;
 }
 
 void BurnLog::add_slice(size_t load, const BurnSlice& slice, double start_s, bool steady) {
@@ -130,8 +126,7 @@ Result BurnLog::memory_row() const {
     row.outcome = Outcome::wrong_result;
     row.detail = bad_memory_text(test);
   } else if (memory_failure_) {
-    row.outcome = memory_failure_->outcome();
-    row.detail = memory_failure_->what();
+    set_failure(row, *memory_failure_);
   } else if (test.patterns >= least_memory_patterns) {
     // These launches are too short to tell a false clock from a late wake-up. The short test can.
     const double seconds = is_on_host() || device_.timer.is_wrong() ? test.wall_s : test.busy_s;
@@ -154,7 +149,7 @@ DeviceRun BurnLog::so_far() const {
         "{} of {} launches gave a wrong output, with {} in all; the first came after {:.1f} s",
         load.wrong_launches, load.launches, counted(load.wrong_elements, "wrong element"),
         load.first_wrong_s);
-    // Whatever ended the load may have an innocent cause. The wrong answers have none.
+    // Wrong answers are always a fault, while the failure that ended the load may not be.
     row.detail = row.detail.empty() ? wrong : wrong + "; then " + row.detail;
     row.outcome = Outcome::wrong_result;
   }

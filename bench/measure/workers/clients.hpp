@@ -2,11 +2,9 @@
 // deadline, and throws a Failure or Interrupted.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/measure/workers/child.hpp"
 #include "bench/results/run.hpp"
+#include "bench/results/stored.hpp"
 
 namespace flopcheck {
 
@@ -20,6 +18,9 @@ struct WorkerOptions {
   bool may_print = false;
   Properties variables;  // Besides our own.
 };
+
+// For any other exception that is thrown while a worker's answer is read.
+Failure unusable_answer(const std::exception& error);
 
 struct PluginFacts {
   std::string backend;
@@ -51,17 +52,17 @@ class WorkerClient {
   Properties read_telemetry(uint32_t repeats, double after_s);
   // The telemetry of a device that we leave idle.
   Properties read_state();
-  // The seconds that the prepared case's inputs and outputs take to copy. It spoils the case.
+  // The seconds that the prepared case's inputs and outputs take to copy. Overwrites the inputs.
   double time_transfers();
   CheckResult run_check(const std::string& name);
   Strings loaded_libraries();
-  // Of the prepared memory probe's buffer. It spoils the case.
-  void require_free_bits();
+  // Tests the buffer of the prepared memory probe, and overwrites it.
+  void check_for_stuck_bits();
 
   // Some hundreds of launches of our own GEMM, each compared with a verified output.
   BurnSlice check_launches(const Case& what);
 
-  // It replaces the implementation's earlier load.
+  // Replaces the implementation's earlier load, if there is one.
   BurnLoad add_load(const Case& what, const std::string& implementation);
   BurnSlice burn(const std::string& implementation, double seconds, bool reads_sensors);
   void add_memory_test(uint64_t bytes);
@@ -72,8 +73,11 @@ class WorkerClient {
   const Child& process() const { return process_; }
 
  private:
+  // `extra_s` is added to the timeout, for work that is the harness's own.
+  RawJson ask(const char* op, const char* doing, RawJson request, double extra_s = 0);
+
   WorkerOptions options_;
-  WorkerOptions case_options_;  // With time added for the prepared case's buffers.
+  double buffers_s_ = 0;  // The extra time for the prepared case's buffers.
   Child process_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cmath>
+#include <csignal>
 #include <span>
 
 #include "bench/base/errors.hpp"
@@ -35,11 +36,11 @@ DWORD milliseconds(double seconds) {
   if (contains(std::array<DWORD, 4>{ERROR_NOT_ENOUGH_MEMORY, ERROR_NO_SYSTEM_RESOURCES,
                                     ERROR_COMMITMENT_LIMIT, ERROR_NOT_ENOUGH_QUOTA},
                code))
-    throw ProcessError(ProcessError::Kind::refused, why);
+    throw ProcessError(ProcessError::Kind::refused, why, ENOMEM);
   throw UsageError(why);
 }
 
-// Its processes end when we do, however that comes about, and show no dialog when they crash.
+// The job's processes end when we do, even if we are killed, and show no dialog when they crash.
 Handle make_job() {
   Handle job(CreateJobObjectA(nullptr, nullptr));
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
@@ -152,22 +153,25 @@ bool Process::has_exited() const {
 }
 
 // Our own kill must not pass for its exit code, so a dying child gets time to end by itself.
-std::string Process::how_it_ended() {
+ProcessError Process::crash_error() {
+  constexpr auto crashed = ProcessError::Kind::crashed;
   const double deadline_s = now_s() + exit_grace_s;
   while (!has_exited() && caught_signal() == 0 && now_s() < deadline_s) pump(poll_step_s);
   const bool by_itself = has_exited();
   const auto status = static_cast<DWORD>(stop());
-  if (!by_itself) return "closed its channel";
+  if (!by_itself) return {crashed, "closed its channel"};
+  if (status < STATUS_GUARD_PAGE_VIOLATION && status != STATUS_FATAL_APP_EXIT)
+    return {crashed, fmt::format("exited with status {}", status)};
+  std::string detail = fmt::format("died of exception 0x{:08X}", status);
   for (const auto& [code, name] : crash_names) {
-    if (code == status) return fmt::format("died of exception 0x{:08X} ({})", code, name);
+    if (code == status) detail += fmt::format(" ({})", name);
   }
-  return status < STATUS_GUARD_PAGE_VIOLATION ? fmt::format("exited with status {}", status)
-                                              : fmt::format("died of exception 0x{:08X}", status);
+  return {crashed, detail, status == STATUS_CONTROL_C_EXIT ? SIGINT : 0};
 }
 
 int Process::stop() {
   TerminateJobObject(handles_->job.get(), exit_fault);
-  // A signal is to be heeded within a second, however many cards have memory to free.
+  // After a signal we must exit within a second, however many cards have memory to free.
   WaitForSingleObject(handles_->process.get(),
                       milliseconds(caught_signal() == 0 ? exit_grace_s : poll_step_s));
   DWORD status = 0;

@@ -28,7 +28,7 @@ constexpr double max_copies_in_batch = 32;
 // One GPU, with a buffer to copy from and one to copy to.
 class Peer : kit::Handle {
  public:
-  // Its words count up from `first_word`.
+  // The words of the source buffer count up from `first_word`.
   Peer(CUdevice device, uint32_t first_word)
       : address_(pci_address_of(device)), first_word_(first_word) {
     try {
@@ -37,7 +37,7 @@ class Peer : kit::Handle {
       target_.emplace(peer_bytes);
       for (size_t word = 0; word < peer_words; word += piece_words)
         source_->write(word * word_bytes, piece_at(word).data(), piece_words * word_bytes);
-    } catch (const kit::Failure& failure) {  // Its own rows will show that.
+    } catch (const kit::Failure& failure) {  // That GPU's own rows will report the failure.
       refusal_ = fmt::format("was not tried: the GPU at {} cannot take part: {}", address_,
                              failure.what());
     }
@@ -49,8 +49,8 @@ class Peer : kit::Handle {
 
   const std::string& address() const { return address_; }
 
-  // Gives the reading, and raises `best_gb_s`.
-  std::string copy_to(Peer& other, double& best_gb_s) try {
+  // Returns the copy's reading, and raises `best_gb_s`. Throws a Failure if the driver fails.
+  std::string copy_to(Peer& other, double& best_gb_s) {
     if (!refusal_.empty() || !other.refusal_.empty())
       return "unsupported " + (refusal_.empty() ? other.refusal_ : refusal_);
     const std::string link = enable_link_to(other);
@@ -67,10 +67,6 @@ class Peer : kit::Handle {
     }
     best_gb_s = std::max(best_gb_s, peer_bytes / seconds * 1e-9);
     return fmt::format("ok {} {}", peer_bytes / seconds * 1e-9, link);
-  } catch (const kit::Failure& failure) {
-    return fmt::format("{} failed: {}",
-                       failure.status() == FLOPCHECK_ERROR ? "error" : "unsupported",
-                       failure.what());
   }
 
  private:
@@ -81,7 +77,7 @@ class Peer : kit::Handle {
   }
 
   // Without the direct path the driver copies through the host, and a broken one would go unseen.
-  // Gives words that are the same for pairs that should be equally fast.
+  // Returns a description of the link, which is the same for pairs that should be equally fast.
   std::string enable_link_to(const Peer& other) const {
     const ComputeApi& api = compute_api();
     const CUdevice from = context_->device();
@@ -104,7 +100,7 @@ class Peer : kit::Handle {
                        nvml_path_text(address_, other.address_));
   }
 
-  // By the device's clock. It leaves the other's context current.
+  // Times one copy by the device's clock, and leaves the other GPU's context current.
   double time_copy_to(const Peer& other) const {
     const ComputeApi& api = compute_api();
     context_->make_current();
@@ -156,9 +152,17 @@ kit::Measurement check_peer_copies(const Context& own, kit::Pairs& readings) {
     for (int index = 0; index < count; ++index) peers.emplace_back(device_at(index), random());
     for (Peer& from : peers) {
       for (Peer& to : peers) {
-        if (&from != &to)
-          readings.emplace_back(fmt::format("copy {} {}", from.address(), to.address()),
-                                from.copy_to(to, best_gb_s));
+        if (&from == &to) continue;
+        const std::string pair = from.address() + " " + to.address();
+        try {
+          readings.emplace_back("copy " + pair, from.copy_to(to, best_gb_s));
+        } catch (const kit::Failure& failure) {
+          const char* outcome = failure.status() == FLOPCHECK_ERROR ? "error" : "unsupported";
+          readings.emplace_back("copy " + pair,
+                                fmt::format("{} failed: {}", outcome, failure.what()));
+          readings.emplace_back("code " + pair,
+                                fmt::format("{} {}", failure.code().call, failure.code().code));
+        }
       }
     }
   }
