@@ -1,6 +1,9 @@
-# What a cross build for Windows adds. scripts/package gives it its compilers and libraries.
+# Google Benchmark for flopcheck-bench on Windows, from the source that scripts/package fetches.
 
 set(FLOPCHECK_BENCHMARK_SOURCE "" CACHE PATH "Google Benchmark's source")
+if(NOT FLOPCHECK_BENCHMARK_SOURCE)
+  return()
+endif()
 file(GLOB sources ${FLOPCHECK_BENCHMARK_SOURCE}/src/*.cc)
 list(FILTER sources EXCLUDE REGEX "benchmark_main")
 add_library(benchmark STATIC ${sources})
