@@ -5,6 +5,7 @@
 
 #include "bench/benchmark/reporter.hpp"
 #include "bench/judge/backend_findings.hpp"
+#include "bench/judge/catalog.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
@@ -77,7 +78,8 @@ std::vector<std::pair<Schedule, std::string>> schedules_from(const Arguments& ar
   for (const std::string& value : arguments.list("--schedules")) {
     const Strings paths = split(value, "=");
     const auto text = paths.empty() ? std::nullopt : read_file(paths[0]);
-    if (!text) throw UsageError("cannot read --schedules '" + value + "'");
+    if (!text || !std::filesystem::exists(paths.back()))
+      throw UsageError("cannot read --schedules '" + value + "'");
     for (const std::string& line : split(*text, "\r\n")) {
       if (!line.starts_with('#'))
         schedules.emplace_back(parse_schedule(line), paths.size() > 1 ? paths[1] : "");
@@ -142,14 +144,12 @@ int run_benchmarks(const Arguments& arguments) {
     const std::string name = join({device.id, case_text(one.what), last_part}, "/");
     if (!is_chosen(name) || benchmarks.contains(name)) return;
     if (one.owner.results.empty() && !one.owner.placeholder)
-      benchmark::AddCustomContext(device.id, printable(device.name + ", " + device.driver_version));
+      benchmark::AddCustomContext(
+          device.id, printable(own_cleaner()(device.name + ", " + device.driver_version)));
     one.owner.results.push_back({one.what, one.implementation});
-    benchmark::RegisterBenchmark(name.c_str(), [&meter,
-                                                kept =
-                                                    &benchmarks.emplace(name, one).first->second](
-                                                   benchmark::State& state) {
-      meter.run(*kept, state);
-    })->UseManualTime();
+    Benchmark& kept = benchmarks.emplace(name, one).first->second;
+    const auto body = [&meter, &kept](benchmark::State& state) { meter.run(kept, state); };
+    benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime();
   };
   const auto add_device = [&](BenchDevice& owner, const Strings& implementations) {
     for (const auto& [what, off_host_only] : examination.options.suite.cases) {
@@ -165,7 +165,12 @@ int run_benchmarks(const Arguments& arguments) {
     }
   };
   Strings backends;  // Naming them all brings in the devices that `run` measures only on request.
-  for (const Backend& backend : run.inventory) backends.push_back(backend.name);
+  for (const Backend& backend : run.inventory) {
+    backends.push_back(backend.name);
+    if (was_blocked(backend))
+      meter.report(make_finding("device-not-measured", backend.name, backend.name + " was stopped",
+                                absence_evidence(backend)));
+  }
   for (Target& target : choose_targets(run, examination.filters, backends)) {
     if (examination.filters.implementations.empty())
       append(target.implementations,

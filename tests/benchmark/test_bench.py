@@ -174,6 +174,12 @@ def test_a_device_that_cannot_be_measured_is_inconclusive(fault):
     assert [row["name"] for row in rows] == [f"{CPU}/{GEMM}/portable"] and "skipped faulty" in said
 
 
+def test_a_driver_without_the_memory_to_list_its_devices_is_inconclusive():
+    options = ["--backend=cuda", *OWN_CPU, *cases(GEMM)]
+    rows, said = measure(*options, env=fake_gpu(fail="cuInit=2"), exit_code=3)
+    assert len(rows) == 1 and "cuda was stopped" in said
+
+
 @pytest.mark.alone
 @pytest.mark.parametrize("timer_share", [1, 0.01])
 def test_a_gpu_is_never_faster_than_it_is_whatever_its_clock_says(timer_share):
@@ -213,6 +219,7 @@ def test_schedules_are_benchmarks_where_they_suit_the_device(tmp_path):
         "--case", "--case=gemm:1", "--nonesuch", "--device=nonesuch", "--schedules=/nonesuch",
         "--benchmark_format=xml", "--benchmark_repetitions=many", "--benchmark_repetitions=-1",
         "--benchmark_filter=(", "--benchmark_out=/nonesuch/out.json", "--benchmark_out=/dev/full",
+        "--schedules=/dev/null=/nonesuch.so",
     ],
 )
 def test_bad_usage_or_an_unwritable_file_exits_2(option):
