@@ -2,7 +2,8 @@
 if(CPACK_GENERATOR STREQUAL "DEB")
   set(folder ${CPACK_FLOPCHECK_BUILD}/shlibdeps)
   file(WRITE ${folder}/debian/control "")
-  file(GLOB parts ${CPACK_FLOPCHECK_BUILD}/lib/flopcheck/flopcheck-*)
+  file(GLOB parts ${CPACK_FLOPCHECK_BUILD}/lib/flopcheck/flopcheck-*
+    ${CPACK_FLOPCHECK_BUILD}/bin/flopcheck-bench)
   list(FILTER parts EXCLUDE REGEX "opencl\\.so$")
   execute_process(COMMAND dpkg-shlibdeps -O ${CPACK_FLOPCHECK_BUILD}/bin/flopcheck ${parts}
     WORKING_DIRECTORY ${folder} OUTPUT_VARIABLE found OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET

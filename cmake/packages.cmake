@@ -1,7 +1,19 @@
 # What is installed besides the programs, and how CPack wraps it.
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/flopcheck)
-install(DIRECTORY docs examples DESTINATION share/doc/flopcheck)
+# The pages for contributors stay in the source.
+install(DIRECTORY docs examples DESTINATION share/doc/flopcheck
+  REGEX "/docs/(architecture|design|testing)\\.md$" EXCLUDE)
+# The installed page of finding codes also has those of each backend.
+install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])")
+install(CODE [[
+  file(READ "${source}/docs/findings.md" text)
+  file(GLOB parts "${source}/backends/*/findings.md")
+  foreach(part IN LISTS parts)
+    file(READ "${part}" more)
+    string(APPEND text "\n${more}")
+  endforeach()
+  file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/share/doc/flopcheck/docs/findings.md" "${text}")]])
 install(FILES results/schema.json DESTINATION share/doc/flopcheck/results)
 if(NOT WIN32)
   install(DIRECTORY integrations/ DESTINATION share/flopcheck USE_SOURCE_PERMISSIONS
@@ -15,7 +27,7 @@ write_basic_package_version_file(flopcheckConfigVersion.cmake COMPATIBILITY AnyN
 install(FILES cmake/flopcheckConfig.cmake ${PROJECT_BINARY_DIR}/flopcheckConfigVersion.cmake
   DESTINATION lib/cmake/flopcheck)
 
-# Only the main program links these. The ICD loader is the machine's own, as it is under test.
+# Only the programs in bin/ link these. The ICD loader is the machine's own, as it is under test.
 if(FLOPCHECK_BUNDLE_FROM)
   foreach(name libstdc++.so.6 libgcc_s.so.1 libbenchmark.so.1)
     file(REAL_PATH ${FLOPCHECK_BUNDLE_FROM}/${name} library)

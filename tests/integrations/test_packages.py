@@ -1,13 +1,15 @@
 """The .deb, the tarball and the wheel, unpacked outside the checkout."""
 
+import json
 import os
 import re
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BRIEF, Report, conformance, fake_gpu, need, vendors
+from harness import BRIEF, SOURCE, Report, conformance, execute, fake_gpu, faulty, need, vendors
 from tools import run
 from vulkan_setups import lavapipe_manifest
 
@@ -65,6 +67,8 @@ def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path
     for backend in ("cpu", "opencl", "cuda", "vulkan"):
         assert report.statuses(backend=backend) == {"ok"}
     assert f"{prefix}/bin/../lib/bundled/libstdc++" in run("ldd", prefix / "bin/flopcheck")
+    names = run(prefix / "bin/flopcheck-bench", "--benchmark_list_tests", env=env).splitlines()
+    assert {name.split(":")[0] for name in names} == {"cpu", "opencl", "cuda", "vulkan"}
     run(*pip, "uninstall", "-y", "flopcheck")
     assert [path for path in prefix.rglob("*flopcheck*") if path.is_file()] == []
 
@@ -88,8 +92,43 @@ def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):
             assert re.match(allowed, name), file
         for path in re.findall(r"\(R\w*PATH\).*\[(.*)\]", text):
             assert all(part.startswith("$ORIGIN") for part in path.split(":")), file
-    loaded = run("ldd", tarball / "bin/flopcheck")
+    loaded = run("ldd", tarball / "bin/flopcheck-bench")
     assert all(f"lib/bundled/{name}" in loaded for name in bundled)
+    loaded = run("ldd", tarball / "bin/flopcheck")
+    assert all(f"lib/bundled/{name}" in loaded for name in bundled - {"libbenchmark.so.1"})
+    assert "libbenchmark" not in loaded
+
+
+@pytest.mark.parametrize("kind", ["deb", "tarball"])
+def test_compare_py_sees_a_slowdown_and_a_crash_in_flopcheck_bench(request, tmp_path, kind):
+    bench = request.getfixturevalue(kind) / "bin/flopcheck-bench"
+    options = ["--backend=faulty", "--case=gemm:40x40x40", "--benchmark_min_time=0.01"]
+    options += ["--benchmark_repetitions=5"]
+    compare = [sys.executable, "-B", "/usr/share/benchmark/compare.py", "--no-color"]
+    compare += ["-d", tmp_path / "diff.json", "benchmarks", tmp_path / "before.json"]
+
+    def change():
+        first = json.loads((tmp_path / "diff.json").read_text())[0]
+        assert re.fullmatch("faulty:[^/]+/gemm:40x40x40/portable", first["name"])
+        return first
+
+    run(bench, *options, f"--benchmark_out={tmp_path}/before.json", env=faulty(""))
+    # compare.py runs the program itself. Each launch is done 200 times.
+    run(*compare, bench, *options, env=faulty("slow"))
+    assert max(one["time"] for one in change()["measurements"]) > 3
+    assert change()["utest"]["nr_of_repetitions_other"] == 5
+    crashing = [bench, *options, f"--benchmark_out={tmp_path}/after.json"]
+    assert execute(crashing, faulty("crash", "submit")).returncode == 1
+    run(*compare, tmp_path / "after.json")
+    assert change()["measurements"][0]["time"] > 1000
+
+
+def test_the_manual_has_each_backends_findings_and_no_page_for_contributors(deb):
+    docs = deb / "share/doc/flopcheck/docs"
+    pages = {page.stem for page in docs.glob("*.md")}
+    assert "bench" in pages and not pages & {"architecture", "design", "testing"}
+    parts = [SOURCE / "docs/findings.md", *sorted(SOURCE.glob("backends/*/findings.md"))]
+    assert (docs / "findings.md").read_text() == "\n".join(part.read_text() for part in parts)
 
 
 def test_the_tarball_drives_a_v100_on_a_cuda_12_driver(tarball):
