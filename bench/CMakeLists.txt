@@ -1,6 +1,7 @@
 get_property(backends GLOBAL PROPERTY FLOPCHECK_BACKENDS)
 flopcheck_generate(built_backends.inc "${backends}")
-add_compile_definitions(FLOPCHECK_VERSION="${PROJECT_VERSION}"
+string(REGEX REPLACE " *{\"([^\"]+)[^\n]*\n" "\\1 " names "${backends}")
+add_compile_definitions(FLOPCHECK_BACKEND_NAMES="${names}" FLOPCHECK_VERSION="${PROJECT_VERSION}"
   FLOPCHECK_PARTS_DIR="${FLOPCHECK_PARTS_DIR}")
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS commands/report/style.css)

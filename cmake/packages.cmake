@@ -2,8 +2,7 @@
 
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/flopcheck)
 # The pages for contributors stay in the source.
-install(DIRECTORY docs examples DESTINATION share/doc/flopcheck
-  REGEX "/docs/(architecture|design|testing)\\.md$" EXCLUDE)
+install(DIRECTORY docs examples DESTINATION share/doc/flopcheck PATTERN contributing EXCLUDE)
 # The installed page of finding codes also has those of each backend.
 install(CODE "set(source [[${PROJECT_SOURCE_DIR}]])")
 install(CODE [[

@@ -1,4 +1,4 @@
-// What the conformance list and the sweep share.
+// What the test tools share.
 #pragma once
 
 #include <cstdio>

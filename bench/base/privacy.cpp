@@ -14,16 +14,13 @@ constexpr std::string_view path_ends = "/\t\r\n:;,'\"`()=|<>";
 // Accounts and machines are often named so, and the rules read these words in drivers' messages.
 const Strings impersonal_names = split(
     "root user users admin administrator default guest home host localhost local localdomain "
-    "nobody "
-    "test app dev run runner worker build builder docker container server desktop laptop node "
-    "workstation compute render video device driver kernel memory system linux windows ubuntu "
+    "nobody test app dev run runner worker build builder docker container server desktop laptop "
+    "node workstation compute render video device driver kernel memory system linux windows ubuntu "
     "debian fedora centos rocky arch archlinux nixos slurm python conda venv env torch pytorch "
-    "tensor tensorflow jax ray jupyter ollama llama nvidia cuda amd amdgpu rocm hip intel mesa "
-    "pocl "
-    "opencl vulkan gpu cpu native portable geforce quadro tesla titan radeon arc xeon epyc ryzen "
-    "jetson orin lib bin usr opt etc tmp var sys mnt gnu icd src data work flopcheck true false "
-    "none "
-    "wsl all auto idle open power secret",
+    "tensor tensorflow jax ray jupyter ollama llama nvidia amd amdgpu rocm hip intel mesa pocl gpu "
+    "native portable geforce quadro tesla titan radeon arc xeon epyc ryzen jetson orin lib bin usr "
+    "opt etc tmp var sys mnt gnu icd src data work flopcheck true false none wsl all auto idle "
+    "open power secret " FLOPCHECK_BACKEND_NAMES,
     " ");
 // People and machines have these names, and so do chips and settings.
 const Strings names_like_words = split(

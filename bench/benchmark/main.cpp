@@ -6,6 +6,7 @@
 #include "bench/benchmark/reporter.hpp"
 #include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/machine/cards/cards.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
@@ -131,9 +132,11 @@ int run_benchmarks(const Arguments& arguments) {
   const auto schedules = schedules_from(arguments);
   if (const std::string path = arguments.text("--benchmark_out"); !path.empty())
     rehearse_rewrite(path, [](std::istream&, const TextSink& write) { write("\n"); });
-  Run run = new_run();
+  Facts facts = new_facts();
   const auto keeps_driver_started =
-      gather_facts(examination.filters, examination.options.worker, run);
+      gather_facts(examination.filters, examination.options.worker, facts);
+  const Measurements none;
+  const Run run{facts, none, find_cards(facts)};
   BenchMeter meter(examination.options, run);
   for (const Finding& finding : judge_backends(run)) meter.report(finding);
 
@@ -168,7 +171,7 @@ int run_benchmarks(const Arguments& arguments) {
   for (const Backend& backend : run.inventory) {
     backends.push_back(backend.name);
     if (was_blocked(backend))
-      meter.report(make_finding("device-not-measured", backend.name, backend.name + " was stopped",
+      meter.report(make_finding("device-not-measured", backend, backend.name + " was stopped",
                                 absence_evidence(backend)));
   }
   for (Target& target : choose_targets(run, examination.filters, backends)) {
@@ -178,12 +181,13 @@ int run_benchmarks(const Arguments& arguments) {
     add_device(devices.emplace_back(BenchDevice{{target.device}}), target.implementations);
   }
   for (const DeviceRun& failed : failed_drivers(run.inventory, examination.filters)) {
-    const Failure failure(failed.results[0].outcome, failed.results[0].detail);
+    const Result& row = failed.results[0];
+    const Failure failure(row.outcome, row.detail, row.failure);
     add_device(devices.emplace_back(BenchDevice{failed, {}, failure}), {portable});
   }
   if (benchmarks.empty()) write_standard_error("flopcheck-bench: no benchmark matches\n");
-  benchmark::AddCustomContext("flopcheck",
-                              fmt::format("{}, kernels {}", run.tool_version, kernel_set()));
+  benchmark::AddCustomContext(
+      "flopcheck", fmt::format("{}, kernels {}", facts.header.tool_version, kernel_set()));
   return meter.exit_code(!benchmarks.empty() && run_registered(benchmarks, arguments));
 }
 

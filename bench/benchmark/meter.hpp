@@ -8,6 +8,7 @@
 #include "bench/judge/device_findings.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/host/own_names.hpp"
+#include "bench/measure/device_meter.hpp"
 #include "bench/measure/placement/fallback_test.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/os/host.hpp"
@@ -84,16 +85,20 @@ class BenchMeter {
       failed = {.what = smallest_case(),
                 .implementation = portable,
                 .outcome = failure.outcome(),
-                .detail = failure.what()};
+                .detail = failure.what(),
+                .failure = failure.code()};
     }
     DeviceRun tested = owner;
     tested.results.clear();
     if (failed) {
-      tested.results.emplace_back(*failed).outcome = outcome_of({failed->outcome, failed->detail});
+      tested.results.emplace_back(*failed).outcome =
+          outcome_of({failed->outcome, failed->detail, failed->failure});
       // Each further hang would cost a whole timeout.
       if (failed->outcome == Outcome::timeout) owner.failure = {failed->outcome, failed->detail};
     }
-    for (const Finding& finding : judge_device(tested, run_)) report(finding);
+    Judgement judgement;
+    judge_device(tested, run_, judgement);
+    for (const Finding& finding : judgement.findings) report(finding);
     if (fell_back(owner))
       owner.failure = {Outcome::error, "it says it is a GPU but runs on the CPU"};
   }
@@ -103,12 +108,8 @@ class BenchMeter {
     worker_.reset();
     if (!owner.test && !owner.failure) test_device(owner);
     if (owner.failure) throw Failure(*owner.failure);
-    // The limits of `run`: neither the timeout nor the watchdog may take a long launch for a hang.
     const double launch_s = predict_launch_s(*owner.test, one.what);
-    double limit_s = std::min(options_.suite.max_launch_s, 0.1 * options_.worker.timeout_s);
-    const double watchdog_s = gpu_watchdog_s().value_or(1e-3 * owner.device.watchdog_ms);
-    if (watchdog_s > 0 && !computes_on_cpu(owner)) limit_s = std::min(limit_s, 0.4 * watchdog_s);
-    if (launch_s > limit_s && one.what != smallest_case())
+    if (launch_s > longest_launch_s(owner, options_) && one.what != smallest_case())
       throw Failure(Outcome::too_slow,
                     "one launch would take about " + number_text(launch_s) + " s");
 
@@ -147,10 +148,7 @@ class BenchMeter {
 
   // A limit of the user's, or a signal from outside, is no fault of the device.
   Outcome outcome_of(const Failure& failure) const {
-    if (failure.outcome() != Outcome::crashed && failure.outcome() != Outcome::error)
-      return failure.outcome();
-    const auto obstacle = obstacle_behind(failure.what(), "", run_.machine.host);
-    return obstacle && (!obstacle->likely || failure.outcome() == Outcome::crashed)
+    return is_obstructed(failure.outcome(), {failure.what(), failure.code()}, run_.machine.host)
                ? Outcome::limited
                : failure.outcome();
   }

@@ -116,18 +116,6 @@ std::vector<Limit> possible_limits(const Failed& failure, const HostFacts& host)
   return all;
 }
 
-bool is_obstructed(Outcome outcome, const Failed& failure, const HostFacts& host) {
-  // Any other failure gives a reason of its own, which a tight limit does not explain.
-  const bool vague =
-      outcome == Outcome::crashed ||
-      (outcome == Outcome::error && meaning_of(failure) == CodeMeaning::build_failed) ||
-      (outcome == Outcome::absent &&
-       contains(Strings{"pocl", "amd", "intel-gpu"}, failure.compiler));
-  if (!vague && outcome != Outcome::error && outcome != Outcome::exhausted) return false;
-  const auto obstacle = obstacle_behind(failure, host);
-  return obstacle && (vague || !obstacle->likely);
-}
-
 bool ran_out_on_full_card(const Result& result, const Device& device, const Facts& facts) {
   const CodeMeaning meaning = meaning_of({"", result.failure});
   if (result.outcome != Outcome::error || !traits_of(result.failure.api).hides_full_memory ||
@@ -163,6 +151,18 @@ std::optional<Obstacle> obstacle_behind(const Failed& failure, const HostFacts& 
   Obstacle obstacle = limit->obstacle;
   obstacle.likely = !limit->is_shown;
   return obstacle;
+}
+
+bool is_obstructed(Outcome outcome, const Failed& failure, const HostFacts& host) {
+  // Any other failure gives a reason of its own, which a tight limit does not explain.
+  const bool vague =
+      outcome == Outcome::crashed ||
+      (outcome == Outcome::error && meaning_of(failure) == CodeMeaning::build_failed) ||
+      (outcome == Outcome::absent &&
+       contains(Strings{"pocl", "amd", "intel-gpu"}, failure.compiler));
+  if (!vague && outcome != Outcome::error && outcome != Outcome::exhausted) return false;
+  const auto obstacle = obstacle_behind(failure, host);
+  return obstacle && (vague || !obstacle->likely);
 }
 
 void mark_resource_limited(Facts& facts, Measurements& measured) {

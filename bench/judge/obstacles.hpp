@@ -24,6 +24,9 @@ std::optional<Obstacle> obstacle_behind(const Failed& failure, const HostFacts& 
 // The rule for the obstacles with this code: one diagnosis for each, however much it has stopped.
 Diagnoses obstructed(const Run& run, std::string_view code);
 
+// An obstacle explains this failure, which is then no fault.
+bool is_obstructed(Outcome outcome, const Failed& failure, const HostFacts& host);
+
 // Gives each failure that an obstacle explains an outcome that is no fault. A wrong result is never
 // excused.
 void mark_resource_limited(Facts& facts, Measurements& measured);

@@ -27,13 +27,6 @@ bool has_short_slices(const DeviceRun& device, const Result& result) {
   return computes_on_cpu(device) && !is_probe(result.what);
 }
 
-// The system's setting comes before what the plugin assumes.
-std::optional<double> watchdog_s_of(const DeviceRun& device) {
-  if (computes_on_cpu(device)) return std::nullopt;
-  if (gpu_watchdog_s() || device.device.watchdog_ms == 0) return gpu_watchdog_s();
-  return 1e-3 * device.device.watchdog_ms;
-}
-
 // A fault fails the row. If the device has only become busy or full, the row keeps its rounds.
 void fail_unless_measured(Result& result, const Failure& failure) {
   if (is_fault(failure.outcome()) || result.rounds.empty()) set_failure(result, failure);
@@ -243,10 +236,7 @@ bool DeviceMeter::reads_telemetry_of(const Result& result) const {
 }
 
 bool DeviceMeter::skip_if_too_slow(Result& result, double launch_s) {
-  double safe_s = max_launch_share_of_timeout * options_.worker.timeout_s;
-  if (const auto watchdog_s = watchdog_s_of(device_))
-    safe_s = std::min(safe_s, max_launch_share_of_watchdog * *watchdog_s);
-  const double limit_s = result.required ? safe_s : std::min(options_.suite.max_launch_s, safe_s);
+  const double limit_s = longest_launch_s(device_, options_, result.required);
   if (launch_s <= limit_s || result.what == smallest_case()) return false;
   // A case that could never fit says so, whatever its speed.
   try {
@@ -374,6 +364,15 @@ DeviceRun DeviceMeter::so_far(bool interrupted) const {
     results.insert(results.begin(), failure);
   }
   return device;
+}
+
+double longest_launch_s(const DeviceRun& device, const MeasureOptions& options, bool required) {
+  double safe_s = max_launch_share_of_timeout * options.worker.timeout_s;
+  // The system's setting comes before what the plugin assumes.
+  const double watchdog_s = gpu_watchdog_s().value_or(1e-3 * device.device.watchdog_ms);
+  if (watchdog_s > 0 && !computes_on_cpu(device))
+    safe_s = std::min(safe_s, max_launch_share_of_watchdog * watchdog_s);
+  return required ? safe_s : std::min(options.suite.max_launch_s, safe_s);
 }
 
 }  // namespace flopcheck

@@ -83,4 +83,9 @@ class DeviceMeter {
   bool ran_out_of_time_ = false;
 };
 
+// Neither the timeout nor a watchdog may take a launch for a hang. The suite's own limit does not
+// hold for a case that is `required`.
+double longest_launch_s(const DeviceRun& device, const MeasureOptions& options,
+                        bool required = false);
+
 }  // namespace flopcheck

@@ -4,14 +4,13 @@
 #include <string>
 
 #include "bench/base/text.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 
 // Calls by name, so that no vendor's headers are needed.
 class OpenLibrary {
  public:
-  static constexpr int no_such_function = -9999;
-
   // Binding lazily, a library loads even if it needs a function that no other has.
   enum class Binding { now, lazy };
   explicit OpenLibrary(const std::string& name, Binding binding = Binding::now);

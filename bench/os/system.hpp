@@ -20,4 +20,7 @@ inline constexpr const char* module_suffix = by_system(".so", ".dll");
 // Between the folders of a list such as PATH.
 inline constexpr const char* list_separator = by_system(":", ";");
 
+// What OpenLibrary::call gives if the library lacks the function.
+inline constexpr int no_such_function = -9999;
+
 }  // namespace flopcheck

@@ -10,6 +10,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/base/privacy.hpp"
 #include "bench/commands/doctor/doctor_text.hpp"
+#include "bench/commands/pick/ranking_text.hpp"
 #include "bench/commands/pick/winners.hpp"
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/judge.hpp"
@@ -17,6 +18,7 @@
 #include "bench/machine/libraries/linker_cache.hpp"
 #include "bench/machine/libraries/loadable.hpp"
 #include "bench/machine/libraries/pe.hpp"
+#include "bench/machine/saved_facts.hpp"
 #include "bench/os/files.hpp"
 #include "bench/programs/binaries/fatbin.hpp"
 #include "bench/programs/binaries/symbols.hpp"
@@ -25,7 +27,6 @@
 #include "bench/report/comparison_text.hpp"
 #include "bench/report/json.hpp"
 #include "bench/results/reading/selection.hpp"
-#include "bench/results/stored.hpp"
 #include "bench/vendors/nvidia/kernel_module.hpp"
 
 namespace flopcheck {
@@ -66,24 +67,25 @@ void fuzz_text(const std::string& text) {
   library_version(text);
   parse_visible_devices(text, {"GPU-a", "GPU-b"});
   Cleaner("/home/a", {"a", "abc", "USER"}, {"node"}, {"hunter2"})(text);
-  explain_error(text, {});
+  explain_error(text, {}, {});
 }
 
 // Saved facts reach every rule and both reports.
 void fuzz_facts(const std::string& text) {
-  Run run = parse_saved_facts(text);
-  run = judge(std::move(run), {});
-  const std::vector<ProgramAnswer> answers = answers_of(run);
-  doctor_text(run, answers, std::nullopt, true, {});
-  doctor_json(run, answers, std::nullopt);
+  Observations seen = parse_saved_facts(text);
+  prepare_for_judging({}, seen.facts, seen.measured);
+  const StoredRun run = judge(seen.facts, seen.measured, {});
+  const std::vector<ProgramAnswer> answers = answers_of(seen.facts, run);
+  doctor_text(seen.facts, run, answers, std::nullopt, true, {});
+  doctor_json(seen.facts, run, answers, std::nullopt);
 }
 
 // A results file reaches the comparison, the ranking and their reports.
 void fuzz_results(const std::string& text) {
   std::istringstream input(text);
-  const std::vector<Run> runs = read_runs(*input.rdbuf(), "", {.newest = 3}).runs;
+  const std::vector<StoredRun> runs = read_runs(*input.rdbuf(), "", {.newest = 3}).runs;
   if (runs.empty()) return;
-  Run after = runs.front();
+  StoredRun after = runs.front();
   const Comparison comparison =
       compare_runs({runs.begin() + (runs.size() > 1 ? 1 : 0), runs.end()}, after,
                    {.match = text.size() % 2 == 0 ? Match::device : Match::model});
@@ -92,7 +94,7 @@ void fuzz_results(const std::string& text) {
   comparison_markdown(comparison, after);
   const Job job{.cases = {{{"gemm", {32, 32, 32}}, 1}},
                 .offer_of = [](const DeviceRun&) { return Offer(); }};
-  ranking_json(choose_winners(rank_devices(after, job), job));
+  ranking_json(choose_winners(rank_devices(after, {Facts(), after.measured}, job), job));
 }
 
 const std::map<std::string, void (*)(const std::string&)> parsers = {

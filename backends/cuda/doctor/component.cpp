@@ -1,6 +1,5 @@
 #include "backends/cuda/doctor/reading.hpp"
 #include "backends/cuda/doctor/state.hpp"
-#include "bench/judge/default_device.hpp"
 #include "bench/vendors/nvidia/stored.hpp"
 
 namespace flopcheck {
@@ -74,13 +73,6 @@ std::optional<Obstacle> busy_mps_server(int code) {
       "run again when it has fewer clients; if it stays, see server.log in /var/log/nvidia-mps"};
 }
 
-Diagnoses slow_ordinal_0(const Run& run) {
-  const std::vector<Device> devices = devices_of(run.inventory);
-  const auto first = std::ranges::find(devices, "cuda:0", &Device::handle);
-  if (first == devices.end()) return {};
-  return judge_default_device(run, "cuda", &*first, "ordinal 0 is \"" + first->name + "\"");
-}
-
 }  // namespace
 
 STORED_BY(CudaFacts, STORED_AS("cuda", start) STORED_AS("cuda_unversioned", unversioned)
@@ -88,7 +80,7 @@ STORED_BY(CudaFacts, STORED_AS("cuda", start) STORED_AS("cuda_unversioned", unve
 
 Topic cuda_libraries_topic(), cuda_memory_topic(), cuda_mps_topic(), cuda_runtime_topic(),
     cuda_windows_topic(), nvidia_kernel_topic(), visibility_topic();
-Diagnoses nvidia_switched_off(const Run& run);
+Diagnoses nvidia_switched_off(const Run&run), slow_ordinal_0(const Run&run);
 std::span<const KnownError> cuda_errors();
 
 Component cuda_component() {

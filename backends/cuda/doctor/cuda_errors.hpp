@@ -1,4 +1,4 @@
-// CUDA's error codes, for the plugin and for the rules.
+// CUDA's library and its error codes, for the plugin and for the rules.
 #pragma once
 
 #include <fmt/format.h>
@@ -6,8 +6,11 @@
 #include <array>
 #include <map>
 #include <string>
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
+
+inline constexpr const char* cuda_library = by_system("libcuda.so.1", "nvcuda.dll");
 
 inline constexpr int cuda_invalid_value = 1;
 inline constexpr int cuda_out_of_memory = 2;

@@ -1,5 +1,6 @@
 // Reads CUDA's facts.
 #include "backends/cuda/doctor/reading.hpp"
+#include "backends/cuda/doctor/cuda_errors.hpp"
 #include "bench/machine/libraries/library_search.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/vendors/nvidia/stored.hpp"

@@ -1,7 +1,5 @@
 #include "backends/cuda/plugin/driver_api.hpp"
 
-#include "bench/machine/driver_libraries.hpp"
-
 #include <fmt/format.h>
 
 namespace flopcheck::cuda {

@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "backends/shared_library.hpp"
-#include "bench/machine/driver_libraries.hpp"
 #include "bench/os/host.hpp"
 #include "bench/vendors/nvidia/nvml_field.hpp"
 #include "bench/vendors/nvidia/nvml_process.hpp"

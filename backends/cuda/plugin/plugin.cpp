@@ -11,7 +11,6 @@
 #include "backends/cuda/plugin/libraries/libraries.hpp"
 #include "backends/cuda/plugin/submission.hpp"
 #include "backends/cuda/plugin/telemetry.hpp"
-#include "bench/machine/driver_libraries.hpp"
 
 namespace flopcheck::cuda {
 namespace {

@@ -1,7 +1,6 @@
 #include <set>
 #include "backends/opencl/doctor/reading.hpp"
 #include "backends/opencl/doctor/stored.hpp"
-#include "bench/judge/default_device.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/selector.hpp"
 #include "bench/vendors/amd/models.hpp"
@@ -103,20 +102,6 @@ CodeMeaning meaning_of_opencl_code(int code) {
                                          : CodeMeaning::other;
 }
 
-Diagnoses slow_first_platform(const Run& run) {
-  const Listing* listing = ordinary_listing(run);
-  if (listing == nullptr || listing->platforms.empty()) return {};
-  const Platform& platform = listing->platforms.front();
-  const std::string seen = "the first platform is " + platform.name + ", with ";
-  if (platform.devices.empty())
-    return judge_default_device(run, "opencl", nullptr, seen + "no device");
-  for (const Device& device : devices_of(run.inventory)) {
-    if (device.backend == "opencl" && device.name == platform.devices.front())
-      return judge_default_device(run, "opencl", &device, seen + "\"" + device.name + "\"");
-  }
-  return {};
-}
-
 void narrow_opencl(Selector& selector) {
   const Device& first = selector.winners.front();
   const auto icd =
@@ -143,13 +128,15 @@ void narrow_opencl(Selector& selector) {
 
 }  // namespace
 
-Topic intel_topic(), opencl_drivers_topic(), opencl_missing_topic(), opencl_registration_topic(), windows_opencl_topic();
+Topic intel_topic(), opencl_drivers_topic(), opencl_missing_topic(), opencl_registration_topic(),
+    windows_opencl_topic();
+Diagnoses slow_first_platform(const Run& run);
 std::span<const KnownError> opencl_errors();
 
 Component opencl_component() {
   return {
-      .topics = {intel_topic(), opencl_drivers_topic(), opencl_missing_topic(), opencl_registration_topic(),
-                 windows_opencl_topic()},
+      .topics = {intel_topic(), opencl_drivers_topic(), opencl_missing_topic(),
+                 opencl_registration_topic(), windows_opencl_topic()},
       .more_rules = {{"default-device-slow", slow_first_platform}},
       .errors = {opencl_errors()},
       .variables =

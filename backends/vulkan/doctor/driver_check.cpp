@@ -2,8 +2,8 @@
 #include <array>
 
 #include "backends/vulkan/doctor/stored.hpp"
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/children/driver_check/attempts.hpp"
-#include "bench/machine/driver_libraries.hpp"
 #include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"

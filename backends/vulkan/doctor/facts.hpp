@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "bench/machine/driver_libraries.hpp"
 #include "bench/model/attempt.hpp"
 #include "bench/model/library.hpp"
 #include "bench/results/run.hpp"

@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/doctor/facts.hpp"
 #include "bench/model/device.hpp"
-#include "bench/os/shared_library.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 
@@ -15,7 +15,7 @@ inline std::vector<Device> vulkan_devices(const Inventory& inventory) {
 // A loader answered it, with devices or without.
 inline bool was_answered(const VulkanListing& listing) {
   return listing.tried && listing.outcome == Outcome::ok && listing.load_error.empty() &&
-         listing.status != OpenLibrary::no_such_function;
+         listing.status != no_such_function;
 }
 
 inline size_t gpu_count(const VulkanListing& listing) {

@@ -1,7 +1,7 @@
 #include "backends/vulkan/doctor/state.hpp"
 
 #include "backends/vulkan/doctor/listing.hpp"
-#include "backends/vulkan/manifests/drivers.hpp"
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

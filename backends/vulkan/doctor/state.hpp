@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/vulkan/doctor/listing.hpp"
-#include "backends/vulkan/manifests/drivers.hpp"
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/machine/cards/cards.hpp"
 
 namespace flopcheck {

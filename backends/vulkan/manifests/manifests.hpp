@@ -1,7 +1,9 @@
 // Where Vulkan's loader looks for manifests.
 #pragma once
 
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/base/text.hpp"
+#include "bench/machine/libraries/library_search.hpp"
 
 namespace flopcheck {
 
@@ -16,5 +18,11 @@ Strings find_manifests(ManifestKind kind, const std::string& only, const std::st
 
 // The addresses of the display adapters whose drivers register a manifest. Only Windows has any.
 Strings adapters_with_manifest();
+
+// Its `library` can be opened from any folder. It has no `real_path` yet.
+Icd read_driver_manifest(const std::string& path);
+
+// Without those for 32-bit programs.
+std::vector<Icd> find_vulkan_drivers(const LibrarySearch& search);
 
 }  // namespace flopcheck

@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "backends/hardware_id.hpp"
-#include "backends/vulkan/manifests/drivers.hpp"
+#include "backends/vulkan/manifests/manifests.hpp"
 #include "bench/machine/host/gpu_sensors.hpp"
 #include "bench/machine/host/pci.hpp"
 #include "bench/machine/vendors.hpp"

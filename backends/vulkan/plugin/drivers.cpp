@@ -2,8 +2,7 @@
 
 #include <set>
 
-#include "backends/vulkan/manifests/drivers.hpp"
-#include "bench/machine/driver_libraries.hpp"
+#include "backends/vulkan/manifests/manifests.hpp"
 
 namespace flopcheck::vulkan {
 namespace {

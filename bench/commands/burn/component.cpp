@@ -139,7 +139,7 @@ constexpr FindingKind burn_table[] = {
      "In a burn, a GPU gave no temperature or no limit for it, so only the card's own protection "
      "applied.",
      {"for an NVIDIA card, install libnvidia-ml.so.1 and burn it without --backend",
-      "for an NVIDIA card, burn it through CUDA; watch another maker's with its own monitor"}},
+      "for an NVIDIA card, burn it without --backend; watch another maker's with its own monitor"}},
     {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
      "A device has no fault, and its load or its memory test could not be run in full.",
      "stop the other programs on it, or raise --duration", Claim::right},

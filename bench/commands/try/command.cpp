@@ -26,7 +26,7 @@ bool is_variable_name(std::string_view name) {
 
 Properties variables_from(const Strings& assignments) {
   const std::string example = by_system("OCL_ICD_VENDORS=/opt/pocl/etc/OpenCL/vendors",
-                                        "FLOPCHECK_CUBLAS=C:\\cuda\\bin\\cublas64_12.dll");
+                                        "FLOPCHECK_CUBLAS=C:\\new\\bin\\cublas64_12.dll");
   if (assignments.empty()) throw UsageError("try needs one or more NAME=VALUE, such as " + example);
   Properties variables;
   for (const std::string& text : assignments) {

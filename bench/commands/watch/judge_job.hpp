@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "bench/commands/watch/job_record.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/programs/jobs/job_record.hpp"
 
 namespace flopcheck {
 

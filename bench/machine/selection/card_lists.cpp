@@ -12,7 +12,7 @@ namespace {
 // does not read it.
 const std::string rocr_list = "ROCR_VISIBLE_DEVICES";
 // AMD's OpenCL reads this one. HIP reads its own, or else CUDA's.
-const std::string amd_opencl_list = "GPU_DEVICE_ORDINAL";
+const std::string ordinal_list = "GPU_DEVICE_ORDINAL";
 const std::string intel_list = "ZE_AFFINITY_MASK";
 
 Strings inherited_list(const std::string& list, const Facts& present) {
@@ -71,7 +71,7 @@ Properties nvidia_lists(const std::vector<Device>& cards, const Facts& present) 
 Properties amd_lists(const std::vector<Device>& cards, const Facts& present) {
   Strings places, rocr_entries;
   for (const Device& card : cards) {
-    places.push_back(listed_entry(card, amd_opencl_list, present));
+    places.push_back(listed_entry(card, ordinal_list, present));
     rocr_entries.push_back(entry_at(places.back(), rocr_list, present));
   }
   const bool windows = present.machine.windows.has_value();
@@ -79,7 +79,7 @@ Properties amd_lists(const std::vector<Device>& cards, const Facts& present) {
   // Ray refuses ROCR's list without HIP's, and vLLM a list of CUDA's that differs from HIP's.
   Properties lists = {{hip_list, within}};
   if (!windows) lists[rocr_list] = join(rocr_entries, ",");
-  if (windows || variable(present, amd_opencl_list)) lists[amd_opencl_list] = within;
+  if (windows || variable(present, ordinal_list)) lists[ordinal_list] = within;
   if (variable(present, nvidia_list) && !has_nvidia_gpu(present)) lists[nvidia_list] = within;
   return lists;
 }
@@ -112,10 +112,10 @@ std::string first_places(size_t count) {
 
 std::string list_that_withholds(const Device& device, const Facts& present) {
   if (device.driver != "amd" || is_secondary(device)) return "";
-  const bool by_cuda = inherited_list(hip_list, present).empty() && !has_nvidia_gpu(present);
-  const std::string& list = by_cuda ? nvidia_list : hip_list;
+  const bool by_nvidia_list = inherited_list(hip_list, present).empty() && !has_nvidia_gpu(present);
+  const std::string& list = by_nvidia_list ? nvidia_list : hip_list;
   const auto is_named = [&](const Device& card) {
-    return contains(inherited_list(list, present), listed_entry(card, amd_opencl_list, present));
+    return contains(inherited_list(list, present), listed_entry(card, ordinal_list, present));
   };
   // A list that names none of the cards is left over from another machine.
   return !is_named(device) && std::ranges::any_of(of_same_driver(device, present), is_named) ? list

@@ -1,6 +1,6 @@
 #include "bench/programs/binaries/dependencies.hpp"
 
-#include "bench/machine/driver_libraries.hpp"
+#include "backends/cuda/doctor/cuda_errors.hpp"
 #include "bench/os/files.hpp"
 #include "bench/programs/binaries/fatbin.hpp"
 #include "bench/programs/binaries/linking.hpp"

@@ -1,7 +1,7 @@
 // How busy a job kept its GPUs between two samples, by whichever counter its driver has.
 #pragma once
 
-#include "bench/commands/watch/job_record.hpp"
+#include "bench/programs/jobs/job_record.hpp"
 
 namespace flopcheck {
 

@@ -5,11 +5,6 @@
 namespace flopcheck {
 namespace {
 
-#define FLOPCHECK_NAME(name) #name,
-constexpr std::array<std::string_view, column_count> column_names = {
-    FLOPCHECK_READ_COLUMNS(FLOPCHECK_NAME)};
-#undef FLOPCHECK_NAME
-
 // A row with this many of our columns' names is a header, and no result.
 constexpr size_t min_header_names = 4;
 constexpr size_t max_heading_bytes = 40;
@@ -23,25 +18,20 @@ bool is_header(const CsvReader& reader) {
 
 }  // namespace
 
-std::string_view column_name(Column column) {
-  return column_names.at(static_cast<size_t>(column));
-}
-
 std::string column_key(std::string_view heading) {
   return join(split(lower_case(heading), " \t_-.\xC2\xA0"), "");
 }
 
 std::optional<size_t> column_called(std::string_view heading) {
   // A fleet has a header in each of its files, and nearly all are as we wrote them.
-  if (const auto* exact = std::ranges::find(column_names, heading); exact != column_names.end())
-    return exact - column_names.begin();
-  static const Strings keys = [] {
-    Strings all(column_count);
-    std::ranges::transform(column_names, all.begin(), column_key);
-    return all;
-  }();
-  const auto key = std::ranges::find(keys, column_key(heading.substr(0, max_heading_bytes)));
-  return key == keys.end() ? std::nullopt : std::optional<size_t>(key - keys.begin());
+  const auto* column = std::ranges::find(all_columns, heading, &ColumnInfo::name);
+  if (column == all_columns.end()) {
+    column = std::ranges::find(
+        all_columns, column_key(heading.substr(0, max_heading_bytes)),
+        [](const ColumnInfo& one) { return replaced(std::string(one.name), "_", ""); });
+  }
+  if (column == all_columns.end() || column->use > ColumnUse::read) return std::nullopt;
+  return column - all_columns.begin();
 }
 
 bool split_as_header(CsvReader& reader) {

@@ -12,9 +12,6 @@
 namespace flopcheck {
 namespace {
 
-constexpr std::array needed_columns = {Column::record,    Column::run_id,   Column::host,
-                                       Column::device_id, Column::workload, Column::shape,
-                                       Column::status,    Column::value};
 // A thousand cases with several libraries on each of sixteen devices, and to spare.
 constexpr size_t max_rows_in_run = 100'000;
 constexpr int results_format_version = 1;
@@ -64,9 +61,9 @@ bool RowReader::take_header() {
       refuse(fmt::format("the header has the column {} twice", name));
     second_places_[*column] = std::exchange(place, cell);
   }
-  for (const Column column : needed_columns) {
-    if (!places_[static_cast<size_t>(column)])
-      refuse(fmt::format("the header lacks the column {}", column_name(column)));
+  for (size_t column = 0; column < column_count; ++column) {
+    if (all_columns[column].use == ColumnUse::needed && !places_[column])
+      refuse(fmt::format("the header lacks the column {}", all_columns[column].name));
   }
   while (trimmed(reader_.view(width_ - 1)).empty()) --width_;
   style_ = std::make_shared<NumberStyle>(NumberStyle{reader_.delimiter()});

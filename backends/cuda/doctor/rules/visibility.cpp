@@ -3,6 +3,7 @@
 
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/default_device.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
@@ -142,6 +143,13 @@ constexpr FindingKind visibility_table[] = {
 };
 
 }  // namespace
+
+Diagnoses slow_ordinal_0(const Run& run) {
+  const std::vector<Device> devices = devices_of(run.inventory);
+  const auto first = std::ranges::find(devices, "cuda:0", &Device::handle);
+  if (first == devices.end()) return {};
+  return judge_default_device(run, "cuda", &*first, "ordinal 0 is \"" + first->name + "\"");
+}
 
 Topic visibility_topic() {
   return {50, "Which GPUs CUDA shows", visibility_table};

@@ -5,6 +5,7 @@
 
 #include "backends/opencl/doctor/listing.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/default_device.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 
@@ -204,6 +205,20 @@ constexpr FindingKind opencl_driver_table[] = {
 };
 
 }  // namespace
+
+Diagnoses slow_first_platform(const Run& run) {
+  const Listing* listing = ordinary_listing(run);
+  if (listing == nullptr || listing->platforms.empty()) return {};
+  const Platform& platform = listing->platforms.front();
+  const std::string seen = "the first platform is " + platform.name + ", with ";
+  if (platform.devices.empty())
+    return judge_default_device(run, "opencl", nullptr, seen + "no device");
+  for (const Device& device : devices_of(run.inventory)) {
+    if (device.backend == "opencl" && device.name == platform.devices.front())
+      return judge_default_device(run, "opencl", &device, seen + "\"" + device.name + "\"");
+  }
+  return {};
+}
 
 Topic opencl_drivers_topic() {
   return {110, "OpenCL's drivers", opencl_driver_table};

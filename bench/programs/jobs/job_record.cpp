@@ -1,4 +1,4 @@
-#include "bench/commands/watch/job_record.hpp"
+#include "bench/programs/jobs/job_record.hpp"
 
 #include "bench/programs/jobs/gpu_share.hpp"
 

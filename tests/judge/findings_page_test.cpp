@@ -1,4 +1,5 @@
-// Generates docs/findings.md from the rule tables, and holds the committed page to that.
+// Generates docs/findings.md and each backend's findings.md from the rule tables, and holds the
+// committed pages to that.
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
@@ -21,13 +22,17 @@ doubt if it is inconclusive.
 
 The tables give each finding's usual severity. A cause takes the worst severity of its symptoms, and
 [some findings are lowered](doctor.md#severity). The last column lists the error messages for which
-`flopcheck doctor --explain` names this cause. The page is generated from `bench/verdict/`.
+`flopcheck doctor --explain` names this cause. The page is generated from the rule tables.
+
+The codes of each backend are in `backends/NAME/findings.md` in the source, and at the end of the
+installed copy of this page.
 )";
 
-std::string findings_page() {
+std::string sections_of(std::vector<Topic> topics) {
   constexpr std::array effects = {"note", "warn", "*inconclusive*", "fail"};
-  std::string page = findings_introduction;
-  for (const Topic& topic : finding_topics()) {
+  std::ranges::stable_sort(topics, {}, &Topic::order);
+  std::string page;
+  for (const Topic& topic : topics) {
     page += fmt::format(
         "\n## {}\n\n| Code | Severity | Claim | Meaning | Fix | Shows as "
         "|\n|---|---|---|---|---|---|\n",
@@ -39,18 +44,30 @@ std::string findings_page() {
                           effects.at(static_cast<size_t>(kind.effect)),
                           kind.claim ? "`" + name_of(*kind.claim) + "`" : "",
                           replaced(std::string(kind.meaning), "*", "\\*"),
-                          replaced(kind.fix, "|", "\\|"), join(errors, "; "));
+                          replaced(kind.fix.usual, "|", "\\|"), join(errors, "; "));
     }
   }
   return page;
 }
 
-TEST(FindingsPage, IsWhatTheRuleTablesGive) {
-  const std::string page = findings_page();
-  if (read_file(TEST_DATA "/../../docs/findings.md") == page) return;
-  const std::string fresh = testing::TempDir() + "findings.md";
+void expect_page(const std::string& path, const std::string& page) {
+  if (read_file(TEST_DATA "/../../" + path).value_or("") == page) return;
+  const std::string fresh = testing::TempDir() + replaced(path, "/", "-");
   std::ofstream(fresh) << page;
-  FAIL() << "docs/findings.md is out of date; copy " << fresh << " over it";
+  ADD_FAILURE() << path << " is out of date; copy " << fresh << " over it";
+}
+
+TEST(FindingsPage, IsWhatTheRuleTablesGive) {
+  std::vector<Topic> shared;
+  for (const Component& component : components()) {
+    const std::string folder = "backends/" + std::string(component.name);
+    if (is_folder(TEST_DATA "/../../" + folder)) {
+      expect_page(folder + "/findings.md", sections_of(component.topics));
+    } else {
+      append(shared, component.topics);
+    }
+  }
+  expect_page("docs/findings.md", findings_introduction + sections_of(shared));
 }
 
 TEST(FindingsPage, HasEachCodeOnce) {

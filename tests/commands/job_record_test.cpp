@@ -1,7 +1,7 @@
 // Jobs of hours, from made-up samples.
 #include <gtest/gtest.h>
 
-#include "bench/commands/watch/job_record.hpp"
+#include "bench/programs/jobs/job_record.hpp"
 
 namespace flopcheck {
 namespace {

@@ -16,8 +16,8 @@ namespace {
 using RateOf = std::function<double(int64_t size, int round)>;
 
 // As the harness runs the cases, each of which takes a second a round.
-flopcheck::Run planned_run(const RateOf& rate_of, const RoundPolicy& policy, int64_t cases = 10) {
-  flopcheck::Run run;
+Measurements planned_run(const RateOf& rate_of, const RoundPolicy& policy, int64_t cases = 10) {
+  Measurements run;
   run.devices = {{.runs_on = RunsOn::device, .first_rounds_s = 50}};
   DeviceRun& device = run.devices[0];
   int round = 0;
@@ -53,7 +53,8 @@ std::map<std::string, int> findings_at(double speed) {
   std::mt19937 random(3);
   std::map<std::string, int> counts;
   for (int trial = 0; trial < 300; ++trial) {
-    const std::vector baseline = {planned_run(noisy_rate(1, random), {.spare_time = 0.2})};
+    const std::vector<StoredRun> baseline = {
+        {.measured = planned_run(noisy_rate(1, random), {.spare_time = 0.2})}};
     const auto compare = [&](const Measurements& so_far) {
       return compare_runs(baseline, {{}, {}, so_far}, {});
     };
@@ -70,7 +71,7 @@ TEST(MoreRounds, RaiseNoFalseAlarms) {
 }
 
 TEST(MoreRounds, SpendNoSpareTimeOnADriversCheck) {
-  flopcheck::Run run;
+  Measurements run;
   run.devices = {{.runs_on = RunsOn::device, .first_rounds_s = 50}};
   run.devices[0].results = {{{"ptx-compile"}, plugin_check}, {{"gemm", {8, 8, 8}}, portable}};
   for (Result& row : run.devices[0].results) {
@@ -106,7 +107,7 @@ TEST(MoreRounds, FollowUpAFallWhereverInTheLastRoundItStarts) {
     const auto rate_of = [&](int64_t size, int round) {
       return round > 4 || (round == 4 && size >= first) ? 1.0 / 3 : 1;
     };
-    const flopcheck::Run run = planned_run(rate_of, {});
+    const Measurements run = planned_run(rate_of, {});
     const Fall fall = falls_of(run.devices[0]).at(0);
     EXPECT_EQ(fall.rounds, lasting_rounds) << first;
     EXPECT_NEAR(fall.ratio, 1.0 / 3, 1e-6);
@@ -114,8 +115,7 @@ TEST(MoreRounds, FollowUpAFallWhereverInTheLastRoundItStarts) {
 }
 
 TEST(MoreRounds, ShowThatAStallInTheLastRoundIsNoFall) {
-  const flopcheck::Run run =
-      planned_run([](int64_t, int round) { return round == 4 ? 0.3 : 1; }, {});
+  const Measurements run = planned_run([](int64_t, int round) { return round == 4 ? 0.3 : 1; }, {});
   EXPECT_EQ(run.devices[0].results[0].rounds.size(), 6);
   EXPECT_EQ(falls_of(run.devices[0]).at(0).rounds, 0);
 }
@@ -123,7 +123,7 @@ TEST(MoreRounds, ShowThatAStallInTheLastRoundIsNoFall) {
 TEST(MoreRounds, FollowAFallOfASingleCaseForLonger) {
   const auto fall_until = [](int end) {
     const auto rate_of = [&](int64_t, int round) { return round >= 2 && round < end ? 0.4 : 1; };
-    const flopcheck::Run run = planned_run(rate_of, {}, 1);
+    const Measurements run = planned_run(rate_of, {}, 1);
     return falls_of(run.devices[0]).at(0).rounds;
   };
   EXPECT_EQ(fall_until(10), 0);

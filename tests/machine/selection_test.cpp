@@ -15,16 +15,21 @@ Device gpu_of(uint32_t vendor_id, const std::string& backend, const std::string&
   return card;
 }
 
+Properties variables_for(const Device& winner, const Observations& seen) {
+  const Run run{seen.facts, seen.measured};
+  return Selector({winner}, run, run, {}, {}).selection.variables;
+}
+
 Properties variables_for_first_of(const std::vector<Device>& gpus, bool windows = false) {
-  Run run;
-  if (windows) run.machine.windows.emplace();
+  Observations run;
+  if (windows) run.facts.machine.windows.emplace();
   for (const Device& card : gpus) {
-    run.inventory.push_back({.name = card.backend,
-                             .state = PluginState::loaded,
-                             .drivers = {{.name = card.driver, .devices = {card}}}});
-    run.devices.push_back({.device = card, .verified = true});
+    run.facts.inventory.push_back({.name = card.backend,
+                                   .state = PluginState::loaded,
+                                   .drivers = {{.name = card.driver, .devices = {card}}}});
+    run.measured.devices.push_back({.device = card, .verified = true});
   }
-  return select_winners({gpus.front()}, run, run, {}, {}).variables;
+  return variables_for(gpus.front(), run);
 }
 
 TEST(Selection, DoesNotHideAnAmdWinnerFromHipThroughCudasList) {
@@ -42,22 +47,22 @@ TEST(Selection, DoesNotHideAnAmdWinnerFromHipThroughCudasList) {
             "-1");
 }
 
-Run with_radeons(uint32_t count, const Properties& inherited) {
-  Run run;
-  run.machine.variables = inherited;
-  run.inventory = {{.name = "opencl", .drivers = {{.name = "amd"}}}};
+Observations with_radeons(uint32_t count, const Properties& inherited) {
+  Observations run;
+  run.facts.machine.variables = inherited;
+  run.facts.inventory = {{.name = "opencl", .drivers = {{.name = "amd"}}}};
   for (uint32_t index = 0; index < count; ++index) {
     Device card = gpu_of(vendor_amd, "opencl", "amd");
     card.index_in_driver = index;
     card.id += card.hardware_id = std::to_string(index);
-    run.inventory[0].drivers[0].devices.push_back(card);
-    run.devices.push_back({.device = card, .verified = true});
+    run.facts.inventory[0].drivers[0].devices.push_back(card);
+    run.measured.devices.push_back({.device = card, .verified = true});
   }
   return run;
 }
 
-Properties lists_for_second(const Run& run) {
-  Properties variables = select_winners({run.devices[1].device}, run, run, {}, {}).variables;
+Properties lists_for_second(const Observations& run) {
+  Properties variables = variables_for(run.measured.devices[1].device, run);
   variables.erase("FLOPCHECK_DEVICE");
   return variables;
 }
@@ -71,13 +76,13 @@ TEST(Selection, RewritesEveryInheritedListOfAmds) {
                                                {"GPU_DEVICE_ORDINAL", "0"},
                                                {"HIP_VISIBLE_DEVICES", "0"},
                                                {"CUDA_VISIBLE_DEVICES", "0"}}));
-  EXPECT_EQ(list_that_withholds(run.devices[0].device, run), "HIP_VISIBLE_DEVICES");
-  EXPECT_EQ(list_that_withholds(run.devices[1].device, run), "");
+  EXPECT_EQ(list_that_withholds(run.measured.devices[0].device, run.facts), "HIP_VISIBLE_DEVICES");
+  EXPECT_EQ(list_that_withholds(run.measured.devices[1].device, run.facts), "");
 }
 
 TEST(Selection, UsesTheListsThatAmdsRuntimeReadsOnWindows) {
   auto run = with_radeons(2, {});
-  run.machine.windows.emplace();
+  run.facts.machine.windows.emplace();
   EXPECT_EQ(lists_for_second(run),
             Properties({{"GPU_DEVICE_ORDINAL", "1"}, {"HIP_VISIBLE_DEVICES", "1"}}));
 }

@@ -3,10 +3,12 @@
 #include <random>
 #include <sstream>
 
+#include <nlohmann/json.hpp>
 #include "bench/base/time.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/os/files.hpp"
 #include "bench/report/csv_rows.hpp"
+#include "bench/results/columns.hpp"
 #include "bench/results/reading/decoding.hpp"
 #include "bench/results/reading/extra.hpp"
 #include "bench/results/reading/selection.hpp"
@@ -18,13 +20,14 @@ namespace {
 
 class RandomRuns {
  public:
-  Run run() {
-    Run made{{.id = text(), .timestamp = "2026-02-01T03:04:05Z", .host = text(), .label = text()}};
+  StoredRun run() {
+    StoredRun made{
+        {.id = text(), .timestamp = "2026-02-01T03:04:05Z", .host = text(), .label = text()}};
     made.environment[text()] = text();
-    made.findings = {
-        {"noisy", Severity::warn, text(), "a summary. Seen: so", "evidence", "a. Fix: b", true}};
+    made.judgement.findings = {{"noisy", Severity::warn, card_at(text()), "a summary. Seen: so",
+                                "evidence", "a. Fix: b", true}};
     for (auto count = 1 + random_() % 3; count > 0; --count) {
-      DeviceRun& device = made.devices.emplace_back();
+      DeviceRun& device = made.measured.devices.emplace_back();
       device.device.id = "cpu:native:" + std::to_string(count);
       device.device.name = text();
       for (int64_t size = 1; size < 4; ++size) {
@@ -71,22 +74,23 @@ class RandomRuns {
 TEST(ResultsFile, GivesBackAnyRunThatWasWritten) {
   RandomRuns random;
   for (int trial = 0; trial < 150; ++trial) {
-    const flopcheck::Run run = random.run();
+    const StoredRun run = random.run();
     std::stringstream file;
     std::istringstream nothing;
     merge_csv(nothing, "", csv_table(run, Cleaner("", {}, {}, {})),
               [&](std::string_view text) { file << text; });
-    const flopcheck::Run read = read_runs(*file.rdbuf(), "", {}).runs.at(0);
+    const StoredRun read = read_runs(*file.rdbuf(), "", {}).runs.at(0);
     ASSERT_EQ(std::tie(read.id, read.timestamp, read.host, read.label, read.environment),
               std::tie(run.id, run.timestamp, run.host, run.label, run.environment));
-    const Finding& finding = read.findings.at(0);
-    ASSERT_EQ(std::tie(finding.subject, finding.evidence, finding.fix),
-              std::tie(run.findings[0].subject, "evidence", "a. Fix: b"));
-    ASSERT_TRUE(finding.inconclusive && !read.cut_off);
-    for (size_t index = 0; index < run.devices.size(); ++index) {
-      ASSERT_EQ(read.devices.at(index).device.name, run.devices[index].device.name);
-      for (const Result& result : run.devices[index].results) {
-        const Result& back = *find_result(read.devices[index], result.what, portable);
+    const Finding& finding = read.judgement.findings.at(0);
+    ASSERT_EQ(std::tie(finding.subject.name, finding.evidence, finding.fix),
+              std::tie(run.judgement.findings[0].subject.name, "evidence", "a. Fix: b"));
+    ASSERT_TRUE(finding.inconclusive && !read.judgement.cut_off);
+    for (size_t index = 0; index < run.measured.devices.size(); ++index) {
+      ASSERT_EQ(read.measured.devices.at(index).device.name,
+                run.measured.devices[index].device.name);
+      for (const Result& result : run.measured.devices[index].results) {
+        const Result& back = *find_result(read.measured.devices[index], result.what, portable);
         ASSERT_EQ(back.outcome, result.outcome);
         if (result.outcome != Outcome::ok) continue;
         ASSERT_NEAR(median(round_rates(back)) / median(round_rates(result)), 1, 1e-5);
@@ -97,11 +101,12 @@ TEST(ResultsFile, GivesBackAnyRunThatWasWritten) {
 }
 
 TEST(ResultsFile, HasTheColumnsOfItsSchema) {
-  const std::string schema = read_file(TEST_DATA "/../../results/schema.json").value_or("");
-  size_t at = 0;
-  for (const std::string& column : csv_table({}, Cleaner("", {}, {}, {})).columns) {
-    at = schema.find("\"name\": \"" + column + "\"", at);
-    ASSERT_NE(at, std::string::npos) << column;
+  const auto schema =
+      nlohmann::json::parse(read_file(TEST_DATA "/../../results/schema.json").value_or(""));
+  ASSERT_EQ(schema.at("fields").size(), all_columns.size());
+  for (size_t index = 0; index < all_columns.size(); ++index) {
+    EXPECT_EQ(schema["fields"][index].at("name"), std::string(all_columns[index].name));
+    EXPECT_EQ(schema["fields"][index].at("type"), std::string(all_columns[index].type));
   }
 }
 

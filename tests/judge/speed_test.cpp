@@ -1,6 +1,7 @@
 // The rules that need speeds which no machine without a GPU can give.
 #include <gtest/gtest.h>
 
+#include "backends/opencl/doctor/facts.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/machine/rating.hpp"
 
@@ -17,18 +18,19 @@ struct Measured {
 
 // The findings' codes and severities. The first OpenCL device is the one that programs get first.
 std::string speed_findings(const std::vector<Measured>& all, double control_share = 1) {
-  Run run;
+  Facts facts;
+  Measurements run;
   run.reference = {.threads = 2, .cpu_shares = {control_share}};
   for (const Measured& one : all) {
     Device device{{one.driver, "1", one.driver + " " + name_of(one.type), one.type, one.card},
                   one.backend};
     device.id = one.backend + ":" + one.driver + ":" + one.card;
     device.vector_width = one.type == DeviceType::cpu && one.driver != "rusticl" ? 8 : 0;
-    if (find_backend(run.inventory, one.backend) == nullptr)
-      run.inventory.push_back({.name = one.backend});
-    run.inventory.back().drivers.push_back({.devices = {device}});
-    if (one.backend == "opencl" && run.machine.listings.empty()) {
-      run.machine.listings.push_back({.platforms = {{.devices = {device.name}}}});
+    if (find_backend(facts.inventory, one.backend) == nullptr)
+      facts.inventory.push_back({.name = one.backend});
+    facts.inventory.back().drivers.push_back({.devices = {device}});
+    if (one.backend == "opencl" && edit_part<OpenClFacts>(facts).listings.empty()) {
+      edit_part<OpenClFacts>(facts).listings.push_back({.platforms = {{.devices = {device.name}}}});
     }
     run.devices.push_back(
         {.device = device,
@@ -41,9 +43,8 @@ std::string speed_findings(const std::vector<Measured>& all, double control_shar
                       .telemetry = {{"other_processes", "0"}}}}});
     if (one.type == DeviceType::cpu) run.devices.back().results[0].telemetry.clear();
   }
-  run = judge(std::move(run), {});
   Strings words;
-  for (const Finding& finding : run.findings) {
+  for (const Finding& finding : judge(facts, run, {}).judgement.findings) {
     if (finding.code != "speed-not-judged")
       words.push_back(finding.code + " " + name_of(finding.severity));
   }
@@ -81,7 +82,7 @@ TEST(Speed, JudgesTheDeviceThatAProgramGetsFirst) {
 TEST(Speed, NamesALibraryOnlyIfItIsFarBehindOnALargeProduct) {
   const auto named = [](int64_t size, const Numbers& library_rounds) {
     const Case what{"gemm", {size, size, size}};
-    flopcheck::Run run;
+    Measurements run;
     run.reference = {.threads = 2, .cpu_shares = {1}};
     DeviceRun& host =
         run.devices.emplace_back(DeviceRun{.verified = true, .runs_on = RunsOn::host});
@@ -89,8 +90,8 @@ TEST(Speed, NamesALibraryOnlyIfItIsFarBehindOnALargeProduct) {
     host.results = {{.what = what, .implementation = portable, .rounds = {round_of({200})}},
                     {.what = what, .implementation = "openblas"}};
     for (const double rate : library_rounds) host.results[1].rounds.push_back(round_of({rate}));
-    run = judge(std::move(run), {});
-    return std::ranges::count(run.findings, "library-slow", &Finding::code);
+    return std::ranges::count(judge({}, run, {}).judgement.findings, "library-slow",
+                              &Finding::code);
   };
   EXPECT_EQ(named(1024, {50, 52, 51}), 1);
   EXPECT_EQ(named(1024, {50, 130, 51}), 0);

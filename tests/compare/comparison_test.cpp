@@ -12,11 +12,12 @@ namespace flopcheck {
 namespace {
 
 // Rounds vary by 3%, and one in ten stalls.
-flopcheck::Run simulated_run(int64_t series, double speed, std::mt19937& random) {
-  flopcheck::Run run;
-  run.devices = {{.runs_on = RunsOn::device}};
+StoredRun simulated_run(int64_t series, double speed, std::mt19937& random) {
+  StoredRun run;
+  run.measured.devices = {{.runs_on = RunsOn::device}};
   for (int64_t size = 1; size <= series; ++size) {
-    Result& result = run.devices[0].results.emplace_back(Result{{"gemm", {size, 1, 1}}, portable});
+    Result& result =
+        run.measured.devices[0].results.emplace_back(Result{{"gemm", {size, 1, 1}}, portable});
     for (int round = 0; round < 5; ++round) {
       const double stall = random() % 10 == 0 ? 0.8 : 1;
       result.rounds.push_back(
@@ -45,9 +46,10 @@ TEST(Comparison, RaisesNoMoreFalseAlarmsForManyRowsThanForFew) {
 
 TEST(Comparison, CountsTheNoiseOfOneSideBesideASingleRound) {
   const auto run_of = [](const Numbers& speeds) {
-    flopcheck::Run run;
-    run.devices = {{.runs_on = RunsOn::device}};
-    Result& row = run.devices[0].results.emplace_back(Result{{"gemm", {8, 8, 8}}, portable});
+    StoredRun run;
+    run.measured.devices = {{.runs_on = RunsOn::device}};
+    Result& row =
+        run.measured.devices[0].results.emplace_back(Result{{"gemm", {8, 8, 8}}, portable});
     for (const double speed : speeds) row.rounds.push_back(round_of({speed}));
     return run;
   };
@@ -64,28 +66,27 @@ TEST(Comparison, FindsALossOfFifteenPercent) {
 
 const Reference some_reference{"r1", "avx2", 4};
 
-flopcheck::Run host_run(double speed, double host = 1,
-                        const Reference& reference = some_reference) {
-  flopcheck::Run run;
-  run.reference.threads = reference.threads;
-  run.devices = {{.runs_on = RunsOn::host}};
+StoredRun host_run(double speed, double host = 1, const Reference& reference = some_reference) {
+  StoredRun run;
+  run.measured.reference.threads = reference.threads;
+  run.measured.devices = {{.runs_on = RunsOn::host}};
   for (int64_t size = 1; size <= 10; ++size) {
-    run.devices[0].results.push_back({.what = {"gemm", {size, 1, 1}},
-                                      .implementation = portable,
-                                      .rounds = {5, round_of({speed * host}, {host})},
-                                      .reference = reference});
+    run.measured.devices[0].results.push_back({.what = {"gemm", {size, 1, 1}},
+                                               .implementation = portable,
+                                               .rounds = {5, round_of({speed * host}, {host})},
+                                               .reference = reference});
   }
   return run;
 }
 
-flopcheck::Run native_run(double speed) {
-  flopcheck::Run run = host_run(speed);
-  run.devices[0].device.backend = "cpu";
-  for (Result& row : run.devices[0].results) row.rounds = {5, round_of({speed})};
+StoredRun native_run(double speed) {
+  StoredRun run = host_run(speed);
+  run.measured.devices[0].device.backend = "cpu";
+  for (Result& row : run.measured.devices[0].results) row.rounds = {5, round_of({speed})};
   return run;
 }
 
-Strings codes_of(const std::vector<flopcheck::Run>& before, const flopcheck::Run& after,
+Strings codes_of(const std::vector<StoredRun>& before, const StoredRun& after,
                  const ComparePolicy& policy = {}) {
   Strings codes;
   for (const Finding& finding : compare_runs(before, after, policy).findings)
@@ -121,7 +122,7 @@ TEST(Comparison, BelievesOnlyAHalvingAcrossReferences) {
 }
 
 TEST(Comparison, JudgesOurOwnKernelsFinelyOnlyOnASteadyMachine) {
-  const flopcheck::Run usual = native_run(1);
+  const StoredRun usual = native_run(1);
   EXPECT_EQ(codes_of({usual}, native_run(0.7)), Strings{"comparison-coarse"});
   EXPECT_EQ(codes_of({usual}, native_run(0.7), {.threshold = 0.05}),
             Strings{"comparison-uncertain"});
@@ -132,9 +133,9 @@ TEST(Comparison, JudgesOurOwnKernelsFinelyOnlyOnASteadyMachine) {
 }
 
 // Its last case takes `case_us` at the speed 1.
-flopcheck::Run with_short_case(double case_us, double speed, double launch_us) {
-  flopcheck::Run run = host_run(1);
-  std::vector<Result>& rows = run.devices[0].results;
+StoredRun with_short_case(double case_us, double speed, double launch_us) {
+  StoredRun run = host_run(1);
+  std::vector<Result>& rows = run.measured.devices[0].results;
   rows.back().preparation.demand.operations = case_us * 1e3;
   rows.back().rounds = {5, round_of({speed}, {1})};
   rows.push_back({.what = {"launch", {1}}, .implementation = portable});
@@ -154,29 +155,30 @@ TEST(Comparison, JudgesACaseThatTimesMostlyItsLaunchAsAProbe) {
 }
 
 TEST(Comparison, DoesNotClearADeviceForOneCaseThatGained) {
-  flopcheck::Run after = host_run(0.948);
-  after.devices[0].results[0].rounds = {5, round_of({3}, {1})};
+  StoredRun after = host_run(0.948);
+  after.measured.devices[0].results[0].rounds = {5, round_of({3}, {1})};
   EXPECT_NE(codes_of({host_run(1)}, after), Strings());
 }
 
 TEST(Comparison, TakesOneFastRoundForNoLevelToFallFrom) {
-  flopcheck::Run after = host_run(1);
-  for (Result& row : after.devices[0].results) row.rounds.front() = round_of({2.8}, {1});
+  StoredRun after = host_run(1);
+  for (Result& row : after.measured.devices[0].results) row.rounds.front() = round_of({2.8}, {1});
   EXPECT_EQ(compare_runs({host_run(1)}, after, {}).series.front().change, Change::same);
 }
 
 TEST(Comparison, DoesNotBlameTheHostForAChosenInstructionSet) {
-  flopcheck::Run before = host_run(1), after = host_run(1);
-  before.reference.instruction_set = "avx512";
-  after.reference.instruction_set = "avx2";
+  StoredRun before = host_run(1), after = host_run(1);
+  before.measured.reference.instruction_set = "avx512";
+  after.measured.reference.instruction_set = "avx2";
   EXPECT_EQ(compare_runs({before}, after, {}).findings.size(), 1);
   after.environment["FLOPCHECK_CPU_ISA"] = "avx2";
   EXPECT_TRUE(compare_runs({before}, after, {}).findings.empty());
 }
 
 TEST(Comparison, NeverCallsAFallInTheLastRoundTheSame) {
-  flopcheck::Run after = host_run(1);
-  for (Result& row : after.devices[0].results) row.rounds.back() = round_of({1.0 / 3}, {1});
+  StoredRun after = host_run(1);
+  for (Result& row : after.measured.devices[0].results)
+    row.rounds.back() = round_of({1.0 / 3}, {1});
   EXPECT_EQ(codes_of({host_run(1)}, after), Strings{"comparison-uncertain"});
   EXPECT_EQ(compare_runs({host_run(1)}, after, {}).series.front().reason, Reason::fell);
 }
@@ -185,11 +187,11 @@ TEST(Comparison, JudgesAGpusProbesByTheirIntervals) {
   const auto change = [](const char* workload, Unit unit, double after) {
     std::mt19937 random(5);
     const auto run_with = [&](double value) {
-      flopcheck::Run run = simulated_run(3, 1, random);
-      run.devices[0].results.push_back({.what = {workload, {1}},
-                                        .implementation = portable,
-                                        .unit = unit,
-                                        .rounds = {3, round_of({value})}});
+      StoredRun run = simulated_run(3, 1, random);
+      run.measured.devices[0].results.push_back({.what = {workload, {1}},
+                                                 .implementation = portable,
+                                                 .unit = unit,
+                                                 .rounds = {3, round_of({value})}});
       return run;
     };
     const Comparison comparison = compare_runs({run_with(10)}, run_with(after), {});
@@ -205,10 +207,10 @@ TEST(Comparison, JudgesAGpusProbesByTheirIntervals) {
   EXPECT_EQ(change("launch", Unit::microseconds, 25), Change::slower);
 }
 
-flopcheck::Run gpu_run_with(const char* probe, double value, double cpu_share) {
-  flopcheck::Run run;
-  run.devices = {{.runs_on = RunsOn::device}};
-  run.devices[0].results = {
+StoredRun gpu_run_with(const char* probe, double value, double cpu_share) {
+  StoredRun run;
+  run.measured.devices = {{.runs_on = RunsOn::device}};
+  run.measured.devices[0].results = {
       {.what = {"gemm", {8, 8, 8}}, .implementation = portable, .rounds = {5, round_of({100})}},
       {.what = {probe, {1}},
        .implementation = portable,
@@ -235,23 +237,25 @@ TEST(Comparison, BlamesNoGpuForWhatABusyHostExplains) {
 }
 
 TEST(Comparison, KeepsAGpusOtherCasesOnABusyHost) {
-  flopcheck::Run after = gpu_run_with("upload", 10, 0.5);
-  EXPECT_FALSE(is_disturbed(after.devices[0]));
-  after.devices[0].results[0].rounds = {5, round_of({80})};
+  StoredRun after = gpu_run_with("upload", 10, 0.5);
+  EXPECT_FALSE(is_disturbed(after.measured.devices[0]));
+  after.measured.devices[0].results[0].rounds = {5, round_of({80})};
   EXPECT_EQ(codes_of({gpu_run_with("upload", 10, 1)}, after), Strings{"regression"});
 }
 
 TEST(Comparison, BlamesNoCpuForTheTimeThatOtherProgramsTook) {
   const auto has_regression = [](double speed, double cpu_share) {
-    flopcheck::Run after = native_run(speed);
-    for (Result& row : after.devices[0].results) row.rounds = {5, round_of({speed}, {}, cpu_share)};
+    StoredRun after = native_run(speed);
+    for (Result& row : after.measured.devices[0].results)
+      row.rounds = {5, round_of({speed}, {}, cpu_share)};
     return contains(codes_of({native_run(1)}, after), "regression");
   };
   EXPECT_FALSE(has_regression(0.02, 0.02));
   EXPECT_TRUE(has_regression(0.02, 0.5));
-  flopcheck::Run stalled_once = native_run(0.05);
-  for (Result& row : stalled_once.devices[0].results) row.rounds = {5, round_of({0.05}, {}, 0.8)};
-  stalled_once.devices[0].results[0].rounds[0].cpu_share = 0.02F;
+  StoredRun stalled_once = native_run(0.05);
+  for (Result& row : stalled_once.measured.devices[0].results)
+    row.rounds = {5, round_of({0.05}, {}, 0.8)};
+  stalled_once.measured.devices[0].results[0].rounds[0].cpu_share = 0.02F;
   EXPECT_EQ(codes_of({native_run(1)}, stalled_once), Strings{"regression"});
 }
 

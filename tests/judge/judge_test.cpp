@@ -34,12 +34,13 @@ const DeviceRun undecided = device("opencl", DeviceType::gpu, RunsOn::unknown, "
 
 // The exit code, then the codes of the findings.
 std::string outcome(const std::vector<DeviceRun>& devices, const Strings& expects = {},
-                    Policy policy = {}, const Facts& facts = {}) {
-  Run run{{}, facts, {devices}};
+                    Policy policy = {}, Facts facts = {}) {
+  Measurements measured{devices};
   for (const std::string& text : expects) policy.expectations.push_back(parse_expectation(text));
-  run = judge(std::move(run), policy);
-  std::string text = std::to_string(run.verdict.exit_code);
-  for (const Finding& finding : run.findings) text += " " + finding.code;
+  prepare_for_judging(policy, facts, measured);
+  const StoredRun run = judge(facts, measured, policy);
+  std::string text = std::to_string(run.judgement.verdict.exit_code);
+  for (const Finding& finding : run.judgement.findings) text += " " + finding.code;
   return text;
 }
 
@@ -126,20 +127,21 @@ TEST(VerdictLine, NeverCutsACodeOrTheAdvice) {
 
 TEST(Claims, EvidenceAgainstOneNeverEndsInExitZero) {
   for (const std::string& code : finding_codes()) {
-    std::vector findings = {make_finding(code, gpu.device.id, "", "")};
+    std::vector findings = {make_finding(code, gpu.device, "", "")};
     if (!findings[0].claim) continue;
     for (const Effect effect : {Effect::warn, Effect::inconclusive, Effect::fail}) {
       set_effect(findings[0], effect);
-      const flopcheck::Run run =
+      const StoredRun run =
           concluded({{},
                      {},
                      {{gpu}},
                      {.findings = findings, .remembered_cards = std::vector<RememberedCard>()}});
-      EXPECT_EQ(run.verdict.exit_code, effect == Effect::fail ? 1 : 3) << code;
+      EXPECT_EQ(run.judgement.verdict.exit_code, effect == Effect::fail ? 1 : 3) << code;
       EXPECT_EQ(claims_of(run, gpu)[*findings[0].claim],
                 effect == Effect::fail ? Standing::refuted : Standing::doubted)
           << code;
-      EXPECT_TRUE(effect == Effect::fail || mentions(run.findings[0].fix, "--ignore " + code))
+      EXPECT_TRUE(effect == Effect::fail ||
+                  mentions(run.judgement.findings[0].fix, "--ignore " + code))
           << code;
     }
   }
@@ -148,8 +150,8 @@ TEST(Claims, EvidenceAgainstOneNeverEndsInExitZero) {
 TEST(Claims, BelongToACardWhicheverBackendFoundThem) {
   const DeviceRun wrong =
       device("opencl", DeviceType::gpu, RunsOn::device, "GPU-a", Outcome::wrong_result);
-  const flopcheck::Run run = judge({{}, {}, {{gpu, wrong, second_gpu}}}, {});
-  EXPECT_EQ(run.cards.size(), 2);
+  const StoredRun run = judge({}, {{gpu, wrong, second_gpu}}, {});
+  EXPECT_EQ(run.judgement.cards.size(), 2);
   EXPECT_EQ(claims_of(run, gpu)[Claim::right], Standing::refuted);
   EXPECT_EQ(claims_of(run, second_gpu).worst(), Standing::proven);
 }

@@ -1,4 +1,4 @@
-#include "bench/judge/windows_fixes.hpp"
+#include "bench/judge/catalog.hpp"
 
 #include <gtest/gtest.h>
 
@@ -12,7 +12,7 @@ TEST(WindowsFixes, NameNothingThatOnlyLinuxHas) {
   for (const Topic& topic : finding_topics()) {
     if (topic.only_on == System::gnu_linux) continue;
     for (const FindingKind& kind : topic.kinds) {
-      const std::string_view fix = fix_of(kind, System::windows);
+      const std::string_view fix = kind.fix.on({.windows = WindowsFacts()});
       for (const char* word : {"sudo", "apt ", "modprobe", "dmesg", "LD_", "/etc", "/dev", "/tmp",
                                "/var", ".so", ".icd", " root", "kernel log", "ulimit", "glibc"})
         EXPECT_FALSE(mentions(fix, word)) << kind.code << ": " << fix;

@@ -1,13 +1,15 @@
-// The drivers that Vulkan's loader would find, from their manifests alone.
+// What is known about Vulkan's loader and drivers.
 #pragma once
 
 #include <vector>
 
-#include "bench/machine/libraries/library_search.hpp"
 #include "bench/model/library.hpp"
 #include "bench/model/machine.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
+
+inline constexpr const char* vulkan_library = by_system("libvulkan.so.1", "vulkan-1.dll");
 
 // They hide or reorder drivers or devices: the loader's, and those of Mesa's and NVIDIA's layers.
 inline const Strings vulkan_choosing_variables = {"VK_DRIVER_FILES",
@@ -22,11 +24,6 @@ inline const Strings vulkan_choosing_variables = {"VK_DRIVER_FILES",
                                                   "MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE",
                                                   "DRI_PRIME",
                                                   "__VK_LAYER_NV_optimus"};
-
-// Its `library` can be opened from any folder. It has no `real_path` yet.
-Icd read_driver_manifest(const std::string& path);
-// Without those for 32-bit programs.
-std::vector<Icd> find_vulkan_drivers(const LibrarySearch& search);
 
 // A short name such as "radv". A driver that is not known gets that of its manifest.
 std::string vulkan_driver_name(const Icd& driver);
