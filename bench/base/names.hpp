@@ -16,7 +16,7 @@ std::string name_of(Enum value) {
   return names_of(value).at(static_cast<size_t>(value));
 }
 
-// In any letter case.
+// Ignores case.
 template <typename Enum>
 std::optional<Enum> enum_named(std::string_view name) {
   constexpr auto names = names_of(Enum{});

@@ -6,12 +6,12 @@ namespace flopcheck {
 namespace {
 
 constexpr size_t none = std::string::npos;
-// A name so long is no part of another word by chance. A shorter secret would be a setting.
+// A name this long does not occur in another word by chance. A shorter "secret" is just a setting.
 constexpr size_t min_distinct_letters = 6;
 constexpr size_t min_word_letters = 3;
 constexpr std::string_view path_ends = "/\t\r\n:;,'\"`()=|<>";
 
-// Accounts and machines are often named so, and the rules read these words in drivers' messages.
+// Generic names of accounts and machines. They stay, as rules look for them in drivers' messages.
 const Strings impersonal_names = split(
     "root user users admin administrator default guest home host localhost local localdomain "
     "nobody test app dev run runner worker build builder docker container server desktop laptop "
@@ -22,11 +22,10 @@ const Strings impersonal_names = split(
     "opt etc tmp var sys mnt gnu icd src data work flopcheck true false none wsl all auto idle "
     "open power secret " FLOPCHECK_BACKEND_NAMES,
     " ");
-// People and machines have these names, and so do chips and settings.
+// Names of people and machines that are also names of chips and settings.
 const Strings names_like_words = split(
     "ada max min will can may mark job page core ram iris xavier thor vega grace spark pascal "
-    "ampere "
-    "volta turing kepler maxwell fermi hopper blackwell navi polaris phoenix raphael renoir "
+    "ampere volta turing kepler maxwell fermi hopper blackwell navi polaris phoenix raphael renoir "
     "instinct",
     " ");
 
@@ -42,8 +41,7 @@ bool is_like_model(const std::string& lower) {
 bool is_system_path(std::string_view path) {
   static const Strings folders =
       split("/usr/lib /usr/local/cuda /lib /etc/ /proc/ /sys/ /dev/", " ");
-  return std::ranges::any_of(folders,
-                             [&](const std::string& one) { return path.starts_with(one); });
+  return starts_with_any(path, folders);
 }
 
 bool is_letter(const std::string& text, size_t at) {
@@ -54,7 +52,7 @@ bool is_word_part(const std::string& text, size_t at) {
   return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
 }
 
-// Of the same length. Windows paths ignore case, and accept / and \ alike.
+// Windows paths ignore case, and accept / and \. The result has the same length as the text.
 std::string folded(std::string_view text) {
   std::string lower = lower_case(text);
   std::ranges::replace(lower, '\\', '/');
@@ -182,7 +180,7 @@ size_t Cleaner::end_of(const Name& name, const std::string& text, size_t at) {
                 : name.only_in_paths;
     if (is_coincidence || joins(text, at - 1) || joins(text, end)) return none;
   }
-  // With its domain.
+  // A host's domain is hidden with its name.
   while (name.is_host && end < text.size() && text[end] == '.' && is_word_part(text, end + 1)) {
     for (++end; is_word_part(text, end) || (end < text.size() && text[end] == '-');) ++end;
   }

@@ -10,10 +10,10 @@ namespace flopcheck {
 // Stands for the value of a variable that is recorded by its name alone.
 inline const std::string withheld_value = "(set)";
 
-// Such as HF_TOKEN or api_key.
+// Whether a variable's name suggests a secret, such as HF_TOKEN or api_key.
 bool names_secret(std::string_view name);
 
-// Those of the URLs in the text.
+// The passwords in the text's URLs.
 Strings passwords_in(std::string_view text);
 
 class Cleaner {
@@ -23,7 +23,7 @@ class Cleaner {
 
   // The home folder becomes "~", and anyone's home becomes /home/USER or C:\Users\USER. The names
   // become USER and HOST. The secrets, a URL's password and the value in token=VALUE become SECRET.
-  // Names that tell of nobody, such as root, ubuntu or nvidia, stay.
+  // Generic names, such as root, ubuntu or nvidia, stay.
   std::string operator()(std::string_view text) const;
 
  private:

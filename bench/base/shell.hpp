@@ -1,4 +1,4 @@
-// Lines for a user's shell, in which any text stays text.
+// Commands for a user's shell, quoted so that the shell never runs or expands a value.
 #pragma once
 
 #include <array>
@@ -15,12 +15,12 @@ constexpr auto names_of(Shell /*any*/) {
   return std::array{"sh", "powershell", "cmd"};
 }
 
-// The commands in fixes are for this one, and so are those from the next three functions.
+// The shell that fixes are written for. The next three functions quote for it.
 constexpr Shell usual_shell(System system) {
   return system == System::windows ? Shell::powershell : Shell::sh;
 }
 
-// In quotes if it needs them.
+// Quotes the text only if that is needed.
 std::string shell_word(std::string_view text, System system = System::gnu_linux);
 // Any NAME=VALUE before the program sets a variable for it.
 std::string command_line(const Strings& words, System system);
@@ -30,9 +30,9 @@ constexpr const char* and_then(System system) {
   return system == System::windows ? "; " : " && ";
 }
 
-// With its line end. Throws a UsageError if this shell cannot hold the value safely.
+// The line that sets a variable. Throws a UsageError if the shell cannot quote the value safely.
 std::string set_line(const std::string& name, const std::string& value, Shell shell);
-// For a script that runs our output, and must not go on.
+// A line that fails, to stop a script that evaluates our output.
 const char* failing_line(Shell shell);
 
 }  // namespace flopcheck

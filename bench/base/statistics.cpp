@@ -74,9 +74,9 @@ double normal_quantile(double probability) {
 
 Variance operator+(const Variance& one, const Variance& other) {
   const double sum = one.value + other.value;
-  const double doubt =
+  const double denominator =
       one.value * one.value / one.freedom + other.value * other.value / other.freedom;
-  return doubt > 0 ? Variance{sum, sum * sum / doubt} : Variance{sum};
+  return denominator > 0 ? Variance{sum, sum * sum / denominator} : Variance{sum};
 }
 
 Variance operator*(double factor, const Variance& variance) {
@@ -85,9 +85,9 @@ Variance operator*(double factor, const Variance& variance) {
 
 double margin_of(const Variance& variance, double tail) {
   // Whole degrees of freedom, so that t_quantile() meets few different ones.
-  constexpr double as_good_as_known = 200;
+  constexpr double max_freedom = 200;
   return std::sqrt(variance.value) *
-         t_quantile(1 - tail, std::round(std::clamp(variance.freedom, 1.0, as_good_as_known)));
+         t_quantile(1 - tail, std::round(std::clamp(variance.freedom, 1.0, max_freedom)));
 }
 
 TrimmedMean trimmed_mean(Numbers values) {

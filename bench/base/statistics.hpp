@@ -16,7 +16,7 @@ double standard_deviation(const Numbers& values);
 double error_of_median(const Numbers& values);
 // The value with this share of the others below it.
 double quantile(Numbers values, double share);
-// A standard deviation that outliers do not move: from the median distance to the median.
+// The median absolute deviation, scaled to match a standard deviation. Outliers do not move it.
 double robust_deviation(Numbers values);
 Numbers logarithms(Numbers values);
 
@@ -32,10 +32,10 @@ struct Variance {
   double freedom = std::numeric_limits<double>::infinity();
 };
 
-// Of a sum of independent estimates. Its degrees of freedom are Welch and Satterthwaite's.
+// The variance of a sum of independent estimates, with Welch-Satterthwaite degrees of freedom.
 Variance operator+(const Variance& one, const Variance& other);
 Variance operator*(double factor, const Variance& variance);
-// An estimate errs by more than this, in one given direction, with the probability `tail`.
+// The one-sided margin of error, which is exceeded with the probability `tail`.
 double margin_of(const Variance& variance, double tail);
 
 struct TrimmedMean {
@@ -61,7 +61,7 @@ std::string interval_text(const std::optional<Estimate>& estimate, const char* o
 // The median of positive values, one for each round.
 Estimate estimate_from_rounds(const Numbers& rounds);
 
-// Five rounds from which that gives this estimate, for a file that has kept only the estimate.
+// Five made-up rounds that give this estimate, for a file that stores only the estimate.
 Numbers rounds_giving(const Estimate& estimate);
 
 }  // namespace flopcheck

@@ -6,7 +6,7 @@
 
 namespace flopcheck {
 
-// Of the machine that facts or fixes are about, which need not be this one.
+// The operating system that facts or fixes are about. Saved facts may be from another one.
 enum class System { gnu_linux, windows };
 
 constexpr auto names_of(System /*any*/) {

@@ -11,7 +11,7 @@ namespace flopcheck {
 namespace {
 
 // Control characters, line separators and the marks that reverse the direction of text.
-bool steers_terminal(char32_t code) {
+bool is_control_character(char32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
          (code >= 0x2066 && code <= 0x2069);
 }
@@ -67,6 +67,11 @@ bool mentions(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool starts_with_any(std::string_view text, const Strings& prefixes) {
+  return std::ranges::any_of(prefixes,
+                             [&](const std::string& one) { return text.starts_with(one); });
+}
+
 std::string replaced(std::string_view text, std::string_view part, std::string_view by) {
   std::string result;
   for (size_t at = text.find(part); at != std::string_view::npos; at = text.find(part)) {
@@ -119,7 +124,7 @@ std::string printable(std::string_view text) {
       shown += ' ';
     } else if (code == '\r') {
       shown += "\\r";
-    } else if (steers_terminal(code)) {
+    } else if (is_control_character(code)) {
       const auto number = static_cast<unsigned>(code);
       shown += code < 0x100 ? fmt::format("\\x{:02x}", number) : fmt::format("\\u{:04x}", number);
     } else {

@@ -17,15 +17,16 @@ using Strings = std::vector<std::string>;
 using Properties = std::map<std::string, std::string>;
 using TextSink = std::function<void(std::string_view)>;
 
-// The pieces between any of the separators, without the empty ones.
+// Splits at each of the separator characters, and drops empty pieces.
 Strings split(std::string_view text, std::string_view separators);
 std::string join(const Strings& pieces, std::string_view separator);
 std::string trim(std::string_view text);
 std::string lower_case(std::string_view text);
-// Equal but for the case of letters.
+// Compares them, ignoring case.
 bool same_word(std::string_view one, std::string_view other);
 bool mentions(std::string_view text, std::string_view part);
-// With every `part`, which is not empty, replaced.
+bool starts_with_any(std::string_view text, const Strings& prefixes);
+// Replaces every `part`, which must not be empty.
 std::string replaced(std::string_view text, std::string_view part, std::string_view by);
 
 // What follows a path's last slash, and what precedes it.
@@ -41,7 +42,7 @@ std::optional<double> number_after(std::string_view lines, std::string_view key)
 
 // Replaces each sequence that is not valid UTF-8, and each NUL, by U+FFFD.
 std::string valid_utf8(std::string_view text);
-// Valid UTF-8 on one line that cannot steer a terminal: control characters are spelled as escapes.
+// One line of valid UTF-8 that is safe for a terminal: control characters become escapes.
 std::string printable(std::string_view text);
 
 // "1 device", "2 devices".
@@ -56,6 +57,12 @@ std::string number_text(double value);
 template <typename Range, typename Value>
 bool contains(const Range& range, const Value& value) {
   return std::find(range.begin(), range.end(), value) != range.end();
+}
+
+// For example, contains(devices, id, &Device::id).
+template <typename Range, typename Value, typename Projection>
+bool contains(const Range& range, const Value& value, Projection projection) {
+  return std::ranges::find(range, value, projection) != std::ranges::end(range);
 }
 
 template <typename Value>

@@ -12,7 +12,7 @@ std::string timestamp_text(int64_t seconds);
 // "2026-12-25"
 std::string date_text(int64_t time);
 
-// A later time comes from a wrong clock. It allows a day, for a clock that is set to local time.
+// Now plus a day, which allows for a clock set to local time. Any later time is a clock error.
 int64_t latest_believable_time();
 
 }  // namespace flopcheck
