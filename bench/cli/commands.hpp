@@ -1,9 +1,6 @@
 // A command as a table of its options. Only parse.cpp knows the parser library.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,17 +24,17 @@ struct Command {
   std::string name;
   std::string help;
   std::vector<Option> options;
-  std::function<int(const Arguments&)> execute;
+  int (*execute)(const Arguments&);
   std::string operands;  // As the usage line shows them; empty if it takes none.
 };
 
 // The first is what bare `flopcheck` does.
-std::vector<Command> all_commands();
+extern const std::vector<Command> all_commands;
 
 inline constexpr const char* exit_codes_help =
     "Exit codes: 0 healthy, 1 fault, 2 bad usage or output, 3 inconclusive, 128+N signal N.";
 
 // Parses the command line and executes its command, the first one if it names none.
-int dispatch(const std::vector<Command>& commands, Strings words, const std::string& version);
+int dispatch(Strings words, const std::string& version);
 
 }  // namespace flopcheck

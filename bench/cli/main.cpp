@@ -15,9 +15,8 @@ namespace {
 
 std::string version_text() {
   std::string text = fmt::format("flopcheck {}\nkernels: {}\n", FLOPCHECK_VERSION, kernel_set());
-  for (const auto& [name, built, note] : built_backends()) {
+  for (const auto& [name, built, note] : built_backends())
     text += fmt::format("{}: {}{}\n", name, built ? "" : "not built, because ", note);
-  }
   return text;
 }
 
@@ -29,7 +28,7 @@ int main(int argc, char** argv) {
   prepare_standard_streams();
   catch_signals();
   try {
-    return dispatch(all_commands(), Strings(argv + 1, argv + argc), version_text());
+    return dispatch(Strings(argv + 1, argv + argc), version_text());
   } catch (const Interrupted& interrupted) {
     return exit_signal + interrupted.signal;
   } catch (const std::bad_alloc&) {

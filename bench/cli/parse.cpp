@@ -9,11 +9,11 @@
 namespace flopcheck {
 namespace {
 
-std::string overview(const std::vector<Command>& commands) {
+std::string overview() {
   std::string text =
-      "flopcheck checks that your GPUs work, give right answers and run at full "
-      "speed.\n\nCommands:\n";
-  for (const Command& command : commands)
+      "flopcheck checks that your GPUs work, give right answers and run at full speed.\n\n"
+      "Commands:\n";
+  for (const Command& command : all_commands)
     text += fmt::format("  {:<10}{}\n", command.name, command.help);
   return text + R"(
 Examples:
@@ -26,12 +26,12 @@ Examples:
 )";
 }
 
-const Command& take_command(const std::vector<Command>& commands, Strings& words) {
-  if (words.empty() || words.front().starts_with('-')) return commands.front();
+const Command& take_command(Strings& words) {
+  if (words.empty() || words.front().starts_with('-')) return all_commands.front();
   const std::string name = words.front();
   words.erase(words.begin());
   Strings names;
-  for (const Command& command : commands) {
+  for (const Command& command : all_commands) {
     if (command.name == name) return command;
     names.push_back(command.name);
   }
@@ -82,7 +82,7 @@ Arguments collect(const CLI::App& parser, const Command& command) {
   return arguments;
 }
 
-// `commands_help` is for --help.
+// --help prints `commands_help` before the options.
 int parse_and_execute(const Command& command, Strings words, const std::string& version,
                       const std::string& commands_help) {
   const auto dashes = command.operands.empty() ? words.end() : std::ranges::find(words, "--");
@@ -115,15 +115,15 @@ int parse_and_execute(const Command& command, Strings words, const std::string& 
 
 }  // namespace
 
-int dispatch(const std::vector<Command>& commands, Strings words, const std::string& version) {
+int dispatch(Strings words, const std::string& version) {
   if (!words.empty() && words.front() == "help") {
     words.erase(words.begin());
     words.emplace_back("--help");
   }
   const bool bare = words.empty() || words.front().starts_with('-');
-  const Command& command = take_command(commands, words);
+  const Command& command = take_command(words);
   try {
-    return parse_and_execute(command, words, version, bare ? overview(commands) : "");
+    return parse_and_execute(command, words, version, bare ? overview() : "");
   } catch (...) {
     words.erase(std::ranges::find(words, "--"), words.end());
     const Strings parts = split(join(words, "="), "=");

@@ -15,8 +15,6 @@
 namespace flopcheck {
 namespace {
 
-using Commands = std::vector<Command>;
-
 // The words that an option takes, where they are known without asking a driver.
 std::string choices_of(const Option& option) {
   if (option.name == "--suite") return join(suite_names(), " ");
@@ -38,7 +36,7 @@ std::string roff(const std::string& text) {
   return "\\&" + replaced(replaced(text, "\\", "\\e"), "-", "\\-");
 }
 
-std::string man_page(const Commands& commands) {
+std::string man_page() {
   std::string page = R"(.TH FLOPCHECK 1 "" "flopcheck )" FLOPCHECK_VERSION R"("
 .SH NAME
 flopcheck \- verify and time every GPU and CPU, through each of its drivers
@@ -51,7 +49,7 @@ and finds a "GPU" that really computes on the CPU.
 Without a command it does \fBrun\fR.
 .SH COMMANDS
 )";
-  for (const Command& command : commands) {
+  for (const Command& command : all_commands) {
     page += fmt::format(".SS \"{}\"\n{}.\n", roff(trim(command.name + " " + command.operands)),
                         roff(command.help));
     for (const Option& option : command.options) {
@@ -65,11 +63,11 @@ Without a command it does \fBrun\fR.
          "\n.SH SEE ALSO\nThe whole manual is in share/doc/flopcheck of the installation.\n";
 }
 
-std::string bash_completion(const Commands& commands) {
+std::string bash_completion() {
   Strings names;
   std::string values;
   std::string options;
-  for (const Command& command : commands) {
+  for (const Command& command : all_commands) {
     names.push_back(command.name);
     Strings own = {"--help"};
     for (const Option& option : command.options) {
@@ -104,15 +102,11 @@ complete -F _flopcheck flopcheck
                      names.front(), values, options, join(names, " "));
 }
 
-std::string zsh_quoted(const std::string& text) {
-  return "'" + replaced(text, "'", R"('\'')") + "'";
-}
-
-std::string zsh_completion(const Commands& commands) {
+std::string zsh_completion() {
   std::string names;
   std::string cases;
-  for (const Command& command : commands) {
-    names += "    " + zsh_quoted(command.name + ":" + command.help) + "\n";
+  for (const Command& command : all_commands) {
+    names += "    " + shell_word(command.name + ":" + command.help) + "\n";
     cases += "  " + command.name + ") _arguments";
     for (const Option& option : command.options) {
       const std::string choices = choices_of(option);
@@ -120,7 +114,7 @@ std::string zsh_completion(const Commands& commands) {
                                  : choices.empty()  ? " "
                                                     : "(" + choices + ")";
       for (const std::string& name : split(option.name + " " + option.short_name, " ")) {
-        cases += " \\\n    " + zsh_quoted(fmt::format(
+        cases += " \\\n    " + shell_word(fmt::format(
                                    "{}{}[{}]{}", option.repeatable ? "*" : "", name,
                                    replaced(option.help, "]", "\\]"),
                                    option.value.empty() ? "" : ":" + option.value + ":" + action));
@@ -144,7 +138,7 @@ fi
 case $command in
 {}esac
 )sh",
-                     commands.front().name, names, cases);
+                     all_commands.front().name, names, cases);
 }
 
 }  // namespace
@@ -154,9 +148,9 @@ int main(int argc, char** argv) {
   using namespace flopcheck;
   try {
     const std::string folder = argc == 2 ? argv[1] : ".";
-    write_whole_file(folder + "/flopcheck.1", man_page(all_commands()));
-    write_whole_file(folder + "/flopcheck.bash", bash_completion(all_commands()));
-    write_whole_file(folder + "/_flopcheck", zsh_completion(all_commands()));
+    write_whole_file(folder + "/flopcheck.1", man_page());
+    write_whole_file(folder + "/flopcheck.bash", bash_completion());
+    write_whole_file(folder + "/_flopcheck", zsh_completion());
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "flopcheck-manual: %s\n", error.what());

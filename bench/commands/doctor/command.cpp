@@ -1,6 +1,6 @@
 #include "bench/base/errors.hpp"
 #include "bench/commands/commands.hpp"
-#include "bench/commands/doctor/doctor_text.hpp"
+#include "bench/commands/doctor/doctor.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/output.hpp"
@@ -66,7 +66,7 @@ void check_doctor_options(const Arguments& arguments) {
   rehearse_rewrite(path, facts_writer({}));
 }
 
-// A message may hold a path too, so this asks whether all of it looks like one.
+// An error message may contain a path too, so the whole text must look like one.
 bool looks_like_path(const std::string& text) {
   const std::string lower = lower_case(text);
   const bool is_log =
@@ -74,7 +74,7 @@ bool looks_like_path(const std::string& text) {
                           [&](const auto& ending) { return lower.ends_with(ending); });
   const bool has_folder = text.find_first_of("/\\") != std::string::npos;
   if (text.find_first_of(" \t\n") == std::string::npos) return is_log || has_folder;
-  const bool is_rooted = is_absolute_path(text) || text.starts_with("./") || text.starts_with("~/");
+  const bool is_rooted = is_absolute_path(text) || starts_with_any(text, {"./", "~/"});
   return (is_log || is_rooted) && !mentions(text, "\n") && !mentions(text, ": ") &&
          recognise_errors(text).empty();
 }
@@ -118,7 +118,7 @@ int doctor_command(const Arguments& arguments) {
     run.judgement.verdict.advice = answer_sentence(facts, answers);
   const auto explanation =
       error ? std::optional(explain_error(*error, facts, run.judgement.findings)) : std::nullopt;
-  // The facts of a run that was cut short would read as those of a healthier machine.
+  // An interrupted run is not saved: its facts would make the machine look healthier than it is.
   write_file_and_report(
       run.measured.signal == 0 ? arguments.text("--save") : "", facts_writer(seen),
       arguments.has("--json") ? doctor_json(facts, run, answers, explanation)

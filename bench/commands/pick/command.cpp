@@ -4,8 +4,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/pick/pick_options.hpp"
-#include "bench/commands/pick/ranking_text.hpp"
-#include "bench/commands/pick/winners.hpp"
+#include "bench/commands/pick/ranking.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
@@ -25,21 +24,21 @@ namespace {
 // Choosing needs less precision than comparing, and someone is waiting for it.
 constexpr int pick_rounds = 3;
 constexpr int pick_slices = 3;
-// For the other picks to choose and, on a machine with exclusive cards, to measure.
+// How long to wait for another pick to choose, or to measure on a machine with exclusive cards.
 constexpr double max_choosing_s = 5;
 constexpr double max_measuring_s = 300;
 constexpr size_t max_held_name_bytes = 100;
 
 constexpr const char* held_exclusively = "another job holds it, and its compute mode is exclusive";
 
-void say(const std::string& notice) {
+void print_notice(const std::string& notice) {
   std::fputs(("flopcheck: " + printable(notice) + "\n").c_str(), stderr);
 }
 
-// The same under every backend and every list of visible cards.
+// The name under which a card is held. It does not depend on the backend or on the visible cards.
 std::string held_name(const Device& device, const Inventory& inventory) {
   std::string name = card_of(device, inventory);
-  if (!name.starts_with("GPU-") && !name.starts_with("MIG-") && !device.pci_address.empty())
+  if (!starts_with_any(name, {"GPU-", "MIG-"}) && !device.pci_address.empty())
     name = device.pci_address;
   std::ranges::replace_if(
       name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
@@ -69,7 +68,7 @@ class Picker {
       examination_.adjust_targets = [this](std::vector<Target>& targets) {
         take_turn_on_exclusive_cards();
         std::erase_if(targets, [this](const Target& target) {
-          if (is_held_exclusively(target.device)) left_alone_.push_back(target.device.id);
+          if (is_held_exclusively(target.device)) held_ids_.push_back(target.device.id);
           return is_held_exclusively(target.device);
         });
       };
@@ -84,16 +83,16 @@ class Picker {
     return choose_and_hold(rank_devices(judged_, seen(), job_));
   }
 
-  // Says on standard error what becomes of the other GPUs.
-  Properties hand_over(const Ranking& ranking) {
-    std::vector<Device> winners = winners_of(ranking);
+  // The variables that select the winners. Notices about the other GPUs go to standard error.
+  Properties variables_for(const Ranking& ranking) {
     keeps_driver_started_.reset();
-    for (Device& winner : winners) winner = present_device(winner.id).value();
+    std::vector<Device> winners;
+    for (const std::string& id : ranking.winner_ids) winners.push_back(present_device(id).value());
     const auto [variables, notices] =
         Selector(winners, {present_, judged_.measured, find_cards(present_)}, seen(),
                  examination_.filters.devices, busy_devices(ranking))
             .selection;
-    std::ranges::for_each(notices, say);
+    std::ranges::for_each(notices, print_notice);
     return variables;
   }
 
@@ -106,7 +105,7 @@ class Picker {
 
   // Under one lock, so that picks which start together see each other's choice.
   Ranking choose_and_hold(Ranking ranking) {
-    for (const std::string& id : left_alone_)
+    for (const std::string& id : held_ids_)
       ranking.excluded.push_back({id, held_exclusively, true});
     if (arguments_.has("--from") && !job_.one_driver)
       return choose_winners(std::move(ranking), job_);
@@ -120,8 +119,8 @@ class Picker {
     for (const Contender& one : ranking.contenders) {
       if (!one.picked || one.on_cpu || arguments_.command.empty()) continue;
       if (const std::string problem = holds.hold(name_of_card(one)); !problem.empty())
-        say("another pick may choose " + one.device.id +
-            " too, since it cannot be held: " + problem);
+        print_notice("another pick may choose " + one.device.id +
+                     " too, since it cannot be held: " + problem);
     }
     holds_.reset();
     return ranking;
@@ -158,10 +157,10 @@ class Picker {
     });
   }
 
-  // Such a card takes one process. By opening it we would shut out another pick, or a job that
+  // An exclusive card allows one process. Opening it would lock out another pick, or a job that
   // holds it and has not started CUDA yet.
   void take_turn_on_exclusive_cards() {
-    if (std::ranges::count(checked_cards(present_), ComputeMode::exclusive, &CheckedCard::mode) > 0)
+    if (contains(checked_cards(present_), ComputeMode::exclusive, &CheckedCard::mode))
       holds_.emplace(max_measuring_s);
   }
 
@@ -198,7 +197,7 @@ class Picker {
   Facts present_;
   StoredRun judged_;
   std::optional<CardHolds> holds_;
-  Strings left_alone_;  // The ids of the devices that were not measured because a job holds them.
+  Strings held_ids_;  // The ids of the devices that were not measured because a job holds them.
   std::unique_ptr<DriverChecks> keeps_driver_started_;
 };
 
@@ -209,30 +208,25 @@ int pick_command(const Arguments& arguments) {
   Picker picker(arguments);
   const Ranking ranking = picker.rank();
   if (caught_signal() != 0) throw Interrupted{caught_signal()};
-  const std::vector<Device> winners = winners_of(ranking);
+  const bool has_winners = !ranking.winner_ids.empty();
   const bool terse = arguments.has("--id") || arguments.has("--env") || !arguments.command.empty();
-  // Standard output is the shell's or the command's. Nobody must get a lesser device unawares.
-  const bool faulty = std::ranges::any_of(ranking.findings, [](const Finding& finding) {
-    return standing_of(finding) >= Standing::doubted;
-  });
-  if (terse &&
-      (winners.empty() || faulty || !ranking.excluded.empty() || !busy_devices(ranking).empty()))
-    std::fputs(ranking_text(ranking, {}).c_str(), stderr);
+  // Standard output then belongs to the shell or the command.
+  if (terse && needs_warning(ranking)) std::fputs(ranking_text(ranking, {}).c_str(), stderr);
 
   if (!terse) {
     write_standard_output(arguments.has("--json") ? ranking_json(ranking)
                                                   : ranking_text(ranking, output_palette()));
   } else if (arguments.has("--id")) {
-    for (const Device& winner : winners) write_standard_output(printable(winner.id) + "\n");
+    for (const std::string& id : ranking.winner_ids) write_standard_output(printable(id) + "\n");
   } else if (arguments.has("--env")) {
-    std::string lines = winners.empty() ? failing_line(shell) : "";
-    for (const auto& [name, value] : winners.empty() ? Properties() : picker.hand_over(ranking))
+    std::string lines = has_winners ? "" : failing_line(shell);
+    for (const auto& [name, value] : has_winners ? picker.variables_for(ranking) : Properties())
       lines += set_line(name, value, shell);
     write_standard_output(lines);
-  } else if (!winners.empty()) {
-    become_command(arguments.command, picker.hand_over(ranking));
+  } else if (has_winners) {
+    become_command(arguments.command, picker.variables_for(ranking));
   }
-  return winners.empty() ? exit_fault : exit_healthy;
+  return ranking.exit_code;
 }
 
 }  // namespace flopcheck

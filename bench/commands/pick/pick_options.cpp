@@ -28,10 +28,9 @@ double parse_memory_size(const std::string& text) {
 }
 
 Job job_from(const Arguments& arguments) {
-  const bool selects = arguments.has("--env") || !arguments.command.empty();
   Job job{.implementations = arguments.names("--implementation"),
           .with_transfers = arguments.has("--with-transfers"),
-          .one_driver = selects};
+          .one_driver = arguments.has("--env") || !arguments.command.empty()};
   for (const Case& what : cases_from(arguments, default_pick_case)) {
     if (is_probe(what))
       throw UsageError("pick ranks by gemm and lstm cases, and " + case_text(what) + " is a probe");
@@ -100,15 +99,14 @@ void fit_cases_to_file(const Arguments& arguments, const StoredRun& run, Job& jo
 void apply_filters(const Examination& examination, StoredRun& run) {
   const Filters& filters = examination.filters;
   Inventory known = find_plugins();
-  for (const DeviceRun& device : run.measured.devices)
-    known.push_back({.name = device.device.backend});
-  check_backend_names(known, filters);
   Strings ids;
   Strings implementations = {portable};
   for (const DeviceRun& device : run.measured.devices) {
+    known.push_back({.name = device.device.backend});
     ids.push_back(device.device.id);
     for (const Result& result : device.results) add_once(implementations, result.implementation);
   }
+  check_backend_names(known, filters);
   for (const std::string& pattern : filters.devices) {
     const auto is_meant = [&](const DeviceRun& one) { return matches(one.device, pattern); };
     if (find_backend(known, lower_case(pattern)) != nullptr ||

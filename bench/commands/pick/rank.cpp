@@ -1,4 +1,4 @@
-#include "bench/commands/pick/rank.hpp"
+#include "bench/commands/pick/ranking.hpp"
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ bool is_fault_of_card(const Finding& finding, const Device& device, const Stored
           (card != nullptr && contains(card->devices, finding.subject.name)));
 }
 
-// The codes of the doubts about its card.
+// The codes of the inconclusive findings about the device's card.
 Strings doubts_about(const DeviceRun& device, const StoredRun& run) {
   const Card* card = find_card(run.judgement.cards, device.device.id);
   Strings codes;
@@ -50,7 +50,7 @@ std::string fault_of(const DeviceRun& device, const StoredRun& run) {
   for (const Finding& finding : run.judgement.findings) {
     // A device that has become slower is ranked by the speed that it has now.
     if (finding.severity != Severity::fail ||
-        std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0)
+        contains(comparison_kinds(), finding.code, &FindingKind::code))
       continue;
     if (finding.subject == device.device || is_fault_of_card(finding, device.device, run) ||
         (!finding.subject.name.empty() && finding.subject == card_at(device.device.pci_address)) ||
@@ -61,7 +61,7 @@ std::string fault_of(const DeviceRun& device, const StoredRun& run) {
   return "";
 }
 
-// Nothing, with the reason, unless every case was measured.
+// If any case was not measured, gives nothing and sets `reason`.
 std::optional<Estimate> rate_for(const DeviceRun& device, const std::string& implementation,
                                  const Job& job, std::string& reason) {
   Numbers values, lows, highs;
@@ -96,8 +96,8 @@ bool ties_with(const Estimate& rate, const Estimate& leader) {
   return rate.value >= (overlap ? possible_tie_share : certain_tie_share) * leader.value;
 }
 
-// Among those that tie, those in doubt come last. Beyond that the order depends on their names
-// alone, and so is the same every time.
+// Devices that tie are ordered by id, so that the order is the same every time. Those with an
+// inconclusive finding come last.
 void put_in_order(std::vector<Contender>& contenders) {
   std::ranges::sort(contenders, std::greater(),
                     [](const Contender& one) { return one.rate.value; });
@@ -119,22 +119,22 @@ std::optional<Contender> best_of(const DeviceRun& device, const Job& job, std::s
        job.implementations.empty() ? device.results : std::vector<Result>()) {
     if (result.implementation != plugin_check) add_once(implementations, result.implementation);
   }
-  std::vector<Contender> ways;
+  std::vector<Contender> measured;
   reason = "no case was measured on it";
   // The first implementation's reason is the one to give, so it comes last.
   for (auto name = implementations.rbegin(); name != implementations.rend(); ++name) {
     if (const auto rate = rate_for(device, *name, job, reason))
-      ways.push_back({device.device, *name, *rate});
+      measured.push_back({device.device, *name, *rate});
   }
-  if (ways.empty()) return std::nullopt;
-  return std::ranges::max(ways, {}, [](const Contender& one) { return one.rate.value; });
+  if (measured.empty()) return std::nullopt;
+  return std::ranges::max(measured, {}, [](const Contender& one) { return one.rate.value; });
 }
 
-// Its memory was taken, its exclusive mode kept us out, or others left it too little time.
+// Other programs took the device's memory, held it exclusively, or left it too little time.
 bool was_too_busy_to_measure(const DeviceRun& device, const StoredRun& run, const Run& seen,
                              const Job& job) {
   const auto has = [&](Outcome outcome) {
-    return std::ranges::count(device.results, outcome, &Result::outcome) > 0;
+    return contains(device.results, outcome, &Result::outcome);
   };
   return has(Outcome::exhausted) ||
          (has(Outcome::too_slow) &&
@@ -144,7 +144,7 @@ bool was_too_busy_to_measure(const DeviceRun& device, const StoredRun& run, cons
          });
 }
 
-// It lists no device if it cannot start for lack of memory, or of a place among MPS's clients.
+// A driver lists no device if the card's memory is full, or if MPS has no room for another client.
 void add_busy_drivers(const StoredRun& run, Ranking& ranking) {
   for (const Finding& finding : run.judgement.findings) {
     if (finding.inconclusive && find_card(run.judgement.cards, finding.subject.name) == nullptr &&
@@ -158,6 +158,9 @@ void add_busy_drivers(const StoredRun& run, Ranking& ranking) {
 Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job) {
   Ranking ranking{.with_transfers = job.with_transfers, .findings = run.judgement.findings};
   for (const Job::Work& work : job.cases) ranking.cases.push_back(case_text(work.what));
+  for (const Finding& finding : ranking.findings) {
+    if (standing_of(finding) >= Standing::doubted) ranking.problems.push_back(finding);
+  }
   for (const DeviceRun& device : run.measured.devices) {
     std::string reason = fault_of(device, run);
     const bool is_healthy_gpu = reason.empty() && !computes_on_cpu(device);
@@ -173,11 +176,11 @@ Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job) {
     best->on_cpu = !is_healthy_gpu;
     best->in_use = is_healthy_gpu && offer.in_use;
     best->measured_busy = is_healthy_gpu && sharing_of(device, seen).excuses;
-    if (offer.objection.empty()) {
+    if (offer.exclusion_reason.empty()) {
       ranking.contenders.push_back(*best);
     } else {
       ranking.excluded.push_back(
-          {device.device.id, offer.objection, best->in_use,
+          {device.device.id, offer.exclusion_reason, best->in_use,
            best->measured_busy ? std::nullopt : std::optional(best->rate.value)});
     }
   }

@@ -1,34 +1,52 @@
-// The devices in the order in which `pick` would choose them.
+// `pick` ranks the devices (rank.cpp), chooses the winners (winners.cpp) and prints the result
+// (output.cpp).
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "bench/base/statistics.hpp"
-#include "bench/model/device.hpp"
-#include "bench/model/finding.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/report/layout.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
+
+// Whether a healthy device can take the job now.
+struct Offer {
+  std::string exclusion_reason;  // Empty if it can.
+  bool in_use = false;           // Other programs are using it, or the memory that it lacks.
+};
+
+struct Job {
+  struct Work {
+    Case what;
+    double operations;
+  };
+  std::vector<Work> cases;
+  Strings implementations;  // Empty for any that the run has.
+  bool with_transfers = false;
+  size_t count = 1;
+  bool one_driver = false;  // The winners must share a backend and a driver.
+  std::function<Offer(const DeviceRun&)> offer_of;
+};
 
 // One device with its best implementation.
 struct Contender {
   Device device;
   std::string implementation;
   Estimate rate;    // In GFLOP/s; of several cases, the geometric mean.
-  size_t rank = 0;  // From 1. Those that tie share one.
+  size_t rank = 0;  // From 1. Devices that tie share a rank.
   bool picked = false;
-  Strings doubts;  // The codes of those about its card.
+  Strings doubts;  // The codes of the inconclusive findings about its card.
   bool on_cpu = false;
-  bool measured_busy = false;  // Another program had the GPU, so it may be faster than `rate`.
-  bool in_use = false;         // By another process, now.
-  size_t holders = 0;          // The jobs of other picks.
+  bool measured_busy = false;  // Another program was using the GPU, so `rate` may be too low.
+  bool in_use = false;         // Another process is using it now.
+  size_t holders = 0;          // How many jobs of other picks hold it.
+
+  bool is_taken() const { return in_use || holders > 0; }
 };
 
 struct Exclusion {
   std::string device_id;
   std::string reason;
-  bool busy = false;  // It is a GPU that could do the job, but for other programs.
+  bool busy = false;  // It is a GPU that could do the job if other programs were not using it.
   std::optional<double> rate;
 };
 
@@ -37,24 +55,25 @@ struct Ranking {
   bool with_transfers = false;
   std::vector<Contender> contenders;
   std::vector<Exclusion> excluded;
-  std::vector<Finding> findings;  // The run's.
+  std::vector<Finding> findings;  // All of the run's.
+  std::vector<Finding> problems;  // Those that are a fault, or inconclusive.
+  Strings winner_ids;             // Empty if there are fewer devices than were asked for.
   std::string reason;             // Why the winner won, or why there is none.
+  ExitCode exit_code = exit_fault;
 };
 
-// Why it is not free; empty if it is.
-inline std::string taken_text(const Contender& one) {
-  return one.holders > 0 ? "another job that `pick` started holds it"
-         : one.in_use    ? "another process is using it"
-                         : "";
-}
+// Only healthy devices are asked for their offer. None is picked yet.
+Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job);
 
-// Empty if there are fewer than were asked for.
-inline std::vector<Device> winners_of(const Ranking& ranking) {
-  std::vector<Device> winners;
-  for (const Contender& contender : ranking.contenders) {
-    if (contender.picked) winners.push_back(contender.device);
-  }
-  return winners;
-}
+// Picks the fastest free GPUs, then the least taken ones. The CPU wins only by its speed, and never
+// because a GPU is busy.
+Ranking choose_winners(Ranking ranking, const Job& job);
+// The ids of the GPUs that other programs are using, or were using during the measurement.
+Strings busy_devices(const Ranking& ranking);
+// Whether the user may get no device, or a worse one than expected, and so must see the ranking.
+bool needs_warning(const Ranking& ranking);
+
+std::string ranking_text(const Ranking& ranking, const Palette& palette);
+std::string ranking_json(const Ranking& ranking);
 
 }  // namespace flopcheck

@@ -1,4 +1,4 @@
-#include "bench/commands/pick/winners.hpp"
+#include "bench/commands/pick/ranking.hpp"
 
 #include <fmt/format.h>
 
@@ -15,6 +15,12 @@ bool same_hardware(const Device& one, const Device& other) {
           one.backend + one.driver != other.backend + other.driver);
 }
 
+// Why the device is not free.
+std::string taken_text(const Contender& one) {
+  return one.holders > 0 ? "another job that `pick` started holds it"
+                         : "another process is using it";
+}
+
 // The GPUs that are, or may be, faster than the CPU come first, and among them the least taken.
 Queue in_order_of_choice(Ranking& ranking) {
   Queue queue;
@@ -28,7 +34,7 @@ Queue in_order_of_choice(Ranking& ranking) {
   return queue;
 }
 
-// The first `count` pieces of hardware, or fewer.
+// The first `job.count` separate devices, or as many as there are.
 Queue team_from(std::span<Contender* const> queue, const Job& job) {
   Queue team;
   for (Contender* next : queue) {
@@ -43,7 +49,7 @@ Queue team_from(std::span<Contender* const> queue, const Job& job) {
   return team;
 }
 
-// Those that were left out for being busy, and might have beaten this CPU.
+// If the winner is a CPU: the GPUs that were left out for being busy, and might have beaten it.
 Strings busy_rivals_of(const Contender& winner, const Ranking& ranking) {
   Strings ids;
   for (const Exclusion& one : ranking.excluded) {
@@ -59,7 +65,7 @@ std::string why_it_won(const Contender& winner, const Ranking& ranking) {
   if (all.size() == 1) return "it is the only device without a fault that can do the job";
   if (rival == all.end()) return "every device that can do the job is needed";
   const bool rival_is_ahead = &*rival < &winner;
-  if (rival_is_ahead && !taken_text(*rival).empty())
+  if (rival_is_ahead && rival->is_taken())
     return rival->device.id + " ranks before it, but " + taken_text(*rival);
   if (rival_is_ahead && rival->on_cpu && !winner.on_cpu)
     return "the CPU measured faster, but other programs were using a GPU at the time";
@@ -73,11 +79,11 @@ std::string why_it_won(const Contender& winner, const Ranking& ranking) {
 
 std::string drawbacks_of(const Contender& winner) {
   const std::string& id = winner.device.id;
-  const std::string taken = taken_text(winner);
-  return (winner.doubts.empty() ? ""
-                                : "; but " + id + " is in doubt: " + join(winner.doubts, ", ")) +
-         (taken.empty() ? ""
-                        : "; all suitable GPUs are taken, so the job shares " + id + ": " + taken);
+  std::string text;
+  if (!winner.doubts.empty()) text = "; but " + id + " is in doubt: " + join(winner.doubts, ", ");
+  if (winner.is_taken())
+    text += "; all suitable GPUs are taken, so the job shares " + id + ": " + taken_text(winner);
+  return text;
 }
 
 }  // namespace
@@ -93,6 +99,10 @@ Ranking choose_winners(Ranking ranking, const Job& job) {
       return ranking;
     }
     for (Contender* member : team) member->picked = true;
+    for (const Contender& one : ranking.contenders) {
+      if (one.picked) ranking.winner_ids.push_back(one.device.id);
+    }
+    ranking.exit_code = exit_healthy;
     ranking.reason = why_it_won(*team.front(), ranking);
     for (const Contender* member : team) ranking.reason += drawbacks_of(*member);
     return ranking;
@@ -107,12 +117,17 @@ Ranking choose_winners(Ranking ranking, const Job& job) {
 Strings busy_devices(const Ranking& ranking) {
   Strings ids;
   for (const Contender& one : ranking.contenders) {
-    if (one.measured_busy || !taken_text(one).empty()) ids.push_back(one.device.id);
+    if (one.measured_busy || one.is_taken()) ids.push_back(one.device.id);
   }
   for (const Exclusion& one : ranking.excluded) {
     if (one.busy) ids.push_back(one.device_id);
   }
   return ids;
+}
+
+bool needs_warning(const Ranking& ranking) {
+  return ranking.winner_ids.empty() || !ranking.problems.empty() || !ranking.excluded.empty() ||
+         !busy_devices(ranking).empty();
 }
 
 }  // namespace flopcheck

@@ -5,8 +5,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/protect_files.hpp"
-#include "bench/commands/watch/job_causes.hpp"
-#include "bench/commands/watch/job_report.hpp"
+#include "bench/commands/watch/watch.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
@@ -23,19 +22,17 @@ namespace {
 constexpr double default_watch_s = 5;
 // How soon the job's end or a signal is noticed.
 constexpr auto watch_step = std::chrono::milliseconds(50);
-// A program for a GPU that has been on the CPU for so long is worth the doctor's checks.
+// The doctor's checks start when a program with GPU support has been on the CPU for this long.
 constexpr double suspicious_s = 2;
-// If they find no cause, it may only be preparing its data. After this long it is told anyway.
+// Without a cause, the job may only be preparing its data. After this long it is reported anyway.
 constexpr double patience_s = 60;
 
 class Watch {
  public:
   Watch(const Arguments& arguments, ProcessTree tree)
-      : arguments_(arguments),
-        sampler_(std::move(tree)),
-        policy_{arguments.has("--expect"), !arguments.command.empty()} {}
+      : arguments_(arguments), sampler_(std::move(tree)) {}
 
-  // Until the time is up or `goes_on` says no.
+  // Samples the job until the time is up or `goes_on` returns false.
   void observe(double duration_s, const std::function<bool()>& goes_on) {
     const double end_s = now_s() + duration_s;
     for (bool last = false; !last && goes_on();) {
@@ -48,25 +45,23 @@ class Watch {
       if (sample.processes.empty()) return;
       recorder_.add(std::move(sample));
       if (!record().held_gpu || answer_of(record()) == JobState::cpu) keep_origin();
-      if (policy_.whole_job) tell_early();
+      if (started_job()) report_early();
     }
   }
 
   JobReport report() {
     if (answer_of(record()) == JobState::cpu && caught_signal() == 0) find_causes_once();
-    JobReport report{record(), judge_job(record(), causes_.value_or(JobCauses()), policy_)};
-    report.exit_code = report.judged.verdict.exit_code;
-    return report;
+    return judge_job(record(), causes_.value_or(JobCauses()), arguments_.has("--expect"));
   }
 
   void write(JobReport report) const {
     const std::string path = arguments_.text("--output");
     if (!path.empty()) {
       const Cleaner clean = own_cleaner(HostNames::kept, origin_.variables);
-      make_shareable(report.judged.findings, clean);
+      make_shareable(report.findings, clean);
       report.record.main_name = clean(report.record.main_name);
     }
-    const Stream stream = policy_.whole_job ? Stream::error : Stream::output;
+    const Stream stream = started_job() ? Stream::error : Stream::output;
     const Palette palette{path.empty() && is_capable_terminal(stream) &&
                           environment_text("NO_COLOR").empty()};
     const std::string text =
@@ -77,11 +72,12 @@ class Watch {
 
  private:
   const JobRecord& record() const { return recorder_.record(); }
+  bool started_job() const { return !arguments_.command.empty(); }
 
-  // A script that first did other work gets a second look, when its program for a GPU starts.
+  // The causes are looked for again if a script starts its GPU program only after other work.
   bool has_causes() const { return causes_ && (causes_are_for_gpu_ || !record().main_is_for_gpu); }
 
-  // It may have ended by the time that we need it.
+  // The process may have ended by the time that its origin is needed.
   void keep_origin() {
     if (has_causes()) return;
     JobOrigin origin = read_job_origin(record().main_pid);
@@ -98,19 +94,18 @@ class Watch {
     }
   }
 
-  void tell_early() {
+  void report_early() {
     const double cpu_s = seconds_in(record(), JobState::cpu);
     // One stream has room for one JSON document.
-    if (told_ || answer_of(record()) != JobState::cpu ||
+    if (reported_early_ || answer_of(record()) != JobState::cpu ||
         cpu_s < (record().main_is_for_gpu ? suspicious_s : patience_s) ||
         (arguments_.has("--json") && !arguments_.has("--output")))
       return;
     JobReport early = report();
-    const bool has_cause = std::ranges::any_of(early.judged.findings, [](const Finding& finding) {
-      return finding.severity == Severity::fail && !finding.code.starts_with("job-");
-    });
-    if (early.exit_code != exit_fault || (!has_cause && cpu_s < patience_s)) return;
-    early.so_far = told_ = true;
+    if (early.verdict.exit_code != exit_fault || (!early.cause_is_fault && cpu_s < patience_s))
+      return;
+    early.exit_code = exit_fault;
+    early.so_far = reported_early_ = true;
     try {
       write(early);
     } catch (const UsageError&) {  // The job goes on, and the last report will say so.
@@ -119,12 +114,11 @@ class Watch {
 
   const Arguments& arguments_;
   JobSampler sampler_;
-  JobPolicy policy_;
   JobRecorder recorder_;
   JobOrigin origin_;
   std::optional<JobCauses> causes_;
   bool causes_are_for_gpu_ = false;
-  bool told_ = false;
+  bool reported_early_ = false;
 };
 
 void check_watch_options(const Arguments& arguments) {
@@ -153,37 +147,33 @@ int watch_process(const Arguments& arguments) {
   watch.observe(arguments.seconds("--duration").value_or(default_watch_s),
                 [] { return caught_signal() == 0; });
   JobReport report = watch.report();
-  if (caught_signal() != 0) report.exit_code = exit_signal + caught_signal();
+  const int code = caught_signal() == 0 ? report.verdict.exit_code : exit_signal + caught_signal();
+  report.exit_code = code;
   watch.write(report);
-  return report.exit_code;
+  return code;
 }
 
 int watch_to_end(const Arguments& arguments) {
   const std::optional<double> duration_s = arguments.seconds("--duration");
   UserCommand job(arguments.command, arguments.text("--output"));
-  const auto wait_for_job = [&] {
-    while (!job.exit_code()) std::this_thread::sleep_for(watch_step);
-    job.end_by_its_signal();
-    return job.exit_code().value_or(0);
-  };
-  const auto exit_code_with = [&](int job_code, int own_code) {
-    return job_code == 0 && arguments.has("--expect") ? own_code : job_code;
-  };
-  int own_code = exit_inconclusive;
+  const bool expects_gpu = arguments.has("--expect");
+  int verdict_code = exit_inconclusive;
   try {
     Watch watch(arguments, ProcessTree::of_own_children(job.helper_pids()));
     watch.observe(duration_s.value_or(std::numeric_limits<double>::infinity()),
                   [&] { return !job.exit_code(); });
     JobReport report = watch.report();
-    own_code = report.exit_code;
+    verdict_code = report.verdict.exit_code;
     report.job_exit_code = job.exit_code();
-    report.awaits_job = !report.job_exit_code;
-    report.exit_code = exit_code_with(report.job_exit_code.value_or(0), own_code);
+    if (report.job_exit_code)
+      report.exit_code = exit_code_after_job(*report.job_exit_code, verdict_code, expects_gpu);
     watch.write(report);
   } catch (const std::exception& error) {  // Our own trouble must not change how the job ends.
     std::fputs(("flopcheck: " + printable(error.what()) + "\n").c_str(), stderr);
   }
-  return exit_code_with(wait_for_job(), own_code);
+  while (!job.exit_code()) std::this_thread::sleep_for(watch_step);
+  job.end_by_its_signal();
+  return exit_code_after_job(job.exit_code().value_or(0), verdict_code, expects_gpu);
 }
 
 }  // namespace

@@ -17,11 +17,9 @@ constexpr FindingKind job_table[] = {
      "waiting for requests, watch it for longer"},
     {"job-partly-on-cpu", Effect::warn, nullptr, "",
      "A job uses its GPU, and computes on the CPU alone for a third of the time or more. If that "
-     "is "
-     "most of the time, it is inconclusive with --expect gpu.",
+     "is most of the time, it is inconclusive with --expect gpu.",
      "find the part of the program that runs on the CPU; if that is loading or saving, watch it "
-     "for "
-     "longer"},
+     "for longer"},
     {"job-starved", Effect::warn, nullptr, "",
      "A job mostly waits for the workers of PyTorch's DataLoader.",
      "raise num_workers if there are free CPUs, prepare the data beforehand, or put it on a faster "

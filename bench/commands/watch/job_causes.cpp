@@ -1,4 +1,4 @@
-#include "bench/commands/watch/job_causes.hpp"
+#include "bench/commands/watch/watch.hpp"
 
 #include <filesystem>
 
@@ -12,8 +12,8 @@ namespace {
 // A hung driver must not hold up the job's own end for a minute.
 constexpr double listing_timeout_s = 10;
 
-// These would put the job's own code or output into our helpers, or take away our plugins.
-bool stays_ours(const std::string& name) {
+// The job's values of these would load its code into our helpers, or hide our plugins.
+bool keeps_our_value(const std::string& name) {
   return name.starts_with("FLOPCHECK_") || (name.starts_with("LD_") && name != "LD_LIBRARY_PATH");
 }
 
@@ -45,10 +45,10 @@ JobCauses find_job_causes(const JobOrigin& origin) {
                             : "it belongs to another user; run flopcheck as that user"};
   }
   Properties variables = origin.variables;
-  std::erase_if(variables, [](const auto& entry) { return stays_ours(entry.first); });
+  std::erase_if(variables, [](const auto& entry) { return keeps_our_value(entry.first); });
   Strings own;
   for (const auto& entry : all_variables()) {
-    if (!stays_ours(entry.first)) own.push_back(entry.first);
+    if (!keeps_our_value(entry.first)) own.push_back(entry.first);
   }
   const ScopedVariables scoped(variables, own);
   const ScopedFolder folder(origin.folder);

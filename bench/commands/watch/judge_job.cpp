@@ -1,4 +1,4 @@
-#include "bench/commands/watch/judge_job.hpp"
+#include "bench/commands/watch/watch.hpp"
 
 #include <fmt/format.h>
 
@@ -14,7 +14,7 @@ namespace {
 // Any job spends a moment on the CPU between two uses of its GPU.
 constexpr double notable_cpu_s = 3;
 
-double share_of(double part_s, double whole_s) {
+double percent_of_time(double part_s, double whole_s) {
   return whole_s > 0 ? 100 * part_s / whole_s : 0;
 }
 
@@ -23,13 +23,13 @@ std::string job_evidence(const JobRecord& record) {
                               record.most_processes == 1
                                   ? "one process"
                                   : fmt::format("{} processes", record.most_processes),
-                              share_of(record.cpu_s, record.watched_s) / 100)};
+                              percent_of_time(record.cpu_s, record.watched_s) / 100)};
   if (!record.nodes.empty()) seen.push_back("it has " + some_of(record.nodes, 4) + " open");
   if (record.counted_s > 0) {
     seen.push_back(
         fmt::format("{} busy {:.0f}% of the time{}",
                     record.whole_card ? "the whole GPU was" : "it kept its GPU",
-                    share_of(record.gpu_busy_s, record.counted_s),
+                    percent_of_time(record.gpu_busy_s, record.counted_s),
                     record.whole_card ? ", as the driver gives no figure for this job alone" : ""));
   } else if (record.without_context && !record.held_gpu) {
     seen.emplace_back("it has no context on any GPU");
@@ -47,11 +47,11 @@ std::string job_evidence(const JobRecord& record) {
                     record.since_gpu_s));
   if (record.waiting_s > 0)
     seen.push_back(fmt::format("it waited for its data loaders {:.0f}% of the time",
-                               share_of(record.waiting_s, record.watched_s)));
+                               percent_of_time(record.waiting_s, record.watched_s)));
   return join(seen, "; ");
 }
 
-Finding unknown_finding(const JobRecord& record, const std::string& subject) {
+Finding unknown_finding(const JobRecord& record, const Subject& job) {
   static const std::map<Blindness, std::pair<const char*, const char*>> words = {
       {Blindness::too_short, {"it was watched for too short a time", "watch a longer run"}},
       {Blindness::asleep,
@@ -71,32 +71,31 @@ Finding unknown_finding(const JobRecord& record, const std::string& subject) {
   Blindness why = Blindness::too_short;
   double longest_s = 0;
   for (const auto& [reason, seconds] : record.blind_s) {
-    // What hides a GPU matters more than sleep.
+    // A reason that may hide work on a GPU weighs more than sleep.
     const double weight_s = reason == Blindness::asleep ? 0.1 * seconds : seconds;
     if (weight_s > longest_s &&
         (reason != Blindness::asleep || seconds > seconds_in(record, JobState::cpu)))
       std::tie(why, longest_s) = std::pair(reason, weight_s);
   }
-  Finding finding =
-      make_finding("job-unknown", {Subject::program, subject},
-                   "it is not known where " + subject + " computes", words.at(why).first);
+  Finding finding = make_finding(
+      "job-unknown", job, "it is not known where " + job.name + " computes", words.at(why).first);
   finding.fix = words.at(why).second;
   return finding;
 }
 
 std::vector<Finding> cpu_findings(const JobRecord& record, const JobCauses& causes,
-                                  const JobPolicy& policy, const std::string& subject) {
+                                  bool expects_gpu, const Subject& job) {
   const bool tried = record.tried_gpu || causes.has_gpu_code;
-  const bool wrong = tried || causes.machine_has_gpu || policy.expects_gpu;
+  const bool should_use_gpu = tried || causes.machine_has_gpu || expects_gpu;
   Finding symptom = make_finding(
-      "job-on-cpu", {Subject::program, subject}, subject + " computes on the CPU",
+      "job-on-cpu", job, job.name + " computes on the CPU",
       std::string(tried ? "it has code or libraries for a GPU"
                   : causes.machine_has_gpu
                       ? "this machine has a GPU"
                       : "this machine has no GPU, and the job did not try to reach one") +
           (causes.obstacle.empty() ? ""
                                    : "; the cause was not looked for, because " + causes.obstacle));
-  if (!wrong) {
+  if (!should_use_gpu) {
     set_effect(symptom, Effect::note);
     symptom.fix = "none, unless it is meant to have a GPU";
     return {symptom};
@@ -119,45 +118,56 @@ JobCauses causes_in(Observations listed) {
       paths.push_back(program.path);
     causes.has_gpu_code = causes.has_gpu_code || (program.asked && !program.code.empty());
   }
-  const auto is_its = [&](const Finding& finding) { return contains(paths, finding.subject.name); };
+  const auto is_about_job = [&](const Finding& finding) {
+    return contains(paths, finding.subject.name);
+  };
   for (Finding& finding : judge_listing(listed.facts, listed.measured)) {
-    // Where its files tell nothing, any fault of the machine may be the cause.
-    const bool bears = is_its(finding) || std::ranges::any_of(finding.symptoms, is_its) ||
-                       (paths.empty() && finding.severity == Severity::fail);
-    if (bears && finding.severity != Severity::note) causes.findings.push_back(finding);
+    // If the job's files tell nothing, any fault of the machine may be the cause.
+    const bool is_relevant = is_about_job(finding) ||
+                             std::ranges::any_of(finding.symptoms, is_about_job) ||
+                             (paths.empty() && finding.severity == Severity::fail);
+    if (is_relevant && finding.severity != Severity::note) causes.findings.push_back(finding);
   }
   return causes;
 }
 
-JobJudgement judge_job(const JobRecord& record, const JobCauses& causes, const JobPolicy& policy) {
-  const std::string subject = record.main_name.empty() ? "the job" : record.main_name;
-  JobJudgement judged{answer_of(record), job_evidence(record)};
-  std::vector<Finding>& findings = judged.findings;
-  if (judged.answer == JobState::cpu) findings = cpu_findings(record, causes, policy, subject);
-  if (judged.answer == JobState::unknown) findings = {unknown_finding(record, subject)};
-  if (judged.answer == JobState::gpu_idle) {
-    findings = {make_finding("job-gpu-idle", {Subject::program, subject},
-                             subject + " holds a GPU and does not use it", judged.evidence)};
-    findings[0].inconclusive = policy.expects_gpu || has_left_gpu(record);
+JobReport judge_job(const JobRecord& record, const JobCauses& causes, bool expects_gpu) {
+  const Subject job(Subject::program, record.main_name.empty() ? "the job" : record.main_name);
+  JobReport report{record, answer_of(record), job_evidence(record)};
+  std::vector<Finding>& findings = report.findings;
+  if (report.answer == JobState::cpu) findings = cpu_findings(record, causes, expects_gpu, job);
+  if (report.answer == JobState::unknown) findings = {unknown_finding(record, job)};
+  if (report.answer == JobState::gpu_idle) {
+    findings = {make_finding("job-gpu-idle", job, job.name + " holds a GPU and does not use it",
+                             report.evidence)};
+    findings[0].inconclusive = expects_gpu || has_left_gpu(record);
   }
-  if (judged.answer == JobState::gpu &&
+  if (report.answer == JobState::gpu &&
       record.beside_gpu_s >= std::max(notable_cpu_s, gpu_used_s(record) / 2)) {
     findings = {
-        make_finding("job-partly-on-cpu", {Subject::program, subject},
-                     subject + " often computes on the CPU alone",
+        make_finding("job-partly-on-cpu", job, job.name + " often computes on the CPU alone",
                      fmt::format("it used the GPU for {:.0f} s, and only the CPU for {:.0f} s",
                                  gpu_used_s(record), record.beside_gpu_s))};
-    findings[0].inconclusive = policy.expects_gpu && record.beside_gpu_s > gpu_used_s(record);
+    findings[0].inconclusive = expects_gpu && record.beside_gpu_s > gpu_used_s(record);
   }
-  if (judged.answer == JobState::starved ||
-      (judged.answer != JobState::gpu && 2 * record.waiting_s > record.watched_s)) {
-    findings.push_back(make_finding("job-starved", {Subject::program, subject},
-                                    "likely: " + subject + " waits for its data",
+  if (report.answer == JobState::starved ||
+      (report.answer != JobState::gpu && 2 * record.waiting_s > record.watched_s)) {
+    findings.push_back(make_finding("job-starved", job,
+                                    "likely: " + job.name + " waits for its data",
                                     "its main thread sleeps while its data loaders are at work"));
     findings.back().likely = true;
   }
-  judged.verdict = conclude_findings(findings, {}, "");
-  return judged;
+  report.verdict = conclude_findings(findings, {}, "");
+  for (const Finding& finding : findings) {
+    if (finding.code.starts_with("job-")) continue;
+    if (report.cause.empty()) report.cause = finding.code;
+    if (finding.severity == Severity::fail) report.cause_is_fault = true;
+  }
+  return report;
+}
+
+int exit_code_after_job(int job_code, int verdict_code, bool expects_gpu) {
+  return job_code == 0 && expects_gpu ? verdict_code : job_code;
 }
 
 }  // namespace flopcheck

@@ -1,4 +1,4 @@
-#include "bench/commands/watch/job_report.hpp"
+#include "bench/commands/watch/watch.hpp"
 
 #include "bench/report/json_parts.hpp"
 
@@ -10,16 +10,13 @@ std::string answer_line(const JobReport& report, const Palette& palette) {
       "GPU: {} computes on the GPU", "GPU-IDLE: {} holds a GPU and does not use it",
       "STARVED: {} has a GPU, which waits for its data", "CPU: {} computes on the CPU",
       "UNKNOWN: it is not known where {} computes"};
-  const JobJudgement& judged = report.judged;
   const std::string& name = report.record.main_name;
-  const auto cause = std::ranges::find_if(
-      judged.findings, [](const Finding& finding) { return !finding.code.starts_with("job-"); });
-  const std::string line = fmt::format(fmt::runtime(leads.at(static_cast<size_t>(judged.answer))),
+  const std::string line = fmt::format(fmt::runtime(leads.at(static_cast<size_t>(report.answer))),
                                        name.empty() ? "the job" : clip(name, 32)) +
                            (report.so_far ? " so far" : "") + "." +
-                           (cause == judged.findings.end() ? "" : " Cause: " + cause->code + ".");
-  return palette.paint(judged.answer == JobState::gpu           ? Colour::green
-                       : judged.verdict.exit_code == exit_fault ? Colour::red
+                           (report.cause.empty() ? "" : " Cause: " + report.cause + ".");
+  return palette.paint(report.answer == JobState::gpu           ? Colour::green
+                       : report.verdict.exit_code == exit_fault ? Colour::red
                                                                 : Colour::yellow,
                        line) +
          "\n";
@@ -28,9 +25,8 @@ std::string answer_line(const JobReport& report, const Palette& palette) {
 }  // namespace
 
 std::string job_text(const JobReport& report, const Palette& palette) {
-  std::string text = wrap("flopcheck watch: ", report.judged.evidence + ".");
-  for (const Finding& finding : report.judged.findings)
-    text += "\n" + finding_text(finding, palette);
+  std::string text = wrap("flopcheck watch: ", report.evidence + ".");
+  for (const Finding& finding : report.findings) text += "\n" + finding_text(finding, palette);
   return text + "\n" + answer_line(report, palette);
 }
 
@@ -43,12 +39,12 @@ std::string job_json(const JobReport& report) {
   const Json document = {
       {"format_version", 1},
       {"tool_version", FLOPCHECK_VERSION},
-      {"answer", name_of(report.judged.answer)},
-      {"exit_code", report.awaits_job ? Json() : Json(report.exit_code)},
+      {"answer", name_of(report.answer)},
+      {"exit_code", report.exit_code ? Json(*report.exit_code) : Json()},
       {"job_exit_code", report.job_exit_code ? Json(*report.job_exit_code) : Json()},
       {"final", !report.so_far},
-      {"evidence", report.judged.evidence},
-      {"findings", array_of(report.judged.findings, finding_json)},
+      {"evidence", report.evidence},
+      {"findings", array_of(report.findings, finding_json)},
       {"process", {{"pid", record.main_pid}, {"name", record.main_name}}},
       {"processes", record.most_processes},
       {"watched_s", number(record.watched_s)},

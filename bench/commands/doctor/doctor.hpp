@@ -1,4 +1,4 @@
-// What `doctor` prints.
+// What `doctor` concludes for its output (problems.cpp), and prints (output.cpp).
 #pragma once
 
 #include <optional>
@@ -11,8 +11,12 @@
 
 namespace flopcheck {
 
-// There is an answer for each of the run's programs. Unless it is `verbose`, the inventory appears
-// only where it bears on a finding.
+// The names of all that a `warn` or a `fail` is about. A device or a driver also counts for its
+// backend and its card.
+Strings subjects_with_problems(const Facts& facts, const StoredRun& run);
+
+// `answers` has one entry for each program. Without `verbose`, the machine's parts are listed only
+// if a finding is about them.
 std::string doctor_text(const Facts& facts, const StoredRun& run,
                         const std::vector<ProgramAnswer>& answers,
                         const std::optional<Explanation>& explanation, bool verbose,

@@ -1,4 +1,4 @@
-#include "bench/commands/doctor/doctor_text.hpp"
+#include "bench/commands/doctor/doctor.hpp"
 
 #include <fmt/format.h>
 
@@ -9,24 +9,6 @@
 
 namespace flopcheck {
 namespace {
-
-// The names of the subjects of the findings that are more than a note, and of their symptoms. A
-// device or a driver also counts for its backend and its card.
-Strings subjects_in_trouble(const Facts& facts, const StoredRun& run) {
-  Strings names;
-  const auto add = [&](const Subject& subject) {
-    append(names, {subject.name, subject.name.substr(0, subject.name.find(':'))});
-    for (const Device& device : devices_of(facts.inventory)) {
-      if (subject == device) names.push_back(device.pci_address);
-    }
-  };
-  for (const Finding& finding : run.judgement.findings) {
-    if (finding.severity == Severity::note) continue;
-    add(finding.subject);
-    for (const Finding& symptom : finding.symptoms) add(symptom.subject);
-  }
-  return names;
-}
 
 std::string system_text(const Machine& machine) {
   const HostFacts& host = machine.host;
@@ -49,11 +31,11 @@ std::string adapter_entry(const DisplayAdapter& adapter) {
                   adapter.problem == 0 ? "" : fmt::format(", problem code {}", adapter.problem)));
 }
 
-// All of the inventory, or the parts that bear on a finding.
+// All parts of the machine, or only those with a problem.
 std::string machine_lines(const Facts& facts, const StoredRun& run, bool verbose,
                           const Palette& palette) {
   const Machine& machine = facts.machine;
-  const Strings subjects = subjects_in_trouble(facts, run);
+  const Strings subjects = subjects_with_problems(facts, run);
   const auto matters = [&](const std::string& subject) {
     return verbose || contains(subjects, subject);
   };

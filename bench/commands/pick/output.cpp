@@ -1,4 +1,4 @@
-#include "bench/commands/pick/ranking_text.hpp"
+#include "bench/commands/pick/ranking.hpp"
 
 #include <fmt/format.h>
 #include "bench/report/json_parts.hpp"
@@ -15,8 +15,7 @@ std::string ranking_summary(const Ranking& ranking) {
   std::string text;
   for (const Exclusion& one : ranking.excluded)
     text += wrap("left out: ", fmt::format("{}: {}", one.device_id, one.reason));
-  Strings ids;
-  for (const Device& device : winners_of(ranking)) ids.push_back(device.id);
+  const Strings& ids = ranking.winner_ids;
   if (ids.empty()) return text + wrap("NO WINNER: ", ranking.reason + ".");
   return text + wrap("why: ", ranking.reason) + "WINNER: " + printable(join(ids, ", ")) + "\n";
 }
@@ -41,10 +40,8 @@ std::string ranking_text(const Ranking& ranking, const Palette& palette) {
                                number_text(one.rate.value), interval_text(one.rate, "-"), name})) +
             "\n";
   }
-  // A GPU that no backend reaches is not in the table, and may be the one that was hoped for.
-  for (const Finding& finding : ranking.findings) {
-    if (standing_of(finding) >= Standing::doubted) text += "\n" + finding_text(finding, palette);
-  }
+  // A GPU that no backend reaches is not in the table, and may be the one that the user wanted.
+  for (const Finding& finding : ranking.problems) text += "\n" + finding_text(finding, palette);
   return text + "\n" + ranking_summary(ranking);
 }
 
@@ -56,25 +53,23 @@ std::string ranking_json(const Ranking& ranking) {
                   {"device_name", one.device.name},
                   {"implementation", one.implementation},
                   {"doubts", one.doubts},
-                  {"taken", !taken_text(one).empty()}};
+                  {"taken", one.is_taken()}};
     entry.update(estimate_json("value", one.rate));
     return entry;
   };
   const auto exclusion_json = [](const Exclusion& one) -> Json {
     return {{"device_id", one.device_id}, {"reason", one.reason}};
   };
-  const std::vector<Device> winners = winners_of(ranking);
-  const Json document = {
-      {"format_version", 1},
-      {"tool_version", FLOPCHECK_VERSION},
-      {"exit_code", winners.empty() ? 1 : 0},
-      {"winners", array_of(winners, [](const Device& device) { return device.id; })},
-      {"reason", ranking.reason},
-      {"cases", ranking.cases},
-      {"with_transfers", ranking.with_transfers},
-      {"ranking", array_of(ranking.contenders, contender_json)},
-      {"excluded", array_of(ranking.excluded, exclusion_json)},
-      {"findings", array_of(ranking.findings, finding_json)}};
+  const Json document = {{"format_version", 1},
+                         {"tool_version", FLOPCHECK_VERSION},
+                         {"exit_code", static_cast<int>(ranking.exit_code)},
+                         {"winners", ranking.winner_ids},
+                         {"reason", ranking.reason},
+                         {"cases", ranking.cases},
+                         {"with_transfers", ranking.with_transfers},
+                         {"ranking", array_of(ranking.contenders, contender_json)},
+                         {"excluded", array_of(ranking.excluded, exclusion_json)},
+                         {"findings", array_of(ranking.findings, finding_json)}};
   return text_of(document, 2) + "\n";
 }
 
