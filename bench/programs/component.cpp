@@ -1,15 +1,14 @@
 // What the programs of `doctor --for` add to the facts and the rules.
 #include "backends/opencl/doctor/stored.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/programs/binaries/dependencies.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"
 
 namespace flopcheck {
 namespace {
 
-// The toolkit's libraries that come in several parts, as a program without a path of its own would
-// get them.
+// Reads the toolkit's libraries that have several parts, as a program with no RPATH would get them.
 void read_toolkit_libraries(Facts& facts, const LibrarySearch& search) {
   Binaries binaries;
   Program parts{.libraries = facts.machine.libraries};

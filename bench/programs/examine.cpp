@@ -1,4 +1,4 @@
-#include "bench/programs/examine.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 
 #include "backends/cuda/doctor/versions.hpp"
 #include "backends/opencl/registrations/icd_loader.hpp"
@@ -23,7 +23,7 @@ std::string cudnn_version_of(const Library& library) {
   return std::to_string(version_part(suffix, 0)) + "." + std::to_string(static_cast<int>(*minor));
 }
 
-// Its first three numbers. A wheel's files have only the first, and its record has the rest.
+// "9.1.0". In a wheel the file's name has only the major version, so the .dist-info gives it.
 std::string release_of(const Library& library) {
   std::string version = library_version(file_name(library.real_path));
   const std::string package = folder_name(folder_name(library.real_path));

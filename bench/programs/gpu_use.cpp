@@ -8,33 +8,30 @@ struct ApiLibraries {
   Strings drivers, toolkit;
 };
 
-const std::vector<ApiLibraries>& api_libraries() {
-  static const std::vector<ApiLibraries> table = {
-      {Api::cuda,
-       {"libcuda"},
-       split("libcudart libcublas libcublasLt libcudnn libcufft libcurand libcusolver libcusparse "
-             "libnvrtc libnvJitLink libnvinfer",
-             " ")},
-      {Api::rocm, {"libamdhip64"}, {"librocblas", "libhipblas", "libMIOpen"}},
-      {Api::level_zero, {"libze_loader", "libze_intel_gpu"}, {"libsycl"}},
-      {Api::vulkan, {"libvulkan"}, {}},
-      {Api::opencl, {"libOpenCL"}, {}},
-      {Api::directml, {"libdirectml"}, {}}};
-  return table;
-}
+const ApiLibraries api_libraries[] = {
+    {Api::cuda,
+     {"libcuda"},
+     split("libcudart libcublas libcublasLt libcudnn libcufft libcurand libcusolver libcusparse "
+           "libnvrtc libnvJitLink libnvinfer",
+           " ")},
+    {Api::rocm, {"libamdhip64"}, {"librocblas", "libhipblas", "libMIOpen"}},
+    {Api::level_zero, {"libze_loader", "libze_intel_gpu"}, {"libsycl"}},
+    {Api::vulkan, {"libvulkan"}, {}},
+    {Api::opencl, {"libOpenCL"}, {}},
+    {Api::directml, {"libdirectml"}, {}}};
 
 }  // namespace
 
 std::optional<Api> api_of_library(std::string_view name) {
   const std::string stem = family_of(name);
-  for (const auto& [api, drivers, toolkit] : api_libraries()) {
+  for (const auto& [api, drivers, toolkit] : api_libraries) {
     if (contains(drivers, stem) || contains(toolkit, stem)) return api;
   }
   return std::nullopt;
 }
 
 bool is_driver_library(std::string_view name) {
-  return std::ranges::any_of(api_libraries(), [&](const ApiLibraries& entry) {
+  return std::ranges::any_of(api_libraries, [&](const ApiLibraries& entry) {
     return contains(entry.drivers, library_stem(name));
   });
 }
@@ -44,24 +41,22 @@ bool is_from_toolkit(std::string_view name) {
       "libnccl libnv libnpp libcusparseLt libcupti libcufile libcutensor libroc libhip librccl "
       "libhsa libamd_ libmkl_",
       " ");
-  return is_gpu_library(name) || std::ranges::any_of(starts, [&](const std::string& start) {
-           return library_stem(name).starts_with(start);
-         });
+  return is_gpu_library(name) || starts_with_any(library_stem(name), starts);
 }
 
-std::vector<Api> apis_in_files(const Program& program, bool surely) {
+std::vector<Api> apis_in_files(const Program& program, bool only_required) {
   std::vector<Api> apis;
   for (const GpuCode& code : program.code)
     add_once(apis, code.amd_targets.empty() ? Api::cuda : Api::rocm);
   for (const Library& library : program.libraries) {
     const auto api = api_of_library(library.name);
-    if (api && (library.required || !surely)) add_once(apis, *api);
+    if (api && (library.required || !only_required)) add_once(apis, *api);
   }
   std::ranges::sort(apis);
   return apis;
 }
 
-bool loads_whole(const Program& program) {
+bool loads_completely(const Program& program) {
   return program.unreadable.empty() &&
          std::ranges::none_of(program.libraries, [](const Library& library) {
            return library.required && library.path.empty();

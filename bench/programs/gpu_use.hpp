@@ -7,23 +7,23 @@
 
 namespace flopcheck {
 
-// On Windows, cuDNN 8.3 to 8.9 needs it for convolutions, and does not bring it.
+// On Windows, cuDNN 8.3 to 8.9 needs this DLL for convolutions, and does not ship it.
 inline constexpr const char* zlib_for_cudnn = "zlibwapi.dll";
 
-// For the libraries whose absence moves work to the CPU, and that programs open by name.
+// Knows the libraries that programs open by name, and without which they fall back to the CPU.
 std::optional<Api> api_of_library(std::string_view name);
 inline bool is_gpu_library(std::string_view name) {
   return api_of_library(name).has_value();
 }
-// It is a driver, or a loader of drivers, and so the machine's to supply.
+// A driver or a loader of drivers, which the machine must supply.
 bool is_driver_library(std::string_view name);
-// It is a GPU maker's library, and no part of the program that loads it.
+// A GPU vendor's library, which is no part of the program that loads it.
 bool is_from_toolkit(std::string_view name);
 
-// By its GPU code and its libraries. With `surely`, those that it only names do not count.
-std::vector<Api> apis_in_files(const Program& program, bool surely);
-// If not, the file that is missing or damaged may be the very one with GPU support.
-bool loads_whole(const Program& program);
+// The APIs of the program's GPU code and libraries. `only_required` skips libraries it only names.
+std::vector<Api> apis_in_files(const Program& program, bool only_required);
+// False if a file is missing or damaged. That file may be the one with GPU support.
+bool loads_completely(const Program& program);
 std::vector<Api> apis_of(const Program& program);
 inline bool uses(const Program& program, Api api) {
   return contains(apis_of(program), api);

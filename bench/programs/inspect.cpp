@@ -5,10 +5,9 @@
 #include "backends/opencl/registrations/libraries.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/os/files.hpp"
-#include "bench/programs/native.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/python/packages.hpp"
-#include "bench/programs/python/script_imports.hpp"
+#include "bench/programs/python/python_environment.hpp"
 
 namespace flopcheck {
 namespace {
@@ -16,14 +15,13 @@ namespace {
 std::vector<Program> inspect_environment(const PythonEnvironment& environment, bool all,
                                          Binaries& binaries) {
   std::vector<Program> programs = inspect_packages(environment, all, binaries);
-  // Everything in a conda environment is linked so that it gets this loader. Many packages bring it
-  // in that have no real use for it, so it counts only beside a driver or PyOpenCL.
+  // Every program in a conda environment gets this loader. Many packages install it without using
+  // it, so it counts only if there is also a driver or PyOpenCL.
   const std::string& prefix = environment.prefix;
-  const bool meant = !icd_files_in(prefix + system_vendors_folder, true).empty() ||
-                     !list_like(prefix + "/conda-meta", "pyopencl-").empty();
+  const bool is_used = !icd_files_in(prefix + system_vendors_folder, true).empty() ||
+                       !list_like(prefix + "/conda-meta", "pyopencl-").empty();
   const std::string loader = prefix + "/lib/libOpenCL.so.1";
-  if (meant && path_exists(loader) &&
-      std::ranges::count(programs, "PyOpenCL", &Program::kind) == 0) {
+  if (is_used && path_exists(loader) && !contains(programs, "PyOpenCL", &Program::kind)) {
     programs.push_back(
         {.name = "OpenCL in " + file_name(prefix),
          .path = prefix,
@@ -40,8 +38,8 @@ void ask_about_hosts(std::vector<Program>& programs) {
   }
 }
 
-// Whoever names an environment asks about its known GPU builds and its CPU-only ones. Without any,
-// the question goes to whatever else is known to use a GPU.
+// For an environment, the known frameworks decide the answer, whether GPU or CPU-only builds.
+// Without any, whatever else is known to use a GPU decides.
 void ask_about_environment(std::vector<Program>& programs) {
   const auto rank = [](const Program& program) {
     if (!program.framework) return program.package.python.empty() ? 1 : 0;
@@ -60,7 +58,7 @@ void ask_about_environment(std::vector<Program>& programs) {
   ask_about_hosts(programs);
 }
 
-// Under which a script may import it.
+// The names under which a script may import the package.
 Strings import_names(const Program& program) {
   Strings names = {file_name(program.path)};
   if (const KnownPackage* known = program.framework ? known_package(program) : nullptr) {
@@ -70,7 +68,7 @@ Strings import_names(const Program& program) {
   return names;
 }
 
-// False, with nothing asked, if the script shows no import of a known framework.
+// Gives false and changes nothing if the script imports no known framework.
 bool ask_about_imports(const std::string& script, const PythonEnvironment& environment,
                        std::vector<Program>& programs) {
   Strings known;
@@ -107,9 +105,9 @@ std::vector<Program> packages_with(const std::string& site, const Strings& paths
   return programs;
 }
 
-// As a shell would find it, and failing that in the current folder. An environment or a Python
-// script that lies there is meant, although `env` is a program too.
-std::string located(const std::string& name, const LibrarySearch& search) {
+// Looks on PATH, and then in the current folder. An environment or a Python script in the current
+// folder comes first, since a folder `env` would lose to the program `env`.
+std::string locate_program(const std::string& name, const LibrarySearch& search) {
   if (mentions(name, "/") || (name.ends_with(".py") && path_exists(name)) ||
       (is_folder(name) && environment_behind(name)))
     return name;
@@ -122,9 +120,9 @@ std::string located(const std::string& name, const LibrarySearch& search) {
 }
 
 std::vector<Program> inspect_file(const std::string& path, Binaries& binaries) try {
-  std::vector<Program> ways = inspect_native(path, binaries);
-  for (Program& way : ways) way.asked = true;
-  return ways;
+  std::vector<Program> variants = inspect_native(path, binaries);
+  for (Program& variant : variants) variant.asked = true;
+  return variants;
 } catch (const BadFile& bad) {
   const std::string start = read_file(path, 200).value_or("");
   throw UsageError("--for: " + path + " " + bad.what() +
@@ -140,9 +138,9 @@ std::vector<Program> inspect_path(const std::string& name) {
   if (name.empty()) throw UsageError("--for needs a path that is not empty");
   Binaries binaries;
   std::error_code ignored;
-  const std::string path =
-      path_text(std::filesystem::absolute(located(with_slashes(name), binaries.search), ignored));
-  // The last part stays, since a package's file may be a link to elsewhere.
+  const std::string path = path_text(
+      std::filesystem::absolute(locate_program(with_slashes(name), binaries.search), ignored));
+  // The file name is not resolved, since a package's file may be a link to elsewhere.
   const std::string real =
       is_folder(path) ? real_path(path) : real_path(folder_name(path)) + "/" + file_name(path);
   const bool is_site = is_folder(path) && site_above(real + "/any") == real;
@@ -155,8 +153,8 @@ std::vector<Program> inspect_path(const std::string& name) {
     std::vector<Program> programs = inspect_environment(*environment, true, binaries);
     if (programs.empty()) {
       throw UsageError("--for: " + environment->prefix +
-                       " has no package with GPU code, and none that "
-                       "opens a GPU library; name the program or library that is to use the GPU");
+                       " has no package with GPU code, and none that opens a GPU library; name the "
+                       "program or library that is to use the GPU");
     }
     if (!ask_about_imports(path, *environment, programs)) ask_about_environment(programs);
     return programs;
@@ -191,7 +189,7 @@ std::vector<Program> inspect_running(const std::string& executable, const String
   ask_about_environment(programs);
   try {
     return is_python ? programs : inspect_file(executable, binaries);
-  } catch (const UsageError&) {  // It has been deleted since it started.
+  } catch (const UsageError&) {  // The executable has been deleted since it started.
     return {};
   }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/programs/program.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 
 namespace flopcheck {
 
@@ -18,5 +18,9 @@ std::vector<Program> inspect_active_environment();
 
 // The packages that these loaded files belong to, or else the executable.
 std::vector<Program> inspect_running(const std::string& executable, const Strings& loaded_files);
+
+// An executable or a shared library, with one entry for each GPU backend that it can load from its
+// own folders. All entries have the same path. Throws a BadFile.
+std::vector<Program> inspect_native(const std::string& path, Binaries& binaries);
 
 }  // namespace flopcheck

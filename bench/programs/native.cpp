@@ -1,15 +1,15 @@
-#include "bench/programs/native.hpp"
+#include "bench/programs/inspect.hpp"
 
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"
-#include "bench/programs/examine.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/python_environment.hpp"
 
 namespace flopcheck {
 namespace {
 
-// Each is followed with all its libraries.
+// Each backend costs time, because all its libraries are followed.
 constexpr size_t max_backends = 12;
 
 // ggml puts these names together at run time.
@@ -31,7 +31,7 @@ std::string program_name(const std::string& file) {
   return lower_case(name).ends_with(".exe") ? name.substr(0, name.rfind('.')) : name;
 }
 
-// As ollama has them in lib/ollama.
+// The libraries in lib/NAME, such as lib/ollama.
 Strings private_libraries(const std::string& file) {
   const std::string folder = folder_name(file);
   Strings paths;
@@ -53,7 +53,7 @@ Strings ggml_backend_files(const std::string& file, const Strings& loaded) {
   return paths;
 }
 
-// Those in its own folders that it names, and any in a folder that bears its name.
+// The GPU libraries that the program names and has in its own folders, and any in lib/NAME.
 Strings other_backend_files(const std::string& file, Binaries& binaries) {
   Strings paths = private_libraries(file);
   const Loadable& loadable = binaries.loadable(file);
@@ -106,23 +106,23 @@ std::vector<Program> inspect_native(const std::string& path, Binaries& binaries)
   if (program_name(file) == "ollama" || has_ggml || file_name(file).starts_with("llama-"))
     bare.kind = alone.kind = program_name(file) == "ollama" ? "ollama" : "llama.cpp";
 
-  // What a program with backends only names is what it looks for, to choose among them.
+  // A program with backends names drivers only to choose a backend, so only linked ones count.
   const std::vector<Api> linked = apis_in_files(alone, true);
-  std::vector<Program> ways;
+  std::vector<Program> variants;
   Strings taken;
   for (const std::string& library : loaded) taken.push_back(real_path(library));
   for (const std::string& backend :
        bare.kind.empty() ? other_backend_files(file, binaries) : ggml_backend_files(file, loaded)) {
-    if (contains(taken, real_path(backend)) || ways.size() >= max_backends) continue;
+    if (contains(taken, real_path(backend)) || variants.size() >= max_backends) continue;
     taken.push_back(real_path(backend));
-    ways.push_back(with_backend(bare, startup, backend, binaries));
+    variants.push_back(with_backend(bare, startup, backend, binaries));
   }
   if (!bare.kind.empty()) {
     alone.built_for = linked;
-    alone.cpu_only = linked.empty() && loads_whole(alone);
+    alone.cpu_only = linked.empty() && loads_completely(alone);
   }
-  if (ways.empty() || !linked.empty()) ways.insert(ways.begin(), alone);
-  return ways;
+  if (variants.empty() || !linked.empty()) variants.insert(variants.begin(), alone);
+  return variants;
 }
 
 }  // namespace flopcheck

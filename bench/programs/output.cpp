@@ -16,7 +16,7 @@ std::string program_inventory(const Program& program) {
   }
   if (!program.backend.empty()) text += entry_line("backend", program.backend);
   for (const Library& library : program.libraries) {
-    // Another version of it, or another part from the same folder, says nothing new.
+    // Skip a library if an earlier line has another version of it, or a part from the same folder.
     const auto covers = [&](const Library& other) {
       return !other.path.empty() && &other < &library &&
              (library.path.empty()
@@ -32,9 +32,8 @@ std::string program_inventory(const Program& program) {
                        (library.required || library.needed_by.empty() ? "" : " (opened by name)"));
   }
   for (const GpuCode& code : program.code) {
-    if (!code.from_toolkit || program.code.front().from_toolkit) {
+    if (!code.from_toolkit || program.code.front().from_toolkit)
       text += entry_line("GPU code", file_name(code.file) + ": " + architectures_text(code));
-    }
   }
   return text;
 }
@@ -98,7 +97,7 @@ std::string programs_text(const Facts& facts, const std::vector<ProgramAnswer>& 
     const Program& program = programs_of(facts)[index];
     const bool alone =
         program.asked && std::ranges::count_if(programs_of(facts), &Program::asked) == 1;
-    const bool in_trouble = answers.at(index).answer != Answer::yes && !program.incidental;
+    const bool in_trouble = answers.at(index).needs_attention;
     text += program_lines(program, answers.at(index), verbose || alone || in_trouble, palette);
   }
   return text;
@@ -127,20 +126,17 @@ std::string explanation_text(const Explanation& explanation, const Palette& pale
   }
   if (explanation.causes.empty()) return text;
   Strings found, possible, ruled_out;
-  bool may_be_in_program = false;
   for (const PossibleCause& cause : explanation.causes) {
-    if (cause.state == CauseState::possible) {
-      may_be_in_program = may_be_in_program || cause.about_programs;
-      if (!cause.about_programs) possible.push_back(cause.code);
-    } else {
-      (cause.state == CauseState::found ? found : ruled_out).push_back(cause.code);
-    }
+    if (cause.state == CauseState::found) found.push_back(cause.code);
+    if (cause.state == CauseState::possible && !cause.about_programs)
+      possible.push_back(cause.code);
+    if (cause.state == CauseState::ruled_out) ruled_out.push_back(cause.code);
   }
   text += section_heading("Its causes on this machine", palette) +
           entry_line("found here", found.empty() ? "none" : join(found, ", ") + "; see below");
   if (!possible.empty()) text += entry_line("possible here", join(possible, ", "));
   if (!ruled_out.empty()) text += entry_line("not seen here", join(ruled_out, ", "));
-  if (found.empty() && may_be_in_program)
+  if (explanation.may_be_in_program)
     text += entry_line("next", "check the program with `flopcheck doctor --for PATH`");
   return text;
 }

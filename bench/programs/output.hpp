@@ -1,7 +1,8 @@
 // What the doctor prints about programs and about an explained error.
 #pragma once
 
-#include "bench/programs/errors/diagnosis.hpp"
+#include "bench/programs/errors/explain.hpp"
+#include "bench/programs/rules/program_answer.hpp"
 #include "bench/report/json_parts.hpp"
 #include "bench/report/layout.hpp"
 

@@ -10,8 +10,8 @@
 
 #include "backends/opencl/registrations/loader.hpp"
 #include "bench/base/names.hpp"
+#include "bench/base/system.hpp"
 #include "bench/model/library.hpp"
-#include "bench/programs/package.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {
@@ -27,8 +27,8 @@ constexpr auto names_of(Api /*any*/) {
 struct MissingSymbol {
   std::string file;
   std::string symbol;
-  Library library;         // The one that should define it; without a name if that is not known.
-  std::string other_copy;  // A file of the same name that does.
+  Library library;         // The library that should define it; has no name if that is not known.
+  std::string other_copy;  // Another file of that name, which does define it.
 };
 
 // A symbol version that one file needs and the library that it would get lacks. On Windows
@@ -52,6 +52,64 @@ struct GpuCode {
   Strings amd_targets;  // "gfx1100"
 };
 
+// What pip installs and removes as one.
+struct Distribution {
+  std::string name;  // In lower case, with hyphens.
+  std::string version;
+  bool intact = false;  // Its libraries have the sizes that its RECORD gives.
+  Strings gone;         // The libraries in its RECORD, and the package's __init__.py, if missing.
+
+  // As pip takes it: "torch==2.5.1".
+  std::string pinned() const { return name + "==" + version; }
+};
+
+// One Requires-Dist line.
+struct Requirement {
+  std::string name;
+  Strings its_extras;
+  std::string versions;  // ">=9,<10"
+  std::string extra;     // The extra under which it is required; empty if it always is.
+  std::string by;
+};
+
+// Two distributions that work only in matching versions.
+struct Disagreement {
+  std::string name, version;
+  std::string other, other_version;
+  std::string wanted;  // The other's version that the first is for.
+};
+
+// How a program was installed.
+struct Package {
+  std::string prefix;  // The environment; empty outside one.
+  std::string python;  // Empty for a program that is no Python package.
+  std::string site;
+  std::string installer;  // "pip", "uv", or conda's program, such as "micromamba".
+  // The distributions that supply its folder. If there are several, they have overwritten each
+  // other.
+  std::vector<Distribution> owners;
+  std::vector<Distribution> parts;           // Plugins and companions, which are replaced with it.
+  std::vector<Distribution> damaged_wheels;  // Among the NVIDIA wheels that it requires.
+  std::vector<Requirement> requirements;     // Of NVIDIA's wheels.
+  std::vector<Disagreement> disagreements;
+  bool loads_wheels = false;  // It finds NVIDIA's wheels by itself.
+  std::string host;           // The path of the package that it cannot work without.
+  std::string absent_file;    // Its own library for the host's GPU toolkit, if it has none.
+  System system = System::gnu_linux;
+  bool searches_path = true;  // On Windows, Python does not look on PATH for a module's DLLs.
+};
+
+inline bool is_from_conda(const Package& package) {
+  return !package.installer.empty() && package.installer != "pip" && package.installer != "uv";
+}
+
+// The package's owners, and then its parts.
+inline std::vector<Distribution> own_distributions(const Package& package) {
+  std::vector<Distribution> all = package.owners;
+  append(all, package.parts);
+  return all;
+}
+
 struct Program {
   std::string name;
   std::string path;
@@ -67,10 +125,10 @@ struct Program {
   std::vector<GpuCode> code;
   IcdLoader loader;
   Strings unreadable;          // Files that would be loaded and are damaged, each with the reason.
-  std::string kind;            // Its title among the known packages.
+  std::string kind;            // Its title in the table of known packages.
   bool incidental = false;     // It can use a GPU, and is mostly installed for something else.
   std::vector<Api> built_for;  // Empty if only its libraries tell.
-  std::string backend;         // The one of its plugins that was followed.
+  std::string backend;         // The GPU plugin that this entry is about.
   std::vector<MissingSymbol> missing_symbols;
   Strings lacking;  // The toolkit's parts, other than libraries on its path, that it would miss.
   std::optional<std::vector<Icd>> vulkan_drivers;  // Nothing if they were not looked for.
@@ -79,7 +137,8 @@ struct Program {
   bool maybe_unused = false;
 };
 
-// The framework that it extends; null if there is none. Frameworks come first, so this is quick.
+// The framework that a program extends; null if there is none. Frameworks come first, so this is
+// quick.
 template <typename Programs>
 auto* host_of(const Program& program, Programs& programs) {
   const auto host = program.package.host.empty()

@@ -76,7 +76,7 @@ TEST(JobRecord, DoesNotJudgeAProcessThatStaysClosed) {
   for (const char* sightings : {"xx", "xxxx", "....xx"}) {
     const JobRecord record = record_of_child(sightings);
     EXPECT_EQ(answer_of(record), JobState::unknown) << sightings;
-    EXPECT_TRUE(record.blind_s.contains(Blindness::denied)) << sightings;
+    EXPECT_TRUE(record.unknown_s.contains(UnknownReason::denied)) << sightings;
   }
 }
 

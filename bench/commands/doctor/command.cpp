@@ -12,7 +12,6 @@
 #include "bench/os/files.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/programs/errors/explain.hpp"
-#include "bench/programs/errors/recognise.hpp"
 #include "bench/programs/inspect.hpp"
 #include "bench/programs/rules/program_answer.hpp"
 #include "bench/report/json.hpp"

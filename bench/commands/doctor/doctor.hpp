@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/programs/errors/diagnosis.hpp"
+#include "bench/programs/errors/explain.hpp"
+#include "bench/programs/rules/program_answer.hpp"
 #include "bench/report/layout.hpp"
 #include "bench/results/run.hpp"
 

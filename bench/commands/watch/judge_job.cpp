@@ -34,7 +34,7 @@ std::string job_evidence(const JobRecord& record) {
   } else if (record.without_context && !record.held_gpu) {
     seen.emplace_back("it has no context on any GPU");
   } else if (record.nodes.empty() && record.watched_s > 0 &&
-             !record.blind_s.contains(Blindness::denied)) {
+             !record.unknown_s.contains(UnknownReason::denied)) {
     seen.emplace_back("it has no GPU device file or driver open");
   }
   if (record.held_gpu && seconds_in(record, JobState::cpu) > 0)
@@ -52,29 +52,29 @@ std::string job_evidence(const JobRecord& record) {
 }
 
 Finding unknown_finding(const JobRecord& record, const Subject& job) {
-  static const std::map<Blindness, std::pair<const char*, const char*>> words = {
-      {Blindness::too_short, {"it was watched for too short a time", "watch a longer run"}},
-      {Blindness::asleep,
+  static const std::map<UnknownReason, std::pair<const char*, const char*>> words = {
+      {UnknownReason::too_short, {"it was watched for too short a time", "watch a longer run"}},
+      {UnknownReason::asleep,
        {"it did almost no work, or did it in processes that ended within a second",
         "watch it while it is at work; if it is the client of a server, such as ollama or Docker, "
         "watch the server's process"}},
-      {Blindness::denied,
+      {UnknownReason::denied,
        {"its open files may not be read",
         "run flopcheck as the job's user, or as an administrator"}},
-      {Blindness::no_counter,
+      {UnknownReason::no_counter,
        {"it has a GPU, and the driver does not tell how busy that is",
         "ask the GPU maker's own monitor, such as nvidia-smi or amd-smi"}},
-      {Blindness::shared_card,
+      {UnknownReason::shared_card,
        {"its GPU is busy, and the driver does not tell with which of several programs",
         "watch it while it has the GPU to itself, on a card with no display, or from outside its "
         "container"}}};
-  Blindness why = Blindness::too_short;
+  UnknownReason why = UnknownReason::too_short;
   double longest_s = 0;
-  for (const auto& [reason, seconds] : record.blind_s) {
+  for (const auto& [reason, seconds] : record.unknown_s) {
     // A reason that may hide work on a GPU weighs more than sleep.
-    const double weight_s = reason == Blindness::asleep ? 0.1 * seconds : seconds;
+    const double weight_s = reason == UnknownReason::asleep ? 0.1 * seconds : seconds;
     if (weight_s > longest_s &&
-        (reason != Blindness::asleep || seconds > seconds_in(record, JobState::cpu)))
+        (reason != UnknownReason::asleep || seconds > seconds_in(record, JobState::cpu)))
       std::tie(why, longest_s) = std::pair(reason, weight_s);
   }
   Finding finding = make_finding(

@@ -1,4 +1,4 @@
-// What has been read of each binary, since the packages of an environment share their largest.
+// Reads a program's binaries, and follows its libraries as the dynamic linker would. Runs nothing.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@
 
 namespace flopcheck {
 
-// Each function reads its part of the file once, and throws a BadFile.
+// A cache, since the packages of an environment share large libraries. Throws a BadFile.
 class Binaries {
  public:
   const Loadable& loadable(const std::string& path) { return entry(path).loadable; }
@@ -36,11 +36,31 @@ class Binaries {
 
 enum class GpuSign {
   none,
-  names_driver,  // Only its strings name one, as those of many video and desktop libraries do.
+  names_driver,  // Only its strings name a driver, as those of many video and desktop libraries do.
   sure,          // It has GPU code, links a GPU library, or names one of a toolkit.
 };
 
-// A damaged file has none.
+// `none` for a damaged file.
 GpuSign gpu_sign_of(const std::string& path, Binaries& binaries);
+
+// How a program comes to be loaded.
+struct Startup {
+  std::string interpreter;  // The program that opens the roots; its RPATH serves them too.
+  Strings loaded_before;    // The host package's files. Their problems are reported for the host.
+  Strings roots;            // Files.
+  Strings partial_roots;    // Files that only some of its work loads.
+  // Names that the first root is known to open: always, for some of its work, or if they exist.
+  Strings declared, partly_declared, tried;
+  SearchFolders own;           // Where its own code makes the linker look first.
+  SearchFolders preloaded;     // Where its own code looks when the linker finds nothing.
+  Strings nearby;              // Folders that are not searched and may hold what is missing.
+  bool reads_contents = true;  // The GPU code and the symbols.
+};
+
+// Adds the libraries, the GPU code and their problems to the program. Gives the paths of the files
+// that it would load.
+Strings follow_dependencies(const Startup& startup, Binaries& binaries, Program& program);
+// Does that, and adds the versions of CUDA and cuDNN and the drivers that its loaders would find.
+Strings examine_files(const Startup& startup, Binaries& binaries, Program& program);
 
 }  // namespace flopcheck

@@ -1,4 +1,4 @@
-#include "bench/programs/binaries/dependencies.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 
 #include "backends/cuda/doctor/cuda_errors.hpp"
 #include "bench/os/files.hpp"
@@ -23,9 +23,9 @@ Strings rocblas_targets(const std::string& path) {
   return amd_targets_in(join(names, " "), "");
 }
 
-class Follower {
+class DependencyWalker {
  public:
-  Follower(const Startup& startup, Binaries& binaries, Program& program)
+  DependencyWalker(const Startup& startup, Binaries& binaries, Program& program)
       : startup_(startup), binaries_(binaries), program_(program), inherited_(startup.own) {}
 
   Strings follow() {
@@ -33,7 +33,7 @@ class Follower {
       const std::string interpreter = real_path(startup_.interpreter);
       append(inherited_,
              embedded_folders("RPATH", binaries_.loadable(interpreter).rpath, interpreter));
-    } catch (const BadFile&) {  // There is none, or it is a script.
+    } catch (const BadFile&) {  // There is no interpreter, or it is a script.
     }
     std::deque<LoadedFile>& files = loaded_.files;
     load_all(Need::of_host, startup_.loaded_before, {});
@@ -44,7 +44,7 @@ class Follower {
     // Loading adds to the files, so there is no fixed end to iterate to.
     for (size_t index = first_own_; index < files.size();) {
       const LoadedFile& file = files[index++];
-      for (const std::string& name : file.opens) want(name, file);
+      for (const std::string& name : file.opens) resolve(name, file);
       link_pending();
     }
     program_.gaps = find_version_gaps(loaded_);
@@ -63,7 +63,7 @@ class Follower {
       link_pending();
     }
     for (const std::string& name : loaded_.files.size() > first_own_ ? names : Strings()) {
-      want(name, loaded_.files[first_own_]);
+      resolve(name, loaded_.files[first_own_]);
       link_pending();
     }
   }
@@ -78,7 +78,7 @@ class Follower {
                       embedded_folders("RUNPATH", file.loadable.runpath, path)};
       append(file.folders.first, inherited);
       file.of_host = need_ == Need::of_host;
-      // A program goes on to use what it finds by a name that it is known to try.
+      // If the program is known to try this name, it relies on the library that it finds.
       file.required = need_ != Need::tried || contains(startup_.tried, library.name);
       if (!file.of_host && !binaries_.search.is_part_of_system(path)) read_contents(file);
       known->second = &loaded_.files.emplace_back(file);
@@ -111,7 +111,7 @@ class Follower {
         contains(binaries_.library_names(path), zlib_for_cudnn))
       return {zlib_for_cudnn};
     for (const std::string& other : from_toolkit ? Strings() : binaries_.library_names(path)) {
-      // In a framework it is a profiler or a CPU library that names the other drivers.
+      // In a framework, only profilers and CPU libraries name other vendors' drivers.
       if (program_.framework ? api_of_library(other) == Api::cuda : is_gpu_library(other))
         names.push_back(other);
     }
@@ -138,13 +138,13 @@ class Follower {
     for (; linked_ < loaded_.files.size(); ++linked_) {
       const LoadedFile& file = loaded_.files[linked_];
       if (binaries_.search.is_part_of_system(file.library.path)) continue;
-      for (const std::string& name : file.loadable.needed) want(name, file);
+      for (const std::string& name : file.loadable.needed) resolve(name, file);
     }
   }
 
-  // A name is looked up once: whoever asks later gets the file that is loaded already.
-  void want(const std::string& name, const LoadedFile& by) {
-    const bool listed = std::ranges::count(program_.libraries, name, &Library::name) > 0;
+  // Like the dynamic linker, this looks a name up once and then reuses the loaded file.
+  void resolve(const std::string& name, const LoadedFile& by) {
+    const bool listed = contains(program_.libraries, name, &Library::name);
     if (listed || binaries_.search.is_part_of_system(name) || contains(lacked_by_host_, name) ||
         (loaded_.by_name.contains(name) && !is_gpu_library(name)))
       return;
@@ -186,7 +186,7 @@ class Follower {
 }  // namespace
 
 Strings follow_dependencies(const Startup& startup, Binaries& binaries, Program& program) {
-  return Follower(startup, binaries, program).follow();
+  return DependencyWalker(startup, binaries, program).follow();
 }
 
 }  // namespace flopcheck

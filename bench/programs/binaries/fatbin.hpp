@@ -12,7 +12,7 @@ GpuCode read_gpu_code(const BinaryFile& file, const std::vector<Extent>& section
 
 // The names such as "gfx1100" that stand in the text after this mark.
 Strings amd_targets_in(std::string_view text, std::string_view mark);
-// Those in the section that hipcc leaves. None if it is compressed, which hides them.
+// The targets in the section that hipcc leaves. Empty if the section is compressed.
 Strings read_amd_targets(const BinaryFile& file, Extent section);
 
 }  // namespace flopcheck

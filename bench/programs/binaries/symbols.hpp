@@ -27,7 +27,7 @@ struct Import {
   std::string library, version;  // Empty if it has no version.
 };
 
-// Without the weak ones, which may stay undefined.
+// Skips weak symbols, which may stay undefined.
 std::vector<Import> read_imports(const BinaryFile& file, const Loadable& elf);
 
 }  // namespace flopcheck

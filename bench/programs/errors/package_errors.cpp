@@ -4,13 +4,17 @@
 namespace flopcheck {
 namespace {
 
+constexpr std::string_view no_gpu_cause =
+    "The program found no GPU that it can use. It may be a CPU-only build, lack a CUDA library, "
+    "or get no working driver.";
+constexpr const char* no_gpu_fix = "run `flopcheck doctor --for PROGRAM`, which tells these apart";
+
 constexpr KnownError package_error_table[] = {
     {"cpu-build", "a build without CUDA",
      "not compiled with cuda|not compiled with gpu|not linked with support for cuda|"
      "not built with cuda|compiled without cuda|compiled without gpu support|"
-     "pytorch is not linked with support|"
-     "compiled without support for gpu|could not run torchvision & cuda backend|no module named "
-     "vllm._c|cpu version of paddle|"
+     "pytorch is not linked with support|compiled without support for gpu|"
+     "could not run torchvision & cuda backend|no module named vllm._c|cpu version of paddle|"
      "module faiss has no attribute standardgpu",
      "A CPU-only build of the package is installed.",
      "uninstall it, and install its CUDA build; `flopcheck doctor --for ENVIRONMENT` gives the "
@@ -21,7 +25,7 @@ constexpr KnownError package_error_table[] = {
     {"no-gpu", "llama.cpp finds no GPU", "no usable gpu found & ignored",
      "Either this is a CPU-only build, compiled without GPU support, or its GPU backend could not "
      "start; an earlier line then says why.",
-     "run `flopcheck doctor --for PROGRAM`, which tells these apart"},
+     no_gpu_fix},
     {"no-symbol", "JAX cannot load a CUDA library",
      "unable to load cusparse|unable to load cusolver|unable to load cublas|unable to load cufft",
      "That library is not installed, or an older libnvJitLink on LD_LIBRARY_PATH keeps it from "
@@ -35,9 +39,9 @@ constexpr KnownError package_error_table[] = {
      "supported. The lines below the message say which.",
      "install the xFormers release for the installed PyTorch, or turn it off"},
     {"harmless", "a message that is no fault",
-     "unable to initialize backend & tpu|libtpu.so & cannot open|libnccl-net & cannot open|unable "
-     "to register & factory|"
-     "libcuda.so.1 is not a symbolic link|tf-trt warning & could not find tensorrt",
+     "unable to initialize backend & tpu|libtpu.so & cannot open|libnccl-net & cannot open|"
+     "unable to register & factory|libcuda.so.1 is not a symbolic link|"
+     "tf-trt warning & could not find tensorrt",
      "Healthy installations print this too. It is about an optional part, and does not keep the "
      "program from the GPU.",
      "none; look for another error"},
@@ -159,15 +163,11 @@ constexpr KnownError package_error_table[] = {
      "is available returns false|cuda is not available|gpus available: 0|"
      "could not find cuda drivers|no compatible gpus were discovered|"
      "torch is not able to use gpu|no supported gpu backend found|0 active drivers|"
-     "no gpu found|no gpu detected|no gpu/tpu found|offloaded 0/ & layers to gpu|inference compute "
-     "& library=cpu|fp16 is not supported on cpu",
-     "The program found no GPU that it can use. It may be a CPU-only build, lack a CUDA library, "
-     "or get no working driver.",
-     "run `flopcheck doctor --for PROGRAM`, which tells these apart", "", Exactness::general},
+     "no gpu found|no gpu detected|no gpu/tpu found|offloaded 0/ & layers to gpu|"
+     "inference compute & library=cpu|fp16 is not supported on cpu",
+     no_gpu_cause, no_gpu_fix, "", Exactness::general},
     {"no-gpu", "no GPU", "no gpu|not using the gpu|not using gpu|gpu not found|gpu not detected",
-     "The program found no GPU that it can use. It may be a CPU-only build, lack a CUDA library, "
-     "or get no working driver.",
-     "run `flopcheck doctor --for PROGRAM`, which tells these apart", "", Exactness::vague},
+     no_gpu_cause, no_gpu_fix, "", Exactness::vague},
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "bench/programs/errors/recognise.hpp"
+#include "bench/programs/errors/explain.hpp"
 
 #include <fmt/format.h>
 
@@ -18,8 +18,8 @@ constexpr size_t max_typed_lines = 3;
 constexpr size_t max_gap_letters = 300;
 constexpr size_t max_line_bytes = 4096;
 
-// Only its letters and digits, so that "CUDA_ERROR_NO_DEVICE" and "cudaErrorNoDevice" are the same,
-// and a message is found even if a terminal has broken it across lines.
+// A text reduced to its letters and digits, so that "CUDA_ERROR_NO_DEVICE" and "cudaErrorNoDevice"
+// are the same, and a message is found even if a terminal has broken it across lines.
 class Letters {
  public:
   explicit Letters(std::string_view text) {
@@ -43,7 +43,7 @@ class Letters {
   }
 
   const std::vector<std::string_view>& lines() const { return lines_; }
-  // As an editor counts.
+  // The line number that an editor would show.
   size_t number_of(size_t line) const { return numbers_.at(line); }
 
   // The lines on which the phrase starts.
@@ -83,20 +83,19 @@ Strings words_of(std::string_view line) {
   return words;
 }
 
-// Those that stand alone or follow a word such as "error". In a log, the line must also name the
-// API.
+// The numbers that stand alone or follow a word such as "error". In a log, the line must also
+// name the API.
 Strings error_numbers(std::string_view line, bool typed) {
   const Strings words = words_of(line);
-  const auto names = [&](const std::string& start) {
-    return std::ranges::any_of(words,
-                               [&](const std::string& word) { return word.starts_with(start); });
+  const auto has_word = [&](const Strings& prefixes) {
+    return std::ranges::any_of(
+        words, [&](const std::string& word) { return starts_with_any(word, prefixes); });
   };
   Strings leads = split("error err code returned returns gives failed", " ");
-  if (names("err") || names("fail") || names("cuinit")) append(leads, {"status", "result"});
-  const bool cuda = names("cuda") || names("cuinit");
-  const bool opencl = names("opencl") || names("clget") || names("clenqueue") ||
-                      names("clcreate") || names("clbuild");
-  const bool foreign = names("exit") || names("make") || names("http") || names("errno");
+  if (has_word({"err", "fail", "cuinit"})) append(leads, {"status", "result"});
+  const bool cuda = has_word({"cuda", "cuinit"});
+  const bool opencl = has_word({"opencl", "clget", "clenqueue", "clcreate", "clbuild"});
+  const bool foreign = has_word({"exit", "make", "http", "errno"});
   Strings numbers;
   for (size_t at = 0; at < words.size() && !foreign; ++at) {
     const bool led = (at > 0 && contains(leads, words[at - 1])) || words[at] == "-1001";
@@ -121,7 +120,7 @@ Hits hits_by_phrase(const Letters& letters) {
   return hits;
 }
 
-// A message's words are surer than its numbers, which may be anyone's.
+// A number counts only on a line with no known phrase, since any program may print that number.
 void add_hits_by_number(const Letters& letters, bool typed, Hits& hits) {
   for (size_t line = 0; line < letters.lines().size(); ++line) {
     const Strings numbers =
@@ -185,23 +184,26 @@ const std::vector<const KnownError*>& all_known_errors() {
   return all;
 }
 
-std::vector<Recognised> recognise_errors(std::string_view text, const Machine& machine) {
+std::vector<FoundError> recognise_errors(std::string_view text, const Machine& machine) {
   const Letters letters(text);
   const bool typed = letters.lines().size() <= max_typed_lines;
   Hits hits = hits_by_phrase(letters);
   add_hits_by_number(letters, typed && hits.empty(), hits);
   if (typed && hits.empty()) add_vague_hits(letters, hits);
-  std::vector<Recognised> all;
+  std::vector<FoundError> all;
   std::set<std::string> titles;
   for (const auto& [line, errors] : hits) {
     const Exactness best = std::ranges::max(errors, {}, &KnownError::exactness)->exactness;
     const std::string shown = shown_line(letters.lines()[line]);
     for (const KnownError* error : errors) {
-      FoundError found{std::string(error->title), letters.number_of(line), shown,
-                       std::string(error->cause), std::string(error->fix.on(machine))};
+      FoundError found{std::string(error->title),
+                       letters.number_of(line),
+                       shown,
+                       std::string(error->cause),
+                       std::string(error->fix.on(machine)),
+                       error->keys};
       if (error->keys == "xid" && error->exactness == Exactness::general) add_xid_meaning(found);
-      if (error->exactness == best && titles.insert(found.title).second)
-        all.push_back({error, found});
+      if (error->exactness == best && titles.insert(found.title).second) all.push_back(found);
     }
   }
   return all;

@@ -1,5 +1,4 @@
-// The errors of the kernel, the driver's tools, containers and the dynamic linker, and users' own
-// words.
+// The errors of the kernel, driver tools, containers and the dynamic linker, and users' own words.
 #include "bench/component/known_error.hpp"
 
 namespace flopcheck {
@@ -9,15 +8,13 @@ constexpr KnownError system_error_table[] = {
     {"no-driver-library",
      "libcuda cannot be loaded",
      "libcuda.so.1: cannot open|libcuda.so: cannot open|found no nvidia driver|"
-     "cuda driver library cannot be found|cannot load libcuda.so|nvidia driver was not "
-     "detected|libcuda.so cannot found|"
-     "nvcuda.dll|libnvidia-ml.so.1: cannot open|nvml shared library not found|"
-     "couldn't find libnvidia-ml",
+     "cuda driver library cannot be found|cannot load libcuda.so|nvidia driver was not detected|"
+     "libcuda.so cannot found|nvcuda.dll|libnvidia-ml.so.1: cannot open|"
+     "nvml shared library not found|couldn't find libnvidia-ml",
      "NVIDIA's driver is not installed, or was not passed into the container. Or the GPU is AMD's "
      "or Intel's, and this build is for NVIDIA's.",
      {"install the driver, or start the container with --gpus all; for another maker's GPU, "
-      "install "
-      "the ROCm or XPU build",
+      "install the ROCm or XPU build",
       "install NVIDIA's driver, which brings nvcuda.dll; for another maker's GPU, install a build "
       "for that"}},
     {"no-library", "a library cannot be loaded",
@@ -85,8 +82,7 @@ constexpr KnownError system_error_table[] = {
      "NVIDIA's kernel module is not loaded on the host. Most often it was not built for the "
      "running kernel, or Secure Boot refuses it.",
      {"install the kernel's headers, and run `sudo dkms autoinstall && sudo modprobe nvidia` on "
-      "the "
-      "host",
+      "the host",
       "look at the GPU in Device Manager, take a laptop out of eco mode, and install NVIDIA's "
       "driver again"}},
     {"no-smi",
@@ -193,8 +189,8 @@ constexpr KnownError system_error_table[] = {
      "All GPUs are given to other pods, or the device plugin does not run on the node.",
      "look at `kubectl describe node`, and at the log of the device plugin's pod"},
     {"video", "NVIDIA's video encoder is not available",
-     "cannot load libnvidia-encode|cannot load libnvcuvid|driver does not support the required "
-     "nvenc",
+     "cannot load libnvidia-encode|cannot load libnvcuvid|"
+     "driver does not support the required nvenc",
      "The driver's video libraries are not installed, were not passed into the container, or are "
      "too old for the program.",
      "add video to NVIDIA_DRIVER_CAPABILITIES, or install or upgrade that part of the driver"},
@@ -257,8 +253,7 @@ constexpr KnownError system_error_table[] = {
      "A driver or the program waits for something that does not come.",
      {"see the findings below, and look for the GPU in `sudo dmesg`",
       "see the findings below, and look for the driver's errors in Event Viewer, under Windows "
-      "Logs "
-      "> System"},
+      "Logs > System"},
      "",
      Exactness::vague},
     {"slow-start", "a long start", "jit compiled from ptx|slow start|30 minutes or longer",

@@ -13,8 +13,8 @@ constexpr KnownError windows_error_table[] = {
      "folder is not on PATH.",
      "install that major version of CUDA and cuDNN, and add their bin folders to PATH"},
     {"dll", "a Windows DLL lacks a dependency",
-     "winerror 126|winerror 127|winerror 1114|dll load failed|vcruntime140|msvcp140|initialization "
-     "routine failed",
+     "winerror 126|winerror 127|winerror 1114|dll load failed|vcruntime140|msvcp140|"
+     "initialization routine failed",
      "The DLL is there, and one that it needs is not. Most often that is Microsoft's Visual C++ "
      "runtime, or its OpenMP library libomp140. Python does not look for it on PATH.",
      "install the latest Visual C++ Redistributable, and upgrade the package; `flopcheck doctor "
@@ -35,8 +35,8 @@ constexpr KnownError windows_error_table[] = {
      "TensorFlow 2.10 is the last release that uses a GPU on Windows itself.",
      "run it under WSL 2, or install TensorFlow 2.10 with Python 3.10"},
     {"device-problem", "Windows has stopped the device",
-     "windows has stopped this device|this device is disabled & code 22|this device cannot start & "
-     "code 10|drivers for this device are not installed",
+     "windows has stopped this device|this device is disabled & code 22|"
+     "this device cannot start & code 10|drivers for this device are not installed",
      "The GPU's driver did not start or has failed, or the GPU is disabled, as a laptop's eco mode "
      "does.",
      "disable and enable the GPU in Device Manager, and restart Windows; if it stays, install its "
@@ -55,8 +55,8 @@ constexpr KnownError windows_error_table[] = {
      "install the driver from the GPU's maker and choose its platform, or uninstall the "
      "compatibility pack"},
     {"watchdog", "Windows reset the display driver",
-     "display driver & stopped responding|dxgi error device hung|dxgi error device removed|video "
-     "tdr failure",
+     "display driver & stopped responding|dxgi error device hung|dxgi error device removed|"
+     "video tdr failure",
      "Work on the GPU took longer than Windows' watchdog allows, which is two seconds unless it "
      "was changed.",
      "use shorter kernels or a smaller batch size, and undo any overclock; or raise TdrDelay"},

@@ -1,4 +1,4 @@
-#include "bench/programs/jobs/gpu_share.hpp"
+#include "bench/programs/jobs/job_record.hpp"
 
 namespace flopcheck {
 namespace {
@@ -13,22 +13,20 @@ Counters counters_of(const JobSample& sample) {
   return all;
 }
 
-std::vector<int> pids_with(const JobSample& sample, std::string_view node) {
+std::vector<int> pids_of(const JobSample& sample) {
   std::vector<int> pids;
-  for (const JobProcess& process : sample.processes) {
-    if (node.empty() || has_node(process, node)) pids.push_back(process.pid);
-  }
+  for (const JobProcess& process : sample.processes) pids.push_back(process.pid);
   return pids;
 }
 
-void take_busy(double busy, GpuShare& share) {
+void note_busy(double busy, GpuShare& share) {
   share.holds = true;
   share.busy = std::min(std::max(share.busy.value_or(0), busy), 1.0);
 }
 
-void take_blindness(Blindness why, GpuShare& share) {
+void note_unknown(UnknownReason why, GpuShare& share) {
   share.holds = true;
-  share.blindness = why;
+  share.unknown_reason = why;
 }
 
 void add_engines(const JobSample& before, const JobSample& after, GpuShare& share) {
@@ -43,15 +41,15 @@ void add_engines(const JobSample& before, const JobSample& after, GpuShare& shar
     by_engine[parts.front() + parts.back()] +=
         span > 0 ? std::max(now.busy - then.busy, 0.0) / span / now.capacity : 0;
   }
-  for (const auto& entry : by_engine) take_busy(entry.second, share);
+  for (const auto& entry : by_engine) note_busy(entry.second, share);
 }
 
-// A card that is busy speaks for the job only if the job has it to itself.
+// A card's use counts as the job's only if no other program is using the card.
 void add_whole_card(std::optional<double> busy, bool alone, GpuShare& share) {
-  if (!busy) return take_blindness(Blindness::no_counter, share);
-  if (*busy > 0 && !alone) return take_blindness(Blindness::shared_card, share);
+  if (!busy) return note_unknown(UnknownReason::no_counter, share);
+  if (*busy > 0 && !alone) return note_unknown(UnknownReason::shared_card, share);
   share.whole_card = true;
-  take_busy(*busy, share);
+  note_busy(*busy, share);
 }
 
 // Windows has no device files, so there the driver's DLL stands for them.
@@ -62,7 +60,7 @@ bool has_nvidia(const JobProcess& process) {
 
 // NVML lists some of the job's processes by their ids here.
 void add_listed_card(const CardUse& card, const JobSample& sample, GpuShare& share) {
-  const std::vector<int> own = pids_with(sample, "");
+  const std::vector<int> own = pids_of(sample);
   const auto is_own = [&](int pid) { return contains(own, pid); };
   const bool is_client = std::ranges::any_of(card.mps_clients, is_own);
   const auto others = std::ranges::count_if(card.holders.value(), std::not_fn(is_own));
@@ -70,28 +68,28 @@ void add_listed_card(const CardUse& card, const JobSample& sample, GpuShare& sha
   const bool alone = sample.has_host_pids && others <= (is_client ? 1 : 0) &&
                      std::ranges::all_of(card.mps_clients, is_own);
   std::map<int, double> by_process;
-  bool has_nameless_work = false;
+  bool has_unattributed_work = false;
   for (const ProcessShare& one : card.shares.value_or(std::vector<ProcessShare>())) {
     if (is_own(one.pid)) by_process[one.pid] = one.busy;
-    has_nameless_work = has_nameless_work || (one.busy > 0 && sample.unknown_ids.contains(one.pid));
+    has_unattributed_work =
+        has_unattributed_work || (one.busy > 0 && sample.unknown_ids.contains(one.pid));
   }
   double busy = 0;
   for (const auto& entry : by_process) busy += entry.second;
   // MPS's server gets its clients' work, and some drivers give a container's under the host's ids.
   if (busy == 0 && (!card.shares || is_client)) return add_whole_card(card.busy, alone, share);
-  if (busy == 0 && has_nameless_work && !sample.has_host_pids)
-    return take_blindness(Blindness::shared_card, share);
-  // Where it is alone, the card's own figure is the steadier one.
-  take_busy(alone ? std::max(busy, card.busy.value_or(0)) : busy, share);
+  if (busy == 0 && has_unattributed_work && !sample.has_host_pids)
+    return note_unknown(UnknownReason::shared_card, share);
+  // If the job is alone on the card, the card's figure is the steadier one.
+  note_busy(alone ? std::max(busy, card.busy.value_or(0)) : busy, share);
 }
 
 // The job has the card's device file open, and NVML lists none of its ids.
 void add_unlisted_card(const CardUse& card, const JobSample& sample, GpuShare& share) {
   // A card in MIG mode has no figure, and may list nobody.
   if (!card.holders || (!card.busy && !card.shares)) return add_whole_card(card.busy, false, share);
-  const int first_pid = std::ranges::min(pids_with(sample, ""));
-  // On the host it can be a thread of the job's that has ended. In a container it can be any
-  // process.
+  const int first_pid = std::ranges::min(pids_of(sample));
+  // On the host, an unknown id can be an ended thread of the job. In a container it can be anyone.
   const bool may_be_own = std::ranges::any_of(*card.holders, [&](int id) {
     return sample.unknown_ids.contains(id) && (!sample.has_host_pids || id > first_pid);
   });
@@ -105,14 +103,16 @@ void add_unlisted_card(const CardUse& card, const JobSample& sample, GpuShare& s
 }
 
 void add_nvidia(const JobSample& sample, GpuShare& share) {
-  const std::vector<int> own = pids_with(sample, "");
+  const std::vector<int> own = pids_of(sample);
   const bool has_files = std::ranges::any_of(sample.processes, has_nvidia);
-  if (has_files && sample.nvidia.empty()) return take_blindness(Blindness::no_counter, share);
+  const bool is_under_wsl = std::ranges::any_of(
+      sample.processes, [](const JobProcess& process) { return has_node(process, "/dev/dxg"); });
+  if (has_files && sample.nvidia.empty()) return note_unknown(UnknownReason::no_counter, share);
   for (const CardUse& card : sample.nvidia) {
     const bool is_open = std::ranges::any_of(sample.processes, [&](const JobProcess& process) {
       return card.node.empty() ? has_nvidia(process) : contains(process.nodes, card.node);
     });
-    if (!pids_with(sample, "/dev/dxg").empty()) {
+    if (is_under_wsl) {
       add_whole_card(card.busy, false, share);  // WSL does not see Windows' programs.
     } else if (card.holders &&
                std::ranges::find_first_of(*card.holders, own) != card.holders->end()) {
@@ -128,18 +128,18 @@ void add_rocm(const JobSample& before, const JobSample& after, GpuShare& share) 
   const auto is_partial = [](const RocmUse& card) { return card.busy > 0 && card.busy < 1; };
   for (const RocmUse& card : after.rocm) {
     const auto earlier = std::ranges::find(before.rocm, card.address, &RocmUse::address);
-    // One partial figure may be that on its way to a false 100%.
-    const bool believed =
+    // A single figure between 0 and 100% may be on its way to a false 100%.
+    const bool is_reliable =
         !card.may_stick_at_full || card.memory_busy || card.busy == 0 ||
         (is_partial(card) && earlier != before.rocm.end() && is_partial(*earlier));
-    add_whole_card(believed ? card.busy : std::nullopt, card.alone, share);
+    add_whole_card(is_reliable ? card.busy : std::nullopt, card.alone, share);
   }
 }
 
-// The rest of the device files, whose drivers have no counter that we know.
+// Whether the process has a device file whose driver has no counter that we know.
 bool has_uncounted_node(const JobProcess& process) {
   return std::ranges::any_of(process.nodes, [&](const std::string& node) {
-    // NVIDIA's own render nodes have none, and NVML speaks for them.
+    // NVIDIA's render nodes have no counter, but NVML covers them.
     if (node.starts_with("/dev/dri/"))
       return process.engines.empty() && !has_node(process, "/dev/nvidia");
     if (node == "/dev/kfd") return process.amd_bytes.empty();
@@ -155,9 +155,9 @@ GpuShare gpu_share_between(const JobSample& before, const JobSample& after) {
   add_engines(before, after, share);
   add_rocm(before, after, share);
   if (std::ranges::any_of(after.processes, has_uncounted_node))
-    take_blindness(Blindness::no_counter, share);
+    note_unknown(UnknownReason::no_counter, share);
   if (!std::ranges::all_of(after.processes, &JobProcess::readable))
-    share.blindness = Blindness::denied;
+    share.unknown_reason = UnknownReason::denied;
   return share;
 }
 

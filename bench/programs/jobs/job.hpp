@@ -23,7 +23,7 @@ struct EngineCounter {
 struct JobProcess {
   int pid = 0;
   int parent = 0;
-  uint64_t start = 0;  // With the pid, it tells one process from all others.
+  uint64_t start = 0;  // Its start time, which tells apart processes with a reused pid.
   std::string name;
   char state = '?';  // Of its main thread: R runs, S sleeps, D waits for a disk.
   double cpu_s = 0;
@@ -36,8 +36,7 @@ struct JobProcess {
   bool is_loader = false;            // A worker of PyTorch's DataLoader.
   bool in_timed_sleep = false;       // Read only for a loader.
   std::map<std::string, EngineCounter> engines;  // By card, client and engine.
-  // By the PCI address of each AMD card that it has open and its client there, its memory. Old
-  // kernels do not tell.
+  // Its memory on AMD cards, by PCI address and client id. Old kernels do not report the size.
   std::map<std::pair<std::string, std::string>, std::optional<double>> amd_bytes;
 };
 
@@ -55,7 +54,7 @@ struct JobSample {
   std::vector<JobProcess> processes;
   bool has_host_pids = true;
   std::vector<CardUse> nvidia;  // Asked only if a process has NVIDIA's driver.
-  std::set<int> unknown_ids;    // Those of NVML's that name no process or thread here.
+  std::set<int> unknown_ids;    // The ids from NVML that match no process or thread here.
   std::vector<RocmUse> rocm;
 };
 
@@ -63,10 +62,10 @@ struct JobSample {
 struct JobOrigin {
   std::string executable;
   std::string folder;
-  Properties variables;  // As it was started.
+  Properties variables;  // At its start.
   Strings loaded_files;
   bool same_user = false;
-  bool same_files = false;  // It is in no container that we are not in.
+  bool same_files = false;  // It has our root folder, so it is in no other container.
 };
 
 inline bool has_node(const JobProcess& process, std::string_view start) {

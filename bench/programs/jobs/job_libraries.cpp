@@ -1,4 +1,4 @@
-#include "bench/programs/jobs/job_libraries.hpp"
+#include "bench/programs/jobs/process_tree.hpp"
 
 #include "bench/os/system.hpp"
 #include "bench/programs/python/known_packages.hpp"
@@ -7,15 +7,13 @@ namespace flopcheck {
 namespace {
 
 // Many programs link OpenCL's or Vulkan's loader and never call it, so only their drivers count.
-bool is_attempt(std::string_view stem) {
+bool is_gpu_runtime(std::string_view stem) {
   static const Strings starts = split(
       "libcudart libcublas libggml-cuda libamdhip64 libhsa-runtime64 libze_intel_gpu "
       "libpocl libintelocl libRusticlOpenCL libMesaOpenCL libamdocl libigdrcl libnvidia-opencl "
       "libvulkan_ libvk_swiftshader libnvopencl",
       " ");
-  return stem == "libcuda" || std::ranges::any_of(starts, [&](const std::string& start) {
-           return stem.starts_with(start);
-         });
+  return stem == "libcuda" || starts_with_any(stem, starts);
 }
 
 bool is_of_gpu_package(const std::string& path) {
@@ -35,7 +33,7 @@ bool is_of_gpu_package(const std::string& path) {
 void note_library(const std::string& path, JobProcess& process) {
   const std::string stem = library_stem(file_name(path));
   process.has_libcuda = process.has_libcuda || stem == "libcuda";
-  process.tried_gpu = process.tried_gpu || is_attempt(stem);
+  process.tried_gpu = process.tried_gpu || is_gpu_runtime(stem);
   process.has_gpu_package = process.has_gpu_package || is_of_gpu_package(path);
 }
 

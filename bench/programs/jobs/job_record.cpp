@@ -1,27 +1,25 @@
 #include "bench/programs/jobs/job_record.hpp"
 
-#include "bench/programs/jobs/gpu_share.hpp"
-
 namespace flopcheck {
 namespace {
 
-// Less is a heartbeat or a progress bar, and no work.
+// Less than this is a heartbeat or a progress bar, and does not count as work.
 constexpr double min_working_cores = 0.1;
 constexpr double min_gpu_share = 0.01;
 // A GPU that is busier than this is not waiting for data.
 constexpr double max_starved_share = 0.5;
 // A process that uses less of a core than this is mostly waiting.
 constexpr double waiting_cores = 0.5;
-// A job that uses its GPU for this share of the time that it has one, uses it.
+// A state must last for this share of the time to count for the answer.
 constexpr double min_share_of_time = 0.1;
 // Any program starts on the CPU. This is just under a second, so that `--duration 1` can answer.
 constexpr double min_cpu_answer_s = 0.9;
-// Saving its results, or ending, may take a job so long.
+// A job may take this long to save its results or to exit.
 constexpr double min_left_gpu_s = 3;
 constexpr size_t max_nodes = 64;
 
-// Of each process that both samples have. One that has only just started may be on its way to a
-// GPU.
+// The cores used by each process that is in both samples. A new process is left out, as it may
+// not have opened its GPU yet.
 std::map<int, double> cores_used(const JobSample& before, const JobSample& after) {
   std::map<std::pair<int, uint64_t>, double> earlier;
   for (const JobProcess& process : before.processes)
@@ -91,10 +89,10 @@ JobState answer_of(const JobRecord& record) {
   const double unused_s = time(JobState::gpu_idle) + time(JobState::cpu);
   if (used_s > 0 && used_s >= min_share_of_time * (used_s + unused_s))
     return time(JobState::starved) > time(JobState::gpu) ? JobState::starved : JobState::gpu;
-  // The GPU may have been at work while we could not see it.
+  // The GPU may have been busy while its use could not be read.
   double hidden_s = 0;
-  for (const auto& [why, seconds] : record.blind_s)
-    hidden_s += why == Blindness::asleep ? 0 : seconds;
+  for (const auto& [why, seconds] : record.unknown_s)
+    hidden_s += why == UnknownReason::asleep ? 0 : seconds;
   if (hidden_s >= min_share_of_time * record.watched_s) return JobState::unknown;
   if (time(JobState::gpu_idle) > time(JobState::cpu)) return JobState::gpu_idle;
   // A client of a server uses a little CPU time, and waits for the rest.
@@ -103,7 +101,7 @@ JobState answer_of(const JobRecord& record) {
   return works ? JobState::cpu : JobState::unknown;
 }
 
-// No process can be read while it starts or ends. One that is closed to us stays so.
+// A starting or exiting process is unreadable too. Only two failures in a row mean no permission.
 void JobRecorder::drop_newly_unreadable(JobSample& sample) {
   const auto earlier = std::exchange(unreadable_, {});
   for (const JobProcess& process : sample.processes) {
@@ -126,16 +124,17 @@ void JobRecorder::add(JobSample sample) {
     const GpuShare gpu = gpu_share_between(*last_, sample);
     const bool waits = waits_for_loaders(sample, cores);
     const double busy = gpu.busy.value_or(0);
-    std::optional<Blindness> blind = gpu.blindness;
-    if (!blind && !gpu.holds && all_cores < min_working_cores) blind = Blindness::asleep;
-    const JobState state = blind && busy < min_gpu_share       ? JobState::unknown
+    std::optional<UnknownReason> unknown = gpu.unknown_reason;
+    if (!unknown && !gpu.holds && all_cores < min_working_cores) unknown = UnknownReason::asleep;
+    const JobState state = unknown && busy < min_gpu_share     ? JobState::unknown
                            : !gpu.holds                        ? JobState::cpu
                            : waits && busy < max_starved_share ? JobState::starved
                            : busy >= min_gpu_share             ? JobState::gpu
                                                                : JobState::gpu_idle;
     if (gpu.holds && !record_.held_gpu)
       record_.start_up_s = std::exchange(record_.seconds[JobState::cpu], 0);
-    if (state == JobState::unknown) record_.blind_s[blind.value_or(Blindness::too_short)] += span_s;
+    if (state == JobState::unknown)
+      record_.unknown_s[unknown.value_or(UnknownReason::too_short)] += span_s;
     record_.seconds[state] += span_s;
     if (state == JobState::gpu || state == JobState::starved) {
       record_.since_gpu_s = 0;

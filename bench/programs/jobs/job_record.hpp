@@ -15,24 +15,36 @@ constexpr auto names_of(JobState /*any*/) {
   return std::array{"gpu", "gpu-idle", "starved", "cpu", "unknown"};
 }
 
-// Why the time between two samples decides nothing.
-enum class Blindness { too_short, asleep, denied, no_counter, shared_card };
+// Why the state between two samples is unknown.
+enum class UnknownReason { too_short, asleep, denied, no_counter, shared_card };
+
+// How busy a job kept its GPUs between two samples, by whichever counter the driver has.
+struct GpuShare {
+  bool holds = false;                           // The job has a GPU.
+  std::optional<double> busy;                   // Of its busiest GPU, as a share of the time.
+  std::optional<UnknownReason> unknown_reason;  // Why `busy` may be too low.
+  bool whole_card = false;
+  bool without_context = false;
+};
+
+GpuShare gpu_share_between(const JobSample& before, const JobSample& after);
+
+// A counter may step back for a while. Its return must not count as work.
+void keep_highest_counts(const JobSample& before, JobSample& after);
 
 struct JobRecord {
   double watched_s = 0;
   size_t most_processes = 0;
-  // The time that it spent in each state. That on the CPU before it first had a GPU is start-up.
+  // The time in each state. CPU time before the job first had a GPU moves to `start_up_s`.
   std::map<JobState, double> seconds;
-  std::map<Blindness, double> blind_s;
+  std::map<UnknownReason, double> unknown_s;
   double start_up_s = 0;
-  double cpu_s = 0;       // That its processes used.
-  double gpu_busy_s = 0;  // That it kept its busiest GPU busy.
-  double counted_s = 0;   // In which it had a GPU whose use could be read.
-  double waiting_s = 0;   // In which it waited for its data loaders.
-  // In which it computed on the CPU alone although it had had a GPU, and the part of that which
-  // came after its last use of the GPU.
-  double beside_gpu_s = 0;
-  double since_gpu_s = 0;
+  double cpu_s = 0;         // The CPU time of all its processes.
+  double gpu_busy_s = 0;    // The busy time of its busiest GPU.
+  double counted_s = 0;     // The time for which a GPU's use could be read.
+  double waiting_s = 0;     // The time spent waiting for data loaders.
+  double beside_gpu_s = 0;  // The time on the CPU alone, after the job first had a GPU.
+  double since_gpu_s = 0;   // The part of that since its last use of the GPU.
   bool still_holds_gpu = false;
   Strings nodes;
   bool held_gpu = false;
@@ -47,7 +59,7 @@ struct JobRecord {
 
 double seconds_in(const JobRecord& record, JobState state);
 double gpu_used_s(const JobRecord& record);
-// It used its GPU, and has since computed on the CPU for longer than that.
+// The job used its GPU, and has since computed on the CPU for longer than that.
 bool has_left_gpu(const JobRecord& record);
 JobState answer_of(const JobRecord& record);
 

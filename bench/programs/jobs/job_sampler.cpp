@@ -16,7 +16,7 @@ constexpr double max_unseen_share = 0.25;
 constexpr double nvml_timeout_s = 10;
 
 // Some drivers give the id of the thread that started CUDA.
-void name_processes(JobSample& sample) {
+void map_threads_to_processes(JobSample& sample) {
   const auto name = [&](int& id) {
     const std::optional<int> process = process_of_thread(id);
     if (!process) sample.unknown_ids.insert(id);
@@ -39,12 +39,12 @@ double pause_after_sample_s(double watched_s, double cost_s) {
 JobSample JobSampler::sample() {
   const double start_cpu_s = process_cpu_s();
   JobSample sample = tree_.sample();
-  // Asking would wake a laptop's sleeping GPU.
+  // Ask NVML only if the job has NVIDIA's driver, since asking wakes a laptop's sleeping GPU.
   if (std::ranges::any_of(sample.processes, [](const JobProcess& process) {
         return process.has_libcuda || has_node(process, "/dev/nvidia");
       }))
     sample.nvidia = ask_nvml();
-  name_processes(sample);
+  map_threads_to_processes(sample);
   due_s_ = now_s() + pause_after_sample_s(now_s() - start_s_, process_cpu_s() - start_cpu_s);
   return sample;
 }

@@ -1,4 +1,4 @@
-// Looks at a job from time to time, as seldom as keeps the cost small.
+// Samples a job, at a rate that keeps the cost small.
 #pragma once
 
 #include "bench/measure/workers/child.hpp"
@@ -15,7 +15,7 @@ class JobSampler {
   explicit JobSampler(ProcessTree tree) : tree_(std::move(tree)) {}
 
   JobSample sample();
-  // When the next one is due.
+  // When the next sample is due.
   double due_s() const { return due_s_; }
 
  private:

@@ -1,4 +1,4 @@
-#include "bench/programs/python/build_information.hpp"
+#include "bench/programs/python/packages.hpp"
 
 #include <fmt/format.h>
 
@@ -29,7 +29,7 @@ std::string quoted_after(const std::string& text, const std::string& key) {
   return text.substr(first + 1, text.find(text[first], first + 1) - first - 1);
 }
 
-// On Windows it gives "64_112" for CUDA 11.2, and "64_8" for cuDNN 8.
+// On Windows TensorFlow gives "64_112" for CUDA 11.2, and "64_8" for cuDNN 8.
 std::string plain_version(const std::string& text) {
   return text.starts_with("64_") ? library_version(text + ".dll") : text;
 }
@@ -80,15 +80,17 @@ Strings toolkit_folders(const Package& package) {
   return folders;
 }
 
-bool has_any(const Strings& folders, const Strings& patterns) {
-  return std::ranges::any_of(folders, [&](const std::string& folder) {
-    return std::ranges::any_of(patterns, [&](const std::string& pattern) {
-      return !list_matching(folder, pattern).empty();
-    });
-  });
+// The patterns are separated by spaces.
+bool has_any(const Strings& folders, std::string_view patterns) {
+  for (const std::string& folder : folders) {
+    for (const std::string& pattern : split(patterns, " ")) {
+      if (!list_matching(folder, pattern).empty()) return true;
+    }
+  }
+  return false;
 }
 
-// That of the toolkit's wheel for this major version, or 0.
+// The version of an installed toolkit wheel for this major version of CUDA, or 0.
 int wheel_version(const PackageDraft& draft, std::string_view wheel, int major) {
   for (const DistInfo& info :
        draft.installed.like(fmt::format("nvidia-{0} nvidia-{0}-cu1?", wheel))) {
@@ -121,13 +123,11 @@ void set_api(Program& program, std::optional<Api> api) {
   if (api) program.built_for = {*api};
 }
 
-// A CPU build reaches any GPU on Windows through this companion.
-void take_directml(PackageDraft& draft, std::string_view companion) {
+// On Windows, a CPU build can use any GPU if this DirectML package is installed.
+void use_directml_if_installed(PackageDraft& draft, std::string_view companion) {
   if (draft.program.cpu_only && !draft.installed.like(companion).empty())
     set_api(draft.program, Api::directml);
 }
-
-}  // namespace
 
 void read_tensorflow_build(PackageDraft& draft) {
   Program& program = draft.program;
@@ -141,11 +141,12 @@ void read_tensorflow_build(PackageDraft& draft) {
     const size_t flag = build.find(name);
     return flag != std::string::npos && build.find("True", flag) < build.find("False", flag);
   };
-  draft.is_judged = !build.empty();
+  draft.is_supported = !build.empty();
   set_api(program, is_set("is_rocm_build")   ? Api::rocm
                    : is_set("is_cuda_build") ? std::optional(Api::cuda)
                                              : std::nullopt);
-  if (!is_set("is_cuda_build")) return take_directml(draft, "tensorflow-directml-plugin");
+  if (!is_set("is_cuda_build"))
+    return use_directml_if_installed(draft, "tensorflow-directml-plugin");
   program.cuda_version = cuda_version_number(built_with("cuda"));
   draft.startup.declared =
       tensorflow_libraries(program.path, built_with("cuda"), built_with("cudnn"));
@@ -154,7 +155,7 @@ void read_tensorflow_build(PackageDraft& draft) {
 void read_pytorch_build(PackageDraft& draft) {
   Program& program = draft.program;
   const std::string versions = "\n" + text_of(program.path + "/version.py");
-  draft.is_judged = versions != "\n";
+  draft.is_supported = versions != "\n";
   program.name = trim("PyTorch " + quoted_after(versions, "__version__ ="));
   program.cuda_version = cuda_version_number(quoted_after(versions, "\ncuda"));
   const bool xpu =
@@ -164,7 +165,7 @@ void read_pytorch_build(PackageDraft& draft) {
                    : xpu                                    ? Api::level_zero
                    : program.cuda_version > 0               ? std::optional(Api::cuda)
                                                             : std::nullopt);
-  take_directml(draft, "torch-directml");
+  use_directml_if_installed(draft, "torch-directml");
   if (this_system == System::windows) {
     const std::string toolkit =
         "CUDA_PATH_V" + replaced(quoted_after(versions, "\ncuda"), ".", "_");
@@ -179,7 +180,7 @@ void read_pytorch_build(PackageDraft& draft) {
 
 void read_tensorrt_build(PackageDraft& draft) {
   const std::string& site = draft.program.package.site;
-  draft.is_judged = !draft.startup.roots.empty();
+  draft.is_supported = !draft.startup.roots.empty();
   for (const std::string& wheel : list_like(site, "tensorrt_cu"))
     draft.program.cuda_version = 1000 * version_part(file_name(wheel), 0);
   draft.startup.preloaded = {{site + "/tensorrt_libs", "TensorRT's wheel"}};
@@ -197,7 +198,7 @@ void read_jax_build(PackageDraft& draft) {
   set_api(program, cuda.empty() && !rocm.empty()                   ? Api::rocm
                    : !cuda.empty() || !draft.startup.roots.empty() ? std::optional(Api::cuda)
                                                                    : std::nullopt);
-  draft.is_judged = !program.cpu_only || list_matching(plugins, "*/*.so").empty();
+  draft.is_supported = !program.cpu_only || list_matching(plugins, "*/*.so").empty();
   if (!cuda.empty()) program.cuda_version = 1000 * version_part(file_name(cuda.back()), 0);
 }
 
@@ -207,7 +208,7 @@ void read_onnx_runtime_build(PackageDraft& draft) {
   const std::string build = text_of(folder + "/build_and_package_info.py");
   const std::string start =
       folder + by_system("/libonnxruntime_providers_", "/onnxruntime_providers_");
-  draft.is_judged = path_exists(folder) && !path_exists(start + "openvino" + module_suffix);
+  draft.is_supported = path_exists(folder) && !path_exists(start + "openvino" + module_suffix);
   program.cuda_version = cuda_version_number(quoted_after(build, "cuda_version"));
   program.cpu_only = true;
   // The CPU package overwrites the GPU package's files and leaves its provider behind.
@@ -219,7 +220,7 @@ void read_onnx_runtime_build(PackageDraft& draft) {
     set_api(program, api);
     draft.startup.roots.push_back(provider);
   }
-  take_directml(draft, "onnxruntime-directml");
+  use_directml_if_installed(draft, "onnxruntime-directml");
   // Recent releases put cuDNN's name together at run time, when an operator needs it.
   if (!program.cudnn_built_with.empty())
     draft.startup.partly_declared = {
@@ -227,7 +228,7 @@ void read_onnx_runtime_build(PackageDraft& draft) {
 }
 
 void read_cupy_build(PackageDraft& draft) {
-  // From this release on, it looks for NVIDIA's wheels and toolkits by itself.
+  // From this release on, CuPy looks for NVIDIA's wheels and toolkits by itself.
   constexpr int first_with_pathfinder = 14;
   Program& program = draft.program;
   const std::vector<Distribution>& owners = program.package.owners;
@@ -260,20 +261,16 @@ void read_cupy_build(PackageDraft& draft) {
 void read_numba_build(PackageDraft& draft) {
   Program& program = draft.program;
   const std::string& site = program.package.site;
-  // Most who have Numba without its CUDA package have it for the CPU.
+  // Without its CUDA package, Numba is mostly used for the CPU.
   program.incidental = !path_exists(site + "/numba_cuda");
-  const bool from_wheel =
-      !program.incidental &&
-      has_any({site + "/nvidia"},
-              split(by_system("cuda_nvcc/nvvm/lib64/libnvvm.so* cu*/lib/libnvvm.so*",
-                              "cuda_nvcc/nvvm/bin/nvvm*.dll cu*/bin/*/nvvm*.dll"),
-                    " "));
-  if (!from_wheel &&
-      !has_any(toolkit_folders(program.package),
-               split(by_system("nvvm/lib64/libnvvm.so* lib/libnvvm.so* lib/*-linux-gnu/libnvvm.so*",
-                               "nvvm/bin/nvvm*.dll nvvm/bin/x64/nvvm*.dll Library/bin/nvvm*.dll "
-                               "Library/nvvm/bin/nvvm*.dll"),
-                     " ")))
+  const char* in_wheel = by_system("cuda_nvcc/nvvm/lib64/libnvvm.so* cu*/lib/libnvvm.so*",
+                                   "cuda_nvcc/nvvm/bin/nvvm*.dll cu*/bin/*/nvvm*.dll");
+  const char* in_toolkit =
+      by_system("nvvm/lib64/libnvvm.so* lib/libnvvm.so* lib/*-linux-gnu/libnvvm.so*",
+                "nvvm/bin/nvvm*.dll nvvm/bin/x64/nvvm*.dll Library/bin/nvvm*.dll "
+                "Library/nvvm/bin/nvvm*.dll");
+  const bool from_wheel = !program.incidental && has_any({site + "/nvidia"}, in_wheel);
+  if (!from_wheel && !has_any(toolkit_folders(program.package), in_toolkit))
     program.lacking = {"libnvvm"};
   for (const DistInfo& info :
        draft.installed.like(from_wheel ? "nvidia-nvvm nvidia-cuda-nvcc-cu1?" : ""))
@@ -282,7 +279,7 @@ void read_numba_build(PackageDraft& draft) {
 
 void read_triton_build(PackageDraft& draft) {
   Program& program = draft.program;
-  // PyTorch brings it along, and it has its own compilers.
+  // PyTorch installs Triton, which has its own compilers.
   program.incidental = true;
   program.built_for = {path_exists(program.path + "/backends/intel") ? Api::level_zero : Api::cuda};
   if (path_exists(program.path + "/backends/amd")) program.built_for.push_back(Api::rocm);
@@ -295,12 +292,12 @@ void read_lightgbm_build(PackageDraft& draft) {
       continue;
     set_api(draft.program, Api::opencl);
     draft.own_loader = root;
-    // It is the only build on PyPI, so most who have it have it for the CPU.
+    // The OpenCL build is the only one on PyPI, so it is mostly used for the CPU.
     draft.program.incidental = true;
   }
 }
 
-// Its wheel holds cuDNN's front and not the parts, which convolutions such as Whisper's need.
+// The wheel has cuDNN's main library but not its parts, which convolutions such as Whisper's need.
 void read_ctranslate2_build(PackageDraft& draft) {
   for (const std::string& path : list_matching(draft.program.path + by_system(".libs", ""),
                                                by_system("libcudnn-*.so.*", "cudnn64_*.dll"))) {
@@ -310,7 +307,7 @@ void read_ctranslate2_build(PackageDraft& draft) {
   }
 }
 
-// It has one library for each version of CUDA, and takes that of PyTorch's.
+// bitsandbytes has one library for each version of CUDA, and loads the one that matches PyTorch.
 void read_bitsandbytes_build(PackageDraft& draft) {
   Program& program = draft.program;
   const int cuda = draft.host == nullptr ? 0 : draft.host->cuda_version;
@@ -331,7 +328,7 @@ void read_bitsandbytes_build(PackageDraft& draft) {
     draft.startup.roots = {program.path + "/" + name};
     return;
   }
-  // Later releases make do with the nearest one of that major version, and prefer an older one.
+  // Later releases fall back to the nearest one of that major version, and prefer an older one.
   const Strings others = list_matching(
       program.path, fmt::format("libbitsandbytes_cuda{}?{}", cuda / 1000, module_suffix));
   if (!chosen.empty() || others.empty() ||
@@ -341,6 +338,29 @@ void read_bitsandbytes_build(PackageDraft& draft) {
   }
   const auto newer = std::ranges::upper_bound(others, program.path + "/" + name);
   draft.startup.roots = {newer == others.begin() ? *newer : *std::prev(newer)};
+}
+
+// By the title in known_packages.cpp.
+constexpr std::pair<std::string_view, void (*)(PackageDraft&)> build_readers[] = {
+    {"TensorFlow", read_tensorflow_build},
+    {"PyTorch", read_pytorch_build},
+    {"TensorRT", read_tensorrt_build},
+    {"JAX", read_jax_build},
+    {"ONNX Runtime", read_onnx_runtime_build},
+    {"CuPy", read_cupy_build},
+    {"Numba", read_numba_build},
+    {"Triton", read_triton_build},
+    {"LightGBM", read_lightgbm_build},
+    {"CTranslate2", read_ctranslate2_build},
+    {"bitsandbytes", read_bitsandbytes_build},
+};
+
+}  // namespace
+
+void read_build_information(PackageDraft& draft) {
+  for (const auto& [title, read] : build_readers) {
+    if (title == draft.program.kind) read(draft);
+  }
 }
 
 }  // namespace flopcheck

@@ -3,11 +3,10 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
-#include "bench/programs/package.hpp"
+#include "bench/programs/python/known_packages.hpp"
 
 namespace flopcheck {
 
@@ -17,32 +16,28 @@ struct DistInfo {
   std::string path;
 };
 
-// Those of one folder. No question takes a time that grows with their number.
+// The distributions in one folder. Look-ups do not scan them all, as there may be thousands.
 class Distributions {
  public:
   explicit Distributions(const std::string& site);
 
   bool empty() const { return by_name_.empty(); }
-  // Those whose names match one of these patterns, such as "cupy cupy-cuda*", in the patterns'
-  // order.
+  // Those whose names match patterns such as "cupy cupy-cuda*", in the order of the patterns.
   std::vector<DistInfo> like(std::string_view patterns) const;
   // The one that installed this entry of the folder; null if there is none.
   const DistInfo* owner_of(const std::string& entry) const;
 
  private:
   std::map<std::string, DistInfo> by_name_;
-  // By entry, the owner's name. Most entries have that name, so the records are read only on need.
+  // The owner's name for each entry. Filled lazily, since most entries are named after their owner.
   mutable std::optional<Properties> owners_;
 };
 
-// The files and folders of the site that its RECORD lists.
-std::set<std::string> entries_of(const DistInfo& info);
-bool is_installed_by_conda(const DistInfo& info);
-std::vector<Requirement> read_requirements(const DistInfo& info);
-// Holds its RECORD against the files.
-Distribution check_distribution(const DistInfo& info);
+// These give the program its name, and fill in its `package`.
+void read_records(const KnownPackage& known, const Distributions& installed, Program& program);
+void read_unknown_records(const Distributions& installed, Program& program);
 
-// "2.5.1" of "2.5.1+cu121" and of "2.5.1.post1".
-std::string release_of(const std::string& version);
+// For a package that needs the host, and may require an exact version of it.
+void read_host(const Program& host, const Distributions& installed, Package& package);
 
 }  // namespace flopcheck

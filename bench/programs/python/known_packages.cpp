@@ -1,7 +1,5 @@
 #include "bench/programs/python/known_packages.hpp"
 
-#include "bench/programs/python/build_information.hpp"
-
 namespace flopcheck {
 namespace {
 
@@ -13,7 +11,6 @@ constexpr KnownPackage package_table[] = {
      .owners = "tensorflow tensorflow-gpu tensorflow-rocm tensorflow-cpu tf-nightly tf-nightly-cpu",
      .roots = "tensorflow*/libtensorflow_framework.so* tensorflow*/libtensorflow_cc.so* "
               "tensorflow*/python/_pywrap_tensorflow_internal.so",
-     .read_build = read_tensorflow_build,
      .builds = {.cuda = "tensorflow[and-cuda]", .conda = "tensorflow=*=cuda*"},
      .on_windows =
          {.roots = "tensorflow*/python/_pywrap_tensorflow_internal.pyd",
@@ -33,7 +30,6 @@ constexpr KnownPackage package_table[] = {
          "torch/lib/libtorch_global_deps.so torch/lib/libtorch_cuda.so torch/lib/libtorch_hip.so "
          "torch/lib/libtorch_xpu.so torch/lib/libtorch.so torch/lib/libtorch_python.so",
      .loads_wheels = true,
-     .read_build = read_pytorch_build,
      .builds = {.cuda = "torch {parts}",
                 .before_cuda_13 =
                     "torch {parts} --index-url https://download.pytorch.org/whl/{tag}",
@@ -53,7 +49,6 @@ constexpr KnownPackage package_table[] = {
      .api = Api::cuda,
      .loads_wheels = true,
      .compiles_kernels = true,
-     .read_build = read_tensorrt_build,
      .builds = {.cuda = "tensorrt-cu{major}"},
      .on_windows = {.roots = "tensorrt_bindings/tensorrt.*pyd tensorrt/tensorrt.*pyd",
                     .searches_path = true}},
@@ -68,7 +63,6 @@ constexpr KnownPackage package_table[] = {
      .tries = "libcusparse libcusolver libcufft libcupti",
      .loads_wheels = true,
      .compiles_kernels = true,
-     .read_build = read_jax_build,
      .builds = {.cuda = "-U jax[cuda{major}]", .conda = "jaxlib=*=cuda*"},
      .on_windows = {.otherwise = "JAX has no GPU build for Windows itself; run it under WSL 2, "
                                  "which `wsl --install` sets up"}},
@@ -79,7 +73,6 @@ constexpr KnownPackage package_table[] = {
      .cpu_owner = "onnxruntime",
      .roots = "onnxruntime/capi/libonnxruntime_providers_shared.so",
      .preload_call = "onnxruntime.preload_dlls()",
-     .read_build = read_onnx_runtime_build,
      .builds = {.cuda = "onnxruntime-gpu[cuda,cudnn]>=1.27",
                 .before_cuda_13 = "onnxruntime-gpu[cuda,cudnn]>=1.21,<1.27",
                 .intel = "onnxruntime-openvino",
@@ -99,7 +92,6 @@ constexpr KnownPackage package_table[] = {
                       "cupy/cuda/cufft.*so",
      .needs = "libnvrtc",
      .compiles_kernels = true,
-     .read_build = read_cupy_build,
      .builds = {.cuda = "cupy-cuda{major}x[ctk]", .conda = "cupy"},
      .on_windows = {.roots = "cupy/_core/core.*pyd cupy_backends/cuda/api/runtime.*pyd "
                              "cupy_backends/cuda/api/driver.*pyd "
@@ -111,13 +103,11 @@ constexpr KnownPackage package_table[] = {
      .parts = "numba-cuda",
      .api = Api::cuda,
      .compiles_kernels = true,
-     .read_build = read_numba_build,
      .builds = {.cuda = "numba-cuda[cu{major}]", .conda = "numba-cuda"}},
     {.title = "Triton",
      .folders = "triton",
      .owners = "triton triton-* pytorch-triton*",
-     .compiles_kernels = true,
-     .read_build = read_triton_build},
+     .compiles_kernels = true},
     {.title = "XGBoost",
      .folders = "xgboost",
      .owners = "xgboost xgboost-cu1? xgboost-cpu",
@@ -129,7 +119,6 @@ constexpr KnownPackage package_table[] = {
      .folders = "lightgbm",
      .owners = "lightgbm",
      .roots = "lightgbm/lib/lib_lightgbm.so lightgbm/lib_lightgbm.so /lib/lib_lightgbm.so",
-     .read_build = read_lightgbm_build,
      .builds = {.cuda = "lightgbm --no-binary lightgbm --config-settings=cmake.define.USE_CUDA=ON",
                 .rocm = "lightgbm --no-binary lightgbm --config-settings=cmake.define.USE_GPU=ON",
                 .intel = "lightgbm --no-binary lightgbm --config-settings=cmake.define.USE_GPU=ON",
@@ -143,14 +132,12 @@ constexpr KnownPackage package_table[] = {
      .needs = "libcublas",
      .host = "PyTorch",
      .host_is_optional = true,
-     .read_build = read_ctranslate2_build,
      .builds = {.cuda = "ctranslate2"},
      .on_windows = {.roots = "ctranslate2/ctranslate2.dll", .searches_path = true}},
     {.title = "bitsandbytes",
      .folders = "bitsandbytes",
      .owners = "bitsandbytes",
      .host = "PyTorch",
-     .read_build = read_bitsandbytes_build,
      .builds = {.cuda = "-U bitsandbytes",
                 .rocm = "-U bitsandbytes",
                 .intel = "-U bitsandbytes",
@@ -230,8 +217,7 @@ const KnownPackage* known_package(const Program& program) {
 }
 
 bool is_plugin_of(const KnownPackage& known, std::string_view entry) {
-  return std::ranges::any_of(split(known.plugins, " "),
-                             [&](const std::string& start) { return entry.starts_with(start); });
+  return starts_with_any(entry, split(known.plugins, " "));
 }
 
 std::span<const CpuVariable> cpu_variables() {

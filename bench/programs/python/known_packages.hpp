@@ -1,4 +1,5 @@
-// All that flopcheck knows of particular packages and programs. Any other is judged by its files.
+// What flopcheck knows about particular packages and programs. Any other is judged by its files.
+// Where a package's build information must be read, build_information.cpp has a reader for it.
 #pragma once
 
 #include <optional>
@@ -8,8 +9,6 @@
 #include "bench/programs/program.hpp"
 
 namespace flopcheck {
-
-struct PackageDraft;
 
 // What to install for a GPU build: pip's arguments, after any variables. "{major}" stands for
 // CUDA's major version, "{tag}" for a name such as cu126, and "{parts}" for its installed parts.
@@ -30,28 +29,26 @@ struct OnWindows {
   std::string_view otherwise;
 };
 
-// Each list has blanks between its entries, which are a shell's patterns. A file's is relative to
-// site-packages, or to the environment if it starts with "/".
+// The lists are shell patterns, separated by spaces. A file's pattern is relative to site-packages,
+// or to the environment if it starts with "/".
 struct KnownPackage {
   std::string_view title;
   std::string_view folders;    // Empty for a program that is no Python package.
-  std::string_view plugins;    // The starts of the names of its other folders.
-  std::string_view users;      // Other packages whose import stands for its use.
+  std::string_view plugins;    // The prefixes of its other folders' names.
+  std::string_view users;      // A script that imports one of these uses this package.
   std::string_view owners;     // The distributions that supply those folders.
-  std::string_view cpu_owner;  // One without GPU support whose name does not end in "-cpu".
+  std::string_view cpu_owner;  // A CPU-only owner whose name does not end in "-cpu".
   std::string_view parts;      // Plugins and companions, which are replaced with it.
-  bool parts_match = false;    // They work only in the owner's version.
+  bool parts_match = false;    // The parts must have the owner's version.
   std::string_view roots, partial_roots;
   std::string_view needs;  // The toolkit's libraries that it opens by name.
-  std::string_view
-      tries;  // Those that it needs if it requires their wheels, and uses if it finds them.
-  std::string_view host;  // The title of the package that it loads first.
+  std::string_view tries;  // The same, but needed only if it requires their wheels.
+  std::string_view host;   // The title of the package that it loads first.
   bool host_is_optional = false;
   std::optional<Api> api;         // Nothing if its build information or its files tell.
   bool loads_wheels = false;      // It finds NVIDIA's wheels by itself.
-  std::string_view preload_call;  // Or else this makes it find them.
+  std::string_view preload_call;  // The Python call that makes it find them.
   bool compiles_kernels = false;
-  void (*read_build)(PackageDraft&) = nullptr;
   GpuBuilds builds;
   OnWindows on_windows;
 };
@@ -61,9 +58,10 @@ std::span<const KnownPackage> known_packages();
 const KnownPackage* known_package(std::string_view title);
 const KnownPackage* known_package(const Program& program);
 
-// Of an entry of site-packages.
+// Whether this entry of site-packages is one of the package's plugins.
 bool is_plugin_of(const KnownPackage& known, std::string_view entry);
 
+// A variable that can make a package use the CPU.
 struct CpuVariable {
   std::string_view title;
   const char* name;

@@ -8,26 +8,25 @@
 #include "bench/base/version.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"
-#include "bench/programs/examine.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/gpu_use.hpp"
-#include "bench/programs/python/build_information.hpp"
+#include "bench/programs/python/distributions.hpp"
 #include "bench/programs/python/known_packages.hpp"
-#include "bench/programs/python/package_records.hpp"
 #include "bench/programs/toolkit_parts.hpp"
 
 namespace flopcheck {
 namespace {
 
-// More of one package's modules would tell nothing new.
+// Following more modules of one package would tell nothing new.
 constexpr size_t max_unknown_roots = 50;
 
-// The GPU makers' own libraries and bindings, which are judged with the packages that load them.
-bool is_makers_folder(const std::string& name) {
+// The GPU vendors' own libraries and bindings, which are judged with the packages that load them.
+bool is_vendor_folder(const std::string& name) {
   return name.starts_with("_rocm_sdk") ||
          contains(split("nvidia cuda cusparselt cutensor", " "), name);
 }
 
-// It is judged with the known package that it belongs to.
+// A plugin is judged with the known package that it belongs to.
 bool is_known_plugin(const std::string& name) {
   return std::ranges::any_of(known_packages(),
                              [&](const KnownPackage& known) { return is_plugin_of(known, name); });
@@ -35,15 +34,15 @@ bool is_known_plugin(const std::string& name) {
 
 // Most packages that open a library by name try several of its versions, and need one.
 void require_one_version(const std::string& stem, Program& program) {
-  const auto is_it = [&](const Library& library) { return library_stem(library.name) == stem; };
+  const auto has_stem = [&](const Library& library) { return library_stem(library.name) == stem; };
   auto best = std::ranges::find_if(program.libraries, [&](const Library& library) {
-    return is_it(library) && (library.required || !library.path.empty());
+    return has_stem(library) && (library.required || !library.path.empty());
   });
-  if (best == program.libraries.end()) best = std::ranges::find_if(program.libraries, is_it);
+  if (best == program.libraries.end()) best = std::ranges::find_if(program.libraries, has_stem);
   if (best != program.libraries.end()) best->required = true;
 }
 
-// The libraries whose names it puts together at run time.
+// Adds the libraries whose names the package builds at run time.
 void declare_libraries(const KnownPackage& known, PackageDraft& draft) {
   const Program& program = draft.program;
   if (program.cpu_only || program.cuda_version == 0) return;
@@ -95,7 +94,7 @@ class PackageReader {
     for (const std::string& path : list_like(site, "")) {
       const std::string name = file_name(path);
       const bool is_module = name.ends_with(by_system(".so", ".pyd"));
-      if ((mentions(name, ".") && !is_module) || is_makers_folder(name) || is_known_plugin(name) ||
+      if ((mentions(name, ".") && !is_module) || is_vendor_folder(name) || is_known_plugin(name) ||
           !seen_.insert(name).second)
         continue;
       read_unknown_at(site, path, is_module ? Strings{path} : list_shared_libraries(path));
@@ -140,7 +139,7 @@ class PackageReader {
     return files;
   }
 
-  static void take_host(const Found& host, bool needed, PackageDraft& draft) {
+  static void set_host(const Found& host, bool needed, PackageDraft& draft) {
     draft.host = &host.program;
     draft.startup.loaded_before = host.roots;
     draft.startup.preloaded.push_back(
@@ -183,17 +182,17 @@ class PackageReader {
     for (const Found& other : found_) {
       const bool idle = known.host_is_optional && other.program.cpu_only;
       if (other.program.kind == known.host && !idle)
-        take_host(other, !known.host_is_optional, draft);
+        set_host(other, !known.host_is_optional, draft);
     }
-    if (known.read_build != nullptr) known.read_build(draft);
-    if (!draft.is_judged) return false;
+    read_build_information(draft);
+    if (!draft.is_supported) return false;
     declare_libraries(known, draft);
     finish(draft);
     Program& read = found_.back().program;
     for (const std::string& stem : split(known.needs, " ")) require_one_version(stem, read);
     if (read.built_for.empty() && !read.cpu_only) {
       read.built_for = apis_in_files(read, true);
-      read.cpu_only = read.built_for.empty() && loads_whole(read);
+      read.cpu_only = read.built_for.empty() && loads_completely(read);
     }
     return true;
   }
@@ -201,13 +200,13 @@ class PackageReader {
   // The known package whose libraries one of these files links.
   const Found* host_of(const Strings& files) {
     for (const Found& known : found_) {
-      if (!known.program.framework) break;  // They come first.
+      if (!known.program.framework) break;  // Known packages come first.
       for (const std::string& file : files) {
-        const auto is_hosts = [&](const std::string& name) {
-          return !is_from_toolkit(name) && (std::ranges::count(known.roots, name, file_name) > 0 ||
+        const auto belongs_to_host = [&](const std::string& name) {
+          return !is_from_toolkit(name) && (contains(known.roots, name, file_name) ||
                                             path_exists(known.program.path + "/lib/" + name));
         };
-        if (std::ranges::any_of(binaries_.loadable(file).needed, is_hosts)) return &known;
+        if (std::ranges::any_of(binaries_.loadable(file).needed, belongs_to_host)) return &known;
       }
     }
     return nullptr;
@@ -226,7 +225,7 @@ class PackageReader {
         draft.startup.roots.push_back(file);
     }
     if (sign == GpuSign::none) return;
-    // How it finds its own libraries is not known, so it is trusted to.
+    // Assume that an unknown package finds its own libraries.
     Strings folders;
     for (const std::string& file : files) add_once(folders, folder_name(file));
     for (const std::string& folder : folders)
@@ -234,7 +233,7 @@ class PackageReader {
     draft.loads_wheels = this_system != System::windows;
     draft.program.incidental = sign == GpuSign::names_driver;
     read_unknown_records(draft.installed, draft.program);
-    if (const Found* host = host_of(draft.startup.roots)) take_host(*host, true, draft);
+    if (const Found* host = host_of(draft.startup.roots)) set_host(*host, true, draft);
     finish(draft);
   }
 

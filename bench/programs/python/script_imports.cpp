@@ -1,4 +1,4 @@
-#include "bench/programs/python/script_imports.hpp"
+#include "bench/programs/python/python_environment.hpp"
 
 #include <deque>
 #include <set>
@@ -8,10 +8,10 @@
 namespace flopcheck {
 namespace {
 
-// The script's own modules come first. These take a few hundredths of a second.
+// This many files take a few hundredths of a second. The script's own modules are read first.
 constexpr size_t max_followed_files = 500;
 
-// Without comments and docstrings, and with each continued line joined to the one before.
+// Python code without its comments and strings, and with continued lines joined.
 std::string code_in(std::string_view text) {
   std::string code;
   for (size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size();) {
@@ -58,7 +58,7 @@ Strings modules_in(const std::string& file, bool only_unconditional) {
   return modules;
 }
 
-// Those of the module and of the packages above it; empty if it is not in this folder.
+// The files of the module and of the packages above it; empty if it is not in this folder.
 Strings files_of(const std::string& module, std::string folder) {
   Strings files;
   for (const std::string& part : split(module, ".")) {
@@ -77,8 +77,8 @@ Strings imported_packages(const std::string& script, const Strings& sites, const
   const std::string home = folder_name(real_path(script));
   Strings packages;
   std::set<std::string> seen;
-  std::deque<std::pair<std::string, bool>> waiting = {
-      {real_path(script), true}};  // And if it is the script's own.
+  // Each file, and whether it is one of the script's own.
+  std::deque<std::pair<std::string, bool>> waiting = {{real_path(script), true}};
   const auto follow = [&](const Strings& files, bool is_own) {
     for (const std::string& file : files) {
       if (seen.insert(file).second)

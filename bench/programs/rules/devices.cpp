@@ -16,6 +16,10 @@
 namespace flopcheck {
 namespace {
 
+// The APIs that work with only one vendor's GPUs.
+const std::map<Api, uint32_t> vendor_of_api = {
+    {Api::cuda, vendor_nvidia}, {Api::rocm, vendor_amd}, {Api::level_zero, vendor_intel}};
+
 bool was_stopped(const Run& run, const char* backend_name) {
   const Backend* backend = find_backend(run.inventory, backend_name);
   return backend != nullptr && may_hide_gpus(*backend);
@@ -41,15 +45,15 @@ Lacks lacks_cuda(const Run& run) {
   return Lack{cuda.gpus.empty() ? "CUDA lists no GPU" : "every CUDA device has a fault"};
 }
 
-// Through its own loader.
+// Only the drivers that the program's own loader reads count.
 Lacks lacks_opencl(const Program& program, const Run& run) {
   for (const Driver& driver : opencl_drivers(run.inventory)) {
     for (const Device& device :
          loader_loads(program.loader, driver, run) ? driver.devices : std::vector<Device>()) {
-      const auto is_it = [&](const Device& other) {
+      const auto is_same_gpu = [&](const Device& other) {
         return other.id == device.id || same_card(device, other, run.inventory);
       };
-      if (device.type != DeviceType::cpu && !has_failed(run, is_it)) return std::nullopt;
+      if (device.type != DeviceType::cpu && !has_failed(run, is_same_gpu)) return std::nullopt;
     }
   }
   if (was_stopped(run, "opencl")) return Lack{"the search for one was stopped", "", true};
@@ -89,7 +93,7 @@ Lacks lacks_level_zero(const Program& program, const Run& run) {
 
 Lacks lack_of(Api api, const Program& program, const Run& run) {
   if (run.machine.windows && (api == Api::rocm || api == Api::level_zero))
-    return lacks_adapter(run, api == Api::rocm ? vendor_amd : vendor_intel);
+    return lacks_adapter(run, vendor_of_api.at(api));
   switch (api) {
     case Api::cuda:
       return lacks_cuda(run);
@@ -110,18 +114,12 @@ Lacks lack_of(Api api, const Program& program, const Run& run) {
 }
 
 Diagnoses wrong_vendor(const Program& program, const Run& run) {
-  static const std::map<Api, std::pair<uint32_t, const char*>> makers = {
-      {Api::cuda, {vendor_nvidia, "NVIDIA"}},
-      {Api::rocm, {vendor_amd, "AMD"}},
-      {Api::level_zero, {vendor_intel, "Intel"}}};
   const std::vector<Card> gpus = known_cards(run);
   Strings names, apis;
   for (const Api api : apis_of(program)) {
-    const auto maker = makers.find(api);
-    if (maker == makers.end() ||
-        std::ranges::count(gpus, maker->second.first, &Card::vendor_id) > 0)
+    if (!vendor_of_api.contains(api) || contains(gpus, vendor_of_api.at(api), &Card::vendor_id))
       return {};
-    names.emplace_back(maker->second.second);
+    names.emplace_back(vendor_of(vendor_of_api.at(api)).title);
     apis.emplace_back(name_of(api));
   }
   // A laptop's discrete GPU may be switched off.
@@ -140,7 +138,7 @@ Diagnoses no_gpu_for_program(const Program& program, const Run& run) {
   std::vector<Api> apis = apis_of(program);
   if (apis.empty() || !program.package.host.empty() || !wrong_vendor(program, run).empty())
     return {};
-  // It does not even start without the driver that it links.
+  // A program that links NVIDIA's driver does not even start without it.
   for (const Library& library : program.libraries) {
     if (library.required && library.path.empty() && library_stem(library.name) == "libcuda")
       apis = {Api::cuda};
@@ -175,10 +173,36 @@ constexpr FindingKind program_device_table[] = {
      Symptom::unusable},
 };
 
+Diagnoses gets_integrated_gpu(const Program& program, const Run& run) {
+  const std::vector<Card> gpus = cards_on_bus(run);
+  const auto integrated = std::ranges::count(gpus, true, &Card::integrated);
+  // The setting decides only which GPU Direct3D and Vulkan list first.
+  if (integrated == 0 || integrated == std::ssize(gpus) || uses(program, Api::cuda) ||
+      !(uses(program, Api::directml) || uses(program, Api::vulkan)))
+    return {};
+  const std::string& file = program.package.python.empty() ? program.path : program.package.python;
+  for (const std::string& path : run.machine.windows->power_saving_programs) {
+    if (same_word(path, file))
+      return {{.summary = "Windows gives " + program.name + " the integrated GPU",
+               .evidence = "the graphics settings have " + path + " on Power saving"}};
+  }
+  return {};
+}
+
+constexpr FindingKind windows_program_table[] = {
+    {"program-integrated-gpu", Effect::warn, for_programs<gets_integrated_gpu>, "integrated slow",
+     "Windows' graphics settings keep a DirectML or Vulkan program to the integrated GPU.",
+     "set the program to High performance under Settings > Display > Graphics"},
+};
+
 }  // namespace
 
 Topic program_devices_topic() {
   return {185, "A program and the GPUs", program_device_table, {}, true};
+}
+
+Topic windows_programs_topic() {
+  return {187, "A program on Windows", windows_program_table, System::windows, true};
 }
 
 }  // namespace flopcheck

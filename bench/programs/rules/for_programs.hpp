@@ -5,12 +5,12 @@
 
 namespace flopcheck {
 
-// A rule about one program, as a rule about a run.
+// Turns a rule about one program into a rule about all programs of a run.
 template <Diagnoses (*check)(const Program&, const Run&)>
 Diagnoses for_programs(const Run& run) {
   Diagnoses found;
   for (const Program& program : programs_of(run)) {
-    // What is amiss with a package whose host has no GPU support follows from that.
+    // If the host is a CPU-only build, that is the cause of whatever is wrong with this package.
     const Program* host = host_of(program, programs_of(run));
     if (host != nullptr && host->cpu_only && host != &program) continue;
     for (Diagnosis& diagnosis : check(program, run)) {
@@ -21,15 +21,11 @@ Diagnoses for_programs(const Run& run) {
   return found;
 }
 
-// Those of its own files, and of the wheels that it needs, that are listed and gone.
-inline bool is_gone(const Program& program, std::string_view name) {
-  const Package& package = program.package;
-  return std::ranges::any_of(std::array{&package.owners, &package.parts, &package.damaged_wheels},
-                             [&](const auto* group) {
-                               return std::ranges::any_of(*group, [&](const Distribution& one) {
-                                 return std::ranges::count(one.gone, name, file_name) > 0;
-                               });
-                             });
+// The package's own distributions, and the damaged wheels that it requires.
+inline std::vector<Distribution> needed_distributions(const Package& package) {
+  std::vector<Distribution> all = own_distributions(package);
+  append(all, package.damaged_wheels);
+  return all;
 }
 
 }  // namespace flopcheck

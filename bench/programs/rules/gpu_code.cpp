@@ -22,9 +22,9 @@ bool code_fits(const std::string& name, bool is_ptx, int gpu) {
 
 enum class Fit { machine_code, ptx, none };
 
-// A framework may keep a few kernels for one architecture in a file of their own, so the file with
-// most of its code decides. For a program it is its own file, if that has any.
-// NVIDIA's libraries decide last.
+// The file whose CUDA code decides. For a native program that is its own file, if it has any code.
+// Otherwise it is the largest, as a framework may keep a few special kernels in a separate file.
+// NVIDIA's libraries come last.
 const GpuCode* main_code(const Program& program) {
   if (program.code.empty() || program.compiles_kernels || !uses(program, Api::cuda)) return nullptr;
   const GpuCode& code = *std::ranges::max_element(program.code, {}, [&](const GpuCode& one) {
@@ -35,33 +35,33 @@ const GpuCode* main_code(const Program& program) {
   return code.amd_targets.empty() ? &code : nullptr;
 }
 
-struct Misfit {
+struct GpusWithFit {
   const GpuCode* code = nullptr;
   std::vector<NvidiaGpu> gpus;
   bool all = false;  // No GPU here fits better.
 };
 
-Misfit gpus_with_fit(const Program& program, const Run& run, Fit wanted) {
-  Misfit misfit{main_code(program)};
-  for (const NvidiaGpu& gpu :
-       misfit.code == nullptr ? std::vector<NvidiaGpu>() : cuda_start(run).gpus) {
+GpusWithFit gpus_with_fit(const Program& program, const Run& run, Fit wanted) {
+  GpusWithFit match{main_code(program)};
+  if (match.code == nullptr) return match;
+  for (const NvidiaGpu& gpu : cuda_start(run).gpus) {
     const auto any_fits = [&](const Strings& names, bool is_ptx) {
       return std::ranges::any_of(names, [&](const std::string& name) {
         return code_fits(name, is_ptx, gpu.architecture);
       });
     };
-    const Fit fit = any_fits(misfit.code->machine_code, false) ? Fit::machine_code
-                    : any_fits(misfit.code->ptx, true)         ? Fit::ptx
-                                                               : Fit::none;
-    if (fit == wanted) misfit.gpus.push_back(gpu);
+    const Fit fit = any_fits(match.code->machine_code, false) ? Fit::machine_code
+                    : any_fits(match.code->ptx, true)         ? Fit::ptx
+                                                              : Fit::none;
+    if (fit == wanted) match.gpus.push_back(gpu);
   }
-  misfit.all = misfit.gpus.size() == cuda_start(run).gpus.size();
-  return misfit;
+  match.all = match.gpus.size() == cuda_start(run).gpus.size();
+  return match;
 }
 
-std::string misfit_text(const Misfit& misfit) {
-  return fmt::format("{} is sm_{}; {} has {}", misfit.gpus[0].name, misfit.gpus[0].architecture,
-                     file_name(misfit.code->file), architectures_text(*misfit.code));
+std::string fit_text(const GpusWithFit& match) {
+  return fmt::format("{} is sm_{}; {} has {}", match.gpus[0].name, match.gpus[0].architecture,
+                     file_name(match.code->file), architectures_text(*match.code));
 }
 
 // The first toolkit that knew this generation of GPUs; 0 for the early ones.
@@ -174,37 +174,37 @@ Diagnoses no_amd_code_fits(const Program& program, const Run& run) {
 Diagnoses no_code_fits(const Program& program, const Run& run) {
   if (!uses(program, Api::cuda) || cuda_start(run).gpus.empty())
     return no_amd_code_fits(program, run);
-  const Misfit misfit = gpus_with_fit(program, run, Fit::none);
-  if (misfit.code == nullptr) return toolkit_too_new(program, run);
-  if (misfit.gpus.empty()) return {};
-  const int gpu = misfit.gpus[0].architecture;
+  const GpusWithFit match = gpus_with_fit(program, run, Fit::none);
+  if (match.code == nullptr) return toolkit_too_new(program, run);
+  if (match.gpus.empty()) return {};
+  const int gpu = match.gpus[0].architecture;
   const int last_toolkit = gpu < 35 ? 10 : gpu < 50 ? 11 : gpu < 75 ? 12 : 0;
   const std::string other_build = replace_build_fix(program, run);
-  return {{.summary =
-               program.name + " has no code for " + (misfit.all ? "this GPU" : "one of the GPUs"),
-           .evidence = misfit_text(misfit),
-           .fix = fmt::format(
-               "install or make a build that includes sm_{}{}{}", gpu,
-               last_toolkit == 0 ? "" : fmt::format(", which needs CUDA {} or older", last_toolkit),
-               other_build.empty() ? "" : "; " + other_build),
-           .effect = unless(misfit.all, Effect::warn)}};
+  return {
+      {.summary = program.name + " has no code for " + (match.all ? "this GPU" : "one of the GPUs"),
+       .evidence = fit_text(match),
+       .fix = fmt::format(
+           "install or make a build that includes sm_{}{}{}", gpu,
+           last_toolkit == 0 ? "" : fmt::format(", which needs CUDA {} or older", last_toolkit),
+           other_build.empty() ? "" : "; " + other_build),
+       .effect = unless(match.all, Effect::warn)}};
 }
 
 Diagnoses only_ptx_fits(const Program& program, const Run& run) {
-  const Misfit misfit = gpus_with_fit(program, run, Fit::ptx);
-  if (misfit.gpus.empty() || driver_is_too_old(program, run)) return {};
+  const GpusWithFit match = gpus_with_fit(program, run, Fit::ptx);
+  if (match.gpus.empty() || driver_is_too_old(program, run)) return {};
   const int driver = cuda_start(run).api_version;
-  const int gpu = misfit.gpus[0].architecture;
-  if (toolkit_for_ptx(misfit.code->ptx_version) > driver) {
+  const int gpu = match.gpus[0].architecture;
+  if (toolkit_for_ptx(match.code->ptx_version) > driver) {
     return {
         {.summary =
              "only the PTX of " + program.name + " fits this GPU, and it is newer than the driver",
-         .evidence = fmt::format("{}; that PTX needs CUDA {}, and the driver offers {}",
-                                 misfit_text(misfit),
-                                 cuda_version_text(toolkit_for_ptx(misfit.code->ptx_version)),
-                                 cuda_version_text(driver)),
+         .evidence =
+             fmt::format("{}; that PTX needs CUDA {}, and the driver offers {}", fit_text(match),
+                         cuda_version_text(toolkit_for_ptx(match.code->ptx_version)),
+                         cuda_version_text(driver)),
          .fix = fmt::format("upgrade the driver, or use a build with machine code for sm_{}", gpu),
-         .effect = misfit.all ? Effect::fail : Effect::warn}};
+         .effect = match.all ? Effect::fail : Effect::warn}};
   }
   // cuBLAS and cuDNN from a major version before a generation are known to give NaN on it.
   const bool outdated =
@@ -216,15 +216,15 @@ Diagnoses only_ptx_fits(const Program& program, const Run& run) {
   if (!outdated) {
     return {{.summary =
                  "only the PTX of " + program.name + " fits this GPU, so expect a long first start",
-             .evidence = misfit_text(misfit),
+             .evidence = fit_text(match),
              .only_delays = true}};
   }
   return {{.summary = program.name +
                       " is older than this GPU: expect a long first start, and then wrong results",
-           .evidence = misfit_text(misfit) + "; its libraries are from CUDA " +
+           .evidence = fit_text(match) + "; its libraries are from CUDA " +
                        toolkit_text(program.cuda_version),
            .fix = "install a build for CUDA " + toolkit_text(first_toolkit_for(gpu)) + " or later",
-           .effect = misfit.all ? Effect::fail : Effect::warn}};
+           .effect = match.all ? Effect::fail : Effect::warn}};
 }
 
 constexpr FindingKind program_gpu_table[] = {

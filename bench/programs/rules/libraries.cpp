@@ -10,7 +10,6 @@
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/rules/for_programs.hpp"
-#include "bench/programs/rules/library_path_fixes.hpp"
 #include "bench/programs/rules/program_fixes.hpp"
 #include "bench/programs/toolkit_parts.hpp"
 
@@ -24,24 +23,27 @@ bool has_any_version(const Program& program, const std::string& stem) {
   });
 }
 
-bool is_missed(const Library& library, const Program& program, const Run& run) {
+bool is_needed_and_missing(const Library& library, const Program& program, const Run& run) {
   const std::string stem = library_stem(library.name);
-  if (!library.path.empty() || is_gone(program, library.name)) return false;
-  // The driver is the machine's to supply.
+  if (!library.path.empty()) return false;
+  // A file that pip installed and that is gone has a finding of its own.
+  for (const Distribution& one : needed_distributions(program.package)) {
+    if (contains(one.gone, library.name, file_name)) return false;
+  }
+  // A missing driver is reported for the machine.
   if (stem == "libcuda" && found_library(run.machine.libraries, "libcuda.so.1") == nullptr)
     return false;
   if (library.required || library.partly) return true;
-  // A framework names many libraries that it can do without, and a program the drivers of all
-  // makers.
+  // A framework names many optional libraries, and a program may name every vendor's driver.
   return !program.framework && !has_any_version(program, stem) &&
          (stem == "libcuda" || !is_driver_library(library.name));
 }
 
 // "it is built for CUDA 11, and this machine has CUDA 13"; empty if it has no other.
-std::string other_cuda_text(const Program& program, const Libraries& missed) {
+std::string other_cuda_text(const Program& program, const Libraries& missing) {
   Strings here;
   int own = program.cuda_version / 1000;
-  for (const Library& library : missed) {
+  for (const Library& library : missing) {
     own = own == 0 ? cuda_major_of(library.name) : own;
     for (const std::string& path : library.alternatives) {
       if (const int major = cuda_major_of(file_name(path))) add_once(here, std::to_string(major));
@@ -52,13 +54,13 @@ std::string other_cuda_text(const Program& program, const Libraries& missed) {
                      join(here, " and "));
 }
 
-// The very file, where the program does not look; empty if there is none.
+// A copy of the library that is not on the program's search path; empty if there is none.
 std::string copy_nearby(const Library& library) {
   const auto exact = std::ranges::find(library.alternatives, library.name, file_name);
   return exact == library.alternatives.end() ? "" : *exact;
 }
 
-std::string missed_text(const Library& library, bool with_folders) {
+std::string missing_text(const Library& library, bool with_folders) {
   const std::string copy = copy_nearby(library);
   Strings others;
   for (const std::string& path : library.alternatives)
@@ -73,10 +75,10 @@ std::string missed_text(const Library& library, bool with_folders) {
                            : ", and there is only " + join(others, ", "));
 }
 
-std::string missing_fix(const Program& program, const Libraries& missed, const Run& run) {
+std::string missing_fix(const Program& program, const Libraries& missing, const Run& run) {
   Strings absent = program.lacking;
   Strings folders;
-  for (const Library& library : missed) {
+  for (const Library& library : missing) {
     const std::string copy = copy_nearby(library);
     copy.empty() ? absent.push_back(library.name) : add_once(folders, folder_name(copy));
   }
@@ -85,16 +87,14 @@ std::string missing_fix(const Program& program, const Libraries& missed, const R
   if (std::string fix = windows_dll_fix(program, absent); !fix.empty()) return fix;
   const bool by_pip = !package.owners.empty() && !is_from_conda(package);
   if (absent.empty() && folders.empty()) {
-    std::vector<Distribution> own = package.owners;
-    append(own, package.parts);
-    return by_pip ? fix_with("install it again", reinstall_command(package, own))
+    return by_pip ? fix_with("install it again",
+                             reinstall_command(package, own_distributions(package)))
                   : "install the damaged file's package again";
   }
   if (by_pip && known != nullptr && !known->host.empty() && !known->host_is_optional &&
       package.host.empty()) {
-    return fix_with(
-        fmt::format("install the {} that it needs", known->host),
-        install_command(package, {package.owners[0].name + "==" + package.owners[0].version}));
+    return fix_with(fmt::format("install the {} that it needs", known->host),
+                    install_command(package, {package.owners[0].pinned()}));
   }
   const std::string fix =
       absent.empty() ? add_folders_fix(folders, package) : toolkit_parts_fix(program, absent, run);
@@ -108,23 +108,25 @@ std::string missing_fix(const Program& program, const Libraries& missed, const R
 
 Diagnoses library_missing(const Program& program, const Run& run) {
   if (program.cpu_only || program.package.owners.size() > 1) return {};
-  Libraries missed = program.libraries;
-  std::erase_if(missed, [&](const Library& library) { return !is_missed(library, program, run); });
+  Libraries missing = program.libraries;
+  std::erase_if(missing, [&](const Library& library) {
+    return !is_needed_and_missing(library, program, run);
+  });
   const KnownPackage* known = known_package(program);
-  const std::string other_cuda = other_cuda_text(program, missed);
+  const std::string other_cuda = other_cuda_text(program, missing);
   Strings names, seen;
   if (!other_cuda.empty()) seen.push_back(other_cuda);
   bool certain = !program.unreadable.empty() || !program.lacking.empty();
-  for (const Library& library : missed) {
+  for (const Library& library : missing) {
     // The user's own code may load NVIDIA's wheels first.
     const bool preloadable = known != nullptr && !known->preload_call.empty() &&
                              mentions(copy_nearby(library), "/nvidia/");
-    // And a Python package that we do not know may tell Windows of a folder.
+    // An unknown Python package may call os.add_dll_directory().
     const bool may_add =
         !program.package.searches_path && !program.framework && !copy_nearby(library).empty();
     certain = certain || (library.required && !preloadable && !may_add);
     names.push_back(library.name);
-    seen.push_back(missed_text(library, other_cuda.empty() || names.size() == 1));
+    seen.push_back(missing_text(library, other_cuda.empty() || names.size() == 1));
   }
   for (const std::string& part : program.lacking) {
     names.push_back(part == "headers" ? "the CUDA runtime's headers" : part);
@@ -133,7 +135,7 @@ Diagnoses library_missing(const Program& program, const Run& run) {
   }
   append(seen, program.unreadable);
   if (seen.empty()) return {};
-  const bool partly = !certain && std::ranges::all_of(missed, &Library::partly);
+  const bool partly = !certain && std::ranges::all_of(missing, &Library::partly);
   return {{.summary = program.name +
                       (names.empty() ? " needs a file that is damaged"
                                      : " cannot load " + join(names, ", ")) +
@@ -141,7 +143,7 @@ Diagnoses library_missing(const Program& program, const Run& run) {
                        : partly           ? ", so some of its work cannot use the GPU"
                                           : ", so it will not use the GPU"),
            .evidence = join(seen, "; "),
-           .fix = missing_fix(program, missed, run),
+           .fix = missing_fix(program, missing, run),
            .effect = unless(certain, Effect::warn),
            .likely = !certain && !partly}};
 }
@@ -166,11 +168,10 @@ Diagnoses symbol_missing(const Program& program, const Run& run) {
                                                 "--no-build-isolation", "--no-binary",
                                                 owners.front().name, owners.front().name}))}};
   }
-  std::string fix = first.other_copy.empty() ? "" : leave_path_fix(library, run);
+  std::string fix = remove_from_path_fix(library, run);
   if (fix.empty() && !first.other_copy.empty())
     fix = fix_with("put that copy first",
                    add_to_path_command({folder_name(first.other_copy)}, program.package.system));
-  if (fix.empty()) fix = leave_path_fix(library, run);
   if (fix.empty()) fix = toolkit_parts_fix(program, {library.name}, run, Present::upgrade);
   return {{.summary = program.name + " gets a " + library.name + " that is too old for it",
            .evidence = wanted + ", which is not in " + library_text(library) +
@@ -181,7 +182,7 @@ Diagnoses symbol_missing(const Program& program, const Run& run) {
 Diagnoses gets_stub(const Program& program, const Run& run) {
   for (const Library& library : program.libraries) {
     const Library* system = found_library(run.machine.libraries, library.name);
-    // Where every program gets it, that is the machine's finding.
+    // A stub that every program gets is reported for the machine.
     if (!is_stub(library) || (system != nullptr && system->real_path == library.real_path))
       continue;
     return {{.summary = program.name + " gets the toolkit's link-time stub for " + library.name,
@@ -266,7 +267,7 @@ Diagnoses cudnn_too_old(const Program& program, const Run& run) {
   const Library* library = found_library(
       program.libraries, cudnn_file_name("", version_part(found, 0), program.package.system));
   if (library == nullptr) return {};
-  const std::string fix = leave_path_fix(*library, run);
+  const std::string fix = remove_from_path_fix(*library, run);
   return {{.summary = program.name + " needs cuDNN " + built + " and gets " + found,
            .evidence = library_text(*library),
            .fix = fix.empty() || library->alternatives.empty()

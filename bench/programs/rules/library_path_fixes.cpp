@@ -1,8 +1,7 @@
-#include "bench/programs/rules/library_path_fixes.hpp"
+#include "bench/programs/rules/program_fixes.hpp"
 
 #include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
-#include "bench/programs/rules/program_fixes.hpp"
 
 namespace flopcheck {
 
@@ -29,7 +28,7 @@ std::string add_folders_fix(const Strings& folders, const Package& package) {
                   join(calls, "; "));
 }
 
-std::string leave_path_fix(const Library& library, const Run& run) {
+std::string remove_from_path_fix(const Library& library, const Run& run) {
   const std::string folder = folder_name(library.path);
   if (run.machine.windows) {
     return library.found_by.starts_with("the PATH entry")

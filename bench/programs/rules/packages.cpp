@@ -1,4 +1,4 @@
-// Is a package whole, and set up for a GPU?
+// Is a package complete, and set up for a GPU?
 #include <fmt/format.h>
 
 #include "bench/machine/cards/cards.hpp"
@@ -10,7 +10,7 @@
 namespace flopcheck {
 namespace {
 
-std::string titled(const Distribution& distribution) {
+std::string name_and_version(const Distribution& distribution) {
   return distribution.name + " " + distribution.version;
 }
 
@@ -22,7 +22,7 @@ Diagnoses overwritten(const Program& program, const Run& run) {
   std::vector<Distribution> for_gpu;
   for (const Distribution& owner : package.owners) {
     names.push_back(owner.name);
-    titles.push_back(titled(owner));
+    titles.push_back(name_and_version(owner));
     if (!owner.name.ends_with("-cpu") && (known == nullptr || owner.name != known->cpu_owner))
       for_gpu.push_back(owner);
   }
@@ -35,18 +35,16 @@ Diagnoses overwritten(const Program& program, const Run& run) {
                       ? replace_build_fix(program, run)
                       : fix_with("remove all of them, and install one again",
                                  uninstall_command(package, names) + and_then(package.system) +
-                                     install_command(
-                                         package, {for_gpu[0].name + "==" + for_gpu[0].version})),
+                                     install_command(package, {for_gpu[0].pinned()})),
            .effect = unless(!gpu_won, Effect::note)}};
 }
 
-// Whole wheels and optional modules are often left out on purpose, to keep an image small.
-std::vector<Distribution> harmful_losses(const Program& program) {
+// The distributions that have lost files which matter. Whole wheels and optional modules are often
+// deleted on purpose, to keep an image small.
+std::vector<Distribution> damaged_distributions(const Program& program) {
   const Package& package = program.package;
   if (package.owners.size() > 1) return {};
-  std::vector<Distribution> all = package.owners;
-  append(all, package.parts);
-  append(all, package.damaged_wheels);
+  std::vector<Distribution> all = needed_distributions(package);
   const auto is_harmless = [&](const std::string& path) {
     const auto wanted = std::ranges::find(program.libraries, file_name(path), &Library::name);
     if (wanted != program.libraries.end())
@@ -60,12 +58,12 @@ std::vector<Distribution> harmful_losses(const Program& program) {
 }
 
 Diagnoses damaged(const Program& program, const Run& /*run*/) {
-  const std::vector<Distribution> losses = harmful_losses(program);
+  const std::vector<Distribution> losses = damaged_distributions(program);
   if (losses.empty()) return {};
   Strings seen;
   for (const Distribution& one : losses)
-    seen.push_back(fmt::format("the RECORD of {} lists files that are gone: {}", titled(one),
-                               some_of(one.gone, 3)));
+    seen.push_back(fmt::format("the RECORD of {} lists files that are gone: {}",
+                               name_and_version(one), some_of(one.gone, 3)));
   return {{.summary = program.name + " has lost files since it was installed",
            .evidence = join(seen, "; "),
            .fix = fix_with("install them again", reinstall_command(program.package, losses))}};
@@ -102,28 +100,29 @@ Diagnoses own_library_absent(const Program& program, const Run& run) {
 
 Diagnoses cpu_selected(const Program& program, const Run& run) {
   const std::vector<Api> apis = apis_of(program);
+  if (apis.empty()) return {};
   Strings names;
-  bool wholly = false;
-  for (const CpuVariable& entry : apis.empty() ? std::span<const CpuVariable>() : cpu_variables()) {
+  bool is_cpu_only = false;
+  for (const CpuVariable& entry : cpu_variables()) {
     const std::string value = lower_case(variable(run, entry.name).value_or(""));
     // The first of a list is the default.
     if (entry.title != program.kind ||
         !entry.selects_cpu(value.substr(0, value.find(',')), apis.front()))
       continue;
     names.emplace_back(entry.name);
-    wholly = wholly || entry.selects_cpu(value, apis.front());
+    is_cpu_only = is_cpu_only || entry.selects_cpu(value, apis.front());
   }
   if (names.empty()) return {};
   return {{.summary = join(names, " and ") + " tells " + program.name +
-                      (wholly ? " not to use the GPU" : " to prefer the CPU"),
+                      (is_cpu_only ? " not to use the GPU" : " to prefer the CPU"),
            .evidence = join(settings(run, names), ", "),
            .fix = fix_with("unset it", unset_command(names, program.package.system)),
-           .effect = unless(wholly, Effect::warn)}};
+           .effect = unless(is_cpu_only, Effect::warn)}};
 }
 
 Diagnoses cpu_only_build(const Program& program, const Run& run) {
   if (!program.cpu_only && (!apis_of(program).empty() || !program.unreadable.empty())) return {};
-  if (!overwritten(program, run).empty() || !harmful_losses(program).empty() ||
+  if (!overwritten(program, run).empty() || !damaged_distributions(program).empty() ||
       !program.package.disagreements.empty())
     return {};
   const std::optional<Effect> effect = unless(machine_has_gpu(run), Effect::note);

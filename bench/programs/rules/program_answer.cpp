@@ -23,9 +23,8 @@ void count_against(ProgramAnswer& answer, std::string_view code, Answer weight) 
 std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
   std::map<std::string, ProgramAnswer> answers;
   for (const Topic& topic : finding_topics()) {
-    for (const FindingKind& kind : topic.about_programs&& applies_to(run, topic)
-                                       ? topic.kinds
-                                       : std::span<const FindingKind>()) {
+    if (!topic.about_programs || !applies_to(run, topic)) continue;
+    for (const FindingKind& kind : topic.kinds) {
       for (const Diagnosis& diagnosis : kind.check(run)) {
         Effect effect = diagnosis.effect.value_or(kind.effect);
         if (kind.code == "program-cpu-only" && effect == Effect::note) effect = Effect::fail;
@@ -38,7 +37,8 @@ std::map<std::string, ProgramAnswer> answers_by_path(const Run& run) {
   return answers;
 }
 
-// The codes of what speaks against any GPU's doing the work, and doing it right. Empty if one may.
+// The codes of the findings that doubt that the GPUs compute, or compute correctly. Empty if at
+// least one GPU works.
 Strings doubts_about_every_gpu(const StoredRun& run) {
   Strings codes;
   for (const DeviceRun& device : run.measured.devices) {
@@ -68,14 +68,16 @@ std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run) 
     for (const std::string& code : host.reasons) count_against(answer, code, host.answer);
     for (const std::string& code : answer.answer == Answer::yes ? doubts : Strings())
       count_against(answer, code, Answer::doubtful);
-    // It fails only the programs that open the name without a version, and try that one first.
+    // The stub breaks only the programs that open the name without a version, and try that one
+    // first.
     const Library* unversioned = found_library(program.libraries, "libcuda.so");
     if (unversioned != nullptr &&
-        std::ranges::count(run.judgement.findings, "cuda-stub-library", &Finding::code) > 0) {
+        contains(run.judgement.findings, "cuda-stub-library", &Finding::code)) {
       count_against(answer, "cuda-stub-library",
                     found_library(program.libraries, "libcuda.so.1") == nullptr ? Answer::no
                                                                                 : Answer::doubtful);
     }
+    answer.needs_attention = answer.answer != Answer::yes && !program.incidental;
   }
   return answers;
 }
@@ -111,22 +113,23 @@ std::string answer_sentence(const Facts& facts, const std::vector<ProgramAnswer>
 void keep_best_backends(Facts& facts, const Measurements& measured) {
   auto& programs = edit_part<std::vector<Program>>(facts);
   const std::vector<Program> all = std::exchange(programs, {});
-  const auto rank = [&](const Program& way) {
-    programs = {way};
-    const ProgramAnswer answer = answers_by_path({facts, measured, find_cards(facts)})[way.path];
-    // Of two that fail, the one for this machine's GPU tells what to mend.
+  const auto rank = [&](const Program& variant) {
+    programs = {variant};
+    const ProgramAnswer answer =
+        answers_by_path({facts, measured, find_cards(facts)})[variant.path];
+    // Of two that fail, the one for this machine's GPU says best what to fix.
     return std::tuple(answer.answer, contains(answer.reasons, "program-wrong-vendor"),
                       contains(answer.reasons, "program-no-device"), answer.reasons.size());
   };
   std::vector<Program> kept;
   std::map<std::string, size_t> places;  // By path.
-  for (const Program& way : all) {
-    const auto [place, is_new] = places.try_emplace(way.path, kept.size());
-    Program& other = is_new ? kept.emplace_back(way) : kept[place->second];
-    if (way.backend != other.backend && rank(way) < rank(other)) {
-      other = way;
+  for (const Program& variant : all) {
+    const auto [place, is_new] = places.try_emplace(variant.path, kept.size());
+    Program& other = is_new ? kept.emplace_back(variant) : kept[place->second];
+    if (variant.backend != other.backend && rank(variant) < rank(other)) {
+      other = variant;
     } else {
-      other.asked = other.asked || way.asked;
+      other.asked = other.asked || variant.asked;
     }
   }
   programs = kept;

@@ -1,12 +1,24 @@
-// Will it use a GPU?
+// Will a program use a GPU?
 #pragma once
 
-#include "bench/programs/errors/diagnosis.hpp"
+#include "bench/base/names.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {
 
-// One for each of the run's programs. The run has been judged.
+enum class Answer { yes, doubtful, no };
+
+constexpr auto names_of(Answer /*any*/) {
+  return std::array{"yes", "doubtful", "no"};
+}
+
+struct ProgramAnswer {
+  Answer answer = Answer::yes;
+  Strings reasons;               // The codes of the findings behind any answer but yes.
+  bool needs_attention = false;  // The answer is not yes, and the program is meant for a GPU.
+};
+
+// One answer for each program.
 std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run);
 
 // For the last line, about the programs that were asked about; empty if the run has no program.

@@ -8,13 +8,12 @@
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/python/known_packages.hpp"
-#include "bench/programs/rules/library_path_fixes.hpp"
 #include "bench/programs/toolkit_parts.hpp"
 
 namespace flopcheck {
 namespace {
 
-// The newest for which the table of packages has builds, and the one for an unknown driver.
+// The newest CUDA that the table of packages has builds for, and the one for an unknown driver.
 constexpr int newest_cuda = 13;
 constexpr int safest_cuda = 12;
 constexpr int oldest_cuda_in_wheels = 11;
@@ -33,7 +32,7 @@ std::string conda_command(const Package& package, const Strings& names, int cuda
   return command_line(words, package.system);
 }
 
-// The newest that both the driver and every GPU here can run.
+// The newest major version of CUDA that both the driver and every GPU here can run.
 int fitting_cuda(const Run& run) {
   const NvidiaStart& cuda = cuda_start(run);
   int major = cuda.gpus.empty() ? safest_cuda : std::min(cuda.api_version / 1000, newest_cuda);
@@ -43,7 +42,7 @@ int fitting_cuda(const Run& run) {
   return major;
 }
 
-// The maker of the best GPU here; 0 if there is none.
+// The vendor of the best GPU here; 0 if there is none.
 uint32_t best_vendor(const Run& run) {
   if (!cuda_start(run).gpus.empty()) return vendor_nvidia;
   const std::vector<Card> gpus = cards_on_bus(run);
@@ -59,7 +58,7 @@ Strings names_in(const std::vector<Distribution>& distributions) {
   return names;
 }
 
-// Empty if the table has none.
+// pip's arguments for the right GPU build; empty if the table has none.
 std::string build_arguments(const KnownPackage& known, const Package& package, const Run& run) {
   const GpuBuilds& builds = known.builds;
   const uint32_t vendor = best_vendor(run);
@@ -91,14 +90,13 @@ int cudnn_major_in(const Strings& names) {
   return 0;
 }
 
-// As the package itself asks for it, if it does.
+// What to give pip for the part: the package's own requirement, if it has one.
 std::string requirement_for(const ToolkitPart& part, const std::string& name,
                             const Package& package, int major) {
   const auto wanted = std::ranges::find_if(
       package.requirements, [&](const Requirement& one) { return supplies(one, part); });
   if (wanted == package.requirements.end()) return wheel_requirement(part, name, major);
-  std::vector<Distribution> own = package.owners;
-  append(own, package.parts);
+  const std::vector<Distribution> own = own_distributions(package);
   const auto by = std::ranges::find(own, wanted->by, &Distribution::name);
   if (!wanted->extra.empty() && by != own.end())
     return fmt::format("{}[{}]=={}", by->name, wanted->extra, by->version);
@@ -107,13 +105,12 @@ std::string requirement_for(const ToolkitPart& part, const std::string& name,
          wanted->versions;
 }
 
-// For a program on Windows that pip cannot help. Empty unless they are all the toolkit's.
+// For a program on Windows that pip cannot help. Empty unless all files are the toolkit's.
 std::string toolkit_installer_fix(const Program& program, const Strings& names, int major) {
-  if (std::ranges::count(names, nullptr, toolkit_part) > 0) return "";
+  if (contains(names, nullptr, toolkit_part)) return "";
   Strings parts;
-  if (std::ranges::count(names, "libcudnn", family_of) < std::ssize(names)) {
+  if (std::ranges::count(names, "libcudnn", family_of) < std::ssize(names))
     parts.push_back("CUDA Toolkit " + toolkit_text(std::max(program.cuda_version, 1000 * major)));
-  }
   if (const int cudnn = cudnn_major_in(names))
     parts.push_back(fmt::format("cuDNN {} for CUDA {}", cudnn, major));
   return "install " + join(parts, " and ") +
@@ -142,7 +139,7 @@ std::string uninstall_command(const Package& package, const Strings& names) {
 std::string reinstall_command(const Package& package,
                               const std::vector<Distribution>& distributions) {
   Strings arguments = {"--force-reinstall", "--no-deps"};
-  for (const Distribution& one : distributions) arguments.push_back(one.name + "==" + one.version);
+  for (const Distribution& one : distributions) arguments.push_back(one.pinned());
   // A version such as 2.5.1+cu121 is only in PyTorch's own index.
   for (const Distribution& one : distributions) {
     if (one.name == "torch" && mentions(one.version, "+"))
@@ -169,14 +166,13 @@ std::string replace_build_fix(const Program& program, const Run& run) {
                     conda_command(package, {std::string(known->builds.conda)}, fitting_cuda(run)));
   if (!known->builds.otherwise.empty()) return std::string(known->builds.otherwise);
   const std::string arguments = build_arguments(*known, package, run);
-  // Its only build on PyPI is then the one that does not fit.
+  // Reinstalling would not help: the package's only build on PyPI is the one that does not fit.
   const bool is_same = nvidia && !program.cpu_only && package.owners.size() == 1 &&
                        arguments == known->builds.cuda &&
                        program.cuda_version / 1000 > fitting_cuda(run);
   if (arguments.empty() || is_same || package.python.empty() || is_from_conda(package))
     return lead + ", if its makers offer one";
-  Strings old = names_in(package.owners);
-  append(old, names_in(package.parts));
+  const Strings old = names_in(own_distributions(package));
   return fix_with(lead,
                   (old.empty() ? "" : uninstall_command(package, old) + and_then(package.system)) +
                       install_command(package, split(arguments, " ")));

@@ -42,8 +42,8 @@ class SymbolCheck {
           import.name.starts_with("Py") || import.name.starts_with("_Py") ||
           std::ranges::any_of(exports_, defines))
         continue;
-      if (auto missing =
-              import.library.empty() ? blame_any(file, import) : blame_named(file, import))
+      if (auto missing = import.library.empty() ? missing_from_all_libraries(file, import)
+                                                : missing_from_named_library(file, import))
         return missing;
     }
     return std::nullopt;
@@ -59,8 +59,8 @@ class SymbolCheck {
     return none;
   }
 
-  // It is there, and its symbols could be read.
-  bool is_seen(const LoadedFile* file) const {
+  // The file was found, and its symbols could be read.
+  bool has_exports(const LoadedFile* file) const {
     return file != nullptr && !exports_.at(file)->empty();
   }
 
@@ -73,22 +73,24 @@ class SymbolCheck {
   }
 
   // A version that the library lacks altogether is a VersionGap.
-  std::optional<MissingSymbol> blame_named(const LoadedFile& file, const Import& import) const {
+  std::optional<MissingSymbol> missing_from_named_library(const LoadedFile& file,
+                                                          const Import& import) const {
     const LoadedFile* provider = loaded_.named(import.library);
-    if (!is_seen(provider) || !contains(provider->loadable.defined_versions, import.version))
+    if (!has_exports(provider) || !contains(provider->loadable.defined_versions, import.version))
       return std::nullopt;
     return missing_from(*provider, file, import);
   }
 
-  std::optional<MissingSymbol> blame_any(const LoadedFile& file, const Import& import) const {
+  std::optional<MissingSymbol> missing_from_all_libraries(const LoadedFile& file,
+                                                          const Import& import) const {
     bool extends_host = false;
     for (const std::string& name : file.loadable.needed) {
       const LoadedFile* provider = loaded_.named(name);
       if (provider == nullptr) return std::nullopt;
       MissingSymbol missing = missing_from(*provider, file, import);
       if (!missing.other_copy.empty()) return missing;
-      extends_host = extends_host ||
-                     (provider->of_host && is_seen(provider) && provider->library.found_by.empty());
+      extends_host = extends_host || (provider->of_host && has_exports(provider) &&
+                                      provider->library.found_by.empty());
     }
     const bool all_seen = std::ranges::all_of(loaded_.files, [&](const LoadedFile& other) {
       return other.loadable.symbols.size > 0 &&

@@ -9,7 +9,7 @@ namespace {
 constexpr uint64_t max_symbols = 4 << 20;
 constexpr uint64_t symbols_per_read = 1 << 14;
 constexpr uint64_t names_window_bytes = 1 << 20;
-// A longer name is cut, for whoever defines it and whoever imports it alike.
+// A longer name is cut, in exports and imports alike, so that they still match.
 constexpr uint64_t max_symbol_bytes = 4096;
 
 // Calls visit(name, index) for each wanted symbol, reading the names once from start to end.

@@ -1,9 +1,8 @@
-#include "bench/programs/jobs/gpu_handles.hpp"
+#include "bench/programs/jobs/process_tree.hpp"
 
 #include <set>
 
 #include "bench/os/files.hpp"
-#include "bench/programs/jobs/job_libraries.hpp"
 
 namespace flopcheck {
 namespace {
@@ -15,16 +14,13 @@ bool is_gpu_node(std::string_view path) {
   // The last three are those of Jetson's and of Arm's own GPUs.
   static const Strings nodes =
       split("/dev/nvidia /dev/dri/ /dev/kfd /dev/dxg /dev/nvgpu /dev/nvhost- /dev/mali", " ");
-  return std::ranges::any_of(nodes,
-                             [&](const std::string& start) { return path.starts_with(start); });
+  return starts_with_any(path, nodes);
 }
 
 // "12", "12 KiB" or "12 MiB".
 double bytes_in(const std::string& text) {
-  return parse_number(text.substr(0, text.find(' '))).value_or(0) * (text.ends_with("MiB") ? 1 << 20
-                                                                     : text.ends_with("KiB")
-                                                                         ? 1 << 10
-                                                                         : 1);
+  const int unit = text.ends_with("MiB") ? 1 << 20 : text.ends_with("KiB") ? 1 << 10 : 1;
+  return parse_number(text.substr(0, text.find(' '))).value_or(0) * unit;
 }
 
 // The kernel's drm-usage-stats describes the keys.
@@ -48,10 +44,10 @@ void read_counters(const std::string& text, JobProcess& process) {
         held = std::max(held.value_or(0),
                         bytes_in(values[key + "vram"]) + bytes_in(values[key + "gtt"]));
     }
-    // It leaves out an engine that has not been used.
+    // amdgpu leaves out an engine that has not been used.
     if (!values["drm-client-id"].empty()) process.engines.try_emplace(client + "compute");
   }
-  // Not the engines that copy or decode.
+  // Engines that copy or decode do not count.
   for (const std::string name : {"gfx", "compute", "render", "ccs", "rcs", "gpu"}) {
     const auto total = number("drm-total-cycles-" + name);
     if (const auto busy = number((total ? "drm-cycles-" : "drm-engine-") + name))

@@ -6,7 +6,6 @@
 #include "bench/machine/host/surroundings.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
-#include "bench/programs/jobs/gpu_handles.hpp"
 
 namespace flopcheck {
 namespace {
@@ -17,7 +16,8 @@ std::string proc_folder(int pid) {
   return "/proc/" + std::to_string(pid);
 }
 
-// Nothing if it has ended. proc(5) numbers the fields; the name may hold blanks and brackets.
+// Nothing if the process has ended. proc(5) numbers the fields; the name may hold blanks and
+// brackets.
 std::optional<JobProcess> read_process(int pid) {
   const std::string line = read_file(proc_folder(pid) + "/stat").value_or("");
   const size_t open = line.find('(');
@@ -38,7 +38,7 @@ std::optional<JobProcess> read_process(int pid) {
                              static_cast<double>(sysconf(_SC_CLK_TCK))};
 }
 
-// A process that sets its own title writes over this. Its parent's is then the best guess.
+// A process that sets its title overwrites its environment. Its parent's is then the best guess.
 std::string environment_of(int pid) {
   for (;;) {
     std::string text = read_file(proc_folder(pid) + "/environ", max_environment_bytes).value_or("");
@@ -64,28 +64,28 @@ ProcessTree ProcessTree::of_process(int pid) {
     throw UsageError("there is no process " + std::to_string(pid) + "; it may have ended");
   ProcessTree tree;
   tree.members_[process->pid] = process->start;
-  // It may be the shell that started us.
-  tree.strangers_ = {getpid()};
+  // The process may be the shell that started us.
+  tree.other_pids_ = {getpid()};
   return tree;
 }
 
 ProcessTree ProcessTree::of_own_children(const std::vector<int>& helpers) {
   ProcessTree tree;
   tree.own_pid_ = getpid();
-  tree.strangers_ = {helpers.begin(), helpers.end()};
+  tree.other_pids_ = {helpers.begin(), helpers.end()};
   return tree;
 }
 
 void ProcessTree::adopt_new_processes() {
-  std::set<int> strangers;
+  std::set<int> other_pids;
   std::vector<JobProcess> unseen;
   std::error_code error;
   for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
        entry.increment(error)) {
     const int pid = static_cast<int>(parse_count(entry->path().filename().string()).value_or(0));
     if (pid == 0 || members_.contains(pid)) continue;
-    strangers.insert(pid);
-    if (const auto process = strangers_.contains(pid) ? std::nullopt : read_process(pid))
+    other_pids.insert(pid);
+    if (const auto process = other_pids_.contains(pid) ? std::nullopt : read_process(pid))
       unseen.push_back(*process);
   }
   // Parents start before their children.
@@ -95,9 +95,9 @@ void ProcessTree::adopt_new_processes() {
         own_pid_ != 0 && process.parent == own_pid_ && !process.name.starts_with("flopcheck-");
     if (!ours && !members_.contains(process.parent)) continue;
     members_[process.pid] = process.start;
-    strangers.erase(process.pid);
+    other_pids.erase(process.pid);
   }
-  strangers_ = std::move(strangers);
+  other_pids_ = std::move(other_pids);
 }
 
 JobSample ProcessTree::sample() {
@@ -116,7 +116,7 @@ JobSample ProcessTree::sample() {
         process->is_loader && mentions(read_file(folder + "/wchan").value_or(""), "nanosleep");
     sample.processes.push_back(*process);
   }
-  sample.rocm = rocm_.read(sample.processes, strangers_);
+  sample.rocm = rocm_.read(sample.processes, other_pids_);
   return sample;
 }
 

@@ -1,9 +1,8 @@
-#include "bench/programs/jobs/rocm_use.hpp"
+#include "bench/programs/jobs/process_tree.hpp"
 
 #include "bench/machine/host/pci.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
-#include "bench/programs/jobs/gpu_handles.hpp"
 #include "bench/vendors/amd/kfd.hpp"
 
 namespace flopcheck {
@@ -22,7 +21,7 @@ bool drives_display(const std::string& folder) {
       [](const auto& path) { return read_file(path).value_or("").starts_with("enabled"); });
 }
 
-// AMD has confirmed that for gfx906, gfx11 and gfx12, and users report it of gfx10.
+// AMD has confirmed this bug for gfx906, gfx11 and gfx12, and users report it of gfx10.
 bool may_stick_at_full(const std::string& address) {
   constexpr int first_instinct = 90008;
   constexpr int first_rdna = 100000;
@@ -36,7 +35,7 @@ bool may_stick_at_full(const std::string& address) {
 }  // namespace
 
 std::vector<RocmUse> RocmReader::read(const std::vector<JobProcess>& processes,
-                                      const std::set<int>& strangers) {
+                                      const std::set<int>& other_pids) {
   std::map<std::string, std::optional<double>> held;
   // A forked worker inherits the files, and is the same client.
   std::set<std::pair<std::string, std::string>> counted;
@@ -56,9 +55,9 @@ std::vector<RocmUse> RocmReader::read(const std::vector<JobProcess>& processes,
   if (now_s() >= next_search_s_) {
     next_search_s_ = now_s() + search_interval_s;
     JobProcess all;
-    for (const int pid : strangers) read_open_nodes("/proc/" + std::to_string(pid), all);
-    cards_of_strangers_.clear();
-    for (const auto& card : all.amd_bytes) cards_of_strangers_.insert(card.first.first);
+    for (const int pid : other_pids) read_open_nodes("/proc/" + std::to_string(pid), all);
+    cards_of_others_.clear();
+    for (const auto& card : all.amd_bytes) cards_of_others_.insert(card.first.first);
   }
   // Only the folders' names: reading their files as a job ends could crash some kernels.
   const bool only_client = list_folder("/sys/class/kfd/kfd/proc").size() <= own_clients;
@@ -72,7 +71,7 @@ std::vector<RocmUse> RocmReader::read(const std::vector<JobProcess>& processes,
                      .busy = percent && bytes ? std::optional(*percent / 100) : std::nullopt,
                      .memory_busy = read_number(folder + "/mem_busy_percent") > 0,
                      .may_stick_at_full = may_stick_at_full(address),
-                     .alone = only_client && !cards_of_strangers_.contains(address) &&
+                     .alone = only_client && !cards_of_others_.contains(address) &&
                               !drives_display(folder) &&
                               used_bytes < bytes.value_or(0) + max_drivers_bytes});
   }

@@ -3,24 +3,22 @@
 #include "bench/base/errors.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/windows/win32.hpp"
-#include "bench/programs/jobs/job_libraries.hpp"
 // It needs windows.h first.
 #include <winternl.h>
 
 namespace flopcheck {
 namespace {
 
-// Through any of these a process can give a GPU work. Only for NVIDIA's does NVML say how much.
+// A process can use a GPU through any of these DLLs. Only NVIDIA's driver reports how much.
 bool is_gpu_driver(const std::string& name) {
   static const Strings starts = split(
       "nvcuda.dll nvopencl nvoglv nvwgf2um amdhip64 amdocl amdvlk amdxc atidxx igdrcl igvk igd1 "
       "ze_intel_gpu directml openclon12 d3d11.dll d3d12.dll",
       " ");
-  return std::ranges::any_of(starts,
-                             [&](const std::string& start) { return name.starts_with(start); });
+  return starts_with_any(name, starts);
 }
 
-// With their times, which this call gives even for a process that we may not open.
+// This call gives the CPU times even of processes that we may not open.
 std::vector<JobProcess> list_processes() {
   constexpr LONG too_small = static_cast<LONG>(0xC0000004);
   const auto query = system_function<LONG(int, void*, ULONG, ULONG*)>("NtQuerySystemInformation");
@@ -49,7 +47,7 @@ std::vector<JobProcess> list_processes() {
   return processes;
 }
 
-// They cannot be listed either while it starts or ends. It may then have any.
+// Modules cannot be listed without permission, or while the process starts or exits.
 void read_modules(JobProcess& process) {
   const Handle handle(OpenProcess(PROCESS_QUERY_INFORMATION | PROCESS_VM_READ, FALSE, process.pid));
   const auto modules = modules_of(handle.get());
@@ -75,8 +73,8 @@ ProcessTree ProcessTree::of_process(int pid) {
     throw UsageError("there is no process " + std::to_string(pid) + "; it may have ended");
   ProcessTree tree;
   tree.members_[pid] = process->start;
-  // It may be the shell that started us.
-  tree.strangers_ = {static_cast<int>(GetCurrentProcessId())};
+  // The process may be the shell that started us.
+  tree.other_pids_ = {static_cast<int>(GetCurrentProcessId())};
   return tree;
 }
 
@@ -99,7 +97,7 @@ void ProcessTree::adopt_new_processes() {
         after_us && process.parent == own_pid_ && !process.name.starts_with("flopcheck-");
     const auto member = members_.find(process.pid);
     const bool stays = member != members_.end() && member->second == process.start;
-    if ((stays || ours || living.contains(process.parent)) && !strangers_.contains(process.pid) &&
+    if ((stays || ours || living.contains(process.parent)) && !other_pids_.contains(process.pid) &&
         process.name != "conhost.exe")
       living[process.pid] = process.start;
   }

@@ -24,7 +24,7 @@ void add_package_folders(const std::string& prefix, const std::string& python, S
 }
 
 // The Python that pyenv would choose in the current folder.
-std::string behind_shim(const std::string& shim) {
+std::string python_behind_shim(const std::string& shim) {
   const std::string root = folder_name(folder_name(shim));
   const std::string project = nearest_with(real_path("."), ".python-version");
   std::string chosen = environment_text("PYENV_VERSION");
@@ -51,7 +51,7 @@ std::string behind_shim(const std::string& shim) {
 }
 
 // The program that the script's first lines start; empty if they name no Python.
-std::string behind_script(const std::string& path) {
+std::string python_behind_script(const std::string& path) {
   const std::string head = read_file(path, script_head_bytes).value_or("");
   if (!head.starts_with("#!")) {
     if (!path.ends_with(".py")) return "";
@@ -61,13 +61,14 @@ std::string behind_script(const std::string& path) {
     const std::string python = find_on_path("python");
     return python.empty() ? find_on_path("python3") : python;
   }
-  if (file_name(folder_name(path)) == "shims" && mentions(head, "pyenv")) return behind_shim(path);
+  if (file_name(folder_name(path)) == "shims" && mentions(head, "pyenv"))
+    return python_behind_shim(path);
   // pip and uv write this where the interpreter's path is long, has a blank or may move.
   if (mentions(head, "\n'''exec' ")) return folder_name(real_path(path)) + "/python";
   for (const std::string& word : split(head.substr(2, head.find('\n') - 2), " \t\r")) {
     const std::string name = file_name(word);
     if (name.starts_with("python")) return mentions(word, "/") ? word : find_on_path(word);
-    // With its own list of packages, it gets an environment in uv's cache.
+    // A script with its own list of packages gets an environment in uv's cache.
     if (name != "uv" || mentions(head, "# /// script")) continue;
     const std::string project = nearest_with(real_path(path), ".venv");
     return project.empty() ? "" : project + "/.venv/bin/python3";
@@ -113,7 +114,7 @@ std::optional<PythonEnvironment> environment_behind(const std::string& path) {
       if (is_python && is_environment(above) && (file_name(above) != ".local" || file != program))
         return environment_at(above, file);
     }
-    program = behind_script(program);
+    program = python_behind_script(program);
   }
   return std::nullopt;
 }

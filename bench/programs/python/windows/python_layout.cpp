@@ -5,7 +5,7 @@
 namespace flopcheck {
 namespace {
 
-// Its version is in the name of its DLL: python310.dll goes with the folder Python310.
+// Python's version is in the name of its DLL: python310.dll goes with the folder Python310.
 std::string user_site_of(const std::string& installation) {
   for (const std::string& path : list_matching(installation, "python3*.dll")) {
     const std::string name = file_name(path);
