@@ -85,8 +85,7 @@ struct Package {
   std::string python;  // Empty for a program that is no Python package.
   std::string site;
   std::string installer;  // "pip", "uv", or conda's program, such as "micromamba".
-  // The distributions that supply its folder. If there are several, they have overwritten each
-  // other.
+  // The distributions that supply its folder. Two or more have overwritten each other.
   std::vector<Distribution> owners;
   std::vector<Distribution> parts;           // Plugins and companions, which are replaced with it.
   std::vector<Distribution> damaged_wheels;  // Among the NVIDIA wheels that it requires.
@@ -137,8 +136,7 @@ struct Program {
   bool maybe_unused = false;
 };
 
-// The framework that a program extends; null if there is none. Frameworks come first, so this is
-// quick.
+// The framework that a program extends, or null. Frameworks come first, so this is quick.
 template <typename Programs>
 auto* host_of(const Program& program, Programs& programs) {
   const auto host = program.package.host.empty()

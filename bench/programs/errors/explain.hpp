@@ -27,7 +27,7 @@ struct FoundError {
   size_t line_number = 0;  // From 1.
   std::string line;
   std::string cause, fix;
-  std::string_view keys;  // Its KnownError's.
+  std::string_view keys;  // As in KnownError.
 };
 
 struct Explanation {

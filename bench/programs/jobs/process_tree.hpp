@@ -29,8 +29,7 @@ class ProcessTree {
   // Our own descendants, except flopcheck's workers and these helpers.
   static ProcessTree of_own_children(const std::vector<int>& helpers);
 
-  // The sample is empty once all processes have ended. A process stays in the job if its parent
-  // ends.
+  // Empty once all processes have ended. A process stays in the job when its parent ends.
   JobSample sample();
 
  private:

@@ -69,17 +69,6 @@ Strings tensorflow_libraries(const std::string& package, const std::string& cuda
   return names;
 }
 
-// Where programs that compile kernels look for a toolkit.
-Strings toolkit_folders(const Package& package) {
-  Strings folders = {with_slashes(environment_text("CUDA_PATH")),
-                     with_slashes(environment_text("CUDA_HOME")), package.prefix,
-                     folder_name(folder_name(real_path(find_on_path("nvcc"))))};
-  if (this_system == System::gnu_linux)
-    append(folders, {"/usr/local/cuda", "/usr/lib/cuda", "/usr"});
-  std::erase(folders, "");
-  return folders;
-}
-
 // The patterns are separated by spaces.
 bool has_any(const Strings& folders, std::string_view patterns) {
   for (const std::string& folder : folders) {
@@ -104,7 +93,7 @@ bool lacks_headers(const PackageDraft& draft, int major) {
   if (std::max(compiler, 1000 * major) < first_cuda_with_headers) return false;
   const int runtime = wheel_version(draft, "cuda-runtime", major);
   if (runtime > 0 && (runtime == compiler || compiler == 0)) return false;
-  for (const std::string& folder : toolkit_folders(draft.program.package)) {
+  for (const std::string& folder : toolkit_folders(draft.program.package.prefix)) {
     for (const char* pattern : {"include", by_system("targets/*/include", "Library/include")}) {
       for (const std::string& headers : list_matching(folder, pattern)) {
         const auto version =
@@ -240,7 +229,7 @@ void read_cupy_build(PackageDraft& draft) {
           mentions(owner.name, "rocm") || owner.name == "amd-cupy" ? Api::rocm : Api::cuda);
   draft.loads_wheels = version_part(owner.version, 0) >= first_with_pathfinder;
   for (const std::string& folder :
-       draft.loads_wheels ? toolkit_folders(program.package) : Strings())
+       draft.loads_wheels ? toolkit_folders(program.package.prefix) : Strings())
     draft.startup.preloaded.push_back(
         {folder + by_system("/lib64", "/bin"), "the toolkit in " + folder});
   // On Windows every release tells Python of one toolkit.
@@ -270,7 +259,7 @@ void read_numba_build(PackageDraft& draft) {
                 "nvvm/bin/nvvm*.dll nvvm/bin/x64/nvvm*.dll Library/bin/nvvm*.dll "
                 "Library/nvvm/bin/nvvm*.dll");
   const bool from_wheel = !program.incidental && has_any({site + "/nvidia"}, in_wheel);
-  if (!from_wheel && !has_any(toolkit_folders(program.package), in_toolkit))
+  if (!from_wheel && !has_any(toolkit_folders(program.package.prefix), in_toolkit))
     program.lacking = {"libnvvm"};
   for (const DistInfo& info :
        draft.installed.like(from_wheel ? "nvidia-nvvm nvidia-cuda-nvcc-cu1?" : ""))

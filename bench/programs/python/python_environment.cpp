@@ -114,4 +114,14 @@ std::string conda_installer(const std::string& prefix) {
   return "conda";
 }
 
+Strings toolkit_folders(const std::string& prefix) {
+  Strings folders = {with_slashes(environment_text("CUDA_PATH")),
+                     with_slashes(environment_text("CUDA_HOME")), prefix,
+                     folder_name(folder_name(real_path(find_on_path("nvcc"))))};
+  if (this_system == System::gnu_linux)
+    append(folders, {"/usr/local/cuda", "/usr/lib/cuda", "/usr"});
+  std::erase(folders, "");
+  return folders;
+}
+
 }  // namespace flopcheck

@@ -18,8 +18,7 @@ struct PythonEnvironment {
 bool is_environment(const std::string& prefix);
 PythonEnvironment environment_at(const std::string& prefix, std::string interpreter = "");
 
-// The environment of an interpreter, of a Python script, of one of pyenv's shims, or of a project's
-// folder.
+// The environment of an interpreter, a Python script, a pyenv shim or a project's folder.
 std::optional<PythonEnvironment> environment_behind(const std::string& path);
 
 // Adds the folders that the .pth files in its sites put on Python's path, as editable installs do.
@@ -40,6 +39,9 @@ std::string conda_prefix_above(const std::string& path);
 // The programs that install packages there: "pip" or "uv", and "conda", "mamba" or "micromamba".
 std::string wheel_installer(const std::string& prefix, const std::string& site);
 std::string conda_installer(const std::string& prefix);
+
+// Where the packages of this environment that compile kernels look for a CUDA toolkit.
+Strings toolkit_folders(const std::string& prefix);
 
 // The top-level names that the script imports, itself or through its own modules. Installed
 // packages in `sites` are followed too, but only for what they import unconditionally, and not if

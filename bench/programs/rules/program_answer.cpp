@@ -68,8 +68,7 @@ std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run) 
     for (const std::string& code : host.reasons) count_against(answer, code, host.answer);
     for (const std::string& code : answer.answer == Answer::yes ? doubts : Strings())
       count_against(answer, code, Answer::doubtful);
-    // The stub breaks only the programs that open the name without a version, and try that one
-    // first.
+    // The stub breaks only the programs that try the name without a version first.
     const Library* unversioned = found_library(program.libraries, "libcuda.so");
     if (unversioned != nullptr &&
         contains(run.judgement.findings, "cuda-stub-library", &Finding::code)) {

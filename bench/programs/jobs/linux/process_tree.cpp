@@ -16,8 +16,7 @@ std::string proc_folder(int pid) {
   return "/proc/" + std::to_string(pid);
 }
 
-// Nothing if the process has ended. proc(5) numbers the fields; the name may hold blanks and
-// brackets.
+// Nothing if the process has ended. The fields are as in proc(5); a name may have spaces and ")".
 std::optional<JobProcess> read_process(int pid) {
   const std::string line = read_file(proc_folder(pid) + "/stat").value_or("");
   const size_t open = line.find('(');
