@@ -3,22 +3,14 @@
 #include "bench/base/errors.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
-#include "bench/commands/remembering.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/report/comparison_text.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/shareable.hpp"
 #include "bench/report/terminal.hpp"
-#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
-namespace {
-
-bool can_measure(const Result& result) {
-  return result.outcome == Outcome::ok && is_known_case(result.what);
-}
-
-}  // namespace
+namespace {}  // namespace
 
 ComparePolicy compare_policy(const Arguments& arguments) {
   const std::string match = lower_case(arguments.text("--match", "device"));
@@ -63,64 +55,6 @@ std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& argu
   }
   std::ranges::stable_sort(baseline, std::greater(), &StoredRun::timestamp);
   return baseline;
-}
-
-std::vector<StoredRun> newest_of_each_device(const Strings& paths, const Arguments& arguments,
-                                             const RunHeader& after) {
-  std::vector<StoredRun> chosen = read_baseline({paths.front()}, arguments, after);
-  std::vector<Coverage> newer = {chosen.front().judgement.coverage};
-  for (const std::string& path : std::span(paths).subspan(1)) {
-    if (newer.back().skipped_backends.empty() && newer.back().unmeasured_devices.empty()) break;
-    std::optional<StoredRun> kept = read_kept_run(path);
-    if (!kept) continue;
-    StoredRun& older = *kept;
-    std::erase_if(older.measured.devices, [&](const DeviceRun& device) {
-      return !std::ranges::all_of(newer, [&](const Coverage& left_out) {
-        return contains(left_out.skipped_backends, device.device.backend) ||
-               contains(left_out.unmeasured_devices, device.device.id);
-      });
-    });
-    newer.push_back(older.judgement.coverage);
-    if (!older.measured.devices.empty()) chosen.push_back(std::move(older));
-  }
-  return chosen;
-}
-
-Suite suite_of_baseline(const std::vector<StoredRun>& baseline) {
-  if (contains(suite_names(), baseline.front().measured.suite))
-    return suite_named(baseline.front().measured.suite);
-  std::vector<Case> cases;
-  for (const DeviceRun& device : baseline.front().measured.devices) {
-    for (const Result& result : device.results) {
-      if (can_measure(result) && result.implementation == portable) add_once(cases, result.what);
-    }
-  }
-  return baseline.front().measured.devices.empty()
-             ? suite_named("standard")
-             : custom_suite(cases.empty() ? std::vector{smallest_case()} : cases);
-}
-
-void require_baseline_cases(std::vector<Target>& targets, const std::vector<StoredRun>& baseline,
-                            const RunHeader& run, const Examination& examination, Match match,
-                            bool own_cases) {
-  StoredRun planned{{.host = run.host}};
-  for (const Target& target : targets) planned.measured.devices.push_back({target.device});
-  const Strings& chosen = examination.filters.implementations;
-  for (const DevicePair& pair :
-       pair_devices(comparable_runs(baseline, planned, match), planned, match)) {
-    if (pair.after == nullptr) continue;
-    Target& target = targets[pair.after - planned.measured.devices.data()];
-    for (const DeviceRun* old : pair.before) {
-      for (const Result& result : old->results) {
-        const bool in_suite =
-            std::ranges::count(examination.options.suite.cases, result.what, &SuiteCase::what) > 0;
-        if (can_measure(result) && (in_suite || !own_cases) &&
-            (chosen.empty() || contains(chosen, result.implementation))) {
-          add_once(target.required, {result.what, result.implementation});
-        }
-      }
-    }
-  }
 }
 
 void check_one_format(const Arguments& arguments) {

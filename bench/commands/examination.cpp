@@ -7,7 +7,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
 #include "bench/commands/progress.hpp"
-#include "bench/compare/kernel_set.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/causes.hpp"
 #include "bench/machine/cards/cards.hpp"

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "bench/base/errors.hpp"
-#include "bench/compare/open_faults.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/files.hpp"
@@ -104,13 +104,6 @@ ChosenRuns read_results_file(const std::string& path, const RunChoice& choice) {
                      choice.selector + "' as its id, its label or the start of its timestamp");
   }
   return chosen;
-}
-
-StoredRun with_open_faults(ChosenRuns chosen) {
-  StoredRun run = std::move(chosen.runs.front());
-  add_open_faults(chosen.traces, run);
-  add_future_runs(chosen.future_timestamps, run);
-  return run;
 }
 
 Archive read_archive(const Strings& paths, std::vector<Finding>& findings) {

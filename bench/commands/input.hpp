@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bench/commands/arguments.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/results/archive.hpp"
 #include "bench/results/reading/selection.hpp"
 
@@ -23,9 +24,6 @@ class InputFile {
 // Throws a UsageError if the file has no run, or none that the selector matches. There may be none
 // of the host.
 ChosenRuns read_results_file(const std::string& path, const RunChoice& choice);
-
-// The first chosen run, with what the traces of its host's other runs hold against it.
-StoredRun with_open_faults(ChosenRuns chosen);
 
 // Every run in these files and folders. A file that was found in a folder and cannot be read gives
 // a finding, so that one damaged host does not hide the others. Any other gives a UsageError.

@@ -94,6 +94,41 @@ Json result_json(const StoredRun& run, const DeviceRun& device, const Result& re
           {"telemetry", result.telemetry}};
 }
 
+// Null where there was no reading.
+Json reading_json(double value) {
+  return value > 0 ? number(value) : Json();
+}
+
+Json point_json(const BurnPoint& point) {
+  return {{"time_s", number(point.time_s)},
+          {"gflops", reading_json(point.gflops)},
+          {"library_gflops", reading_json(point.library_gflops)},
+          {"clock_mhz", reading_json(point.clock_mhz)},
+          {"power_w", reading_json(point.power_w)},
+          {"temperature_c", reading_json(point.temperature_c)},
+          {"throttle_reasons", point.throttle_reasons},
+          {"ecc_errors", point.ecc_errors},
+          {"wrong_launches", point.wrong_launches}};
+}
+
+Json burn_json(const Burn& burn) {
+  const MemoryTest& memory = burn.memory;
+  const auto word_json = [](const BadWord& word) -> Json {
+    return {{"offset", word.offset}, {"bits", word.bits}};
+  };
+  return {{"launches", burn.launches},
+          {"wrong_launches", burn.wrong_launches},
+          {"wrong_elements", burn.wrong_elements},
+          {"first_wrong_s", number(burn.first_wrong_s)},
+          {"check_share", number(burn.check_share)},
+          {"memory",
+           {{"bytes", memory.bytes},
+            {"patterns", memory.patterns},
+            {"wrong_words", memory.wrong_words},
+            {"bad_words", array_of(memory.bad_words, word_json)}}},
+          {"points", array_of(burn.points, point_json)}};
+}
+
 }  // namespace
 
 Json device_json(const Device& device) {

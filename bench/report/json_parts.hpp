@@ -85,7 +85,6 @@ inline Json estimate_json(const char* name, const std::optional<Estimate>& estim
 }
 
 Json comparison_object(const Comparison& comparison);
-Json burn_json(const Burn& burn);
 
 Json device_json(const Device& device);
 Json backend_json(const Backend& backend);

@@ -131,4 +131,11 @@ std::string entry_line(const std::string& name, const std::string& text) {
   return wrap("  " + left(name, name_width) + "  ", text);
 }
 
+std::string escaped(std::string_view text) {
+  // XML has no way to spell the last two characters of the basic plane.
+  std::string safe = replaced(replaced(printable(text), "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
+  safe = replaced(replaced(replaced(safe, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  return replaced(replaced(safe, "\"", "&quot;"), "'", "&#39;");
+}
+
 }  // namespace flopcheck

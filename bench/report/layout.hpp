@@ -35,4 +35,7 @@ std::string section_heading(const std::string& title, const Palette& palette);
 // A name, and its text in a column beside it.
 std::string entry_line(const std::string& name, const std::string& text);
 
+// Escapes text for HTML and XML, between tags or in a quoted attribute.
+std::string escaped(std::string_view text);
+
 }  // namespace flopcheck

@@ -9,7 +9,6 @@
 #include "bench/judge/speed/rated_share.hpp"
 #include "bench/judge/speed/roofline.hpp"
 #include "bench/machine/rating.hpp"
-#include "bench/report/burn_report.hpp"
 
 namespace flopcheck {
 namespace {
@@ -19,6 +18,7 @@ constexpr size_t max_case_width = 36;
 constexpr size_t min_case_width = 19;
 // "100% memory", and the gap after it.
 constexpr size_t roofline_width = 13;
+constexpr size_t max_findings_printed = 60;
 
 struct TableLayout {
   size_t case_width = min_case_width;
@@ -134,6 +134,29 @@ std::string baseline_text(const StoredRun& run) {
                                              join(parts, ", ") + ".");
 }
 
+std::string burn_summary(const Burn& burn) {
+  Strings sentences;
+  if (burn.launches > 0) {
+    sentences.push_back(fmt::format(
+        "{} of {} launches {} wrong. Checking them took {:.1f}% of the time.", burn.wrong_launches,
+        burn.launches, burn.wrong_launches == 1 ? "was" : "were", 100 * burn.check_share));
+  }
+  if (const MemoryTest& memory = burn.memory; memory.patterns > 0) {
+    sentences.push_back(fmt::format(
+        "{} of memory got {}, with {}.", size_text(static_cast<double>(memory.bytes)),
+        counted(memory.patterns, "pattern"), counted(memory.wrong_words, "wrong word")));
+  }
+  BurnPoint highest;
+  for (const BurnPoint& point : burn.points) {
+    for (const auto member :
+         {&BurnPoint::clock_mhz, &BurnPoint::power_w, &BurnPoint::temperature_c})
+      highest.*member = std::max(highest.*member, point.*member);
+  }
+  if (const std::string sensors = sensors_text(highest); !sensors.empty())
+    sentences.push_back("At most it had " + sensors + ".");
+  return join(sentences, " ");
+}
+
 }  // namespace
 
 std::string verdict_sentence(const Verdict& verdict, size_t width) {
@@ -229,6 +252,29 @@ std::string conclusion_text(const std::vector<Finding>& findings, const Verdict&
   return findings_text(findings, palette) + "\n" +
          palette.paint(colour, verdict_sentence(verdict, page_width - unproven.size()) + unproven) +
          "\n";
+}
+
+std::string left_out_text(size_t count, std::string_view noun) {
+  return "And " + counted(count, "more " + std::string(noun)) + ", which --json lists.\n";
+}
+
+std::string short_conclusion_text(std::vector<Finding> findings, const Verdict& verdict,
+                                  const Palette& palette) {
+  const size_t hidden = findings.size() - std::min(findings.size(), max_findings_printed);
+  findings.resize(findings.size() - hidden);
+  std::string text = conclusion_text(findings, verdict, palette);
+  if (hidden > 0)
+    text.insert(text.rfind('\n', text.size() - 2) + 1, left_out_text(hidden, "finding"));
+  return text;
+}
+
+std::string sensors_text(const BurnPoint& point) {
+  Strings parts;
+  for (const auto& [value, unit] :
+       {std::pair(point.clock_mhz, "MHz"), {point.power_w, "W"}, {point.temperature_c, "C"}}) {
+    if (value > 0) parts.push_back(fmt::format("{:.0f} {}", value, unit));
+  }
+  return join(parts, ", ");
 }
 
 }  // namespace flopcheck

@@ -19,6 +19,12 @@ inline std::string conclusion_text(const StoredRun& run, const Palette& palette)
   return conclusion_text(run.judgement.findings, run.judgement.verdict, palette);
 }
 
+// The same with only the first findings, for a fleet or a history.
+std::string short_conclusion_text(std::vector<Finding> findings, const Verdict& verdict,
+                                  const Palette& palette);
+// "And 3 more groups, which --json lists."
+std::string left_out_text(size_t count, std::string_view noun);
+
 // "FAULT: driver-hang. Why: cuda:0 (nvidia) hangs. Not tested: opencl (no device)." It
 // drops detail to fit `width`. Scripts read the codes between the colon and the first full stop.
 std::string verdict_sentence(const Verdict& verdict, size_t width = std::string::npos);
@@ -30,5 +36,8 @@ std::string rated_shares_text(const DeviceRun& device);
 std::string place_text(const DeviceRun& device);
 
 std::string findings_text(const std::vector<Finding>& findings, const Palette& palette);
+
+// "1980 MHz, 690 W, 71 C"
+std::string sensors_text(const BurnPoint& point);
 
 }  // namespace flopcheck

@@ -2,6 +2,26 @@
 
 namespace flopcheck {
 
+bool has_finding(const std::vector<Finding>& findings, std::string_view code) {
+  return std::ranges::count(findings, code, &Finding::code) > 0;
+}
+
+bool has_same_finding(const std::vector<Finding>& findings, const Finding& other) {
+  return std::ranges::any_of(findings, [&](const Finding& one) {
+    return one.code == other.code && one.subject == other.subject;
+  });
+}
+
+bool has_failing_finding(const std::vector<Finding>& findings) {
+  return std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
+}
+
+const DeviceRun* find_device_run(const Measurements& run, const std::string& id) {
+  const auto found = std::ranges::find(
+      run.devices, id, [](const DeviceRun& one) -> auto& { return one.device.id; });
+  return found == run.devices.end() ? nullptr : &*found;
+}
+
 const Result* find_result(const DeviceRun& device, const Case& what,
                           const std::string& implementation) {
   const auto found = std::ranges::find_if(device.results, [&](const Result& result) {
@@ -11,8 +31,7 @@ const Result* find_result(const DeviceRun& device, const Case& what,
 }
 
 double reading(const Properties& telemetry, const std::string& name) {
-  const auto found = telemetry.find(name);
-  return found == telemetry.end() ? 0 : parse_number(found->second).value_or(0);
+  return parse_number(entry_or_empty(telemetry, name)).value_or(0);
 }
 
 const Result* largest_row_with(const DeviceRun& device, const std::string& name) {
@@ -65,13 +84,9 @@ std::optional<double> ratio_to_cpu(const Measurements& run, const Result& result
   const auto own = estimate_of(result);
   for (const DeviceRun& device : run.devices) {
     if (!own || device.device.backend != "cpu") continue;
-    for (const Result& other : device.results) {
-      if (other.what != result.what || other.implementation != portable) continue;
-      const auto reference = estimate_of(other);
-      if (!reference) continue;
-      return result.unit == Unit::microseconds ? reference->value / own->value
-                                               : own->value / reference->value;
-    }
+    const Result* native = find_result(device, result.what, portable);
+    if (const auto cpu = native == nullptr ? std::nullopt : estimate_of(*native))
+      return result.unit == Unit::microseconds ? cpu->value / own->value : own->value / cpu->value;
   }
   return std::nullopt;
 }
@@ -119,6 +134,18 @@ bool is_faulted(const StoredRun& run, const DeviceRun& device) {
   });
 }
 
+std::vector<Finding> findings_of_row(const StoredRun& run, const DeviceRun& device,
+                                     const Result& row) {
+  std::vector<Finding> findings;
+  for (const Finding& finding : run.judgement.findings) {
+    const bool concerns =
+        finding.subject == device.device ||
+        std::ranges::count(finding.symptoms, Subject(device.device), &Finding::subject) > 0;
+    if (concerns && contains(codes_of(run, device, row), finding.code)) findings.push_back(finding);
+  }
+  return findings;
+}
+
 bool has_fault(const DeviceRun& device) {
   return std::ranges::any_of(device.results, is_fault, &Result::outcome);
 }
@@ -147,16 +174,11 @@ BySeries<const Result*> results_by_series(const DeviceRun& device) {
 }
 
 const DeviceJudgement& judgement_of(const StoredRun& run, const DeviceRun& device) {
-  static const DeviceJudgement none;
-  const auto found = run.judgement.devices.find(device.device.id);
-  return found == run.judgement.devices.end() ? none : found->second;
+  return entry_or_empty(run.judgement.devices, device.device.id);
 }
 
 const Strings& codes_of(const StoredRun& run, const DeviceRun& device, const Result& row) {
-  static const Strings none;
-  const BySeries<Strings>& rows = judgement_of(run, device).row_codes;
-  const auto found = rows.find(series_key(row));
-  return found == rows.end() ? none : found->second;
+  return entry_or_empty(judgement_of(run, device).row_codes, series_key(row));
 }
 
 void cite(Judgement& judgement, const DeviceRun& device, const Result& row,

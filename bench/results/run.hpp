@@ -33,18 +33,18 @@ struct Result {
   Preparation preparation;
   Outcome outcome = Outcome::ok;
   std::string detail;
-  bool given_up = false;  // It shares the outcome of another case, after which nothing was tried.
+  bool given_up = false;  // Not tried, and has the outcome of an earlier case.
   std::vector<Round> rounds;
   Reference reference;
-  int last_round = 0;                    // Of the run's rounds, counted from 0. It is not stored.
-  bool optional = false;                 // The suite added it unasked.
+  int last_round = 0;                    // Counted from 0 in the run's rounds. Not stored.
+  bool optional = false;                 // Added by the suite, not by the user.
   std::optional<double> error;           // The worst seen.
   std::optional<double> predicted_rate;  // For a case that was too slow to try.
   std::optional<double> stored_rating;   // A results file's `rated_value`.
   std::optional<double> transfer_s;      // To copy its inputs to the device and its outputs back.
   Properties telemetry;
-  bool required = false;   // A baseline has it, so it is tried however slow it seems.
-  bool confirmed = false;  // It got more rounds, to decide how it compares with a baseline.
+  bool required = false;   // In a baseline, so tried however slow it seems.
+  bool confirmed = false;  // Got more rounds, to decide a comparison with a baseline.
   bool together = false;   // Other GPUs were measured at the same time.
   FailureCode failure;
 };
@@ -56,7 +56,7 @@ struct Readings {
   double power_w = 0;
   double temperature_c = 0;
   std::optional<Strings> throttle_reasons;  // Of all its cases.
-  bool shared = false;                      // Another process was counted on it.
+  bool shared = false;                      // Another process was using the device.
 };
 
 // Recorded healthy cards keep 0.54 of their highest clock or more, and faulty ones 0.27 or less.
@@ -66,18 +66,18 @@ inline constexpr double low_clock_share = 0.5;
 struct DeviceRun {
   Device device;
   bool placeholder = false;
-  bool verified = false;  // It gave at least one right answer.
+  bool verified = false;  // The device gave at least one right answer.
   PlacementSignals signals;
   RunsOn runs_on = RunsOn::unknown;
   TimerCheck timer;
   std::string driver_output;  // The last that its workers printed.
   std::vector<Result> results;
   Strings absent_libraries;  // Standard libraries that are not installed.
-  // Of its memory, when our first worker had opened it and had no buffer yet.
+  // Free device memory after our first worker opened the device, before any buffer.
   std::optional<uint64_t> free_bytes_at_start;
   Strings loaded_files;       // The shared libraries of its workers, if `try` asked for them.
   double first_rounds_s = 0;  // The time of the suite's rounds.
-  double more_rounds_s = 0;   // And of those that followed.
+  double more_rounds_s = 0;   // The time of the later rounds.
   Readings readings;          // Only in an Archive, whose rows have no telemetry.
   std::optional<Burn> burn;
   uint64_t checked_launches = 0;  // In a row, each compared with a verified output.
@@ -96,7 +96,7 @@ struct ReferenceRun {
 
 // What the user asked for, as far as it bears on the findings.
 struct Scope {
-  Strings asked_backends;  // Named outright.
+  Strings asked_backends;  // Named by the user.
   bool devices_filtered = false;
   Strings skipped_plugin_folders;
   Strings expected_backends;  // By --expect. They are not stored.
@@ -104,7 +104,7 @@ struct Scope {
 
 // What a run did not look at, so that its absence is not taken for a loss.
 struct Coverage {
-  Strings unmeasured_devices;  // Listed, and left out.
+  Strings unmeasured_devices;  // Listed, but excluded by a filter.
   Strings skipped_backends;
   Strings undriven_backends;  // This build lacks their plugins, or they were stopped.
   Strings absent_libraries;
@@ -151,7 +151,7 @@ struct Measurements {
   int rounds = 0;     // The suite's. Some rows get more.
   int rounds_done = 0;
   bool out_of_budget = false;
-  int signal = 0;  // The one that cut the run short.
+  int signal = 0;  // The signal that interrupted the run.
   double duration_s = 0;
 };
 
@@ -173,16 +173,17 @@ struct MoreRounds {
   std::vector<RowPlace> rows;
   int count = 1;
   bool confirming = false;
-  std::optional<double> deadline_s;  // Besides that of the run.
+  std::optional<double> deadline_s;  // In addition to the run's deadline.
   bool alone = false;                // No two GPUs work at the same time.
 };
 
-// Tells the rows of one device apart. A file's run may have 100,000, which is too many to search.
+// A map with one key for each row of a device. A stored run may have 100,000 rows, which is too
+// many for a linear search.
 template <typename Value>
 using BySeries =
     std::map<std::tuple<std::string, Shape, Precision, std::string>, Value, std::less<>>;
 
-// Of anything that has a case and an implementation. It copies nothing.
+// The key of anything that has a case and an implementation. Holds references.
 template <typename Row>
 auto series_key(const Row& row) {
   return std::tie(row.what.workload, row.what.shape, row.what.precision, row.implementation);
@@ -201,7 +202,7 @@ struct Judgement {
   Verdict verdict;
   Coverage coverage;
   std::map<std::string, DeviceJudgement> devices;  // By id.
-  bool cut_off = false;                            // It was interrupted, or its record has no end.
+  bool cut_off = false;                            // Interrupted, or its `run` row is missing.
   std::vector<Card> cards;
   // For the next run: the cards of the machine, and those that it has lost. Nothing in a file of
   // release 0.1.0, which has no claims either.
@@ -230,9 +231,17 @@ struct StoredRun : RunHeader {
   Judgement judgement;
 };
 
+// The value under this key, or an empty value.
+template <typename Map, typename Key>
+const auto& entry_or_empty(const Map& map, const Key& key) {
+  static const typename Map::mapped_type empty{};
+  const auto found = map.find(key);
+  return found == map.end() ? empty : found->second;
+}
+
 BySeries<const Result*> results_by_series(const DeviceRun& device);
 
-// Empty if nothing was concluded about it.
+// Empty if the device was not judged.
 const DeviceJudgement& judgement_of(const StoredRun& run, const DeviceRun& device);
 // The codes of the findings that concern this row.
 const Strings& codes_of(const StoredRun& run, const DeviceRun& device, const Result& row);
@@ -240,7 +249,13 @@ const Strings& codes_of(const StoredRun& run, const DeviceRun& device, const Res
 void cite(Judgement& judgement, const DeviceRun& device, const Result& row,
           const std::string& code);
 
-// Null if there is none.
+bool has_finding(const std::vector<Finding>& findings, std::string_view code);
+// With the code and the subject of `other`.
+bool has_same_finding(const std::vector<Finding>& findings, const Finding& other);
+bool has_failing_finding(const std::vector<Finding>& findings);
+
+// These give null if there is none.
+const DeviceRun* find_device_run(const Measurements& run, const std::string& id);
 const Result* find_result(const DeviceRun& device, const Case& what,
                           const std::string& implementation);
 
@@ -249,7 +264,7 @@ double reading(const Properties& telemetry, const std::string& name);
 inline double reading(const Result& result, const std::string& name) {
   return reading(result.telemetry, name);
 }
-// Of the rows that have this reading, the one that loads the device most. Null if there is none.
+// The row with the largest load among those that have this reading, or null.
 const Result* largest_row_with(const DeviceRun& device, const std::string& name);
 
 Readings readings_of(const DeviceRun& device);
@@ -282,19 +297,27 @@ inline bool has_collapsed(const Result& result, double usual_rate) {
   return result.predicted_rate && *result.predicted_rate < usual_rate / 4;
 }
 
+inline bool is_burn(const StoredRun& run) {
+  return run.measured.suite == burn_suite_name;
+}
+
 // Null for a placeholder.
 const Card* find_card(const std::vector<Card>& cards, const std::string& device_id);
-// Those of its card.
+// The claims of the device's card.
 Claims claims_of(const StoredRun& run, const DeviceRun& device);
 
 // A `fail` of the run concerns the device.
 bool is_faulted(const StoredRun& run, const DeviceRun& device);
 
+// The findings about the device that this row cites.
+std::vector<Finding> findings_of_row(const StoredRun& run, const DeviceRun& device,
+                                     const Result& row);
+
 bool has_fault(const DeviceRun& device);
-// It claims to be a GPU and was measured to compute on the host.
+// The device claims to be a GPU, and was measured to compute on the host.
 bool fell_back(const DeviceRun& device);
 
-// It says so, or was measured to. A GPU that could not be placed does not count.
+// The device says that it is a CPU, or was measured to compute on the host.
 bool computes_on_cpu(const DeviceRun& device);
 
 // The row is of our own kernels in the CPU plugin: no driver is in its path, and it has no

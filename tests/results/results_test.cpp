@@ -12,7 +12,6 @@
 #include "bench/results/reading/decoding.hpp"
 #include "bench/results/reading/extra.hpp"
 #include "bench/results/reading/selection.hpp"
-#include "bench/results/reading/spelled_time.hpp"
 #include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,7 @@
 // Loads devices at the same time, for minutes.
 #pragma once
 
+#include "bench/measure/workers/child.hpp"
 #include "bench/measure/workers/clients.hpp"
 #include "bench/results/run.hpp"
 
@@ -17,5 +18,22 @@ struct BurnOptions {
 // The run has each device's first rows. After a signal it returns with what was measured. Throws a
 // UsageError if the system refuses a thread for each GPU.
 Measurements burn_devices(const Run& run, const BurnOptions& options);
+
+// The errors that the drivers report during a burn: in the kernel's log, and as NVML's events,
+// which also reach a container.
+class NewEvents {
+ public:
+  // The machine has the kernel's log as it is before the burn.
+  explicit NewEvents(const Facts& facts);
+
+  // The run has the log as it is afterwards.
+  void add_to(Measurements& run, const Machine& machine);
+
+ private:
+  std::vector<KernelEvent> take_xids();
+
+  std::optional<std::vector<KernelEvent>> log_before_;
+  std::optional<Child> listener_;
+};
 
 }  // namespace flopcheck

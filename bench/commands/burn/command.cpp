@@ -1,14 +1,14 @@
 #include "bench/commands/burn/burn.hpp"
-#include "bench/commands/burn/new_events.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/os/signals.hpp"
-#include "bench/report/burn_report.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
+
+#include <fmt/format.h>
 
 namespace flopcheck {
 namespace {
@@ -39,6 +39,28 @@ std::vector<Target> burn_targets(const Facts& facts, const Examination& examinat
       choose_targets(facts, examination.filters, named_devices(examination));
   drop_repeated_cards(targets, facts.inventory, {});
   return targets;
+}
+
+// The device's line on the terminal during the burn.
+std::string burn_status(const DeviceRun& device, const std::string& time_left) {
+  const Burn& burn = device.burn.value();
+  const auto failed = std::ranges::find_if(device.results, [](const Result& row) {
+    return is_fault(row.outcome) && row.outcome != Outcome::wrong_result;
+  });
+  Strings parts = {left(device.device.handle, 9),
+                   !burn.overheated.empty() ? "stopped: too hot"
+                   : failed != device.results.end()
+                       ? "stopped: " + std::string(info(failed->outcome).status)
+                       : time_left};
+  if (burn.launches > 0)
+    parts.push_back(fmt::format("{}/{} wrong", burn.wrong_launches, burn.launches));
+  if (burn.memory.wrong_words > 0) parts.emplace_back("BAD MEMORY");
+  if (!burn.points.empty()) {
+    const BurnPoint& last = burn.points.back();
+    append(parts, {number_text(std::max(last.gflops, last.library_gflops)) + " GFLOP/s",
+                   sensors_text(last)});
+  }
+  return trim(join(parts, "  "));
 }
 
 Measurements burn_and_save(const Arguments& arguments, const Examination& examination,

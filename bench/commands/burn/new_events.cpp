@@ -1,4 +1,4 @@
-#include "bench/commands/burn/new_events.hpp"
+#include "bench/commands/burn/burn.hpp"
 
 #include "bench/children/protocol.hpp"
 #include "bench/os/signals.hpp"

@@ -5,7 +5,7 @@
 #include "bench/commands/export/formats.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/protect_files.hpp"
-#include "bench/compare/newest_run.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/terminal.hpp"

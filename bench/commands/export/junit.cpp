@@ -3,7 +3,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/export/formats.hpp"
-#include "bench/report/markup.hpp"
+#include "bench/report/layout.hpp"
 
 namespace flopcheck {
 namespace {

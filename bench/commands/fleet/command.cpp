@@ -1,13 +1,14 @@
-#include "bench/compare/fleet/judge_fleet.hpp"
+#include "bench/compare/fleet/fleet.hpp"
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
+#include "bench/commands/fleet/host_list.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
-#include "bench/compare/fleet/host_list.hpp"
 #include "bench/os/output_file.hpp"
-#include "bench/report/fleet_and_history.hpp"
+#include "bench/report/json_parts.hpp"
+#include "bench/report/terminal.hpp"
 #include "bench/results/reading/decoding.hpp"
 
 namespace flopcheck {
@@ -15,6 +16,7 @@ namespace {
 
 // Half a million names.
 constexpr size_t max_host_list_bytes = 16 << 20;
+constexpr size_t max_groups_printed = 30;
 
 std::string read_host_list(const std::string& path) {
   InputFile file(path);
@@ -30,10 +32,52 @@ std::string read_host_list(const std::string& path) {
   return valid_utf8(text);
 }
 
-KnownHosts hosts_in(const Archive& archive) {
-  KnownHosts known;
-  for (size_t index = 0; index < archive.size(); ++index) known.add(archive.outline(index).host);
-  return known;
+std::string fleet_text(const Fleet& fleet, const Palette& palette) {
+  const auto row = [](const Strings& cells) {
+    return fmt::format("  {} {} {}  {}", left(cells[0], 48), right(cells[1], 7), right(cells[2], 5),
+                       clip(cells[3], 34));
+  };
+  std::string text =
+      wrap("", counted(fleet.hosts.size(), "host") + ": " + tally_text(fleet)) + "\n" +
+      palette.paint(Colour::dim, row({"hardware", "devices", "slow", "driver"})) + "\n";
+  for (size_t index = 0; index < fleet.groups.size(); ++index) {
+    if (index == max_groups_printed) {
+      text += left_out_text(fleet.groups.size() - index, "group");
+      break;
+    }
+    const HardwareGroup& group = fleet.groups[index];
+    text += row({group.name, std::to_string(group.devices.size()),
+                 std::to_string(std::ranges::count(group.devices, true, &FleetDevice::slow)),
+                 versions_text(group)}) +
+            "\n";
+  }
+  return text + short_conclusion_text(fleet.findings, fleet.verdict, palette);
+}
+
+std::string fleet_json(const Fleet& fleet) {
+  const auto host_json = [](const std::pair<const std::string, FleetHost>& entry) -> Json {
+    const auto& [name, host] = entry;
+    return {{"host", name},
+            {"standing", name_of(host.state)},
+            {"run_id", host.run_id},
+            {"timestamp", host.timestamp},
+            {"findings", host.findings}};
+  };
+  const auto member_json = [](const FleetDevice& device) -> Json {
+    return {{"host", device.host},
+            {"device_id", device.id},
+            {"driver_version", device.driver_version},
+            {"ratio_to_like", number(device.to_group)},
+            {"ratio_to_baseline", number(device.to_baseline)},
+            {"slow", device.slow},
+            {"claims", claims_json(device.claims)}};
+  };
+  Json document = verdict_json(fleet.verdict, fleet.findings);
+  document["hosts"] = array_of(fleet.hosts, host_json);
+  document["groups"] = array_of(fleet.groups, [&](const HardwareGroup& group) -> Json {
+    return {{"name", group.name}, {"devices", array_of(group.devices, member_json)}};
+  });
+  return text_of(document, 2) + "\n";
 }
 
 }  // namespace
@@ -48,7 +92,7 @@ int fleet_command(const Arguments& arguments) {
   std::vector<Finding> findings;
   const Archive archive = read_archive(arguments.operands, findings);
   if (has_list)
-    policy.expected_hosts = parse_host_list(list, arguments.text("--hosts"), hosts_in(archive));
+    policy.expected_hosts = parse_host_list(list, arguments.text("--hosts"), KnownHosts(archive));
   std::optional<Archive> baseline;
   if (arguments.has("--baseline"))
     policy.baseline = &baseline.emplace(read_archive(arguments.list("--baseline"), findings));

@@ -1,13 +1,15 @@
-#include "bench/compare/history/judge_history.hpp"
+#include "bench/compare/history/history.hpp"
 
 #include "bench/base/errors.hpp"
+#include "bench/base/time.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/os/output_file.hpp"
-#include "bench/report/fleet_and_history.hpp"
-#include "bench/results/reading/spelled_time.hpp"
+#include "bench/report/json_parts.hpp"
+#include "bench/report/terminal.hpp"
+#include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {
 namespace {
@@ -18,6 +20,78 @@ int64_t since_time(const Arguments& arguments) {
   const auto time = text.find('-') == 4 ? parse_spelled_time(text) : std::nullopt;
   if (!time) throw UsageError("bad --since '" + text + "'; it takes a date such as 2026-01-31");
   return time->seconds;
+}
+
+bool is_judged(const DeviceHistory& device) {
+  return device.drivers.size() > 1 ? device.drivers.back().judged
+                                   : std::ranges::any_of(device.series, &HistorySeries::judged);
+}
+
+std::string history_heading(const DeviceHistory& device) {
+  return trim(join({device.host, device.is_reference ? "" : device.id, device.name}, "  "));
+}
+
+std::string history_text(const History& history, const Palette& palette) {
+  std::string text;
+  size_t steady = 0;
+  size_t short_ones = 0;
+  for (const DeviceHistory& device : history.devices) {
+    if (device.steps.empty()) {
+      (is_judged(device) ? steady : short_ones) += device.is_reference ? 0 : 1;
+      continue;
+    }
+    text += palette.paint(
+                Colour::bold,
+                clip(history_heading(device) + ", " + counted(device.runs, "run"), page_width)) +
+            "\n";
+    for (const HistoryStep& step : device.steps) {
+      text += wrap(fmt::format("  {}  {}  ", date_text(step.time), left(step_text(step), 12)),
+                   cases_text(step) + "; at the same time: " + changes_text(step));
+    }
+    text += "\n";
+  }
+  if (steady + short_ones == 0 && !text.empty()) text.pop_back();
+  if (steady > 0) text += counted(steady, "device") + " with no change of speed.\n";
+  if (short_ones > 0)
+    text +=
+        counted(short_ones, "device") + " with a history too short to judge the present driver.\n";
+  return text + short_conclusion_text(history.findings, history.verdict, palette);
+}
+
+std::string history_json(const History& history) {
+  const auto series_json = [](const SeriesStep& series) -> Json {
+    return {{"case", case_text(series.what)},
+            {"implementation", series.implementation},
+            {"before", number(series.before)},
+            {"after", number(series.after)},
+            {"unit", series.unit ? name_of(*series.unit) : ""},
+            {"ratio", number(series.ratio)}};
+  };
+  Json document = verdict_json(history.verdict, history.findings);
+  Json steps = Json::array();
+  Json devices = Json::array();
+  for (const DeviceHistory& device : history.devices) {
+    for (const HistoryStep& step : device.steps) {
+      steps.push_back({{"host", device.host},
+                       {"device_id", device.id},
+                       {"timestamp", timestamp_text(step.time)},
+                       {"run_id", step.run_id},
+                       {"kind", name_of(step.kind)},
+                       {"ratio", number(step.ratio)},
+                       {"lasts", step.lasts},
+                       {"changes", array_of(step.changes, difference_json)},
+                       {"series", array_of(step.series, series_json)}});
+    }
+    devices.push_back(
+        {{"host", device.host},
+         {"device_id", device.id},
+         {"device_name", device.name},
+         {"runs", device.runs},
+         {"series_judged", std::ranges::count(device.series, true, &HistorySeries::judged)}});
+  }
+  document["steps"] = std::move(steps);
+  document["devices"] = std::move(devices);
+  return text_of(document, 2) + "\n";
 }
 
 }  // namespace

@@ -5,11 +5,7 @@
 #include <fmt/format.h>
 
 #include "bench/base/time.hpp"
-#include "bench/commands/report/side_by_side.hpp"
-#include "bench/report/charts/burn_charts.hpp"
-#include "bench/report/charts/charts.hpp"
-#include "bench/report/fleet_and_history.hpp"
-#include "bench/report/markup.hpp"
+#include "bench/report/layout.hpp"
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {

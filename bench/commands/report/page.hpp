@@ -3,6 +3,9 @@
 
 #include "bench/compare/fleet/fleet.hpp"
 #include "bench/compare/history/history.hpp"
+#include "bench/results/run.hpp"
+
+#include <string>
 
 namespace flopcheck {
 
@@ -20,5 +23,19 @@ struct PageContent {
 };
 
 std::string report_page(const PageContent& content);
+
+// The page's figures, as HTML. Each is empty if there is nothing to draw.
+std::string throughput_chart(const DeviceRun& device);
+std::string roofline_chart(const DeviceRun& device);
+// Of the series of one device.
+std::string comparison_chart(const Comparison& comparison, const std::string& device_id);
+std::string history_chart(const DeviceHistory& device);
+std::string group_chart(const HardwareGroup& group);
+
+// One figure for each thing that was sampled over the time of a burn. Empty for any other run.
+std::string burn_charts(const DeviceRun& device);
+
+// Every device and library on each case. Empty unless there are two or more.
+std::string side_by_side_chart(const StoredRun& run);
 
 }  // namespace flopcheck

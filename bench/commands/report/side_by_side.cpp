@@ -1,11 +1,11 @@
-#include "bench/commands/report/side_by_side.hpp"
+#include "bench/commands/report/page.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 
-#include "bench/report/charts/plot.hpp"
+#include "bench/commands/report/plot.hpp"
 #include "bench/report/layout.hpp"
 
 namespace flopcheck {

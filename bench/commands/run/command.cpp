@@ -7,8 +7,7 @@
 #include "bench/commands/progress.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
-#include "bench/compare/runs/as_baseline.hpp"
-#include "bench/compare/runs/gradual_loss.hpp"
+#include "bench/commands/run/baselines.hpp"
 #include "bench/judge/claims/lost_cards.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
@@ -34,6 +33,29 @@ void write_outputs(const Arguments& arguments, const StoredRun& run, const Inven
                 conclusion_text(run, palette);
   keep_run(run, csv_table(run, own_cleaner()), true);
   record_and_report(arguments, {&run}, report);
+}
+
+// The run of the first file and, from each later file, the devices that a filter left out of all
+// newer runs. A device that a newer run looked for and did not find is not brought back.
+std::vector<StoredRun> newest_of_each_device(const Strings& paths, const Arguments& arguments,
+                                             const RunHeader& after) {
+  std::vector<StoredRun> chosen = read_baseline({paths.front()}, arguments, after);
+  std::vector<Coverage> newer = {chosen.front().judgement.coverage};
+  for (const std::string& path : std::span(paths).subspan(1)) {
+    if (newer.back().skipped_backends.empty() && newer.back().unmeasured_devices.empty()) break;
+    std::optional<StoredRun> kept = read_kept_run(path);
+    if (!kept) continue;
+    StoredRun& older = *kept;
+    std::erase_if(older.measured.devices, [&](const DeviceRun& device) {
+      return !std::ranges::all_of(newer, [&](const Coverage& left_out) {
+        return contains(left_out.skipped_backends, device.device.backend) ||
+               contains(left_out.unmeasured_devices, device.device.id);
+      });
+    });
+    newer.push_back(older.judgement.coverage);
+    if (!older.measured.devices.empty()) chosen.push_back(std::move(older));
+  }
+  return chosen;
 }
 
 // Empty without --baseline.

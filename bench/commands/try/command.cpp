@@ -8,7 +8,7 @@
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/recording.hpp"
-#include "bench/compare/runs/trial.hpp"
+#include "bench/commands/try/trial.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"

@@ -1,12 +1,11 @@
-#include "bench/compare/fleet/baseline.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <set>
 
-#include "bench/compare/driver_change.hpp"
-#include "bench/compare/fleet/hardware_group.hpp"
+#include "bench/compare/fleet/stages.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/compare/runs/compare.hpp"
 
 namespace flopcheck {

@@ -2,7 +2,10 @@
 #pragma once
 
 #include "bench/base/names.hpp"
+#include "bench/results/archive.hpp"
 #include "bench/results/run.hpp"
+
+#include <set>
 
 namespace flopcheck {
 
@@ -48,7 +51,35 @@ struct Fleet {
 // How many of the group's devices have each version of its driver.
 std::map<std::string, size_t> versions_in(const HardwareGroup& group);
 
+// "580.65 (9990), 570.12 (10)"
+std::string versions_text(const HardwareGroup& group);
 // "9998 healthy, 2 slow"
 std::string tally_text(const Fleet& fleet);
+
+struct FleetPolicy {
+  std::optional<double> threshold;  // As a share; nothing for the defaults.
+  const Archive* baseline = nullptr;
+  Strings expected_hosts;
+  Strings expected_drivers;
+  Strings ignored_codes;
+};
+
+// `findings` are those of the reading.
+Fleet judge_fleet(const Archive& archive, const FleetPolicy& policy, std::vector<Finding> findings);
+
+// A host's name without its domain.
+std::string short_name(const std::string& name);
+
+// "node1" and "node1.example.org" are one host, and "node1.a" and "node1.b" are two.
+class KnownHosts {
+ public:
+  explicit KnownHosts(const Archive& archive);
+  bool has(const std::string& name) const;
+  // By exactly this name, whatever odd letters that has.
+  bool is_named(const std::string& name) const { return whole_.contains(lower_case(name)); }
+
+ private:
+  std::set<std::string> whole_, shortened_;
+};
 
 }  // namespace flopcheck

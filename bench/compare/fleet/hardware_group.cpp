@@ -1,4 +1,4 @@
-#include "bench/compare/fleet/hardware_group.hpp"
+#include "bench/compare/fleet/stages.hpp"
 
 #include <fmt/format.h>
 

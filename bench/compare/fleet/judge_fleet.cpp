@@ -1,4 +1,4 @@
-#include "bench/compare/fleet/judge_fleet.hpp"
+#include "bench/compare/fleet/fleet.hpp"
 
 #include <fmt/format.h>
 
@@ -6,12 +6,9 @@
 #include <set>
 #include <utility>
 
-#include "bench/compare/fleet/baseline.hpp"
-#include "bench/compare/fleet/drivers.hpp"
-#include "bench/compare/fleet/hardware_group.hpp"
-#include "bench/compare/fleet/host_list.hpp"
-#include "bench/compare/kernel_set.hpp"
-#include "bench/compare/newest_run.hpp"
+#include "bench/compare/fleet/stages.hpp"
+#include "bench/compare/host_runs.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/causes.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/machine/identity.hpp"
@@ -297,8 +294,7 @@ class FleetJudge {
   }
 
   void find_missing() {
-    KnownHosts known;
-    for (const auto& entry : hosts_) known.add(entry.first);
+    const KnownHosts known(archive_);
     std::set<std::string> missing;
     // A list says who is meant to be there. Without one, it is all who were there before.
     Strings expected = policy_.expected_hosts;

@@ -1,6 +1,6 @@
 #include "bench/compare/history/history.hpp"
 
-#include "bench/results/reading/spelling.hpp"
+#include <fmt/format.h>
 
 namespace flopcheck {
 
@@ -16,6 +16,10 @@ std::string changes_text(const HistoryStep& step) {
   for (const auto& [what, before, after] : step.changes)
     parts.push_back(join({what, before, "->", after}, " "));
   return parts.empty() ? "no recorded change" : join(parts, "; ");
+}
+
+std::string step_text(const HistoryStep& step) {
+  return name_of(step.kind) + (step.ratio ? fmt::format(" {:.2f}x", *step.ratio) : "");
 }
 
 }  // namespace flopcheck

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "bench/base/names.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/results/archive.hpp"
+
+#include <span>
 
 namespace flopcheck {
 
@@ -65,9 +69,21 @@ struct History {
   Verdict verdict;
 };
 
+// "slower 0.85x"
+std::string step_text(const HistoryStep& step);
 // "gemm:8x8x8, lstm:2x2x2 and 8 more"
 std::string cases_text(const HistoryStep& step);
 // "driver 570.1 -> 580.2", or that nothing recorded changed.
 std::string changes_text(const HistoryStep& step);
+
+struct HistoryPolicy {
+  ComparePolicy comparing;
+  int64_t since = 0;  // Earlier steps are left out.
+  Strings ignored_codes;
+};
+
+// `runs` are the oldest first. `findings` are those of the reading.
+History judge_history(const Archive& archive, std::span<const size_t> runs,
+                      const HistoryPolicy& policy, std::vector<Finding> findings);
 
 }  // namespace flopcheck

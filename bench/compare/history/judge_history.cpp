@@ -1,4 +1,4 @@
-#include "bench/compare/history/judge_history.hpp"
+#include "bench/compare/history/history.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "bench/base/time.hpp"
 #include "bench/compare/history/steps.hpp"
 #include "bench/compare/history/tracks.hpp"
-#include "bench/compare/newest_run.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/judge/judge.hpp"
 
 namespace flopcheck {

@@ -3,8 +3,7 @@
 
 #include <span>
 
-#include "bench/compare/kernel_set.hpp"
-#include "bench/compare/runs/pairing.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/results/archive.hpp"
 #include "bench/results/run.hpp"

@@ -4,11 +4,7 @@
 
 #include <cmath>
 
-#include "bench/compare/kernel_set.hpp"
-#include "bench/compare/runs/device_verdict.hpp"
-#include "bench/compare/runs/differences.hpp"
-#include "bench/compare/runs/host_change.hpp"
-#include "bench/compare/runs/series.hpp"
+#include "bench/compare/runs/stages.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

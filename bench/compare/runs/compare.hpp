@@ -1,13 +1,29 @@
 // From a baseline and a later run to what changed, and to the findings that gate a roll-out.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "bench/compare/runs/comparison.hpp"
-#include "bench/compare/runs/pairing.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
+
+enum class Match { device, model };
+
+struct DevicePair {
+  // One from each baseline run that has it and, by model, one for each card. Empty if it is new.
+  std::vector<const DeviceRun*> before;
+  const DeviceRun* after = nullptr;  // Null if it is gone.
+};
+
+// A driver that listed no device has no pair.
+std::vector<DevicePair> pair_devices(const std::vector<const StoredRun*>& before,
+                                     const StoredRun& after, Match match);
+
+// More runs would add little to a baseline.
+inline constexpr size_t max_baseline_runs = 50;
 
 struct ComparePolicy {
   std::optional<double> threshold;  // As a share; nothing for the default.
@@ -29,5 +45,30 @@ std::span<const FindingKind> comparison_kinds();
 // Gives the run with the comparison's findings added, and with the verdict that then follows.
 [[nodiscard]] StoredRun judge_comparison(StoredRun run, const Comparison& comparison,
                                          const Strings& ignored_codes);
+
+// Names the build's set of kernels in a run's environment. A row's revision includes its schedule,
+// and a driver or a CPU can make one build choose another schedule. The machine is then the cause
+// of any loss, so rows from one set of kernels are always comparable.
+inline constexpr const char* kernel_set_key = "kernels";
+
+// Empty in a file of release 0.1.0, whose rows all have one revision.
+inline std::string kernel_set_of(const StoredRun& run) {
+  const auto found = run.environment.find(kernel_set_key);
+  return found == run.environment.end() ? "" : found->second;
+}
+
+// Gives the rows of a series that one set of kernels ran the revision of the first of them.
+class SharedRevisions {
+ public:
+  const std::string& of(const StoredRun& run, const Result& result) {
+    const std::string& own = result.preparation.kernel_rev;
+    const std::string set = kernel_set_of(run);
+    if (set.empty()) return own;
+    return first_.try_emplace(set + " " + case_text(result.what), own).first->second;
+  }
+
+ private:
+  Properties first_;
+};
 
 }  // namespace flopcheck

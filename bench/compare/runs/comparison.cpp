@@ -6,36 +6,7 @@
 #include <map>
 
 namespace flopcheck {
-namespace {
-
-// These are expected to be inconclusive, and hide nothing that the other series would not show.
-bool hides_loss(const SeriesChange& series) {
-  return series.change == Change::inconclusive && !is_probe_like(series.reason) &&
-         !contains(std::array{Reason::native, Reason::check, Reason::library_changed},
-                   series.reason);
-}
-
-// By the intervals of whole devices. Nothing if a device has none and needs one.
-std::optional<double> largest_possible_loss(const Comparison& comparison) {
-  const auto& series = comparison.series;
-  const auto is_unbounded = [&](const SeriesChange& one) {
-    if (one.reason == Reason::native && one.ratio &&
-        one.ratio->value < 1 - 2 * comparison.threshold)
-      return true;
-    return comparison.device_ratios.empty()
-               ? one.change == Change::inconclusive
-               : hides_loss(one) && !comparison.device_ratios.contains(one.device_id);
-  };
-  if (std::ranges::any_of(series, is_unbounded)) return std::nullopt;
-  if (std::ranges::none_of(series, hides_loss)) return 0;
-  double loss = 0;
-  for (const auto& entry : comparison.device_ratios) {
-    if (const auto interval = entry.second.interval) loss = std::max(loss, 1 - interval->low);
-  }
-  return loss;
-}
-
-}  // namespace
+namespace {}  // namespace
 
 std::string tally_text(const Comparison& comparison) {
   std::map<Change, size_t> counts;
@@ -45,13 +16,6 @@ std::string tally_text(const Comparison& comparison) {
     parts.push_back(std::to_string(count) + " " + name_of(change));
   }
   return parts.empty() ? "no results" : join(parts, ", ");
-}
-
-std::string healthy_summary(const Comparison& comparison) {
-  const auto loss = largest_possible_loss(comparison);
-  return !loss       ? "no large slowdown found"
-         : *loss > 0 ? fmt::format("no device lost over {:.0f}%", std::ceil(100 * *loss))
-                     : "no slowdown found";
 }
 
 std::string reason_text(const SeriesChange& series) {

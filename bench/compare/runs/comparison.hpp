@@ -113,7 +113,7 @@ struct Comparison {
 // "12 same, 1 slower"
 std::string tally_text(const Comparison& comparison);
 
-// For the verdict. If series are inconclusive, it adds how large a loss they could hide.
+// For the verdict. If series are inconclusive, it says how large a loss they could hide.
 std::string healthy_summary(const Comparison& comparison);
 
 // Empty if it has no reason.

@@ -1,4 +1,4 @@
-#include "bench/compare/runs/device_verdict.hpp"
+#include "bench/compare/runs/stages.hpp"
 
 #include <algorithm>
 

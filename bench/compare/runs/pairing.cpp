@@ -1,4 +1,4 @@
-#include "bench/compare/runs/pairing.hpp"
+#include "bench/compare/runs/compare.hpp"
 
 #include <functional>
 #include "bench/machine/identity.hpp"

@@ -1,4 +1,4 @@
-#include "bench/compare/runs/series.hpp"
+#include "bench/compare/runs/stages.hpp"
 
 #include <fmt/format.h>
 

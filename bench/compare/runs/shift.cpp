@@ -1,4 +1,4 @@
-#include "bench/compare/runs/shift.hpp"
+#include "bench/compare/runs/speed_change.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/compare/runs/shift.hpp"
 #include "bench/judge/speed/speed.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,11 @@
+// Adds a comparison to the findings and the verdict of the later run.
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/causes.hpp"
 #include "bench/judge/claims/old_files.hpp"
 #include "bench/judge/judge.hpp"
+
+#include <fmt/format.h>
+#include <cmath>
 
 namespace flopcheck {
 namespace {
@@ -14,6 +18,33 @@ std::string advice_for(const StoredRun& run) {
     return one.code == "same-libraries" && !one.ignored;
   });
   return same_libraries ? "Go ahead, but both sides loaded the same libraries." : "Go ahead.";
+}
+
+// These are expected to be inconclusive, and hide nothing that the other series would not show.
+bool hides_loss(const SeriesChange& series) {
+  return series.change == Change::inconclusive && !is_probe_like(series.reason) &&
+         !contains(std::array{Reason::native, Reason::check, Reason::library_changed},
+                   series.reason);
+}
+
+// By the intervals of whole devices. Nothing if a device has none and needs one.
+std::optional<double> largest_possible_loss(const Comparison& comparison) {
+  const auto& series = comparison.series;
+  const auto is_unbounded = [&](const SeriesChange& one) {
+    if (one.reason == Reason::native && one.ratio &&
+        one.ratio->value < 1 - 2 * comparison.threshold)
+      return true;
+    return comparison.device_ratios.empty()
+               ? one.change == Change::inconclusive
+               : hides_loss(one) && !comparison.device_ratios.contains(one.device_id);
+  };
+  if (std::ranges::any_of(series, is_unbounded)) return std::nullopt;
+  if (std::ranges::none_of(series, hides_loss)) return 0;
+  double loss = 0;
+  for (const auto& entry : comparison.device_ratios) {
+    if (const auto interval = entry.second.interval) loss = std::max(loss, 1 - interval->low);
+  }
+  return loss;
 }
 
 }  // namespace
@@ -52,6 +83,13 @@ StoredRun judge_comparison(StoredRun run, const Comparison& comparison,
   }
   run.judgement.verdict.advice = advice_for(run);
   return run;
+}
+
+std::string healthy_summary(const Comparison& comparison) {
+  const auto loss = largest_possible_loss(comparison);
+  return !loss       ? "no large slowdown found"
+         : *loss > 0 ? fmt::format("no device lost over {:.0f}%", std::ceil(100 * *loss))
+                     : "no slowdown found";
 }
 
 }  // namespace flopcheck

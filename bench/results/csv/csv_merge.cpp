@@ -7,7 +7,6 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/results/reading/decoding.hpp"
-#include "bench/results/reading/header.hpp"
 #include "bench/results/reading/rows.hpp"
 
 namespace flopcheck {

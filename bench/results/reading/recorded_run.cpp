@@ -1,4 +1,4 @@
-#include "bench/results/reading/recorded_run.hpp"
+#include "bench/results/reading/rows.hpp"
 
 #include <cmath>
 #include <map>

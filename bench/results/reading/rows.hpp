@@ -6,12 +6,28 @@
 #include <optional>
 #include <streambuf>
 #include <string>
+#include <vector>
 
 #include "bench/base/names.hpp"
+#include "bench/results/columns.hpp"
+#include "bench/results/csv/csv_text.hpp"
 #include "bench/results/reading/decoding.hpp"
-#include "bench/results/reading/header.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
+
+inline constexpr size_t column_count = all_columns.size();
+inline constexpr size_t max_title_lines = 50;
+
+// The same for "Device ID", "device-id" and "deviceId".
+std::string column_key(std::string_view heading);
+// As a Column's number; nothing for a column that is not read.
+std::optional<size_t> column_called(std::string_view heading);
+
+// If the present record is a header under some delimiter, the reader keeps that delimiter.
+bool split_as_header(CsvReader& reader);
+// A comment, or a mark that a spreadsheet or an editor has left.
+bool is_note(const CsvReader& reader);
 
 enum class Record { result, finding, run };
 
@@ -82,5 +98,8 @@ class RowReader {
   std::shared_ptr<NumberStyle> style_;
   Record record_ = Record::result;
 };
+
+// The run that these rows record, as far as they do. Throws a UsageError with the file and line.
+StoredRun recorded_run(const std::vector<KeptRow>& rows, const std::string& file);
 
 }  // namespace flopcheck

@@ -7,7 +7,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
-#include "bench/results/reading/recorded_run.hpp"
+#include "bench/results/reading/rows.hpp"
 #include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {

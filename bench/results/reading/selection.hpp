@@ -6,9 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "bench/results/run_trace.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
+
+// What is needed of a host's other runs to tell which of their faults are still open.
+struct RunTrace {
+  std::string id, timestamp;
+  bool is_burn = false;
+  bool finished = false;
+  Strings tested;                 // The ids of the devices that have a verified result.
+  std::vector<Finding> findings;  // At least its faults and doubts.
+};
 
 // The selector is its id, its label, or the start of its timestamp.
 bool selects(const std::string& selector, const RunHeader& run);

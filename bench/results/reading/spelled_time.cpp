@@ -1,4 +1,3 @@
-#include "bench/results/reading/spelled_time.hpp"
 
 // The same names of months in every locale.
 #define ONLY_C_LOCALE 1

@@ -1,4 +1,4 @@
-// Numbers as spreadsheets spell them.
+// Numbers and times as spreadsheets and people write them.
 #pragma once
 
 #include <cstdint>
@@ -19,5 +19,13 @@ std::optional<SpelledNumber> parse_spelled_number(std::string_view text);
 
 // Empty, or one of the ways in which programs write "no value".
 bool is_no_value(std::string_view text);
+
+struct SpelledTime {
+  int64_t seconds = 0;     // Since 1970, in UTC unless the text gives an offset.
+  bool exact = false;      // The year comes first, and it has seconds.
+  bool ambiguous = false;  // As 01/02/2026 is.
+};
+
+std::optional<SpelledTime> parse_spelled_time(std::string_view text);
 
 }  // namespace flopcheck

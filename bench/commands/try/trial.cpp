@@ -1,4 +1,4 @@
-#include "bench/compare/runs/trial.hpp"
+#include "bench/commands/try/trial.hpp"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
-#include "bench/report/charts/plot.hpp"
+#include "bench/commands/report/plot.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
 #include "bench/base/time.hpp"
-#include "bench/report/markup.hpp"
+#include "bench/report/layout.hpp"
 #include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {

@@ -1,4 +1,4 @@
-#include "bench/compare/fleet/host_list.hpp"
+#include "bench/commands/fleet/host_list.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -29,10 +29,6 @@ struct Table {
   char delimiter;
   size_t column, columns;
 };
-
-std::string short_name(const std::string& name) {
-  return name.substr(0, name.find('.'));
-}
 
 bool has_digit(const std::string& text) {
   return text.find_first_of(numerals) != std::string::npos;
@@ -260,16 +256,6 @@ class HostListReader {
 };
 
 }  // namespace
-
-void KnownHosts::add(const std::string& name) {
-  shortened_.insert(short_name(*whole_.insert(lower_case(name)).first));
-}
-
-bool KnownHosts::has(const std::string& name) const {
-  const std::string wanted = lower_case(name);
-  return whole_.contains(wanted) || whole_.contains(short_name(wanted)) ||
-         shortened_.contains(wanted);
-}
 
 Strings parse_host_list(const std::string& text, const std::string& path, const KnownHosts& known) {
   return HostListReader(text, path, known).read();

@@ -1,0 +1,79 @@
+// The stages of judge_fleet().
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "bench/compare/fleet/fleet.hpp"
+#include "bench/compare/runs/comparison.hpp"
+#include "bench/judge/speed/speed.hpp"
+#include "bench/results/archive.hpp"
+
+namespace flopcheck {
+
+// Members that share a key measured the same work in the same way.
+struct GroupSeries {
+  std::string name;
+  double least_loss = 0;  // What it must lose, as a share, to count by itself.
+  bool counts_for_device = false;
+  std::vector<std::pair<size_t, Level>> members;
+  double fastest =
+      -HUGE_VAL;  // As measured. A busy host's level is an estimate, and may be higher.
+};
+
+struct GroupResult {
+  std::optional<double> ratio;  // Nothing if no other member shares a series.
+  bool slow = false;
+  std::string evidence;
+};
+
+// How many standard deviations are beyond chance, for so many tests in one fleet.
+double deviations_for(size_t tests);
+
+// One entry for each of the group's members. `devices_in_fleet` share the chance of a false alarm.
+std::vector<GroupResult> judge_within_group(const std::map<std::string, GroupSeries>& series,
+                                            size_t members, double threshold,
+                                            size_t devices_in_fleet);
+
+// Compares each host with its own earlier run, and hosts with the same hardware together.
+class FleetBaseline {
+ public:
+  // Without a baseline, a host's earlier run is its last one on another driver.
+  FleetBaseline(const Archive& archive, const Archive* baseline, std::optional<double> threshold,
+                size_t hosts);
+
+  // Empty if the host has no earlier run. What it says about speed is taken out of its findings and
+  // kept for judge(), which knows how much the whole group varies.
+  Comparison compare(const StoredRun& run, std::span<const size_t> own_runs);
+
+  // Marks the devices that are slower.
+  std::vector<HostsFinding> judge(HardwareGroup& group) const;
+
+ private:
+  struct Suspicion {
+    Finding finding;
+    double worst_ratio;  // Among the device's series.
+  };
+
+  std::optional<StoredRun> earlier_run(const StoredRun& run, std::span<const size_t> own_runs);
+  std::optional<HostsFinding> shared_loss(const std::string& group,
+                                          const std::vector<FleetDevice*>& devices) const;
+
+  const Archive& archive_;
+  const Archive* baseline_;
+  std::optional<double> threshold_;
+  size_t hosts_;
+  std::map<std::string, std::vector<size_t>> earlier_;
+  std::map<std::pair<std::string, std::string>, Suspicion> suspicions_;  // By host and device.
+};
+
+// Also those whose devices all failed, and so are in no group.
+struct FleetDrivers {
+  Strings all, of_gpus;
+};
+
+// Each of `expected` is VERSION or DRIVER=VERSION. Throws a UsageError for an unknown driver.
+std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups,
+                                        const Strings& expected, const FleetDrivers& drivers);
+
+}  // namespace flopcheck
