@@ -82,11 +82,7 @@ class BenchMeter {
       *owner.test = run_fallback_test(*worker_, reference, owner, options_.suite, nullptr);
     } catch (const Failure& failure) {
       owner.failure = failure;
-      failed = {.what = smallest_case(),
-                .implementation = portable,
-                .outcome = failure.outcome(),
-                .detail = failure.what(),
-                .failure = failure.code()};
+      set_failure(failed.emplace(Result{smallest_case(), portable}), failure);
     }
     DeviceRun tested = owner;
     tested.results.clear();

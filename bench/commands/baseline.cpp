@@ -10,6 +10,14 @@
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {
+namespace {
+
+bool is_same_run(const RunHeader& one, const RunHeader& other) {
+  return one.id == other.id && one.host == other.host;
+}
+
+}  // namespace
+
 namespace {}  // namespace
 
 ComparePolicy compare_policy(const Arguments& arguments) {
@@ -41,15 +49,11 @@ std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& argu
          false, path == after_path && !arguments.has("--before") ? after.timestamp : ""});
     // Of another host's file, only its name is needed, to say why nothing matches.
     if (chosen.runs.empty()) baseline.push_back({{.id = path, .host = some_of(chosen.hosts)}});
-    const auto is_after = [&](const StoredRun& run) {
-      return run.id == after.id && run.host == after.host;
-    };
-    if (chosen.runs.size() > 1) std::erase_if(chosen.runs, is_after);
+    if (chosen.runs.size() > 1)
+      std::erase_if(chosen.runs, [&](const StoredRun& run) { return is_same_run(run, after); });
     chosen.runs.resize(std::min(chosen.runs.size(), wanted));
     for (StoredRun& run : chosen.runs) {
-      const auto same = [&](const StoredRun& other) {
-        return other.id == run.id && other.host == run.host;
-      };
+      const auto same = [&](const StoredRun& other) { return is_same_run(other, run); };
       if (std::ranges::none_of(baseline, same)) baseline.push_back(std::move(run));
     }
   }
@@ -75,6 +79,12 @@ std::string comparison_report(const Arguments& arguments, const Comparison& comp
   }
   const Palette palette = output_palette();
   return comparison_text(comparison, palette) + conclusion_text(after, palette);
+}
+
+StoredRun planned_run(const std::vector<Target>& targets) {
+  StoredRun run;
+  for (const Target& target : targets) run.measured.devices.push_back({target.device});
+  return run;
 }
 
 }  // namespace flopcheck

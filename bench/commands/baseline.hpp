@@ -14,6 +14,9 @@ ComparePolicy compare_policy(const Arguments& arguments);
 std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& arguments,
                                      const RunHeader& after, const std::string& after_path = "");
 
+// A run with the targets' devices and no results, for pair_devices().
+StoredRun planned_run(const std::vector<Target>& targets);
+
 // Throws a UsageError for --json with --markdown.
 void check_one_format(const Arguments& arguments);
 // In the format that those options ask for, with the findings and the verdict of `after`.

@@ -28,23 +28,6 @@ namespace {
 
 constexpr size_t max_cases = 1000;
 
-Policy policy_from(const Arguments& arguments) {
-  Policy policy{.ignored_codes = ignored_codes(arguments)};
-  for (const std::string& text : arguments.list("--expect")) {
-    policy.expectations.push_back(parse_expectation(text));
-  }
-  return policy;
-}
-
-std::vector<Target> targets_for(const Facts& facts, const Examination& examination) {
-  const Strings named = named_devices(examination);
-  Strings asked = named;
-  append(asked, examination.baseline_ids);
-  std::vector<Target> targets = choose_targets(facts, examination.filters, asked);
-  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, facts.inventory, named);
-  return targets;
-}
-
 }  // namespace
 
 Strings ignored_codes(const Arguments& arguments) {
@@ -85,8 +68,10 @@ Suite suite_from(const Arguments& arguments) {
 Examination::Examination(const Arguments& arguments, const Suite& suite)
     : filters{arguments.names("--backend"), arguments.list("--device"),
               arguments.names("--implementation")},
-      policy(policy_from(arguments)),
+      policy{.ignored_codes = ignored_codes(arguments)},
       options{.suite = suite} {
+  for (const std::string& text : arguments.list("--expect"))
+    policy.expectations.push_back(parse_expectation(text));
   options.worker.timeout_s = arguments.seconds("--timeout").value_or(options.worker.timeout_s);
   if (const auto budget_s = arguments.seconds("--budget")) options.deadline_s = now_s() + *budget_s;
   options.worker.may_print = contains(policy.ignored_codes, "driver-stdout");
@@ -195,7 +180,11 @@ std::unique_ptr<DriverChecks> examine(const Examination& examination, Facts& fac
                                       Measurements& measured) {
   const Start start;
   auto checks = gather_facts(examination.filters, examination.options.worker, facts);
-  std::vector<Target> targets = targets_for(facts, examination);
+  const Strings named = named_devices(examination);
+  Strings asked = named;
+  append(asked, examination.baseline_ids);
+  std::vector<Target> targets = choose_targets(facts, examination.filters, asked);
+  if (examination.options.suite.once_per_card) drop_repeated_cards(targets, facts.inventory, named);
   if (examination.adjust_targets) examination.adjust_targets(targets);
   measured = measure_targets(targets, examination, facts);
   finish_run(examination, start, *checks, facts, measured);

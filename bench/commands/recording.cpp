@@ -8,10 +8,14 @@
 #include "bench/base/errors.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/output.hpp"
+#include "bench/commands/progress.hpp"
 #include "bench/commands/protect_files.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/csv_rows.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/terminal.hpp"
 #include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {
@@ -100,6 +104,14 @@ void record_and_report(const Arguments& arguments, const std::vector<const Store
                        std::string_view report, const Properties& variables) {
   write_file_and_report(std::ranges::any_of(runs, is_worth_saving) ? arguments.text("--csv") : "",
                         csv_writer(arguments, table_of(runs, variables)), report);
+}
+
+std::string run_report(const Arguments& arguments, const StoredRun& run, const Inventory& inventory,
+                       const std::optional<Comparison>& comparison) {
+  if (arguments.has("--json")) return run_json(run, inventory, comparison);
+  const Palette palette = output_palette();
+  return run_text(run, palette) + (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
+         conclusion_text(run, palette);
 }
 
 }  // namespace flopcheck

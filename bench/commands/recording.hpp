@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "bench/commands/arguments.hpp"
-#include "bench/results/run.hpp"
+#include "bench/compare/runs/comparison.hpp"
 
 namespace flopcheck {
 
@@ -22,5 +22,9 @@ void record_so_far(const Arguments& arguments, const StoredRun& run);
 // that a run had besides our own.
 void record_and_report(const Arguments& arguments, const std::vector<const StoredRun*>& runs,
                        std::string_view report, const Properties& variables = {});
+
+// As text, or as JSON with --json.
+std::string run_report(const Arguments& arguments, const StoredRun& run, const Inventory& inventory,
+                       const std::optional<Comparison>& comparison);
 
 }  // namespace flopcheck

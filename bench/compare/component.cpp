@@ -55,8 +55,7 @@ constexpr FindingKind comparison_table[] = {
      "measure again, and let the run finish"},
     {"comparison-coarse", Effect::note, nullptr, "",
      "One of the runs is `quick`, or has only probes or the CPU plugin's own kernels, so only "
-     "faults and large slowdowns can be "
-     "seen. With --threshold it is inconclusive.",
+     "faults and large slowdowns can be seen. With --threshold it is inconclusive.",
      "use the standard suite in both runs; for the CPU plugin, give three or more baselines",
      Claim::as_before},
     {"baseline-disturbed", Effect::warn, nullptr, "",

@@ -16,8 +16,7 @@ namespace {
 bool may_still_have(const StoredRun& run, const std::string& id) {
   return contains(run.judgement.coverage.unmeasured_devices, id) ||
          contains(run.judgement.coverage.skipped_backends, id.substr(0, id.find(':'))) ||
-         std::ranges::any_of(run.measured.devices,
-                             [&](const DeviceRun& one) { return one.device.id == id; });
+         find_device_run(run.measured, id) != nullptr;
 }
 
 // A loss against a baseline, or a device that was absent, is judged anew by each comparison.
@@ -57,9 +56,7 @@ void add_open_faults(std::span<const RunTrace> traces, StoredRun& run) {
           settled.contains({trace->is_burn, finding.subject.name}))
         continue;
       judged.push_back(finding.subject.name);
-      const bool is_known = std::ranges::any_of(run.judgement.findings, [&](const Finding& own) {
-        return own.code == finding.code && own.subject == finding.subject;
-      });
+      const bool is_known = has_same_finding(run.judgement.findings, finding);
       if (trace->id != run.id && !is_known && may_still_have(run, finding.subject.name))
         run.judgement.findings.push_back(carried(finding, *trace));
     }
@@ -70,7 +67,11 @@ void add_open_faults(std::span<const RunTrace> traces, StoredRun& run) {
   }
 }
 
-void add_future_runs(const Strings& timestamps, StoredRun& run) {
+void add_future_runs(std::span<const RunTrace> traces, StoredRun& run) {
+  Strings timestamps;
+  for (const RunTrace& trace : traces) {
+    if (trace.is_from_future) timestamps.push_back(trace.timestamp);
+  }
   if (timestamps.empty()) return;
   run.judgement.findings.push_back(make_finding(
       "run-from-future", the_run,
@@ -78,20 +79,15 @@ void add_future_runs(const Strings& timestamps, StoredRun& run) {
       some_of(timestamps, 3) + "; such a run counts as older than all others"));
 }
 
-RunTrace trace_of(const StoredRun& run) {
-  RunTrace trace{
-      run.id, run.timestamp,         run.measured.suite == burn_suite_name, !run.judgement.cut_off,
-      {},     run.judgement.findings};
+RunTrace trace_of(const Archive& archive, size_t index) {
+  const StoredRun& run = archive.outline(index);
+  RunTrace trace{run.id, run.timestamp, is_burn(run), !run.judgement.cut_off,
+                 archive.is_from_future(index)};
+  trace.findings = run.judgement.findings;
   for (const DeviceRun& device : run.measured.devices) {
     if (device.verified) trace.tested.push_back(device.device.id);
   }
   return trace;
-}
-
-bool has_finding(const StoredRun& run, std::string_view code, const Subject& subject) {
-  return std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
-    return finding.code == code && finding.subject == subject;
-  });
 }
 
 DeviceRun as_vanished(DeviceRun device) {
@@ -130,14 +126,14 @@ void add_vanished(const Archive& archive, std::span<const size_t> earlier, Store
       finding.fix =
           "`flopcheck doctor` names the cause; if it was removed on purpose, move the runs that "
           "had it to another file";
-      if (!has_finding(run, finding.code, finding.subject))
+      if (!has_same_finding(run.judgement.findings, finding))
         run.judgement.findings.push_back(finding);
     }
   }
   // One that `run --baseline` missed is known only by its id.
   for (const Finding& finding : run.judgement.findings) {
-    const auto is_it = [&](const DeviceRun& one) { return one.device.id == finding.subject.name; };
-    if (finding.code == "device-vanished" && std::ranges::none_of(run.measured.devices, is_it))
+    if (finding.code == "device-vanished" &&
+        find_device_run(run.measured, finding.subject.name) == nullptr)
       run.measured.devices.emplace_back().device.id = finding.subject.name;
   }
 }
@@ -177,20 +173,18 @@ bool has_other_driver(const StoredRun& before, const StoredRun& after, Match mat
 
 }  // namespace
 
-StoredRun newest_run(const Archive& archive, std::span<const size_t> runs) {
+StoredRun newest_run(const Archive& archive, std::span<const size_t> runs, Match match) {
+  if (match == Match::model) runs = runs.last(1);
   StoredRun run = archive.run(runs.back());
   add_unexplained_faults(run);
   if (run.judgement.cut_off)
     run.judgement.findings.push_back(
         make_finding("run-cut-off", the_run, "the run did not finish", run.id));
   std::vector<RunTrace> traces;
-  Strings future;
-  for (const size_t index : runs) {
-    traces.push_back(trace_of(archive.outline(index)));
-    if (archive.is_from_future(index)) future.push_back(traces.back().timestamp);
-  }
+  traces.reserve(runs.size());
+  for (const size_t index : runs) traces.push_back(trace_of(archive, index));
   add_open_faults(traces, run);
-  add_future_runs(future, run);
+  add_future_runs(traces, run);
   add_vanished(archive, runs.first(runs.size() - 1), run);
   return concluded(std::move(run));
 }
@@ -200,8 +194,8 @@ std::optional<size_t> run_before_driver_change(const Archive& archive, std::span
   const StoredRun& newest = archive.outline(runs.back());
   for (auto index = runs.rbegin() + 1; index != runs.rend(); ++index) {
     const StoredRun& run = archive.outline(*index);
-    if ((run.measured.suite == burn_suite_name) == (newest.measured.suite == burn_suite_name) &&
-        !archive.is_from_future(*index) && has_other_driver(run, newest, match))
+    if (is_burn(run) == is_burn(newest) && !archive.is_from_future(*index) &&
+        has_other_driver(run, newest, match))
       return *index;
   }
   return std::nullopt;
@@ -210,7 +204,7 @@ std::optional<size_t> run_before_driver_change(const Archive& archive, std::span
 StoredRun with_open_faults(ChosenRuns chosen) {
   StoredRun run = std::move(chosen.runs.front());
   add_open_faults(chosen.traces, run);
-  add_future_runs(chosen.future_timestamps, run);
+  add_future_runs(chosen.traces, run);
   return run;
 }
 

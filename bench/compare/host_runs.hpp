@@ -13,7 +13,8 @@ namespace flopcheck {
 // The newest of a host's runs, which are given the oldest first, with its verdict. A device that an
 // earlier one had and that has vanished is in it, with a finding and with each of its series
 // failed.
-StoredRun newest_run(const Archive& archive, std::span<const size_t> runs);
+StoredRun newest_run(const Archive& archive, std::span<const size_t> runs,
+                     Match match = Match::device);
 
 // Of these runs, the oldest first, the last that has another driver than the last of all. A burn
 // has other cases than an ordinary run, so only runs of the same kind count.

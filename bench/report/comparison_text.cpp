@@ -1,7 +1,9 @@
 #include "bench/report/comparison_text.hpp"
 
 #include <fmt/format.h>
+#include <span>
 
+#include "bench/component/component.hpp"
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {
@@ -51,11 +53,11 @@ Strings whole_cells(const Estimate& ratio) {
 std::string footnote(const Comparison& comparison) {
   const bool relative = std::ranges::any_of(
       comparison.series, [](const SeriesChange& one) { return one.reference_ratio.has_value(); });
-  return fmt::format("Values without a unit are in GFLOP/s. The threshold is {:g}%.",
-                     100 * comparison.threshold) +
-         (relative ? " \"CPU\" is how the CPU's own speed changed on that case; the ratio is after "
-                     "/ before / CPU."
-                   : "");
+  const char* about_cpu =
+      " \"CPU\" is how the CPU's own speed changed on that case; the ratio is after / before / "
+      "CPU.";
+  return fmt::format("Values without a unit are in GFLOP/s. The threshold is {:g}%.{}",
+                     100 * comparison.threshold, relative ? about_cpu : "");
 }
 
 // `name` stands for the first two cells.
@@ -65,9 +67,31 @@ std::string series_row(const std::string& name, const Strings& cells) {
                      left(cells[6], 14));
 }
 
+// The table of one device. A reason is not repeated.
+std::string device_changes_text(std::span<const SeriesChange> all, const Palette& palette) {
+  std::string text =
+      section_heading(all[0].device_id + "  " + all[0].device_name, palette) +
+      palette.paint(Colour::dim, series_row("case", series_heading) + series_heading.back()) + "\n";
+  std::optional<std::string> last_reason;
+  for (const SeriesChange& series : all) {
+    const Strings cells = series_cells(series);
+    const bool good = series.change == Change::same || series.change == Change::faster;
+    const Colour colour = is_worse(series.change) ? Colour::red
+                          : good                  ? Colour::green
+                                                  : Colour::yellow;
+    text += series_row(series_name(series.what, series.implementation), cells) +
+            palette.paint(colour, cells.back()) + "\n";
+    const std::string reason = reason_text(series);
+    if (series.reason != Reason::none && reason != last_reason)
+      text += palette.paint(Colour::dim, wrap("    ", reason));
+    last_reason = reason;
+  }
+  return text;
+}
+
 // Each line as its label and its text.
-std::vector<std::pair<std::string, std::string>> loaded_lines(const LoadedLibraries& loaded) {
-  std::vector<std::pair<std::string, std::string>> lines;
+Entries loaded_lines(const LoadedLibraries& loaded) {
+  Entries lines;
   lines.reserve(loaded.versions.size());
   for (const auto& [what, before, after] : loaded.versions)
     lines.emplace_back(
@@ -81,7 +105,7 @@ std::vector<std::pair<std::string, std::string>> loaded_lines(const LoadedLibrar
 }
 
 std::string loaded_text(const Trial& trial, const Palette& palette) {
-  std::string text = "\n" + palette.paint(Colour::bold, "What each side loaded") + "\n";
+  std::string text = section_heading("What each side loaded", palette);
   for (const LoadedLibraries& loaded : trial.loaded) {
     text += wrap("  ", loaded.device_id);
     for (const auto& [label, line] : loaded_lines(loaded))
@@ -126,47 +150,19 @@ std::string comparison_text(const Comparison& comparison, const Palette& palette
   std::string text;
   for (const RunLabel& run : comparison.before)
     text += wrap("before: ", baseline_line(run, comparison));
-  text += wrap("after:  ", run_line(comparison.after)) + "\n" +
-          palette.paint(Colour::bold, "What changed") + "\n";
-  for (const auto& [what, before, after] : comparison.differences) {
+  text += wrap("after:  ", run_line(comparison.after)) + section_heading("What changed", palette);
+  for (const auto& [what, before, after] : comparison.differences)
     text += wrap("  ", fmt::format("{}: {} -> {}", what, before, after));
-  }
   if (comparison.differences.empty()) text += "  nothing that was recorded\n";
 
   if (comparison.trial) text += loaded_text(*comparison.trial, palette);
-  const SeriesChange* last = nullptr;
-  for (const SeriesChange& series : comparison.series) {
-    const bool first = last == nullptr || last->device_id != series.device_id;
-    if (first) {
-      text +=
-          "\n" +
-          palette.paint(Colour::bold,
-                        clip(series.device_id + "  " + series.device_name, page_width)) +
-          "\n" +
-          palette.paint(Colour::dim, series_row("case", series_heading) + series_heading.back()) +
-          "\n";
-    }
-    const Strings cells = series_cells(series);
-    const bool bad = series.change == Change::slower || series.change == Change::broken;
-    const bool good = series.change == Change::same || series.change == Change::faster;
-    text += series_row(series_name(series.what, series.implementation), cells) +
-            palette.paint(bad    ? Colour::red
-                          : good ? Colour::green
-                                 : Colour::yellow,
-                          cells.back()) +
-            "\n";
-    if (series.reason != Reason::none && (first || reason_text(series) != reason_text(*last))) {
-      text += palette.paint(Colour::dim, wrap("    ", reason_text(series)));
-    }
-    last = &series;
-    const bool ends_device =
-        last == &comparison.series.back() || (last + 1)->device_id != series.device_id;
-    if (ends_device && comparison.device_ratios.contains(series.device_id)) {
-      text += "  " +
-              trim(series_row("all cases",
-                              whole_cells(comparison.device_ratios.at(series.device_id)))) +
-              "\n";
-    }
+  const std::vector<SeriesChange>& all = comparison.series;
+  for (auto first = all.begin(), end = first; first != all.end(); first = end) {
+    while (end != all.end() && end->device_id == first->device_id) ++end;
+    text += device_changes_text({first, end}, palette);
+    if (const auto whole = comparison.device_ratios.find(first->device_id);
+        whole != comparison.device_ratios.end())
+      text += "  " + trim(series_row("all cases", whole_cells(whole->second))) + "\n";
   }
   return text + "\n" + wrap("", footnote(comparison));
 }

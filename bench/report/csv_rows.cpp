@@ -103,17 +103,10 @@ Row result_row(const StoredRun& run, const DeviceRun& device, const Result& resu
     row.set(Column::rated_share, *share);
   }
 
-  std::vector<Finding> findings;
+  const std::vector<Finding> findings = findings_of_row(run, device, result);
   Strings words;
   if (!result.detail.empty()) words.push_back(result.detail + ".");
-  for (const Finding& finding : run.judgement.findings) {
-    const bool concerns =
-        finding.subject == device.device ||
-        std::ranges::count(finding.symptoms, Subject(device.device), &Finding::subject) > 0;
-    if (!concerns || !contains(codes_of(run, device, result), finding.code)) continue;
-    findings.push_back(finding);
-    words.push_back(finding_words(finding));
-  }
+  for (const Finding& finding : findings) words.push_back(finding_words(finding));
   row.set_findings(findings);
   row.set(Column::detail, printable(join(words, " ")));
   row.set(Column::extra, result_extra_json(run, device, result));
@@ -148,9 +141,8 @@ CsvTable csv_table(StoredRun run, const Cleaner& clean) {
   CsvTable table;
   for (const ColumnInfo& column : all_columns) table.columns.emplace_back(column.name);
   for (const DeviceRun& device : run.measured.devices) {
-    for (const Result& result : device.results) {
+    for (const Result& result : device.results)
       table.rows.push_back(result_row(run, device, result).cells());
-    }
   }
   for (const Finding& finding : run.judgement.findings)
     table.rows.push_back(finding_row(run, finding).cells());

@@ -129,6 +129,13 @@ Json burn_json(const Burn& burn) {
           {"points", array_of(burn.points, point_json)}};
 }
 
+Json card_json(const Card& card) {
+  return {{"name", card.name},
+          {"pci_address", card.address},
+          {"device_ids", card.devices},
+          {"claims", claims_json(card.claims)}};
+}
+
 }  // namespace
 
 Json device_json(const Device& device) {
@@ -242,14 +249,9 @@ std::string result_extra_json(const StoredRun& run, const DeviceRun& device, con
 }
 
 std::string finding_extra_json(const Finding& finding) {
-  return text_of({{"subject", finding.subject.name},
-                  {"summary", finding.summary},
-                  {"evidence", finding.evidence},
-                  {"fix", finding.fix},
-                  {"claim", claim_json(finding)},
-                  {"inconclusive", finding.inconclusive},
-                  {"ignored", finding.ignored}},
-                 -1);
+  Json extra = finding_json(finding);
+  for (const char* key : {"code", "severity", "likely", "symptoms"}) extra.erase(key);
+  return text_of(extra, -1);
 }
 
 std::string run_extra_json(const StoredRun& run) {
@@ -260,22 +262,22 @@ std::string run_extra_json(const StoredRun& run) {
             {"backend", card.backend},
             {"restrictions", card.restrictions}};
   };
-  const Json extra = {
-      {"exit_code", run.judgement.verdict.exit_code},
-      {"verdict", verdict_word(run.judgement.verdict)},
-      {"not_tested", not_tested_texts(run.judgement.verdict)},
-      {"rounds", run.measured.rounds},
-      {"rounds_done", run.measured.rounds_done},
-      {"duration_s", number(run.measured.duration_s)},
-      {"control", reference_json(run.measured.reference)},
-      {"environment", run.environment},
-      {"unmeasured_devices", run.judgement.coverage.unmeasured_devices},
-      {"skipped_backends", run.judgement.coverage.skipped_backends},
-      {"undriven_backends", run.judgement.coverage.undriven_backends},
-      {"absent_libraries", run.judgement.coverage.absent_libraries},
-      {"remembered_cards",
-       array_of(run.judgement.remembered_cards.value_or(std::vector<RememberedCard>()),
-                remembered_json)}};
+  const Verdict& verdict = run.judgement.verdict;
+  const Coverage& coverage = run.judgement.coverage;
+  const auto cards = run.judgement.remembered_cards.value_or(std::vector<RememberedCard>());
+  const Json extra = {{"exit_code", verdict.exit_code},
+                      {"verdict", verdict_word(verdict)},
+                      {"not_tested", not_tested_texts(verdict)},
+                      {"rounds", run.measured.rounds},
+                      {"rounds_done", run.measured.rounds_done},
+                      {"duration_s", number(run.measured.duration_s)},
+                      {"control", reference_json(run.measured.reference)},
+                      {"environment", run.environment},
+                      {"unmeasured_devices", coverage.unmeasured_devices},
+                      {"skipped_backends", coverage.skipped_backends},
+                      {"undriven_backends", coverage.undriven_backends},
+                      {"absent_libraries", coverage.absent_libraries},
+                      {"remembered_cards", array_of(cards, remembered_json)}};
   return text_of(extra, -1);
 }
 

@@ -28,21 +28,10 @@ inline std::string text_of(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-inline Json claim_json(const Finding& finding) {
-  return finding.claim ? Json(name_of(*finding.claim)) : Json();
-}
-
 inline Json claims_json(const Claims& claims) {
   Json object = Json::object();
   for (const Claim claim : all_claims) object[name_of(claim)] = name_of(claims[claim]);
   return object;
-}
-
-inline Json card_json(const Card& card) {
-  return {{"name", card.name},
-          {"pci_address", card.address},
-          {"device_ids", card.devices},
-          {"claims", claims_json(card.claims)}};
 }
 
 inline Json finding_json(const Finding& finding) {
@@ -52,7 +41,7 @@ inline Json finding_json(const Finding& finding) {
           {"summary", finding.summary},
           {"evidence", finding.evidence},
           {"fix", finding.fix},
-          {"claim", claim_json(finding)},
+          {"claim", finding.claim ? Json(name_of(*finding.claim)) : Json()},
           {"inconclusive", finding.inconclusive},
           {"ignored", finding.ignored},
           {"likely", finding.likely},

@@ -46,17 +46,18 @@ void make_shareable(StoredRun& run, const Cleaner& clean) {
     for (Result& row : own.results)
       clean_parts(clean, row.detail, row.telemetry, row.preparation.kernel_rev);
   }
-  for (auto& [id, device] : std::exchange(run.judgement.devices, {}))
-    run.judgement.devices.emplace(clean(id), std::move(device));
-  for (Card& card : run.judgement.cards) clean_parts(clean, card.name, card.reason, card.devices);
-  if (run.judgement.remembered_cards) {
-    for (RememberedCard& card : *run.judgement.remembered_cards)
+  Judgement& judgement = run.judgement;
+  for (auto& [id, device] : std::exchange(judgement.devices, {}))
+    judgement.devices.emplace(clean(id), std::move(device));
+  for (Card& card : judgement.cards) clean_parts(clean, card.name, card.reason, card.devices);
+  if (judgement.remembered_cards) {
+    for (RememberedCard& card : *judgement.remembered_cards)
       clean_parts(clean, card.model, card.restrictions);
   }
-  for (auto& [what, reason] : run.judgement.verdict.not_tested) clean_parts(clean, what, reason);
-  clean_parts(clean, run.environment, run.judgement.verdict.summary, run.judgement.verdict.advice,
-              run.judgement.coverage.unmeasured_devices);
-  make_shareable(run.judgement.findings, clean);
+  for (auto& [what, reason] : judgement.verdict.not_tested) clean_parts(clean, what, reason);
+  clean_parts(clean, run.environment, judgement.verdict.summary, judgement.verdict.advice,
+              judgement.coverage.unmeasured_devices);
+  make_shareable(judgement.findings, clean);
 }
 
 void make_shareable(Comparison& comparison, const Cleaner& clean) {

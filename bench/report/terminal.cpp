@@ -129,9 +129,8 @@ std::string baseline_text(const StoredRun& run) {
       parts.push_back(
           fmt::format("{:.0f}% on {}", std::ceil(100 * *loss), device_label(device.device)));
   }
-  return parts.empty() ? ""
-                       : "\n" + wrap("", "As a baseline, this run can show a loss of " +
-                                             join(parts, ", ") + ".");
+  if (parts.empty()) return "";
+  return "\n" + wrap("", "As a baseline, this run can show a loss of " + join(parts, ", ") + ".");
 }
 
 std::string burn_summary(const Burn& burn) {
@@ -211,14 +210,11 @@ std::string rated_shares_text(const DeviceRun& device) {
 }
 
 std::string run_text(const StoredRun& run, const Palette& palette) {
-  std::string text =
-      clip(fmt::format("flopcheck {} on {}: {}, {:.1f} s", FLOPCHECK_VERSION, clip(run.host, 40),
-                       run.measured.suite == burn_suite_name
-                           ? run.measured.suite
-                           : run.measured.suite + " suite, " + rounds_text(run),
-                       run.measured.duration_s),
-           page_width) +
-      "\n";
+  const std::string suite =
+      run.measured.suite + (is_burn(run) ? "" : " suite, " + rounds_text(run));
+  const std::string heading = fmt::format("flopcheck {} on {}: {}, {:.1f} s", FLOPCHECK_VERSION,
+                                          clip(run.host, 40), suite, run.measured.duration_s);
+  std::string text = clip(heading, page_width) + "\n";
   const TableLayout table = layout_for(run);
   for (const DeviceRun& device : run.measured.devices) {
     if (device.results.empty()) continue;

@@ -7,6 +7,25 @@
 #include "bench/results/run.hpp"
 
 namespace flopcheck {
+namespace {
+
+void merge_judgement(Judgement more, Judgement& own) {
+  for (const Finding& finding : more.findings) {
+    const auto same = [&](const Finding& one) {
+      return one.code == finding.code && one.summary == finding.summary;
+    };
+    if (std::ranges::none_of(own.findings, same)) own.findings.push_back(finding);
+  }
+  if (!own.remembered_cards) own.remembered_cards = more.remembered_cards;
+  for (auto& [id, device] : more.devices)
+    own.devices.try_emplace(id, device).first->second.row_codes.merge(device.row_codes);
+  if (more.cut_off && more.verdict.exit_code == 0) return;
+  own.cut_off = more.cut_off;
+  own.verdict = more.verdict;
+  own.coverage = more.coverage;
+}
+
+}  // namespace
 
 PackedRun::Row PackedRun::pack(Result result) {
   Row row{.first_round = rounds_.size(), .round_count = result.rounds.size()};
@@ -56,14 +75,14 @@ StoredRun PackedRun::unpacked() const {
 
 std::optional<std::string> PackedRun::merge(PackedRun other) {
   StoredRun& more = other.outline_;
+  std::vector<DeviceRun>& devices = outline_.measured.devices;
   for (size_t index = 0; index < more.measured.devices.size(); ++index) {
     const DeviceRun& device = more.measured.devices[index];
-    const size_t place = std::ranges::find(outline_.measured.devices, device.device.id,
-                                           [](const DeviceRun& own) { return own.device.id; }) -
-                         outline_.measured.devices.begin();
-    if (place == outline_.measured.devices.size()) outline_.measured.devices.push_back(device);
-    outline_.measured.devices[place].verified |= device.verified;
-    rows_.resize(outline_.measured.devices.size());
+    const DeviceRun* same = find_device_run(outline_.measured, device.device.id);
+    const size_t place = same == nullptr ? devices.size() : same - devices.data();
+    if (same == nullptr) devices.push_back(device);
+    devices[place].verified |= device.verified;
+    rows_.resize(devices.size());
     BySeries<std::optional<Row>> own_rows;
     for (const Row& row : other.rows_[index])
       own_rows.emplace(series_key(*row.pattern), std::nullopt);
@@ -84,27 +103,10 @@ std::optional<std::string> PackedRun::merge(PackedRun other) {
       }
     }
   }
-  for (const Finding& finding : more.judgement.findings) {
-    const auto same = [&](const Finding& own) {
-      return own.code == finding.code && own.summary == finding.summary;
-    };
-    if (std::ranges::none_of(outline_.judgement.findings, same))
-      outline_.judgement.findings.push_back(finding);
-  }
   if (outline_.measured.reference.threads == 0)
     outline_.measured.reference = more.measured.reference;
-  if (!outline_.judgement.remembered_cards)
-    outline_.judgement.remembered_cards = more.judgement.remembered_cards;
   outline_.environment.merge(more.environment);
-  for (auto& [id, device] : more.judgement.devices) {
-    DeviceJudgement& own = outline_.judgement.devices.try_emplace(id, device).first->second;
-    own.row_codes.merge(device.row_codes);
-  }
-  if (!more.judgement.cut_off || more.judgement.verdict.exit_code != 0) {
-    outline_.judgement.cut_off = more.judgement.cut_off;
-    outline_.judgement.verdict = more.judgement.verdict;
-    outline_.judgement.coverage = more.judgement.coverage;
-  }
+  merge_judgement(std::move(more.judgement), outline_.judgement);
   return std::nullopt;
 }
 

@@ -35,20 +35,6 @@ std::string host_mark(const std::string& host) {
   return fmt::format("-{:016x}.", hash);
 }
 
-// The newest first, and those that a wrong clock has dated in the future last.
-Strings kept_files(const std::optional<std::string>& host) {
-  if (kept_runs_folder().empty()) return {};
-  Strings files = list_like(kept_runs_folder(), std::string(kept_prefix));
-  std::erase_if(files, [&](const std::string& path) {
-    return !path.ends_with(".csv") || (host && !mentions(file_name(path), host_mark(*host)));
-  });
-  std::ranges::reverse(files);
-  const std::string latest = fmt::format("{}{:010}", kept_prefix, latest_believable_time());
-  std::stable_partition(files.begin(), files.end(),
-                        [&](const std::string& path) { return file_name(path) < latest; });
-  return files;
-}
-
 // A crash while it was written leaves it empty.
 bool is_healthy_run(const std::string& path) {
   std::error_code unknown;
@@ -58,7 +44,7 @@ bool is_healthy_run(const std::string& path) {
 // However many runs fail after an upgrade, and however busy the other hosts are, a host's last
 // healthy run stays.
 void remove_beyond(size_t count, const std::optional<std::string>& host) {
-  const Strings files = kept_files(host);
+  const Strings files = kept_runs(host);
   if (files.size() <= count) return;
   std::set<std::string> spared;  // By the mark of their host.
   for (size_t index = 0; index < files.size(); ++index) {
@@ -74,6 +60,19 @@ void remove_beyond(size_t count, const std::optional<std::string>& host) {
 std::string kept_runs_folder() {
   const std::string state = state_folder();
   return state.empty() || runs_per_host() == 0 ? "" : state + "/flopcheck/runs";
+}
+
+Strings kept_runs(const std::optional<std::string>& host) {
+  if (kept_runs_folder().empty()) return {};
+  Strings files = list_like(kept_runs_folder(), std::string(kept_prefix));
+  std::erase_if(files, [&](const std::string& path) {
+    return !path.ends_with(".csv") || (host && !mentions(file_name(path), host_mark(*host)));
+  });
+  std::ranges::reverse(files);
+  const std::string latest = fmt::format("{}{:010}", kept_prefix, latest_believable_time());
+  std::stable_partition(files.begin(), files.end(),
+                        [&](const std::string& path) { return file_name(path) < latest; });
+  return files;
 }
 
 void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline) {
@@ -96,13 +95,9 @@ void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline) {
 }
 
 Strings healthy_runs(const std::optional<std::string>& host) {
-  Strings files = kept_files(host);
+  Strings files = kept_runs(host);
   std::erase_if(files, std::not_fn(is_healthy_run));
   return files;
-}
-
-Strings kept_runs(const std::string& host) {
-  return kept_files(host);
 }
 
 }  // namespace flopcheck

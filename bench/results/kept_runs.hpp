@@ -17,10 +17,10 @@ std::string kept_runs_folder();
 // no baseline is kept only for its cards.
 void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline);
 
-// The files of all of a host's runs. The newest first.
-Strings kept_runs(const std::string& host);
-
-// The files of the healthy runs, of this host or with nothing of any. The newest first.
+// The files of one host's runs, or of all hosts' runs. The newest come first, and those that a
+// wrong clock has dated in the future come last.
+Strings kept_runs(const std::optional<std::string>& host);
+// Only the healthy ones among those.
 Strings healthy_runs(const std::optional<std::string>& host);
 
 }  // namespace flopcheck

@@ -54,10 +54,9 @@ Readings readings_of(const DeviceRun& device) {
   for (const Result& result : device.results) {
     readings.temperature_c = std::max(readings.temperature_c, reading(result, "temperature_c"));
     readings.shared = readings.shared || reading(result, "other_processes") > 0;
-    const auto reasons = result.telemetry.find("throttle_reasons");
-    if (reasons == result.telemetry.end()) continue;
+    if (!result.telemetry.contains("throttle_reasons")) continue;
     if (!readings.throttle_reasons) readings.throttle_reasons.emplace();
-    for (const std::string& reason : split(reasons->second, " ,")) {
+    for (const std::string& reason : split(result.telemetry.at("throttle_reasons"), " ,")) {
       if (reason != "none") add_once(*readings.throttle_reasons, reason);
     }
   }

@@ -19,13 +19,6 @@ namespace {
 constexpr double tested_share_of_host = 0.05;
 constexpr double most_tested_host_bytes = 256 << 20;
 
-// A wrong answer is worth counting. After any other fault there is nothing to load.
-bool can_be_loaded(const DeviceRun& device) {
-  return device.verified && std::ranges::none_of(device.results, [](const Result& row) {
-           return is_fault(row.outcome) && row.outcome != Outcome::wrong_result;
-         });
-}
-
 std::optional<double> free_bytes_by_kernel(const Device& device, const Machine& machine) {
   const auto card = std::ranges::find(machine.pci, device.pci_address, &PciDevice::address);
   if (card == machine.pci.end() || card->memory_bytes == 0) return std::nullopt;
@@ -50,7 +43,8 @@ class BurnRunner {
     size_t gpus = 0;
     for (size_t index = 0; index < run.devices.size(); ++index) {
       const DeviceRun& device = run.devices[index];
-      if (!can_be_loaded(device) || !options.is_chosen(device)) continue;
+      const bool failed = std::ranges::any_of(device.results, ends_load, &Result::outcome);
+      if (!device.verified || failed || !options.is_chosen(device)) continue;
       places_.push_back(index);
       gpus += computes_on_cpu(device) ? 0 : 1;
     }
@@ -87,9 +81,9 @@ class BurnRunner {
       });
     }
     const auto watch = [this] {
-      options_.watch(so_far(), start_s_ > 0 ? std::optional(std::max(
-                                                  start_s_ + options_.duration_s - now_s(), 0.0))
-                                            : std::nullopt);
+      const double start_s = start_s_;
+      const double left_s = std::max(start_s + options_.duration_s - now_s(), 0.0);
+      options_.watch(so_far(), start_s > 0 ? std::optional(left_s) : std::nullopt);
     };
     if (!run_at_once(tasks, watch))
       throw UsageError(

@@ -7,6 +7,11 @@
 
 namespace flopcheck {
 
+// Wrong answers are counted, and the load goes on. Any other fault ends the load.
+inline bool ends_load(Outcome outcome) {
+  return is_fault(outcome) && outcome != Outcome::wrong_result;
+}
+
 struct BurnOptions {
   double duration_s;
   WorkerOptions worker;

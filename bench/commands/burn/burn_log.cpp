@@ -56,8 +56,6 @@ std::string over_working_temperature(const Properties& state) {
 
 }  // namespace
 
-BurnLog::BurnLog(DeviceRun device) : device_(std::move(device)) {}
-
 size_t BurnLog::add_load(const Case& what, const std::string& implementation) {
   loads_.push_back({{what, implementation}});
   return loads_.size() - 1;
@@ -125,9 +123,7 @@ void BurnLog::add_readings(const Properties& readings) {
   for (const auto& [name, mean] : {std::pair("clock_mhz", &clock_mhz_), {"power_w", &power_w_}}) {
     if (readings.contains(name)) mean->add(reading(readings, name));
   }
-  const auto reasons = readings.find("throttle_reasons");
-  for (const std::string& reason :
-       reasons == readings.end() ? Strings() : split(reasons->second, " ")) {
+  for (const std::string& reason : split(entry_or_empty(readings, "throttle_reasons"), " ")) {
     if (reason == "none" || reason == "idle") continue;
     ++burn_.throttled[reason];
     add_once(point_.throttle_reasons, reason);
@@ -189,9 +185,8 @@ DeviceRun BurnLog::so_far() const {
                 [](const Result& row) { return row.outcome == Outcome::ok && row.rounds.empty(); });
   // On the slowest devices the load is the smallest case, and a series has one row.
   for (const Result& row : rows)
-    std::erase_if(device.results, [&](const Result& old) {
-      return old.what == row.what && old.implementation == row.implementation;
-    });
+    std::erase_if(device.results,
+                  [&](const Result& old) { return series_key(old) == series_key(row); });
   append(device.results, rows);
   return device;
 }

@@ -8,7 +8,7 @@ namespace flopcheck {
 class BurnLog {
  public:
   // The device's earlier rows stay.
-  explicit BurnLog(DeviceRun device);
+  explicit BurnLog(DeviceRun device) : device_(std::move(device)) {}
 
   const Device& device() const { return device_.device; }
   const DeviceRun& before() const { return device_; }

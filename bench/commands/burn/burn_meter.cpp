@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "bench/base/errors.hpp"
+#include "bench/commands/burn/burn.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/burn_shape.hpp"
@@ -57,9 +58,7 @@ void BurnMeter::attempt(std::optional<size_t> load, const std::function<void()>&
   log_.fail(load, {outcome, failure->what() + when, failure->code()});
   if (load) std::erase(loads_, *load);
   tests_memory_ = tests_memory_ && load;
-  if (worker_ &&
-      ((is_fault(outcome) && outcome != Outcome::wrong_result) || !worker_->process().alive()))
-    worker_.reset();
+  if (worker_ && (ends_load(outcome) || !worker_->process().alive())) worker_.reset();
 }
 
 double BurnMeter::free_bytes() {

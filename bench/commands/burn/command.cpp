@@ -5,7 +5,6 @@
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/os/signals.hpp"
-#include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
 
 #include <fmt/format.h>
@@ -33,20 +32,10 @@ bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
                              [&](const std::string& pattern) { return matches(own, pattern); });
 }
 
-// Each gets a short test, whether or not it is then loaded.
-std::vector<Target> burn_targets(const Facts& facts, const Examination& examination) {
-  std::vector<Target> targets =
-      choose_targets(facts, examination.filters, named_devices(examination));
-  drop_repeated_cards(targets, facts.inventory, {});
-  return targets;
-}
-
 // The device's line on the terminal during the burn.
 std::string burn_status(const DeviceRun& device, const std::string& time_left) {
   const Burn& burn = device.burn.value();
-  const auto failed = std::ranges::find_if(device.results, [](const Result& row) {
-    return is_fault(row.outcome) && row.outcome != Outcome::wrong_result;
-  });
+  const auto failed = std::ranges::find_if(device.results, ends_load, &Result::outcome);
   Strings parts = {left(device.device.handle, 9),
                    !burn.overheated.empty() ? "stopped: too hot"
                    : failed != device.results.end()
@@ -104,18 +93,18 @@ int burn_command(const Arguments& arguments) {
   const auto checks = gather_facts(examination.filters, examination.options.worker, facts);
   checks->read_kernel_log();
   NewEvents new_events(facts);
-  Measurements measured = measure_targets(burn_targets(facts, examination), examination, facts);
+  // Each target gets a short test, whether or not it is then loaded.
+  std::vector<Target> targets =
+      choose_targets(facts, examination.filters, named_devices(examination));
+  drop_repeated_cards(targets, facts.inventory, {});
+  Measurements measured = measure_targets(targets, examination, facts);
   if (measured.signal == 0)
     measured = burn_and_save(arguments, examination, {facts, measured}, duration_s);
   finish_run(examination, start, *checks, facts, measured);
   new_events.add_to(measured, facts.machine);
   const StoredRun run = judge(facts, measured, examination.policy);
   remember_cards(run, facts.earlier_cards);
-  const Palette palette = output_palette();
-  record_and_report(arguments, {&run},
-                    arguments.has("--json")
-                        ? run_json(run, facts.inventory, std::nullopt)
-                        : run_text(run, palette) + conclusion_text(run, palette));
+  record_and_report(arguments, {&run}, run_report(arguments, run, facts.inventory, std::nullopt));
   return exit_code_of(run);
 }
 

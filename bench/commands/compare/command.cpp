@@ -37,13 +37,7 @@ int compare_command(const Arguments& arguments) {
   // In one log of containers, each run has a host of its own.
   StoredRun after = read_later_run(after_path, arguments,
                                    policy.match == Match::model && contains(paths, after_path));
-  // Those of an earlier comparison were about another baseline, and what that run ignored is
-  // judged again from its rows.
-  std::erase_if(after.judgement.findings, [&](const Finding& finding) {
-    return std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0 ||
-           (finding.ignored && !contains(ignored, finding.code));
-  });
-
+  after = without_earlier_comparison(std::move(after), ignored);
   const Comparison comparison =
       compare_runs(read_baseline(paths, arguments, after, after_path), after, policy);
   after = judge_comparison(std::move(after), comparison, ignored);

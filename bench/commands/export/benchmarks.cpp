@@ -1,6 +1,5 @@
 // The three JSON formats of benchmark trackers. They alert on values alone, so each host also has a
 // series for its health.
-#include "bench/base/errors.hpp"
 #include "bench/commands/export/formats.hpp"
 #include "bench/report/json_parts.hpp"
 #include "bench/workloads/workload.hpp"
@@ -10,13 +9,6 @@ namespace {
 
 // In a format that holds times, a failed row is written as one hour.
 constexpr double failed_ns = 3.6e12;
-
-// 1 for healthy and 0 for faulty. Nothing for an inconclusive run that has measurements.
-std::optional<int> health_of(const ExportedRun& one) {
-  const int code = one.run->judgement.verdict.exit_code;
-  if (code == exit_inconclusive && !one.rows.empty()) return std::nullopt;
-  return code == exit_healthy ? 1 : 0;
-}
 
 // The operations or bytes of one launch. A file without `extra` records neither, so they come from
 // the case.
@@ -47,10 +39,9 @@ Json timed_entry(const std::string& name, size_t index, size_t repetitions, doub
 std::string google_benchmark_json(ExportedRuns runs) {
   Json entries = Json::array();
   for (const ExportedRun& one : runs) {
-    if (const auto health = health_of(one)) {
+    if (one.health)
       entries.push_back(
-          timed_entry(under_host(one, "healthy"), 0, 1, *health == 1 ? 1 : failed_ns));
-    }
+          timed_entry(under_host(one, "healthy"), 0, 1, one.health == 1 ? 1 : failed_ns));
     for (const Exported& row : one.rows) {
       const Numbers rates = row.estimate ? round_rates(*row.result) : Numbers{0};
       for (size_t index = 0; index < rates.size(); ++index) {
@@ -77,23 +68,19 @@ std::string bencher_json(ExportedRuns runs) {
   // Sorted, since an ordered object would search for every key.
   std::map<std::string, Json> benchmarks;
   for (const ExportedRun& one : runs) {
-    if (const auto health = health_of(one)) {
-      benchmarks[under_host(one, "healthy")] = {{"healthy", {{"value", *health}}}};
-    }
+    if (one.health)
+      benchmarks[under_host(one, "healthy")] = {{"healthy", {{"value", *one.health}}}};
     for (const Exported& row : one.rows) {
       const bool timed = row.unit == Unit::microseconds;
       const double scale = timed ? 1e3 : 1;
-      Json metric = {{"value", number(row.estimate ? scale * row.estimate->value
-                                      : timed      ? failed_ns
-                                                   : 0)}};
+      const double if_failed = timed ? failed_ns : 0;
+      Json metric = {{"value", number(row.estimate ? scale * row.estimate->value : if_failed)}};
       if (const auto interval = row.estimate ? row.estimate->interval : std::nullopt) {
         metric["lower_value"] = number(scale * interval->low);
         metric["upper_value"] = number(scale * interval->high);
       }
-      benchmarks[row.name] = {{timed                               ? "latency"
-                               : row.unit == Unit::gigabytes_per_s ? "gigabytes-per-second"
-                                                                   : "gflops",
-                               metric}};
+      const char* rate_name = row.unit == Unit::gflops ? "gflops" : "gigabytes-per-second";
+      benchmarks[row.name] = {{timed ? "latency" : rate_name, metric}};
     }
   }
   return text_of(Json::object_t(benchmarks.begin(), benchmarks.end()), 2) + "\n";
@@ -103,10 +90,10 @@ std::string bencher_json(ExportedRuns runs) {
 std::string github_action_json(ExportedRuns runs) {
   Json entries = Json::array();
   for (const ExportedRun& one : runs) {
-    if (const auto health = health_of(one)) {
+    if (one.health) {
       entries.push_back({{"name", under_host(one, "healthy")},
                          {"unit", "healthy"},
-                         {"value", *health},
+                         {"value", *one.health},
                          {"extra", verdict_reason(one.run->judgement.verdict)}});
     }
     for (const Exported& row : one.rows) {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <deque>
 #include "bench/base/errors.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
@@ -20,7 +21,7 @@ int export_command(const Arguments& arguments) {
                                             : "export needs --to FORMAT") +
                      "; the formats are " + join(export_names(), ", "));
   }
-  const bool by_model = compare_policy(arguments).match == Match::model;
+  const Match match = compare_policy(arguments).match;
   const std::string output = arguments.text("--output", "-");
   protect_files("-o", output, arguments.operands);
   std::vector<Finding> unreadable;
@@ -29,18 +30,14 @@ int export_command(const Arguments& arguments) {
   if (!unreadable.empty()) throw UsageError(unreadable.front().evidence);
 
   const std::vector<size_t> chosen = chosen_runs(archive, arguments);
-  std::vector<StoredRun> runs;
-  std::vector<int64_t> times;
-  for (const auto& [host, own] : archive.runs_by_host()) {
-    const bool all = !by_model && !arguments.has("--host");
-    if (!all && own.back() != chosen.back()) continue;
-    runs.push_back(newest_run(archive, std::span(own).last(by_model ? 1 : own.size())));
-    times.push_back(archive.time(own.back()));
-  }
+  const bool all_hosts = match == Match::device && !arguments.has("--host");
+  std::deque<StoredRun> runs;
   std::vector<ExportedRun> views;
-  views.reserve(runs.size());
-  for (size_t index = 0; index < runs.size(); ++index)
-    views.push_back(exported(runs[index], times[index], by_model));
+  for (const auto& [host, own] : archive.runs_by_host()) {
+    if (!all_hosts && own.back() != chosen.back()) continue;
+    runs.push_back(newest_run(archive, own, match));
+    views.push_back(exported(runs.back(), archive.time(own.back()), match == Match::model));
+  }
   const std::string text = format->write(views);
   defer_signals();
   write_whole_file(output, text, format->read_by_other_user);

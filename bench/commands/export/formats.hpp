@@ -18,16 +18,29 @@ struct Exported {
   std::string remark;
 };
 
+struct ExportedDevice {
+  const DeviceRun* run;
+  std::string key;
+  bool faulty, doubted;
+  bool throttled;  // By heat or by the power supply.
+
+  bool is_healthy() const { return run->verified && !faulty && !doubted; }
+};
+
 struct ExportedRun {
   const StoredRun* run;
   int64_t time;
   std::string host;  // Empty where series go by model.
-  Strings device_keys;
+  // 1 for healthy and 0 for faulty. Nothing for an inconclusive run that has measurements.
+  std::optional<int> health;
+  std::vector<ExportedDevice> devices;
   // Without the rows that say nothing about the machine, such as a case that does not fit.
   std::vector<Exported> rows;
 };
 
 ExportedRun exported(const StoredRun& run, int64_t time, bool by_model);
+// The row is one of the reasons why its device is faulty.
+bool row_fails(const StoredRun& run, const ExportedDevice& device, const Result& row);
 // "host/part", or the part alone.
 std::string under_host(const ExportedRun& run, const std::string& part);
 

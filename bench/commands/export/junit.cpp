@@ -30,8 +30,7 @@ struct JunitSuite {
 std::string troubles(const StoredRun& run, const std::string& subject) {
   Strings words;
   for (const Finding& one : run.judgement.findings) {
-    if ((one.severity == Severity::fail || one.inconclusive) &&
-        (subject.empty() || one.subject.name == subject))
+    if (standing_of(one) >= Standing::doubted && (subject.empty() || one.subject.name == subject))
       words.push_back(
           fmt::format("{} [{}]. Seen: {}. Fix: {}.", one.summary, one.code, one.evidence, one.fix));
   }
@@ -43,21 +42,18 @@ JunitSuite suite_of(const ExportedRun& one) {
   JunitSuite suite;
   suite.add(under_host(one, "run"), "verdict", run.judgement.verdict.exit_code == exit_fault,
             run.judgement.verdict.exit_code != exit_healthy, troubles(run, ""));
-  for (size_t index = 0; index < run.measured.devices.size(); ++index) {
-    const DeviceRun& device = run.measured.devices[index];
-    const std::string group = under_host(one, one.device_keys[index]);
-    const bool faulted = is_faulted(run, device);
-    const bool doubted = claims_of(run, device).worst() >= Standing::doubted;
-    suite.add(group, "healthy", faulted, !device.verified || doubted,
-              faulted || doubted ? troubles(run, device.device.id) : device.device.name);
-    for (const Result& result : device.results) {
-      if (device.placeholder) continue;
+  for (const ExportedDevice& device : one.devices) {
+    const Device& about = device.run->device;
+    const std::string group = under_host(one, device.key);
+    suite.add(group, "healthy", device.faulty, !device.is_healthy(),
+              device.faulty || device.doubted ? troubles(run, about.id) : about.name);
+    if (device.run->placeholder) continue;
+    for (const Result& result : device.run->results) {
       const auto estimate = estimate_of(result);
-      const bool slower = contains(codes_of(run, device, result), "regression") && faulted;
-      suite.add(group, case_text(result.what) + "/" + result.implementation,
-                (is_fault(result.outcome) && faulted) || slower, !estimate,
+      const bool fails = row_fails(run, device, result);
+      suite.add(group, case_text(result.what) + "/" + result.implementation, fails, !estimate,
                 estimate ? number_text(estimate->value) + " " + name_of(result.unit) +
-                               (slower ? ", slower than its baseline" : "")
+                               (fails ? ", slower than its baseline" : "")
                          : std::string(info(result.outcome).status) + ": " + result.detail);
     }
   }

@@ -35,10 +35,6 @@ const std::map<std::string, std::string> family_help = {
      "1 if heat or the power supply lowered the clock, and 0 if nothing or a setting did."},
 };
 
-// The others are settings, or one that a laptop's driver gives in ordinary use.
-const Strings harmful_reasons = {"hardware-slowdown", "hardware-thermal", "power-brake",
-                                 "processor-hot"};
-
 std::string label(const char* name, const std::string& value) {
   return fmt::format("{}=\"{}\"", name,
                      replaced(replaced(replaced(value, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n"));
@@ -105,22 +101,18 @@ void add_row(const StoredRun& run, const Exported& row, const std::string& host,
     add_speed_index(run, row, labels, families);
 }
 
-void add_readings(const Readings& readings, const Strings& labels, Families& families) {
+void add_readings(const ExportedDevice& device, const std::string& labels, Families& families) {
+  const Readings& readings = device.run->readings;
   for (const auto& [family, value] : {std::pair("clock_hertz", readings.clock_mhz * 1e6),
                                       std::pair("max_clock_hertz", readings.max_clock_mhz * 1e6),
                                       std::pair("power_watts", readings.power_w),
                                       std::pair("temperature_celsius", readings.temperature_c)}) {
-    if (value > 0) families.set(family, labels, value);
+    if (value > 0) families.set(family, {labels}, value);
   }
   if (!readings.throttle_reasons) return;
-  bool throttled = false;
-  for (const std::string& reason : *readings.throttle_reasons) {
-    families.set("throttle_reason", {join(labels, ","), label("reason", reason)}, 1);
-    throttled = throttled || contains(harmful_reasons, reason) ||
-                (reason == "software-thermal" &&
-                 readings.clock_mhz < low_clock_share * readings.max_clock_mhz);
-  }
-  families.set("throttled", labels, throttled ? 1 : 0);
+  for (const std::string& reason : *readings.throttle_reasons)
+    families.set("throttle_reason", {labels, label("reason", reason)}, 1);
+  families.set("throttled", {labels}, device.throttled ? 1 : 0);
 }
 
 }  // namespace
@@ -136,27 +128,23 @@ std::string prometheus_text(ExportedRuns runs) {
       families.count("finding", {host, label("code", finding.code),
                                  label("severity", name_of(finding.severity))});
     }
-    for (size_t index = 0; index < run.measured.devices.size(); ++index) {
-      const DeviceRun& device = run.measured.devices[index];
-      const std::string key = label("device", one.device_keys[index]);
-      add_readings(device.readings, {host, key}, families);
-      const Claims claims = claims_of(run, device);
-      for (const Claim claim : all_claims) {
+    for (const ExportedDevice& device : one.devices) {
+      const std::string labels = host + "," + label("device", device.key);
+      add_readings(device, labels, families);
+      const Claims claims = claims_of(run, *device.run);
+      for (const Claim claim : all_claims)
         families.set(
             "claim",
-            {host, key, label("claim", name_of(claim)), label("standing", name_of(claims[claim]))},
-            1);
-      }
-      families.set("device_healthy", {host, key},
-                   is_faulted(run, device)                                 ? 0
-                   : device.verified && claims.worst() < Standing::doubted ? 1
-                                                                           : std::nan(""));
-      families.set(
-          "device_info",
-          {host, key, label("name", device.device.name), label("type", name_of(device.device.type)),
-           label("driver", device.device.driver),
-           label("driver_version", device.device.driver_version)},
-          1);
+            {labels, label("claim", name_of(claim)), label("standing", name_of(claims[claim]))}, 1);
+      families.set("device_healthy", {labels},
+                   device.faulty         ? 0
+                   : device.is_healthy() ? 1
+                                         : std::nan(""));
+      const Device& about = device.run->device;
+      families.set("device_info",
+                   {labels, label("name", about.name), label("type", name_of(about.type)),
+                    label("driver", about.driver), label("driver_version", about.driver_version)},
+                   1);
     }
     for (const Exported& row : one.rows) add_row(run, row, host, families);
   }

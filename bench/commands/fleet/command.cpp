@@ -40,17 +40,14 @@ std::string fleet_text(const Fleet& fleet, const Palette& palette) {
   std::string text =
       wrap("", counted(fleet.hosts.size(), "host") + ": " + tally_text(fleet)) + "\n" +
       palette.paint(Colour::dim, row({"hardware", "devices", "slow", "driver"})) + "\n";
-  for (size_t index = 0; index < fleet.groups.size(); ++index) {
-    if (index == max_groups_printed) {
-      text += left_out_text(fleet.groups.size() - index, "group");
-      break;
-    }
-    const HardwareGroup& group = fleet.groups[index];
-    text += row({group.name, std::to_string(group.devices.size()),
-                 std::to_string(std::ranges::count(group.devices, true, &FleetDevice::slow)),
-                 versions_text(group)}) +
-            "\n";
+  const size_t shown = std::min(fleet.groups.size(), max_groups_printed);
+  for (const HardwareGroup& group : std::span(fleet.groups).first(shown)) {
+    const std::string slow =
+        std::to_string(std::ranges::count(group.devices, true, &FleetDevice::slow));
+    text +=
+        row({group.name, std::to_string(group.devices.size()), slow, versions_text(group)}) + "\n";
   }
+  if (shown < fleet.groups.size()) text += left_out_text(fleet.groups.size() - shown, "group");
   return text + short_conclusion_text(fleet.findings, fleet.verdict, palette);
 }
 

@@ -114,6 +114,10 @@ class HostListReader {
     return known_.is_named(word) || known_.has(host_in(word));
   }
 
+  bool has_known(const Strings& words) const {
+    return std::ranges::any_of(words, [&](const std::string& word) { return is_known(word); });
+  }
+
   bool is_heading_word(const std::string& cell) const {
     return !is_known(cell) &&
            contains(heading_words, join(split(lower_case(unquoted(cell)), " _-"), ""));
@@ -155,8 +159,7 @@ class HostListReader {
     const char delimiter = mark == std::string::npos ? ' ' : first[mark];
     const Strings cells = cells_of(first, delimiter);
     if (!is_title) {
-      if (std::ranges::any_of(cells, [&](const std::string& cell) { return is_known(cell); }))
-        return false;
+      if (has_known(cells)) return false;
       for (size_t column = 0; column < cells.size(); ++column) {
         if (!is_heading_word(cells[column])) continue;
         const Table table{delimiter, column, cells.size()};
@@ -178,9 +181,7 @@ class HostListReader {
   void refuse_unknown_heading() const {
     const ListLine& first = lines_.front();
     const Strings words = split(first.text, separators);
-    if (lines_.size() < 2 || is_known(first.text) ||
-        std::ranges::any_of(words, [&](const std::string& word) { return is_known(word); }))
-      return;
+    if (lines_.size() < 2 || is_known(first.text) || has_known(words)) return;
     const auto others = std::span(lines_).subspan(1);
     const auto is_one_word = [](const std::string& text) {
       return split(text, separators).size() == 1;
@@ -216,9 +217,8 @@ class HostListReader {
   }
 
   Strings words_of(const ListLine& line) const {
-    if (!table_)
-      return known_.is_named(unquoted(line.text)) ? Strings{unquoted(line.text)}
-                                                  : split(line.text, separators);
+    const std::string whole = unquoted(line.text);
+    if (!table_) return known_.is_named(whole) ? Strings{whole} : split(line.text, separators);
     const Strings cells = cells_of(line.text, table_->delimiter);
     // A cell too many before the name would shift it.
     if ((table_->column > 0 && cells.size() != table_->columns) ||

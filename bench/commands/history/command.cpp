@@ -22,28 +22,20 @@ int64_t since_time(const Arguments& arguments) {
   return time->seconds;
 }
 
-bool is_judged(const DeviceHistory& device) {
-  return device.drivers.size() > 1 ? device.drivers.back().judged
-                                   : std::ranges::any_of(device.series, &HistorySeries::judged);
-}
-
-std::string history_heading(const DeviceHistory& device) {
-  return trim(join({device.host, device.is_reference ? "" : device.id, device.name}, "  "));
-}
-
 std::string history_text(const History& history, const Palette& palette) {
   std::string text;
   size_t steady = 0;
   size_t short_ones = 0;
   for (const DeviceHistory& device : history.devices) {
     if (device.steps.empty()) {
-      (is_judged(device) ? steady : short_ones) += device.is_reference ? 0 : 1;
+      (device.judged ? steady : short_ones) += device.is_reference ? 0 : 1;
       continue;
     }
-    text += palette.paint(
-                Colour::bold,
-                clip(history_heading(device) + ", " + counted(device.runs, "run"), page_width)) +
-            "\n";
+    const std::string name =
+        trim(join({device.host, device.is_reference ? "" : device.id, device.name}, "  "));
+    text +=
+        palette.paint(Colour::bold, clip(name + ", " + counted(device.runs, "run"), page_width)) +
+        "\n";
     for (const HistoryStep& step : device.steps) {
       text += wrap(fmt::format("  {}  {}  ", date_text(step.time), left(step_text(step), 12)),
                    cases_text(step) + "; at the same time: " + changes_text(step));

@@ -12,7 +12,6 @@
 namespace flopcheck {
 namespace {
 
-constexpr int row_px = 32;
 constexpr int plot_px = 220;
 // These keep the page small and legible, whatever the files hold.
 constexpr size_t max_chart_rows = 60;
@@ -20,19 +19,15 @@ constexpr size_t max_history_curves = 16;
 constexpr int64_t history_buckets = 300;
 constexpr size_t max_driver_marks = 60;
 constexpr size_t max_row_name = 27;
-constexpr size_t max_caption = 120;
 constexpr int histogram_bins = 40;
 
 std::string rows_note(size_t rows) {
   return rows > max_chart_rows ? fmt::format("; {} of {} series", max_chart_rows, rows) : "";
 }
 
-std::string caption_of(const DeviceRun& run) {
-  return clip(run.device.name.empty() ? run.device.id : run.device.name, max_caption);
-}
-
-std::string identity_of(const DeviceRun& run) {
-  return clip(run.device.id + " " + run.device.driver_version, max_caption);
+std::string device_figure(const Plot& plot, const Device& device, const std::string& more = "") {
+  return plot.figure(device.name.empty() ? device.id : device.name,
+                     clip(device.id + " " + device.driver_version, max_caption) + more);
 }
 
 // A row's name and value stand above its mark, which leaves the whole width to the mark.
@@ -80,7 +75,6 @@ void mark_drivers(const DeviceHistory& device, Plot& plot) {
 }
 
 constexpr int burn_plot_px = 150;
-constexpr size_t max_burn_caption = 120;
 // A burn writes fewer. This keeps the page small whatever the file holds.
 constexpr size_t max_burn_points = 200;
 
@@ -94,13 +88,12 @@ constexpr std::pair<double BurnPoint::*, const char*> sampled_things[] = {
 
 void mark_events(std::span<const BurnPoint> points, Plot& plot) {
   for (const BurnPoint& point : points) {
-    Strings events = point.throttle_reasons;
-    std::erase(events, "power-cap");
+    Strings events = unusual_throttling(point);
     if (point.wrong_launches > 0)
       events.insert(events.begin(), fmt::format("wrong launches: {:g}", point.wrong_launches));
     if (events.empty()) continue;
     plot.line({point.time_s, plot.y().low}, {point.time_s, plot.y().high}, "marker",
-              clip(join(events, ", "), max_burn_caption));
+              clip(join(events, ", "), max_caption));
   }
 }
 
@@ -119,7 +112,7 @@ std::string throughput_chart(const DeviceRun& device) {
   }
   if (rows.empty()) return "";
   const size_t shown = std::min(rows.size(), max_chart_rows);
-  Plot plot(linear_axis("GFLOP/s", 0, most), row_axis(shown), row_px * static_cast<int>(shown));
+  Plot plot(linear_axis("GFLOP/s", 0, most), shown);
   for (size_t index = 0; index < shown; ++index) {
     const Result& result = *rows[index];
     const auto row = static_cast<double>(index);
@@ -140,8 +133,8 @@ std::string throughput_chart(const DeviceRun& device) {
       others.push_back(clip(case_text(result.what), max_row_name) + " " +
                        number_text(estimate->value) + " " + name_of(result.unit));
   }
-  return plot.figure(caption_of(device), identity_of(device) + rows_note(rows.size()) +
-                                             (others.empty() ? "" : "; " + some_of(others, 8)));
+  return device_figure(plot, device.device,
+                       rows_note(rows.size()) + (others.empty() ? "" : "; " + some_of(others, 8)));
 }
 
 std::string roofline_chart(const DeviceRun& device) {
@@ -189,7 +182,7 @@ std::string roofline_chart(const DeviceRun& device) {
                          series_name(one.result->what, one.result->implementation),
                          100 * one.roof.share, one.roof.bound));
   }
-  return plot.figure(caption_of(device), identity_of(device));
+  return device_figure(plot, device.device);
 }
 
 std::string comparison_chart(const Comparison& comparison, const std::string& device_id) {
@@ -208,8 +201,7 @@ std::string comparison_chart(const Comparison& comparison, const std::string& de
   }
   if (rows.empty()) return "";
   const size_t shown = std::min(rows.size(), max_chart_rows);
-  Plot plot(linear_axis("Speed, after divided by before", low, high), row_axis(shown),
-            row_px * static_cast<int>(shown));
+  Plot plot(linear_axis("Speed, after divided by before", low, high), shown);
   plot.box({1 - comparison.threshold, 0}, {1 + comparison.threshold, shown}, "band");
   for (size_t index = 0; index < shown; ++index) {
     const SeriesChange& series = *rows[index];
@@ -217,13 +209,13 @@ std::string comparison_chart(const Comparison& comparison, const std::string& de
     const std::string word = name_of(series.change);
     label_row(plot, row, series_name(series.what, series.implementation),
               (series.ratio ? fmt::format("{:.2f}x ", series.ratio->value) : "") + word,
-              series.change == Change::slower || series.change == Change::broken);
+              is_worse(series.change));
     if (!series.ratio) continue;
     if (const auto interval = series.ratio->interval)
       plot.line({interval->low, row + 0.75}, {interval->high, row + 0.75}, "");
     plot.dot({series.ratio->value, row + 0.75}, word, clip(reason_text(series), max_caption));
   }
-  return plot.figure(clip(rows.front()->device_name, max_caption),
+  return plot.figure(rows.front()->device_name,
                      clip(device_id, max_caption) + rows_note(rows.size()));
 }
 
@@ -252,9 +244,8 @@ std::string history_chart(const DeviceHistory& device) {
   for (const auto& curve : curves) plot.curve(curve, "thin");
   plot.curve(thinned(all, first.time, last.time), "bold");
   mark_drivers(device, plot);
-  return plot.figure(
-      clip(device.name, max_caption),
-      clip(trim(device.host + " " + device.id), max_caption) + ", " + counted(device.runs, "run"));
+  return plot.figure(device.name, clip(trim(device.host + " " + device.id), max_caption) + ", " +
+                                      counted(device.runs, "run"));
 }
 
 std::string group_chart(const HardwareGroup& group) {
@@ -285,9 +276,8 @@ std::string group_chart(const HardwareGroup& group) {
     if (content.second)
       plot.dot({from + 0.42 * width, content.first}, "slower ring", "with a slow device");
   }
-  return plot.figure(clip(group.name, max_caption), counted(group.devices.size(), "device") +
-                                                        "; driver " +
-                                                        clip(versions_text(group), max_caption));
+  return plot.figure(group.name, counted(group.devices.size(), "device") + "; driver " +
+                                     clip(versions_text(group), max_caption));
 }
 
 std::string burn_charts(const DeviceRun& device) {
@@ -306,8 +296,7 @@ std::string burn_charts(const DeviceRun& device) {
               burn_plot_px);
     mark_events(points, plot);
     plot.curve(curve, "bold");
-    figures += plot.figure(clip(device.device.name, max_burn_caption),
-                           clip(device.device.id, max_burn_caption));
+    figures += plot.figure(device.device.name, clip(device.device.id, max_caption));
   }
   return figures;
 }

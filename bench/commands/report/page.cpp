@@ -91,7 +91,7 @@ class PageWriter {
   void fleet(const Fleet& fleet) {
     std::vector<Strings> rows;
     for (const auto& [name, host] : fleet.hosts) {
-      if (host.state >= HostState::inconclusive)
+      if (host.needs_attention())
         rows.push_back({name, name_of(host.state), join(host.findings, " ")});
     }
     section("Hardware groups", "A ring marks a bar with a slow device.", fleet.groups, group_chart,
@@ -109,8 +109,7 @@ class PageWriter {
             run.measured.devices, throughput_chart, "");
     section(lead + "Roofline",
             "The sloping lines are the limits of the memory, and the flat line is the limit of the "
-            "arithmetic (FMA). Dots "
-            "are GEMMs, and rings LSTM cells.",
+            "arithmetic (FMA). Dots are GEMMs, and rings LSTM cells.",
             run.measured.devices, roofline_chart, "");
     if (detail.comparison) comparison(*detail.comparison, lead);
     section(
@@ -130,14 +129,13 @@ class PageWriter {
     std::vector<Strings> rows;
     for (const auto& [what, before, after] : comparison.differences)
       rows.push_back({what, before, after});
-    section(
-        lead + "Before and after",
-        fmt::format(
-            "Compared with the run of {}. Lines are 95% intervals, and the band is the threshold "
-            "of {:g}%.",
-            comparison.before.front().timestamp, 100 * comparison.threshold),
-        ids, [&](const std::string& id) { return comparison_chart(comparison, id); },
-        table_html({"What changed", "Before", "After"}, rows));
+    const std::string note = fmt::format(
+        "Compared with the run of {}. Lines are 95% intervals, and the band is the threshold of "
+        "{:g}%.",
+        comparison.before.front().timestamp, 100 * comparison.threshold);
+    const auto draw = [&](const std::string& id) { return comparison_chart(comparison, id); };
+    section(lead + "Before and after", note, ids, draw,
+            table_html({"What changed", "Before", "After"}, rows));
   }
 
   template <typename Items, typename Draw>

@@ -22,6 +22,19 @@ struct PageContent {
   std::vector<HostDetail> hosts;  // Of a fleet, only a few.
 };
 
+struct ReportPolicy : HistoryPolicy {
+  std::string before;  // From --before.
+};
+
+// `findings` are those from reading the files. `runs` are the oldest first.
+PageContent host_content(const Archive& archive, const std::vector<size_t>& runs,
+                         const ReportPolicy& policy, const std::vector<Finding>& findings);
+PageContent fleet_content(const Archive& archive, const Archive* baseline,
+                          const ReportPolicy& policy, const std::vector<Finding>& findings);
+
+// Without the power cap, which a healthy card reaches in a burn.
+Strings unusual_throttling(BurnPoint point);
+
 std::string report_page(const PageContent& content);
 
 // The page's figures, as HTML. Each is empty if there is nothing to draw.

@@ -6,10 +6,11 @@
 
 #include "bench/base/time.hpp"
 #include "bench/report/layout.hpp"
-#include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {
 namespace {
+
+constexpr int row_px = 32;
 
 std::string tick_text(double value) {
   return value >= 1e4 && value < 1e7 ? fmt::format("{:g}k", value / 1e3)
@@ -61,19 +62,14 @@ Axis time_axis(int64_t first, int64_t last) {
   constexpr int64_t day_s = 86400;
   const int64_t span = std::max<int64_t>(last - first, 60);
   const bool hours = span < 3 * day_s;
-  Axis axis{hours ? "Time (UTC) from " + timestamp_text(first).substr(0, 10) : "Date",
-            static_cast<double>(first), static_cast<double>(first + span)};
+  Axis axis{hours ? "Time (UTC) from " + date_text(first) : "Date", static_cast<double>(first),
+            static_cast<double>(first + span)};
+  const size_t letters = !hours ? 10 : span < 3600 ? 8 : 5;
   for (const int64_t sixth : {1, 3, 5}) {
     const int64_t time = first + span * sixth / 6;
-    axis.ticks.emplace_back(time, timestamp_text(time).substr(hours ? 11 : 0, !hours        ? 10
-                                                                              : span < 3600 ? 8
-                                                                                            : 5));
+    axis.ticks.emplace_back(time, timestamp_text(time).substr(hours ? 11 : 0, letters));
   }
   return axis;
-}
-
-Axis row_axis(size_t rows) {
-  return {"", static_cast<double>(rows), 0};
 }
 
 Plot::Plot(Axis x, Axis y, int height_px)
@@ -98,6 +94,9 @@ Plot::Plot(Axis x, Axis y, int height_px)
       R"svg(<text class="axis" transform="rotate(-90)" x="{}" y="-46" text-anchor="middle">{}</text>)svg",
       -height_px_ / 2, escaped(y_.title));
 }
+
+Plot::Plot(Axis x, size_t rows)
+    : Plot(std::move(x), {"", static_cast<double>(rows), 0}, row_px * static_cast<int>(rows)) {}
 
 PlotPoint Plot::percent(PlotPoint at) const {
   return {100 * share_on(x_, at.first), 100 - 100 * share_on(y_, at.second)};
@@ -147,7 +146,8 @@ std::string Plot::figure(std::string_view caption, std::string_view note) const 
   return fmt::format(
       R"(<figure><figcaption>{}<small>{}</small></figcaption><div class="plot{}"><svg height="{}">{}</svg></div></figure>)"
       "\n",
-      escaped(caption), escaped(note), y_.title.empty() ? "" : " two", height_px_, marks_);
+      escaped(clip(caption, max_caption)), escaped(note), y_.title.empty() ? "" : " two",
+      height_px_, marks_);
 }
 
 }  // namespace flopcheck

@@ -19,8 +19,8 @@ struct Axis {
 Axis linear_axis(std::string title, double low, double high);
 Axis logarithmic_axis(std::string title, double low, double high);
 Axis time_axis(int64_t first, int64_t last);
-// Rows without ticks, of which row 0 is at the top.
-Axis row_axis(size_t rows);
+
+inline constexpr size_t max_caption = 120;
 
 using PlotPoint = std::pair<double, double>;
 
@@ -28,6 +28,8 @@ using PlotPoint = std::pair<double, double>;
 class Plot {
  public:
   Plot(Axis x, Axis y, int height_px);
+  // The y axis counts rows, and row 0 is at the top.
+  Plot(Axis x, size_t rows);
 
   void line(PlotPoint from, PlotPoint to, std::string_view style, std::string_view tip = "");
   void box(PlotPoint from, PlotPoint to, std::string_view style);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "bench/commands/baseline.hpp"
 #include "bench/compare/runs/compare.hpp"
 #include "bench/compare/runs/speed_change.hpp"
 #include "bench/judge/catalog.hpp"
@@ -31,11 +32,10 @@ bool accepted_loss(const StoredRun& run) {
 
 bool is_loss(const Finding& finding, const StoredRun& after) {
   // One round on the CPU is too noisy to be asked twice.
+  const DeviceRun* device = find_device_run(after.measured, finding.subject.name);
   return finding.code == "regression" ||
-         (finding.likely &&
-          std::ranges::any_of(after.measured.devices, [&](const DeviceRun& device) {
-            return finding.subject == device.device && !computes_on_cpu(device);
-          }));
+         (finding.likely && device != nullptr && finding.subject == device->device &&
+          !computes_on_cpu(*device));
 }
 
 bool can_measure(const Result& result) {
@@ -105,24 +105,23 @@ void add_gradual_losses(const std::vector<StoredRun>& earlier, const StoredRun& 
 }
 
 Suite suite_of_baseline(const std::vector<StoredRun>& baseline) {
-  if (contains(suite_names(), baseline.front().measured.suite))
-    return suite_named(baseline.front().measured.suite);
+  const Measurements& newest = baseline.front().measured;
+  if (contains(suite_names(), newest.suite)) return suite_named(newest.suite);
+  if (newest.devices.empty()) return suite_named("standard");
   std::vector<Case> cases;
-  for (const DeviceRun& device : baseline.front().measured.devices) {
+  for (const DeviceRun& device : newest.devices) {
     for (const Result& result : device.results) {
       if (can_measure(result) && result.implementation == portable) add_once(cases, result.what);
     }
   }
-  return baseline.front().measured.devices.empty()
-             ? suite_named("standard")
-             : custom_suite(cases.empty() ? std::vector{smallest_case()} : cases);
+  return custom_suite(cases.empty() ? std::vector{smallest_case()} : cases);
 }
 
 void require_baseline_cases(std::vector<Target>& targets, const std::vector<StoredRun>& baseline,
                             const RunHeader& run, const Examination& examination, Match match,
                             bool own_cases) {
-  StoredRun planned{{.host = run.host}};
-  for (const Target& target : targets) planned.measured.devices.push_back({target.device});
+  StoredRun planned = planned_run(targets);
+  planned.host = run.host;
   const Strings& chosen = examination.filters.implementations;
   for (const DevicePair& pair :
        pair_devices(comparable_runs(baseline, planned, match), planned, match)) {

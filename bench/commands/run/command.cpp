@@ -4,7 +4,6 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/baseline.hpp"
-#include "bench/commands/progress.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/commands/run/baselines.hpp"
@@ -12,28 +11,13 @@
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
-#include "bench/report/comparison_text.hpp"
 #include "bench/report/csv_rows.hpp"
-#include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
 #include "bench/results/kept_runs.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
-
-void write_outputs(const Arguments& arguments, const StoredRun& run, const Inventory& inventory,
-                   const std::optional<Comparison>& comparison) {
-  const Palette palette = output_palette();
-  const std::string report =
-      arguments.has("--json")
-          ? run_json(run, inventory, comparison)
-          : run_text(run, palette) +
-                (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
-                conclusion_text(run, palette);
-  keep_run(run, csv_table(run, own_cleaner()), true);
-  record_and_report(arguments, {&run}, report);
-}
 
 // The run of the first file and, from each later file, the devices that a filter left out of all
 // newer runs. A device that a newer run looked for and did not find is not brought back.
@@ -47,10 +31,8 @@ std::vector<StoredRun> newest_of_each_device(const Strings& paths, const Argumen
     if (!kept) continue;
     StoredRun& older = *kept;
     std::erase_if(older.measured.devices, [&](const DeviceRun& device) {
-      return !std::ranges::all_of(newer, [&](const Coverage& left_out) {
-        return contains(left_out.skipped_backends, device.device.backend) ||
-               contains(left_out.unmeasured_devices, device.device.id);
-      });
+      const auto lacks_it = [&](const Coverage& one) { return was_left_out(one, device.device); };
+      return !std::ranges::all_of(newer, lacks_it);
     });
     newer.push_back(older.judgement.coverage);
     if (!older.measured.devices.empty()) chosen.push_back(std::move(older));
@@ -139,7 +121,8 @@ int run_command(const Arguments& arguments) {
   } else if (arguments.has("--csv")) {
     judge_saved(arguments, examination.policy.ignored_codes, run);
   }
-  write_outputs(arguments, run, facts.inventory, comparison);
+  keep_run(run, csv_table(run, own_cleaner()), true);
+  record_and_report(arguments, {&run}, run_report(arguments, run, facts.inventory, comparison));
   return exit_code_of(run);
 }
 

@@ -50,12 +50,6 @@ std::string label_for(const Properties& variables) {
   return "with " + some_of(names);
 }
 
-StoredRun with_devices(const std::vector<Target>& targets) {
-  StoredRun run;
-  for (const Target& target : targets) run.measured.devices.push_back({target.device});
-  return run;
-}
-
 struct Sides {
   std::vector<Target> targets;  // Those as they are, and then the candidate's.
   size_t first_candidate = 0;
@@ -75,13 +69,12 @@ Sides choose_sides(const Facts& as_is, const Facts& candidate, const Examination
       check_device_pattern(as_is.inventory, pattern);
   }
   const auto is_chosen = [&](const DeviceRun* run) {
-    return run != nullptr && (filters.devices.empty() ||
-                              std::ranges::any_of(filters.devices, [&](const std::string& one) {
-                                return matches(run->device, one);
-                              }));
+    const auto means = [&](const std::string& pattern) { return matches(run->device, pattern); };
+    return run != nullptr &&
+           (filters.devices.empty() || std::ranges::any_of(filters.devices, means));
   };
-  const StoredRun before = with_devices(old_targets);
-  const StoredRun after = with_devices(new_targets);
+  const StoredRun before = planned_run(old_targets);
+  const StoredRun after = planned_run(new_targets);
   Sides sides;
   std::vector<Target> candidates;
   for (const DevicePair& pair : pair_devices({&before}, after, Match::device)) {

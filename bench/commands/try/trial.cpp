@@ -67,18 +67,15 @@ Comparison compare_sides(const StoredRun& as_is, const StoredRun& candidate,
         make_finding("same-libraries", the_run, "both sides loaded the same libraries",
                      "the variables changed no file that a worker loaded, and no version"));
     const auto path = std::ranges::find_if(variables, names_path);
-    const auto has_fault = [](const std::vector<Finding>& findings) {
-      return std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
-    };
-    const bool broke_it =
-        has_fault(comparison.findings) ||
-        (has_fault(candidate.judgement.findings) && !has_fault(as_is.judgement.findings));
+    const bool broke_it = has_failing_finding(comparison.findings) ||
+                          (has_failing_finding(candidate.judgement.findings) &&
+                           !has_failing_finding(as_is.judgement.findings));
     if (path != variables.end() && !broke_it) {
       set_effect(finding, Effect::inconclusive);
       finding.summary = "nothing was tried: " + finding.summary;
       finding.fix = "check that " + path->first +
-                    " names the new driver or library, and that the "
-                    "chosen devices and implementations use it";
+                    " names the new driver or library, and that the chosen devices and "
+                    "implementations use it";
     }
   }
   return comparison;

@@ -77,15 +77,14 @@ std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups
   std::vector<HostsFinding> findings;
   for (const auto& [key, hosts] : odd) {
     const Strings names(hosts.begin(), hosts.end());
-    const bool asked = wanted.contains(key[0]);
-    findings.push_back(
-        {make_finding(
-             asked ? "driver-left-behind" : "driver-differs",
-             names.size() == 1 ? host_named(names.front()) : the_fleet,
-             fmt::format("{} on {} {}, {} {}", counted(names.size(), "host"), key[0], key[1],
-                         asked ? "and not" : "where most with the same hardware have", key[2]),
-             some_of(names, 20)),
-         names});
+    const auto& [driver, own, usual] = key;
+    const bool asked = wanted.contains(driver);
+    const std::string summary =
+        fmt::format("{} on {} {}, {} {}", counted(names.size(), "host"), driver, own,
+                    asked ? "and not" : "where most with the same hardware have", usual);
+    findings.push_back({make_finding(asked ? "driver-left-behind" : "driver-differs",
+                                     host_or_fleet(names), summary, some_of(names, 20)),
+                        names});
   }
   return findings;
 }

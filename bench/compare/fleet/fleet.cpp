@@ -15,9 +15,8 @@ std::string tally_text(const Fleet& fleet) {
   for (const auto& [name, host] : fleet.hosts) ++counts[host.state];
   Strings parts;
   for (const auto& [state, count] : counts) {
-    const std::string words = state == HostState::other_driver  ? "on another driver"
-                              : state == HostState::left_behind ? "left behind"
-                                                                : name_of(state);
+    std::string words = replaced(name_of(state), "_", " ");
+    if (state == HostState::other_driver) words = "on another driver";
     parts.push_back(std::to_string(count) + " " + words);
   }
   return join(parts, ", ");

@@ -33,7 +33,9 @@ constexpr auto names_of(HostState /*any*/) {
 struct FleetHost {
   HostState state = HostState::healthy;
   std::string run_id, timestamp;
-  Strings findings;  // The codes of those that name it.
+  Strings findings;  // The codes of the findings that name the host.
+
+  bool needs_attention() const { return state >= HostState::inconclusive; }
 };
 
 struct HostsFinding {

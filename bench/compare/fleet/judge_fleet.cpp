@@ -92,10 +92,19 @@ class FleetJudge {
     }
   }
 
+  // One finding that lists these hosts, unless there is none.
+  void add_listing(HostState state, std::string_view code, const Subject& subject,
+                   const std::string& summary, const Strings& hosts) {
+    if (hosts.empty()) return;
+    Finding finding = make_finding(code, subject, summary, some_of(hosts, 20));
+    if (state == HostState::inconclusive) set_effect(finding, Effect::inconclusive);
+    add(state, finding, hosts);
+  }
+
   // One finding stands for all the faults of a host, or else for all its doubts.
   void sum_up(const std::string& host, std::vector<Finding> findings) {
     for (Finding& finding : findings) ignore(finding, policy_.ignored_codes);
-    const bool faulty = std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
+    const bool faulty = has_failing_finding(findings);
     std::erase_if(findings, [&](const Finding& one) {
       return faulty ? one.severity != Severity::fail : !one.inconclusive;
     });
@@ -118,8 +127,7 @@ class FleetJudge {
     if (comparison.before.empty()) without_baseline_.push_back(run.host);
     std::vector<Finding> findings = run.judgement.findings;
     append(findings, comparison.findings);
-    const bool busy =
-        std::ranges::any_of(run.measured.devices, [](auto& one) { return is_disturbed(one); });
+    const bool busy = std::ranges::any_of(run.measured.devices, is_disturbed);
     if (busy || contains(run.judgement.verdict.codes, "nothing-measured")) {
       findings.push_back(
           make_finding("host-undecided", host_named(run.host),
@@ -140,10 +148,7 @@ class FleetJudge {
     const std::string name = group_name(run, device);
     Gathered& gathered =
         groups_.try_emplace(name, Gathered{{name}, claims.type != DeviceType::cpu}).first->second;
-
-    const auto is_of_driver = [&](const std::string& id) {
-      return id.starts_with(claims.backend + ":" + claims.driver + ":");
-    };
+    const auto is_of_driver = [&](const std::string& id) { return has_same_driver(id, claims); };
     if (std::ranges::any_of(run.judgement.coverage.unmeasured_devices, is_of_driver))
       gathered.partial_hosts.insert(run.host);
     const size_t member = gathered.group.devices.size();
@@ -250,22 +255,16 @@ class FleetJudge {
     for (const auto& [name, runs] : hosts_) {
       if (static_cast<double>(archive_.time(runs.back())) < limit) stale.push_back(name);
     }
-    if (stale.empty()) return;
-    add(HostState::inconclusive,
-        make_finding("run-stale", the_fleet, counted(stale.size(), "host") + " last ran long ago",
-                     some_of(stale, 20)),
-        stale);
+    add_listing(HostState::inconclusive, "run-stale", the_fleet,
+                counted(stale.size(), "host") + " last ran long ago", stale);
   }
 
   void find_without_baseline() {
-    if (policy_.baseline == nullptr || without_baseline_.empty()) return;
+    if (policy_.baseline == nullptr) return;
     const bool all = without_baseline_.size() == hosts_.size();
-    Finding finding = make_finding(
-        "no-baseline", the_fleet,
-        "the baseline has no earlier run of " + counted(without_baseline_.size(), "host"),
-        some_of(without_baseline_, 20));
-    if (all) set_effect(finding, Effect::inconclusive);
-    add(all ? HostState::inconclusive : HostState::healthy, finding, without_baseline_);
+    add_listing(all ? HostState::inconclusive : HostState::healthy, "no-baseline", the_fleet,
+                "the baseline has no earlier run of " + counted(without_baseline_.size(), "host"),
+                without_baseline_);
   }
 
   void find_split(const HardwareGroup& group) {
@@ -283,34 +282,26 @@ class FleetJudge {
   void find_unjudged() {
     Strings alone;
     for (const auto& [name, host] : fleet_.hosts) {
-      if (!judged_.contains(name) && host.state < HostState::inconclusive) alone.push_back(name);
+      if (!judged_.contains(name) && !host.needs_attention()) alone.push_back(name);
     }
-    if (alone.empty()) return;
-    Finding finding = make_finding(
-        "no-like-hardware", the_fleet,
-        "the speed of " + counted(alone.size(), "host") + " is not judged", some_of(alone, 20));
-    if (judged_.empty()) set_effect(finding, Effect::inconclusive);
-    add(judged_.empty() ? HostState::inconclusive : HostState::healthy, finding, alone);
+    add_listing(judged_.empty() ? HostState::inconclusive : HostState::healthy, "no-like-hardware",
+                the_fleet, "the speed of " + counted(alone.size(), "host") + " is not judged",
+                alone);
   }
 
   void find_missing() {
     const KnownHosts known(archive_);
-    std::set<std::string> missing;
-    // A list says who is meant to be there. Without one, it is all who were there before.
-    Strings expected = policy_.expected_hosts;
-    for (size_t index = 0; policy_.expected_hosts.empty() && policy_.baseline != nullptr &&
-                           index < policy_.baseline->size();
-         ++index)
-      expected.push_back(policy_.baseline->outline(index).host);
-    for (const std::string& name : expected) {
-      if (!known.has(name)) missing.insert(name);
+    // Without --hosts, the baseline's hosts are expected.
+    std::set<std::string> expected(policy_.expected_hosts.begin(), policy_.expected_hosts.end());
+    if (expected.empty() && policy_.baseline != nullptr) {
+      for (const auto& entry : policy_.baseline->runs_by_host()) expected.insert(entry.first);
     }
-    if (missing.empty()) return;
-    const Strings names(missing.begin(), missing.end());
-    add(HostState::missing,
-        make_finding("host-missing", names.size() == 1 ? host_named(names.front()) : the_fleet,
-                     "there is no run of " + counted(names.size(), "host"), some_of(names, 20)),
-        names);
+    Strings missing;
+    for (const std::string& name : expected) {
+      if (!known.has(name)) missing.push_back(name);
+    }
+    add_listing(HostState::missing, "host-missing", host_or_fleet(missing),
+                "there is no run of " + counted(missing.size(), "host"), missing);
   }
 
   const Archive& archive_;

@@ -17,8 +17,8 @@ struct GroupSeries {
   double least_loss = 0;  // What it must lose, as a share, to count by itself.
   bool counts_for_device = false;
   std::vector<std::pair<size_t, Level>> members;
-  double fastest =
-      -HUGE_VAL;  // As measured. A busy host's level is an estimate, and may be higher.
+  // As measured. A busy host's level is an estimate, and may be higher.
+  double fastest = -HUGE_VAL;
 };
 
 struct GroupResult {
@@ -26,6 +26,10 @@ struct GroupResult {
   bool slow = false;
   std::string evidence;
 };
+
+inline Subject host_or_fleet(const Strings& hosts) {
+  return hosts.size() == 1 ? host_named(hosts.front()) : the_fleet;
+}
 
 // How many standard deviations are beyond chance, for so many tests in one fleet.
 double deviations_for(size_t tests);

@@ -1,8 +1,60 @@
 #include "bench/compare/history/history.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/base/time.hpp"
+#include "bench/compare/history/steps.hpp"
+#include "bench/compare/history/tracks.hpp"
+#include "bench/compare/host_runs.hpp"
+#include "bench/judge/judge.hpp"
 
 #include <fmt/format.h>
 
 namespace flopcheck {
+namespace {
+
+Finding lasting_step(const DeviceHistory& device, const HistoryStep& step) {
+  const std::string who = device.is_reference   ? device.host
+                          : device.host.empty() ? device.id
+                                                : device.id + " on " + device.host;
+  const std::string state =
+      step.ratio ? fmt::format("has run at {:.2f}x", *step.ratio) : "has been failing";
+  return make_finding("lasting-step", device_with_id(device.id),
+                      fmt::format("{} {} since {}", who, state, date_text(step.time)),
+                      cases_text(step) + "; at the same time: " + changes_text(step));
+}
+
+void add_newest_faults(const Archive& archive, std::span<const size_t> runs, bool steps_count,
+                       History& history) {
+  std::map<std::string, std::vector<size_t>> hosts;
+  for (const size_t index : runs) hosts[archive.outline(index).host].push_back(index);
+  for (const auto& [host, own] : hosts) {
+    const StoredRun newest = newest_run(archive, own);
+    if (newest.judgement.verdict.exit_code == exit_inconclusive &&
+        (newest.judgement.cut_off ||
+         std::ranges::none_of(newest.measured.devices, &DeviceRun::verified))) {
+      history.findings.push_back(make_finding("host-undecided", host_named(host),
+                                              "the newest run of " + host + " has no usable result",
+                                              verdict_reason(newest.judgement.verdict)));
+    }
+    for (Finding finding : newest.judgement.findings) {
+      const auto said = [&, &name = host](const DeviceHistory& device) {
+        return steps_count && device.host == name && device.id == finding.subject.name &&
+               std::ranges::any_of(device.steps, &HistoryStep::lasts);
+      };
+      // Its own steps take the place of an uncertain comparison.
+      const bool doubts_card =
+          finding.inconclusive && (finding.code == "run-from-future" ||
+                                   (finding.claim && finding.claim != Claim::as_before));
+      if ((finding.severity != Severity::fail && !doubts_card) ||
+          (finding.code != "device-vanished" && std::ranges::any_of(history.devices, said))) {
+        continue;
+      }
+      finding.summary = "in the newest run of " + host + ", " + finding.summary;
+      history.findings.push_back(finding);
+    }
+  }
+}
+
+}  // namespace
 
 std::string cases_text(const HistoryStep& step) {
   Strings names;
@@ -20,6 +72,42 @@ std::string changes_text(const HistoryStep& step) {
 
 std::string step_text(const HistoryStep& step) {
   return name_of(step.kind) + (step.ratio ? fmt::format(" {:.2f}x", *step.ratio) : "");
+}
+
+History judge_history(const Archive& archive, std::span<const size_t> runs,
+                      const HistoryPolicy& policy, std::vector<Finding> findings) {
+  const std::vector<DeviceTracks> devices = tracks_of(archive, runs, policy.comparing.match);
+  size_t sequences = 0;
+  for (const DeviceTracks& device : devices) sequences += device.tracks.size();
+  History history{.findings = std::move(findings)};
+  size_t judged = 0;
+  size_t steps = 0;
+  size_t longest = 0;
+  for (const DeviceTracks& tracks : devices) {
+    const DeviceHistory& device =
+        history.devices.emplace_back(find_device_steps(archive, tracks, policy, sequences));
+    if (!tracks.is_reference)
+      judged += std::ranges::count(device.series, true, &HistorySeries::judged);
+    longest = std::max(longest, device.runs);
+    steps += device.steps.size();
+    for (const HistoryStep& step : device.steps) {
+      if (step.lasts) history.findings.push_back(lasting_step(device, step));
+    }
+  }
+  // By model, the hosts are containers that come and go, and only the last one matters.
+  add_newest_faults(archive, policy.comparing.match == Match::model ? runs.last(1) : runs,
+                    !contains(policy.ignored_codes, "lasting-step"), history);
+  if (judged == 0) {
+    history.findings.push_back(
+        make_finding("history-too-short", the_run, "there are too few runs",
+                     fmt::format("a case needs {} runs on an idle machine with the same kernels; "
+                                 "no device has more than {}",
+                                 2 * min_level_length, counted(longest, "run"))));
+  }
+  history.verdict = conclude_findings(
+      history.findings, policy.ignored_codes,
+      fmt::format("no lasting slowdown; {} in {} series", counted(steps, "change"), judged));
+  return history;
 }
 
 }  // namespace flopcheck

@@ -61,6 +61,7 @@ struct DeviceHistory {
   std::vector<HistorySeries> series;
   std::vector<HistoryStep> steps;
   std::vector<DriverChange> drivers;  // Each version from its first run.
+  bool judged = false;                // There are enough runs to judge the present driver.
 };
 
 struct History {

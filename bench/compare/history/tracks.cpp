@@ -69,13 +69,9 @@ void add_reference_point(const StoredRun& run, DeviceTracks& tracks) {
                        Track{{"control", {}, Precision::none}, portable, Unit::gflops, {}, {""}});
   Track& track = tracks.tracks.front();
   const double rate = median(run.measured.reference.rates);
-  track.points.push_back({static_cast<uint32_t>(tracks.sightings.size() - 1),
-                          place_of(track.bases, run.measured.reference.revision),
-                          0,
-                          false,
-                          true,
-                          {std::log(rate)},
-                          rate});
+  const auto sighting = static_cast<uint32_t>(tracks.sightings.size() - 1);
+  const uint32_t basis = place_of(track.bases, run.measured.reference.revision);
+  track.points.push_back({sighting, basis, 0, false, true, {std::log(rate)}, rate});
 }
 
 }  // namespace
@@ -100,9 +96,8 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
       add_points(run, device,
                  sight(by_model ? "" : run.host, keys[place], device.device.name, {index, place}));
     }
-    const auto disturbed = [](const DeviceRun& device) { return is_disturbed(device); };
     if (by_model || run.measured.reference.rates.empty() ||
-        std::ranges::any_of(run.measured.devices, disturbed))
+        std::ranges::any_of(run.measured.devices, is_disturbed))
       continue;
     DeviceTracks& host = sight(run.host, "host", "the CPU reference", {index, 0});
     host.is_reference = true;

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "bench/compare/history/history.hpp"
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/results/archive.hpp"
@@ -46,5 +47,9 @@ struct DeviceTracks {
 // A row that a busy neighbour has slowed gives no point, unless it failed.
 std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size_t> runs,
                                     Match match);
+
+// `sequences` is the number of tracks of all devices, which share the chance of a false step.
+DeviceHistory find_device_steps(const Archive& archive, const DeviceTracks& device,
+                                const HistoryPolicy& policy, size_t sequences);
 
 }  // namespace flopcheck

@@ -20,7 +20,7 @@ RunLabel label_of(const StoredRun& run) {
 
 bool knows_references(const StoredRun* run) {
   return run->measured.reference.threads > 0 ||
-         std::ranges::count(run->judgement.findings, "control-failed", &Finding::code) > 0;
+         has_finding(run->judgement.findings, "control-failed");
 }
 
 bool were_tried_together(const StoredRun& before, const StoredRun& after) {
@@ -74,11 +74,6 @@ class Comparer {
   }
 
  private:
-  void add(std::string_view code, const Subject& subject, const std::string& summary,
-           const std::string& evidence) {
-    take(make_finding(code, subject, summary, evidence));
-  }
-
   SpeedTest speed_test(const std::vector<DevicePair>& pairs) const {
     SpeedTest test{
         .threshold = comparison_.threshold, .tests = 0, .host_ratio = comparison_.reference_ratio};
@@ -96,51 +91,41 @@ class Comparer {
     return test;
   }
 
+  // One cause gives one finding.
   void take(const Finding& finding) {
-    const auto has = [&](const char* code) {
-      return std::ranges::count(comparison_.findings, code, &Finding::code) > 0;
-    };
-    // One cause gives one finding.
-    if (finding.code == "comparison-coarse" && has("comparison-coarse")) return;
-    if (finding.code == "reference-changed" && has("host-lost-capacity")) return;
-    comparison_.findings.push_back(finding);
+    std::vector<Finding>& findings = comparison_.findings;
+    if (finding.code == "comparison-coarse" && has_finding(findings, finding.code)) return;
+    if (finding.code == "reference-changed" && has_finding(findings, "host-lost-capacity")) return;
+    findings.push_back(finding);
   }
 
   void judge_absence(const DevicePair& pair, const std::vector<DevicePair>& pairs, size_t cases) {
     const Device& device = pair.before.front()->device;
     const Coverage& coverage = after_.judgement.coverage;
-    if (cases == 0 || after_.judgement.cut_off ||
-        contains(coverage.skipped_backends, device.backend) ||
-        contains(coverage.unmeasured_devices, device.id)) {
-      return;
-    }
-    const std::string what = device.id + " (\"" + device.name + "\")";
-    const auto of_its_driver = [&](const std::string& id) {
-      return id.starts_with(device.backend + ":" + device.driver + ":");
-    };
-    const auto others = std::ranges::count_if(pairs, [&](const DevicePair& other) {
-      return other.before.empty() && of_its_driver(other.after->device.id) &&
-             other.after->device.type == device.type;
-    });
-    const auto gone = std::ranges::count_if(pairs, [&](const DevicePair& other) {
-      return other.after == nullptr && of_its_driver(other.before.front()->device.id) &&
-             other.before.front()->device.type == device.type;
-    });
+    if (cases == 0 || after_.judgement.cut_off || was_left_out(coverage, device)) return;
+    const auto of_its_driver = [&](const std::string& id) { return has_same_driver(id, device); };
     if (policy_.match == Match::model &&
         std::ranges::any_of(coverage.unmeasured_devices, of_its_driver))
       return;
+    size_t added = 0, gone = 0;  // Devices of its driver and type.
+    for (const DevicePair& other : pairs) {
+      if (!of_its_driver(other.device().id) || other.device().type != device.type) continue;
+      added += other.before.empty() ? 1 : 0;
+      gone += other.after == nullptr ? 1 : 0;
+    }
+    const std::string what = device.id + " (\"" + device.name + "\")";
     if (contains(coverage.undriven_backends, device.backend)) {
-      add("comparison-uncertain", device, what + " was not looked for",
-          "the " + device.backend +
-              " plugin is missing from this copy of flopcheck, or was stopped");
-    } else if (others >= gone) {
-      // As when a job is given another of the node's cards. Another host's CPU is simply another.
-      if (device.type == DeviceType::cpu) return;
-      add("comparison-uncertain", device, "another device has taken the place of " + what,
-          "to compare it with another device of the same model, pass `--match model`");
-    } else {
-      add("device-vanished", device, what + " has vanished",
-          "the baseline measured " + counted(cases, "case") + " on it");
+      take(make_finding("comparison-uncertain", device, what + " was not looked for",
+                        "the " + device.backend +
+                            " plugin is missing from this copy of flopcheck, or was stopped"));
+    } else if (added < gone) {
+      take(make_finding("device-vanished", device, what + " has vanished",
+                        "the baseline measured " + counted(cases, "case") + " on it"));
+    } else if (device.type != DeviceType::cpu) {
+      // A job may have been given another of the node's cards. Another CPU needs no finding.
+      take(make_finding(
+          "comparison-uncertain", device, "another device has taken the place of " + what,
+          "to compare it with another device of the same model, pass `--match model`"));
     }
   }
 
@@ -184,7 +169,7 @@ Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun&
   const bool common = std::ranges::any_of(comparison.series, [](const SeriesChange& series) {
     return series.before && series.change != Change::missing;
   });
-  if (!common && std::ranges::count(comparison.findings, Severity::fail, &Finding::severity) == 0) {
+  if (!common && !has_failing_finding(comparison.findings)) {
     comparison.findings.push_back(make_finding(
         "nothing-in-common", the_run, "the two runs have nothing in common",
         before.empty() && !baseline.empty()

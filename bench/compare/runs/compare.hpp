@@ -12,10 +12,22 @@ namespace flopcheck {
 
 enum class Match { device, model };
 
+inline bool has_same_driver(const std::string& id, const Device& device) {
+  return id.starts_with(device.backend + ":" + device.driver + ":");
+}
+
+// A filter kept the run from measuring the device.
+inline bool was_left_out(const Coverage& coverage, const Device& device) {
+  return contains(coverage.skipped_backends, device.backend) ||
+         contains(coverage.unmeasured_devices, device.id);
+}
+
 struct DevicePair {
   // One from each baseline run that has it and, by model, one for each card. Empty if it is new.
   std::vector<const DeviceRun*> before;
   const DeviceRun* after = nullptr;  // Null if it is gone.
+
+  const Device& device() const { return (after == nullptr ? before.front() : after)->device; }
 };
 
 // A driver that listed no device has no pair.
@@ -28,7 +40,6 @@ inline constexpr size_t max_baseline_runs = 50;
 struct ComparePolicy {
   std::optional<double> threshold;  // As a share; nothing for the default.
   Match match = Match::device;
-
   size_t comparisons = 1;  // How many of them share the allowance for false alarms.
 };
 
@@ -42,6 +53,10 @@ std::vector<const StoredRun*> comparable_runs(const std::vector<StoredRun>& base
 
 std::span<const FindingKind> comparison_kinds();
 
+// Drops the findings of an earlier comparison, which were about another baseline. Also drops those
+// that were ignored then and are not now, so that their rows are judged again.
+[[nodiscard]] StoredRun without_earlier_comparison(StoredRun run, const Strings& ignored_codes);
+
 // Gives the run with the comparison's findings added, and with the verdict that then follows.
 [[nodiscard]] StoredRun judge_comparison(StoredRun run, const Comparison& comparison,
                                          const Strings& ignored_codes);
@@ -53,8 +68,7 @@ inline constexpr const char* kernel_set_key = "kernels";
 
 // Empty in a file of release 0.1.0, whose rows all have one revision.
 inline std::string kernel_set_of(const StoredRun& run) {
-  const auto found = run.environment.find(kernel_set_key);
-  return found == run.environment.end() ? "" : found->second;
+  return entry_or_empty(run.environment, kernel_set_key);
 }
 
 // Gives the rows of a series that one set of kernels ran the revision of the first of them.

@@ -18,6 +18,10 @@ constexpr auto names_of(Change /*any*/) {
   return std::array{"same", "faster", "slower", "inconclusive", "missing", "new", "broken"};
 }
 
+inline bool is_worse(Change change) {
+  return change == Change::slower || change == Change::broken;
+}
+
 // Why a series is missing, broken or inconclusive.
 enum class Reason {
   none,

@@ -32,8 +32,7 @@ std::string named(const DeviceChange& change, const Wanted& wanted) {
 // The run's own finding names the cause, and one cause gives one finding.
 bool has_own_finding(const StoredRun& run, const DeviceRun& device,
                      const BySeries<const Result*>& rows, const SeriesChange& series) {
-  const auto found = rows.find(series_key(series));
-  const Result* row = found == rows.end() ? nullptr : found->second;
+  const Result* row = entry_or_empty(rows, series_key(series));
   return row != nullptr && std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
            return (finding.severity == Severity::fail || finding.ignored) &&
                   contains(codes_of(run, device, *row), finding.code) &&

@@ -74,9 +74,8 @@ void add_kernel_differences(const DeviceRun& before, const DeviceRun& after,
   };
   const auto earlier = results_by_series(before);
   for (const Result& result : after.results) {
-    const auto found = earlier.find(series_key(result));
-    if (found == earlier.end()) continue;
-    const Result* old = found->second;
+    const Result* old = entry_or_empty(earlier, series_key(result));
+    if (old == nullptr) continue;
     add(result.implementation == portable ? "kernels" : "library " + result.implementation,
         old->preparation.kernel_rev, result.preparation.kernel_rev);
     add("measured", measured_text(*old), measured_text(result));
@@ -96,10 +95,6 @@ Properties describe_run(const StoredRun& run) {
 // A shared machine flips between two speeds that are up to 1.7 times apart.
 constexpr double notable_host_ratio = 0.8;
 constexpr double halved_host_ratio = 0.5;
-
-std::string cpu_of(const StoredRun& run) {
-  return run.environment.contains("cpu") ? run.environment.at("cpu") : "";
-}
 
 }  // namespace
 
@@ -121,7 +116,8 @@ HostChange compare_hosts(const StoredRun& before, const StoredRun& after) {
   const ReferenceRun& now = after.measured.reference;
   // Another machine with another CPU has lost nothing.
   if (old.threads == 0 || now.threads == 0 ||
-      (before.host != after.host && cpu_of(before) != cpu_of(after)))
+      (before.host != after.host &&
+       entry_or_empty(before.environment, "cpu") != entry_or_empty(after.environment, "cpu")))
     return {};
   HostChange change;
   if (old.revision == now.revision && !old.rates.empty() && !now.rates.empty())

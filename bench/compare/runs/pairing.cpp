@@ -10,8 +10,6 @@ bool same_driver(const Device& one, const Device& other) {
   return one.backend == other.backend && one.driver == other.driver;
 }
 
-using Alike = bool (*)(const Device& before, const Device& after);
-
 bool same_id(const Device& before, const Device& after) {
   return before.id == after.id;
 }
@@ -46,12 +44,11 @@ std::vector<const DeviceRun*> assign(const StoredRun& run, std::vector<DevicePai
     if (!device.placeholder) left.push_back(&device);
   }
   std::vector<bool> served(pairs.size());
-  for (const Alike alike : match == Match::model
-                               ? std::vector{same_model}
-                               : std::vector{same_id, same_slot, renamed_model, renamed}) {
+  for (const auto alike : match == Match::model
+                              ? std::vector{same_model}
+                              : std::vector{same_id, same_slot, renamed_model, renamed}) {
     for (size_t index = 0; index < pairs.size(); ++index) {
-      const DevicePair& pair = pairs[index];
-      const Device& known = (pair.after == nullptr ? pair.before.front() : pair.after)->device;
+      const Device& known = pairs[index].device();
       const auto found = std::ranges::find_if(
           left, [&](const DeviceRun* device) { return alike(device->device, known); });
       if (served[index] || found == left.end()) continue;

@@ -46,12 +46,10 @@ std::vector<Rows> rows_by_series(const DevicePair& pair) {
   });
   for (Rows& rows : all) {
     if (rows.after == nullptr || rows.after->outcome != Outcome::ok) continue;
-    // Where the baseline has runs of several revisions, those of this one are the ones to go by.
-    std::vector<const Result*> alike;
-    std::ranges::copy_if(rows.before, std::back_inserter(alike), [&](const Result* old) {
+    // If the baseline has several revisions of the kernels, use the later run's revision.
+    prefer(rows.before, [&](const Result* old) {
       return old->preparation.kernel_rev == rows.after->preparation.kernel_rev;
     });
-    if (!alike.empty()) rows.before = alike;
   }
   return all;
 }
@@ -64,6 +62,11 @@ void set_change(SeriesChange& series, Change change, Reason reason) {
   series.change = change;
   series.reason = reason;
   series.suspect = false;
+}
+
+void mark_suspect(SeriesChange& series, Reason reason) {
+  set_change(series, Change::inconclusive, reason);
+  series.suspect = true;
 }
 
 void judge_unmeasured(const Rows& rows, const DevicePair& pair, const Coverage& coverage,
@@ -106,19 +109,15 @@ void qualify(const DeviceRun& device, const std::vector<SpeedPair>& pairs, bool 
     if (fall.rounds > 0 && !fall.drifts) fallen.push_back(fall.implementation);
   }
   for (const auto& [before, after, series] : pairs) {
-    if (series->change != Change::slower && !is_probe(after->what) &&
-        contains(fallen, after->implementation)) {
-      set_change(*series, Change::inconclusive, Reason::fell);
-      series->suspect = true;
-    } else if (series->change == Change::slower && after->together && !before.front()->together &&
-               series->ratio && series->ratio->value > least_share_beside_other_gpus) {
-      set_change(*series, Change::inconclusive, Reason::with_other_gpus);
-      series->suspect = true;
-    } else if ((series->change == Change::slower || series->suspect) && series->ratio &&
-               !computes_on_cpu(device) &&
+    const bool slower = series->change == Change::slower;
+    if (!slower && !is_probe(after->what) && contains(fallen, after->implementation)) {
+      mark_suspect(*series, Reason::fell);
+    } else if (slower && after->together && !before.front()->together && series->ratio &&
+               series->ratio->value > least_share_beside_other_gpus) {
+      mark_suspect(*series, Reason::with_other_gpus);
+    } else if ((slower || series->suspect) && series->ratio && !computes_on_cpu(device) &&
                waiting_explains(speed_of(device, *after), series->ratio->value)) {
-      set_change(*series, Change::inconclusive, Reason::disturbed);
-      series->suspect = true;
+      mark_suspect(*series, Reason::disturbed);
     } else if (series->change == Change::same && after->implementation != portable && !of_try &&
                before.front()->preparation.kernel_rev != after->preparation.kernel_rev) {
       // A library's upgrade is there to be judged, but it is not the same code.
@@ -137,7 +136,7 @@ bool moved_to_host(const DevicePair& pair) {
 DeviceChange compare_series(const DevicePair& pair, const Coverage& coverage, const SpeedTest& test,
                             bool one_kernel_set) {
   const std::vector<Rows> all = rows_by_series(pair);
-  const Device& device = (pair.after == nullptr ? pair.before.front() : pair.after)->device;
+  const Device& device = pair.device();
 
   DeviceChange change;
   change.series.reserve(all.size());

@@ -23,12 +23,6 @@ constexpr size_t runs_for_spread = 3;
 // A case that is shorter than this many empty launches shares the noise of a launch.
 constexpr double short_case_launches = 10;
 
-// Keeps the wanted values, unless there is none.
-template <typename Value, typename Wanted>
-void prefer(std::vector<Value>& values, const Wanted& wanted) {
-  if (std::ranges::any_of(values, wanted)) std::erase_if(values, std::not_fn(wanted));
-}
-
 // One run, or several of a baseline.
 struct Side {
   double level = 0;

@@ -19,6 +19,12 @@ inline constexpr double single_gpu_round_ratio = 0.8;
 // Beside a busy neighbour, a driver that waits for its slowest thread loses far more than that.
 inline constexpr double disturbed_gross_ratio = 0.125;
 
+// Keeps the wanted values, unless there is none.
+template <typename Value, typename Wanted>
+void prefer(std::vector<Value>& values, const Wanted& wanted) {
+  if (std::ranges::any_of(values, wanted)) std::erase_if(values, std::not_fn(wanted));
+}
+
 struct SpeedTest {
   double threshold = 0;  // As a share.
   size_t tests = 1;      // How many series and devices share the allowance for false alarms.

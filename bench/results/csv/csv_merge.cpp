@@ -73,7 +73,7 @@ class Lines {
   }
 
   bool is_row_of(const std::string& run_id) const {
-    return run_id_ < cells_.size() && cells_[run_id_] == run_id;
+    return !run_id.empty() && run_id_ < cells_.size() && cells_[run_id_] == run_id;
   }
   std::string cell(Column column) const {
     const size_t place = place_in(header_, column);
@@ -130,14 +130,10 @@ class Lines {
   bool has_title_ = false;
 };
 
-bool is_replaced(const Lines& lines, const CsvTable& added) {
-  return !added.replaced_run_id.empty() && lines.is_row_of(added.replaced_run_id);
-}
-
 // Under another delimiter its numbers may have decimal commas, which must stay apart from ours.
 void append_section(Lines lines, const CsvTable& added, const TextSink& write) {
   while (const auto line = lines.next()) {
-    if (line != Line::row || !is_replaced(lines, added)) write(lines.text());
+    if (line != Line::row || !lines.is_row_of(added.replaced_run_id)) write(lines.text());
   }
   if (lines.header() != added.columns || !lines.has_commas()) write(csv_record(added.columns));
   for (const Strings& cells : added.rows) write(csv_record(cells));
@@ -151,12 +147,10 @@ bool holds_more_commands(std::istream& existing, size_t most) {
   size_t sides_as_is = 0;
   try {
     while (const auto line = lines.next()) {
-      // A spreadsheet may have lost the column of ids.
-      const std::string id = lines.cell(Column::run_id);
-      if (line != Line::row || !runs.insert((id.empty() ? lines.cell(Column::timestamp) : id) +
-                                            "\n" + lines.cell(Column::host))
-                                    .second)
-        continue;
+      if (line != Line::row) continue;
+      std::string id = lines.cell(Column::run_id);
+      if (id.empty()) id = lines.cell(Column::timestamp);  // A spreadsheet may have lost the ids.
+      if (!runs.insert(id + "\n" + lines.cell(Column::host)).second) continue;
       if (runs.size() == 1 && lines.cell(Column::label) == as_is_label) sides_as_is = 1;
       if (most == 0 || runs.size() > most + sides_as_is) return true;
     }
@@ -185,7 +179,7 @@ void merge_csv(std::istream& existing, const std::string& name, const CsvTable& 
     if (line == Line::header) {
       if (places.empty()) write(csv_record(columns.names()));
       places = columns.place(lines.header());
-    } else if (line == Line::note || !is_replaced(lines, added)) {
+    } else if (line == Line::note || !lines.is_row_of(added.replaced_run_id)) {
       write(line == Line::note ? lines.text() : columns.record(lines.cells(), places));
     }
   }

@@ -38,8 +38,8 @@ std::string escape_cell(std::string_view text) {
 }
 
 std::string unescape_cell(std::string_view cell) {
-  return std::string(cell.starts_with('\'') && needs_escape(cell.substr(1)) ? cell.substr(1)
-                                                                            : cell);
+  if (cell.starts_with('\'') && needs_escape(cell.substr(1))) cell.remove_prefix(1);
+  return std::string(cell);
 }
 
 std::string undoubled(std::string_view bytes) {
@@ -61,13 +61,8 @@ std::string csv_record(const Strings& cells) {
   for (const std::string& cell : cells) {
     if (&cell != cells.data()) record += ',';
     // Semicolons and tabs too: where they separate cells, bare text after one would start a cell.
-    if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) {
-      record += cell;
-      continue;
-    }
-    record += '"';
-    for (const char letter : cell) record.append(letter == '"' ? 2 : 1, letter);
-    record += '"';
+    const bool needs_quotes = cell.find_first_of(",;\t\"\r\n") != std::string::npos;
+    record += needs_quotes ? '"' + replaced(cell, "\"", "\"\"") + '"' : cell;
   }
   return record + "\r\n";
 }
@@ -102,10 +97,9 @@ void CsvReader::require_row_soon_after(size_t line) const {
 }
 
 std::string CsvReader::encoding_problem() const {
-  return first_bad_line_ == 0
-             ? ""
-             : fmt::format("{}, line {}: its text is not UTF-8; save the file as UTF-8", name_,
-                           first_bad_line_);
+  if (first_bad_line_ == 0) return "";
+  return fmt::format("{}, line {}: its text is not UTF-8; save the file as UTF-8", name_,
+                     first_bad_line_);
 }
 
 void CsvReader::set_delimiter(char delimiter) {

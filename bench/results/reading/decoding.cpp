@@ -29,10 +29,8 @@ std::string DecodingBuffer::read(size_t count) {
 
 void DecodingBuffer::decode(const std::string& bytes) {
   for (size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    const auto byte = [&](bool second) {
-      return static_cast<unsigned char>(bytes[at + (second ? 1 : 0)]);
-    };
-    units_ += static_cast<char16_t>(byte(!big_endian_) << 8U | byte(big_endian_));
+    const unsigned char first = bytes[at], second = bytes[at + 1];
+    units_ += static_cast<char16_t>(big_endian_ ? first << 8U | second : second << 8U | first);
   }
   // The first half of a surrogate pair waits for the next bytes. One that stays alone is damage.
   const auto is_half = [](char16_t unit, unsigned half) { return (unit & 0xFC00U) == half; };

@@ -11,10 +11,6 @@ void* JsonMemory::Realloc(void* old, size_t /*old_bytes*/, size_t bytes) {
   return memory;
 }
 
-void JsonMemory::Free(void* memory) {
-  std::free(memory);
-}
-
 bool parse_extra(std::string& text, ExtraDocument& document) {
   // Iterative, so that no depth of nesting can overflow the stack.
   constexpr unsigned flags = rapidjson::kParseIterativeFlag | rapidjson::kParseInsituFlag |

@@ -4,6 +4,7 @@
 
 #include <rapidjson/document.h>
 
+#include <cstdlib>
 #include <optional>
 #include <span>
 
@@ -17,7 +18,7 @@ struct JsonMemory {
   static constexpr bool kNeedFree = true;
   static void* Malloc(size_t bytes) { return Realloc(nullptr, 0, bytes); }
   static void* Realloc(void* old, size_t old_bytes, size_t bytes);
-  static void Free(void* memory);
+  static void Free(void* memory) { std::free(memory); }
 };
 
 struct ExtraDocument

@@ -106,8 +106,8 @@ class RunBuilder {
   std::optional<double> number(Column column, std::optional<double> expected) const {
     const std::string text = cell(column);
     const auto spelled = parse_spelled_number(text);
-    if (!spelled || !spelled->ambiguous)
-      return spelled ? std::optional(spelled->value) : std::nullopt;
+    if (!spelled) return std::nullopt;
+    if (!spelled->ambiguous) return spelled->value;
     const double grouped = 1000 * spelled->value;
     if (expected) return *expected > std::sqrt(spelled->value * grouped) ? grouped : spelled->value;
     const NumberStyle& style = *row_->style;
@@ -180,7 +180,6 @@ class RunBuilder {
       Numbers rates = rates_in(round, "rates");
       if (rates.empty()) refuse("a round in its extra has no rates");
       result.rounds.push_back(round_of(std::move(rates), rates_in(round, "control_rates"),
-
                                        number_in(round, "cpu_share")));
     }
     const auto expected =
@@ -300,17 +299,18 @@ class RunBuilder {
   void take_ending(const Extra& extra) {
     const auto code = parse_spelled_number(cell(Column::exit_code));
     const double exit_code = code ? code->value : number_in(extra, "exit_code").value_or(0);
-    run_.judgement.cut_off = exit_code >= int{exit_signal};
-    run_.judgement.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
-    run_.judgement.coverage = {
-        texts_in(extra, "unmeasured_devices"), texts_in(extra, "skipped_backends"),
-        texts_in(extra, "undriven_backends"), texts_in(extra, "absent_libraries")};
+    Judgement& judgement = run_.judgement;
+    judgement.cut_off = exit_code >= int{exit_signal};
+    judgement.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
+    judgement.coverage = {texts_in(extra, "unmeasured_devices"),
+                          texts_in(extra, "skipped_backends"), texts_in(extra, "undriven_backends"),
+                          texts_in(extra, "absent_libraries")};
     if (!extra.HasMember("remembered_cards")) return;
-    run_.judgement.remembered_cards.emplace();
+    std::vector<RememberedCard>& cards = judgement.remembered_cards.emplace();
     for (const Extra& card : list_in(extra, "remembered_cards")) {
-      run_.judgement.remembered_cards->push_back(
-          {count_in<uint32_t>(card, "vendor_id"), count_in<uint32_t>(card, "device_id"),
-           text_in(card, "model"), text_in(card, "backend"), texts_in(card, "restrictions")});
+      cards.push_back({count_in<uint32_t>(card, "vendor_id"), count_in<uint32_t>(card, "device_id"),
+                       text_in(card, "model"), text_in(card, "backend"),
+                       texts_in(card, "restrictions")});
     }
   }
 

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 
 #include "bench/base/errors.hpp"
@@ -19,10 +18,7 @@ struct Age {
   int64_t time = 0;
   size_t place = 0;  // In the file.
 
-  bool operator>(const Age& other) const {
-    return std::tie(is_ordinary, is_believable, time, place) >
-           std::tie(other.is_ordinary, other.is_believable, other.time, other.place);
-  }
+  auto operator<=>(const Age&) const = default;
 };
 
 class Chooser {
@@ -86,7 +82,7 @@ class Chooser {
     });
     for (Traced& one : traced_) {
       if (!one.rows.empty()) one.trace.findings = recorded_run(one.rows, name).judgement.findings;
-      if (!one.age.is_believable) chosen.future_timestamps.push_back(one.trace.timestamp);
+      one.trace.is_from_future = !one.age.is_believable;
       chosen.traces.push_back(std::move(one.trace));
     }
   }
@@ -118,8 +114,8 @@ class Chooser {
   std::unordered_map<std::string, Age> ages_;
   std::map<Age, std::vector<KeptRow>, std::greater<>> kept_;
   std::set<std::string> hosts_;
-  bool standing_in_ =
-      false;  // The kept runs are of the only host so far, which is not the wanted one.
+  // The kept runs are those of the only host so far, which is not the wanted host.
+  bool standing_in_ = false;
 };
 
 }  // namespace

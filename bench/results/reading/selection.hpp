@@ -15,6 +15,7 @@ struct RunTrace {
   std::string id, timestamp;
   bool is_burn = false;
   bool finished = false;
+  bool is_from_future = false;
   Strings tested;                 // The ids of the devices that have a verified result.
   std::vector<Finding> findings;  // At least its faults and doubts.
 };
@@ -38,7 +39,6 @@ struct ChosenRuns {
   std::string encoding_problem;
   // Of all runs of the first chosen one's host, whatever the selector. The oldest first.
   std::vector<RunTrace> traces;
-  Strings future_timestamps;  // Of that host's runs that are dated in the future.
 };
 
 // Throws a UsageError with the file, line and cause.
