@@ -31,7 +31,7 @@ class Arguments {
   std::map<std::string, Strings> values_;
 };
 
-// That of --shell, or the system's usual one if the name is empty. Nothing if it is unknown.
+// The shell with this name, or the system's default for an empty name. Nothing for an unknown name.
 std::optional<Shell> shell_named(const std::string& name);
 
 }  // namespace flopcheck

@@ -18,8 +18,6 @@ bool is_same_run(const RunHeader& one, const RunHeader& other) {
 
 }  // namespace
 
-namespace {}  // namespace
-
 ComparePolicy compare_policy(const Arguments& arguments) {
   const std::string match = lower_case(arguments.text("--match", "device"));
   if (match != "device" && match != "model")
@@ -47,7 +45,7 @@ std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& argu
         path,
         {by_host ? std::optional(after.host) : std::nullopt, arguments.text("--before"), wanted + 1,
          false, path == after_path && !arguments.has("--before") ? after.timestamp : ""});
-    // Of another host's file, only its name is needed, to say why nothing matches.
+    // For a file of another host, keep only the names, to explain why nothing matches.
     if (chosen.runs.empty()) baseline.push_back({{.id = path, .host = some_of(chosen.hosts)}});
     if (chosen.runs.size() > 1)
       std::erase_if(chosen.runs, [&](const StoredRun& run) { return is_same_run(run, after); });

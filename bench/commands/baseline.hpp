@@ -6,11 +6,11 @@
 
 namespace flopcheck {
 
-// From the first two options. Throws a UsageError.
+// From --match and --threshold. Throws a UsageError.
 ComparePolicy compare_policy(const Arguments& arguments);
 
-// From each file its newest run, from that of `after` the one before it, or all that --before
-// matches. The newest first.
+// The newest run of each file, or all runs that --before matches. From the file of `after`, the run
+// before it. The newest first.
 std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& arguments,
                                      const RunHeader& after, const std::string& after_path = "");
 

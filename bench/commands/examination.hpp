@@ -19,7 +19,7 @@ std::vector<Case> cases_from(const Arguments& arguments, const char* otherwise =
 Suite suite_from(const Arguments& arguments);
 
 struct Examination {
-  // From the options above, --timeout and --budget. Throws a UsageError.
+  // From the filters, --expect, --ignore, --timeout and --budget. Throws a UsageError.
   Examination(const Arguments& arguments, const Suite& suite);
 
   Filters filters;
@@ -36,7 +36,7 @@ void plan_more_rounds(RoundPolicy policy, MeasureOptions& options);
 // With its id, time, host and environment.
 Facts new_facts();
 
-// Of backends and implementations in the filters.
+// Whether the filters may name unknown backends and implementations.
 enum class UnknownNames { refused, allowed };
 
 // Adds the machine's facts, and the drivers and devices of the backends that the filters want.
@@ -45,8 +45,8 @@ std::unique_ptr<DriverChecks> gather_facts(const Filters& filters, const WorkerO
                                            Facts& facts,
                                            UnknownNames unknown = UnknownNames::refused);
 
-// The devices that the filters let through, less those of Vulkan's that belong to another job, or
-// are measured only on request and are meant by none of the patterns.
+// The devices that the filters let through. Leaves out those on another job's card, and those that
+// are measured only on request and match none of the patterns.
 std::vector<Target> choose_targets(const Facts& facts, const Filters& filters,
                                    const Strings& patterns);
 // The patterns of --device and --expect, and the backends of --backend.
@@ -69,7 +69,7 @@ Measurements measure_targets(const std::vector<Target>& targets, const Examinati
 std::unique_ptr<DriverChecks> examine(const Examination& examination, Facts& facts,
                                       Measurements& measured);
 
-// The verdict's, unless a signal has arrived since.
+// The verdict's exit code, unless a signal has arrived since.
 int exit_code_of(const StoredRun& run);
 
 // The facts, and the drivers that failed. Nothing is measured.

@@ -17,7 +17,7 @@
 namespace flopcheck {
 namespace {
 
-// In the folder and those below it. Hidden ones may be half written.
+// Searches subfolders too. Hidden files are skipped, because they may be half written.
 Strings results_files_in(const std::string& folder) {
   namespace fs = std::filesystem;
   Strings files;
@@ -33,7 +33,7 @@ Strings results_files_in(const std::string& folder) {
                                   !visited.insert(real_path(path_text(entry->path()))).second)) {
       entry.disable_recursion_pending();
     } else if (entry->is_symlink(ignored) && !entry->exists(ignored)) {
-      // It may have been a host's folder. Failing to read it gives the finding.
+      // A broken link may have been a host's folder. Reading it fails, which gives the finding.
       entry.disable_recursion_pending();
       files.push_back(path_text(entry->path()));
     } else if (name.ends_with(".csv") && !entry->is_directory(ignored) &&
@@ -65,7 +65,7 @@ Archive read_with(ArchiveReader& reader, const Strings& paths, std::vector<Findi
       try {
         input.emplace(file);
       } catch (const UsageError& error) {
-        reader.pass_over(file, error.what());
+        reader.skip_file(file, error.what());
       }
       if (input) reader.read(input->bytes(), file, true);
     }

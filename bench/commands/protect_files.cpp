@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A pipe or a device loses nothing.
+// Writing to a pipe or a device destroys no data.
 bool would_be_replaced(const std::string& output) {
   std::error_code ignored;
   return !is_standard_output(output) && fs::is_regular_file(output, ignored);

@@ -10,7 +10,7 @@ namespace flopcheck {
 void protect_inputs(const std::string& option, const std::string& output, const Strings& inputs,
                     const std::string& advice);
 
-// For an output that is no results file. It must replace neither an input nor any results.
+// For an output other than a results file. It must replace neither an input nor any results.
 void protect_files(const std::string& option, const std::string& output, const Strings& inputs);
 
 // Throws a UsageError if the file holds the results of more commands than this.

@@ -21,7 +21,7 @@
 namespace flopcheck {
 namespace {
 
-// Both stand in every row.
+// The label and the host are repeated in every row.
 constexpr size_t max_label_bytes = 1024;
 constexpr size_t max_host_bytes = 255;
 
@@ -37,7 +37,7 @@ CsvTable table_of(const std::vector<const StoredRun*>& runs, const Properties& v
 Rewrite csv_writer(const Arguments& arguments, const CsvTable& table) {
   return [&arguments, table](std::istream& old, const TextSink& write) {
     std::istringstream nothing;
-    // Another command may have made it a history while we measured.
+    // Another command may have appended runs to the file while we measured.
     const bool appends = arguments.has("--append") || holds_more_commands(old, 1);
     merge_csv(appends ? old : nothing, arguments.text("--csv"), table, write);
   };

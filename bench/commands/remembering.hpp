@@ -5,13 +5,13 @@
 
 namespace flopcheck {
 
-// Nothing for a damaged file: one in our own folder must not keep a check from starting.
+// Nothing for a damaged file, so that a damaged kept run cannot stop a check.
 std::optional<StoredRun> read_kept_run(const std::string& path);
 
 // From the newest kept run that can be read. Empty if there is none.
 std::vector<RememberedCard> recall_cards(const std::string& host);
 
-// For `doctor` and `burn`: keeps the run, though not as a baseline, if its cards are news.
+// For `doctor` and `burn`: keeps the run, though not as a baseline, if its cards have changed.
 void remember_cards(const StoredRun& run, const std::vector<RememberedCard>& earlier);
 
 // The host's healthy kept runs that can be read, the newest first.

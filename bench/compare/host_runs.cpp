@@ -12,7 +12,7 @@
 namespace flopcheck {
 namespace {
 
-// A card that has been taken out or replaced takes its faults with it.
+// The faults of a card that was removed or replaced no longer count.
 bool may_still_have(const StoredRun& run, const std::string& id) {
   return contains(run.judgement.coverage.unmeasured_devices, id) ||
          contains(run.judgement.coverage.skipped_backends, id.substr(0, id.find(':'))) ||
@@ -107,7 +107,7 @@ DeviceRun as_vanished(DeviceRun device) {
 void add_vanished(const Archive& archive, std::span<const size_t> earlier, StoredRun& run) {
   std::set<std::string> seen;
   for (const DeviceRun& device : run.measured.devices) seen.insert(device.device.id);
-  std::optional<StoredRun> newest;  // As it was before this added to it.
+  std::optional<StoredRun> newest;  // `run` before these additions.
   for (auto index = earlier.rbegin(); index != earlier.rend(); ++index) {
     Strings unseen;
     for (const DeviceRun& device : archive.outline(*index).measured.devices) {
@@ -130,7 +130,7 @@ void add_vanished(const Archive& archive, std::span<const size_t> earlier, Store
         run.judgement.findings.push_back(finding);
     }
   }
-  // One that `run --baseline` missed is known only by its id.
+  // A device that `run --baseline` reported as vanished is known only by its id.
   for (const Finding& finding : run.judgement.findings) {
     if (finding.code == "device-vanished" &&
         find_device_run(run.measured, finding.subject.name) == nullptr)
@@ -138,7 +138,7 @@ void add_vanished(const Archive& archive, std::span<const size_t> earlier, Store
   }
 }
 
-// A file may have lost its finding rows, and its faults must not go with them.
+// A file may have lost its finding rows, so its failed results also count as faults.
 void add_unexplained_faults(StoredRun& run) {
   const auto explains = [](const Finding& one) {
     return one.severity == Severity::fail || one.ignored;

@@ -10,18 +10,18 @@
 
 namespace flopcheck {
 
-// The newest of a host's runs, which are given the oldest first, with its verdict. A device that an
-// earlier one had and that has vanished is in it, with a finding and with each of its series
-// failed.
+// The newest of a host's runs, with its verdict. `runs` are the oldest first. A device that has
+// vanished since an earlier run is added, with a finding and with all its series failed. With
+// Match::model, the earlier runs are not used.
 StoredRun newest_run(const Archive& archive, std::span<const size_t> runs,
                      Match match = Match::device);
 
-// Of these runs, the oldest first, the last that has another driver than the last of all. A burn
-// has other cases than an ordinary run, so only runs of the same kind count.
+// The last run whose driver differs from the newest run's. `runs` are the oldest first. A burn has
+// other cases than an ordinary run, so only runs of the same kind count.
 std::optional<size_t> run_before_driver_change(const Archive& archive, std::span<const size_t> runs,
                                                Match match);
 
-// The first chosen run, with what the traces of its host's other runs hold against it.
+// The first chosen run, with the faults of its host's other runs that are still open.
 StoredRun with_open_faults(ChosenRuns chosen);
 
 }  // namespace flopcheck

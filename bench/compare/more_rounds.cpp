@@ -15,9 +15,9 @@ namespace {
 constexpr size_t followed_case_rounds = 12;
 // Enough to see two falls through.
 constexpr size_t max_follow_ups = 2 * followed_case_rounds;
-// By then a series' noise is that of whole runs, or never will be.
+// More rounds than this do not lower a series' noise.
 constexpr size_t max_spare_rounds = 15;
-// Each look has twice the rounds of the one before, so that few looks reach far.
+// A look is one comparison with the baseline. The rounds double each time, so few are needed.
 constexpr int rounds_of_first_look = 4;
 // For each device that is undecided, unless --budget says otherwise.
 constexpr double deciding_s = 20;
@@ -68,7 +68,8 @@ void add_noisy(const DeviceRun& device, size_t index, double spare_time, Places&
     if (row.outcome != Outcome::ok || is_probe(row.what) || follows_host(row) ||
         is_native(device, row) || row.rounds.size() >= max_spare_rounds)
       continue;
-    // Of all rounds: by the middle ones alone, a series would stop just when those agree by chance.
+    // The noise of all rounds. By the middle ones alone, a series would stop when those agree by
+    // chance.
     const double error = speed_of(device, row).noise;
     if (error > run_noise) noisy.emplace_back(error, &row);
   }

@@ -15,18 +15,17 @@ struct RoundPolicy {
   std::function<Comparison(const Measurements&)> compare;
   // The ids of the GPUs that seem too slow so far. It may be empty.
   std::function<Strings(const Measurements&)> slow_devices;
-  bool has_budget = false;  // Then that alone limits the time for deciding.
-  size_t first_device = 0;  // In `try`, the earlier devices are those as they are.
+  bool has_budget = false;  // If so, only --budget limits the time for deciding.
+  size_t first_device = 0;  // In `try`, the first device of the candidate's side.
 };
 
-// First it measures a GPU that seems slow again, by itself. Then it follows up a fall in speed,
-// spends the spare time on noisy series, and goes on with those that the comparison leaves
-// undecided.
+// Plans more rounds in this order: a GPU that seems slow, measured alone; a fall in speed; noisy
+// series, within the spare time; series that the comparison leaves undecided.
 class RoundPlanner {
  public:
   explicit RoundPlanner(RoundPolicy policy) : policy_(std::move(policy)) {}
 
-  // It names no row when the run is done.
+  // Returns no rows when the run is done.
   MoreRounds next(const Measurements& run, double now_s);
 
  private:

@@ -19,7 +19,7 @@ std::string run_line(const RunLabel& run) {
               (run.label.empty() ? "" : ", \"" + run.label + "\"") + " (" + run.id + ")");
 }
 
-// With its devices, if the baseline's runs have different ones.
+// Also lists the run's devices, if the baseline's runs have different ones.
 std::string baseline_line(const RunLabel& run, const Comparison& comparison) {
   const bool alike = std::ranges::count(comparison.before, run.devices, &RunLabel::devices) ==
                      std::ssize(comparison.before);
@@ -60,7 +60,7 @@ std::string footnote(const Comparison& comparison) {
                      100 * comparison.threshold, relative ? about_cpu : "");
 }
 
-// `name` stands for the first two cells.
+// `name` replaces the first two cells.
 std::string series_row(const std::string& name, const Strings& cells) {
   return fmt::format("  {} {} {} {} {}  {} ", left(name, 33), right(cells[2], 10),
                      right(cells[3], 10), right(cells[4], 6), right(cells[5], 6),

@@ -11,7 +11,7 @@ namespace flopcheck {
 // Without the findings and the verdict, which are the later run's.
 std::string comparison_text(const Comparison& comparison, const Palette& palette);
 
-// With them.
+// With the findings and the verdict.
 std::string comparison_markdown(const Comparison& comparison, const StoredRun& after);
 
 }  // namespace flopcheck

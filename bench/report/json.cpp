@@ -26,7 +26,7 @@ Json reference_json(const ReferenceRun& reference) {
           {"gflops", reference.rates.empty() ? Json() : number(median(reference.rates))}};
 }
 
-// A row that was measured beside nothing has the run's.
+// A row without a reference of its own gets the run's.
 Json reference_json(const StoredRun& run, const Result& result) {
   Json reference = reference_json(run.measured.reference);
   if (!has_reference(result)) return reference;

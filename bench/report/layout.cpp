@@ -43,7 +43,7 @@ size_t end_of_unit(const Strings& words, size_t first) {
   return last;
 }
 
-// Nobody copies a plain word that is wider than a line, so that alone is cut.
+// Only a plain word is split if it is wider than a line. Paths, ids and commands stay whole.
 Strings pieces_of(std::string_view unit, size_t width) {
   Strings pieces;
   const bool is_plain = unit.find_first_of("/:`=") == std::string_view::npos;
@@ -56,7 +56,7 @@ Strings pieces_of(std::string_view unit, size_t width) {
 
 }  // namespace
 
-// fmt knows which letters are wide, and shows it by how much it pads.
+// fmt pads by display width, so the width follows from the amount of padding.
 size_t display_width(std::string_view text) {
   return 2 * text.size() - fmt::format("{:{}}", text, text.size()).size();
 }

@@ -16,11 +16,11 @@ class PackedRun {
   // Drops each row's slices, schedule and telemetry. No estimate of speed uses those.
   explicit PackedRun(StoredRun run);
 
-  // Its devices have no results.
+  // The run without its results.
   const StoredRun& outline() const { return outline_; }
   StoredRun unpacked() const;
 
-  // Takes in more rows of the same run. Returns a series that the two give different results for.
+  // Adds more rows of the same run. Returns the name of a series whose results conflict, if any.
   std::optional<std::string> merge(PackedRun other);
 
   using Patterns = std::unordered_map<std::string, std::shared_ptr<const Result>>;
@@ -37,8 +37,8 @@ class PackedRun {
 
   StoredRun outline_;
   std::vector<std::vector<Row>> rows_;  // By device.
-  // Of all rows. A small block for each would leave the heap full of holes, in which every later
-  // allocation misses the cache.
+  // The rounds of all rows. One allocation for each row would fragment the heap, and make later
+  // allocations miss the cache.
   std::vector<RoundSummary> rounds_;
 };
 

@@ -36,7 +36,7 @@ enum class ColumnUse {
   needed,  // A file without it is refused.
   read,
   written,    // For other programs. The reader ignores it.
-  telemetry,  // Likewise, and it has the row's reading of the same name.
+  telemetry,  // Also only written. Holds the row's telemetry of the same name.
 };
 
 struct ColumnInfo {

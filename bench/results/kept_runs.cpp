@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr int64_t default_runs_per_host = 20;
 // For a home that many hosts, or containers with random names, share. A run is about 40 kB.
 constexpr size_t max_kept_runs = 2000;
-// Beyond that, the newest healthy run of so many hosts stays.
+// Past that limit, the newest healthy run is still kept for up to this many hosts.
 constexpr size_t max_spared_hosts = 10000;
 constexpr std::string_view kept_prefix = "run-";
 constexpr std::string_view healthy_ending = ".healthy.csv";
@@ -35,7 +35,7 @@ std::string host_mark(const std::string& host) {
   return fmt::format("-{:016x}.", hash);
 }
 
-// A crash while it was written leaves it empty.
+// A crash during the write leaves an empty file.
 bool is_healthy_run(const std::string& path) {
   std::error_code unknown;
   return path.ends_with(healthy_ending) && fs::file_size(path, unknown) > 0 && !unknown;

@@ -10,11 +10,11 @@
 
 namespace flopcheck {
 
-// Empty if there is no home for it, or if FLOPCHECK_KEEP_RUNS is 0.
+// Empty if the user has no state folder, or if FLOPCHECK_KEEP_RUNS is 0.
 std::string kept_runs_folder();
 
-// Adds the run and removes the oldest. Any failure is passed over in silence. A run that is
-// no baseline is kept only for its cards.
+// Adds the run and removes the oldest. Failures are ignored. A run that is not a baseline is kept
+// only for its list of cards.
 void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline);
 
 // The files of one host's runs, or of all hosts' runs. The newest come first, and those that a

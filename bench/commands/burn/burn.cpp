@@ -94,7 +94,7 @@ class BurnRunner {
  private:
   static void until_signal(const std::function<void()>& work) try {
     work();
-  } catch (const Interrupted&) {  // The caller asks which signal it was.
+  } catch (const Interrupted&) {  // The caller reads the signal from caught_signal().
   }
 
   void load(Lane lane) const {

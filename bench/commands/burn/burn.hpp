@@ -28,10 +28,10 @@ Measurements burn_devices(const Run& run, const BurnOptions& options);
 // which also reach a container.
 class NewEvents {
  public:
-  // The machine has the kernel's log as it is before the burn.
+  // `facts` has the kernel's log from before the burn.
   explicit NewEvents(const Facts& facts);
 
-  // The run has the log as it is afterwards.
+  // `machine` has the kernel's log from after the burn.
   void add_to(Measurements& run, const Machine& machine);
 
  private:

@@ -99,7 +99,7 @@ void BurnLog::add_reference(size_t load, const Reference& reference, double gflo
                             std::optional<double> cpu_share) {
   Load& own = loads_.at(load);
   own.row.reference = reference;
-  // Weighted by its time, as the device's own is.
+  // Weighted by time, like the device's own rate.
   own.reference_gflops.add(gflops, 1 / gflops);
   if (cpu_share) own.cpu_share.add(*cpu_share);
 }

@@ -15,8 +15,8 @@ namespace flopcheck {
 namespace {
 
 constexpr double steady_slice_s = 0.1;
-// From the end of one turn to the end of the next. Longer means that we were stopped, or it
-// stalled.
+// From the end of one turn to the end of the next. A longer time means that flopcheck was stopped,
+// or that the device stalled.
 constexpr double longest_turn_s = 2;
 constexpr double reference_slice_s = 0.03;
 // Our own GEMM gets one turn in so many, and a library that draws more power the others.
@@ -28,7 +28,7 @@ constexpr double first_memory_share = 0.5;
 constexpr double later_memory_share = 0.1;
 constexpr double max_memory_overtime_s = 60;
 constexpr double tested_share_of_free = 0.9;
-// For the driver and the display, however much the loads have taken.
+// Left free for the driver and the display, however much the loads have taken.
 constexpr double spared_share_of_free = 0.05;
 // A driver that does not say what is free might move other programs' buffers to the host.
 constexpr double assumed_free_share = 0.75;
@@ -175,7 +175,7 @@ void BurnMeter::end_turns(const Timetable& timetable) {
 void BurnMeter::run_steady(double seconds) {
   const size_t load = turns_++ % turns_for_own_load == 0 ? loads_.front() : loads_.back();
   const double start_s = now_s();
-  // The clock depends on the load, so all readings are of one.
+  // The clock depends on the load, so the sensors are always read under the same load.
   const bool reads = elapsed_s_ >= next_reading_s_ && load == loads_.back();
   if (reads) next_reading_s_ = elapsed_s_ + reading_interval_s;
   attempt(load, [&] {

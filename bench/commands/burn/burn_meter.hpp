@@ -14,7 +14,7 @@ struct BurnSetting {
   Strings libraries;  // The libraries that the device's backend offers.
   double gflops = 0;
   std::optional<double> free_bytes;  // In the device's memory, if the kernel reports it.
-  double host_bytes = 0;             // What it may test, if its memory is the host's.
+  double host_bytes = 0;             // The most to test, if the device uses host memory.
   bool together = false;
 };
 
@@ -58,7 +58,7 @@ class BurnMeter {
   std::optional<CpuReference> reference_;
   std::optional<Reference> beside_;
   std::vector<size_t> loads_;  // The loads that work. The last draws the most power.
-  double room_bytes_ = 0;      // What was free before them.
+  double room_bytes_ = 0;      // The free memory before the loads were added.
   double loaded_bytes_ = 0;
   size_t turns_ = 0;
   bool tests_memory_ = false;

@@ -30,7 +30,7 @@ NewEvents::NewEvents(const Facts& facts) : log_before_(facts.machine.kernel_log)
   if (nvml_start(facts).gpus.empty() || facts.machine.windows) return;
   try {
     listener_.emplace("flopcheck-scout");
-  } catch (const Failure&) {  // The log may still tell.
+  } catch (const Failure&) {  // The kernel's log may still show the errors.
   }
   take_xids();
 }

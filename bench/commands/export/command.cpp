@@ -41,7 +41,7 @@ int export_command(const Arguments& arguments) {
   const std::string text = format->write(views);
   defer_signals();
   write_whole_file(output, text, format->read_by_other_user);
-  // Cron would mail it.
+  // Only on a terminal, because cron would mail the line.
   if (!is_standard_output(output) && is_capable_terminal(Stream::output))
     write_standard_output(fmt::format("Wrote the newest run of {} to {}\n",
                                       counted(runs.size(), "host"), printable(output)));

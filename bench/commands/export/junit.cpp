@@ -26,8 +26,8 @@ struct JunitSuite {
   }
 };
 
-// Of the faults and doubts about the subject, or about anything.
-std::string troubles(const StoredRun& run, const std::string& subject) {
+// Describes the faults and doubts about the subject, or all of them if it is empty.
+std::string problems_text(const StoredRun& run, const std::string& subject) {
   Strings words;
   for (const Finding& one : run.judgement.findings) {
     if (standing_of(one) >= Standing::doubted && (subject.empty() || one.subject.name == subject))
@@ -41,12 +41,12 @@ JunitSuite suite_of(const ExportedRun& one) {
   const StoredRun& run = *one.run;
   JunitSuite suite;
   suite.add(under_host(one, "run"), "verdict", run.judgement.verdict.exit_code == exit_fault,
-            run.judgement.verdict.exit_code != exit_healthy, troubles(run, ""));
+            run.judgement.verdict.exit_code != exit_healthy, problems_text(run, ""));
   for (const ExportedDevice& device : one.devices) {
     const Device& about = device.run->device;
     const std::string group = under_host(one, device.key);
     suite.add(group, "healthy", device.faulty, !device.is_healthy(),
-              device.faulty || device.doubted ? troubles(run, about.id) : about.name);
+              device.faulty || device.doubted ? problems_text(run, about.id) : about.name);
     if (device.run->placeholder) continue;
     for (const Result& result : device.run->results) {
       const auto estimate = estimate_of(result);

@@ -6,7 +6,7 @@
 namespace flopcheck {
 namespace {
 
-// The others are settings, or one that a laptop's driver gives in ordinary use.
+// The other reasons are settings, or occur on a laptop in ordinary use.
 const Strings harmful_reasons = {"hardware-slowdown", "hardware-thermal", "power-brake",
                                  "processor-hot"};
 

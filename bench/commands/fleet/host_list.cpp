@@ -134,7 +134,7 @@ class HostListReader {
            });
   }
 
-  // The same in another language.
+  // Refuses what may be a row of totals in another language.
   void refuse_unknown_footer() const {
     if (!table_ || lines_.size() < 2) return;
     const auto is_like_word = [&](const ListLine& line) {

@@ -5,8 +5,8 @@
 
 namespace flopcheck {
 
-// A word that may be no host's name would be reported as a missing host, so for such a word this
-// throws a UsageError with its line. `known` are the hosts that have runs.
+// Throws a UsageError for a word that may not be a host's name, because that would be reported as a
+// missing host. `known` are the hosts that have runs.
 Strings parse_host_list(const std::string& text, const std::string& path, const KnownHosts& known);
 
 }  // namespace flopcheck

@@ -9,11 +9,11 @@ namespace {
 
 constexpr size_t hosts_in_detail = 4;
 
-// An older loss is a doubt, and must not make every later page a fault.
+// A loss that is older than this is only inconclusive, so that later pages are not all faults.
 constexpr int64_t recent_s = int64_t{7} * 86400;
 
-// Those of --before; or the last before the last driver change; or the last but one. The newest
-// first.
+// The baseline: the runs that --before matches, or else the last run before the latest driver
+// change, or else the previous run. The newest first.
 std::vector<size_t> runs_before(const Archive& archive, const std::vector<size_t>& runs,
                                 const ReportPolicy& policy) {
   if (policy.before.empty()) {

@@ -33,7 +33,7 @@ std::string finding_html(const Finding& finding) {
       cell_html(finding.evidence), cell_html(finding.fix));
 }
 
-// The first few stand open. The others would push the figures out of sight.
+// Only the first few are unfolded, so that the figures stay in sight.
 std::string findings_html(const std::vector<Finding>& findings) {
   constexpr size_t most_open = 6;
   std::string open;

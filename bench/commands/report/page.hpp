@@ -19,7 +19,7 @@ struct PageContent {
   Verdict verdict;
   std::vector<Finding> findings;
   std::optional<Fleet> fleet;
-  std::vector<HostDetail> hosts;  // Of a fleet, only a few.
+  std::vector<HostDetail> hosts;  // For a fleet, only the worst few.
 };
 
 struct ReportPolicy : HistoryPolicy {

@@ -15,9 +15,9 @@
 namespace flopcheck {
 namespace {
 
-bool was_shared(const DeviceRun& device) {
+bool shared_with_others(const DeviceRun& device) {
   return std::ranges::any_of(device.results, [&](const Result& row) {
-    // A check is over too soon to show how the host was.
+    // A plugin's check is too short to show whether the host was busy.
     return row.outcome == Outcome::ok && row.implementation != plugin_check &&
            (reading(row, "other_processes") > 0 || speed_of(device, row).disturbed);
   });
@@ -31,7 +31,7 @@ bool accepted_loss(const StoredRun& run) {
 }
 
 bool is_loss(const Finding& finding, const StoredRun& after) {
-  // One round on the CPU is too noisy to be asked twice.
+  // A likely loss counts only on a GPU, because one round on the CPU is too noisy.
   const DeviceRun* device = find_device_run(after.measured, finding.subject.name);
   return finding.code == "regression" ||
          (finding.likely && device != nullptr && finding.subject == device->device &&
@@ -45,7 +45,7 @@ bool can_measure(const Result& result) {
 }  // namespace
 
 StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes) {
-  // With itself, it stands for a later run that is as noisy.
+  // Compare the run with itself to estimate the smallest loss that it can show.
   const Comparison comparison = compare_runs({run}, run, {});
   Strings shared;
   for (const DeviceRun& device : run.measured.devices) {
@@ -57,7 +57,7 @@ StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes) {
     run.judgement.devices[device.device.id].smallest_loss =
         fine == comparison.device_ratios.end() ? gross
                                                : std::min(gross, fine->second.smallest_loss);
-    if (was_shared(device)) shared.push_back(device_label(device.device));
+    if (shared_with_others(device)) shared.push_back(device_label(device.device));
   }
   if (shared.empty()) return run;
   run.judgement.findings.push_back(

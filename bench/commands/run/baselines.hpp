@@ -10,8 +10,9 @@ namespace flopcheck {
 // A judged run with its smallest losses, and with a warning if it was disturbed.
 [[nodiscard]] StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes);
 
-// Adds what a comparison with each device's earliest run finds slower. `earlier` are healthy runs,
-// the newest first. Those before one that accepted a loss do not count.
+// Losses under the threshold can add up, so `--baseline last` also compares each device with its
+// earliest run, and adds the losses found. `earlier` are healthy runs, the newest first. Runs
+// before one that accepted a loss do not count.
 void add_gradual_losses(const std::vector<StoredRun>& earlier, const StoredRun& after,
                         const ComparePolicy& policy, Comparison& comparison);
 

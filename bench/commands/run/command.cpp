@@ -72,7 +72,7 @@ void judge_saved(const Arguments& arguments, const Strings& ignored_codes, Store
   run = judge_as_baseline(std::move(run), ignored_codes);
   const auto warning =
       std::ranges::find(run.judgement.findings, "baseline-disturbed", &Finding::code);
-  // The file then takes the report's place.
+  // With `--csv -` no report is printed, so the warning goes to standard error.
   if (warning != run.judgement.findings.end() && is_standard_output(arguments.text("--csv")))
     std::cerr << finding_text(*warning, {});
 }

@@ -51,7 +51,7 @@ std::string label_for(const Properties& variables) {
 }
 
 struct Sides {
-  std::vector<Target> targets;  // Those as they are, and then the candidate's.
+  std::vector<Target> targets;  // The unchanged side's, and then the candidate's.
   size_t first_candidate = 0;
 };
 
@@ -128,7 +128,7 @@ int try_command(const Arguments& arguments) {
   {
     const ScopedVariables scoped(variables);
     candidate = new_facts();
-    // A plugin or library that only the candidate lacks is a finding, and no slip of the keyboard.
+    // A plugin or library that only the candidate lacks is a finding, and not a typing error.
     new_checks = gather_facts(filters, options.worker, candidate, UnknownNames::allowed);
   }
   candidate.header.label = label_for(variables);

@@ -38,7 +38,7 @@ bool is_same(const LoadedLibraries& loaded) {
                              [](const Difference& one) { return one.before == one.after; });
 }
 
-// By its value, or by a name that only ever takes files and folders.
+// Whether the variable holds a path, judging by its value or by its name.
 bool names_path(const Properties::value_type& variable) {
   const auto& [name, value] = variable;
   const auto has_any = [](const std::string& text, std::string_view parts) {

@@ -14,11 +14,11 @@ namespace {
 constexpr double default_shared_loss = 0.05;
 constexpr size_t hosts_for_shared_loss = 3;
 constexpr double least_shift_spread = 0.02;
-// So many devices show how far ratios really scatter, which one host's rounds cannot.
+// With this many devices, the real scatter of the ratios can be measured.
 constexpr size_t devices_for_scatter = 10;
 // A single series scatters about twice as far as a whole device.
 constexpr double series_scatter = 2;
-// No scatter excuses a device that has lost more.
+// A larger loss counts, however wide the scatter is.
 constexpr double max_excused_shift = 0.125;
 
 Numbers shifts_of(const std::vector<FleetDevice*>& devices) {
@@ -58,8 +58,8 @@ Comparison FleetBaseline::compare(const StoredRun& run, std::span<const size_t> 
   Comparison comparison =
       compare_runs(before, run, {.threshold = threshold_, .comparisons = hosts_});
   std::erase_if(comparison.findings, [&](const Finding& finding) {
-    // Nobody asked for this comparison, so only a loss that it saw counts. The host's run already
-    // names a device that has vanished.
+    // Without --baseline the user did not ask for this comparison, so only losses count. The host's
+    // run already reports a vanished device.
     if (baseline_ == nullptr && (finding.code == "device-vanished" ||
                                  (finding.severity != Severity::fail && !finding.likely)))
       return true;

@@ -20,8 +20,8 @@ bool is_version(const std::string& version, const std::string& wanted) {
          (version.size() == wanted.size() || std::isdigit(version[wanted.size()]) == 0);
 }
 
-// By driver, the versions that will do. A bare one is for the drivers that have it somewhere, or
-// else for the GPUs', or else for all.
+// The accepted versions of each driver. A version without DRIVER= applies to the drivers that have
+// it on some host. If none has, it applies to the GPU drivers or, without GPUs, to all.
 std::map<std::string, Strings> expectations(const std::vector<HardwareGroup>& groups,
                                             const Strings& expected, const FleetDrivers& drivers) {
   std::map<std::string, Strings> wanted;

@@ -66,7 +66,7 @@ struct FleetPolicy {
   Strings ignored_codes;
 };
 
-// `findings` are those of the reading.
+// `findings` are those from reading the files.
 Fleet judge_fleet(const Archive& archive, const FleetPolicy& policy, std::vector<Finding> findings);
 
 // A host's name without its domain.
@@ -77,7 +77,7 @@ class KnownHosts {
  public:
   explicit KnownHosts(const Archive& archive);
   bool has(const std::string& name) const;
-  // By exactly this name, whatever odd letters that has.
+  // Matches the whole name, even one with unusual characters.
   bool is_named(const std::string& name) const { return whole_.contains(lower_case(name)); }
 
  private:

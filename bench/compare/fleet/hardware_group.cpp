@@ -10,11 +10,11 @@ namespace {
 // For a whole fleet's devices, and again for their series.
 constexpr double fleet_false_alarms = 0.005;
 constexpr double least_deviations = 3.5;
-// Fewer members cannot show their own spread. They are taken to differ by this much.
+// A smaller group cannot show its own spread, so `assumed_spread` is used.
 constexpr size_t members_for_spread = 10;
 constexpr double assumed_spread = 0.03;
 constexpr double least_spread = 0.01;
-// A single round has no error of its own to go by.
+// The noise assumed for a single round, which has no error estimate.
 constexpr double single_round_noise = 0.1;
 
 struct Usual {

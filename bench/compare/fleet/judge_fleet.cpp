@@ -18,18 +18,18 @@ namespace {
 
 // Identical cards differ by up to about a tenth.
 constexpr double default_group_loss = 0.1;
-// One case says less than a whole device, and one with no reference says less again.
+// One case is weaker evidence than a whole device, and weaker still without a CPU reference.
 constexpr double case_loss = 0.25;
-constexpr double unsteadied_loss = 0.45;
+constexpr double drifting_case_loss = 0.45;
 constexpr double reference_noise = 0.02;
 // No device of the same model is this much faster than a healthy one.
 constexpr double split_ratio = 1.3;
 constexpr double stale_after_s = 7 * 86400;
-// Hosts are built with half or a quarter of the usual cards. So that is odd only for so few of
-// them.
+// Some hosts are built with half or a quarter of the usual cards, so such a count is reported only
+// if at most this share of the hosts has it.
 constexpr double rare_share = 0.2;
 
-struct Gathered {
+struct GroupData {
   HardwareGroup group;
   bool of_cards = false;
   std::map<std::string, GroupSeries> series;
@@ -59,13 +59,13 @@ class FleetJudge {
 
   Fleet judge() {
     for (const auto& [name, runs] : hosts_) take_host(runs);
-    for (auto& [name, gathered] : groups_) {
-      judge_group(gathered);
-      find_split(gathered.group);
-      for (const auto& [finding, hosts] : baseline_runs_.judge(gathered.group))
+    for (auto& [name, data] : groups_) {
+      judge_group(data);
+      find_split(data.group);
+      for (const auto& [finding, hosts] : baseline_runs_.judge(data.group))
         add(finding.inconclusive ? HostState::inconclusive : HostState::slow, finding, hosts);
-      if (gathered.of_cards) count_cards(gathered);
-      fleet_.groups.push_back(std::move(gathered.group));
+      if (data.of_cards) count_cards(data);
+      fleet_.groups.push_back(std::move(data.group));
     }
     std::ranges::stable_sort(fleet_.groups, std::greater(),
                              [](const HardwareGroup& group) { return group.devices.size(); });
@@ -146,13 +146,13 @@ class FleetJudge {
   void take_device(const StoredRun& run, const DeviceRun& device, const DeviceRatio* to_baseline) {
     const Device& claims = device.device;
     const std::string name = group_name(run, device);
-    Gathered& gathered =
-        groups_.try_emplace(name, Gathered{{name}, claims.type != DeviceType::cpu}).first->second;
+    GroupData& data =
+        groups_.try_emplace(name, GroupData{{name}, claims.type != DeviceType::cpu}).first->second;
     const auto is_of_driver = [&](const std::string& id) { return has_same_driver(id, claims); };
     if (std::ranges::any_of(run.judgement.coverage.unmeasured_devices, is_of_driver))
-      gathered.partial_hosts.insert(run.host);
-    const size_t member = gathered.group.devices.size();
-    FleetDevice& own = gathered.group.devices.emplace_back(
+      data.partial_hosts.insert(run.host);
+    const size_t member = data.group.devices.size();
+    FleetDevice& own = data.group.devices.emplace_back(
         FleetDevice{run.host, claims.id, claims.driver, claims.driver_version});
     own.claims = claims_of(run, device);
     if (to_baseline != nullptr) own.to_baseline = to_baseline->value;
@@ -163,14 +163,13 @@ class FleetJudge {
     if (is_disturbed(device) || is_faulted(run, device)) return;
     const auto take = [&](const std::string& basis, const GroupSeries& kind, const Level& speed,
                           double cpu_share = 1) {
-      GroupSeries& series =
-          gathered.series.try_emplace(kind.name + "\n" + basis, kind).first->second;
+      GroupSeries& series = data.series.try_emplace(kind.name + "\n" + basis, kind).first->second;
       series.fastest = std::max(series.fastest, speed.level);
       // A GPU's copy counts as if it had not waited for a CPU.
       series.members.emplace_back(member, Level{speed.level - std::log(cpu_share), speed.noise});
     };
     for (const Result& result : device.results) {
-      if (result.predicted_rate) gathered.untried.emplace_back(member, result);
+      if (result.predicted_rate) data.untried.emplace_back(member, result);
       if (result.outcome != Outcome::ok || result.unit == Unit::microseconds ||
           result.implementation == plugin_check)
         continue;
@@ -178,29 +177,30 @@ class FleetJudge {
       const bool probe = is_probe(result.what);
       if (speed.disturbed && computes_on_cpu(device)) continue;
       const std::string series = series_name(result.what, result.implementation);
-      gathered.rates[series].push_back(median(round_rates(result)));
+      data.rates[series].push_back(median(round_rates(result)));
       const bool drifts = probe || (drifts_with_host(run, device, speed) && !policy_.threshold);
-      take((result.implementation == portable ? gathered.revisions.of(run, result) : "") + " " +
+      take((result.implementation == portable ? data.revisions.of(run, result) : "") + " " +
                basis_of(result, speed),
-           {series, drifts ? unsteadied_loss : case_loss, !drifts}, speed, speed.cpu_share);
+           {series, drifts ? drifting_case_loss : case_loss, !drifts}, speed, speed.cpu_share);
     }
-    // The rest is divided by the CPU reference, which would hide a CPU that is slow as a whole.
+    // The other series are divided by the CPU reference, which would hide a host whose CPU is slow.
+    // So the reference is a series too.
     if (claims.type == DeviceType::cpu && !run.measured.reference.rates.empty() &&
         with_reference_.insert(run.host).second) {
-      take(run.measured.reference.revision, {"the CPU reference", unsteadied_loss},
+      take(run.measured.reference.revision, {"the CPU reference", drifting_case_loss},
            {std::log(median(run.measured.reference.rates)), reference_noise});
     }
   }
 
-  void judge_group(Gathered& gathered) {
-    std::vector<FleetDevice>& devices = gathered.group.devices;
-    auto judged = judge_within_group(std::exchange(gathered.series, {}), devices.size(),
+  void judge_group(GroupData& data) {
+    std::vector<FleetDevice>& devices = data.group.devices;
+    auto judged = judge_within_group(std::exchange(data.series, {}), devices.size(),
                                      policy_.threshold.value_or(default_group_loss), devices_);
-    for (auto& [name, rates] : gathered.rates) rates = {median(rates)};
-    for (const auto& [member, result] : gathered.untried) {
+    for (auto& [name, rates] : data.rates) rates = {median(rates)};
+    for (const auto& [member, result] : data.untried) {
       const std::string name = series_name(result.what, result.implementation);
-      if (judged[member].slow || !gathered.rates.contains(name) ||
-          !has_collapsed(result, gathered.rates[name][0]))
+      if (judged[member].slow || !data.rates.contains(name) ||
+          !has_collapsed(result, data.rates[name][0]))
         continue;
       judged[member].slow = true;
       judged[member].evidence = name + " was too slow to try";
@@ -217,15 +217,15 @@ class FleetJudge {
                        fmt::format("{}: {} is slower than the same hardware in other hosts",
                                    device.host, device.id),
                        fmt::format("{}; among {} of {}; its driver is {}", judged[member].evidence,
-                                   devices.size(), gathered.group.name, device.driver_version)),
+                                   devices.size(), data.group.name, device.driver_version)),
           {device.host});
     }
   }
 
-  void count_cards(const Gathered& gathered) {
+  void count_cards(const GroupData& data) {
     std::map<std::string, size_t> cards;  // By host.
-    for (const FleetDevice& device : gathered.group.devices) {
-      if (!gathered.partial_hosts.contains(device.host)) ++cards[device.host];
+    for (const FleetDevice& device : data.group.devices) {
+      if (!data.partial_hosts.contains(device.host)) ++cards[device.host];
     }
     std::map<size_t, size_t> hosts;  // By their number of cards.
     for (const auto& entry : cards) ++hosts[entry.second];
@@ -239,9 +239,9 @@ class FleetJudge {
           fleet_.hosts[host].state == HostState::faulty)
         continue;
       add(HostState::inconclusive,
-          make_finding(
-              "fewer-devices", host_named(host), host + " has fewer cards than similar hosts",
-              fmt::format("{} of {}, where most have {}", count, gathered.group.name, usual)),
+          make_finding("fewer-devices", host_named(host),
+                       host + " has fewer cards than similar hosts",
+                       fmt::format("{} of {}, where most have {}", count, data.group.name, usual)),
           {host});
     }
   }
@@ -308,7 +308,7 @@ class FleetJudge {
   const FleetPolicy& policy_;
   std::map<std::string, std::vector<size_t>> hosts_;
   FleetBaseline baseline_runs_;
-  std::map<std::string, Gathered> groups_;
+  std::map<std::string, GroupData> groups_;
   std::set<std::string> judged_, with_reference_;
   FleetDrivers drivers_;
   Strings without_baseline_;

@@ -14,7 +14,7 @@ namespace flopcheck {
 // Members that share a key measured the same work in the same way.
 struct GroupSeries {
   std::string name;
-  double least_loss = 0;  // What it must lose, as a share, to count by itself.
+  double least_loss = 0;  // The share it must lose to count by itself.
   bool counts_for_device = false;
   std::vector<std::pair<size_t, Level>> members;
   // As measured. A busy host's level is an estimate, and may be higher.
@@ -46,8 +46,8 @@ class FleetBaseline {
   FleetBaseline(const Archive& archive, const Archive* baseline, std::optional<double> threshold,
                 size_t hosts);
 
-  // Empty if the host has no earlier run. What it says about speed is taken out of its findings and
-  // kept for judge(), which knows how much the whole group varies.
+  // Empty if the host has no earlier run. The findings about speed are held back for judge(), which
+  // knows how much the whole group varies.
   Comparison compare(const StoredRun& run, std::span<const size_t> own_runs);
 
   // Marks the devices that are slower.
@@ -71,7 +71,7 @@ class FleetBaseline {
   std::map<std::pair<std::string, std::string>, Suspicion> suspicions_;  // By host and device.
 };
 
-// Also those whose devices all failed, and so are in no group.
+// The fleet's drivers, including those whose devices all failed and so are in no group.
 struct FleetDrivers {
   Strings all, of_gpus;
 };

@@ -10,8 +10,8 @@ namespace flopcheck {
 namespace {
 
 constexpr double default_step = 0.05;
-// What has no reference swings widely on a shared host: our own CPU kernels, and the probes.
-constexpr double unsteadied_step = 0.25;
+// Series without a reference, our own CPU kernels and the probes, vary widely on a shared host.
+constexpr double drifting_step = 0.25;
 // Whole runs differ by this much at least, however well a few of them agree.
 constexpr double least_run_noise = 0.008;
 // Noise can move a step by this many runs from its cause, and from the other series' steps.
@@ -21,7 +21,7 @@ constexpr size_t retired_after = 10;
 
 using Points = std::vector<TrackPoint>;
 
-// Of the points that did not fail, each stretch with one basis.
+// The points that did not fail, grouped by their basis.
 std::vector<Points> stretches_of(const Track& track) {
   std::vector<Points> stretches(track.bases.size());
   for (const TrackPoint& point : track.points) {
@@ -71,7 +71,7 @@ class HistoryJudge {
       if (track.implementation != plugin_check && !track.points.empty())
         history.series.push_back(follow(track));
     }
-    history.steps = gathered();
+    history.steps = merged_steps();
     for (size_t sighting = 0; sighting < device_.sightings.size() && !device_.is_reference;
          ++sighting) {
       const std::string& version = version_at(sighting);
@@ -142,7 +142,7 @@ class HistoryJudge {
   }
 
   // A step within reach of a change of driver or library is taken to have come with it.
-  size_t at_its_cause(const Points& points, size_t at) const {
+  size_t nearest_upgrade(const Points& points, size_t at) const {
     for (size_t distance = 0; distance <= step_reach; ++distance) {
       for (const size_t near : {at - distance, at + distance}) {
         if (!device_.is_reference &&
@@ -157,9 +157,9 @@ class HistoryJudge {
 
   // Returns the first level and the last.
   std::pair<double, double> find_changes(const Track& track, const Points& points, bool current) {
-    const bool unsteadied = points.front().drifts || is_probe(track.what);
+    const bool drifts = points.front().drifts || is_probe(track.what);
     const double threshold = policy_.comparing.threshold.value_or(default_step);
-    const double size = -std::log(1 - std::max(threshold, unsteadied ? unsteadied_step : 0));
+    const double size = -std::log(1 - std::max(threshold, drifts ? drifting_step : 0));
     const Numbers levels = column_of(points, level_of);
     const double by_rounds = median(column_of(points, [](auto& one) { return one.speed.noise; }));
     std::vector<size_t> edges = find_steps(
@@ -177,7 +177,7 @@ class HistoryJudge {
       const double before = middle(i - 1, level_of);
       const double after = middle(i, level_of);
       best_since = std::max(best_since, after);
-      const size_t at = at_its_cause(points, edges[i]);
+      const size_t at = nearest_upgrade(points, edges[i]);
       add(points[at], after < before ? StepKind::slower : StepKind::faster,
           current && best_since <= before - size,
           {track.what, track.implementation, track.unit, middle(i - 1, &TrackPoint::value),
@@ -194,7 +194,7 @@ class HistoryJudge {
     for (const Points& points : stretches_of(track)) {
       const size_t earlier = found_.size();
       const auto [first, last] = find_changes(track, points, is_current(track.points.back()));
-      // New kernels do not make a loss good. A gain under them is taken to.
+      // A change of kernels does not end an earlier loss. A gain under the new kernels does.
       for (size_t index = own; index < earlier && last > first; ++index)
         found_[index].step.lasts = false;
       for (const TrackPoint& point : points)
@@ -206,7 +206,7 @@ class HistoryJudge {
     return series;
   }
 
-  std::vector<HistoryStep> gathered() {
+  std::vector<HistoryStep> merged_steps() {
     std::ranges::stable_sort(
         found_, {}, [](const Found& one) { return std::pair(one.step.kind, one.sighting); });
     std::vector<HistoryStep> steps;

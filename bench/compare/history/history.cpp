@@ -40,7 +40,7 @@ void add_newest_faults(const Archive& archive, std::span<const size_t> runs, boo
         return steps_count && device.host == name && device.id == finding.subject.name &&
                std::ranges::any_of(device.steps, &HistoryStep::lasts);
       };
-      // Its own steps take the place of an uncertain comparison.
+      // The history's steps replace the doubts of a comparison, so only other doubts count.
       const bool doubts_card =
           finding.inconclusive && (finding.code == "run-from-future" ||
                                    (finding.claim && finding.claim != Claim::as_before));

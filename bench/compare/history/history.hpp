@@ -19,7 +19,7 @@ struct HistorySeries {
   std::string name;
   bool of_probe = false;
   std::vector<HistoryPoint> points;
-  bool judged = false;  // It has enough comparable runs.
+  bool judged = false;  // There are enough comparable runs.
 };
 
 enum class StepKind { slower, faster, failing, recovered };
@@ -38,13 +38,13 @@ struct SeriesStep {
 
 // The series of one device that stepped the same way at about the same run.
 struct HistoryStep {
-  int64_t time = 0;  // Of the first run after it.
+  int64_t time = 0;  // The time of the first run after the step.
   std::string run_id;
   StepKind kind = StepKind::slower;
   std::optional<double> ratio;  // The median.
-  bool lasts = false;           // It is a loss that has not been made good.
+  bool lasts = false;           // A loss that has not been recovered.
   std::vector<SeriesStep> series;
-  std::vector<Difference> changes;  // What came with it.
+  std::vector<Difference> changes;  // What changed at the same time.
 };
 
 struct DriverChange {
@@ -83,7 +83,7 @@ struct HistoryPolicy {
   Strings ignored_codes;
 };
 
-// `runs` are the oldest first. `findings` are those of the reading.
+// `runs` are the oldest first. `findings` are those from reading the files.
 History judge_history(const Archive& archive, std::span<const size_t> runs,
                       const HistoryPolicy& policy, std::vector<Finding> findings);
 

@@ -10,16 +10,16 @@
 namespace flopcheck {
 namespace {
 
-// For all the sequences together, if their noise were normal and independent. It is neither, so the
-// bar is raised by a quarter.
+// The chance of a false step in all sequences together, if noise were normal and independent. Real
+// noise is neither, so the threshold is raised by a quarter.
 constexpr double false_steps = 0.01;
 constexpr double heavy_tails = 1.25;
 // A shared machine can stay slow for some runs. Differences over this many show noise that
 // neighbours share.
-constexpr size_t slow_spell_runs = 7;
+constexpr size_t slow_period_runs = 7;
 constexpr double outlier_deviations = 3;
 
-// A value far from the median of the five around it is replaced by that. An edge survives this.
+// Replaces each outlier by the median of the five values around it. A real step is preserved.
 Numbers without_spikes(const Numbers& values, double noise) {
   Numbers calm = values;
   const auto width = static_cast<ptrdiff_t>(2 * min_level_length - 1);
@@ -53,7 +53,7 @@ Split best_split(const Numbers& sums, size_t first, size_t end) {
   return best;
 }
 
-// With 0 and the length at its ends.
+// The indexes of possible steps, with 0 in front and the length at the end.
 std::vector<size_t> candidates(const Numbers& sums, double bar) {
   std::vector<size_t> edges = {0, sums.size() - 1};
   for (std::vector<std::pair<size_t, size_t>> open = {{0, sums.size() - 1}}; !open.empty();) {
@@ -78,7 +78,7 @@ std::vector<size_t> candidates(const Numbers& sums, double bar) {
 
 double noise_of(const Numbers& values) {
   double noise = 0;
-  for (const size_t lag : {size_t{1}, std::min(slow_spell_runs, values.size() / 8)}) {
+  for (const size_t lag : {size_t{1}, std::min(slow_period_runs, values.size() / 8)}) {
     Numbers differences;
     for (size_t at = lag; lag > 0 && at < values.size(); ++at)
       differences.push_back(values[at] - values[at - lag]);
@@ -108,14 +108,13 @@ std::vector<size_t> find_steps(const Numbers& values, double noise, double min_s
     Split weakest{0, 1};
     for (size_t i = 1; i < levels.size(); ++i) {
       const double size = std::abs(levels[i] - levels[i - 1]);
-      // Runs within one slow spell are not independent, so a long level is known less well than it
-      // seems.
+      // Runs within one slow period are not independent, so a long level counts as fewer runs.
       const auto worth = [](size_t count) {
-        return std::min(count, min_level_length + count / slow_spell_runs);
+        return std::min(count, min_level_length + count / slow_period_runs);
       };
-      const double surety =
+      const double confidence =
           size * weight(worth(edges[i] - edges[i - 1]), worth(edges[i + 1] - edges[i])) / bar;
-      const double strength = std::min(size / min_size, surety);
+      const double strength = std::min(size / min_size, confidence);
       if (strength < weakest.score) weakest = {i, strength};
     }
     if (weakest.at == 0) break;

@@ -23,7 +23,7 @@ Track& track_for(DeviceTracks& device, const Result& result) {
 
 // A GPU's row has fallen since the track's last point, by no more than its wait for a CPU explains.
 // Any other row of a busy host counts, so that a host that is always busy has a history too.
-bool was_held_up(const Speed& speed, const Track& track) {
+bool waited_for_cpu(const Speed& speed, const Track& track) {
   if (track.points.empty() || track.points.back().failed) return false;
   const double ratio = std::exp(speed.level - track.points.back().speed.level);
   return ratio < fallen_ratio && waiting_explains(speed, ratio);
@@ -45,7 +45,7 @@ void add_points(const StoredRun& run, const DeviceRun& device, DeviceTracks& tra
     if (result.outcome != Outcome::ok) continue;
     const Speed speed = speed_of(device, result);
     if (computes_on_cpu(device) ? speed.disturbed || (disturbed && is_probe(result.what))
-                                : was_held_up(speed, track_for(tracks, result)))
+                                : waited_for_cpu(speed, track_for(tracks, result)))
       continue;
     const bool own = result.implementation == portable;
     const std::string& revision =

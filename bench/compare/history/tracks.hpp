@@ -21,7 +21,7 @@ struct TrackPoint {
   uint32_t basis;     // Only points of one basis measured the same work in the same way.
   uint32_t revision;  // Of a library.
   bool failed;
-  bool drifts;  // With the host, since it has no reference.
+  bool drifts;  // It has no reference, so it follows the host's speed.
   Level speed;
   double value;
 };
@@ -44,7 +44,7 @@ struct DeviceTracks {
   SharedRevisions revisions;
 };
 
-// A row that a busy neighbour has slowed gives no point, unless it failed.
+// A row that another program slowed down gives no point, unless it failed.
 std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size_t> runs,
                                     Match match);
 

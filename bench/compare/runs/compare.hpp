@@ -71,7 +71,7 @@ inline std::string kernel_set_of(const StoredRun& run) {
   return entry_or_empty(run.environment, kernel_set_key);
 }
 
-// Gives the rows of a series that one set of kernels ran the revision of the first of them.
+// Gives one revision to all rows of a series that come from one set of kernels.
 class SharedRevisions {
  public:
   const std::string& of(const StoredRun& run, const Result& result) {

@@ -50,7 +50,8 @@ bool hides_loss(const SeriesChange& series) {
                    series.reason);
 }
 
-// By the intervals of whole devices. Nothing if a device has none and needs one.
+// The largest loss that the devices' intervals allow. Nothing if a device needs an interval and has
+// none.
 std::optional<double> largest_possible_loss(const Comparison& comparison) {
   const auto& series = comparison.series;
   const auto is_unbounded = [&](const SeriesChange& one) {
@@ -71,8 +72,6 @@ std::optional<double> largest_possible_loss(const Comparison& comparison) {
 }
 
 }  // namespace
-
-namespace {}  // namespace
 
 std::string tally_text(const Comparison& comparison) {
   std::map<Change, size_t> counts;

@@ -46,7 +46,7 @@ enum class Reason {
   noisy,
 };
 
-// Such a series is inconclusive on any machine, unless it has changed a great deal.
+// A probe or a very short case is inconclusive on any machine, unless it changed a great deal.
 inline bool is_probe_like(Reason reason) {
   return reason == Reason::probe || reason == Reason::launch_bound;
 }
@@ -67,17 +67,17 @@ struct SeriesChange {
   Change change = Change::inconclusive;
   Reason reason = Reason::none;
   std::string detail;    // What the row says, if it is not ok.
-  bool suspect = false;  // It is inconclusive, and probably slower.
+  bool suspect = false;  // Inconclusive, but probably slower.
   bool open = false;     // More rounds of the later run could change the answer.
 };
 
-// Of a device's series together, where they could be compared finely.
+// The ratio of all of a device's series that could be compared precisely.
 struct DeviceRatio : Estimate {
-  bool cleared = false;      // It has lost less than the threshold.
+  bool cleared = false;      // The loss is below the threshold.
   double smallest_loss = 0;  // The share that it must lose to be called slower 19 times in 20.
 };
 
-// Something around the numbers that is not as it was.
+// A driver, library or setting that differs between two runs.
 struct Difference {
   std::string what;
   std::string before, after;

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t max_series_named = 4;
 
-// Of the series that are wanted, the first few in words.
+// Describes the first few of the wanted series.
 template <typename Wanted>
 std::string named(const DeviceChange& change, const Wanted& wanted) {
   Strings names;
@@ -70,10 +70,10 @@ std::optional<Finding> maybe_slower(const std::string& id, const DeviceChange& c
                                   interval_text(change.ratio, "")));
 }
 
-std::optional<Finding> hardly_compared(const std::string& id, const DeviceChange& change,
+std::optional<Finding> weak_comparison(const std::string& id, const DeviceChange& change,
                                        const Strictness& strictness) {
   const std::vector<SeriesChange>& series = change.series;
-  // Probes explain the other series, and stand in for them only where there is none.
+  // Probes count only if there is no other series.
   const auto as_probe = [](const SeriesChange& one) {
     return is_probe(one.what) || is_probe_like(one.reason);
   };
@@ -130,12 +130,12 @@ std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& 
     findings.push_back(make_finding("regression", device_with_id(id),
                                     id + " is slower than its baseline", slower));
   if (!findings.empty()) return findings;
-  // Ignoring the first must not hide the second.
+  // Both are reported, so that --ignore for one does not hide the other.
   for (const auto& doubt : {not_comparable(id, change), maybe_slower(id, change)}) {
     if (doubt) findings.push_back(*doubt);
   }
   if (!findings.empty()) return findings;
-  if (const auto doubt = hardly_compared(id, change, strictness)) return {*doubt};
+  if (const auto doubt = weak_comparison(id, change, strictness)) return {*doubt};
   return {};
 }
 

@@ -114,7 +114,7 @@ std::vector<Difference> find_differences(const StoredRun& before, const StoredRu
 HostChange compare_hosts(const StoredRun& before, const StoredRun& after) {
   const ReferenceRun& old = before.measured.reference;
   const ReferenceRun& now = after.measured.reference;
-  // Another machine with another CPU has lost nothing.
+  // Two machines with different CPUs are not compared.
   if (old.threads == 0 || now.threads == 0 ||
       (before.host != after.host &&
        entry_or_empty(before.environment, "cpu") != entry_or_empty(after.environment, "cpu")))

@@ -35,8 +35,8 @@ bool renamed_model(const Device& before, const Device& after) {
   return renamed(before, after) && same_model(before, after);
 }
 
-// Gives each of one run's devices to at most one pair, by the surest match first. Returns the
-// rest.
+// Assigns each of a run's devices to at most one pair, the most certain matches first. Returns the
+// unassigned devices.
 std::vector<const DeviceRun*> assign(const StoredRun& run, std::vector<DevicePair>& pairs,
                                      Match match) {
   std::vector<const DeviceRun*> left;
@@ -71,7 +71,8 @@ std::vector<DevicePair> pair_devices(const std::vector<const StoredRun*>& before
   for (const StoredRun* run : before) {
     for (const DeviceRun* gone : assign(*run, pairs, match)) pairs.push_back({{gone}});
   }
-  // With more cards of a model than the baseline had, each still has that model to go by.
+  // If there are more cards of a model than in the baseline, compare the extra ones with that model
+  // too.
   for (DevicePair& pair : pairs) {
     if (match != Match::model || !pair.before.empty()) continue;
     const auto twin = std::ranges::find_if(pairs, [&](const DevicePair& other) {

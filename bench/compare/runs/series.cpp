@@ -102,8 +102,8 @@ Reason why_not_comparable(const Rows& rows, bool on_host, bool one_kernel_set) {
                                                                         : Reason::none;
 }
 
-// What the statistics cannot know.
-void qualify(const DeviceRun& device, const std::vector<SpeedPair>& pairs, bool of_try) {
+// Makes a result inconclusive where something other than noise may explain it.
+void apply_caveats(const DeviceRun& device, const std::vector<SpeedPair>& pairs, bool of_try) {
   Strings fallen;
   for (const Fall& fall : falls_of(device)) {
     if (fall.rounds > 0 && !fall.drifts) fallen.push_back(fall.implementation);
@@ -120,7 +120,7 @@ void qualify(const DeviceRun& device, const std::vector<SpeedPair>& pairs, bool 
       mark_suspect(*series, Reason::disturbed);
     } else if (series->change == Change::same && after->implementation != portable && !of_try &&
                before.front()->preparation.kernel_rev != after->preparation.kernel_rev) {
-      // A library's upgrade is there to be judged, but it is not the same code.
+      // A new version of a library can be slower or faster, but is never called the same.
       set_change(*series, Change::inconclusive, Reason::library_changed);
     }
   }
@@ -165,7 +165,7 @@ DeviceChange compare_series(const DevicePair& pair, const Coverage& coverage, co
   }
   if (speeds.empty()) return change;
   change.ratio = judge_speeds(*pair.after, speeds, test);
-  qualify(*pair.after, speeds, test.other_side.has_value());
+  apply_caveats(*pair.after, speeds, test.other_side.has_value());
   return change;
 }
 

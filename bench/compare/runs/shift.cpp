@@ -69,9 +69,9 @@ bool is_steady(const DeviceRun& device, const std::vector<SpeedPair>& pairs) {
   return !spreads.empty() && median(spreads) <= run_noise;
 }
 
-// How fast a driver's threads wake differs from one process to the next, and the reference, which
-// launches nothing, does not follow that. It goes by the baseline, so that a launch that has become
-// slow excuses nothing.
+// The wake-up time of a driver's threads differs between processes, and the reference, which
+// launches nothing, does not follow it. The baseline's launch time is used, so that a launch that
+// has become slow cannot excuse a loss.
 bool is_launch_bound(const SeriesShift& one, const std::vector<SpeedPair>& pairs) {
   const auto probe = std::ranges::find_if(
       pairs, [](const SpeedPair& pair) { return pair.after->what.workload == "launch"; });
@@ -96,7 +96,7 @@ SeriesShift paired_shift(const SpeedPair& pair) {
           .has_interval = speed.rounds > 1};
 }
 
-// `if_raw` is what stands in the way of comparing the rates as they are.
+// `if_raw` is the reason, if any, why rates without a reference show only large changes.
 SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
   const Result& after = *pair.after;
   const auto shares_reference = [&](const Result* old) {
@@ -132,7 +132,8 @@ SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
 }  // namespace
 
 double margin_of(const Shift& shift, double tail) {
-  // Rounds that agree by chance must not borrow the certainty of the known part.
+  // The margins are combined, not the variances. Otherwise the known variance between runs would
+  // add degrees of freedom to a few rounds that agree by chance.
   return std::hypot(margin_of(shift.before + shift.after, tail),
                     margin_of(Variance{shift.between_runs}, tail));
 }

@@ -11,10 +11,10 @@ namespace {
 
 // For all the series, devices and looks of one comparison together.
 constexpr double false_alarms = 0.01;
-// However noisy a series is, it does not pass with less.
+// A series below this ratio is suspect, however noisy it is.
 constexpr double doubtful_ratio = 0.75;
 
-// A GPU's shorter launches time the host too, whose stalls one round cannot show.
+// Shorter GPU launches also measure the host, whose stalls one round cannot reveal.
 constexpr double short_launch_s = 1e-4;
 
 // Each end of a 95% interval.
@@ -94,8 +94,8 @@ void judge_finely(const SeriesShift& one, Change of_device, bool cleared, const 
                            (series.change == Change::inconclusive && (can_tell || one.paired)));
 }
 
-// A GPU's probe, copy or check shows one limit. So it is judged by its own interval, and is no part
-// of the device's ratio.
+// A GPU's probe, copy or check measures a single limit, so it is judged by its own interval and is
+// left out of the device's ratio.
 void judge_alone(const SeriesShift& one, const Bounds& bounds) {
   const Shift& shift = one.shift;
   const Result& after = *one.pair->after;
@@ -144,8 +144,8 @@ double usual_shift(const std::vector<SeriesShift>& shifts) {
   return values.size() < 2 ? 0 : median(values);
 }
 
-// The lowest ratio that other programs explain on the CPU. Under `nice` they take nearly all of it.
-// A probe has no share of its own, so it goes by the device's cases.
+// The lowest ratio on the CPU that other programs can explain. Under `nice` they take nearly all
+// CPU time. A probe records no CPU share, so the shares of the device's cases are used.
 double ratio_beside_others(const DeviceRun& device, const std::vector<SpeedPair>& pairs) {
   double ratio = disturbed_gross_ratio;
   for (const SpeedPair& pair : pairs)

@@ -8,15 +8,15 @@
 
 namespace flopcheck {
 
-// A comparison may be made this often while rounds are added. Each gets an equal part of the
-// allowance for false alarms, so stopping as soon as one decides cannot raise them.
+// A run may be compared this many times while rounds are added. Each comparison gets an equal part
+// of the allowed false alarms, so stopping early cannot raise their rate.
 inline constexpr int max_looks = 5;
 
 // Where noise cannot be measured, only a halving counts.
 inline constexpr double gross_ratio = 0.5;
-// What one round of a GPU shows 19 times in 20, with the noise that it is taken to have.
+// One round of a GPU detects this ratio 19 times in 20, at its assumed noise.
 inline constexpr double single_gpu_round_ratio = 0.8;
-// Beside a busy neighbour, a driver that waits for its slowest thread loses far more than that.
+// On a busy host, a driver that waits for its slowest thread can lose far more than half.
 inline constexpr double disturbed_gross_ratio = 0.125;
 
 // Keeps the wanted values, unless there is none.
@@ -60,7 +60,7 @@ struct SeriesShift {
   Shift shift;
   double before = 0, after = 0;  // The rates as they were measured.
   bool by_reference = false;
-  bool paired = false;  // Its reference is the other side of a `try`.
+  bool paired = false;  // The reference is the other side of a `try`.
   bool has_interval = false;
   Reason only_gross = Reason::none;  // Why only a very large change can be believed.
   // Only the later run is disturbed, and more rounds may cure that.

@@ -20,7 +20,7 @@ DeviceChange compare_series(const DevicePair& pair, const Coverage& coverage, co
                             bool one_kernel_set);
 
 struct Strictness {
-  // The user named one, and so wants more than a search for gross losses.
+  // The user gave --threshold, and so wants more than a search for large losses.
   bool own_threshold = false;
   // The comparison has nothing but the CPU plugin's own kernels to go by.
   bool only_native = false;
@@ -30,13 +30,13 @@ struct Strictness {
 std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& device,
                                          const DeviceChange& change, const Strictness& strictness);
 
-// What changed around the numbers, since the newest run of the baseline.
+// What changed around the measurements since the newest run of the baseline.
 std::vector<Difference> find_differences(const StoredRun& before, const StoredRun& after,
                                          const std::vector<DevicePair>& pairs);
 
 // How the host itself changed. Dividing by the CPU reference would hide that.
 struct HostChange {
-  std::optional<double> ratio;  // Of its speed, if both runs measured that in the same way.
+  std::optional<double> ratio;  // Set if both runs measured its speed the same way.
   std::optional<Finding> finding;
 };
 

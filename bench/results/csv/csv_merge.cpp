@@ -84,7 +84,7 @@ class Lines {
   std::string encoding_problem() const { return reader_.encoding_problem(); }
   bool has_commas() const { return reader_.delimiter() == ','; }
 
-  // As it stands, and with a line end.
+  // The line's own text, always with a line end.
   std::string text() const {
     const std::string_view record = reader_.record();
     return std::string(record) + (record.ends_with('\n') || record.ends_with('\r') ? "" : "\r\n");
@@ -130,7 +130,7 @@ class Lines {
   bool has_title_ = false;
 };
 
-// Under another delimiter its numbers may have decimal commas, which must stay apart from ours.
+// A file with another delimiter may have decimal commas, so our rows get a section of their own.
 void append_section(Lines lines, const CsvTable& added, const TextSink& write) {
   while (const auto line = lines.next()) {
     if (line != Line::row || !lines.is_row_of(added.replaced_run_id)) write(lines.text());

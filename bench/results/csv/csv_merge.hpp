@@ -27,7 +27,8 @@ void merge_csv(std::istream& existing, const std::string& name, const CsvTable& 
 // The label of the first of the two runs that one `try` writes.
 inline const std::string as_is_label = "as it is";
 
-// It is a results file with the runs of more commands than this, or too damaged to tell.
+// Whether this is a results file with the runs of more than `most` commands, or is too damaged to
+// tell.
 bool holds_more_commands(std::istream& existing, size_t most);
 
 }  // namespace flopcheck

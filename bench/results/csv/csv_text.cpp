@@ -20,7 +20,7 @@ bool needs_escape(std::string_view text) {
   return first != std::string_view::npos && contains(std::string_view("=+-@"), text[first]);
 }
 
-// Every byte of a file comes through here, so it takes eight at a time.
+// Every byte of a file is tested here, so it takes eight bytes at a time.
 bool is_ascii(std::string_view text) {
   uint64_t all = 0;
   for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
@@ -155,7 +155,7 @@ const char* CsvReader::take_quoted(const char* at, const char* end) {
 bool CsvReader::try_split() {
   const char* first = &buffer_[start_];
   const char* end = &buffer_[filled_];
-  // At the top, or where files were joined.
+  // A byte order mark can be at the start of the file, or where files were joined.
   const char* at = first + (std::string_view(first, end).starts_with(byte_order_mark) ? 3 : 0);
   const char delimiter = delimiter_;
   const auto ends_cell = [=](char byte) {

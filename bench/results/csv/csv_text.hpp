@@ -23,7 +23,7 @@ std::string csv_record(const Strings& cells);
 // Throws a UsageError with the file, the line and the cause.
 [[noreturn]] void refuse_line(const std::string& file, size_t line, const std::string& cause);
 
-// It copies no cell unless asked to, which is what makes a million rows quick.
+// Copies no cell unless asked to, so that a million rows are read quickly.
 class CsvReader {
  public:
   // A row of ours is a few kilobytes.
@@ -70,7 +70,7 @@ class CsvReader {
   std::string name_;
   char delimiter_ = ',';
   std::string buffer_;
-  size_t start_ = 0;   // Of the present record.
+  size_t start_ = 0;   // Where the present record starts.
   size_t length_ = 0;  // With its line end.
   size_t filled_ = 0;
   bool exhausted_ = false;

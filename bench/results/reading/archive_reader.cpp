@@ -30,7 +30,7 @@ void ArchiveReader::read(std::streambuf& input, const std::string& name, bool op
         take(*reader, name, optional);
     } catch (const UsageError& error) {
       if (!optional) throw;
-      return pass_over(name, error.what());
+      return skip_file(name, error.what());
     }
     if (!more) break;
     reader->settle_style();
@@ -49,7 +49,7 @@ void ArchiveReader::take(const RowReader& reader, const std::string& name, bool 
   ++rows_in_batch_;
 }
 
-void ArchiveReader::pass_over(const std::string& name, const std::string& problem) {
+void ArchiveReader::skip_file(const std::string& name, const std::string& problem) {
   if (bad_files_.insert(name).second) problems_.push_back(problem);
 }
 
@@ -111,7 +111,7 @@ void ArchiveReader::add(Piece& piece) {
   }
   if (piece.problem.empty()) return;
   if (!piece.optional) throw UsageError(piece.problem);
-  pass_over(piece.file, piece.problem);
+  skip_file(piece.file, piece.problem);
 }
 
 Archive ArchiveReader::finish() {

@@ -22,7 +22,7 @@ class ArchiveReader {
   Archive finish();
 
   // Leaves out an optional file that could not be opened.
-  void pass_over(const std::string& name, const std::string& problem);
+  void skip_file(const std::string& name, const std::string& problem);
   const Strings& problems() const { return problems_; }
   const Strings& encoding_problems() const { return encoding_problems_; }
 
@@ -47,7 +47,7 @@ class ArchiveReader {
   void add(Piece& piece);
 
   std::vector<Piece> batch_;
-  std::unordered_map<std::string, size_t> pieces_;        // Of the present file, by run and host.
+  std::unordered_map<std::string, size_t> pieces_;        // By run and host, for this file.
   std::unordered_map<std::string, size_t> rows_in_runs_;  // Likewise.
   size_t rows_in_batch_ = 0;
   size_t rows_in_all_ = 0;

@@ -7,7 +7,7 @@
 namespace flopcheck {
 
 DecodingBuffer::DecodingBuffer(std::streambuf& source) : source_(source) {
-  // Without a byte order mark, the NUL in half of each ASCII letter tells.
+  // Without a byte order mark, UTF-16 shows by the NUL byte in each ASCII letter.
   const std::string start = read(2);
   const auto is = [&](size_t nul) {
     return start.size() == 2 && start[nul] == 0 && start[1 - nul] != 0;

@@ -61,7 +61,7 @@ class RunBuilder {
     // A result row has the revision of its own case's reference.
     if (run_.measured.reference.threads == 0 ||
         (row.record == Record::run && extra.HasMember("control")))
-      take_surroundings(extra);
+      take_reference_and_environment(extra);
     if (row.record == Record::result) take_result(extra);
     if (row.record == Record::finding) take_finding(extra);
     if (row.record == Record::run) take_ending(extra);
@@ -93,7 +93,7 @@ class RunBuilder {
             count_in<unsigned>(control, "threads")};
   }
 
-  void take_surroundings(const Extra& extra) {
+  void take_reference_and_environment(const Extra& extra) {
     const auto [revision, instruction_set, threads] = reference_in(extra);
     run_.measured.reference = {.revision = revision,
                                .instruction_set = instruction_set,
@@ -146,7 +146,8 @@ class RunBuilder {
     device.device.id_is_stable = !mentions(id, "#");
     device.placeholder = cell(Column::workload).empty();
     device.runs_on = enum_named<RunsOn>(cell(Column::runs_on)).value_or(RunsOn::unknown);
-    // What speaks against a claim is in the findings, which may yet be ignored.
+    // Only proofs are read here. Evidence against a claim is in the findings, which --ignore may
+    // yet cancel.
     const Extra& claims = member_in(extra, "claims");
     if (claims.IsObject() && !run_.judgement.remembered_cards)
       run_.judgement.remembered_cards.emplace();
@@ -174,7 +175,7 @@ class RunBuilder {
     return what;
   }
 
-  // The value column is the record. The rounds add its spread, and are scaled to agree with it.
+  // The column `value` has priority. The rounds give its spread, and are scaled to agree with it.
   void take_rates(const Extra& extra, Result& result) {
     for (const Extra& round : list_in(extra, "rounds")) {
       Numbers rates = rates_in(round, "rates");
@@ -218,7 +219,7 @@ class RunBuilder {
     }
   }
 
-  // From the share, since a spreadsheet's digit grouping can make the rating itself ambiguous.
+  // Computed from the share, because digit grouping can make the column `rated_value` ambiguous.
   std::optional<double> rating_of(const Result& result) const {
     const auto share = parse_spelled_number(cell(Column::rated_share));
     if (!share || share->value <= 0) return std::nullopt;

@@ -23,7 +23,7 @@ bool is_header(const CsvReader& reader) {
   return known >= min_header_names;
 }
 
-// A thousand cases with several libraries on each of sixteen devices, and to spare.
+// More than a thousand cases with several libraries on each of sixteen devices.
 constexpr size_t max_rows_in_run = 100'000;
 constexpr int results_format_version = 1;
 constexpr size_t max_quoted_bytes = 40;

@@ -21,7 +21,7 @@ inline constexpr size_t max_title_lines = 50;
 
 // The same for "Device ID", "device-id" and "deviceId".
 std::string column_key(std::string_view heading);
-// As a Column's number; nothing for a column that is not read.
+// The Column's index, or nothing for a column that is not read.
 std::optional<size_t> column_called(std::string_view heading);
 
 // If the present record is a header under some delimiter, the reader keeps that delimiter.
@@ -35,7 +35,7 @@ constexpr auto names_of(Record /*any*/) {
   return std::array{"result", "finding", "run"};
 }
 
-// What the numbers under one header show about their spelling. It grows as they are read.
+// How the numbers under one header are spelled, as far as they have been read.
 struct NumberStyle {
   char delimiter = ',';
   bool seen_decimal_point = false;
@@ -71,7 +71,7 @@ class RowReader {
   // Trimmed, and otherwise as in the file. Valid until the next row.
   std::string_view view(Column column) const;
   KeptRow keep() const;
-  // Later rows no longer add to the style of those kept so far, so other threads may read these.
+  // Freezes the NumberStyle of the rows kept so far, so that other threads can read them.
   void settle_style() { style_ = std::make_shared<NumberStyle>(*style_); }
   // In seconds since 1970; 0 if the file does not say.
   int64_t time() const;

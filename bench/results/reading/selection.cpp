@@ -13,7 +13,7 @@ namespace flopcheck {
 namespace {
 
 struct Age {
-  bool is_ordinary = true;  // A burn has other cases, and hot cards, so it counts only by itself.
+  bool is_ordinary = true;  // False for a burn, which is never mixed with other runs.
   bool is_believable = true;
   int64_t time = 0;
   size_t place = 0;  // In the file.
@@ -53,7 +53,7 @@ class Chooser {
     Age age;
     std::string host;
     RunTrace trace;
-    std::vector<KeptRow> rows;  // Of its findings other than notes.
+    std::vector<KeptRow> rows;  // The rows of its findings, without the notes.
   };
 
   void trace(const RowReader& reader, const Age& age) {
@@ -98,8 +98,8 @@ class Chooser {
       return age;
     const std::string& host = *hosts_.insert(row.text(Column::host)).first;
     const bool is_only = choice_.or_only_host && hosts_.size() == 1;
-    if (standing_in_ && !is_only) kept_.clear();
-    standing_in_ = is_only && host != choice_.host;
+    if (keeps_other_host_ && !is_only) kept_.clear();
+    keeps_other_host_ = is_only && host != choice_.host;
     if (choice_.host && host != *choice_.host && !is_only) return age;
     if (!choice_.until.empty() && timestamp_text(age.time) > choice_.until) return age;
     kept_[age];
@@ -115,7 +115,7 @@ class Chooser {
   std::map<Age, std::vector<KeptRow>, std::greater<>> kept_;
   std::set<std::string> hosts_;
   // The kept runs are those of the only host so far, which is not the wanted host.
-  bool standing_in_ = false;
+  bool keeps_other_host_ = false;
 };
 
 }  // namespace

@@ -20,14 +20,14 @@ struct RunTrace {
   std::vector<Finding> findings;  // At least its faults and doubts.
 };
 
-// The selector is its id, its label, or the start of its timestamp.
+// Whether the selector is the run's id, its label, or the start of its timestamp.
 bool selects(const std::string& selector, const RunHeader& run);
 
 struct RunChoice {
   std::optional<std::string> host;
   std::string selector;       // Empty for any run.
   size_t newest = 1;          // How many of those that match are wanted.
-  bool or_only_host = false;  // A file of one host will do, whichever that is.
+  bool or_only_host = false;  // Accept a file with one host, whichever it is.
   std::string until;          // The latest timestamp that is wanted; empty for any.
   bool traces = false;        // ChosenRuns::traces is wanted.
 };
@@ -35,9 +35,9 @@ struct RunChoice {
 struct ChosenRuns {
   std::vector<StoredRun> runs;  // The newest first.
   size_t runs_in_file = 0;
-  Strings hosts;  // Of all the runs that the selector matches.
+  Strings hosts;  // The hosts of all runs that the selector matches.
   std::string encoding_problem;
-  // Of all runs of the first chosen one's host, whatever the selector. The oldest first.
+  // All runs of the first chosen run's host, whatever the selector. The oldest first.
   std::vector<RunTrace> traces;
 };
 
