@@ -9,7 +9,7 @@
 namespace flopcheck {
 namespace {
 
-void merge_judgement(Judgement more, Judgement& own) {
+void merge_judgement(const Judgement& more, Judgement& own) {
   for (const Finding& finding : more.findings) {
     const auto same = [&](const Finding& one) {
       return one.code == finding.code && one.summary == finding.summary;
@@ -17,8 +17,10 @@ void merge_judgement(Judgement more, Judgement& own) {
     if (std::ranges::none_of(own.findings, same)) own.findings.push_back(finding);
   }
   if (!own.remembered_cards) own.remembered_cards = more.remembered_cards;
-  for (auto& [id, device] : more.devices)
-    own.devices.try_emplace(id, device).first->second.row_codes.merge(device.row_codes);
+  for (const auto& [id, device] : more.devices) {
+    BySeries<Strings>& codes = own.devices.try_emplace(id, device).first->second.row_codes;
+    codes.insert(device.row_codes.begin(), device.row_codes.end());
+  }
   if (more.cut_off && more.verdict.exit_code == 0) return;
   own.cut_off = more.cut_off;
   own.verdict = more.verdict;
@@ -106,7 +108,7 @@ std::optional<std::string> PackedRun::merge(PackedRun other) {
   if (outline_.measured.reference.threads == 0)
     outline_.measured.reference = more.measured.reference;
   outline_.environment.merge(more.environment);
-  merge_judgement(std::move(more.judgement), outline_.judgement);
+  merge_judgement(more.judgement, outline_.judgement);
   return std::nullopt;
 }
 

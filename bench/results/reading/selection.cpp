@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "bench/base/errors.hpp"
@@ -18,7 +19,10 @@ struct Age {
   int64_t time = 0;
   size_t place = 0;  // In the file.
 
-  auto operator<=>(const Age&) const = default;
+  bool operator>(const Age& other) const {
+    return std::tie(is_ordinary, is_believable, time, place) >
+           std::tie(other.is_ordinary, other.is_believable, other.time, other.place);
+  }
 };
 
 class Chooser {
