@@ -6,30 +6,16 @@
 
 namespace flopcheck {
 
-// More would add little to a baseline.
-inline constexpr size_t max_baseline_runs = 50;
-
-// From the first two options. Throws a UsageError.
+// From --match and --threshold. Throws a UsageError.
 ComparePolicy compare_policy(const Arguments& arguments);
 
-// From each file its newest run, from that of `after` the one before it, or all that --before
-// matches. The newest first.
+// The newest run of each file, or all runs that --before matches. From the file of `after`, the run
+// before it. The newest first.
 std::vector<StoredRun> read_baseline(const Strings& paths, const Arguments& arguments,
                                      const RunHeader& after, const std::string& after_path = "");
 
-// The first of these files' runs and, of each later one, the devices that a filter left out of all
-// before it. One that they looked for and did not have is gone for good.
-std::vector<StoredRun> newest_of_each_device(const Strings& paths, const Arguments& arguments,
-                                             const RunHeader& after);
-
-// The cases that were ok in the baseline, for a run that names none of its own.
-Suite suite_of_baseline(const std::vector<StoredRun>& baseline);
-
-// Makes each target attempt what was ok on it in the baseline. With `own_cases`, only among the
-// suite's cases.
-void require_baseline_cases(std::vector<Target>& targets, const std::vector<StoredRun>& baseline,
-                            const RunHeader& run, const Examination& examination, Match match,
-                            bool own_cases);
+// A run with the targets' devices and no results, for pair_devices().
+StoredRun planned_run(const std::vector<Target>& targets);
 
 // Throws a UsageError for --json with --markdown.
 void check_one_format(const Arguments& arguments);

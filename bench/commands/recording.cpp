@@ -8,16 +8,20 @@
 #include "bench/base/errors.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/output.hpp"
+#include "bench/commands/progress.hpp"
 #include "bench/commands/protect_files.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/csv_rows.hpp"
+#include "bench/report/json.hpp"
+#include "bench/report/terminal.hpp"
 #include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {
 namespace {
 
-// Both stand in every row.
+// The label and the host are repeated in every row.
 constexpr size_t max_label_bytes = 1024;
 constexpr size_t max_host_bytes = 255;
 
@@ -33,7 +37,7 @@ CsvTable table_of(const std::vector<const StoredRun*>& runs, const Properties& v
 Rewrite csv_writer(const Arguments& arguments, const CsvTable& table) {
   return [&arguments, table](std::istream& old, const TextSink& write) {
     std::istringstream nothing;
-    // Another command may have made it a history while we measured.
+    // Another command may have appended runs to the file while we measured.
     const bool appends = arguments.has("--append") || holds_more_commands(old, 1);
     merge_csv(appends ? old : nothing, arguments.text("--csv"), table, write);
   };
@@ -100,6 +104,14 @@ void record_and_report(const Arguments& arguments, const std::vector<const Store
                        std::string_view report, const Properties& variables) {
   write_file_and_report(std::ranges::any_of(runs, is_worth_saving) ? arguments.text("--csv") : "",
                         csv_writer(arguments, table_of(runs, variables)), report);
+}
+
+std::string run_report(const Arguments& arguments, const StoredRun& run, const Inventory& inventory,
+                       const std::optional<Comparison>& comparison) {
+  if (arguments.has("--json")) return run_json(run, inventory, comparison);
+  const Palette palette = output_palette();
+  return run_text(run, palette) + (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
+         conclusion_text(run, palette);
 }
 
 }  // namespace flopcheck

@@ -26,7 +26,7 @@ Json reference_json(const ReferenceRun& reference) {
           {"gflops", reference.rates.empty() ? Json() : number(median(reference.rates))}};
 }
 
-// A row that was measured beside nothing has the run's.
+// A row without a reference of its own gets the run's.
 Json reference_json(const StoredRun& run, const Result& result) {
   Json reference = reference_json(run.measured.reference);
   if (!has_reference(result)) return reference;
@@ -92,6 +92,48 @@ Json result_json(const StoredRun& run, const DeviceRun& device, const Result& re
           {"detail", result.detail},
           {"rounds", rounds_json(result)},
           {"telemetry", result.telemetry}};
+}
+
+// Null where there was no reading.
+Json reading_json(double value) {
+  return value > 0 ? number(value) : Json();
+}
+
+Json point_json(const BurnPoint& point) {
+  return {{"time_s", number(point.time_s)},
+          {"gflops", reading_json(point.gflops)},
+          {"library_gflops", reading_json(point.library_gflops)},
+          {"clock_mhz", reading_json(point.clock_mhz)},
+          {"power_w", reading_json(point.power_w)},
+          {"temperature_c", reading_json(point.temperature_c)},
+          {"throttle_reasons", point.throttle_reasons},
+          {"ecc_errors", point.ecc_errors},
+          {"wrong_launches", point.wrong_launches}};
+}
+
+Json burn_json(const Burn& burn) {
+  const MemoryTest& memory = burn.memory;
+  const auto word_json = [](const BadWord& word) -> Json {
+    return {{"offset", word.offset}, {"bits", word.bits}};
+  };
+  return {{"launches", burn.launches},
+          {"wrong_launches", burn.wrong_launches},
+          {"wrong_elements", burn.wrong_elements},
+          {"first_wrong_s", number(burn.first_wrong_s)},
+          {"check_share", number(burn.check_share)},
+          {"memory",
+           {{"bytes", memory.bytes},
+            {"patterns", memory.patterns},
+            {"wrong_words", memory.wrong_words},
+            {"bad_words", array_of(memory.bad_words, word_json)}}},
+          {"points", array_of(burn.points, point_json)}};
+}
+
+Json card_json(const Card& card) {
+  return {{"name", card.name},
+          {"pci_address", card.address},
+          {"device_ids", card.devices},
+          {"claims", claims_json(card.claims)}};
 }
 
 }  // namespace
@@ -207,14 +249,9 @@ std::string result_extra_json(const StoredRun& run, const DeviceRun& device, con
 }
 
 std::string finding_extra_json(const Finding& finding) {
-  return text_of({{"subject", finding.subject.name},
-                  {"summary", finding.summary},
-                  {"evidence", finding.evidence},
-                  {"fix", finding.fix},
-                  {"claim", claim_json(finding)},
-                  {"inconclusive", finding.inconclusive},
-                  {"ignored", finding.ignored}},
-                 -1);
+  Json extra = finding_json(finding);
+  for (const char* key : {"code", "severity", "likely", "symptoms"}) extra.erase(key);
+  return text_of(extra, -1);
 }
 
 std::string run_extra_json(const StoredRun& run) {
@@ -225,22 +262,22 @@ std::string run_extra_json(const StoredRun& run) {
             {"backend", card.backend},
             {"restrictions", card.restrictions}};
   };
-  const Json extra = {
-      {"exit_code", run.judgement.verdict.exit_code},
-      {"verdict", verdict_word(run.judgement.verdict)},
-      {"not_tested", not_tested_texts(run.judgement.verdict)},
-      {"rounds", run.measured.rounds},
-      {"rounds_done", run.measured.rounds_done},
-      {"duration_s", number(run.measured.duration_s)},
-      {"control", reference_json(run.measured.reference)},
-      {"environment", run.environment},
-      {"unmeasured_devices", run.judgement.coverage.unmeasured_devices},
-      {"skipped_backends", run.judgement.coverage.skipped_backends},
-      {"undriven_backends", run.judgement.coverage.undriven_backends},
-      {"absent_libraries", run.judgement.coverage.absent_libraries},
-      {"remembered_cards",
-       array_of(run.judgement.remembered_cards.value_or(std::vector<RememberedCard>()),
-                remembered_json)}};
+  const Verdict& verdict = run.judgement.verdict;
+  const Coverage& coverage = run.judgement.coverage;
+  const auto cards = run.judgement.remembered_cards.value_or(std::vector<RememberedCard>());
+  const Json extra = {{"exit_code", verdict.exit_code},
+                      {"verdict", verdict_word(verdict)},
+                      {"not_tested", not_tested_texts(verdict)},
+                      {"rounds", run.measured.rounds},
+                      {"rounds_done", run.measured.rounds_done},
+                      {"duration_s", number(run.measured.duration_s)},
+                      {"control", reference_json(run.measured.reference)},
+                      {"environment", run.environment},
+                      {"unmeasured_devices", coverage.unmeasured_devices},
+                      {"skipped_backends", coverage.skipped_backends},
+                      {"undriven_backends", coverage.undriven_backends},
+                      {"absent_libraries", coverage.absent_libraries},
+                      {"remembered_cards", array_of(cards, remembered_json)}};
   return text_of(extra, -1);
 }
 

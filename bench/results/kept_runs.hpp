@@ -10,17 +10,17 @@
 
 namespace flopcheck {
 
-// Empty if there is no home for it, or if FLOPCHECK_KEEP_RUNS is 0.
+// Empty if the user has no state folder, or if FLOPCHECK_KEEP_RUNS is 0.
 std::string kept_runs_folder();
 
-// Adds the run and removes the oldest. Any failure is passed over in silence. A run that is
-// no baseline is kept only for its cards.
+// Adds the run and removes the oldest. Failures are ignored. A run that is not a baseline is kept
+// only for its list of cards.
 void keep_run(const StoredRun& run, const CsvTable& rows, bool is_baseline);
 
-// The files of all of a host's runs. The newest first.
-Strings kept_runs(const std::string& host);
-
-// The files of the healthy runs, of this host or with nothing of any. The newest first.
+// The files of one host's runs, or of all hosts' runs. The newest come first, and those that a
+// wrong clock has dated in the future come last.
+Strings kept_runs(const std::optional<std::string>& host);
+// Only the healthy ones among those.
 Strings healthy_runs(const std::optional<std::string>& host);
 
 }  // namespace flopcheck

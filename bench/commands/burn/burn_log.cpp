@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bench/commands/burn/heat.hpp"
 #include "bench/measure/timer_check.hpp"
 
 namespace flopcheck {
@@ -23,9 +22,39 @@ std::string bad_memory_text(const MemoryTest& test) {
                      some_of(places, 4));
 }
 
-}  // namespace
+std::string margin_text(double margin_c) {
+  return fmt::format("{:g} C more than its highest working temperature", -margin_c);
+}
 
-BurnLog::BurnLog(DeviceRun device) : device_(std::move(device)) {}
+// The reading in words if the hardware slows the card or shuts it down, so that the load must stop.
+// Otherwise empty.
+std::string at_temperature_limit(const Properties& state) {
+  if (state.contains("too_hot")) return state.at("too_hot");
+  const double now_c = reading(state, "temperature_c");
+  const double limit_c = reading(state, "temperature_limit_c");
+  if (limit_c > 0 && now_c >= limit_c)
+    return fmt::format("{:g} C, with a limit of {:g} C", now_c, limit_c);
+  const double margin_c = reading(state, "temperature_margin_c");
+  const double least_margin_c = reading(state, "slowdown_margin_c");
+  return least_margin_c < 0 && margin_c <= least_margin_c ? margin_text(margin_c) : "";
+}
+
+// The reading in words if the chip or its memory is over its working temperature. Otherwise empty.
+// NVIDIA's DCGM allows the limit itself, at which the driver holds a card.
+std::string over_working_temperature(const Properties& state) {
+  if (state.contains("at_working_limit")) return state.at("at_working_limit");
+  for (const std::string part : {"", "memory_"}) {
+    const double now_c = reading(state, part + "temperature_c");
+    const double limit_c = reading(state, part + "working_limit_c");
+    if (limit_c > 0 && now_c > limit_c)
+      return fmt::format("{:g} C for its {}, with a limit of {:g} C", now_c,
+                         part.empty() ? "chip" : "memory", limit_c);
+  }
+  const double margin_c = reading(state, "temperature_margin_c");
+  return margin_c < 0 ? margin_text(margin_c) : "";
+}
+
+}  // namespace
 
 size_t BurnLog::add_load(const Case& what, const std::string& implementation) {
   loads_.push_back({{what, implementation}});
@@ -70,7 +99,7 @@ void BurnLog::add_reference(size_t load, const Reference& reference, double gflo
                             std::optional<double> cpu_share) {
   Load& own = loads_.at(load);
   own.row.reference = reference;
-  // Weighted by its time, as the device's own is.
+  // Weighted by time, like the device's own rate.
   own.reference_gflops.add(gflops, 1 / gflops);
   if (cpu_share) own.cpu_share.add(*cpu_share);
 }
@@ -94,9 +123,7 @@ void BurnLog::add_readings(const Properties& readings) {
   for (const auto& [name, mean] : {std::pair("clock_mhz", &clock_mhz_), {"power_w", &power_w_}}) {
     if (readings.contains(name)) mean->add(reading(readings, name));
   }
-  const auto reasons = readings.find("throttle_reasons");
-  for (const std::string& reason :
-       reasons == readings.end() ? Strings() : split(reasons->second, " ")) {
+  for (const std::string& reason : split(entry_or_empty(readings, "throttle_reasons"), " ")) {
     if (reason == "none" || reason == "idle") continue;
     ++burn_.throttled[reason];
     add_once(point_.throttle_reasons, reason);
@@ -158,9 +185,8 @@ DeviceRun BurnLog::so_far() const {
                 [](const Result& row) { return row.outcome == Outcome::ok && row.rounds.empty(); });
   // On the slowest devices the load is the smallest case, and a series has one row.
   for (const Result& row : rows)
-    std::erase_if(device.results, [&](const Result& old) {
-      return old.what == row.what && old.implementation == row.implementation;
-    });
+    std::erase_if(device.results,
+                  [&](const Result& old) { return series_key(old) == series_key(row); });
   append(device.results, rows);
   return device;
 }

@@ -1,14 +1,13 @@
 #include "bench/commands/burn/burn.hpp"
-#include "bench/commands/burn/new_events.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/os/signals.hpp"
-#include "bench/report/burn_report.hpp"
-#include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
+
+#include <fmt/format.h>
 
 namespace flopcheck {
 namespace {
@@ -33,12 +32,24 @@ bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
                              [&](const std::string& pattern) { return matches(own, pattern); });
 }
 
-// Each gets a short test, whether or not it is then loaded.
-std::vector<Target> burn_targets(const Facts& facts, const Examination& examination) {
-  std::vector<Target> targets =
-      choose_targets(facts, examination.filters, named_devices(examination));
-  drop_repeated_cards(targets, facts.inventory, {});
-  return targets;
+// The device's line on the terminal during the burn.
+std::string burn_status(const DeviceRun& device, const std::string& time_left) {
+  const Burn& burn = device.burn.value();
+  const auto failed = std::ranges::find_if(device.results, ends_load, &Result::outcome);
+  Strings parts = {left(device.device.handle, 9),
+                   !burn.overheated.empty() ? "stopped: too hot"
+                   : failed != device.results.end()
+                       ? "stopped: " + std::string(info(failed->outcome).status)
+                       : time_left};
+  if (burn.launches > 0)
+    parts.push_back(fmt::format("{}/{} wrong", burn.wrong_launches, burn.launches));
+  if (burn.memory.wrong_words > 0) parts.emplace_back("BAD MEMORY");
+  if (!burn.points.empty()) {
+    const BurnPoint& last = burn.points.back();
+    append(parts, {number_text(std::max(last.gflops, last.library_gflops)) + " GFLOP/s",
+                   sensors_text(last)});
+  }
+  return trim(join(parts, "  "));
 }
 
 Measurements burn_and_save(const Arguments& arguments, const Examination& examination,
@@ -82,18 +93,18 @@ int burn_command(const Arguments& arguments) {
   const auto checks = gather_facts(examination.filters, examination.options.worker, facts);
   checks->read_kernel_log();
   NewEvents new_events(facts);
-  Measurements measured = measure_targets(burn_targets(facts, examination), examination, facts);
+  // Each target gets a short test, whether or not it is then loaded.
+  std::vector<Target> targets =
+      choose_targets(facts, examination.filters, named_devices(examination));
+  drop_repeated_cards(targets, facts.inventory, {});
+  Measurements measured = measure_targets(targets, examination, facts);
   if (measured.signal == 0)
     measured = burn_and_save(arguments, examination, {facts, measured}, duration_s);
   finish_run(examination, start, *checks, facts, measured);
   new_events.add_to(measured, facts.machine);
   const StoredRun run = judge(facts, measured, examination.policy);
   remember_cards(run, facts.earlier_cards);
-  const Palette palette = output_palette();
-  record_and_report(arguments, {&run},
-                    arguments.has("--json")
-                        ? run_json(run, facts.inventory, std::nullopt)
-                        : run_text(run, palette) + conclusion_text(run, palette));
+  record_and_report(arguments, {&run}, run_report(arguments, run, facts.inventory, std::nullopt));
   return exit_code_of(run);
 }
 

@@ -3,7 +3,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/export/formats.hpp"
-#include "bench/report/markup.hpp"
+#include "bench/report/layout.hpp"
 
 namespace flopcheck {
 namespace {
@@ -26,12 +26,11 @@ struct JunitSuite {
   }
 };
 
-// Of the faults and doubts about the subject, or about anything.
-std::string troubles(const StoredRun& run, const std::string& subject) {
+// Describes the faults and doubts about the subject, or all of them if it is empty.
+std::string problems_text(const StoredRun& run, const std::string& subject) {
   Strings words;
   for (const Finding& one : run.judgement.findings) {
-    if ((one.severity == Severity::fail || one.inconclusive) &&
-        (subject.empty() || one.subject.name == subject))
+    if (standing_of(one) >= Standing::doubted && (subject.empty() || one.subject.name == subject))
       words.push_back(
           fmt::format("{} [{}]. Seen: {}. Fix: {}.", one.summary, one.code, one.evidence, one.fix));
   }
@@ -42,22 +41,19 @@ JunitSuite suite_of(const ExportedRun& one) {
   const StoredRun& run = *one.run;
   JunitSuite suite;
   suite.add(under_host(one, "run"), "verdict", run.judgement.verdict.exit_code == exit_fault,
-            run.judgement.verdict.exit_code != exit_healthy, troubles(run, ""));
-  for (size_t index = 0; index < run.measured.devices.size(); ++index) {
-    const DeviceRun& device = run.measured.devices[index];
-    const std::string group = under_host(one, one.device_keys[index]);
-    const bool faulted = is_faulted(run, device);
-    const bool doubted = claims_of(run, device).worst() >= Standing::doubted;
-    suite.add(group, "healthy", faulted, !device.verified || doubted,
-              faulted || doubted ? troubles(run, device.device.id) : device.device.name);
-    for (const Result& result : device.results) {
-      if (device.placeholder) continue;
+            run.judgement.verdict.exit_code != exit_healthy, problems_text(run, ""));
+  for (const ExportedDevice& device : one.devices) {
+    const Device& about = device.run->device;
+    const std::string group = under_host(one, device.key);
+    suite.add(group, "healthy", device.faulty, !device.is_healthy(),
+              device.faulty || device.doubted ? problems_text(run, about.id) : about.name);
+    if (device.run->placeholder) continue;
+    for (const Result& result : device.run->results) {
       const auto estimate = estimate_of(result);
-      const bool slower = contains(codes_of(run, device, result), "regression") && faulted;
-      suite.add(group, case_text(result.what) + "/" + result.implementation,
-                (is_fault(result.outcome) && faulted) || slower, !estimate,
+      const bool fails = row_fails(run, device, result);
+      suite.add(group, case_text(result.what) + "/" + result.implementation, fails, !estimate,
                 estimate ? number_text(estimate->value) + " " + name_of(result.unit) +
-                               (slower ? ", slower than its baseline" : "")
+                               (fails ? ", slower than its baseline" : "")
                          : std::string(info(result.outcome).status) + ": " + result.detail);
     }
   }

@@ -4,18 +4,14 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/baseline.hpp"
-#include "bench/commands/progress.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
-#include "bench/compare/runs/as_baseline.hpp"
-#include "bench/compare/runs/gradual_loss.hpp"
+#include "bench/commands/run/baselines.hpp"
 #include "bench/judge/claims/lost_cards.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
-#include "bench/report/comparison_text.hpp"
 #include "bench/report/csv_rows.hpp"
-#include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
 #include "bench/results/kept_runs.hpp"
 #include "bench/workloads/workload.hpp"
@@ -23,17 +19,25 @@
 namespace flopcheck {
 namespace {
 
-void write_outputs(const Arguments& arguments, const StoredRun& run, const Inventory& inventory,
-                   const std::optional<Comparison>& comparison) {
-  const Palette palette = output_palette();
-  const std::string report =
-      arguments.has("--json")
-          ? run_json(run, inventory, comparison)
-          : run_text(run, palette) +
-                (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
-                conclusion_text(run, palette);
-  keep_run(run, csv_table(run, own_cleaner()), true);
-  record_and_report(arguments, {&run}, report);
+// The run of the first file and, from each later file, the devices that a filter left out of all
+// newer runs. A device that a newer run looked for and did not find is not brought back.
+std::vector<StoredRun> newest_of_each_device(const Strings& paths, const Arguments& arguments,
+                                             const RunHeader& after) {
+  std::vector<StoredRun> chosen = read_baseline({paths.front()}, arguments, after);
+  std::vector<Coverage> newer = {chosen.front().judgement.coverage};
+  for (const std::string& path : std::span(paths).subspan(1)) {
+    if (newer.back().skipped_backends.empty() && newer.back().unmeasured_devices.empty()) break;
+    std::optional<StoredRun> kept = read_kept_run(path);
+    if (!kept) continue;
+    StoredRun& older = *kept;
+    std::erase_if(older.measured.devices, [&](const DeviceRun& device) {
+      const auto lacks_it = [&](const Coverage& one) { return was_left_out(one, device.device); };
+      return !std::ranges::all_of(newer, lacks_it);
+    });
+    newer.push_back(older.judgement.coverage);
+    if (!older.measured.devices.empty()) chosen.push_back(std::move(older));
+  }
+  return chosen;
 }
 
 // Empty without --baseline.
@@ -68,7 +72,7 @@ void judge_saved(const Arguments& arguments, const Strings& ignored_codes, Store
   run = judge_as_baseline(std::move(run), ignored_codes);
   const auto warning =
       std::ranges::find(run.judgement.findings, "baseline-disturbed", &Finding::code);
-  // The file then takes the report's place.
+  // With `--csv -` no report is printed, so the warning goes to standard error.
   if (warning != run.judgement.findings.end() && is_standard_output(arguments.text("--csv")))
     std::cerr << finding_text(*warning, {});
 }
@@ -117,7 +121,8 @@ int run_command(const Arguments& arguments) {
   } else if (arguments.has("--csv")) {
     judge_saved(arguments, examination.policy.ignored_codes, run);
   }
-  write_outputs(arguments, run, facts.inventory, comparison);
+  keep_run(run, csv_table(run, own_cleaner()), true);
+  record_and_report(arguments, {&run}, run_report(arguments, run, facts.inventory, comparison));
   return exit_code_of(run);
 }
 

@@ -8,7 +8,7 @@
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/recording.hpp"
-#include "bench/compare/runs/trial.hpp"
+#include "bench/commands/try/trial.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
@@ -50,14 +50,8 @@ std::string label_for(const Properties& variables) {
   return "with " + some_of(names);
 }
 
-StoredRun with_devices(const std::vector<Target>& targets) {
-  StoredRun run;
-  for (const Target& target : targets) run.measured.devices.push_back({target.device});
-  return run;
-}
-
 struct Sides {
-  std::vector<Target> targets;  // Those as they are, and then the candidate's.
+  std::vector<Target> targets;  // The unchanged side's, and then the candidate's.
   size_t first_candidate = 0;
 };
 
@@ -75,13 +69,12 @@ Sides choose_sides(const Facts& as_is, const Facts& candidate, const Examination
       check_device_pattern(as_is.inventory, pattern);
   }
   const auto is_chosen = [&](const DeviceRun* run) {
-    return run != nullptr && (filters.devices.empty() ||
-                              std::ranges::any_of(filters.devices, [&](const std::string& one) {
-                                return matches(run->device, one);
-                              }));
+    const auto means = [&](const std::string& pattern) { return matches(run->device, pattern); };
+    return run != nullptr &&
+           (filters.devices.empty() || std::ranges::any_of(filters.devices, means));
   };
-  const StoredRun before = with_devices(old_targets);
-  const StoredRun after = with_devices(new_targets);
+  const StoredRun before = planned_run(old_targets);
+  const StoredRun after = planned_run(new_targets);
   Sides sides;
   std::vector<Target> candidates;
   for (const DevicePair& pair : pair_devices({&before}, after, Match::device)) {
@@ -135,7 +128,7 @@ int try_command(const Arguments& arguments) {
   {
     const ScopedVariables scoped(variables);
     candidate = new_facts();
-    // A plugin or library that only the candidate lacks is a finding, and no slip of the keyboard.
+    // A plugin or library that only the candidate lacks is a finding, and not a typing error.
     new_checks = gather_facts(filters, options.worker, candidate, UnknownNames::allowed);
   }
   candidate.header.label = label_for(variables);

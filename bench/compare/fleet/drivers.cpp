@@ -1,4 +1,4 @@
-#include "bench/compare/fleet/drivers.hpp"
+#include "bench/compare/fleet/stages.hpp"
 
 #include <fmt/format.h>
 
@@ -20,8 +20,8 @@ bool is_version(const std::string& version, const std::string& wanted) {
          (version.size() == wanted.size() || std::isdigit(version[wanted.size()]) == 0);
 }
 
-// By driver, the versions that will do. A bare one is for the drivers that have it somewhere, or
-// else for the GPUs', or else for all.
+// The accepted versions of each driver. A version without DRIVER= applies to the drivers that have
+// it on some host. If none has, it applies to the GPU drivers or, without GPUs, to all.
 std::map<std::string, Strings> expectations(const std::vector<HardwareGroup>& groups,
                                             const Strings& expected, const FleetDrivers& drivers) {
   std::map<std::string, Strings> wanted;
@@ -77,15 +77,14 @@ std::vector<HostsFinding> judge_drivers(const std::vector<HardwareGroup>& groups
   std::vector<HostsFinding> findings;
   for (const auto& [key, hosts] : odd) {
     const Strings names(hosts.begin(), hosts.end());
-    const bool asked = wanted.contains(key[0]);
-    findings.push_back(
-        {make_finding(
-             asked ? "driver-left-behind" : "driver-differs",
-             names.size() == 1 ? host_named(names.front()) : the_fleet,
-             fmt::format("{} on {} {}, {} {}", counted(names.size(), "host"), key[0], key[1],
-                         asked ? "and not" : "where most with the same hardware have", key[2]),
-             some_of(names, 20)),
-         names});
+    const auto& [driver, own, usual] = key;
+    const bool asked = wanted.contains(driver);
+    const std::string summary =
+        fmt::format("{} on {} {}, {} {}", counted(names.size(), "host"), driver, own,
+                    asked ? "and not" : "where most with the same hardware have", usual);
+    findings.push_back({make_finding(asked ? "driver-left-behind" : "driver-differs",
+                                     host_or_fleet(names), summary, some_of(names, 20)),
+                        names});
   }
   return findings;
 }

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "bench/base/names.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/results/archive.hpp"
+
+#include <span>
 
 namespace flopcheck {
 
@@ -15,7 +19,7 @@ struct HistorySeries {
   std::string name;
   bool of_probe = false;
   std::vector<HistoryPoint> points;
-  bool judged = false;  // It has enough comparable runs.
+  bool judged = false;  // There are enough comparable runs.
 };
 
 enum class StepKind { slower, faster, failing, recovered };
@@ -34,13 +38,13 @@ struct SeriesStep {
 
 // The series of one device that stepped the same way at about the same run.
 struct HistoryStep {
-  int64_t time = 0;  // Of the first run after it.
+  int64_t time = 0;  // The time of the first run after the step.
   std::string run_id;
   StepKind kind = StepKind::slower;
   std::optional<double> ratio;  // The median.
-  bool lasts = false;           // It is a loss that has not been made good.
+  bool lasts = false;           // A loss that has not been recovered.
   std::vector<SeriesStep> series;
-  std::vector<Difference> changes;  // What came with it.
+  std::vector<Difference> changes;  // What changed at the same time.
 };
 
 struct DriverChange {
@@ -57,6 +61,7 @@ struct DeviceHistory {
   std::vector<HistorySeries> series;
   std::vector<HistoryStep> steps;
   std::vector<DriverChange> drivers;  // Each version from its first run.
+  bool judged = false;                // There are enough runs to judge the present driver.
 };
 
 struct History {
@@ -65,9 +70,21 @@ struct History {
   Verdict verdict;
 };
 
+// "slower 0.85x"
+std::string step_text(const HistoryStep& step);
 // "gemm:8x8x8, lstm:2x2x2 and 8 more"
 std::string cases_text(const HistoryStep& step);
 // "driver 570.1 -> 580.2", or that nothing recorded changed.
 std::string changes_text(const HistoryStep& step);
+
+struct HistoryPolicy {
+  ComparePolicy comparing;
+  int64_t since = 0;  // Earlier steps are left out.
+  Strings ignored_codes;
+};
+
+// `runs` are the oldest first. `findings` are those from reading the files.
+History judge_history(const Archive& archive, std::span<const size_t> runs,
+                      const HistoryPolicy& policy, std::vector<Finding> findings);
 
 }  // namespace flopcheck

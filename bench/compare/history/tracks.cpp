@@ -23,7 +23,7 @@ Track& track_for(DeviceTracks& device, const Result& result) {
 
 // A GPU's row has fallen since the track's last point, by no more than its wait for a CPU explains.
 // Any other row of a busy host counts, so that a host that is always busy has a history too.
-bool was_held_up(const Speed& speed, const Track& track) {
+bool waited_for_cpu(const Speed& speed, const Track& track) {
   if (track.points.empty() || track.points.back().failed) return false;
   const double ratio = std::exp(speed.level - track.points.back().speed.level);
   return ratio < fallen_ratio && waiting_explains(speed, ratio);
@@ -45,7 +45,7 @@ void add_points(const StoredRun& run, const DeviceRun& device, DeviceTracks& tra
     if (result.outcome != Outcome::ok) continue;
     const Speed speed = speed_of(device, result);
     if (computes_on_cpu(device) ? speed.disturbed || (disturbed && is_probe(result.what))
-                                : was_held_up(speed, track_for(tracks, result)))
+                                : waited_for_cpu(speed, track_for(tracks, result)))
       continue;
     const bool own = result.implementation == portable;
     const std::string& revision =
@@ -69,13 +69,9 @@ void add_reference_point(const StoredRun& run, DeviceTracks& tracks) {
                        Track{{"control", {}, Precision::none}, portable, Unit::gflops, {}, {""}});
   Track& track = tracks.tracks.front();
   const double rate = median(run.measured.reference.rates);
-  track.points.push_back({static_cast<uint32_t>(tracks.sightings.size() - 1),
-                          place_of(track.bases, run.measured.reference.revision),
-                          0,
-                          false,
-                          true,
-                          {std::log(rate)},
-                          rate});
+  const auto sighting = static_cast<uint32_t>(tracks.sightings.size() - 1);
+  const uint32_t basis = place_of(track.bases, run.measured.reference.revision);
+  track.points.push_back({sighting, basis, 0, false, true, {std::log(rate)}, rate});
 }
 
 }  // namespace
@@ -100,9 +96,8 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
       add_points(run, device,
                  sight(by_model ? "" : run.host, keys[place], device.device.name, {index, place}));
     }
-    const auto disturbed = [](const DeviceRun& device) { return is_disturbed(device); };
     if (by_model || run.measured.reference.rates.empty() ||
-        std::ranges::any_of(run.measured.devices, disturbed))
+        std::ranges::any_of(run.measured.devices, is_disturbed))
       continue;
     DeviceTracks& host = sight(run.host, "host", "the CPU reference", {index, 0});
     host.is_reference = true;

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "bench/compare/kernel_set.hpp"
-#include "bench/compare/runs/pairing.hpp"
+#include "bench/compare/history/history.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/results/archive.hpp"
 #include "bench/results/run.hpp"
@@ -21,7 +21,7 @@ struct TrackPoint {
   uint32_t basis;     // Only points of one basis measured the same work in the same way.
   uint32_t revision;  // Of a library.
   bool failed;
-  bool drifts;  // With the host, since it has no reference.
+  bool drifts;  // It has no reference, so it follows the host's speed.
   Level speed;
   double value;
 };
@@ -44,8 +44,12 @@ struct DeviceTracks {
   SharedRevisions revisions;
 };
 
-// A row that a busy neighbour has slowed gives no point, unless it failed.
+// A row that another program slowed down gives no point, unless it failed.
 std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size_t> runs,
                                     Match match);
+
+// `sequences` is the number of tracks of all devices, which share the chance of a false step.
+DeviceHistory find_device_steps(const Archive& archive, const DeviceTracks& device,
+                                const HistoryPolicy& policy, size_t sequences);
 
 }  // namespace flopcheck

@@ -18,6 +18,10 @@ constexpr auto names_of(Change /*any*/) {
   return std::array{"same", "faster", "slower", "inconclusive", "missing", "new", "broken"};
 }
 
+inline bool is_worse(Change change) {
+  return change == Change::slower || change == Change::broken;
+}
+
 // Why a series is missing, broken or inconclusive.
 enum class Reason {
   none,
@@ -42,7 +46,7 @@ enum class Reason {
   noisy,
 };
 
-// Such a series is inconclusive on any machine, unless it has changed a great deal.
+// A probe or a very short case is inconclusive on any machine, unless it changed a great deal.
 inline bool is_probe_like(Reason reason) {
   return reason == Reason::probe || reason == Reason::launch_bound;
 }
@@ -63,17 +67,17 @@ struct SeriesChange {
   Change change = Change::inconclusive;
   Reason reason = Reason::none;
   std::string detail;    // What the row says, if it is not ok.
-  bool suspect = false;  // It is inconclusive, and probably slower.
+  bool suspect = false;  // Inconclusive, but probably slower.
   bool open = false;     // More rounds of the later run could change the answer.
 };
 
-// Of a device's series together, where they could be compared finely.
+// The ratio of all of a device's series that could be compared precisely.
 struct DeviceRatio : Estimate {
-  bool cleared = false;      // It has lost less than the threshold.
+  bool cleared = false;      // The loss is below the threshold.
   double smallest_loss = 0;  // The share that it must lose to be called slower 19 times in 20.
 };
 
-// Something around the numbers that is not as it was.
+// A driver, library or setting that differs between two runs.
 struct Difference {
   std::string what;
   std::string before, after;
@@ -113,7 +117,7 @@ struct Comparison {
 // "12 same, 1 slower"
 std::string tally_text(const Comparison& comparison);
 
-// For the verdict. If series are inconclusive, it adds how large a loss they could hide.
+// For the verdict. If series are inconclusive, it says how large a loss they could hide.
 std::string healthy_summary(const Comparison& comparison);
 
 // Empty if it has no reason.

@@ -1,4 +1,4 @@
-#include "bench/compare/runs/pairing.hpp"
+#include "bench/compare/runs/compare.hpp"
 
 #include <functional>
 #include "bench/machine/identity.hpp"
@@ -9,8 +9,6 @@ namespace {
 bool same_driver(const Device& one, const Device& other) {
   return one.backend == other.backend && one.driver == other.driver;
 }
-
-using Alike = bool (*)(const Device& before, const Device& after);
 
 bool same_id(const Device& before, const Device& after) {
   return before.id == after.id;
@@ -37,8 +35,8 @@ bool renamed_model(const Device& before, const Device& after) {
   return renamed(before, after) && same_model(before, after);
 }
 
-// Gives each of one run's devices to at most one pair, by the surest match first. Returns the
-// rest.
+// Assigns each of a run's devices to at most one pair, the most certain matches first. Returns the
+// unassigned devices.
 std::vector<const DeviceRun*> assign(const StoredRun& run, std::vector<DevicePair>& pairs,
                                      Match match) {
   std::vector<const DeviceRun*> left;
@@ -46,12 +44,11 @@ std::vector<const DeviceRun*> assign(const StoredRun& run, std::vector<DevicePai
     if (!device.placeholder) left.push_back(&device);
   }
   std::vector<bool> served(pairs.size());
-  for (const Alike alike : match == Match::model
-                               ? std::vector{same_model}
-                               : std::vector{same_id, same_slot, renamed_model, renamed}) {
+  for (const auto alike : match == Match::model
+                              ? std::vector{same_model}
+                              : std::vector{same_id, same_slot, renamed_model, renamed}) {
     for (size_t index = 0; index < pairs.size(); ++index) {
-      const DevicePair& pair = pairs[index];
-      const Device& known = (pair.after == nullptr ? pair.before.front() : pair.after)->device;
+      const Device& known = pairs[index].device();
       const auto found = std::ranges::find_if(
           left, [&](const DeviceRun* device) { return alike(device->device, known); });
       if (served[index] || found == left.end()) continue;
@@ -74,7 +71,8 @@ std::vector<DevicePair> pair_devices(const std::vector<const StoredRun*>& before
   for (const StoredRun* run : before) {
     for (const DeviceRun* gone : assign(*run, pairs, match)) pairs.push_back({{gone}});
   }
-  // With more cards of a model than the baseline had, each still has that model to go by.
+  // If there are more cards of a model than in the baseline, compare the extra ones with that model
+  // too.
   for (DevicePair& pair : pairs) {
     if (match != Match::model || !pair.before.empty()) continue;
     const auto twin = std::ranges::find_if(pairs, [&](const DevicePair& other) {

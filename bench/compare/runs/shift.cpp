@@ -1,4 +1,4 @@
-#include "bench/compare/runs/shift.hpp"
+#include "bench/compare/runs/speed_change.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -22,12 +22,6 @@ constexpr double single_gpu_round_noise = 0.025;
 constexpr size_t runs_for_spread = 3;
 // A case that is shorter than this many empty launches shares the noise of a launch.
 constexpr double short_case_launches = 10;
-
-// Keeps the wanted values, unless there is none.
-template <typename Value, typename Wanted>
-void prefer(std::vector<Value>& values, const Wanted& wanted) {
-  if (std::ranges::any_of(values, wanted)) std::erase_if(values, std::not_fn(wanted));
-}
 
 // One run, or several of a baseline.
 struct Side {
@@ -75,9 +69,9 @@ bool is_steady(const DeviceRun& device, const std::vector<SpeedPair>& pairs) {
   return !spreads.empty() && median(spreads) <= run_noise;
 }
 
-// How fast a driver's threads wake differs from one process to the next, and the reference, which
-// launches nothing, does not follow that. It goes by the baseline, so that a launch that has become
-// slow excuses nothing.
+// The wake-up time of a driver's threads differs between processes, and the reference, which
+// launches nothing, does not follow it. The baseline's launch time is used, so that a launch that
+// has become slow cannot excuse a loss.
 bool is_launch_bound(const SeriesShift& one, const std::vector<SpeedPair>& pairs) {
   const auto probe = std::ranges::find_if(
       pairs, [](const SpeedPair& pair) { return pair.after->what.workload == "launch"; });
@@ -102,7 +96,7 @@ SeriesShift paired_shift(const SpeedPair& pair) {
           .has_interval = speed.rounds > 1};
 }
 
-// `if_raw` is what stands in the way of comparing the rates as they are.
+// `if_raw` is the reason, if any, why rates without a reference show only large changes.
 SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
   const Result& after = *pair.after;
   const auto shares_reference = [&](const Result* old) {
@@ -138,7 +132,8 @@ SeriesShift unpaired_shift(const SpeedPair& pair, bool on_host, Reason if_raw) {
 }  // namespace
 
 double margin_of(const Shift& shift, double tail) {
-  // Rounds that agree by chance must not borrow the certainty of the known part.
+  // The margins are combined, not the variances. Otherwise the known variance between runs would
+  // add degrees of freedom to a few rounds that agree by chance.
   return std::hypot(margin_of(shift.before + shift.after, tail),
                     margin_of(Variance{shift.between_runs}, tail));
 }

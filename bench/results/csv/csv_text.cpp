@@ -20,7 +20,7 @@ bool needs_escape(std::string_view text) {
   return first != std::string_view::npos && contains(std::string_view("=+-@"), text[first]);
 }
 
-// Every byte of a file comes through here, so it takes eight at a time.
+// Every byte of a file is tested here, so it takes eight bytes at a time.
 bool is_ascii(std::string_view text) {
   uint64_t all = 0;
   for (uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
@@ -38,8 +38,8 @@ std::string escape_cell(std::string_view text) {
 }
 
 std::string unescape_cell(std::string_view cell) {
-  return std::string(cell.starts_with('\'') && needs_escape(cell.substr(1)) ? cell.substr(1)
-                                                                            : cell);
+  if (cell.starts_with('\'') && needs_escape(cell.substr(1))) cell.remove_prefix(1);
+  return std::string(cell);
 }
 
 std::string undoubled(std::string_view bytes) {
@@ -61,13 +61,8 @@ std::string csv_record(const Strings& cells) {
   for (const std::string& cell : cells) {
     if (&cell != cells.data()) record += ',';
     // Semicolons and tabs too: where they separate cells, bare text after one would start a cell.
-    if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) {
-      record += cell;
-      continue;
-    }
-    record += '"';
-    for (const char letter : cell) record.append(letter == '"' ? 2 : 1, letter);
-    record += '"';
+    const bool needs_quotes = cell.find_first_of(",;\t\"\r\n") != std::string::npos;
+    record += needs_quotes ? '"' + replaced(cell, "\"", "\"\"") + '"' : cell;
   }
   return record + "\r\n";
 }
@@ -102,10 +97,9 @@ void CsvReader::require_row_soon_after(size_t line) const {
 }
 
 std::string CsvReader::encoding_problem() const {
-  return first_bad_line_ == 0
-             ? ""
-             : fmt::format("{}, line {}: its text is not UTF-8; save the file as UTF-8", name_,
-                           first_bad_line_);
+  if (first_bad_line_ == 0) return "";
+  return fmt::format("{}, line {}: its text is not UTF-8; save the file as UTF-8", name_,
+                     first_bad_line_);
 }
 
 void CsvReader::set_delimiter(char delimiter) {
@@ -161,7 +155,7 @@ const char* CsvReader::take_quoted(const char* at, const char* end) {
 bool CsvReader::try_split() {
   const char* first = &buffer_[start_];
   const char* end = &buffer_[filled_];
-  // At the top, or where files were joined.
+  // A byte order mark can be at the start of the file, or where files were joined.
   const char* at = first + (std::string_view(first, end).starts_with(byte_order_mark) ? 3 : 0);
   const char delimiter = delimiter_;
   const auto ends_cell = [=](char byte) {

@@ -1,4 +1,4 @@
-#include "bench/results/reading/recorded_run.hpp"
+#include "bench/results/reading/rows.hpp"
 
 #include <cmath>
 #include <map>
@@ -61,7 +61,7 @@ class RunBuilder {
     // A result row has the revision of its own case's reference.
     if (run_.measured.reference.threads == 0 ||
         (row.record == Record::run && extra.HasMember("control")))
-      take_surroundings(extra);
+      take_reference_and_environment(extra);
     if (row.record == Record::result) take_result(extra);
     if (row.record == Record::finding) take_finding(extra);
     if (row.record == Record::run) take_ending(extra);
@@ -93,7 +93,7 @@ class RunBuilder {
             count_in<unsigned>(control, "threads")};
   }
 
-  void take_surroundings(const Extra& extra) {
+  void take_reference_and_environment(const Extra& extra) {
     const auto [revision, instruction_set, threads] = reference_in(extra);
     run_.measured.reference = {.revision = revision,
                                .instruction_set = instruction_set,
@@ -106,8 +106,8 @@ class RunBuilder {
   std::optional<double> number(Column column, std::optional<double> expected) const {
     const std::string text = cell(column);
     const auto spelled = parse_spelled_number(text);
-    if (!spelled || !spelled->ambiguous)
-      return spelled ? std::optional(spelled->value) : std::nullopt;
+    if (!spelled) return std::nullopt;
+    if (!spelled->ambiguous) return spelled->value;
     const double grouped = 1000 * spelled->value;
     if (expected) return *expected > std::sqrt(spelled->value * grouped) ? grouped : spelled->value;
     const NumberStyle& style = *row_->style;
@@ -146,7 +146,8 @@ class RunBuilder {
     device.device.id_is_stable = !mentions(id, "#");
     device.placeholder = cell(Column::workload).empty();
     device.runs_on = enum_named<RunsOn>(cell(Column::runs_on)).value_or(RunsOn::unknown);
-    // What speaks against a claim is in the findings, which may yet be ignored.
+    // Only proofs are read here. Evidence against a claim is in the findings, which --ignore may
+    // yet cancel.
     const Extra& claims = member_in(extra, "claims");
     if (claims.IsObject() && !run_.judgement.remembered_cards)
       run_.judgement.remembered_cards.emplace();
@@ -174,13 +175,12 @@ class RunBuilder {
     return what;
   }
 
-  // The value column is the record. The rounds add its spread, and are scaled to agree with it.
+  // The column `value` has priority. The rounds give its spread, and are scaled to agree with it.
   void take_rates(const Extra& extra, Result& result) {
     for (const Extra& round : list_in(extra, "rounds")) {
       Numbers rates = rates_in(round, "rates");
       if (rates.empty()) refuse("a round in its extra has no rates");
       result.rounds.push_back(round_of(std::move(rates), rates_in(round, "control_rates"),
-
                                        number_in(round, "cpu_share")));
     }
     const auto expected =
@@ -219,7 +219,7 @@ class RunBuilder {
     }
   }
 
-  // From the share, since a spreadsheet's digit grouping can make the rating itself ambiguous.
+  // Computed from the share, because digit grouping can make the column `rated_value` ambiguous.
   std::optional<double> rating_of(const Result& result) const {
     const auto share = parse_spelled_number(cell(Column::rated_share));
     if (!share || share->value <= 0) return std::nullopt;
@@ -300,17 +300,18 @@ class RunBuilder {
   void take_ending(const Extra& extra) {
     const auto code = parse_spelled_number(cell(Column::exit_code));
     const double exit_code = code ? code->value : number_in(extra, "exit_code").value_or(0);
-    run_.judgement.cut_off = exit_code >= int{exit_signal};
-    run_.judgement.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
-    run_.judgement.coverage = {
-        texts_in(extra, "unmeasured_devices"), texts_in(extra, "skipped_backends"),
-        texts_in(extra, "undriven_backends"), texts_in(extra, "absent_libraries")};
+    Judgement& judgement = run_.judgement;
+    judgement.cut_off = exit_code >= int{exit_signal};
+    judgement.verdict.exit_code = static_cast<int>(std::clamp(exit_code, 0.0, 255.0));
+    judgement.coverage = {texts_in(extra, "unmeasured_devices"),
+                          texts_in(extra, "skipped_backends"), texts_in(extra, "undriven_backends"),
+                          texts_in(extra, "absent_libraries")};
     if (!extra.HasMember("remembered_cards")) return;
-    run_.judgement.remembered_cards.emplace();
+    std::vector<RememberedCard>& cards = judgement.remembered_cards.emplace();
     for (const Extra& card : list_in(extra, "remembered_cards")) {
-      run_.judgement.remembered_cards->push_back(
-          {count_in<uint32_t>(card, "vendor_id"), count_in<uint32_t>(card, "device_id"),
-           text_in(card, "model"), text_in(card, "backend"), texts_in(card, "restrictions")});
+      cards.push_back({count_in<uint32_t>(card, "vendor_id"), count_in<uint32_t>(card, "device_id"),
+                       text_in(card, "model"), text_in(card, "backend"),
+                       texts_in(card, "restrictions")});
     }
   }
 

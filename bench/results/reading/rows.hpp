@@ -6,12 +6,28 @@
 #include <optional>
 #include <streambuf>
 #include <string>
+#include <vector>
 
 #include "bench/base/names.hpp"
+#include "bench/results/columns.hpp"
+#include "bench/results/csv/csv_text.hpp"
 #include "bench/results/reading/decoding.hpp"
-#include "bench/results/reading/header.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
+
+inline constexpr size_t column_count = all_columns.size();
+inline constexpr size_t max_title_lines = 50;
+
+// The same for "Device ID", "device-id" and "deviceId".
+std::string column_key(std::string_view heading);
+// The Column's index, or nothing for a column that is not read.
+std::optional<size_t> column_called(std::string_view heading);
+
+// If the present record is a header under some delimiter, the reader keeps that delimiter.
+bool split_as_header(CsvReader& reader);
+// A comment, or a mark that a spreadsheet or an editor has left.
+bool is_note(const CsvReader& reader);
 
 enum class Record { result, finding, run };
 
@@ -19,7 +35,7 @@ constexpr auto names_of(Record /*any*/) {
   return std::array{"result", "finding", "run"};
 }
 
-// What the numbers under one header show about their spelling. It grows as they are read.
+// How the numbers under one header are spelled, as far as they have been read.
 struct NumberStyle {
   char delimiter = ',';
   bool seen_decimal_point = false;
@@ -55,7 +71,7 @@ class RowReader {
   // Trimmed, and otherwise as in the file. Valid until the next row.
   std::string_view view(Column column) const;
   KeptRow keep() const;
-  // Later rows no longer add to the style of those kept so far, so other threads may read these.
+  // Freezes the NumberStyle of the rows kept so far, so that other threads can read them.
   void settle_style() { style_ = std::make_shared<NumberStyle>(*style_); }
   // In seconds since 1970; 0 if the file does not say.
   int64_t time() const;
@@ -82,5 +98,8 @@ class RowReader {
   std::shared_ptr<NumberStyle> style_;
   Record record_ = Record::result;
 };
+
+// The run that these rows record, as far as they do. Throws a UsageError with the file and line.
+StoredRun recorded_run(const std::vector<KeptRow>& rows, const std::string& file);
 
 }  // namespace flopcheck

@@ -1,4 +1,4 @@
-#include "bench/compare/fleet/host_list.hpp"
+#include "bench/commands/fleet/host_list.hpp"
 
 #include <algorithm>
 #include <cctype>
@@ -29,10 +29,6 @@ struct Table {
   char delimiter;
   size_t column, columns;
 };
-
-std::string short_name(const std::string& name) {
-  return name.substr(0, name.find('.'));
-}
 
 bool has_digit(const std::string& text) {
   return text.find_first_of(numerals) != std::string::npos;
@@ -118,6 +114,10 @@ class HostListReader {
     return known_.is_named(word) || known_.has(host_in(word));
   }
 
+  bool has_known(const Strings& words) const {
+    return std::ranges::any_of(words, [&](const std::string& word) { return is_known(word); });
+  }
+
   bool is_heading_word(const std::string& cell) const {
     return !is_known(cell) &&
            contains(heading_words, join(split(lower_case(unquoted(cell)), " _-"), ""));
@@ -134,7 +134,7 @@ class HostListReader {
            });
   }
 
-  // The same in another language.
+  // Refuses what may be a row of totals in another language.
   void refuse_unknown_footer() const {
     if (!table_ || lines_.size() < 2) return;
     const auto is_like_word = [&](const ListLine& line) {
@@ -159,8 +159,7 @@ class HostListReader {
     const char delimiter = mark == std::string::npos ? ' ' : first[mark];
     const Strings cells = cells_of(first, delimiter);
     if (!is_title) {
-      if (std::ranges::any_of(cells, [&](const std::string& cell) { return is_known(cell); }))
-        return false;
+      if (has_known(cells)) return false;
       for (size_t column = 0; column < cells.size(); ++column) {
         if (!is_heading_word(cells[column])) continue;
         const Table table{delimiter, column, cells.size()};
@@ -182,9 +181,7 @@ class HostListReader {
   void refuse_unknown_heading() const {
     const ListLine& first = lines_.front();
     const Strings words = split(first.text, separators);
-    if (lines_.size() < 2 || is_known(first.text) ||
-        std::ranges::any_of(words, [&](const std::string& word) { return is_known(word); }))
-      return;
+    if (lines_.size() < 2 || is_known(first.text) || has_known(words)) return;
     const auto others = std::span(lines_).subspan(1);
     const auto is_one_word = [](const std::string& text) {
       return split(text, separators).size() == 1;
@@ -220,9 +217,8 @@ class HostListReader {
   }
 
   Strings words_of(const ListLine& line) const {
-    if (!table_)
-      return known_.is_named(unquoted(line.text)) ? Strings{unquoted(line.text)}
-                                                  : split(line.text, separators);
+    const std::string whole = unquoted(line.text);
+    if (!table_) return known_.is_named(whole) ? Strings{whole} : split(line.text, separators);
     const Strings cells = cells_of(line.text, table_->delimiter);
     // A cell too many before the name would shift it.
     if ((table_->column > 0 && cells.size() != table_->columns) ||
@@ -260,16 +256,6 @@ class HostListReader {
 };
 
 }  // namespace
-
-void KnownHosts::add(const std::string& name) {
-  shortened_.insert(short_name(*whole_.insert(lower_case(name)).first));
-}
-
-bool KnownHosts::has(const std::string& name) const {
-  const std::string wanted = lower_case(name);
-  return whole_.contains(wanted) || whole_.contains(short_name(wanted)) ||
-         shortened_.contains(wanted);
-}
 
 Strings parse_host_list(const std::string& text, const std::string& path, const KnownHosts& known) {
   return HostListReader(text, path, known).read();

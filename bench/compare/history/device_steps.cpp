@@ -1,22 +1,17 @@
-#include "bench/compare/history/judge_history.hpp"
-
-#include <fmt/format.h>
+// Finds the steps in one device's tracks, and what changed with them.
+#include "bench/compare/history/history.hpp"
 
 #include <cmath>
 
-#include "bench/base/errors.hpp"
-#include "bench/base/time.hpp"
 #include "bench/compare/history/steps.hpp"
 #include "bench/compare/history/tracks.hpp"
-#include "bench/compare/newest_run.hpp"
-#include "bench/judge/judge.hpp"
 
 namespace flopcheck {
 namespace {
 
 constexpr double default_step = 0.05;
-// What has no reference swings widely on a shared host: our own CPU kernels, and the probes.
-constexpr double unsteadied_step = 0.25;
+// Series without a reference, our own CPU kernels and the probes, vary widely on a shared host.
+constexpr double drifting_step = 0.25;
 // Whole runs differ by this much at least, however well a few of them agree.
 constexpr double least_run_noise = 0.008;
 // Noise can move a step by this many runs from its cause, and from the other series' steps.
@@ -26,7 +21,7 @@ constexpr size_t retired_after = 10;
 
 using Points = std::vector<TrackPoint>;
 
-// Of the points that did not fail, each stretch with one basis.
+// The points that did not fail, grouped by their basis.
 std::vector<Points> stretches_of(const Track& track) {
   std::vector<Points> stretches(track.bases.size());
   for (const TrackPoint& point : track.points) {
@@ -76,7 +71,7 @@ class HistoryJudge {
       if (track.implementation != plugin_check && !track.points.empty())
         history.series.push_back(follow(track));
     }
-    history.steps = gathered();
+    history.steps = merged_steps();
     for (size_t sighting = 0; sighting < device_.sightings.size() && !device_.is_reference;
          ++sighting) {
       const std::string& version = version_at(sighting);
@@ -84,6 +79,9 @@ class HistoryJudge {
         history.drivers.push_back(
             {time_at(sighting), version, can_show_step(history, time_at(sighting))});
     }
+    history.judged = history.drivers.size() > 1
+                         ? history.drivers.back().judged
+                         : std::ranges::any_of(history.series, &HistorySeries::judged);
     return history;
   }
 
@@ -98,9 +96,8 @@ class HistoryJudge {
   }
   int64_t time_at(size_t sighting) const { return archive_.time(device_.sightings[sighting].run); }
   const std::string& version_at(size_t sighting) const {
-    return run_at(sighting)
-        .measured.devices[device_.sightings[sighting].device]
-        .device.driver_version;
+    const size_t device = device_.sightings[sighting].device;
+    return run_at(sighting).measured.devices[device].device.driver_version;
   }
   bool is_current(const TrackPoint& point) const {
     return point.sighting + retired_after >= device_.sightings.size();
@@ -126,14 +123,10 @@ class HistoryJudge {
            std::vector<Difference> changes) {
     const int64_t time = time_at(first.sighting);
     if (time < policy_.since) return;
-    found_.push_back({first.sighting,
-                      {time,
-                       run_at(first.sighting).id,
-                       kind,
-                       {},
-                       lasts,
-                       {std::move(series)},
-                       std::move(changes)}});
+    HistoryStep step{time, run_at(first.sighting).id, kind, std::nullopt, lasts};
+    step.series = {std::move(series)};
+    step.changes = std::move(changes);
+    found_.push_back({first.sighting, std::move(step)});
   }
 
   void find_failures(const Track& track) {
@@ -149,7 +142,7 @@ class HistoryJudge {
   }
 
   // A step within reach of a change of driver or library is taken to have come with it.
-  size_t at_its_cause(const Points& points, size_t at) const {
+  size_t nearest_upgrade(const Points& points, size_t at) const {
     for (size_t distance = 0; distance <= step_reach; ++distance) {
       for (const size_t near : {at - distance, at + distance}) {
         if (!device_.is_reference &&
@@ -164,9 +157,9 @@ class HistoryJudge {
 
   // Returns the first level and the last.
   std::pair<double, double> find_changes(const Track& track, const Points& points, bool current) {
-    const bool unsteadied = points.front().drifts || is_probe(track.what);
+    const bool drifts = points.front().drifts || is_probe(track.what);
     const double threshold = policy_.comparing.threshold.value_or(default_step);
-    const double size = -std::log(1 - std::max(threshold, unsteadied ? unsteadied_step : 0));
+    const double size = -std::log(1 - std::max(threshold, drifts ? drifting_step : 0));
     const Numbers levels = column_of(points, level_of);
     const double by_rounds = median(column_of(points, [](auto& one) { return one.speed.noise; }));
     std::vector<size_t> edges = find_steps(
@@ -184,7 +177,7 @@ class HistoryJudge {
       const double before = middle(i - 1, level_of);
       const double after = middle(i, level_of);
       best_since = std::max(best_since, after);
-      const size_t at = at_its_cause(points, edges[i]);
+      const size_t at = nearest_upgrade(points, edges[i]);
       add(points[at], after < before ? StepKind::slower : StepKind::faster,
           current && best_since <= before - size,
           {track.what, track.implementation, track.unit, middle(i - 1, &TrackPoint::value),
@@ -201,7 +194,7 @@ class HistoryJudge {
     for (const Points& points : stretches_of(track)) {
       const size_t earlier = found_.size();
       const auto [first, last] = find_changes(track, points, is_current(track.points.back()));
-      // New kernels do not make a loss good. A gain under them is taken to.
+      // A change of kernels does not end an earlier loss. A gain under the new kernels does.
       for (size_t index = own; index < earlier && last > first; ++index)
         found_[index].step.lasts = false;
       for (const TrackPoint& point : points)
@@ -213,7 +206,7 @@ class HistoryJudge {
     return series;
   }
 
-  std::vector<HistoryStep> gathered() {
+  std::vector<HistoryStep> merged_steps() {
     std::ranges::stable_sort(
         found_, {}, [](const Found& one) { return std::pair(one.step.kind, one.sighting); });
     std::vector<HistoryStep> steps;
@@ -247,85 +240,11 @@ class HistoryJudge {
   std::vector<Found> found_;
 };
 
-Finding lasting_step(const DeviceHistory& device, const HistoryStep& step) {
-  const std::string who = device.is_reference   ? device.host
-                          : device.host.empty() ? device.id
-                                                : device.id + " on " + device.host;
-  const std::string state =
-      step.ratio ? fmt::format("has run at {:.2f}x", *step.ratio) : "has been failing";
-  return make_finding("lasting-step", device_with_id(device.id),
-                      fmt::format("{} {} since {}", who, state, date_text(step.time)),
-                      cases_text(step) + "; at the same time: " + changes_text(step));
-}
-
-void add_newest_faults(const Archive& archive, std::span<const size_t> runs, bool steps_count,
-                       History& history) {
-  std::map<std::string, std::vector<size_t>> hosts;
-  for (const size_t index : runs) hosts[archive.outline(index).host].push_back(index);
-  for (const auto& [host, own] : hosts) {
-    const StoredRun newest = newest_run(archive, own);
-    if (newest.judgement.verdict.exit_code == exit_inconclusive &&
-        (newest.judgement.cut_off ||
-         std::ranges::none_of(newest.measured.devices, &DeviceRun::verified))) {
-      history.findings.push_back(make_finding("host-undecided", host_named(host),
-                                              "the newest run of " + host + " has no usable result",
-                                              verdict_reason(newest.judgement.verdict)));
-    }
-    for (Finding finding : newest.judgement.findings) {
-      const auto said = [&, &name = host](const DeviceHistory& device) {
-        return steps_count && device.host == name && device.id == finding.subject.name &&
-               std::ranges::any_of(device.steps, &HistoryStep::lasts);
-      };
-      // Its own steps take the place of an uncertain comparison.
-      const bool doubts_card =
-          finding.inconclusive && (finding.code == "run-from-future" ||
-                                   (finding.claim && finding.claim != Claim::as_before));
-      if ((finding.severity != Severity::fail && !doubts_card) ||
-          (finding.code != "device-vanished" && std::ranges::any_of(history.devices, said))) {
-        continue;
-      }
-      finding.summary = "in the newest run of " + host + ", " + finding.summary;
-      history.findings.push_back(finding);
-    }
-  }
-}
-
 }  // namespace
 
-History judge_history(const Archive& archive, std::span<const size_t> runs,
-                      const HistoryPolicy& policy, std::vector<Finding> findings) {
-  const std::vector<DeviceTracks> devices = tracks_of(archive, runs, policy.comparing.match);
-  size_t sequences = 0;
-  for (const DeviceTracks& device : devices) sequences += device.tracks.size();
-  History history{.findings = std::move(findings)};
-  size_t judged = 0;
-  size_t steps = 0;
-  size_t longest = 0;
-  for (const DeviceTracks& tracks : devices) {
-    const DeviceHistory& device =
-        history.devices.emplace_back(HistoryJudge(archive, tracks, policy, sequences).judge());
-    if (!tracks.is_reference)
-      judged += std::ranges::count(device.series, true, &HistorySeries::judged);
-    longest = std::max(longest, device.runs);
-    steps += device.steps.size();
-    for (const HistoryStep& step : device.steps) {
-      if (step.lasts) history.findings.push_back(lasting_step(device, step));
-    }
-  }
-  // By model, the hosts are containers that come and go, and only the last one matters.
-  add_newest_faults(archive, policy.comparing.match == Match::model ? runs.last(1) : runs,
-                    !contains(policy.ignored_codes, "lasting-step"), history);
-  if (judged == 0) {
-    history.findings.push_back(
-        make_finding("history-too-short", the_run, "there are too few runs",
-                     fmt::format("a case needs {} runs on an idle machine with the same kernels; "
-                                 "no device has more than {}",
-                                 2 * min_level_length, counted(longest, "run"))));
-  }
-  history.verdict = conclude_findings(
-      history.findings, policy.ignored_codes,
-      fmt::format("no lasting slowdown; {} in {} series", counted(steps, "change"), judged));
-  return history;
+DeviceHistory find_device_steps(const Archive& archive, const DeviceTracks& device,
+                                const HistoryPolicy& policy, size_t sequences) {
+  return HistoryJudge(archive, device, policy, sequences).judge();
 }
 
 }  // namespace flopcheck
