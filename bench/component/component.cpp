@@ -46,9 +46,10 @@ const Component& first_backend_for(uint32_t vendor_id) {
 
 std::vector<Attempt*> edit_attempts(Facts& facts) {
   std::vector<Attempt*> attempts;
-  // One that was made lies in `facts`, and not in the constant that stands for absent facts.
+  // An attempt that was made lies in `facts`, and not in the constant that stands for absent facts.
   for (const Attempt* attempt : from_all(&Component::attempts, facts)) {
-    if (attempt->tried) attempts.push_back(const_cast<Attempt*>(attempt));
+    if (attempt->tried || attempt->outcome == Outcome::limited)
+      attempts.push_back(const_cast<Attempt*>(attempt));
   }
   return attempts;
 }

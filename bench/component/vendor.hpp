@@ -39,6 +39,13 @@ struct EarlierUse {
   bool virtual_gpu = false;
 };
 
+// What a maker's kernel driver tells, even in a sandbox that hides the bus.
+struct KernelDriver {
+  bool is_loaded = false;
+  bool is_switched_off = false;  // A laptop has powered the GPU down.
+  std::vector<PciDevice> cards;
+};
+
 struct VendorTraits {
   uint32_t id = 0;
   const char* title = "";
@@ -50,12 +57,10 @@ struct VendorTraits {
   DeviceTraits (*device)(const Device&, const Machine&) = nothing;
   // Its data reaches the CPU another way, so a PCIe link of this width is no fault.
   bool (*bypasses_pcie)(const Device&, const Machine&, double width) = nothing;
-  // The cards that its kernel driver knows, for a sandbox that hides the bus.
-  std::vector<PciDevice> (*cards_off_bus)(const Facts&) = nothing;
+  KernelDriver (*kernel_driver)(const Facts&) = nothing;
   // The device files that a card needs, if its render node is not the only one.
   Strings (*nodes)(const PciDevice&, const Facts&) = nothing;
   EarlierUse (*earlier_use)(const std::string& address, const Facts&) = nothing;
-  bool (*is_switched_off)(const Facts&) = nothing;
   Meaning (*meaning_of_error)(int number) = nothing;  // Of a number in the kernel's log.
 };
 

@@ -37,8 +37,8 @@ bool shows(const Failed& failure, int error_number, std::string_view words) {
 bool shows_no_memory(const Failed& failure) {
   return meaning_of(failure) == CodeMeaning::no_memory ||
          shows(failure, ENOMEM,
-               "failed to map segment|cannot map zero-fill|annot allocate|bad_alloc|ut of "
-               "memory|Not enough memory|ut of host memory");
+               "failed to map segment|cannot map zero-fill|annot allocate|bad_alloc|ut of memory|"
+               "Not enough memory|ut of host memory|OUT_OF_MEMORY|OUT_OF_HOST_MEMORY");
 }
 
 bool shows_no_threads(const Failed& failure) {
@@ -82,7 +82,7 @@ std::vector<Limit> possible_limits(const Failed& failure, const HostFacts& host)
               few_bytes);
   }
   add_limit(all, limits.cpu_s, "CPU time", count(limits.cpu_s) + " s", "-t",
-            failure.code.signal == signal_cpu_limit, 0);
+            failure.code.signal == signal_cpu_limit || mentions(failure.text, "CPU time limit"), 0);
   add_limit(all, limits.stack_bytes, "the stack", bytes(limits.stack_bytes), "-s", false,
             tight_stack_bytes);
   add_limit(all, limits.open_files, "open files", count(limits.open_files), "-n",

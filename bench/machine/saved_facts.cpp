@@ -40,7 +40,7 @@ void add_code(const std::string& text, FailureCode& code) {
   }
   for (const Component& component : components()) {
     const auto number = component.backend.code_in_old_text(text);
-    if (number) code = {std::string(component.name), "", *number};
+    if (number) code = {std::string(component.name), "", *number, 0, code.signal};
   }
 }
 

@@ -88,7 +88,8 @@ struct FailureCode {
 // An attempt that did not end well, thrown in the worker and again in the parent.
 class Failure : public std::runtime_error {
  public:
-  Failure(Outcome outcome, const std::string& detail, FailureCode code = {}) : runtime_error(detail), outcome_(outcome), code_(std::move(code)) {}
+  Failure(Outcome outcome, const std::string& detail, FailureCode code = {})
+      : runtime_error(detail), outcome_(outcome), code_(std::move(code)) {}
   Outcome outcome() const { return outcome_; }
   const FailureCode& code() const { return code_; }
 

@@ -12,12 +12,7 @@ std::vector<const Attempt*> cuda_attempts(const Facts& facts) {
 
 void load_cuda(const RawJson& file, Facts& facts) {
   load_part<CudaFacts>(file, facts);
-  auto& cuda = edit_part<CudaFacts>(facts);
-  // Release 0.1.0 saved only the status.
-  for (NvidiaStart* start : {&cuda.start, &cuda.unversioned, &cuda.unmasked}) {
-    if (start->status != 0 && start->detail.empty())
-      start->detail = cuda_failure_text("cuInit", start->status);
-  }
+  add_start_failures(facts);
 }
 
 Entries describe_cuda(const Facts& facts, bool verbose) {

@@ -1,6 +1,5 @@
 // Starts CUDA as a program would. It creates no context, so it takes nobody's GPU. The test
 // library is compiled against NVIDIA's header, and so checks these declarations.
-#include "backends/cuda/doctor/cuda_errors.hpp"
 #include "backends/hardware_id.hpp"
 #include "bench/children/driver_check/attempts.hpp"
 #include "bench/os/shared_library.hpp"
@@ -43,10 +42,6 @@ NvidiaStart start_cuda(const std::string& library, bool unmasked) {
   NvidiaStart start{{.load_error = cuda.error()}};
   if (!start.load_error.empty()) return start;
   start.status = cuda.call("cuInit", 0U);
-  if (start.status != 0) {
-    start.failure = {"cuda", "cuInit", start.status};
-    start.detail = cuda_failure_text("cuInit", start.status);
-  }
   cuda.call("cuDriverGetVersion", &start.api_version);
   int count = 0;
   if (start.status == 0) cuda.call("cuDeviceGetCount", &count);

@@ -36,10 +36,20 @@ void read_cuda(Facts& facts, const LibrarySearch& search) {
   edit_part<CudaFacts>(facts).unwritable_jit_cache = unwritable_jit_cache();
 }
 
+void add_start_failures(Facts& facts) {
+  auto& cuda = edit_part<CudaFacts>(facts);
+  for (NvidiaStart* start : {&cuda.start, &cuda.unversioned, &cuda.unmasked}) {
+    if (start->status == 0) continue;
+    start->failure = {"cuda", "cuInit", start->status};
+    start->detail = cuda_failure_text("cuInit", start->status);
+  }
+}
+
 void check_cuda(DriverChecks& checks, Facts& facts, CheckStep step) {
   auto& cuda = edit_part<CudaFacts>(facts);
   if (step == CheckStep::after_listing && mask_is_in_question(facts))
     checks.send(cuda_request(cuda_library, true), cuda.unmasked);
+  if (step == CheckStep::last) add_start_failures(facts);
   if (step != CheckStep::while_listing) return;
   checks.send(cuda_request(cuda_library), cuda.start, holds_driver);
   const Library* driver = found_library(facts.machine.libraries, cuda_library);

@@ -104,9 +104,8 @@ CodeMeaning meaning_of_opencl_code(int code) {
 
 void narrow_opencl(Selector& selector) {
   const Device& first = selector.winners.front();
-  const auto icd =
-      std::ranges::find(opencl_facts(selector.present).icds, first.driver_key, &Icd::key);
-  if (first.backend != "opencl" || icd == opencl_facts(selector.present).icds.end()) return;
+  const Icd* icd = find_icd(selector.present, first.driver_key);
+  if (first.backend != "opencl" || icd == nullptr) return;
   std::vector<Device> elsewhere = selector.others;
   std::erase_if(elsewhere, [&](const Device& gpu) {
     return gpu.backend != "opencl" || gpu.driver_key == first.driver_key;

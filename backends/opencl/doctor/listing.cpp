@@ -25,6 +25,12 @@ bool awaits_host_driver(const Icd& icd, const Facts& run) {
 
 }  // namespace
 
+const Icd* find_icd(const Facts& facts, const std::string& key) {
+  const std::vector<Icd>& icds = opencl_facts(facts).icds;
+  const auto found = std::ranges::find(icds, key, &Icd::key);
+  return found == icds.end() ? nullptr : &*found;
+}
+
 const std::vector<Driver>& opencl_drivers(const Inventory& inventory) {
   static const std::vector<Driver> none;
   const Backend* backend = find_backend(inventory, "opencl");
@@ -34,8 +40,8 @@ const std::vector<Driver>& opencl_drivers(const Inventory& inventory) {
 std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Facts& run) {
   std::vector<const Driver*> named;
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-    const bool by_library = driver.devices.empty() && icd != opencl_facts(run).icds.end();
+    const Icd* icd = find_icd(run, driver.key);
+    const bool by_library = driver.devices.empty() && icd != nullptr;
     if ((by_library ? driver_in_library(driver_file_of(*icd)) : driver.name) == name)
       named.push_back(&driver);
   }
@@ -50,8 +56,8 @@ const Listing* ordinary_listing(const Facts& run) {
 }
 
 bool registers(const Icd& icd, const Driver& driver, const Facts& run) {
-  const auto own = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-  return own != opencl_facts(run).icds.end() && driver_file_of(*own) == driver_file_of(icd);
+  const Icd* own = find_icd(run, driver.key);
+  return own != nullptr && driver_file_of(*own) == driver_file_of(icd);
 }
 
 bool loader_loads(const IcdLoader& loader, const Driver& driver, const Facts& run) {
@@ -74,17 +80,12 @@ std::vector<const Driver*> lost_drivers(const Facts& run) {
   return lost;
 }
 
-void mark_placeholders_absent(Facts& run) {
-  const Library* cuda = found_library(run.machine.libraries, "libcuda.so.1");
-  for (Backend& backend : run.inventory) {
+void mark_placeholders_absent(Facts& facts) {
+  for (Backend& backend : facts.inventory) {
     for (Driver& driver : backend.drivers) {
-      const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-      const bool hollow = driver.name == "nvidia" && !run.machine.host.container.empty() &&
-                          cuda != nullptr && cuda->empty_file;
-      if (driver.outcome == Outcome::error &&
-          (hollow || (icd != opencl_facts(run).icds.end() && awaits_host_driver(*icd, run)))) {
+      const Icd* icd = find_icd(facts, driver.key);
+      if (driver.outcome == Outcome::error && icd != nullptr && awaits_host_driver(*icd, facts))
         driver.outcome = Outcome::absent;
-      }
     }
   }
 }

@@ -12,6 +12,9 @@ namespace flopcheck {
 
 inline constexpr const char* cpp_runtime = "libstdc++.so.6";
 
+// The registration with this key, among those that flopcheck tests; null if there is none.
+const Icd* find_icd(const Facts& facts, const std::string& key);
+
 // Empty if the backend was not started.
 const std::vector<Driver>& opencl_drivers(const Inventory& inventory);
 
@@ -29,8 +32,8 @@ bool loader_loads(const IcdLoader& loader, const Driver& driver, const Facts& ru
 // not get. None if a driver that fails even alone explains that.
 std::vector<const Driver*> lost_drivers(const Facts& run);
 
-// Marks as absent, not as failed, the drivers that a container without GPUs only has placeholders
-// for: an image's nvidia.icd, or the empty libcuda that a saved container leaves in its image.
+// An image's nvidia.icd names no driver in a container without GPUs. That driver is then absent,
+// and not broken.
 void mark_placeholders_absent(Facts& run);
 
 // The experiment in which this driver lost its devices; null if it kept them in all.

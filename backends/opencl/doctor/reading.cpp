@@ -65,11 +65,11 @@ void check_opencl(DriverChecks& checks, Facts& facts, CheckStep step) {
   // Windows' loader cannot be kept to one driver.
   if (this_system != System::windows) send_experiments(checks, facts, step == CheckStep::last);
   if (step != CheckStep::last) return;
-  auto& opencl = edit_part<OpenClFacts>(facts);
   for (const Driver* driver : opencl_drivers_named("intel-gpu", facts)) {
-    const auto icd = std::ranges::find(opencl.icds, driver->key, &Icd::key);
-    if (driver->outcome == Outcome::absent && icd != opencl.icds.end())
-      opencl.intel_runtime_version = read_intel_runtime_version(icd->real_path);
+    const Icd* icd = find_icd(facts, driver->key);
+    if (driver->outcome == Outcome::absent && icd != nullptr)
+      edit_part<OpenClFacts>(facts).intel_runtime_version =
+          read_intel_runtime_version(icd->real_path);
   }
 }
 

@@ -88,7 +88,7 @@ Subjects disabled_by(const Card& gpu, const Run& run) {
 }
 
 bool is_off_bus(const Card& gpu, const Run& run) {
-  const bool switched_off = vendor_of(gpu.vendor_id).is_switched_off(run);
+  const bool switched_off = vendor_of(gpu.vendor_id).kernel_driver(run).is_switched_off;
   return is_out_of_use(gpu, run) && !switched_off && seems_lost(gpu, run.machine);
 }
 

@@ -32,9 +32,12 @@ std::vector<Stopped> all_stopped(const Run& run) {
       all.push_back({backend, backend.name, {backend.detail, backend.failure}});
     for (const Driver& driver : backend.drivers) add(placeholder_device(backend, driver), driver);
   }
-  for (const Attempt* attempt : from_all(&Component::attempts, run)) {
-    if (attempt->outcome == Outcome::limited)
-      all.push_back({the_host, "the start of the drivers", failure_of(*attempt)});
+  for (const Component& component : components()) {
+    for (const Attempt* attempt : component.attempts(run)) {
+      // No card depends on the check of a secondary backend.
+      if (attempt->outcome == Outcome::limited && !component.backend.is_secondary)
+        all.push_back({the_host, "the start of the drivers", failure_of(*attempt)});
+    }
   }
   return all;
 }

@@ -244,7 +244,7 @@ std::vector<Card> gpus_on_bus(const Facts& facts) {
   std::vector<PciDevice> devices = facts.machine.pci;
   for (const Component& maker : components()) {
     if (std::ranges::count(devices, maker.vendor.id, &PciDevice::vendor_id) == 0)
-      append(devices, maker.vendor.cards_off_bus(facts));
+      append(devices, maker.vendor.kernel_driver(facts).cards);
   }
   std::vector<Card> gpus;
   for (const PciDevice& device : devices) {

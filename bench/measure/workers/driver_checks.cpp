@@ -12,6 +12,14 @@ constexpr double last_wait_s = 0.2;
 // A verdict does not wait longer for a large journal.
 constexpr double max_log_wait_s = 3;
 
+// A sandbox may hide the bus and the kernel's module, and still have a GPU.
+bool may_have_gpu(const Facts& facts) {
+  return !facts.machine.pci.empty() || !checked_cards(facts).empty() ||
+         std::ranges::any_of(components(), [&](const Component& maker) {
+           return maker.vendor.kernel_driver(facts).is_loaded;
+         });
+}
+
 }  // namespace
 
 DriverChecks::DriverChecks(Facts& facts, double timeout_s) : facts_(facts), timeout_s_(timeout_s) {
@@ -30,10 +38,7 @@ void DriverChecks::finish() {
 }
 
 void DriverChecks::read_kernel_log() {
-  // A sandbox may hide the bus and the kernel's module, and still have a GPU.
-  const bool has_card =
-      !facts_.machine.pci.empty() || !gpus_on_bus(facts_).empty() || !checked_cards(facts_).empty();
-  if (!tries_gpus_ || !has_card) return;
+  if (!tries_gpus_ || !may_have_gpu(facts_)) return;
   timeout_s_ = std::min(timeout_s_, max_log_wait_s);
   send({{"op", "log"}}, facts_.machine.kernel_log);
   collect();
@@ -51,13 +56,11 @@ void DriverChecks::read_kernel_log() {
 
 void DriverChecks::take_step(CheckStep step) {
   for (const Component& component : components()) {
-    const Component& owner =
-        component.vendor.id == 0 ? component : first_backend_for(component.vendor.id);
-    const Backend* backend = find_backend(facts_.inventory, owner.name);
-    if (component.check == nullptr || backend == nullptr ||
-        backend->state == PluginState::not_asked)
+    const Backend* backend = find_backend(facts_.inventory, component.name);
+    if (component.check == nullptr ||
+        (backend != nullptr && backend->state == PluginState::not_asked))
       continue;
-    tries_gpus_ = true;
+    tries_gpus_ = tries_gpus_ || backend != nullptr;
     component.check(*this, facts_, step);
   }
 }

@@ -68,7 +68,7 @@ Diagnoses driver_vanishes(const Run& run) {
   Diagnoses found;
   for (const Driver* driver : lost_drivers(run)) {
     if (ordinary_listing(run)->outcome != Outcome::ok) break;
-    const auto icd = std::ranges::find(opencl_facts(run).icds, driver->key, &Icd::key);
+    const Icd* icd = find_icd(run, driver->key);
     // The other loader's reading of a second line has its own finding.
     if (icd->bytes.size() > icd->library.size() + 1 && opencl_facts(run).loader.kind == "khronos")
       continue;

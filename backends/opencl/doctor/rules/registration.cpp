@@ -32,8 +32,8 @@ template <typename Blame>
 Diagnoses for_failed_drivers(const Run& run, const Blame& blame) {
   Diagnoses found;
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-    if (driver.outcome != Outcome::error || icd == opencl_facts(run).icds.end()) continue;
+    const Icd* icd = find_icd(run, driver.key);
+    if (driver.outcome != Outcome::error || icd == nullptr) continue;
     const std::string summary = blame(*icd, driver);
     if (summary.empty()) continue;
     found.push_back({.subject = driver_subject(driver),
@@ -141,14 +141,14 @@ Diagnoses variable_invalid(const Run& run) {
   };
   const auto vendors = variable(run, "OCL_ICD_VENDORS");
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-    if (icd == opencl_facts(run).icds.end() || !is_bad_variable(*icd, run)) continue;
+    const Icd* icd = find_icd(run, driver.key);
+    if (icd == nullptr || !is_bad_variable(*icd, run)) continue;
     add("OCL_ICD_VENDORS",
         mentions(icd->key, ":") ? "takes no list there" : "finds nothing by that name");
     found.back().disables.push_back(driver_subject(driver));
   }
   if (found.empty() && vendors && loader.kind == "khronos" &&
-      (vendors->empty() || std::ranges::count(opencl_facts(run).icds, *vendors, &Icd::key) > 0)) {
+      (vendors->empty() || find_icd(run, *vendors) != nullptr)) {
     add("OCL_ICD_VENDORS", "takes only a folder there, and now reads none");
   }
   const bool unloaded =
