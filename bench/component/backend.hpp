@@ -30,12 +30,12 @@ struct Obstacle {
   std::string_view code;  // Of its finding.
   std::string summary;
   std::string fix;      // Empty for that of the finding's kind.
-  bool likely = false;  // It is tight enough to cause the failure, which does not point at it.
+  bool likely = false;  // The limit is low enough to be the cause, but nothing proves that.
 };
 
 // Advice about a device that this build does not support.
 struct Unsupported {
-  bool may_skip = false;  // Nothing is lost by leaving it out.
+  bool may_skip = false;  // Leaving the device out loses nothing.
   std::string fix;        // Empty for that of the finding's kind.
 };
 
@@ -43,36 +43,36 @@ struct Unsupported {
 struct Lack {
   std::string evidence;
   std::string fix;
-  bool unknown = false;  // It may offer one after all.
+  bool unknown = false;  // The API may offer one after all.
 };
 
-// Nothing if it does offer one.
+// Nothing if the API does offer a GPU.
 using Lacks = std::optional<Lack>;
 
 struct BackendTraits {
   const char* title = "";
   std::vector<uint32_t> first_choice_for;  // The vendors whose cards it is the first to drive.
-  // It comes with the graphics drivers of all makers, and is no card's compute runtime. It heeds
-  // none of the variables with which a scheduler hands out cards.
+  // A secondary backend comes with the graphics drivers of all makers, and is no card's compute
+  // runtime. It ignores the variables with which a scheduler hands out cards.
   bool is_secondary = false;
-  bool speed_is_known = true;         // It has been measured how fast our kernels can be under it.
-  bool compiles = false;              // Its drivers compile at run time, and write files for that.
-  bool hides_full_memory = false;     // None of its codes means only that a card's memory is full.
-  const char* optional_library = "";  // Its plugin needs this, and a healthy machine may lack it.
+  bool speed_is_known = true;  // We have measured how fast our kernels run on healthy cards.
+  bool compiles = false;       // Its drivers compile at run time, and write files for that.
+  bool lacks_full_memory_code = false;  // No error code says that a card is full.
+  const char* optional_library = "";    // Its plugin needs this, and a healthy machine may lack it.
   Strings software_drivers;
 
   // For the cards that it is the first choice for:
   std::vector<CheckedCard> (*checked_cards)(const Facts&) = nothing;
   std::string (*model_name)(const Card&, const Facts&) = nothing;
-  bool (*has_gpu_off_bus)(const Facts&) = nothing;
+  bool (*has_gpu_without_pci)(const Facts&) = nothing;
   // Empty if the card is not withheld. Null for the usual signs: device files and masks.
   std::string (*why_withheld)(const Card&, const Facts&) = nullptr;
   bool (*has_runtime)(uint32_t vendor_id, const Facts&) = nothing;  // The maker's own.
   // The card may do without it, if a secondary backend offers the card.
   bool (*is_optional)(const Card&, const Facts&) = nothing;
   std::string (*how_to_reach)(const Card&, const Facts&) = nothing;
-  bool (*is_down)(const Run&) = nothing;         // It fails on all cards at once.
-  Subjects (*dependents)(const Run&) = nothing;  // All that is then out of use.
+  bool (*is_down)(const Run&) = nothing;  // The backend fails on all cards at once.
+  Subjects (*disabled_when_down)(const Run&) = nothing;
 
   Unsupported (*unsupported)(const Device&, const Run&) = nothing;
   CodeMeaning (*meaning_of_code)(int code) = nothing;

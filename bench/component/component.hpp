@@ -11,14 +11,12 @@ namespace flopcheck {
 
 class DriverChecks;
 
-// The environment variables that bear on it, separated by spaces. Rows get published, so only
-// those that are listed keep their values.
+// The environment variables that matter to a component, separated by spaces. Rows get published, so
+// a variable that only matches a pattern such as "POCL_*" is recorded without its value.
 struct Variables {
-  std::string steering;  // They change a result, so every run records them.
-  std::string
-      loading;  // These are mostly paths, which a bug report needs and a dashboard does not.
-  std::string steering_prefixes, loading_prefixes;  // Of the others, only the name is recorded.
-  Strings masks;                                    // They hide cards.
+  std::string steering;  // These change a result, so every run records them.
+  std::string loading;   // Mostly paths, which only a bug report needs.
+  Strings masks;         // These hide cards.
 };
 
 // Each step's checks run side by side, and the next step has their answers.
@@ -37,12 +35,13 @@ using Entries = std::vector<std::pair<std::string, std::string>>;
 struct Component {
   std::string_view name;  // Its folder's, which the build fills in.
   std::vector<Topic> topics;
-  std::vector<std::pair<std::string_view, Rule>> more_rules;  // For kinds of other components.
+  std::vector<std::pair<std::string_view, Rule>> rules_for_others;  // By their codes.
   std::vector<std::span<const KnownError>> errors;
   Variables variables;
 
-  // What files and variables tell. It loads no driver; the checks do that.
+  // Reads files and variables, and loads no driver.
   void (*read)(Facts&, const LibrarySearch&) = nothing;
+  // Sends the driver checks of one step, unless the filters leave out the component's backend.
   void (*check)(DriverChecks&, Facts&, CheckStep) = nullptr;
   std::vector<const Attempt*> (*attempts)(const Facts&) = nothing;  // Those of its checks.
   // For `doctor --save`. stored_part.hpp has the usual ones.
@@ -52,7 +51,7 @@ struct Component {
   Entries (*describe)(const Facts&, bool verbose) = nothing;
 
   std::vector<ProgramUse> (*programs)(const Facts&) = nothing;
-  // The worst severity that it allows a finding, if it has a say in that.
+  // The worst severity that a finding may have; nothing leaves that to the others.
   std::optional<Severity> (*ceiling)(const Finding&, const Run&) = nothing;
 
   BackendTraits backend;

@@ -17,11 +17,11 @@ struct Diagnosis {
   std::optional<Effect> effect;  // Likewise.
   bool likely = false;
   bool only_delays = false;  // A program still gets to use the GPU.
-  // The subjects that it puts out of use, and those that it slows down. Their own findings to that
-  // effect become its symptoms.
+  // The subjects that this cause puts out of use, and those that it slows down. Their own findings
+  // of that Condition become its symptoms.
   Subjects disables;
   Subjects slows;
-  // It has a harmless explanation, such as a shared card, and so speaks against no claim.
+  // A harmless explanation was seen, such as a shared card, so no claim is put in doubt.
   bool excused = false;
 };
 
@@ -29,6 +29,24 @@ using Diagnoses = std::vector<Diagnosis>;
 
 // A pure function.
 using Rule = Diagnoses (*)(const Run& run);
+
+// A rule about one measured device, as a rule about a run.
+template <Diagnoses (*check)(const DeviceRun&, const Run&)>
+Diagnoses for_devices(const Run& run) {
+  Diagnoses found;
+  for (const DeviceRun& device : run.devices) append(found, check(device, run));
+  return found;
+}
+
+// The same for a rule about one card on the bus.
+template <Diagnoses (*check)(const Card&, const Run&)>
+Diagnoses for_cards(const Run& run) {
+  Diagnoses found;
+  for (const Card& card : run.cards) {
+    if (card.source == CardSource::bus) append(found, check(card, run));
+  }
+  return found;
+}
 
 // What to do about a finding or an error.
 struct Fix {
@@ -45,13 +63,14 @@ struct Fix {
   std::string_view usual, windows, container;  // The last two only where they differ.
 };
 
-// What a kind of finding says about its subject, for the other rules and for `pick`.
-enum class Symptom {
+// The state in which a kind of finding leaves its subject, for the other rules and for `pick`.
+enum class Condition {
   none,
-  unusable,  // It says that its subject is out of use, and not why. A cause can replace it.
-  slow,      // The same for a subject that is slow.
-  busy,      // Other programs keep its subject from being measured.
+  unusable,  // The finding does not say why, so a cause that disables the subject replaces it.
+  slow,      // The same for a cause that slows the subject.
+  busy,      // Other programs keep the subject from being measured.
 };
+using Symptom = Condition;
 
 struct FindingKind {
   std::string_view code;
@@ -61,7 +80,7 @@ struct FindingKind {
   std::string_view meaning;
   Fix fix;
   std::optional<Claim> claim;
-  Symptom symptom = Symptom::none;
+  Condition condition = Condition::none;
 };
 
 struct Topic {
@@ -75,6 +94,12 @@ struct Topic {
 // Nothing if the condition holds, so that the kind's own effect does.
 inline std::optional<Effect> unless(bool condition, Effect otherwise) {
   return condition ? std::nullopt : std::optional(otherwise);
+}
+
+// Marks a cause that the evidence fits and does not prove.
+inline Diagnosis likely(Diagnosis cause) {
+  cause.likely = true;
+  return cause;
 }
 
 // "lead: `command`"

@@ -27,7 +27,7 @@ struct ModelTraits {
 };
 
 struct DeviceTraits {
-  bool for_mining = false;  // It has a narrow link, and may have slowed arithmetic.
+  bool for_mining = false;  // The link is narrow, and the arithmetic may be slowed.
   bool for_data_centre = false;
   bool must_not_throttle = false;
 };
@@ -55,7 +55,7 @@ struct VendorTraits {
   std::optional<double> (*fma_floor)(const DeviceClaims&) = nothing;
   ModelTraits (*model)(const PciDevice&) = nothing;
   DeviceTraits (*device)(const Device&, const Machine&) = nothing;
-  // Its data reaches the CPU another way, so a PCIe link of this width is no fault.
+  // The card's data reaches the CPU another way, so a PCIe link of this width is no fault.
   bool (*bypasses_pcie)(const Device&, const Machine&, double width) = nothing;
   KernelDriver (*kernel_driver)(const Facts&) = nothing;
   // The device files that a card needs, if its render node is not the only one.

@@ -52,9 +52,9 @@ void set_effect(Finding& finding, Effect effect) {
       effect == Effect::inconclusive || (effect == Effect::warn && finding.claim);
 }
 
-Symptom symptom_of(std::string_view code) {
+Condition condition_of(std::string_view code) {
   const FindingKind* kind = find_kind(code);
-  return kind == nullptr ? Symptom::none : kind->symptom;
+  return kind == nullptr ? Condition::none : kind->condition;
 }
 
 }  // namespace flopcheck

@@ -12,8 +12,8 @@
 
 namespace flopcheck {
 
-inline bool applies_to(const Facts& run, const Topic& topic) {
-  return topic.only_on.value_or(system_of(run.machine)) == system_of(run.machine);
+inline bool applies_to(const Facts& facts, const Topic& topic) {
+  return topic.only_on.value_or(system_of(facts.machine)) == system_of(facts.machine);
 }
 
 // In their order.
@@ -28,6 +28,7 @@ Finding make_finding(std::string_view code, Subject subject, std::string summary
 // Evidence against a claim is never a mere `warn`: that becomes inconclusive.
 void set_effect(Finding& finding, Effect effect);
 
-Symptom symptom_of(std::string_view code);
+Condition condition_of(std::string_view code);
+inline constexpr auto symptom_of = condition_of;
 
 }  // namespace flopcheck

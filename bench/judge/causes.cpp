@@ -18,8 +18,8 @@ struct Suspect {
 
 bool explains(const Suspect& cause, const Finding& symptom) {
   return (contains(cause.disables, symptom.subject) &&
-          symptom_of(symptom.code) == Symptom::unusable) ||
-         (contains(cause.slows, symptom.subject) && symptom_of(symptom.code) == Symptom::slow);
+          condition_of(symptom.code) == Condition::unusable) ||
+         (contains(cause.slows, symptom.subject) && condition_of(symptom.code) == Condition::slow);
 }
 
 // The worst severity that a finding may have. It is lower if the user asked about something else.
@@ -36,7 +36,7 @@ Severity ceiling_for(const Finding& finding, const Run& run) {
 Diagnoses apply_rules(const FindingKind& kind, const Run& run) {
   Diagnoses found;
   for (const Component& component : components()) {
-    for (const auto& [code, rule] : component.more_rules) {
+    for (const auto& [code, rule] : component.rules_for_others) {
       if (code == kind.code) append(found, rule(run));
     }
   }
@@ -59,20 +59,20 @@ Suspect suspect_from(const FindingKind& kind, const Diagnosis& diagnosis, const 
   set_effect(finding, diagnosis.effect.value_or(kind.effect));
   if (!diagnosis.fix.empty()) finding.fix = diagnosis.fix;
   finding.likely = diagnosis.likely;
+  const Severity ceiling = ceiling_for(finding, run);
   // A warning about a --for program makes the run inconclusive.
   if (finding.severity == Severity::warn && !diagnosis.only_delays &&
-      finding.subject.kind == Subject::program && ceiling_for(finding, run) == Severity::fail)
+      finding.subject.kind == Subject::program && ceiling == Severity::fail)
     finding.inconclusive = true;
-  if (const Severity ceiling = ceiling_for(finding, run); finding.severity > ceiling) {
+  if (finding.severity > ceiling) {
     finding.severity = ceiling;
     finding.inconclusive = false;
   }
   return {finding, diagnosis.disables, diagnosis.slows};
 }
 
-// A guess is dropped where another cause accounts for the same loss: a proven one or an earlier
-// one.
-void drop_needless_guesses(std::list<Suspect>& suspects) {
+// Drops a likely cause if a proven or an earlier cause accounts for the same loss.
+void drop_redundant_guesses(std::list<Suspect>& suspects) {
   for (auto guess = suspects.begin(); guess != suspects.end();) {
     bool earlier = true;
     const bool needless =
@@ -120,7 +120,7 @@ Strings slow_devices(const Run& run) {
   for (const Topic& topic : finding_topics()) {
     for (const FindingKind& kind : topic.kinds) {
       for (const Diagnosis& one :
-           kind.symptom == Symptom::slow ? apply_rules(kind, run) : Diagnoses()) {
+           kind.condition == Condition::slow ? apply_rules(kind, run) : Diagnoses()) {
         if (!one.excused) add_once(ids, one.subject.name);
       }
     }
@@ -138,7 +138,7 @@ void find_causes(const Run& run, const Strings& ignored_codes, Judgement& judgem
       }
     }
   }
-  drop_needless_guesses(suspects);
+  drop_redundant_guesses(suspects);
   for (const Suspect& suspect : suspects) mark_rows(suspect, run, judgement);
   for (const Finding& finding : judgement.findings) suspects.push_back({finding});
 

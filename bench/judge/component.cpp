@@ -5,73 +5,50 @@ namespace flopcheck {
 namespace {
 
 constexpr FindingKind measured_kinds[] = {
-    {"cpu-fallback",
-     Effect::fail,
-     nullptr,
-     "slow",
+    {"cpu-fallback", Effect::fail, nullptr, "slow",
      "A device claims to be a GPU and computes on the CPU.",
-     {"install or enable the GPU's own driver, and remove whatever selects a software renderer or "
-      "simulator (such as RUSTICL_ENABLE=llvmpipe)",
-      "install the driver from the GPU's maker, and remove whatever selects a software renderer, "
-      "such as CLON12_WARP_IS_HARDWARE=1"},
+     Fix("install or enable the GPU's own driver, and remove whatever selects a software renderer "
+         "or simulator (such as RUSTICL_ENABLE=llvmpipe)",
+         "install the driver from the GPU's maker, and remove whatever selects a software "
+         "renderer, such as CLON12_WARP_IS_HARDWARE=1"),
      Claim::on_device},
     {"wrong-result", Effect::fail, nullptr, "wrong",
      "A kernel's output differs from the reference by more than rounding.",
      "do not trust this device: try another driver version, undo any overclock, and test its "
      "memory",
      Claim::right},
-    {"bad-memory",
-     Effect::fail,
-     nullptr,
-     "wrong",
+    {"bad-memory", Effect::fail, nullptr, "wrong",
      "In a burn, a pattern that was written to a device's memory came back changed.",
-     {"undo any overclock of the memory, and check its cooling; if it recurs, replace the card, or "
-      "on the host test the RAM with memtest86+",
-      "undo any overclock of the memory, and check its cooling; if it recurs, replace the card, or "
-      "for the CPU run Windows Memory Diagnostic"},
+     Fix("undo any overclock of the memory, and check its cooling; if it recurs, replace the card, "
+         "or on the host test the RAM with memtest86+",
+         "undo any overclock of the memory, and check its cooling; if it recurs, replace the card, "
+         "or for the CPU run Windows Memory Diagnostic"),
      Claim::right},
-    {"no-work",
-     Effect::fail,
-     nullptr,
-     "",
-     "Launches report success and write nothing.",
-     {"look for resets of the device in `sudo dmesg`, and try another version of the driver",
-      "look for the driver's errors in Event Viewer, under Windows Logs > System, and try another "
-      "version of the driver"},
+    {"no-work", Effect::fail, nullptr, "", "Launches report success and write nothing.",
+     Fix("look for resets of the device in `sudo dmesg`, and try another version of the driver",
+         "look for the driver's errors in Event Viewer, under Windows Logs > System, and try "
+         "another version of the driver"),
      Claim::right},
-    {"driver-crash",
-     Effect::fail,
-     nullptr,
-     "crash",
+    {"driver-crash", Effect::fail, nullptr, "crash",
      "A process crashed while it was using a driver.",
-     {"read what it printed, and look for its errors in `sudo dmesg`; if it recurs, try another "
-      "version of the driver, or unregister it if it is not needed",
-      "read what it printed; if it recurs, install another version of the driver, or uninstall it "
-      "if it is not needed"},
-     Claim::right,
-     Symptom::unusable},
-    {"driver-hang",
-     Effect::fail,
-     nullptr,
-     "hang",
-     "A driver did not answer within --timeout.",
-     {"look for a stuck device in the kernel log and reboot if there is one; if the driver is only "
-      "slow, raise --timeout",
-      "restart Windows, and look for the driver's errors in Event Viewer, under Windows Logs > "
-      "System; if the driver is only slow, raise --timeout"},
-     Claim::right,
-     Symptom::unusable},
-    {"driver-error",
-     Effect::fail,
-     nullptr,
-     "",
+     Fix("read what it printed, and look for its errors in `sudo dmesg`; if it recurs, try another "
+         "version of the driver, or unregister it if it is not needed",
+         "read what it printed; if it recurs, install another version of the driver, or uninstall "
+         "it if it is not needed"),
+     Claim::right, Condition::unusable},
+    {"driver-hang", Effect::fail, nullptr, "hang", "A driver did not answer within --timeout.",
+     Fix("look for a stuck device in the kernel log and reboot if there is one; if the driver is "
+         "only slow, raise --timeout",
+         "restart Windows, and look for the driver's errors in Event Viewer, under Windows Logs > "
+         "System; if the driver is only slow, raise --timeout"),
+     Claim::right, Condition::unusable},
+    {"driver-error", Effect::fail, nullptr, "",
      "A registered driver does not load, or one of its calls failed.",
-     {"reboot if the driver was just upgraded, and look for its errors in `sudo dmesg`; if it "
-      "recurs, try another version of the driver, or unregister it if it is not needed",
-      "restart Windows if the driver was just upgraded; if it recurs, install another version of "
-      "the driver, or uninstall it if it is not needed"},
-     Claim::right,
-     Symptom::unusable},
+     Fix("reboot if the driver was just upgraded, and look for its errors in `sudo dmesg`; if it "
+         "recurs, try another version of the driver, or unregister it if it is not needed",
+         "restart Windows if the driver was just upgraded; if it recurs, install another version "
+         "of the driver, or uninstall it if it is not needed"),
+     Claim::right, Condition::unusable},
     {"driver-stdout", Effect::fail, nullptr, "",
      "A driver prints on standard output, which corrupts the output of programs that use it.",
      "turn off the driver's debug output; to measure it as it is, pass `--ignore driver-stdout`",
@@ -79,7 +56,7 @@ constexpr FindingKind measured_kinds[] = {
     {"backend-no-device", Effect::fail, nullptr, "", "A backend that was asked for has no device.",
      "install the device's driver and make the device visible to this process; `flopcheck devices` "
      "shows each driver",
-     Claim::present, Symptom::unusable},
+     Claim::present, Condition::unusable},
     {"expect-unmet", Effect::fail, nullptr, "", "No working device satisfies an --expect.",
      "see the other findings; `flopcheck devices` shows what this process can reach",
      Claim::present},
@@ -97,17 +74,13 @@ constexpr FindingKind measured_kinds[] = {
     {"device-not-measured", Effect::inconclusive, nullptr, "",
      "No kernel ran on a device, although nothing failed.",
      "free the device's memory, or allow more time with --budget or --timeout", Claim::right,
-     Symptom::unusable},
+     Condition::unusable},
     {"nothing-measured", Effect::inconclusive, nullptr, "", "No case was measured on any device.",
      "choose smaller cases, other devices or implementations, or allow more time"},
-    {"plugin-not-loaded",
-     Effect::warn,
-     nullptr,
-     "",
+    {"plugin-not-loaded", Effect::warn, nullptr, "",
      "A plugin is missing or does not load, so its devices were not tested.",
-     "reinstall flopcheck, or remove the file if the backend is not wanted",
-     {},
-     Symptom::unusable},
+     "reinstall flopcheck, or remove the file if the backend is not wanted", std::nullopt,
+     Condition::unusable},
     {"plugin-path-skipped", Effect::warn, nullptr, "",
      "An entry of FLOPCHECK_PLUGIN_PATH is relative or not a folder.",
      "list only absolute paths of folders in FLOPCHECK_PLUGIN_PATH"},
@@ -130,22 +103,16 @@ constexpr FindingKind measured_kinds[] = {
      "run again for a verdict"},
 };
 
+constexpr Topic measured_topic = {1000, "Measurements", measured_kinds};
+
 }  // namespace
 
-Topic access_topic(), gpu_speed_topic(), hardware_topic(), host_topic(), kernel_log_topic(),
-    links_topic(), obstructed_topic(), speed_topic(), windows_topic();
+extern const Topic access_topic, gpu_speed_topic, hardware_topic, host_topic, kernel_log_topic,
+    links_topic, obstructed_topic, speed_topic, windows_topic;
 
 Component judge_component() {
-  return {.topics = {access_topic(),
-                     gpu_speed_topic(),
-                     hardware_topic(),
-                     host_topic(),
-                     kernel_log_topic(),
-                     links_topic(),
-                     obstructed_topic(),
-                     speed_topic(),
-                     windows_topic(),
-                     {1000, "Measurements", measured_kinds}}};
+  return {.topics = {access_topic, gpu_speed_topic, hardware_topic, host_topic, kernel_log_topic,
+                     links_topic, obstructed_topic, speed_topic, windows_topic, measured_topic}};
 }
 
 }  // namespace flopcheck

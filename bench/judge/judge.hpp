@@ -4,10 +4,21 @@
 #include <vector>
 
 #include "bench/judge/claims/claims.hpp"
-#include "bench/judge/expectation.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {
+
+// --expect: what the user knows that the machine should have.
+struct Expectation {
+  std::string text;
+  size_t gpus = 0;  // For "gpu" and "gpu:N". Otherwise 0, and the text is a backend or a pattern.
+};
+
+// Throws a UsageError.
+Expectation parse_expectation(const std::string& text);
+
+// Nothing if it holds.
+std::optional<Finding> judge_expectation(const Expectation& expectation, const Run& run);
 
 struct Policy {
   std::vector<Expectation> expectations;

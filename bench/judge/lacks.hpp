@@ -5,7 +5,7 @@
 
 namespace flopcheck {
 
-// A GPU that only this build cannot drive, that was busy or that was only listed, has not failed.
+// A GPU has not failed if it was busy, was only listed, or is one that this build cannot drive.
 bool has_failed(const Run& run, const std::function<bool(const Device&)>& is_it);
 
 // A node that is not listed is not denied: nodes are tried only along with a backend.

@@ -23,25 +23,25 @@ constexpr std::array signals_from_outside = {1, 2, 9, 15};
 constexpr int signal_cpu_limit = 24;
 constexpr int signal_file_limit = 25;
 
-CodeMeaning meaning_of(const Failed& failure) {
+CodeMeaning meaning_of(const FailureReport& failure) {
   return traits_of(failure.code.api).meaning_of_code(failure.code.code);
 }
 
 // `words`, separated by "|", are how drivers and the dynamic linker print this errno.
-bool shows(const Failed& failure, int error_number, std::string_view words) {
+bool shows(const FailureReport& failure, int error_number, std::string_view words) {
   return failure.code.error_number == error_number ||
          std::ranges::any_of(split(words, "|"),
                              [&](const std::string& one) { return mentions(failure.text, one); });
 }
 
-bool shows_no_memory(const Failed& failure) {
+bool shows_no_memory(const FailureReport& failure) {
   return meaning_of(failure) == CodeMeaning::no_memory ||
          shows(failure, ENOMEM,
                "failed to map segment|cannot map zero-fill|annot allocate|bad_alloc|ut of memory|"
                "Not enough memory|ut of host memory|OUT_OF_MEMORY|OUT_OF_HOST_MEMORY");
 }
 
-bool shows_no_threads(const Failed& failure) {
+bool shows_no_threads(const FailureReport& failure) {
   return shows(failure, EAGAIN, "Resource temporarily unavailable");
 }
 
@@ -63,7 +63,7 @@ void add_limit(std::vector<Limit>& all, std::optional<double> value, const char*
        *value < tight_under});
 }
 
-std::vector<Limit> possible_limits(const Failed& failure, const HostFacts& host) {
+std::vector<Limit> possible_limits(const FailureReport& failure, const HostFacts& host) {
   const std::string& compiler = failure.compiler;
   const Limits& limits = host.limits;
   const auto bytes = [](std::optional<double> value) { return size_text(value.value_or(0)); };
@@ -118,7 +118,7 @@ std::vector<Limit> possible_limits(const Failed& failure, const HostFacts& host)
 
 bool ran_out_on_full_card(const Result& result, const Device& device, const Facts& facts) {
   const CodeMeaning meaning = meaning_of({"", result.failure});
-  if (result.outcome != Outcome::error || !traits_of(result.failure.api).hides_full_memory ||
+  if (result.outcome != Outcome::error || !traits_of(result.failure.api).lacks_full_memory_code ||
       (meaning != CodeMeaning::no_memory && meaning != CodeMeaning::no_resources))
     return false;
   uint64_t used =
@@ -136,11 +136,11 @@ std::string compiler_of(const std::string& backend, const std::string& driver) {
   return traits_of(backend).compiles ? driver : "";
 }
 
-Failed failure_of(const Attempt& attempt) {
+FailureReport failure_of(const Attempt& attempt) {
   return {attempt.detail.empty() ? attempt.load_error : attempt.detail, attempt.failure};
 }
 
-std::optional<Obstacle> obstacle_behind(const Failed& failure, const HostFacts& host) {
+std::optional<Obstacle> obstacle_behind(const FailureReport& failure, const HostFacts& host) {
   if (contains(signals_from_outside, failure.code.signal))
     return Obstacle{"worker-killed", "a signal from outside"};
   if (auto own = traits_of(failure.code.api).obstacle_of_code(failure.code.code)) return own;
@@ -153,7 +153,7 @@ std::optional<Obstacle> obstacle_behind(const Failed& failure, const HostFacts& 
   return obstacle;
 }
 
-bool is_obstructed(Outcome outcome, const Failed& failure, const HostFacts& host) {
+bool is_obstructed(Outcome outcome, const FailureReport& failure, const HostFacts& host) {
   // Any other failure gives a reason of its own, which a tight limit does not explain.
   const bool vague =
       outcome == Outcome::crashed ||
@@ -187,7 +187,7 @@ void mark_resource_limited(Facts& facts, Measurements& measured) {
     }
   }
   for (Attempt* attempt : edit_attempts(facts)) {
-    const Failed failure = failure_of(*attempt);
+    const FailureReport failure = failure_of(*attempt);
     if (is_obstructed(attempt->outcome == Outcome::ok ? Outcome::error : attempt->outcome, failure,
                       host))
       *attempt = {.outcome = Outcome::limited, .detail = failure.text, .failure = failure.code};

@@ -10,22 +10,22 @@
 
 namespace flopcheck {
 
-struct Failed {
+struct FailureReport {
   std::string text;  // With what the driver printed.
   FailureCode code;
   std::string compiler;  // The driver's name, if it compiles at run time.
 };
 
 std::string compiler_of(const std::string& backend, const std::string& driver);
-Failed failure_of(const Attempt& attempt);
+FailureReport failure_of(const Attempt& attempt);
 
-std::optional<Obstacle> obstacle_behind(const Failed& failure, const HostFacts& host);
+std::optional<Obstacle> obstacle_behind(const FailureReport& failure, const HostFacts& host);
 
 // The rule for the obstacles with this code: one diagnosis for each, however much it has stopped.
 Diagnoses obstructed(const Run& run, std::string_view code);
 
 // An obstacle explains this failure, which is then no fault.
-bool is_obstructed(Outcome outcome, const Failed& failure, const HostFacts& host);
+bool is_obstructed(Outcome outcome, const FailureReport& failure, const HostFacts& host);
 
 // Gives each failure that an obstacle explains an outcome that is no fault. A wrong result is never
 // excused.

@@ -4,9 +4,6 @@
 
 namespace flopcheck {
 
-// The host and its bus. Each system has its own code for this.
-Machine read_system();
-
 // Adds all that files and variables tell. It loads no driver; the driver checks add the rest.
 void read_machine(Facts& facts);
 

@@ -3,8 +3,8 @@
 namespace flopcheck {
 namespace {
 
-std::vector<FailedRow> failed_rows(const Run& run,
-                                   const std::function<bool(const Result&)>& wanted) {
+template <typename Wanted>
+std::vector<FailedRow> failed_rows(const Run& run, const Wanted& wanted) {
   std::vector<FailedRow> rows;
   for (const DeviceRun& device : run.devices) {
     const auto row = std::ranges::find_if(
@@ -16,33 +16,33 @@ std::vector<FailedRow> failed_rows(const Run& run,
 
 }  // namespace
 
-std::optional<std::string> variable(const Facts& run, const std::string& name) {
-  const auto found = run.machine.variables.find(name);
-  return found == run.machine.variables.end() ? std::nullopt : std::optional(found->second);
+std::optional<std::string> variable(const Facts& facts, const std::string& name) {
+  const auto found = facts.machine.variables.find(name);
+  return found == facts.machine.variables.end() ? std::nullopt : std::optional(found->second);
 }
 
-Strings settings(const Facts& run, const Strings& names) {
+Strings settings(const Facts& facts, const Strings& names) {
   Strings texts;
   for (const std::string& name : names) {
-    if (const auto value = variable(run, name)) texts.push_back(name + "=\"" + *value + "\"");
+    if (const auto value = variable(facts, name)) texts.push_back(name + "=\"" + *value + "\"");
   }
   return texts;
 }
 
-const Node* find_node(const Facts& run, const std::string& path) {
-  const auto node = std::ranges::find(run.machine.nodes, path, &Node::path);
-  return node == run.machine.nodes.end() ? nullptr : &*node;
+const Node* find_node(const Facts& facts, const std::string& path) {
+  const auto node = std::ranges::find(facts.machine.nodes, path, &Node::path);
+  return node == facts.machine.nodes.end() ? nullptr : &*node;
 }
 
-const DisplayAdapter* find_adapter(const Facts& run, const std::string& address) {
-  if (!run.machine.windows) return nullptr;
-  const std::vector<DisplayAdapter>& adapters = run.machine.windows->adapters;
+const DisplayAdapter* find_adapter(const Facts& facts, const std::string& address) {
+  if (!facts.machine.windows) return nullptr;
+  const std::vector<DisplayAdapter>& adapters = facts.machine.windows->adapters;
   const auto adapter = std::ranges::find(adapters, address, &DisplayAdapter::address);
   return adapter == adapters.end() ? nullptr : &*adapter;
 }
 
-bool plugin_is_loaded(const Facts& run, std::string_view backend) {
-  const Backend* found = find_backend(run.inventory, backend);
+bool plugin_is_loaded(const Facts& facts, std::string_view backend) {
+  const Backend* found = find_backend(facts.inventory, backend);
   return found != nullptr && found->state == PluginState::loaded;
 }
 
@@ -66,6 +66,12 @@ std::vector<FailedRow> rows_mentioning(const Run& run, std::string_view text) {
 
 std::vector<FailedRow> rows_with_code(const Run& run, std::string_view api, int code) {
   return failed_rows(run, [&](const Result& row) { return row.failure.is(api, code); });
+}
+
+Diagnosis cause_of(const std::vector<FailedRow>& rows, Subject subject, std::string summary) {
+  Diagnosis cause{std::move(subject), std::move(summary), rows.front().result.detail};
+  for (const FailedRow& row : rows) cause.disables.emplace_back(row.device.device);
+  return cause;
 }
 
 std::vector<CheckedCard> checked_cards(const Facts& facts) {

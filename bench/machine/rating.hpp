@@ -14,7 +14,7 @@ std::optional<double> rated_gflops(const DeviceClaims& device);
 // The share of that peak that a healthy card of its family reaches on the FMA probe.
 double fma_floor(const DeviceClaims& device);
 
-// Half of that peak needs a compiler that joins two operations into one instruction.
+// Half of the rated peak needs a compiler that joins two operations into one instruction.
 bool peak_needs_pairing(const DeviceClaims& device);
 
 // The nominal bandwidth of its own memory in GB/s. Nothing if it shares the host's.

@@ -7,18 +7,13 @@ namespace flopcheck {
 
 std::vector<Device> devices_of(const Backend& backend) {
   std::vector<Device> devices;
-  for (const Driver& driver : backend.drivers) {
-    devices.insert(devices.end(), driver.devices.begin(), driver.devices.end());
-  }
+  for (const Driver& driver : backend.drivers) append(devices, driver.devices);
   return devices;
 }
 
 std::vector<Device> devices_of(const Inventory& inventory) {
   std::vector<Device> devices;
-  for (const Backend& backend : inventory) {
-    const std::vector<Device> own = devices_of(backend);
-    devices.insert(devices.end(), own.begin(), own.end());
-  }
+  for (const Backend& backend : inventory) append(devices, devices_of(backend));
   return devices;
 }
 

@@ -67,7 +67,7 @@ struct Finding {
   std::optional<Claim> claim;     // The one that it speaks against, unless it is a note.
 };
 
-// What it does to its claim, and to the verdict. A finding proves nothing.
+// What the finding does to its claim and to the verdict. A finding never proves a claim.
 inline Standing standing_of(const Finding& finding) {
   return finding.severity == Severity::fail ? Standing::refuted
          : finding.inconclusive             ? Standing::doubted

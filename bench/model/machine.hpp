@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "bench/base/system.hpp"
-#include "bench/model/attempt.hpp"
 #include "bench/model/kernel_event.hpp"
 #include "bench/model/library.hpp"
+#include "bench/model/outcome.hpp"
 #include "bench/model/sample.hpp"
 #include "bench/model/windows.hpp"
 

@@ -98,4 +98,14 @@ class Failure : public std::runtime_error {
   FailureCode code_;
 };
 
+// How a driver check ended.
+struct Attempt {
+  bool tried = false;
+  Outcome outcome = Outcome::ok;  // A crash or a timeout, with its detail.
+  std::string detail;
+  std::string load_error;
+  int status = 0;  // What the library's first call returned.
+  FailureCode failure;
+};
+
 }  // namespace flopcheck

@@ -1,4 +1,3 @@
-#include "backends/cuda/doctor/reading.hpp"
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/vendors/nvidia/stored.hpp"
 
@@ -23,7 +22,7 @@ Entries describe_cuda(const Facts& facts, bool verbose) {
     entries.emplace_back("NVIDIA's module", module.version + " " + module.flavour);
   entries.push_back(library_entry(facts, windows ? "nvcuda.dll" : "libcuda.so.1"));
   if (cuda_facts(facts).unversioned.tried) entries.push_back(library_entry(facts, "libcuda.so"));
-  for (const std::string& toolkit : windows&& verbose ? windows->toolkits : Strings())
+  for (const std::string& toolkit : verbose&& windows ? windows->toolkits : Strings())
     entries.emplace_back("CUDA toolkit", toolkit);
   return entries;
 }
@@ -46,7 +45,7 @@ std::string cuda_model_name(const Card& card, const Facts& facts) {
 }
 
 // Neither WSL's GPU nor a Jetson's is on the bus. Windows supplies libcuda only if it has one.
-bool has_nvidia_gpu_off_bus(const Facts& facts) {
+bool has_nvidia_gpu_without_pci(const Facts& facts) {
   const Libraries& libraries = facts.machine.libraries;
   const auto cuda = std::ranges::find(libraries, "libcuda.so.1", &Library::name);
   const bool under_wsl = facts.machine.host.wsl && cuda != libraries.end() &&
@@ -73,49 +72,48 @@ std::optional<Obstacle> busy_mps_server(int code) {
 STORED_BY(CudaFacts, STORED_AS("cuda", start) STORED_AS("cuda_unversioned", unversioned)
                          STORED_AS("cuda_unmasked", unmasked) MEMBERS(unwritable_jit_cache))
 
-Topic cuda_libraries_topic(), cuda_memory_topic(), cuda_mps_topic(), cuda_runtime_topic(),
-    cuda_windows_topic(), nvidia_kernel_topic(), visibility_topic();
-Diagnoses nvidia_switched_off(const Run&run), slow_ordinal_0(const Run&run);
-std::span<const KnownError> cuda_errors();
+extern const Topic cuda_libraries_topic, cuda_memory_topic, cuda_mps_topic, cuda_runtime_topic,
+    cuda_windows_topic, nvidia_kernel_topic, visibility_topic;
+Diagnoses nvidia_switched_off(const Run& run);
+Diagnoses slow_ordinal_0(const Run& run);
+extern const std::span<const KnownError> cuda_errors;
 
 Component cuda_component() {
-  return {
-      .topics = {cuda_libraries_topic(), cuda_memory_topic(), cuda_mps_topic(),
-                 cuda_runtime_topic(), cuda_windows_topic(), nvidia_kernel_topic(),
-                 visibility_topic()},
-      .more_rules = {{"default-device-slow", slow_ordinal_0},
-                     {"windows-device-problem", nvidia_switched_off}},
-      .errors = {cuda_errors()},
-      .variables =
-          {"CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_LAUNCH_BLOCKING CUDA_FORCE_PTX_JIT "
-           "CUDA_MODULE_LOADING CUDA_CACHE_DISABLE NVIDIA_VISIBLE_DEVICES "
-           "NVIDIA_DRIVER_CAPABILITIES NVIDIA_TF32_OVERRIDE CUBLAS_WORKSPACE_CONFIG "
-           "CUBLAS_EMULATE_SINGLE_PRECISION FLOPCHECK_CUBLAS FLOPCHECK_CUDNN",
-           "CUDA_PATH CUDA_CACHE_PATH CUDA_CACHE_MAXSIZE CUDA_DISABLE_JIT CUDA_DISABLE_PTX_JIT "
-           "CUDA_FORCE_JIT CUDA_MPS_PIPE_DIRECTORY CUDA_MPS_ACTIVE_THREAD_PERCENTAGE",
-           "CUBLAS_",
-           "CUDA_CACHE_ CUDA_DISABLE_ CUDA_MPS_ CUDA_PATH",
-           {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"}},
-      .read = read_cuda,
-      .check = check_cuda,
-      .attempts = cuda_attempts,
-      .store = store_part<CudaFacts>,
-      .load = load_cuda,
-      .versions = [](const Facts& facts) { return library_version_entry(facts, cuda_library); },
-      .describe = describe_cuda,
-      .backend = {.title = "CUDA",
-                  .first_choice_for = {vendor_nvidia},
-                  .checked_cards = cuda_cards,
-                  .model_name = cuda_model_name,
-                  .has_gpu_off_bus = has_nvidia_gpu_off_bus,
-                  .why_withheld = why_withheld_from_cuda,
-                  .is_down = cuda_is_down,
-                  .dependents = [](const Run& run) { return stops_cuda(run, "", "").disables; },
-                  .meaning_of_code = meaning_of_cuda_code,
-                  .obstacle_of_code = busy_mps_server,
-                  .code_in_old_text =
-                      [](const std::string& text) { return code_before(text, " (CUDA_ERROR_"); },
-                  .select = hide_from_cuda}};
+  return {.topics = {cuda_libraries_topic, cuda_memory_topic, cuda_mps_topic, cuda_runtime_topic,
+                     cuda_windows_topic, nvidia_kernel_topic, visibility_topic},
+          .rules_for_others = {{"default-device-slow", slow_ordinal_0},
+                               {"windows-device-problem", nvidia_switched_off}},
+          .errors = {cuda_errors},
+          .variables =
+              {"CUDA_VISIBLE_DEVICES CUDA_DEVICE_ORDER CUDA_LAUNCH_BLOCKING CUDA_FORCE_PTX_JIT "
+               "CUDA_MODULE_LOADING CUDA_CACHE_DISABLE NVIDIA_VISIBLE_DEVICES "
+               "NVIDIA_DRIVER_CAPABILITIES NVIDIA_TF32_OVERRIDE CUBLAS_WORKSPACE_CONFIG "
+               "CUBLAS_EMULATE_SINGLE_PRECISION FLOPCHECK_CUBLAS FLOPCHECK_CUDNN CUBLAS_*",
+               "CUDA_PATH CUDA_CACHE_PATH CUDA_CACHE_MAXSIZE CUDA_DISABLE_JIT CUDA_DISABLE_PTX_JIT "
+               "CUDA_FORCE_JIT CUDA_MPS_PIPE_DIRECTORY CUDA_MPS_ACTIVE_THREAD_PERCENTAGE "
+               "CUDA_CACHE_* CUDA_DISABLE_* CUDA_MPS_* CUDA_PATH*",
+               {"CUDA_VISIBLE_DEVICES", "NVIDIA_VISIBLE_DEVICES"}},
+          .read = read_cuda,
+          .check = check_cuda,
+          .attempts = cuda_attempts,
+          .store = store_part<CudaFacts>,
+          .load = load_cuda,
+          .versions = [](const Facts& facts) { return library_version_entry(facts, cuda_library); },
+          .describe = describe_cuda,
+          .backend = {
+              .title = "CUDA",
+              .first_choice_for = {vendor_nvidia},
+              .checked_cards = cuda_cards,
+              .model_name = cuda_model_name,
+              .has_gpu_without_pci = has_nvidia_gpu_without_pci,
+              .why_withheld = why_withheld_from_cuda,
+              .is_down = cuda_is_down,
+              .disabled_when_down = [](const Run& run) { return stops_cuda(run, "", "").disables; },
+              .meaning_of_code = meaning_of_cuda_code,
+              .obstacle_of_code = busy_mps_server,
+              .code_in_old_text =
+                  [](const std::string& text) { return code_before(text, " (CUDA_ERROR_"); },
+              .select = hide_from_cuda}};
 }
 
 }  // namespace flopcheck

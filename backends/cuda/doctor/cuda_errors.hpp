@@ -85,8 +85,4 @@ inline std::string cuda_failure_text(std::string_view call, int code) {
   return fmt::format("{} returned {}{}", call, code, cuda_error_name(code));
 }
 
-inline std::string cuda_error_text(int code) {
-  return std::to_string(code) + cuda_error_name(code);
-}
-
 }  // namespace flopcheck

@@ -18,15 +18,16 @@ constexpr KnownError cuda_error_table[] = {
      "cuda & memory allocation|hip error out of memory|resource exhausted & out of memory|"
      "oom when allocating|out of memory allocating|unable to allocate cuda|"
      "unable to allocate rocm|failed with error out of memory|"
-     "no available memory for the cache blocks|free memory on device & less than desired|bfcarena "
-     "& failed to allocate memory|larger than & kv cache|nvml_success & internal assert failed",
+     "no available memory for the cache blocks|free memory on device & less than desired|"
+     "bfcarena & failed to allocate memory|larger than & kv cache|"
+     "nvml_success & internal assert failed",
      memory_cause, memory_fix, "2"},
     {"2", "cuBLAS or cuDNN cannot start",
      "cublas status not initialized|cudnn status not initialized|create cublas handle|"
      "create cudnn handle|cudnn status internal error|cusolver status internal error|"
      "unable to find a valid cudnn algorithm|failed to get convolution algorithm|"
-     "dnn library initialization failed|blas gemm launch failed|cufft internal error|unable to "
-     "find an engine to execute",
+     "dnn library initialization failed|blas gemm launch failed|cufft internal error|"
+     "unable to find an engine to execute",
      "Most often the library found too little free GPU memory, because another process or the "
      "framework itself holds it. Less often its version does not fit the framework or the driver.",
      "stop any other process on the GPU, or use a smaller batch size; for TensorFlow set "
@@ -36,44 +37,39 @@ constexpr KnownError cuda_error_table[] = {
      "used CUDA; otherwise the driver is not ready.",
      "start worker processes with the spawn method, or use CUDA only after the fork", "3",
      Exactness::general},
-    {"34",
-     "CUDA error 34, stub library",
-     "stub library",
+    {"34", "CUDA error 34, stub library", "stub library",
      "The program loaded the toolkit's link-time stub of libcuda in place of the driver's library.",
-     {"take the stubs folder off LD_LIBRARY_PATH, and remove any link to it",
-      "install NVIDIA's driver, and delete any nvcuda.dll beside the program"},
+     Fix("take the stubs folder off LD_LIBRARY_PATH, and remove any link to it",
+         "install NVIDIA's driver, and delete any nvcuda.dll beside the program"),
      "34"},
-    {"35",
-     "CUDA error 35, insufficient driver",
+    {"35", "CUDA error 35, insufficient driver",
      "driver version is insufficient|insufficient driver|driver on your system is too old|"
      "unsatisfied condition: cuda",
      "NVIDIA's driver is not installed, is not visible here, or is older than the program's CUDA "
      "runtime.",
-     {"install the driver or upgrade it, or use a build for an older CUDA; start a container with "
-      "--gpus all",
-      "install NVIDIA's driver or upgrade it, or use a build for an older CUDA"},
+     Fix("install the driver or upgrade it, or use a build for an older CUDA; start a container "
+         "with --gpus all",
+         "install NVIDIA's driver or upgrade it, or use a build for an older CUDA"),
      "35"},
-    {"46",
-     "CUDA error 46, device unavailable",
+    {"46", "CUDA error 46, device unavailable",
      "busy or unavailable|cuda error device unavailable|devices unavailable|"
      "exclusive-thread device|device already in use",
      "The GPU is in an exclusive compute mode and another process has it, or it has not recovered "
      "from a fault.",
-     {"stop that process or choose another GPU; `sudo nvidia-smi -c DEFAULT` lets processes share "
-      "it",
-      "stop that process or choose another GPU; `nvidia-smi -c DEFAULT`, run as an administrator, "
-      "lets processes share it"},
+     Fix("stop that process or choose another GPU; `sudo nvidia-smi -c DEFAULT` lets processes "
+         "share it",
+         "stop that process or choose another GPU; `nvidia-smi -c DEFAULT`, run as an "
+         "administrator, lets processes share it"),
      "46"},
-    {"100",
-     "CUDA error 100, no device",
+    {"100", "CUDA error 100, no device",
      "no cuda capable device|cuda error no device|no cuda gpus are available|"
      "cuda device count & is 0|no visible gpu devices",
      "CUDA sees no GPU: CUDA_VISIBLE_DEVICES hides it, the container or job was given none, or the "
      "kernel module is not loaded.",
-     {"unset CUDA_VISIBLE_DEVICES, ask for a GPU when you start the container or job, or run `sudo "
-      "modprobe nvidia`",
-      "run `Remove-Item Env:CUDA_VISIBLE_DEVICES`, take a laptop out of eco mode, and look for the "
-      "GPU in Device Manager"},
+     Fix("unset CUDA_VISIBLE_DEVICES, ask for a GPU when you start the container or job, or run "
+         "`sudo modprobe nvidia`",
+         "run `Remove-Item Env:CUDA_VISIBLE_DEVICES`, take a laptop out of eco mode, and look for "
+         "the GPU in Device Manager"),
      "100 38"},
     {"101", "CUDA error 101, invalid device",
      "invalid device ordinal|cuda error invalid device ordinal|invalid device id|"
@@ -107,12 +103,11 @@ constexpr KnownError cuda_error_table[] = {
      "install a toolkit that knows the GPU, and the package's build for that toolkit: 11.1 or "
      "later for RTX 30, 11.8 for RTX 40 and H100, 12.8 for Blackwell, and 12 at most for anything "
      "before Turing"},
-    {"214",
-     "CUDA error 214, uncorrectable ECC",
+    {"214", "CUDA error 214, uncorrectable ECC",
      "uncorrectable ecc|ecc uncorrectable|double bit ecc|row remap & failure",
      "The GPU's memory had an error that it could not correct. That is a fault of the hardware.",
-     {"reset the GPU with `sudo nvidia-smi -r`, or reboot; if it recurs, replace the card",
-      "restart Windows; if it recurs, replace the card"},
+     Fix("reset the GPU with `sudo nvidia-smi -r`, or reboot; if it recurs, replace the card",
+         "restart Windows; if it recurs, replace the card"),
      "214 39"},
     {"218", "CUDA error 218, invalid PTX",
      "invalid ptx|ptx jit compilation failed|device kernel image is invalid|"
@@ -120,12 +115,11 @@ constexpr KnownError cuda_error_table[] = {
      "The driver could not compile or load the program's GPU code: that code is for another "
      "architecture or a newer toolkit.",
      "upgrade the driver, or install a build with machine code for this GPU", "218"},
-    {"221",
-     "CUDA error 221, no PTX compiler",
+    {"221", "CUDA error 221, no PTX compiler",
      "jit compiler not found|jit compiler library not found",
      "The driver's libnvidia-ptxjitcompiler is missing, or is of another version than libcuda.",
-     {"reinstall the driver; in a container, pass that library in too",
-      "install NVIDIA's driver again, and choose a clean installation"},
+     Fix("reinstall the driver; in a container, pass that library in too",
+         "install NVIDIA's driver again, and choose a clean installation"),
      "221"},
     {"222", "CUDA error 222, unsupported PTX",
      "unsupported ptx|unsupported toolchain|unsupported .version & current version|"
@@ -134,29 +128,25 @@ constexpr KnownError cuda_error_table[] = {
      "compiles it.",
      "upgrade the driver, or install the toolkit's packages in a version that the driver supports",
      "222"},
-    {"223",
-     "CUDA error 223, compiling disabled",
+    {"223", "CUDA error 223, compiling disabled",
      "jit compilation disabled|jit compilation was disabled",
      "The program has only PTX for this GPU, and a variable forbids the driver to compile it.",
-     {"run `unset CUDA_DISABLE_PTX_JIT CUDA_DISABLE_JIT`",
-      "run `Remove-Item Env:CUDA_DISABLE_PTX_JIT, Env:CUDA_DISABLE_JIT`"},
+     Fix("run `unset CUDA_DISABLE_PTX_JIT CUDA_DISABLE_JIT`",
+         "run `Remove-Item Env:CUDA_DISABLE_PTX_JIT, Env:CUDA_DISABLE_JIT`"),
      "223"},
-    {"304",
-     "CUDA error 304, a system call failed",
-     "os call failed|cuda error operating system",
+    {"304", "CUDA error 304, a system call failed", "os call failed|cuda error operating system",
      "A sandbox, a seccomp filter or a service's restrictions keep CUDA from a call that it needs.",
-     {"try it outside the sandbox or the service, and allow it /proc and the /dev/nvidia* files",
-      "try it outside the sandbox or the service, and restart Windows"},
+     Fix("try it outside the sandbox or the service, and allow it /proc and the /dev/nvidia* files",
+         "try it outside the sandbox or the service, and restart Windows"),
      "304"},
-    {"801",
-     "CUDA error 801, not supported",
+    {"801", "CUDA error 801, not supported",
      "cuda error operation not supported|cuda error not supported",
      "The program uses a feature that this GPU lacks here. Under WSL and on a virtual GPU, that is "
      "often the sharing of memory between processes, or virtual memory.",
-     {"turn that feature off, for PyTorch with `unset PYTORCH_CUDA_ALLOC_CONF`; on a virtual GPU, "
-      "check its licence",
-      "turn that feature off, for PyTorch with `Remove-Item Env:PYTORCH_CUDA_ALLOC_CONF`; Windows "
-      "lacks some of CUDA's features, which WSL 2 may have"},
+     Fix("turn that feature off, for PyTorch with `unset PYTORCH_CUDA_ALLOC_CONF`; on a virtual "
+         "GPU, check its licence",
+         "turn that feature off, for PyTorch with `Remove-Item Env:PYTORCH_CUDA_ALLOC_CONF`; "
+         "Windows lacks some of CUDA's features, which WSL 2 may have"),
      "801"},
     {"capture", "CUDA error 900, in a graph's capture",
      "not permitted when stream is capturing|previous error during capture",
@@ -164,16 +154,15 @@ constexpr KnownError cuda_error_table[] = {
      "recording a CUDA graph.",
      "turn CUDA graphs off (in vLLM, --enforce-eager), or move that call out of the capture",
      "900 901"},
-    {"cudnn-mismatch",
-     "cuBLAS or cuDNN refuses the operation",
-     "cublas status not supported|cublas status invalid value|cudnn status not supported|cudnn "
-     "status bad param",
+    {"cudnn-mismatch", "cuBLAS or cuDNN refuses the operation",
+     "cublas status not supported|cublas status invalid value|cudnn status not supported|"
+     "cudnn status bad param",
      "The library has no kernel for this data type, shape or layout on this GPU, or its parts are "
      "of different versions.",
-     {"try float32 and contiguous tensors; if every operation fails, take other copies of the "
-      "library off LD_LIBRARY_PATH",
-      "check the sizes and data types that the program passes, and take any other copy of the "
-      "library off PATH"}},
+     Fix("try float32 and contiguous tensors; if every operation fails, take other copies of the "
+         "library off LD_LIBRARY_PATH",
+         "check the sizes and data types that the program passes, and take any other copy of the "
+         "library off PATH")},
     {"500", "CUDA error 500, symbol not found",
      "named symbol not found|cuda error not found|cuda error symbol not found",
      "If CUDA fails so as it starts, in a container under WSL, an old container toolkit has left "
@@ -197,24 +186,21 @@ constexpr KnownError cuda_error_table[] = {
      "run it with CUDA_LAUNCH_BLOCKING=1 or under compute-sanitizer to find the kernel, and "
      "upgrade the library that has it",
      "700 77 715 716"},
-    {"xid",
-     "CUDA error 719, launch failed",
+    {"xid", "CUDA error 719, launch failed",
      "unspecified launch failure|cuda error launch failed|cublas status execution failed|"
      "cudnn status execution failed",
      "A kernel failed while it ran. An index that is out of range in the program is the usual "
      "cause; if it comes at random, the card may be unstable.",
-     {"run it with CUDA_LAUNCH_BLOCKING=1 to find the first error, and look for Xid lines in `sudo "
-      "dmesg`",
-      "run it with CUDA_LAUNCH_BLOCKING=1 to find the first error, and look for nvlddmkm in Event "
-      "Viewer, under Windows Logs > System"},
+     Fix("run it with CUDA_LAUNCH_BLOCKING=1 to find the first error, and look for Xid lines in "
+         "`sudo dmesg`",
+         "run it with CUDA_LAUNCH_BLOCKING=1 to find the first error, and look for nvlddmkm in "
+         "Event Viewer, under Windows Logs > System"),
      "719"},
-    {"xid",
-     "CUDA error 702, launch timeout",
-     "launch timed out|cuda error launch timeout",
+    {"xid", "CUDA error 702, launch timeout", "launch timed out|cuda error launch timeout",
      "A kernel ran longer than the watchdog allows on a GPU that also drives a display.",
-     {"use shorter kernels or a smaller batch size, or compute on a GPU without a display",
-      "use shorter kernels or a smaller batch size; or raise TdrDelay, in seconds, under "
-      "HKLM\\SYSTEM\\CurrentControlSet\\Control\\GraphicsDrivers, and restart Windows"},
+     Fix("use shorter kernels or a smaller batch size, or compute on a GPU without a display",
+         "use shorter kernels or a smaller batch size; or raise TdrDelay, in seconds, under "
+         "HKLM\\SYSTEM\\CurrentControlSet\\Control\\GraphicsDrivers, and restart Windows"),
      "702"},
     {"resources", "CUDA error 701, too many resources",
      "too many resources requested|launch out of resources|out of resource: shared memory",
@@ -226,13 +212,12 @@ constexpr KnownError cuda_error_table[] = {
      "install nvidia-fabricmanager in the driver's version, and run `sudo systemctl start "
      "nvidia-fabricmanager`",
      "802"},
-    {"803",
-     "CUDA error 803, driver mismatch",
+    {"803", "CUDA error 803, driver mismatch",
      "system driver mismatch|unsupported display driver|does not match dso version",
      "libcuda and the loaded kernel module are of different versions, after an upgrade or because "
      "cuda-compat comes first.",
-     {"reboot; in a container, take the compat folder off the library path",
-      "restart Windows; if it stays, install NVIDIA's driver again"},
+     Fix("reboot; in a container, take the compat folder off the library path",
+         "restart Windows; if it stays, install NVIDIA's driver again"),
      "803"},
     {"804", "CUDA error 804, forward compatibility refused",
      "compat not supported|forward compatibility was attempted",
@@ -247,29 +232,27 @@ constexpr KnownError cuda_error_table[] = {
      "to another user.",
      "restart nvidia-cuda-mps-control, or unset CUDA_MPS_PIPE_DIRECTORY",
      "805 806 807 808 809 810"},
-    {"999",
-     "CUDA error 999, unknown",
+    {"999", "CUDA error 999, unknown",
      "cuda error unknown|cuda unknown error|999 unknown error|cuinit & unknown error|"
      "initialize cuda: unknown error",
      "Most often the module nvidia_uvm is not loaded, or is stale after a suspend.",
-     {"stop the programs that use CUDA and run `sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm`, "
-      "or reboot",
-      "restart Windows; if it stays, install NVIDIA's driver again, and look at the GPU in Device "
-      "Manager"},
+     Fix("stop the programs that use CUDA and run `sudo rmmod nvidia_uvm; sudo modprobe "
+         "nvidia_uvm`, or reboot",
+         "restart Windows; if it stays, install NVIDIA's driver again, and look at the GPU in "
+         "Device Manager"),
      "999 30"},
     {"fork", "CUDA in a forked process", "forked subprocess|after fork|initialized before forking",
      "The process was forked after its parent had started CUDA, which does not survive a fork.",
      "start worker processes with the spawn method, or use CUDA only after the fork"},
-    {"cudnn-mismatch",
-     "a cuDNN or cuBLAS version mismatch",
+    {"cudnn-mismatch", "a cuDNN or cuBLAS version mismatch",
      "sublibrary version mismatch|sublibrary loading failed|loaded runtime cudnn library|"
      "cudnn version incompatibility|undefined symbol: cublas|undefined symbol: cudnn|"
      "not defined in file libcu|found cudnn version & older|jax was built against version|"
      "version of cuda that is older than|outdated & installation found",
      "An older cuDNN or cuBLAS is loaded than the framework was built with, or their parts come "
      "from two installations.",
-     {"take the other copy off LD_LIBRARY_PATH, or upgrade cuDNN and cuBLAS",
-      "take the other copy off PATH, or upgrade cuDNN and cuBLAS"}},
+     Fix("take the other copy off LD_LIBRARY_PATH, or upgrade cuDNN and cuBLAS",
+         "take the other copy off PATH, or upgrade cuDNN and cuBLAS")},
     {"nccl", "two ranks on one GPU", "duplicate gpu detected",
      "Two ranks of a distributed job were given the same GPU.",
      "give each rank its own GPU, with torch.cuda.set_device(LOCAL_RANK), and start no more ranks "
@@ -297,8 +280,6 @@ constexpr KnownError cuda_error_table[] = {
 
 }  // namespace
 
-std::span<const KnownError> cuda_errors() {
-  return cuda_error_table;
-}
+extern constexpr std::span<const KnownError> cuda_errors = cuda_error_table;
 
 }  // namespace flopcheck

@@ -1,6 +1,6 @@
 // Reads CUDA's facts.
-#include "backends/cuda/doctor/reading.hpp"
 #include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/state.hpp"
 #include "bench/machine/libraries/library_search.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/vendors/nvidia/stored.hpp"
@@ -13,15 +13,12 @@ RawJson cuda_request(const char* library, bool unmasked = false) {
 }
 
 // Starting CUDA on every GPU of a shared node is slow, so it is done only to answer a question.
-bool mask_is_in_question(const Facts& run) {
-  const Machine& machine = run.machine;
-  const auto mask = machine.variables.find("CUDA_VISIBLE_DEVICES");
-  if (mask == machine.variables.end() || cuda_start(run).outcome != Outcome::ok ||
-      !cuda_start(run).load_error.empty()) {
-    return false;
-  }
-  const std::vector<NvidiaGpu>& all = nvml_start(run).gpus;
-  return cuda_start(run).gpus.size() < std::max<size_t>(split(mask->second, ",-").size(), 1) ||
+bool mask_is_in_question(const Facts& facts) {
+  const auto mask = variable(facts, "CUDA_VISIBLE_DEVICES");
+  const NvidiaStart& start = cuda_start(facts);
+  if (!mask || start.outcome != Outcome::ok || !start.load_error.empty()) return false;
+  const std::vector<NvidiaGpu>& all = nvml_start(facts).gpus;
+  return start.gpus.size() < std::max<size_t>(split(*mask, ",-").size(), 1) ||
          std::ranges::any_of(all, [&](const NvidiaGpu& gpu) { return gpu.name != all[0].name; });
 }
 

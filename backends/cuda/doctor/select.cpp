@@ -4,7 +4,7 @@
 namespace flopcheck {
 namespace {
 
-// Its shells take an empty value for "remove the variable", which would show every GPU.
+// Windows' shells take an empty value for "remove the variable", which would show every GPU.
 const std::string no_gpu_on_windows = "-1";
 
 bool has_unlisted_gpus(const Facts& present) {

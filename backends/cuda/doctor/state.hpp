@@ -1,11 +1,13 @@
-// What the rules about NVIDIA's driver share.
+// What the files of CUDA's component share.
 #pragma once
 
 #include <string>
 
 #include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/versions.hpp"
-#include "backends/cuda/doctor/visibility.hpp"
+#include "backends/cuda/doctor/visible_devices.hpp"
+#include "bench/component/component.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 
@@ -28,5 +30,22 @@ Diagnosis stops_cuda(const Run& run, const std::string& summary, const std::stri
 
 // A program that could use CUDA must not take a GPU that `pick` did not choose.
 void hide_from_cuda(Selector& selector);
+
+// CUDA_VISIBLE_DEVICES against the best known list of GPUs; nothing if it is not set.
+std::optional<VisibleDevices> cuda_mask(const Facts& facts);
+
+// The best known list of GPUs, whatever the variable hides.
+std::vector<NvidiaGpu> unmasked_gpus(const Facts& facts);
+
+// Any of /dev/nvidia0, /dev/nvidia1 and so on.
+bool has_nvidia_gpu_node(const Facts& facts);
+
+// Empty if nothing shows that the card is kept from this process on purpose.
+std::string why_withheld_from_cuda(const Card& gpu, const Facts& facts);
+
+void read_cuda(Facts& facts, const LibrarySearch& search);
+void check_cuda(DriverChecks& checks, Facts& facts, CheckStep step);
+// Fills in each start's failure from its status, which is all that a driver check reports.
+void add_start_failures(Facts& facts);
 
 }  // namespace flopcheck

@@ -1,5 +1,5 @@
 #include <set>
-#include "backends/opencl/doctor/reading.hpp"
+#include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/selector.hpp"
@@ -17,7 +17,7 @@ std::vector<const Attempt*> opencl_attempts(const Facts& facts) {
 Entries describe_opencl(const Facts& facts, bool verbose) {
   const bool windows = facts.machine.windows.has_value();
   Entries entries = {library_entry(facts, windows ? "OpenCL.dll" : "libOpenCL.so.1")};
-  for (const Icd& icd : windows&& verbose ? opencl_facts(facts).icds : std::vector<Icd>())
+  for (const Icd& icd : verbose&& windows ? opencl_facts(facts).icds : std::vector<Icd>())
     entries.emplace_back("OpenCL driver", icd.key + ", from " + icd.source);
   return entries;
 }
@@ -27,15 +27,16 @@ bool has_opencl_runtime(uint32_t vendor_id, const Facts& facts) {
 }
 
 // Registered or not, and hidden by a variable or not.
-bool was_given_runtime(uint32_t vendor_id, const Facts& run) {
-  const Machine& machine = run.machine;
+bool was_given_runtime(uint32_t vendor_id, const Facts& facts) {
   const bool amd = vendor_id == vendor_amd;
-  return has_makers_runtime(vendor_id, run) ||
-         !variable(run, "RUSTICL_ENABLE").value_or("").empty() ||
-         found_library(machine.libraries, amd ? "libamdocl64.so" : "libigdrcl.so") != nullptr ||
-         std::ranges::any_of(opencl_facts(run).system_icds, [&](const Icd& icd) {
-           return driver_in_library(icd.library) == (amd ? "amd" : "intel-gpu");
-         });
+  const Library* library =
+      found_library(facts.machine.libraries, amd ? "libamdocl64.so" : "libigdrcl.so");
+  const auto is_makers = [&](const Icd& icd) {
+    return driver_in_library(icd.library) == (amd ? "amd" : "intel-gpu");
+  };
+  return has_makers_runtime(vendor_id, facts) || library != nullptr ||
+         !variable(facts, "RUSTICL_ENABLE").value_or("").empty() ||
+         std::ranges::any_of(opencl_facts(facts).system_icds, is_makers);
 }
 
 bool opencl_is_optional(const Card& gpu, const Facts& facts) {
@@ -48,8 +49,8 @@ bool opencl_is_optional(const Card& gpu, const Facts& facts) {
          std::ranges::none_of(programs_using(facts, "OpenCL"), needs_it);
 }
 
-std::string how_to_get_runtime(const Card& gpu, const Facts& run) {
-  if (run.machine.windows)
+std::string how_to_get_runtime(const Card& gpu, const Facts& facts) {
+  if (facts.machine.windows)
     return "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL";
   const bool amd = gpu.vendor_id == vendor_amd;
   if (gpu.driver.empty()) {
@@ -60,7 +61,7 @@ std::string how_to_get_runtime(const Card& gpu, const Facts& run) {
   }
   if (amd && (gpu.driver == "radeon" || is_southern_islands(gpu)))
     return "install Mesa's rusticl and set RUSTICL_ENABLE=radeonsi; ROCm does not drive this card";
-  if (has_makers_runtime(gpu.vendor_id, run)) {
+  if (has_makers_runtime(gpu.vendor_id, facts)) {
     return "its runtime is installed, so check that this release supports the card, and look for "
            "the card's address in `sudo dmesg`";
   }
@@ -127,17 +128,17 @@ void narrow_opencl(Selector& selector) {
 
 }  // namespace
 
-Topic intel_topic(), opencl_drivers_topic(), opencl_missing_topic(), opencl_registration_topic(),
-    windows_opencl_topic();
+extern const Topic intel_topic, opencl_drivers_topic, opencl_missing_topic,
+    opencl_registration_topic, windows_opencl_topic;
 Diagnoses slow_first_platform(const Run& run);
-std::span<const KnownError> opencl_errors();
+extern const std::span<const KnownError> opencl_errors;
 
 Component opencl_component() {
   return {
-      .topics = {intel_topic(), opencl_drivers_topic(), opencl_missing_topic(),
-                 opencl_registration_topic(), windows_opencl_topic()},
-      .more_rules = {{"default-device-slow", slow_first_platform}},
-      .errors = {opencl_errors()},
+      .topics = {intel_topic, opencl_drivers_topic, opencl_missing_topic, opencl_registration_topic,
+                 windows_opencl_topic},
+      .rules_for_others = {{"default-device-slow", slow_first_platform}},
+      .errors = {opencl_errors},
       .variables =
           {"OCL_ICD_VENDORS OCL_ICD_FILENAMES OCL_ICD_PLATFORM_SORT OCL_ICD_DEFAULT_PLATFORM "
            "OPENCL_VENDOR_PATH OPENCL_LAYERS POCL_DEVICES POCL_CACHE_DIR POCL_KERNEL_CACHE "
@@ -146,8 +147,9 @@ Component opencl_component() {
            "POCL_MAX_WORK_GROUP_SIZE POCL_EXTRA_BUILD_FLAGS POCL_DEBUG RUSTICL_ENABLE "
            "RUSTICL_FEATURES RUSTICL_DEVICE_TYPE RUSTICL_CL_VERSION RUSTICL_DEBUG "
            "CL_CONFIG_CPU_TARGET_ARCH CL_CONFIG_USE_VECTORIZER LP_CL LP_NUM_THREADS "
-           "LP_NATIVE_VECTOR_WIDTH FLOPCHECK_CLBLAST",
-           "", "OCL_ICD_ OPENCL_ POCL_ RUSTICL_ CL_CONFIG_ LP_", "CLON12_"},
+           "LP_NATIVE_VECTOR_WIDTH FLOPCHECK_CLBLAST "
+           "OCL_ICD_* OPENCL_* POCL_* RUSTICL_* CL_CONFIG_* LP_*",
+           "CLON12_*"},
       .read = read_opencl,
       .check = check_opencl,
       .attempts = opencl_attempts,
@@ -159,7 +161,7 @@ Component opencl_component() {
           .title = "OpenCL",
           .first_choice_for = {vendor_amd, vendor_intel},
           .compiles = true,
-          .hides_full_memory = true,
+          .lacks_full_memory_code = true,
           .optional_library = "libOpenCL.so.1",
           .software_drivers = {"pocl", "intel-cpu"},
           .has_runtime = has_opencl_runtime,

@@ -5,20 +5,19 @@ namespace flopcheck {
 namespace {
 
 constexpr KnownError opencl_error_table[] = {
-    {"cl-1001",
-     "OpenCL error -1001, no platform",
+    {"cl-1001", "OpenCL error -1001, no platform",
      "platform not found|no opencl platform|number of platforms 0",
      "An OpenCL loader is installed, and no driver is registered with it.",
-     {"install the GPU maker's OpenCL driver, which puts a .icd file into /etc/OpenCL/vendors",
-      "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL"},
+     Fix("install the GPU maker's OpenCL driver, which puts a .icd file into /etc/OpenCL/vendors",
+         "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL"),
      "-1001"},
-    {"cl-1",
-     "OpenCL error -1, no device",
+    {"cl-1", "OpenCL error -1, no device",
      "cl device not found|failed device not found|no opencl device",
      "No OpenCL driver for the GPU is registered, or the one that is has no device of the type "
      "that was asked for.",
-     {"install the GPU maker's OpenCL driver, and check for its .icd file in /etc/OpenCL/vendors",
-      "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL"},
+     Fix("install the GPU maker's OpenCL driver, and check for its .icd file in "
+         "/etc/OpenCL/vendors",
+         "install the driver from the GPU's maker, since Windows Update's copy may lack OpenCL"),
      "-1"},
     {"2", "OpenCL error -4, out of memory", "mem object allocation failure|cl invalid buffer size",
      memory_cause, memory_fix, "-4"},
@@ -44,8 +43,6 @@ constexpr KnownError opencl_error_table[] = {
 
 }  // namespace
 
-std::span<const KnownError> opencl_errors() {
-  return opencl_error_table;
-}
+extern constexpr std::span<const KnownError> opencl_errors = opencl_error_table;
 
 }  // namespace flopcheck

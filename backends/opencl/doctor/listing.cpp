@@ -18,9 +18,9 @@ bool lists(const Listing& listing, const Driver& driver) {
   });
 }
 
-bool awaits_host_driver(const Icd& icd, const Facts& run) {
-  return !run.machine.host.container.empty() && icd.library.starts_with("libnvidia-opencl.") &&
-         icd.real_path.empty() && found_library(run.machine.libraries, "libcuda.so.1") == nullptr;
+bool awaits_host_driver(const Icd& icd, const Facts& facts) {
+  return !facts.machine.host.container.empty() && icd.library.starts_with("libnvidia-opencl.") &&
+         icd.real_path.empty() && found_library(facts.machine.libraries, "libcuda.so.1") == nullptr;
 }
 
 }  // namespace
@@ -37,10 +37,10 @@ const std::vector<Driver>& opencl_drivers(const Inventory& inventory) {
   return backend == nullptr ? none : backend->drivers;
 }
 
-std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Facts& run) {
+std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Facts& facts) {
   std::vector<const Driver*> named;
-  for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const Icd* icd = find_icd(run, driver.key);
+  for (const Driver& driver : opencl_drivers(facts.inventory)) {
+    const Icd* icd = find_icd(facts, driver.key);
     const bool by_library = driver.devices.empty() && icd != nullptr;
     if ((by_library ? driver_in_library(driver_file_of(*icd)) : driver.name) == name)
       named.push_back(&driver);
@@ -48,29 +48,28 @@ std::vector<const Driver*> opencl_drivers_named(std::string_view name, const Fac
   return named;
 }
 
-const Listing* ordinary_listing(const Facts& run) {
-  const bool spoiled =
-      std::ranges::any_of(opencl_facts(run).listings, is_blocked, &Listing::outcome);
-  return opencl_facts(run).listings.empty() || spoiled ? nullptr
-                                                       : &opencl_facts(run).listings.front();
+const Listing* ordinary_listing(const Facts& facts) {
+  const auto& listings = opencl_facts(facts).listings;
+  const bool blocked = std::ranges::any_of(listings, is_blocked, &Listing::outcome);
+  return listings.empty() || blocked ? nullptr : &listings.front();
 }
 
-bool registers(const Icd& icd, const Driver& driver, const Facts& run) {
-  const Icd* own = find_icd(run, driver.key);
+bool registers(const Icd& icd, const Driver& driver, const Facts& facts) {
+  const Icd* own = find_icd(facts, driver.key);
   return own != nullptr && driver_file_of(*own) == driver_file_of(icd);
 }
 
-bool loader_loads(const IcdLoader& loader, const Driver& driver, const Facts& run) {
+bool loader_loads(const IcdLoader& loader, const Driver& driver, const Facts& facts) {
   return std::ranges::any_of(loader.loads,
-                             [&](const Icd& icd) { return registers(icd, driver, run); });
+                             [&](const Icd& icd) { return registers(icd, driver, facts); });
 }
 
-std::vector<const Driver*> lost_drivers(const Facts& run) {
+std::vector<const Driver*> lost_drivers(const Facts& facts) {
   std::vector<const Driver*> lost;
-  const Listing* ordinary = ordinary_listing(run);
+  const Listing* ordinary = ordinary_listing(facts);
   if (ordinary == nullptr) return lost;
-  for (const Driver& driver : opencl_drivers(run.inventory)) {
-    if (!loader_loads(opencl_facts(run).loader, driver, run)) continue;
+  for (const Driver& driver : opencl_drivers(facts.inventory)) {
+    if (!loader_loads(opencl_facts(facts).loader, driver, facts)) continue;
     if (ordinary->outcome != Outcome::ok &&
         (driver.outcome == Outcome::crashed || driver.outcome == Outcome::timeout)) {
       return {};
@@ -90,16 +89,17 @@ void mark_placeholders_absent(Facts& facts) {
   }
 }
 
-const Listing* spoiling_experiment(const Facts& run, const Driver& driver) {
-  const auto found = std::ranges::find_if(opencl_facts(run).listings, [&](const Listing& listing) {
-    return listing.driver == driver.key && !lists(listing, driver);
-  });
-  return found == opencl_facts(run).listings.end() ? nullptr : &*found;
+const Listing* failed_experiment(const Facts& facts, const Driver& driver) {
+  const auto found =
+      std::ranges::find_if(opencl_facts(facts).listings, [&](const Listing& listing) {
+        return listing.driver == driver.key && !lists(listing, driver);
+      });
+  return found == opencl_facts(facts).listings.end() ? nullptr : &*found;
 }
 
-Strings hidden_drivers(const IcdLoader& loader, const Facts& run) {
+Strings hidden_drivers(const IcdLoader& loader, const Facts& facts) {
   Strings hidden;
-  for (const Icd& icd : opencl_facts(run).system_icds) {
+  for (const Icd& icd : opencl_facts(facts).system_icds) {
     if (!icd.real_path.empty() &&
         std::ranges::count(loader.loads, icd.real_path, &Icd::real_path) == 0) {
       hidden.push_back(file_name(icd.key));
@@ -108,10 +108,10 @@ Strings hidden_drivers(const IcdLoader& loader, const Facts& run) {
   return hidden;
 }
 
-Strings folder_settings(const Facts& run) {
+Strings folder_settings(const Facts& facts) {
   Strings chosen;
   for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-    if (!variable(run, name).value_or("").empty()) append(chosen, settings(run, {name}));
+    if (!variable(facts, name).value_or("").empty()) append(chosen, settings(facts, {name}));
   }
   return chosen;
 }

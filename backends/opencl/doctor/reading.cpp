@@ -1,6 +1,8 @@
 // Reads OpenCL's facts.
-#include "backends/opencl/doctor/reading.hpp"
-#include "backends/opencl/doctor/intel_runtime.hpp"
+#include <algorithm>
+#include <string_view>
+
+#include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "backends/opencl/registrations/icd_loader.hpp"
@@ -31,12 +33,25 @@ void send_listing(DriverChecks& checks, Facts& facts, const std::string& driver,
 void send_experiments(DriverChecks& checks, Facts& facts, bool in_pairs) {
   for (const Driver* driver : lost_drivers(facts)) {
     if (!in_pairs) send_listing(checks, facts, driver->key, cpp_runtime);
-    if (!in_pairs || spoiling_experiment(facts, *driver) != nullptr) continue;
+    if (!in_pairs || failed_experiment(facts, *driver) != nullptr) continue;
     for (const Icd& other : opencl_facts(facts).loader.loads) {
       if (checks.has_room() && !registers(other, *driver, facts))
         send_listing(checks, facts, driver->key, other.library);
     }
   }
+}
+
+// "24.35" for Intel's compute runtime, whose strings hold the year, the week and the build, as in
+// "24.35.30872". Empty if the file does not show it.
+std::string read_intel_runtime_version(const std::string& library) {
+  constexpr size_t max_library_bytes = 64 << 20;
+  constexpr std::string_view form("\0dd.dd.ddddd", 12);
+  const std::string bytes = read_file(library, max_library_bytes).value_or("");
+  const auto found = std::search(
+      bytes.begin(), bytes.end(), form.begin(), form.end(), [](char letter, char wanted) {
+        return wanted == 'd' ? letter >= '0' && letter <= '9' : letter == wanted;
+      });
+  return found == bytes.end() ? "" : std::string(found + 1, found + 6);
 }
 
 }  // namespace

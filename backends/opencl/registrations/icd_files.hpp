@@ -12,9 +12,6 @@ namespace flopcheck {
 // With those one folder down, as conda's loader reads them, if `nested`.
 Strings icd_files_in(const std::string& folder, bool nested = false);
 
-// Those that this loader would load.
-Strings icd_keys_for(const IcdLoader& loader);
-
 // Those that either loader would load. `loader_file` may have a folder of its own beside it.
 Strings all_icd_keys(const std::string& loader_file);
 

@@ -1,5 +1,6 @@
-#include "backends/vulkan/doctor/reading.hpp"
+#include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/doctor/stored.hpp"
+#include "backends/vulkan/manifests/manifests.hpp"
 #include "bench/machine/selection/selector.hpp"
 
 namespace flopcheck {
@@ -49,21 +50,38 @@ void narrow_vulkan(Selector& selector) {
   }
 }
 
+constexpr KnownError vulkan_errors[] = {
+    {"vulkan no-api-device", "NVIDIA's Vulkan driver cannot start",
+     "could not get vkcreateinstance|libglx_nvidia & cannot open",
+     "The manifest of NVIDIA's Vulkan driver is there, and libraries or device files that the "
+     "driver needs are not.",
+     "in a container, add graphics to NVIDIA_DRIVER_CAPABILITIES and install libegl1 and libxext6; "
+     "otherwise reinstall the driver"},
+    {"vulkan no-api-device", "Vulkan finds no GPU",
+     "error incompatible driver|found no drivers|ggml_vulkan: no devices found|"
+     "failed to detect any valid gpus|vkcreateinstance failed|lavapipe is not a conformant|"
+     "vk & error initialization failed|cannot create vulkan instance",
+     "No Vulkan driver for the GPU is installed or visible, so Vulkan fails or computes on the CPU "
+     "with llvmpipe.",
+     Fix("install the GPU's Vulkan driver; in a container with an NVIDIA GPU, add graphics to "
+         "NVIDIA_DRIVER_CAPABILITIES",
+         "install the driver from the GPU's maker, since Windows Update's copy may lack Vulkan"),
+     "", Exactness::general},
+};
+
 }  // namespace
 
-Topic vulkan_topic();
-std::span<const KnownError> vulkan_errors();
+extern const Topic vulkan_topic;
 
 Component vulkan_component() {
-  return {.topics = {vulkan_topic()},
-          .errors = {vulkan_errors()},
+  return {.topics = {vulkan_topic},
+          .errors = {vulkan_errors},
           .variables = {"MESA_VK_DEVICE_SELECT MESA_VK_DEVICE_SELECT_FORCE_DEFAULT_DEVICE "
-                        "DRI_PRIME RADV_DEBUG RADV_PERFTEST ANV_DEBUG",
+                        "DRI_PRIME RADV_DEBUG RADV_PERFTEST ANV_DEBUG MESA_VK_* RADV_* ANV_*",
                         join(vulkan_choosing_variables, " ") +
                             " VK_ADD_DRIVER_FILES VK_INSTANCE_LAYERS VK_LAYER_PATH "
                             "VK_ADD_LAYER_PATH VK_IMPLICIT_LAYER_PATH VK_ADD_IMPLICIT_LAYER_PATH "
-                            "VK_LOADER_LAYERS_ENABLE VK_LOADER_LAYERS_DISABLE",
-                        "MESA_VK_ RADV_ ANV_", "VK_ __VK_"},
+                            "VK_LOADER_LAYERS_ENABLE VK_LOADER_LAYERS_DISABLE VK_* __VK_*"},
           .read = read_vulkan,
           .check = check_vulkan,
           .attempts =
@@ -83,7 +101,10 @@ Component vulkan_component() {
                                                                      : CodeMeaning::other;
                           },
                       .code_in_old_text = vulkan_code_in_old_text,
-                      .find_drivers = drivers_for_program,
+                      .find_drivers =
+                          [](const LibrarySearch& search) {
+                            return std::optional(find_vulkan_drivers(search));
+                          },
                       .lacks_gpu = lacks_vulkan,
                       .select = narrow_vulkan}};
 }

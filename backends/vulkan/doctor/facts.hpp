@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "bench/model/attempt.hpp"
 #include "bench/model/library.hpp"
+#include "bench/model/outcome.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

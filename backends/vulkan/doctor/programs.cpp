@@ -14,9 +14,10 @@ Lacks lacks_vulkan_card(const Card& gpu, const std::vector<Icd>& drivers, const 
     if (Lacks lack = lacks_card(gpu, run); lack || !was_answered(vulkan_facts(run).ordinary))
       return lack;
   }
-  const auto [evidence, fix] = why_vulkan_lacks(gpu, drivers, run);
-  const bool software = std::ranges::any_of(drivers, is_software_driver);
-  return Lack{evidence + (software ? "; so it would compute on llvmpipe" : ""), fix};
+  Lack lack = why_vulkan_lacks(gpu, drivers, run);
+  if (std::ranges::any_of(drivers, is_software_driver))
+    lack.evidence += "; so it would compute on llvmpipe";
+  return lack;
 }
 
 // Of a listing that has GPUs.

@@ -1,5 +1,5 @@
 // Reads Vulkan's facts.
-#include "backends/vulkan/doctor/reading.hpp"
+#include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/doctor/stored.hpp"
 #include "backends/vulkan/manifests/layers.hpp"
 #include "backends/vulkan/manifests/manifests.hpp"
@@ -41,10 +41,6 @@ void check_vulkan(DriverChecks& checks, Facts& facts, CheckStep step) {
     if (checks.has_room())
       checks.send(vulkan_request(layers_turned_off(vulkan.layers, layer.name)), layer.alone);
   }
-}
-
-std::optional<std::vector<Icd>> drivers_for_program(const LibrarySearch& search) {
-  return find_vulkan_drivers(search);
 }
 
 }  // namespace flopcheck

@@ -1,7 +1,6 @@
 // What keeps Vulkan's programs from a GPU: layers, variables, manifests and missing drivers.
 #include <fmt/format.h>
 
-#include "backends/vulkan/doctor/listing.hpp"
 #include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/judge/catalog.hpp"
@@ -163,16 +162,19 @@ Diagnoses vulkan_cpu_first(const Run& run) {
            .fix = by_variable ? unset_fix(choosing, run) : ""}};
 }
 
+Diagnosis lack_of_driver(const Card& gpu, const Run& run, const std::string& summary) {
+  const Lack lack = why_vulkan_lacks(gpu, vulkan_facts(run).drivers, run);
+  Diagnosis cause{vulkan_subject, summary, lack.evidence, lack.fix};
+  cause.disables = {vulkan_subject};
+  return cause;
+}
+
 Diagnoses graphics_not_given(const Run& run) {
   const auto gpu = card_that_is_wanted(run);
   if (!gpu || !lacks_graphics_capability(*gpu, run) || !settings_hiding_gpus(run).empty())
     return {};
-  const auto [evidence, fix] = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
-  return {{.subject = vulkan_subject,
-           .summary = "this container was not given the Vulkan part of NVIDIA's driver",
-           .evidence = evidence,
-           .fix = fix,
-           .disables = {vulkan_subject}}};
+  return {
+      lack_of_driver(*gpu, run, "this container was not given the Vulkan part of NVIDIA's driver")};
 }
 
 // Empty if it is sound, as far as one can tell.
@@ -216,23 +218,18 @@ Diagnoses manifest_broken(const Run& run) {
 Diagnoses vulkan_driver_missing(const Run& run) {
   const auto gpu = card_that_is_wanted(run);
   if (!gpu || !vulkan_facts(run).ordinary.devices.empty()) return {};
-  const auto [evidence, fix] = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
-  return {{.subject = vulkan_subject,
-           .summary = "no Vulkan driver offers " + gpu->name,
-           .evidence = evidence,
-           .fix = fix,
-           .disables = {vulkan_subject}}};
+  return {lack_of_driver(*gpu, run, "no Vulkan driver offers " + gpu->name)};
 }
 
 Diagnoses software_only(const Run& run) {
   const auto gpu = missed_card(run);
   const std::vector<ListedDevice>& devices = vulkan_facts(run).ordinary.devices;
   if (!gpu || devices.empty()) return {};
-  const auto [evidence, fix] = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
+  const Lack lack = why_vulkan_lacks(*gpu, vulkan_facts(run).drivers, run);
   return {{.subject = vulkan_subject,
            .summary = "Vulkan's programs compute on the CPU, although this machine has a GPU",
-           .evidence = "their only device is \"" + devices.front().name + "\"; " + evidence,
-           .fix = fix,
+           .evidence = "their only device is \"" + devices.front().name + "\"; " + lack.evidence,
+           .fix = lack.fix,
            .effect = unless(!run.machine.host.wsl, Effect::note)}};
 }
 
@@ -261,29 +258,17 @@ constexpr FindingKind vulkan_table[] = {
      "unless that costs a wanted GPU, or stops the loader.",
      "install what is missing or the whole driver again; if the driver was removed, delete its "
      "manifest"},
-    {"vulkan-driver-missing",
-     Effect::warn,
-     vulkan_driver_missing,
-     "vulkan",
-     "Vulkan was asked for, and no driver offers the GPU.",
-     "install the GPU's Vulkan driver",
-     {},
-     Symptom::unusable},
-    {"vulkan-software-only",
-     Effect::warn,
-     software_only,
-     "vulkan slow",
+    {"vulkan-driver-missing", Effect::warn, vulkan_driver_missing, "vulkan",
+     "Vulkan was asked for, and no driver offers the GPU.", "install the GPU's Vulkan driver",
+     std::nullopt, Condition::unusable},
+    {"vulkan-software-only", Effect::warn, software_only, "vulkan slow",
      "On a machine with a GPU, a Vulkan program gets only lavapipe or another software driver. "
      "Under WSL it is a `note`.",
-     "install the GPU's Vulkan driver",
-     {},
-     Symptom::unusable},
+     "install the GPU's Vulkan driver", std::nullopt, Condition::unusable},
 };
 
 }  // namespace
 
-Topic vulkan_topic() {
-  return {95, "Vulkan", vulkan_table};
-}
+extern constexpr Topic vulkan_topic = {95, "Vulkan", vulkan_table};
 
 }  // namespace flopcheck

@@ -1,7 +1,7 @@
 #include "backends/vulkan/doctor/state.hpp"
 
-#include "backends/vulkan/doctor/listing.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
+#include "bench/base/shell.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
@@ -22,9 +22,8 @@ std::string what_vulkan_finds(const Card& gpu, const Icd* own, const Run& run) {
 }
 
 std::string how_to_get_driver(const Card& gpu, bool installed, const Run& run) {
-  const Machine& machine = run.machine;
-  if (machine.windows) return "install the newest driver from the GPU's maker";
-  if (machine.host.wsl) return "none: under WSL, the GPU's maker has no Vulkan driver";
+  if (run.machine.windows) return "install the newest driver from the GPU's maker";
+  if (run.machine.host.wsl) return "none: under WSL, the GPU's maker has no Vulkan driver";
   if (gpu.driver != "nvidia") {
     return installed ? "upgrade Mesa to a release that supports this card, if there is one"
                      : "install Mesa's Vulkan drivers; on Debian and Ubuntu they are "
@@ -35,7 +34,7 @@ std::string how_to_get_driver(const Card& gpu, bool installed, const Run& run) {
                     "-e " + shell_word("NVIDIA_DRIVER_CAPABILITIES=" +
                                        join(given_capabilities(run), ",") + ",graphics"));
   }
-  if (machine.host.container.empty()) {
+  if (run.machine.host.container.empty()) {
     return "install the Vulkan part of NVIDIA's driver, which has nvidia_icd.json and "
            "libGLX_nvidia.so.0";
   }
@@ -53,7 +52,7 @@ Strings settings_hiding_gpus(const Run& run) {
              : Strings();
 }
 
-VulkanLack why_vulkan_lacks(const Card& gpu, const std::vector<Icd>& drivers, const Run& run) {
+Lack why_vulkan_lacks(const Card& gpu, const std::vector<Icd>& drivers, const Run& run) {
   const auto found = std::ranges::find_if(
       drivers, [&](const Icd& driver) { return drives_card(driver, gpu, system_of(run.machine)); });
   const Icd* own = found == drivers.end() ? nullptr : &*found;
@@ -79,9 +78,7 @@ bool lacks_graphics_capability(const Card& gpu, const Run& run) {
 std::string unset_fix(const Strings& settings, const Run& run) {
   Strings names;
   for (const std::string& setting : settings) names.push_back(setting.substr(0, setting.find('=')));
-  return fix_with("let the loader choose by itself",
-                  run.machine.windows ? "Remove-Item Env:" + join(names, ", Env:")
-                                      : "unset " + join(names, " "));
+  return fix_with("let the loader choose by itself", unset_command(names, system_of(run.machine)));
 }
 
 const Driver* tried_driver(const Icd& manifest, const Run& run) {

@@ -122,9 +122,8 @@ std::optional<Diagnosis> unwatched(const DeviceRun& device, const Burn& burn, co
 constexpr FindingKind burn_table[] = {
     {"gpu-overheated", Effect::fail, for_burnt_devices<overheated>, "",
      "In a burn, a card reached the temperature limit that its driver states, or a data-centre "
-     "card's chip "
-     "or memory passed its highest working temperature. On other cards that is a `warn`, unless "
-     "the speed fell too.",
+     "card's chip or memory passed its highest working temperature. On other cards that is a "
+     "`warn`, unless the speed fell too.",
      "check its fans, its heat sink and the airflow of the chassis", Claim::full_speed},
     {"new-ecc-errors", Effect::fail, for_burnt_devices<new_ecc_errors>, "",
      "A card's count of memory errors rose during a burn. It is a `warn` if all were corrected.",
@@ -132,14 +131,12 @@ constexpr FindingKind burn_table[] = {
     {"twin-hotter", Effect::warn, for_burnt_devices<hotter_twin>, "",
      "In a burn, a card ran 20 C hotter than identical ones.",
      "check its fans, its thermal paste and the airflow at its slot"},
-    {"heat-not-watched",
-     Effect::note,
-     for_burnt_devices<unwatched>,
-     "",
+    {"heat-not-watched", Effect::note, for_burnt_devices<unwatched>, "",
      "In a burn, a GPU gave no temperature or no limit for it, so only the card's own protection "
      "applied.",
-     {"for an NVIDIA card, install libnvidia-ml.so.1 and burn it without --backend",
-      "for an NVIDIA card, burn it without --backend; watch another maker's with its own monitor"}},
+     Fix("for an NVIDIA card, install libnvidia-ml.so.1 and burn it without --backend",
+         "for an NVIDIA card, burn it without --backend; watch another maker's with its own "
+         "monitor")},
     {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
      "A device has no fault, and its load or its memory test could not be run in full.",
      "stop the other programs on it, or raise --duration", Claim::right},

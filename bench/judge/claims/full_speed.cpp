@@ -48,9 +48,9 @@ bool has_lowered_power_limit(const Properties& telemetry) {
 
 std::optional<LoadedClock> clock_under_load(const DeviceRun& device, const Run& run) {
   const Result* row = row_with_clock(device);
-  for (const DeviceRun& way : run.devices) {
-    if (row == nullptr && same_card(device.device, way.device, run.inventory))
-      row = row_with_clock(way);
+  for (const DeviceRun& other : run.devices) {
+    if (row == nullptr && same_card(device.device, other.device, run.inventory))
+      row = row_with_clock(other);
   }
   if (row == nullptr) return std::nullopt;
   const double mhz = reading(*row, "clock_mhz");
@@ -82,7 +82,7 @@ std::string slowing_setting(const DeviceRun& device, const Run& run) {
              : fmt::format("a power limit holds it at {:g} MHz", clock->mhz);
 }
 
-// Two suites fit their probes to the card.
+// The suites `doctor` and `quick` size their probes for the card, so the overhead is negligible.
 double reachable_share(const ProbeRate& probe, double rated, const Run& run) {
   if (run.measured.suite == "doctor" || run.measured.suite == "quick") return 1;
   const double giga_work = probe.what.workload == "fma"

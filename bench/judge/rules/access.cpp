@@ -88,8 +88,6 @@ constexpr FindingKind access_table[] = {
 
 }  // namespace
 
-Topic access_topic() {
-  return {40, "Access to GPUs", access_table, System::gnu_linux};
-}
+extern constexpr Topic access_topic = {40, "Access to GPUs", access_table, System::gnu_linux};
 
 }  // namespace flopcheck

@@ -90,29 +90,25 @@ Caveat setting_behind_twin(const DeviceRun& device, const DeviceRun& twin, const
   return {own && contains(own->reasons, "application-clocks") ? "its clock is locked" : ""};
 }
 
-Diagnoses slower_twin(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    if (!is_working_gpu(device)) continue;
-    for (const auto rates_of : {burn_rates, compute_rates, memory_rates}) {
-      const auto lead = [&](const DeviceRun& other) {
-        const Rates rates = rates_of(device, other, run);
-        return rates.own > 0 ? rates.other / rates.own : 0;
-      };
-      const DeviceRun* twin = fastest_other(run, device, lead, [&](const DeviceRun& other) {
-        return are_twins(device.device, other.device);
-      });
-      if (twin == nullptr || lead(*twin) * min_share_of_twin <= 1) continue;
-      const Rates rates = rates_of(device, *twin, run);
-      found.push_back(slow_device(
-          device, fmt::format(" has {:.0f}% of the speed of an identical card", 100 / lead(*twin)),
-          fmt::format("on {} it reached {} {}, and {} {}", rates.what, number_text(rates.own),
-                      rates.unit, device_label(twin->device), number_text(rates.other)),
-          first_of({setting_behind_twin(device, *twin, run), sharing_of(device, run, twin)})));
-      break;
-    }
+Diagnoses slower_twin(const DeviceRun& device, const Run& run) {
+  if (!is_working_gpu(device)) return {};
+  for (const auto rates_of : {burn_rates, compute_rates, memory_rates}) {
+    const auto lead = [&](const DeviceRun& other) {
+      const Rates rates = rates_of(device, other, run);
+      return rates.own > 0 ? rates.other / rates.own : 0;
+    };
+    const DeviceRun* twin = fastest_other(run, device, lead, [&](const DeviceRun& other) {
+      return are_twins(device.device, other.device);
+    });
+    if (twin == nullptr || lead(*twin) * min_share_of_twin <= 1) continue;
+    const Rates rates = rates_of(device, *twin, run);
+    return {slow_device(
+        device, fmt::format(" has {:.0f}% of the speed of an identical card", 100 / lead(*twin)),
+        fmt::format("on {} it reached {} {}, and {} {}", rates.what, number_text(rates.own),
+                    rates.unit, device_label(twin->device), number_text(rates.other)),
+        first_of({setting_behind_twin(device, *twin, run), sharing_of(device, run, twin)}))};
   }
-  return found;
+  return {};
 }
 
 std::string against_rating(const Device& device, std::string_view what, double gflops) {
@@ -191,22 +187,18 @@ Diagnosis under_floor(const Gauge& gauge, double share, const DeviceRun& device,
   return found;
 }
 
-Diagnoses below_rating(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    const auto rating = rated_gflops(device.device);
-    if (!rating || !is_working_gpu(device)) continue;
-    Diagnoses own;
-    for (const Gauge& gauge : gauges_of(device, *rating, run)) {
-      const double share = gauge.gflops / *rating;
-      if (gauge.gflops > 0 && judged_share(share, device, run) < gauge.floor)
-        own.push_back(under_floor(gauge, share, device, run));
-    }
-    // The kind's own effect is the fault.
-    if (!own.empty())
-      found.push_back(std::ranges::min(own, {}, [](const Diagnosis& one) { return one.effect; }));
+Diagnoses below_rating(const DeviceRun& device, const Run& run) {
+  const auto rating = rated_gflops(device.device);
+  if (!rating || !is_working_gpu(device)) return {};
+  Diagnoses own;
+  for (const Gauge& gauge : gauges_of(device, *rating, run)) {
+    const double share = gauge.gflops / *rating;
+    if (gauge.gflops > 0 && judged_share(share, device, run) < gauge.floor)
+      own.push_back(under_floor(gauge, share, device, run));
   }
-  return found;
+  if (own.empty()) return {};
+  // The worst of them: a diagnosis without an effect of its own has the kind's, a fault.
+  return {std::ranges::min(own, {}, [](const Diagnosis& one) { return one.effect; })};
 }
 
 // NVIDIA's OpenCL driver does not tell it, and CUDA does.
@@ -219,102 +211,84 @@ std::optional<double> nominal_gb_s(const Device& device, const Inventory& invent
   return std::nullopt;
 }
 
-Diagnoses memory_slow(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    const auto probe = largest_probe(device, "memory");
-    const auto nominal = probe ? nominal_gb_s(device.device, run.inventory) : std::nullopt;
-    if (!nominal || !is_working_gpu(device)) continue;
-    const bool nvidia = device.device.vendor_id == vendor_nvidia;
-    const double reachable = reachable_share(*probe, *nominal, run);
-    const double share = probe->rate / *nominal;
-    if (share >= (nvidia ? nvidia_memory_floor : min_memory_share) * reachable) continue;
-    found.push_back(slow_device(
-        device, fmt::format(" reads its memory at {:.0f}% of the nominal speed", 100 * share),
-        fmt::format("on {} it reached {} GB/s, and its memory is made for {}",
-                    case_text(probe->what), number_text(probe->rate), number_text(*nominal)),
-        first_of(
-            {{nvidia ? "" : "flopcheck had to guess its type of memory, which sets that speed"},
-             caveat_of_api(device),
-             setting_behind(share, min_memory_share, device, run),
-             {share >= min_memory_share * reachable
-                  ? "healthy cards reach more under other programs"
-                  : ""},
-             sharing_of(device, run)})));
-  }
-  return found;
+Diagnoses memory_slow(const DeviceRun& device, const Run& run) {
+  const auto probe = largest_probe(device, "memory");
+  const auto nominal = probe ? nominal_gb_s(device.device, run.inventory) : std::nullopt;
+  if (!nominal || !is_working_gpu(device)) return {};
+  const bool nvidia = device.device.vendor_id == vendor_nvidia;
+  const double reachable = reachable_share(*probe, *nominal, run);
+  const double share = probe->rate / *nominal;
+  if (share >= (nvidia ? nvidia_memory_floor : min_memory_share) * reachable) return {};
+  return {slow_device(
+      device, fmt::format(" reads its memory at {:.0f}% of the nominal speed", 100 * share),
+      fmt::format("on {} it reached {} GB/s, and its memory is made for {}", case_text(probe->what),
+                  number_text(probe->rate), number_text(*nominal)),
+      first_of(
+          {{nvidia ? "" : "flopcheck had to guess its type of memory, which sets that speed"},
+           caveat_of_api(device),
+           setting_behind(share, min_memory_share, device, run),
+           {share >= min_memory_share * reachable ? "healthy cards reach more under other programs"
+                                                  : ""},
+           sharing_of(device, run)}))};
 }
 
-Diagnoses above_rating(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    const Device& own = device.device;
-    const auto rating = rated_gflops(own);
-    const auto fma = largest_probe(device, "fma");
-    const bool by_probe = fma && fma->rate > best_gflops(device);
-    const double gflops = by_probe ? fma->rate : best_gflops(device);
-    // An integrated GPU may report the clock of its present power mode. Without the architecture,
-    // the rating is only the least that it can be.
-    if (!rating || !is_working_gpu(device) || own.uses_host_memory || own.architecture.empty() ||
-        gflops <= max_share_of_rating * *rating) {
-      continue;
-    }
-    found.push_back({own, device_label(own) + " is faster than its hardware can be",
-                     against_rating(own, by_probe ? "the FMA probe" : "GEMM", gflops)});
-  }
-  return found;
+Diagnoses above_rating(const DeviceRun& device, const Run& /*run*/) {
+  const Device& own = device.device;
+  const auto rating = rated_gflops(own);
+  const auto fma = largest_probe(device, "fma");
+  const bool by_probe = fma && fma->rate > best_gflops(device);
+  const double gflops = by_probe ? fma->rate : best_gflops(device);
+  // An integrated GPU may report the clock of its present power mode. Without the architecture,
+  // the rating is only the least that it can be.
+  if (!rating || !is_working_gpu(device) || own.uses_host_memory || own.architecture.empty() ||
+      gflops <= max_share_of_rating * *rating)
+    return {};
+  return {{own, device_label(own) + " is faster than its hardware can be",
+           against_rating(own, by_probe ? "the FMA probe" : "GEMM", gflops)}};
 }
 
-Diagnoses not_rated(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    const auto rates_it = [&](const DeviceRun& way) {
-      return (&way == &device || same_card(device.device, way.device, run.inventory)) &&
-             is_working_gpu(way) && rated_gflops(way.device);
-    };
-    if (!is_working_gpu(device) || std::ranges::any_of(run.devices, rates_it)) continue;
-    found.push_back({device.device, "speed not judged for " + device_label(device.device),
-                     "flopcheck knows no rating for \"" + device.device.name + "\""});
-  }
-  return found;
+Diagnoses not_rated(const DeviceRun& device, const Run& run) {
+  const auto rates_it = [&](const DeviceRun& other) {
+    return (&other == &device || same_card(device.device, other.device, run.inventory)) &&
+           is_working_gpu(other) && rated_gflops(other.device);
+  };
+  if (!is_working_gpu(device) || std::ranges::any_of(run.devices, rates_it)) return {};
+  return {{device.device, "speed not judged for " + device_label(device.device),
+           "flopcheck knows no rating for \"" + device.device.name + "\""}};
 }
 
 constexpr FindingKind gpu_speed_table[] = {
-    {"twin-slower", Effect::fail, slower_twin, "slow",
+    {"twin-slower", Effect::fail, for_devices<slower_twin>, "slow",
      "A card computes, or reads its memory, at under 80% of the speed of an identical one. It is "
      "inconclusive if its owner has limited it or it may be shared, and a `warn` if it is seen to "
      "be shared.",
      "compare the two cards' clocks, power limits, cooling and cables", Claim::full_speed,
-     Symptom::slow},
-    {"below-rating", Effect::fail, below_rating, "slow",
+     Condition::slow},
+    {"below-rating", Effect::fail, for_devices<below_rating>, "slow",
      "A GPU reaches under 40% of its rated FP32 peak, or 20% if it is not NVIDIA's. From there to "
      "[the floor of its family](gpu.md#judging-a-gpu) it is inconclusive, as it is under a setting "
      "or if it may be shared. It is a `warn` if it is seen to be shared.",
      "check its clocks, power limit and cooling, and whether it is shared; then try another driver "
      "version",
-     Claim::full_speed, Symptom::slow},
-    {"gpu-memory-slow", Effect::fail, memory_slow, "slow",
+     Claim::full_speed, Condition::slow},
+    {"gpu-memory-slow", Effect::fail, for_devices<memory_slow>, "slow",
      "A GPU reads its memory at under a third of the nominal speed. It is inconclusive under 48% "
-     "on "
-     "NVIDIA's cards, under a third on others, or if it may be shared. It is a `warn` if it is "
-     "seen "
-     "to be shared.",
+     "on NVIDIA's cards, under a third on others, or if it may be shared. It is a `warn` if it is "
+     "seen to be shared.",
      "check its memory clock under load, and whether its memory is so full that buffers stay in "
      "main memory; then try another driver version",
-     Claim::full_speed, Symptom::slow},
-    {"above-rating", Effect::inconclusive, above_rating, "timer",
+     Claim::full_speed, Condition::slow},
+    {"above-rating", Effect::inconclusive, for_devices<above_rating>, "timer",
      "A GPU reaches over twice its rated peak, so either the rate or the driver's claims are "
      "false.",
      "do not trust this device's results, and try another driver version", Claim::full_speed},
-    {"speed-not-judged", Effect::note, not_rated, "",
+    {"speed-not-judged", Effect::note, for_devices<not_rated>, "",
      "A GPU works, and its rated peak is not known.", "compare its rates with an earlier run's",
      Claim::full_speed},
 };
 
 }  // namespace
 
-Topic gpu_speed_topic() {
-  return {160, "A GPU's speed", gpu_speed_table};
-}
+extern constexpr Topic gpu_speed_topic = {160, "A GPU's speed", gpu_speed_table};
 
 }  // namespace flopcheck

@@ -60,39 +60,34 @@ Diagnoses card_missing(const Run& run) {
   return found;
 }
 
-Diagnoses gpu_unreached(const Run& run) {
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    const Component& first = first_backend_for(gpu.vendor_id);
-    if (gpu.reach == Reach::secondary_only) {
-      const std::string api = first.backend.title;
-      found.push_back({gpu, "only " + gpu.secondary + " offers " + gpu.name,
-                       pci_text(gpu) + "; no " + api + " runtime is installed for it",
-                       "none, unless a program needs " + api + "; then " + how_to_reach(gpu, run),
-                       Effect::note});
-    }
-    const bool needless = gpu.reach == Reach::needless;
-    if (gpu.reach != Reach::unreached && !needless) continue;
-    const Backend* backend = find_backend(run.inventory, first.name);
-    const size_t listed = devices_of(*backend).size();
-    found.push_back(
-        {.subject = gpu,
-         .summary = "no compute driver offers " + gpu.name +
-                    (gpu.integrated ? ", which is integrated" : ""),
-         .evidence = fmt::format("{}{}; {}", pci_text(gpu),
-                                 gpu.secondary.empty() ? "" : "; " + gpu.secondary + " offers it",
-                                 needless ? gpu.reason
-                                          : backend->name + ": " +
-                                                (listed == 0 ? absence_evidence(*backend)
-                                                             : counted(listed, "other device") +
-                                                                   refusals_of(*backend))),
-         .fix = how_to_reach(gpu, run),
-         .effect = needless         ? Effect::note
-                   : gpu.integrated ? Effect::warn
-                                    : Effect::fail,
-         .excused = gpu.integrated && !is_meant_to_compute(gpu, run)});
+Diagnoses gpu_unreached(const Card& gpu, const Run& run) {
+  const Component& first = first_backend_for(gpu.vendor_id);
+  if (gpu.reach == Reach::secondary_only) {
+    const std::string api = first.backend.title;
+    return {{gpu, "only " + gpu.secondary + " offers " + gpu.name,
+             pci_text(gpu) + "; no " + api + " runtime is installed for it",
+             "none, unless a program needs " + api + "; then " + how_to_reach(gpu, run),
+             Effect::note}};
   }
-  return found;
+  const bool needless = gpu.reach == Reach::needless;
+  if (gpu.reach != Reach::unreached && !needless) return {};
+  const Backend* backend = find_backend(run.inventory, first.name);
+  const size_t listed = devices_of(*backend).size();
+  return {{.subject = gpu,
+           .summary = "no compute driver offers " + gpu.name +
+                      (gpu.integrated ? ", which is integrated" : ""),
+           .evidence = fmt::format("{}{}; {}", pci_text(gpu),
+                                   gpu.secondary.empty() ? "" : "; " + gpu.secondary + " offers it",
+                                   needless ? gpu.reason
+                                            : backend->name + ": " +
+                                                  (listed == 0 ? absence_evidence(*backend)
+                                                               : counted(listed, "other device") +
+                                                                     refusals_of(*backend))),
+           .fix = how_to_reach(gpu, run),
+           .effect = needless         ? Effect::note
+                     : gpu.integrated ? Effect::warn
+                                      : Effect::fail,
+           .excused = gpu.integrated && !is_meant_to_compute(gpu, run)}};
 }
 
 Diagnoses gpu_not_allocated(const Run& run) {
@@ -116,91 +111,72 @@ bool loads_card(const DeviceRun& device, const Result& row) {
   return estimate && estimate->value >= min_loading_share * best_gflops(device);
 }
 
-Diagnoses throttled(const Run& run) {
+Diagnoses throttled(const DeviceRun& device, const Run& run) {
   const bool on_battery = run.machine.host.on_battery;
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    if (const auto in_burn = throttling_in_burn(device)) {
-      found.push_back(*in_burn);
-      continue;
-    }
-    const Result* row = largest_row_with(device, "clock_mhz");
-    if (row == nullptr || reading(*row, "max_clock_mhz") <= 0) continue;
-    const double share = reading(*row, "clock_mhz") / reading(*row, "max_clock_mhz");
-    const auto told = row->telemetry.find("throttle_reasons");
-    const std::string reasons = told == row->telemetry.end() ? "none" : told->second;
-    // A laptop's driver reports software throttling for heat in ordinary use.
-    const bool braked = mentions(reasons, "hardware-") || mentions(reasons, "power-brake");
-    // A laptop's highest clock is far above the one that it is rated for.
-    const bool low =
-        share < low_clock_share && clock_under_load(device, run).value().share < low_clock_share;
-    const bool unexplained = reasons == "none" && low && loads_card(device, *row);
-    const bool held =
-        told != row->telemetry.end() && share < stuck_clock_share && !mentions(reasons, "idle");
-    const bool too_hot = reasons == "software-thermal" && low;
-    if (!braked && !unexplained && !held && !too_hot) continue;
-    found.push_back(
-        {.subject = device.device,
-         .summary = device_label(device.device) +
-                    (unexplained ? " is stuck at a low clock" : " is throttled"),
-         .evidence =
-             fmt::format("under load it ran at {:g} of {:g} MHz; {}", reading(*row, "clock_mhz"),
-                         reading(*row, "max_clock_mhz"),
-                         unexplained ? "the driver gives no reason" : "reasons: " + reasons),
-         .fix = on_battery    ? "plug the machine in, since it runs on its battery, and run again"
-                : unexplained ? "undo any locked clock or power-saving mode; if it stays, turn the "
-                                "machine off, unplug it for a minute and start it again"
-                : braked || mentions(reasons, "thermal") || mentions(reasons, "hot")
-                    ? ""
-                    : "raise its power limit or its locked clocks, for NVIDIA's with nvidia-smi",
-         .effect = unless(braked && share < low_clock_share && !on_battery, Effect::inconclusive),
-         .slows = {device.device}});
-  }
-  return found;
+  if (const auto in_burn = throttling_in_burn(device)) return {*in_burn};
+  const Result* row = largest_row_with(device, "clock_mhz");
+  if (row == nullptr || reading(*row, "max_clock_mhz") <= 0) return {};
+  const double share = reading(*row, "clock_mhz") / reading(*row, "max_clock_mhz");
+  const auto told = row->telemetry.find("throttle_reasons");
+  const std::string reasons = told == row->telemetry.end() ? "none" : told->second;
+  // A laptop's driver reports software throttling for heat in ordinary use.
+  const bool braked = mentions(reasons, "hardware-") || mentions(reasons, "power-brake");
+  // A laptop's highest clock is far above the one that it is rated for.
+  const bool low =
+      share < low_clock_share && clock_under_load(device, run).value().share < low_clock_share;
+  const bool unexplained = reasons == "none" && low && loads_card(device, *row);
+  const bool held =
+      told != row->telemetry.end() && share < stuck_clock_share && !mentions(reasons, "idle");
+  const bool too_hot = reasons == "software-thermal" && low;
+  if (!braked && !unexplained && !held && !too_hot) return {};
+  return {
+      {.subject = device.device,
+       .summary = device_label(device.device) +
+                  (unexplained ? " is stuck at a low clock" : " is throttled"),
+       .evidence = fmt::format("under load it ran at {:g} of {:g} MHz; {}",
+                               reading(*row, "clock_mhz"), reading(*row, "max_clock_mhz"),
+                               unexplained ? "the driver gives no reason" : "reasons: " + reasons),
+       .fix = on_battery    ? "plug the machine in, since it runs on its battery, and run again"
+              : unexplained ? "undo any locked clock or power-saving mode; if it stays, turn the "
+                              "machine off, unplug it for a minute and start it again"
+              : braked || mentions(reasons, "thermal") || mentions(reasons, "hot")
+                  ? ""
+                  : "raise its power limit or its locked clocks, for NVIDIA's with nvidia-smi",
+       .effect = unless(braked && share < low_clock_share && !on_battery, Effect::inconclusive),
+       .slows = {device.device}}};
 }
 
 constexpr FindingKind hardware_table[] = {
-    {"gpu-unreached",
-     Effect::fail,
-     gpu_unreached,
-     "no-gpu",
-     "A GPU is on the PCI bus, and no compute driver lists it. An integrated one is "
-     "inconclusive if its runtime is installed, and otherwise a `warn`. It is a `note` for one "
-     "that is only for display, and for AMD's or Intel's if a secondary backend offers it and no "
-     "runtime is installed or wanted.",
-     {"look for the card's address in `sudo dmesg`; turn the machine off and on, and check the "
-      "card's seating and power cables",
-      "install the newest driver from the card's maker; if it stays, turn the machine off and on, "
-      "and check the card's seating and power cables"},
-     Claim::present,
-     Symptom::unusable},
-    {"card-missing",
-     Effect::inconclusive,
-     card_missing,
-     "no-gpu 101",
+    {"gpu-unreached", Effect::fail, for_cards<gpu_unreached>, "no-gpu",
+     "A GPU is on the PCI bus, and no compute driver lists it. An integrated one is inconclusive "
+     "if its runtime is installed, and otherwise a `warn`. It is a `note` for one that is only for "
+     "display, and for AMD's or Intel's if a secondary backend offers it and no runtime is "
+     "installed or wanted.",
+     Fix("look for the card's address in `sudo dmesg`; turn the machine off and on, and check the "
+         "card's seating and power cables",
+         "install the newest driver from the card's maker; if it stays, turn the machine off and "
+         "on, and check the card's seating and power cables"),
+     Claim::present, Condition::unusable},
+    {"card-missing", Effect::inconclusive, card_missing, "no-gpu 101",
      "The machine has fewer cards of a model than [its kept runs](doctor.md#lost-cards) remember.",
-     {"look for the card in `sudo dmesg`; turn the machine off and on, and check the card's "
-      "seating "
-      "and power cables",
-      "look for the card in Device Manager; turn the machine off and on, and check the card's "
-      "seating and power cables"},
+     Fix("look for the card in `sudo dmesg`; turn the machine off and on, and check the card's "
+         "seating and power cables",
+         "look for the card in Device Manager; turn the machine off and on, and check the card's "
+         "seating and power cables"),
      Claim::present},
     {"gpu-not-allocated", Effect::note, gpu_not_allocated, "101",
      "A GPU belongs to another job, container or virtual machine, or a variable leaves it out.",
      "none if that is intended; `--expect gpu:N` says how many there must be"},
-    {"gpu-throttled", Effect::fail, throttled, "slow",
+    {"gpu-throttled", Effect::fail, for_devices<throttled>, "slow",
      "Under load, heat or a power brake holds a GPU's clock down, or a limit keeps it under a "
      "quarter of the highest, or it is under half for no given reason. It is inconclusive unless "
-     "the "
-     "hardware itself has cut the clock to under half or, in a burn, at all.",
+     "the hardware itself has cut the clock to under half or, in a burn, at all.",
      "check the cooling, the power supply and its cables, and that the chassis supports the card",
      Claim::full_speed},
 };
 
 }  // namespace
 
-Topic hardware_topic() {
-  return {130, "Hardware", hardware_table};
-}
+extern constexpr Topic hardware_topic = {130, "Hardware", hardware_table};
 
 }  // namespace flopcheck

@@ -28,7 +28,7 @@ Diagnoses runtime_too_old(const Run& run) {
     for (const Driver& driver : backend.drivers) {
       add(placeholder_device(backend, driver), "the driver " + driver.name, driver.detail);
       if (names_missing_version(driver.detail))
-        append(found.back().disables, traits_of(backend.name).dependents(run));
+        append(found.back().disables, traits_of(backend.name).disabled_when_down(run));
     }
   }
   for (const FailedRow& row : rows_mentioning(run, ": version `")) {
@@ -118,35 +118,26 @@ Diagnoses facts_unreadable(const Run& run) {
 }
 
 constexpr FindingKind host_table[] = {
-    {"system-library-too-old",
-     Effect::fail,
-     runtime_too_old,
-     "old-runtime cl-1001",
+    {"system-library-too-old", Effect::fail, runtime_too_old, "old-runtime cl-1001",
      "A driver, library or plugin needs a newer glibc or libstdc++ than it gets.",
-     {"install a build for this system, or run it in a newer container; if conda's libstdc++ hides "
-      "the system's, update conda's",
-      "install the latest Visual C++ Redistributable"}},
+     Fix("install a build for this system, or run it in a newer container; if conda's libstdc++ "
+         "hides the system's, update conda's",
+         "install the latest Visual C++ Redistributable")},
     {"backend-library-missing", Effect::warn, backend_library_missing, "no-library",
      "A plugin needs a library that is not installed in that major version.",
      "install that version, or a build of the plugin for the installed one"},
     {"cpu-quota", Effect::note, cpu_quota_below_cores, "slow",
      "A control group allows less CPU time than the visible CPUs could give.",
      "limit programs' threads to the quota, rounded down"},
-    {"cpu-affinity",
-     Effect::warn,
-     confined_to_one_cpu,
-     "slow",
+    {"cpu-affinity", Effect::warn, confined_to_one_cpu, "slow",
      "The affinity mask holds one CPU of several. It is a `note` in a job, or if only OpenMP would "
      "narrow it.",
-     {"start the program without taskset, and unset OMP_PROC_BIND in the program that starts it",
-      "start the program without /affinity"}},
-    {"cpu-governor",
-     Effect::note,
-     frequency_governor,
-     "noisy",
+     Fix("start the program without taskset, and unset OMP_PROC_BIND in the program that starts it",
+         "start the program without /affinity")},
+    {"cpu-governor", Effect::note, frequency_governor, "noisy",
      "The CPU's frequency governor is not `performance`.",
-     {"for steadier timings, run `cpupower frequency-set -g performance` as root",
-      "for steadier timings, choose the power mode Best performance"}},
+     Fix("for steadier timings, run `cpupower frequency-set -g performance` as root",
+         "for steadier timings, choose the power mode Best performance")},
     {"facts-unreadable", Effect::note, facts_unreadable, "",
      "Files in /proc or /sys that the rules need cannot be read.",
      "run it outside the sandbox, or use --expect to say which GPUs there should be"},
@@ -154,8 +145,6 @@ constexpr FindingKind host_table[] = {
 
 }  // namespace
 
-Topic host_topic() {
-  return {120, "The host", host_table};
-}
+extern constexpr Topic host_topic = {120, "The host", host_table};
 
 }  // namespace flopcheck

@@ -64,12 +64,8 @@ std::string logged(const Card& gpu, const Run& run, std::initializer_list<Blame>
 }
 
 // The log also tells of the cards of other jobs and containers.
-std::vector<Card> own_gpus(const Run& run) {
-  std::vector<Card> gpus = cards_on_bus(run);
-  std::erase_if(gpus, [](const Card& gpu) {
-    return gpu.reach == Reach::withheld || gpu.reach == Reach::not_judged;
-  });
-  return gpus;
+bool is_own(const Card& gpu) {
+  return gpu.reach != Reach::withheld && gpu.reach != Reach::not_judged;
 }
 
 bool is_out_of_use(const Card& gpu, const Run& run) {
@@ -94,8 +90,8 @@ bool is_off_bus(const Card& gpu, const Run& run) {
 
 Diagnoses off_bus(const Run& run) {
   Diagnoses found;
-  for (const Card& gpu : own_gpus(run)) {
-    if (!is_off_bus(gpu, run)) continue;
+  for (const Card& gpu : cards_on_bus(run)) {
+    if (!is_own(gpu) || !is_off_bus(gpu, run)) continue;
     Strings seen = {gpu.unresponsive ? "it answers no read of its PCI configuration" : "",
                     logged(gpu, run, {Blame::hardware})};
     std::erase(seen, "");
@@ -123,45 +119,35 @@ Diagnoses off_bus(const Run& run) {
   return found;
 }
 
-Diagnoses hardware_errors(const Run& run) {
-  Diagnoses found;
-  for (const Card& gpu : own_gpus(run)) {
-    const std::string evidence = logged(gpu, run, {Blame::hardware, Blame::corrected});
-    if (evidence.empty() || is_off_bus(gpu, run)) continue;
-    const bool serious = !logged(gpu, run, {Blame::hardware}).empty();
-    found.push_back(
-        {.subject = gpu,
-         .summary =
-             gpu.name +
-             (serious ? " has had hardware or firmware errors" : " has corrected hardware errors") +
-             " since the machine started",
-         .evidence = evidence,
-         .fix = serious ? "" : "none, unless they become frequent",
-         .effect = unless(serious, Effect::note),
-         .disables = serious && is_out_of_use(gpu, run) ? disabled_by(gpu, run) : Subjects()});
-  }
-  return found;
+Diagnoses hardware_errors(const Card& gpu, const Run& run) {
+  const std::string evidence = logged(gpu, run, {Blame::hardware, Blame::corrected});
+  if (!is_own(gpu) || evidence.empty() || is_off_bus(gpu, run)) return {};
+  const bool serious = !logged(gpu, run, {Blame::hardware}).empty();
+  return {{.subject = gpu,
+           .summary = gpu.name +
+                      (serious ? " has had hardware or firmware errors"
+                               : " has corrected hardware errors") +
+                      " since the machine started",
+           .evidence = evidence,
+           .fix = serious ? "" : "none, unless they become frequent",
+           .effect = unless(serious, Effect::note),
+           .disables = serious && is_out_of_use(gpu, run) ? disabled_by(gpu, run) : Subjects()}};
 }
 
-Diagnoses unexplained_errors(const Run& run) {
-  Diagnoses found;
-  for (const Card& gpu : own_gpus(run)) {
-    const std::string evidence = logged(gpu, run, {Blame::either, Blame::unknown});
-    if (evidence.empty() || is_off_bus(gpu, run)) continue;
-    found.push_back(
-        {.subject = gpu,
-         .summary = gpu.name + " has had errors that a program or the card may have caused",
-         .evidence = evidence,
-         .effect = unless(!logged(gpu, run, {Blame::either}).empty(), Effect::note)});
-  }
-  return found;
+Diagnoses unexplained_errors(const Card& gpu, const Run& run) {
+  const std::string evidence = logged(gpu, run, {Blame::either, Blame::unknown});
+  if (!is_own(gpu) || evidence.empty() || is_off_bus(gpu, run)) return {};
+  return {{.subject = gpu,
+           .summary = gpu.name + " has had errors that a program or the card may have caused",
+           .evidence = evidence,
+           .effect = unless(!logged(gpu, run, {Blame::either}).empty(), Effect::note)}};
 }
 
 Diagnoses program_errors(const Run& run) {
   Diagnoses found;
-  for (const Card& gpu : own_gpus(run)) {
+  for (const Card& gpu : cards_on_bus(run)) {
     const std::string evidence = logged(gpu, run, {Blame::program});
-    if (!evidence.empty())
+    if (is_own(gpu) && !evidence.empty())
       found.push_back({gpu, "programs have caused errors on " + gpu.name, evidence});
   }
   const std::string unplaced =
@@ -172,9 +158,8 @@ Diagnoses program_errors(const Run& run) {
 }
 
 Diagnoses log_unread(const Run& run) {
-  const Machine& machine = run.machine;
-  if (machine.kernel_log || machine.host.wsl ||
-      (own_gpus(run).empty() && checked_cards(run).empty()))
+  if (run.machine.kernel_log || run.machine.host.wsl ||
+      (std::ranges::none_of(cards_on_bus(run), is_own) && checked_cards(run).empty()))
     return {};
   const bool heard = std::ranges::any_of(
       run.devices, [](const DeviceRun& device) { return device.burn && device.burn->heard_xids; });
@@ -184,52 +169,45 @@ Diagnoses log_unread(const Run& run) {
                (heard ? "; Xids during the burn were watched through NVML" : "")}};
 }
 
-Diagnoses errors_in_burn(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    Strings texts;
-    bool grave = false;
-    for (const KernelEvent& event :
-         device.burn ? device.burn->new_events : std::vector<KernelEvent>()) {
-      texts.push_back(event_text(event));
-      const Blame blame = meaning_of(event).blame;
-      // If the card had made our own kernels err, they would have failed.
-      grave = grave || blame == Blame::hardware || blame == Blame::either;
-    }
-    if (texts.empty()) continue;
-    found.push_back({.subject = device.device,
-                     .summary = "the driver reported errors of " + device_label(device.device) +
-                                " during the burn",
-                     .evidence = join(texts, "; "),
-                     .effect = unless(grave, Effect::warn),
-                     .excused = !grave});
+Diagnoses errors_in_burn(const DeviceRun& device, const Run& /*run*/) {
+  if (!device.burn || device.burn->new_events.empty()) return {};
+  Strings texts;
+  bool grave = false;
+  for (const KernelEvent& event : device.burn->new_events) {
+    texts.push_back(event_text(event));
+    const Blame blame = meaning_of(event).blame;
+    // If the card had made our own kernels err, they would have failed.
+    grave = grave || blame == Blame::hardware || blame == Blame::either;
   }
-  return found;
+  return {{.subject = device.device,
+           .summary =
+               "the driver reported errors of " + device_label(device.device) + " during the burn",
+           .evidence = join(texts, "; "),
+           .effect = unless(grave, Effect::warn),
+           .excused = !grave}};
 }
 
 constexpr FindingKind kernel_log_table[] = {
     {"gpu-off-bus", Effect::fail, off_bus, "off-bus 100 999 no-gpu",
      "A card no longer answers on PCIe. It is inconclusive if it has gone from the bus altogether, "
-     "as "
-     "an unplugged one has.",
+     "as an unplugged one has.",
      "turn the machine off and on; if it recurs, check the power supply and its cables, the card's "
      "seating and cooling, and the board's firmware",
      Claim::present},
-    {"new-kernel-errors", Effect::fail, errors_in_burn, "",
+    {"new-kernel-errors", Effect::fail, for_devices<errors_in_burn>, "",
      "The kernel or NVML reported an Xid, a hang or a reset of a card during a burn. It is a "
-     "`warn` if the "
-     "card corrected it, "
-     "if flopcheck does not know it, or if another program may have caused it.",
+     "`warn` if the card corrected it, if flopcheck does not know it, or if another program may "
+     "have caused it.",
      "read the lines in `sudo dmesg`; undo any overclock, check the power supply and the cooling, "
      "and burn again",
      Claim::right},
-    {"gpu-hardware-errors", Effect::inconclusive, hardware_errors, "xid",
+    {"gpu-hardware-errors", Effect::inconclusive, for_cards<hardware_errors>, "xid",
      "The kernel has logged a fault of a card's hardware or firmware. It is a `fail` if the card "
      "does not work now, and a `note` if the card corrected it.",
      "read the lines in `sudo dmesg`, and turn the machine off and on; if it recurs, try another "
      "version of the driver and firmware, and then have the card checked",
      Claim::right},
-    {"gpu-resets", Effect::warn, unexplained_errors, "xid hang",
+    {"gpu-resets", Effect::warn, for_cards<unexplained_errors>, "xid hang",
      "The kernel has logged a hang or a reset of a whole GPU. An Xid that flopcheck does not know "
      "is a `note`.",
      "find the program in `sudo dmesg`; if it happens with several programs, undo any overclock "
@@ -245,8 +223,7 @@ constexpr FindingKind kernel_log_table[] = {
 
 }  // namespace
 
-Topic kernel_log_topic() {
-  return {70, "Lost cards and the kernel's log", kernel_log_table, System::gnu_linux};
-}
+extern constexpr Topic kernel_log_topic = {70, "Lost cards and the kernel's log", kernel_log_table,
+                                           System::gnu_linux};
 
 }  // namespace flopcheck

@@ -139,8 +139,6 @@ constexpr FindingKind link_table[] = {
 
 }  // namespace
 
-Topic links_topic() {
-  return {140, "Links", link_table};
-}
+extern constexpr Topic links_topic = {140, "Links", link_table};
 
 }  // namespace flopcheck

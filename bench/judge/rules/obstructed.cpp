@@ -13,7 +13,7 @@ namespace {
 struct Stopped {
   Subject subject;
   std::string name;
-  Failed failure;
+  FailureReport failure;
 };
 
 std::vector<Stopped> all_stopped(const Run& run) {
@@ -70,33 +70,22 @@ constexpr FindingKind obstructed_table[] = {
      [](const Run& run) { return obstructed(run, "user-limit"); }, "",
      "A limit on memory, CPU time, files or processes stopped a driver.",
      "raise the limit that the finding names"},
-    {"disk-full",
-     Effect::inconclusive,
-     [](const Run& run) { return obstructed(run, "disk-full"); },
-     "",
-     "A driver could not write the kernels that it compiles.",
-     {"free some space in the home folder and in /tmp",
-      "free some space on the drive that has your user folder"}},
-    {"worker-killed",
-     Effect::inconclusive,
-     [](const Run& run) { return obstructed(run, "worker-killed"); },
-     "",
+    {"disk-full", Effect::inconclusive, [](const Run& run) { return obstructed(run, "disk-full"); },
+     "", "A driver could not write the kernels that it compiles.",
+     Fix("free some space in the home folder and in /tmp",
+         "free some space on the drive that has your user folder")},
+    {"worker-killed", Effect::inconclusive,
+     [](const Run& run) { return obstructed(run, "worker-killed"); }, "",
      "A user, a scheduler or the kernel's out-of-memory killer ended one of flopcheck's processes.",
-     {"run again; if it recurs, look for the out-of-memory killer in `sudo dmesg`, and at the "
-      "job's "
-      "limits on memory and time",
-      "run again; if it recurs, see whether a virus scanner ends flopcheck's processes"}},
-    {"gpu-memory-full",
-     Effect::inconclusive,
-     memory_full,
-     "2",
+     Fix("run again; if it recurs, look for the out-of-memory killer in `sudo dmesg`, and at the "
+         "job's limits on memory and time",
+         "run again; if it recurs, see whether a virus scanner ends flopcheck's processes")},
+    {"gpu-memory-full", Effect::inconclusive, memory_full, "2",
      "Part of the check ran out of a GPU's memory, which other programs usually hold.",
-     {"run again when the GPU is free (nvidia-smi lists its programs); if it is free now, check "
-      "the "
-      "host's memory and `sudo dmesg`",
-      "run again when the GPU is free; nvidia-smi or Task Manager lists its programs"},
-     Claim::right,
-     Symptom::busy},
+     Fix("run again when the GPU is free (nvidia-smi lists its programs); if it is free now, check "
+         "the host's memory and `sudo dmesg`",
+         "run again when the GPU is free; nvidia-smi or Task Manager lists its programs"),
+     Claim::right, Condition::busy},
 };
 
 }  // namespace
@@ -131,8 +120,6 @@ Diagnoses obstructed(const Run& run, std::string_view code) {
   return found;
 }
 
-Topic obstructed_topic() {
-  return {10, "What stops a check", obstructed_table};
-}
+extern constexpr Topic obstructed_topic = {10, "What stops a check", obstructed_table};
 
 }  // namespace flopcheck

@@ -1,6 +1,7 @@
 // What the rules about speed share.
 #pragma once
 
+#include "bench/component/rule.hpp"
 #include "bench/judge/claims/full_speed.hpp"
 #include "bench/judge/speed/sharing.hpp"
 #include "bench/machine/queries.hpp"
@@ -45,5 +46,10 @@ const DeviceRun* fastest_other(const Run& run, const DeviceRun& device, const Ra
   }
   return best;
 }
+
+// The rule for default-device-slow. `first` is the device that a program gets from this backend
+// without choosing, and is null if that is none. `evidence` says so in words.
+Diagnoses judge_default_device(const Run& run, const std::string& backend, const Device* first,
+                               const std::string& evidence);
 
 }  // namespace flopcheck

@@ -15,7 +15,7 @@ constexpr uint32_t problem_no_driver = 28;
 // PyTorch's CUDA libraries alone claim about this much in each process.
 constexpr double min_commit_free_bytes = 2.0 * (1 << 30);
 
-// It matters as much as the GPU does.
+// The severity depends on how much the machine needs the GPU.
 Diagnosis stops_gpu(const Card& gpu, const Run& run, const std::string& summary,
                     const std::string& evidence) {
   Diagnosis cause{.subject = gpu, .summary = summary, .evidence = evidence};
@@ -27,18 +27,14 @@ Diagnosis stops_gpu(const Card& gpu, const Run& run, const std::string& summary,
   return cause;
 }
 
-Diagnoses basic_driver(const Run& run) {
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    const DisplayAdapter* adapter = find_adapter(run, gpu.address);
-    if (adapter != nullptr && !has_makers_driver(*adapter) && adapter->problem != problem_disabled)
-      found.push_back(
-          stops_gpu(gpu, run, gpu.name + " has no driver from its maker", adapter_text(*adapter)));
-  }
-  return found;
+Diagnoses basic_driver(const Card& gpu, const Run& run) {
+  const DisplayAdapter* adapter = find_adapter(run, gpu.address);
+  if (adapter == nullptr || has_makers_driver(*adapter) || adapter->problem == problem_disabled)
+    return {};
+  return {stops_gpu(gpu, run, gpu.name + " has no driver from its maker", adapter_text(*adapter))};
 }
 
-Diagnoses device_problem(const Run& run) {
+Diagnoses device_problem(const Card& gpu, const Run& run) {
   static const std::map<uint32_t, std::pair<const char*, const char*>> known = {
       {10, {"cannot start", ""}},
       {12, {"has been given no address space", "turn on Above 4G Decoding in the firmware"}},
@@ -48,19 +44,17 @@ Diagnoses device_problem(const Run& run) {
         "enable it in Device Manager; on a laptop, leave eco mode in the maker's control program"}},
       {31, {"has a driver that does not load", ""}},
       {43, {"was stopped, because its driver reported a fault", ""}}};
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    const DisplayAdapter* adapter = find_adapter(run, gpu.address);
-    if (adapter == nullptr || adapter->problem == 0 || adapter->problem == problem_no_driver ||
-        (!has_makers_driver(*adapter) && adapter->problem != problem_disabled))
-      continue;
-    const auto words = known.find(adapter->problem);
-    found.push_back(stops_gpu(
-        gpu, run, gpu.name + " " + (words == known.end() ? "has a problem" : words->second.first),
-        fmt::format("{}, and gives code {}", adapter_text(*adapter), adapter->problem)));
-    if (words != known.end()) found.back().fix = words->second.second;
-  }
-  return found;
+  const DisplayAdapter* adapter = find_adapter(run, gpu.address);
+  if (adapter == nullptr || adapter->problem == 0 || adapter->problem == problem_no_driver ||
+      (!has_makers_driver(*adapter) && adapter->problem != problem_disabled))
+    return {};
+  const auto [words, fix] = known.contains(adapter->problem) ? known.at(adapter->problem)
+                                                             : std::pair("has a problem", "");
+  Diagnosis cause =
+      stops_gpu(gpu, run, gpu.name + " " + words,
+                fmt::format("{}, and gives code {}", adapter_text(*adapter), adapter->problem));
+  cause.fix = fix;
+  return {cause};
 }
 
 Diagnoses page_file_small(const Run& run) {
@@ -74,11 +68,12 @@ Diagnoses page_file_small(const Run& run) {
 }
 
 constexpr FindingKind windows_gpu_table[] = {
-    {"windows-basic-driver", Effect::fail, basic_driver,
+    {"windows-basic-driver", Effect::fail, for_cards<basic_driver>,
      "basic-driver device-problem no-driver-library 35 100 cl-1001 cl-1 no-gpu no-smi",
      "A GPU has Microsoft's basic display driver, or none. For an integrated one it is a `warn`.",
      "install the driver from the GPU's maker, and restart Windows"},
-    {"windows-device-problem", Effect::fail, device_problem, "device-problem 100 999 no-gpu no-smi",
+    {"windows-device-problem", Effect::fail, for_cards<device_problem>,
+     "device-problem 100 999 no-gpu no-smi",
      "Device Manager gives a GPU a problem code, such as 43, or it is disabled. If only NVIDIA's "
      "driver is left, it is a `warn`.",
      "disable and enable it in Device Manager, and restart Windows; if it stays, install its "
@@ -91,8 +86,7 @@ constexpr FindingKind windows_gpu_table[] = {
 
 }  // namespace
 
-Topic windows_topic() {
-  return {25, "Windows and its GPUs", windows_gpu_table, System::windows};
-}
+extern constexpr Topic windows_topic = {25, "Windows and its GPUs", windows_gpu_table,
+                                        System::windows};
 
 }  // namespace flopcheck

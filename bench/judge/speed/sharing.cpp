@@ -28,9 +28,9 @@ std::optional<double> memory_in_use(const DeviceRun& device) {
 // Of the card, through any backend; nothing if no driver counted them.
 std::optional<double> other_processes(const DeviceRun& device, const Run& run) {
   std::optional<double> most;
-  for (const DeviceRun& way : run.devices) {
-    if (&way != &device && !same_card(device.device, way.device, run.inventory)) continue;
-    for (const Result& result : way.results) {
+  for (const DeviceRun& other : run.devices) {
+    if (&other != &device && !same_card(device.device, other.device, run.inventory)) continue;
+    for (const Result& result : other.results) {
       if (result.telemetry.contains("other_processes"))
         most = std::max(most.value_or(0), reading(result, "other_processes"));
     }

@@ -43,7 +43,7 @@ std::string basis_of(const Result& result, const Speed& speed);
 // The speed is the host's and has no reference, so it follows whatever else the machine does. A
 // file that has lost its `extra` does not count: its values are all that there is to go by.
 bool drifts_with_host(const StoredRun& run, const DeviceRun& device, const Speed& speed);
-// It computes on the CPU, and another program was using the CPUs in most of its rounds.
+// The device computes on the CPU, and another program was using the CPUs in most of its rounds.
 bool is_disturbed(const DeviceRun& device);
 
 }  // namespace flopcheck

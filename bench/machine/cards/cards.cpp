@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include "bench/machine/cards/withheld.hpp"
 #include "bench/machine/identity.hpp"
 
 namespace flopcheck {
@@ -78,49 +77,79 @@ std::map<uint32_t, size_t> unplaced_cards(const std::vector<Card>& gpus,
   return most;
 }
 
-// `gpus` know by now whether they are reached.
-std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const Facts& run) {
+std::string withheld_by_mask(const Card& gpu, const Facts& facts) {
+  const auto listed = std::ranges::count_if(devices_of(facts.inventory), [&](const Device& device) {
+    return device.vendor_id == gpu.vendor_id && !is_secondary(device);
+  });
+  for (const Component& maker : components()) {
+    for (const std::string& name :
+         maker.vendor.id == gpu.vendor_id ? maker.variables.masks : Strings()) {
+      const auto value = variable(facts, name);
+      if (value && listed >= std::ssize(split(*value, ",")))
+        return settings(facts, {name}).front() + " leaves it out";
+    }
+  }
+  return "";
+}
+
+// Why the card is kept from this process on purpose; empty if nothing shows that it is.
+std::string why_withheld(const Card& gpu, const Facts& facts) {
+  if (gpu.driver == "vfio-pci" || gpu.driver == "pci-stub")
+    return gpu.driver + " holds it for a virtual machine";
+  if (const auto own = first_backend_for(gpu.vendor_id).backend.why_withheld)
+    return own(gpu, facts);
+  const HostFacts& host = facts.machine.host;
+  const Node* node = find_node(facts, gpu.render_node);
+  if (node != nullptr && node->error == "EPERM" && !host.job.empty())
+    return denied_by_control_group(*node);
+  if (!host.container.empty() && node == nullptr && gpu.secondary.empty()) return not_in_container;
+  return withheld_by_mask(gpu, facts);
+}
+
+// The reach of `gpus` is already known.
+std::string why_needless(const Card& gpu, const std::vector<Card>& gpus, const Facts& facts) {
   if (traits_of_model(gpu).too_old) return "it is too old for any current compute runtime";
   const bool beside_discrete = std::ranges::any_of(gpus, [](const Card& other) {
     return !other.integrated &&
            (other.reach == Reach::reached || other.reach == Reach::secondary_only);
   });
-  return gpu.integrated && beside_discrete && !has_makers_runtime(gpu.vendor_id, run)
+  return gpu.integrated && beside_discrete && !has_makers_runtime(gpu.vendor_id, facts)
              ? "it has no compute runtime, and the machine has a discrete GPU for that work"
              : "";
 }
 
-std::vector<Card> reach_of_cards_on_bus(const Facts& run) {
-  std::vector<Card> gpus = gpus_on_bus(run);
-  const std::vector<Device> devices = devices_of(run.inventory);
-  std::map<uint32_t, size_t> unplaced = unplaced_cards(gpus, run.inventory);
+std::vector<Card> reach_of_cards_on_bus(const Facts& facts) {
+  std::vector<Card> gpus = gpus_on_bus(facts);
+  const std::vector<Device> devices = devices_of(facts.inventory);
+  std::map<uint32_t, size_t> unplaced = unplaced_cards(gpus, facts.inventory);
   for (Card& gpu : gpus) {
     const Component& first = first_backend_for(gpu.vendor_id);
-    const Backend* backend = find_backend(run.inventory, first.name);
-    gpu.secondary = secondary_backend_of(gpu, gpus, run.inventory);
+    const Backend* backend = find_backend(facts.inventory, first.name);
+    gpu.secondary = secondary_backend_of(gpu, gpus, facts.inventory);
     if (std::ranges::any_of(devices, [&](const Device& device) {
           return !is_secondary(device) && is_in_slot(device, gpu);
         })) {
       gpu.reach = Reach::reached;
     } else if (backend != nullptr && backend->state == PluginState::not_asked) {
       gpu.reach = Reach::not_judged;
-    } else if (gpu.reason = why_withheld(gpu, run); !gpu.reason.empty()) {
+    } else if (gpu.reason = why_withheld(gpu, facts); !gpu.reason.empty()) {
       gpu.reach = Reach::withheld;
     } else if (unplaced[gpu.vendor_id] > 0 && !traits_of_model(gpu).too_old) {
       --unplaced[gpu.vendor_id];
       gpu.reach = Reach::reached;
-    } else if (!gpu.secondary.empty() && first.backend.is_optional(gpu, run)) {
+    } else if (!gpu.secondary.empty() && first.backend.is_optional(gpu, facts)) {
       gpu.reach = Reach::secondary_only;
     } else {
       gpu.reach = backend == nullptr || lacks_plugin(*backend) ||
-                          (may_hide_gpus(*backend) && !seems_lost(gpu, run.machine))
+                          (may_hide_gpus(*backend) && !seems_lost(gpu, facts.machine))
                       ? Reach::not_judged
                       : Reach::unreached;
     }
   }
   for (Card& gpu : gpus) {
     if (gpu.reach != Reach::unreached) continue;
-    if (gpu.reason = why_needless(gpu, gpus, run); !gpu.reason.empty()) gpu.reach = Reach::needless;
+    if (gpu.reason = why_needless(gpu, gpus, facts); !gpu.reason.empty())
+      gpu.reach = Reach::needless;
   }
   return gpus;
 }
@@ -166,15 +195,15 @@ bool is_in_slot(const Device& device, const Card& gpu) {
   return pci_slot_of(device.pci_address) == pci_slot_of(gpu.address);
 }
 
-std::vector<Card> find_cards(const Facts& run) {
-  std::vector<Card> cards = reach_of_cards_on_bus(run);
-  for (const CheckedCard& gpu : checked_cards(run)) {
+std::vector<Card> find_cards(const Facts& facts) {
+  std::vector<Card> cards = reach_of_cards_on_bus(facts);
+  for (const CheckedCard& gpu : checked_cards(facts)) {
     if (std::ranges::count(cards, gpu.address, &Card::address) > 0) continue;
     Card& card = cards.emplace_back(Card{gpu, name_of_card(gpu)});
     card.reach = Reach::reached;
     card.source = CardSource::check;
   }
-  const std::vector<Device> devices = devices_of(run.inventory);
+  const std::vector<Device> devices = devices_of(facts.inventory);
   for (const Device& device : devices) add_to_its_card(device, devices, cards);
   return cards;
 }
@@ -265,7 +294,7 @@ bool has_makers_runtime(uint32_t vendor_id, const Facts& facts) {
 }
 
 bool has_hardware_for(const Run& run, const std::string& backend) {
-  return traits_of(backend).has_gpu_off_bus(run) ||
+  return traits_of(backend).has_gpu_without_pci(run) ||
          std::ranges::any_of(cards_on_bus(run), [&](const Card& gpu) {
            return first_backend_for(gpu.vendor_id).name == backend &&
                   gpu.reach != Reach::withheld && gpu.reach != Reach::secondary_only &&
@@ -275,7 +304,7 @@ bool has_hardware_for(const Run& run, const std::string& backend) {
 
 Subjects disabled_with_backend(uint32_t vendor_id, const Run& run) {
   const BackendTraits& backend = first_backend_for(vendor_id).backend;
-  return backend.is_down(run) ? backend.dependents(run) : Subjects();
+  return backend.is_down(run) ? backend.disabled_when_down(run) : Subjects();
 }
 
 }  // namespace flopcheck

@@ -5,14 +5,13 @@
 
 namespace flopcheck {
 
-// A secondary backend offers it, and its card belongs to another job.
+// The device is a secondary backend's, and its card belongs to another job.
 bool is_on_withheld_card(const Device& device, const Run& run);
 
-// A secondary backend offers it, and it is a software driver's or may be a card that another
-// backend has listed.
+// The device is a secondary backend's, and runs in software or may repeat another backend's card.
 bool is_measured_on_request(const Device& device, const Run& run);
 
-// A secondary backend offers it, and the card's own compute runtime cannot use the card.
+// The device is a secondary backend's, and the card's own compute runtime cannot use the card.
 bool hides_broken_runtime(const Device& device, const Run& run);
 
 // For a device of any backend.

@@ -4,8 +4,8 @@
 
 namespace flopcheck {
 
-// The kernel, and the container, job or limits that this process lives in.
-HostFacts describe_host();
+// The host and its bus. Each system has its own code for this.
+Machine read_system();
 
 // Our process ids are the ones that the kernel's drivers give.
 bool has_host_process_ids();

@@ -17,7 +17,7 @@ Selector::Selector(const std::vector<Device>& its_winners, const Run& its_presen
   }
   Strings ids;
   for (const Device& winner : winners) {
-    cards.push_back(first_way_to(winner));
+    cards.push_back(as_first_listed(winner));
     ids.push_back(winner.id);
   }
   selection.variables["FLOPCHECK_DEVICE"] = join(ids, ",");
@@ -80,7 +80,7 @@ bool Selector::is_same(const Device& one, const Device& other) const {
   return one.id == other.id || same_card(one, other, present.inventory);
 }
 
-Device Selector::first_way_to(const Device& winner) const {
+Device Selector::as_first_listed(const Device& winner) const {
   for (const Device& device : devices_of(present.inventory)) {
     if (is_secondary(winner) && is_same(winner, device)) return device;
   }
@@ -88,8 +88,8 @@ Device Selector::first_way_to(const Device& winner) const {
 }
 
 bool Selector::is_busy(const Device& gpu) const {
-  return std::ranges::any_of(devices_of(present.inventory), [&](const Device& way) {
-    return contains(busy_, way.id) && is_same(gpu, way);
+  return std::ranges::any_of(devices_of(present.inventory), [&](const Device& other) {
+    return contains(busy_, other.id) && is_same(gpu, other);
   });
 }
 

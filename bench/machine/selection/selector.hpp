@@ -32,8 +32,8 @@ class Selector {
   std::vector<Device> others;  // The GPUs that did not win.
   std::vector<Device> secondary_others;
 
-  // Where the program gets what it is looking for, a GPU that is busy, or that
-  // --device leaves out, may be hidden too.
+  // `gets_another` says that the program still gets a device that suits it. A GPU that is busy, or
+  // that --device leaves out, may then be hidden too.
   bool may_hide(const Device& gpu, bool gets_another) const;
   // For the variables that choose a driver.
   bool gets_another_than(const Device& gpu) const;
@@ -47,7 +47,7 @@ class Selector {
   bool is_same(const Device& one, const Device& other) const;
   // The makers' variables count cards as their compute runtimes do, and a secondary backend does
   // not.
-  Device first_way_to(const Device& winner) const;
+  Device as_first_listed(const Device& winner) const;
   bool is_busy(const Device& gpu) const;
   void narrow_own_list(const std::string& list);
 

@@ -12,9 +12,7 @@ Diagnoses mps_failure(const Run& run) {
     const std::string setting = join(settings(run, {"CUDA_MPS_PIPE_DIRECTORY"}), "");
     const auto rows = rows_with_code(run, "cuda", code);
     if (cuda_start(run).status == code) return {stops_cuda(run, summary, setting)};
-    if (rows.empty()) continue;
-    Diagnosis& cause = found.emplace_back(Diagnosis{cuda_subject, summary, rows[0].result.detail});
-    for (const FailedRow& row : rows) cause.disables.emplace_back(row.device.device);
+    if (!rows.empty()) found.push_back(cause_of(rows, cuda_subject, summary));
   }
   return found;
 }
@@ -23,11 +21,9 @@ Diagnoses ecc_errors(const Run& run) {
   Diagnoses found;
   const auto rows = rows_with_code(run, "cuda", cuda_ecc_uncorrectable);
   for (const FailedRow& row : rows) {
+    const Device& device = row.device.device;
     found.push_back(
-        {.subject = row.device.device,
-         .summary = device_label(row.device.device) + " has an uncorrectable memory error",
-         .evidence = row.result.detail,
-         .disables = {row.device.device}});
+        cause_of({row}, device, device_label(device) + " has an uncorrectable memory error"));
   }
   for (const NvidiaGpu& gpu : nvml_start(run).gpus) {
     const auto is_this_card = [&](const FailedRow& row) {
@@ -53,36 +49,25 @@ Diagnoses ecc_errors(const Run& run) {
 }
 
 constexpr FindingKind cuda_mps_table[] = {
-    {"cuda-mps",
-     Effect::fail,
-     mps_failure,
-     "mps",
+    {"cuda-mps", Effect::fail, mps_failure, "mps",
      "CUDA cannot reach the Multi-Process Service. If that is only busy, this is inconclusive.",
-     {"see control.log and server.log in /var/log/nvidia-mps; check that CUDA_MPS_PIPE_DIRECTORY "
-      "is "
-      "the server's and that no other user holds it, or stop it with `echo quit | "
-      "nvidia-cuda-mps-control`",
-      "unset CUDA_MPS_PIPE_DIRECTORY; Windows has no Multi-Process Service"},
-     {},
-     Symptom::busy},
+     Fix("see control.log and server.log in /var/log/nvidia-mps; check that "
+         "CUDA_MPS_PIPE_DIRECTORY is the server's and that no other user holds it, or stop it with "
+         "`echo quit | nvidia-cuda-mps-control`",
+         "unset CUDA_MPS_PIPE_DIRECTORY; Windows has no Multi-Process Service"),
+     std::nullopt, Condition::busy},
 };
 
 constexpr FindingKind cuda_memory_table[] = {
     {"gpu-memory-errors", Effect::fail, ecc_errors, "214",
      "A GPU's memory has uncorrectable errors. A pending repair is inconclusive, and errors that "
-     "it "
-     "has recovered from are a `note`.",
+     "it has recovered from are a `note`.",
      "reset the GPU or reboot, and replace the card if it happens again", Claim::right},
 };
 
 }  // namespace
 
-Topic cuda_mps_topic() {
-  return {11, "CUDA's Multi-Process Service", cuda_mps_table};
-}
-
-Topic cuda_memory_topic() {
-  return {131, "A GPU's memory", cuda_memory_table};
-}
+extern constexpr Topic cuda_mps_topic = {11, "CUDA's Multi-Process Service", cuda_mps_table};
+extern constexpr Topic cuda_memory_topic = {131, "A GPU's memory", cuda_memory_table};
 
 }  // namespace flopcheck

@@ -24,12 +24,11 @@ constexpr double min_suspend_s = 2;
 
 // The driver's libraries are there and its module is not. A container cannot see why.
 bool module_is_absent(const Run& run) {
-  const Machine& machine = run.machine;
   return cuda_is_down(run) && has_hardware_for(run, "cuda") &&
-         std::ranges::count(machine.pci, vendor_nvidia, &PciDevice::vendor_id) > 0 &&
+         std::ranges::count(run.machine.pci, vendor_nvidia, &PciDevice::vendor_id) > 0 &&
          nvidia_module(run).version.empty() && !cuda_library_is_missing(run) &&
-         cuda_start(run).status != cuda_stub_library && machine.host.container.empty() &&
-         !machine.host.wsl && std::ranges::none_of(cards_on_bus(run), [](const Card& gpu) {
+         cuda_start(run).status != cuda_stub_library && run.machine.host.container.empty() &&
+         !run.machine.host.wsl && std::ranges::none_of(cards_on_bus(run), [](const Card& gpu) {
            return gpu.driver == "nvidia";
          });
 }
@@ -58,11 +57,9 @@ Diagnoses module_missing(const Run& run) {
 Diagnoses module_blocked(const Run& run) {
   const NvidiaKernel& nvidia = nvidia_module(run);
   if (!module_is_absent(run) || nvidia.blocked_by.empty()) return {};
-  Diagnosis cause = stops_cuda(run, "NVIDIA's kernel module is blacklisted",
-                               "by " + join(nvidia.blocked_by, " and "));
   // A blacklist stops only the loading by alias, and some packages rely on that.
-  cause.likely = true;
-  return {cause};
+  return {likely(stops_cuda(run, "NVIDIA's kernel module is blacklisted",
+                            "by " + join(nvidia.blocked_by, " and ")))};
 }
 
 // What the loaded module lacks for this GPU, and the fix; empty if it should do.
@@ -118,19 +115,15 @@ Diagnoses other_driver(const Run& run) {
 Diagnoses module_rejected(const Run& run) {
   if (!module_is_absent(run) || !module_is_installed(run) || run.machine.host.signing.empty())
     return {};
-  Diagnosis cause =
+  return {likely(
       stops_cuda(run, "the kernel refuses NVIDIA's module because it does not trust its signature",
-                 run.machine.host.signing + ", and the module is installed and not loaded");
-  cause.likely = true;
-  return {cause};
+                 run.machine.host.signing + ", and the module is installed and not loaded"))};
 }
 
 Diagnoses module_not_loaded(const Run& run) {
   if (!module_is_absent(run) || !module_is_installed(run)) return {};
-  Diagnosis cause = stops_cuda(run, "NVIDIA's kernel module has not been loaded",
-                               "it is installed for kernel " + run.machine.host.kernel);
-  cause.likely = true;
-  return {cause};
+  return {likely(stops_cuda(run, "NVIDIA's kernel module has not been loaded",
+                            "it is installed for kernel " + run.machine.host.kernel))};
 }
 
 Diagnoses wrong_module(const Run& run) {
@@ -156,34 +149,28 @@ Diagnoses wrong_module(const Run& run) {
 }
 
 Diagnoses node_missing(const Run& run) {
-  const Machine& machine = run.machine;
   if (!cuda_is_down(run) || nvidia_module(run).version.empty() ||
       !cuda_start(run).load_error.empty())
     return {};
   if (cuda_start(run).status == cuda_unknown_error) {
-    const bool unloaded = machine.host.modules && !contains(*machine.host.modules, "nvidia_uvm");
-    if (unloaded)
+    const auto& modules = run.machine.host.modules;
+    if (modules && !contains(*modules, "nvidia_uvm"))
       return {
           stops_cuda(run, "the nvidia_uvm module is not loaded", "the nvidia module is loaded")};
-    if (find_node(run, "/dev/nvidia-uvm") == nullptr) {
+    if (find_node(run, "/dev/nvidia-uvm") == nullptr)
       return {stops_cuda(run, "/dev/nvidia-uvm is missing", "the kernel module is loaded")};
-    }
   }
-  if (find_node(run, "/dev/nvidiactl") != nullptr || !machine.host.container.empty()) return {};
-  Diagnosis cause = stops_cuda(run, "/dev/nvidiactl is missing", "the kernel module is loaded");
+  if (find_node(run, "/dev/nvidiactl") != nullptr || !run.machine.host.container.empty()) return {};
   // The library creates it on a successful start, so its absence may be an effect.
-  cause.likely = true;
-  return {cause};
+  return {likely(stops_cuda(run, "/dev/nvidiactl is missing", "the kernel module is loaded"))};
 }
 
 Diagnoses stale_after_suspend(const Run& run) {
   const double suspended_s = run.machine.host.suspended_s;
   if (cuda_start(run).status != cuda_unknown_error || suspended_s < min_suspend_s) return {};
-  Diagnosis cause =
+  return {likely(
       stops_cuda(run, "nvidia_uvm stopped working after a suspend",
-                 fmt::format("the machine has slept for {:.0f} s since it started", suspended_s));
-  cause.likely = true;
-  return {cause};
+                 fmt::format("the machine has slept for {:.0f} s since it started", suspended_s)))};
 }
 
 Diagnoses fabric_manager(const Run& run) {
@@ -230,8 +217,7 @@ constexpr FindingKind nvidia_kernel_table[] = {
 
 }  // namespace
 
-Topic nvidia_kernel_topic() {
-  return {30, "NVIDIA's kernel driver", nvidia_kernel_table, System::gnu_linux};
-}
+extern constexpr Topic nvidia_kernel_topic = {30, "NVIDIA's kernel driver", nvidia_kernel_table,
+                                              System::gnu_linux};
 
 }  // namespace flopcheck

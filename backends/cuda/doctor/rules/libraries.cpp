@@ -5,7 +5,6 @@
 #include "bench/base/version.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/machine/cards/withheld.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 
@@ -32,7 +31,6 @@ std::string stub_fix(const Library& stub, const Run& run) {
 }
 
 Diagnoses stub_library(const Run& run) {
-  const Machine& machine = run.machine;
   const Library* driver = driver_library(run);
   if (driver != nullptr && cuda_start(run).status != 0 &&
       (cuda_start(run).status == cuda_stub_library || is_stub(*driver))) {
@@ -41,7 +39,7 @@ Diagnoses stub_library(const Run& run) {
     cause.fix = stub_fix(*driver, run);
     return {cause};
   }
-  const Library* other = found_library(machine.libraries, "libcuda.so");
+  const Library* other = found_library(run.machine.libraries, "libcuda.so");
   const NvidiaStart& start = cuda_facts(run).unversioned;
   if (other == nullptr || !start.tried || (start.status != cuda_stub_library && !is_stub(*other))) {
     return {};
@@ -71,10 +69,9 @@ Diagnoses wsl_linux_driver(const Run& run) {
 }
 
 Diagnoses wsl_library_missing(const Run& run) {
-  const Machine& machine = run.machine;
   const std::string& folder = nvidia_module(run).wsl_folder_lacking_library;
-  if (!machine.host.wsl || cuda_start(run).status != cuda_not_found ||
-      (machine.host.container.empty() && folder.empty())) {
+  if (!run.machine.host.wsl || cuda_start(run).status != cuda_not_found ||
+      (run.machine.host.container.empty() && folder.empty())) {
     return {};
   }
   Diagnosis cause =
@@ -138,9 +135,8 @@ Diagnoses container_without_gpu(const Run& run) {
 }
 
 Diagnoses driver_library_missing(const Run& run) {
-  const Machine& machine = run.machine;
-  const auto wanted = std::ranges::find(machine.libraries, "libcuda.so.1", &Library::name);
-  if (cuda_start(run).load_error.empty() || wanted == machine.libraries.end() ||
+  const auto wanted = std::ranges::find(run.machine.libraries, "libcuda.so.1", &Library::name);
+  if (cuda_start(run).load_error.empty() || wanted == run.machine.libraries.end() ||
       names_missing_version(cuda_start(run).load_error)) {
     return {};
   }
@@ -156,7 +152,7 @@ Diagnoses driver_library_missing(const Run& run) {
                 " to LD_LIBRARY_PATH, or to /etc/ld.so.conf.d and run ldconfig";
     return {cause};
   }
-  if (!machine.host.container.empty()) return {};
+  if (!run.machine.host.container.empty()) return {};
   const std::string& module = nvidia_module(run).version;
   Diagnosis cause = stops_cuda(
       run, module.empty() ? "NVIDIA's driver is not installed" : "NVIDIA's driver lacks libcuda",
@@ -215,7 +211,6 @@ Diagnoses compat_outdated(const Run& run) {
 }
 
 Diagnoses version_mismatch(const Run& run) {
-  const Machine& machine = run.machine;
   const int status = cuda_start(run).status;
   const bool differ = library_against_module(run) != 0;
   const std::string summary = "NVIDIA's kernel module and its libraries are of different versions";
@@ -231,12 +226,12 @@ Diagnoses version_mismatch(const Run& run) {
   // Some mismatched drivers list their GPUs and reject the first real call.
   const auto rejected = rows_with_code(run, "cuda", cuda_invalid_value);
   if (differ && !uses_compat(run) && !rejected.empty()) {
-    Diagnosis cause{cuda_subject, summary, versions_text(run) + "; " + rejected[0].result.detail};
-    for (const FailedRow& row : rejected) cause.disables.emplace_back(row.device.device);
+    Diagnosis cause = cause_of(rejected, cuda_subject, summary);
+    cause.evidence = versions_text(run) + "; " + cause.evidence;
     return {cause};
   }
   const NvidiaStart& unversioned = cuda_facts(run).unversioned;
-  const Library* other = found_library(machine.libraries, "libcuda.so");
+  const Library* other = found_library(run.machine.libraries, "libcuda.so");
   if (cuda_start(run).gpus.empty()) return {};
   if (other != nullptr && unversioned.status != 0 && stub_library(run).empty()) {
     return {{cuda_subject, "libcuda.so belongs to another driver version than libcuda.so.1",
@@ -292,8 +287,7 @@ constexpr FindingKind cuda_library_table[] = {
 
 }  // namespace
 
-Topic cuda_libraries_topic() {
-  return {20, "CUDA's libraries", cuda_library_table, System::gnu_linux};
-}
+extern constexpr Topic cuda_libraries_topic = {20, "CUDA's libraries", cuda_library_table,
+                                               System::gnu_linux};
 
 }  // namespace flopcheck

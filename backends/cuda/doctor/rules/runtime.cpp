@@ -12,10 +12,7 @@ namespace {
 Diagnoses from_error(const Run& run, int code, const std::string& summary) {
   const auto rows = rows_with_code(run, "cuda", code);
   if (rows.empty()) return {};
-  Diagnosis cause{rows.size() == 1 ? rows[0].device.device : cuda_subject, summary,
-                  rows[0].result.detail};
-  for (const FailedRow& row : rows) cause.disables.emplace_back(row.device.device);
-  return {cause};
+  return {cause_of(rows, rows.size() == 1 ? rows[0].device.device : cuda_subject, summary)};
 }
 
 Diagnoses start_unsteady(const Run& run) {
@@ -28,25 +25,20 @@ Diagnoses start_unsteady(const Run& run) {
            .effect = unless(start.outcome == Outcome::crashed, Effect::inconclusive)}};
 }
 
-Diagnoses compute_mode(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    const std::vector<NvidiaGpu>& gpus = cuda_start(run).gpus;
-    const auto gpu = std::ranges::find(gpus, device.device.pci_address, &NvidiaGpu::address);
-    if (device.verified || device.results.empty() || gpu == gpus.end()) continue;
-    const bool prohibited = gpu->compute_mode == mode_prohibited;
-    if (!prohibited && (gpu->compute_mode != mode_exclusive || has_fault(device))) continue;
-    found.push_back(
-        {.subject = device.device,
-         .summary = device_label(device.device) + (prohibited ? " does not allow compute programs"
-                                                              : " is in use by another process"),
-         .evidence =
-             (prohibited ? "its compute mode is prohibited; " : "its compute mode is exclusive; ") +
-             device.results.front().detail,
-         .effect = unless(prohibited, Effect::inconclusive),
-         .disables = {device.device}});
-  }
-  return found;
+Diagnoses compute_mode(const DeviceRun& device, const Run& run) {
+  const std::vector<NvidiaGpu>& gpus = cuda_start(run).gpus;
+  const auto gpu = std::ranges::find(gpus, device.device.pci_address, &NvidiaGpu::address);
+  if (device.verified || device.results.empty() || gpu == gpus.end()) return {};
+  const bool prohibited = gpu->compute_mode == mode_prohibited;
+  if (!prohibited && (gpu->compute_mode != mode_exclusive || has_fault(device))) return {};
+  return {{.subject = device.device,
+           .summary = device_label(device.device) + (prohibited ? " does not allow compute programs"
+                                                                : " is in use by another process"),
+           .evidence = (prohibited ? "its compute mode is prohibited; "
+                                   : "its compute mode is exclusive; ") +
+                       device.results.front().detail,
+           .effect = unless(prohibited, Effect::inconclusive),
+           .disables = {device.device}}};
 }
 
 Diagnoses calls_rejected(const Run& run) {
@@ -107,48 +99,32 @@ Diagnoses jit_settings(const Run& run) {
 }
 
 constexpr FindingKind cuda_runtime_table[] = {
-    {"cuda-start-unsteady",
-     Effect::fail,
-     start_unsteady,
-     "crash hang",
+    {"cuda-start-unsteady", Effect::fail, start_unsteady, "crash hang",
      "Starting CUDA crashed one process and worked in another. If it only hung, this is "
      "inconclusive.",
-     {"run again; if it recurs, look for an Xid in the kernel log, and turn on persistence mode",
-      "run again; if it recurs, look for the driver's errors in Event Viewer, under Windows Logs > "
-      "System, and install the driver again"}},
-    {"cuda-compute-mode",
-     Effect::fail,
-     compute_mode,
-     "46",
+     Fix("run again; if it recurs, look for an Xid in the kernel log, and turn on persistence mode",
+         "run again; if it recurs, look for the driver's errors in Event Viewer, under Windows "
+         "Logs > System, and install the driver again")},
+    {"cuda-compute-mode", Effect::fail, for_devices<compute_mode>, "46",
      "A GPU's compute mode is prohibited. If it is exclusive and another process has it, this is "
      "inconclusive.",
-     {"wait or use another GPU, or run `nvidia-smi --compute-mode=0` as root",
-      "wait or use another GPU, or run `nvidia-smi --compute-mode=0` as an administrator"},
-     {},
-     Symptom::busy},
-    {"cuda-calls-rejected",
-     Effect::fail,
-     calls_rejected,
-     "1",
+     Fix("wait or use another GPU, or run `nvidia-smi --compute-mode=0` as root",
+         "wait or use another GPU, or run `nvidia-smi --compute-mode=0` as an administrator"),
+     std::nullopt, Condition::busy},
+    {"cuda-calls-rejected", Effect::fail, calls_rejected, "1",
      "The driver lists its GPUs and answers the first real call with \"invalid argument\".",
-     {"reboot, in case the upgrade has not taken full effect; if it stays, go back to the previous "
-      "driver release",
-      "restart Windows; if it stays, go back to the previous driver, with Roll Back Driver in "
-      "Device Manager"}},
-    {"cuda-ptx-rejected",
-     Effect::fail,
-     ptx_rejected,
-     "218",
+     Fix("reboot, in case the upgrade has not taken full effect; if it stays, go back to the "
+         "previous driver release",
+         "restart Windows; if it stays, go back to the previous driver, with Roll Back Driver in "
+         "Device Manager")},
+    {"cuda-ptx-rejected", Effect::fail, ptx_rejected, "218",
      "The driver rejects PTX that is valid for this GPU.",
-     {"reinstall the driver, so that libnvidia-ptxjitcompiler has libcuda's version",
-      "install NVIDIA's driver again, and choose a clean installation"}},
-    {"cuda-jit-missing",
-     Effect::fail,
-     jit_missing,
-     "221",
+     Fix("reinstall the driver, so that libnvidia-ptxjitcompiler has libcuda's version",
+         "install NVIDIA's driver again, and choose a clean installation")},
+    {"cuda-jit-missing", Effect::fail, jit_missing, "221",
      "The driver lacks its PTX compiler, so only programs with machine code for this GPU run.",
-     {"install the driver's libnvidia-ptxjitcompiler.so.1, or pass it into the container",
-      "install NVIDIA's driver again, and choose a clean installation"}},
+     Fix("install the driver's libnvidia-ptxjitcompiler.so.1, or pass it into the container",
+         "install NVIDIA's driver again, and choose a clean installation")},
     {"cuda-jit-settings", Effect::warn, jit_settings, "223 slow-start",
      "A variable forces or forbids compiling PTX. A cache that is off, small or unwritable is a "
      "`note`.",
@@ -161,8 +137,6 @@ constexpr FindingKind cuda_runtime_table[] = {
 
 }  // namespace
 
-Topic cuda_runtime_topic() {
-  return {60, "CUDA calls", cuda_runtime_table};
-}
+extern constexpr Topic cuda_runtime_topic = {60, "CUDA calls", cuda_runtime_table};
 
 }  // namespace flopcheck

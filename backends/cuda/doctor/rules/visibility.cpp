@@ -3,7 +3,7 @@
 
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/default_device.hpp"
+#include "bench/judge/rules/slow_device.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
@@ -122,14 +122,11 @@ Diagnoses mig_without_instance(const Run& run) {
 }
 
 constexpr FindingKind visibility_table[] = {
-    {"cuda-devices-hidden",
-     Effect::fail,
-     devices_hidden,
-     "3 100 101 no-gpu",
+    {"cuda-devices-hidden", Effect::fail, devices_hidden, "3 100 101 no-gpu",
      "CUDA_VISIBLE_DEVICES hides every GPU, or is malformed. An empty value in a job is a `note`.",
-     {"unset CUDA_VISIBLE_DEVICES, or set it to indices or UUIDs separated by commas",
-      "run `Remove-Item Env:CUDA_VISIBLE_DEVICES`, and delete it from the account's environment "
-      "variables; or set it to indices or UUIDs separated by commas"}},
+     Fix("unset CUDA_VISIBLE_DEVICES, or set it to indices or UUIDs separated by commas",
+         "run `Remove-Item Env:CUDA_VISIBLE_DEVICES`, and delete it from the account's environment "
+         "variables; or set it to indices or UUIDs separated by commas")},
     {"cuda-index-invalid", Effect::fail, index_invalid, "100 101 no-gpu",
      "An index or UUID names a GPU that this process cannot have.",
      "count from 0 among the GPUs that the job or container was given, or select by UUID"},
@@ -151,8 +148,6 @@ Diagnoses slow_ordinal_0(const Run& run) {
   return judge_default_device(run, "cuda", &*first, "ordinal 0 is \"" + first->name + "\"");
 }
 
-Topic visibility_topic() {
-  return {50, "Which GPUs CUDA shows", visibility_table};
-}
+extern constexpr Topic visibility_topic = {50, "Which GPUs CUDA shows", visibility_table};
 
 }  // namespace flopcheck

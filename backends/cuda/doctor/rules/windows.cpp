@@ -21,7 +21,7 @@ Diagnoses cuda_dll_missing(const Run& run) {
   return {};
 }
 
-// Our own kernels are too new for such a driver, so they cannot show it.
+// Our own kernels need a newer driver, so only the version number shows this one.
 Diagnoses known_bad_driver(const Run& run) {
   const std::string release = "465.21";
   for (const Card& gpu : cards_on_bus(run)) {
@@ -42,33 +42,25 @@ Diagnoses watchdog_fired(const Run& run) {
   Diagnoses found;
   const auto limit_s = run.machine.windows->watchdog_s;
   for (const FailedRow& row : rows_with_code(run, "cuda", cuda_launch_timeout)) {
-    found.push_back(
-        {.subject = row.device.device,
-         .summary =
-             "Windows reset " + device_label(row.device.device) + " in the middle of a launch",
-         .evidence = row.result.detail +
-                     (limit_s ? fmt::format("; the watchdog allows {:g} s", *limit_s) : ""),
-         .disables = {row.device.device}});
+    const Device& device = row.device.device;
+    found.push_back(cause_of(
+        {row}, device, "Windows reset " + device_label(device) + " in the middle of a launch"));
+    if (limit_s) found.back().evidence += fmt::format("; the watchdog allows {:g} s", *limit_s);
   }
   return found;
 }
 
-Diagnoses memory_spills(const Run& run) {
-  Diagnoses found;
-  for (const DeviceRun& device : run.devices) {
-    const Device& own = device.device;
-    if (own.vendor_id != vendor_nvidia || !is_working_gpu(device) || !device.free_bytes_at_start ||
-        !is_nearly_full(*device.free_bytes_at_start, own.memory_bytes))
-      continue;
-    found.push_back(
-        {.subject = own,
-         .summary = "the memory of " + device_label(own) +
-                    " is nearly full, so more work would spill into the system's and be slow",
-         .evidence = fmt::format("{} of {} is free",
-                                 size_text(static_cast<double>(*device.free_bytes_at_start)),
-                                 size_text(static_cast<double>(own.memory_bytes)))});
-  }
-  return found;
+Diagnoses memory_spills(const DeviceRun& device, const Run& /*run*/) {
+  const Device& own = device.device;
+  if (own.vendor_id != vendor_nvidia || !is_working_gpu(device) || !device.free_bytes_at_start ||
+      !is_nearly_full(*device.free_bytes_at_start, own.memory_bytes))
+    return {};
+  return {{.subject = own,
+           .summary = "the memory of " + device_label(own) +
+                      " is nearly full, so more work would spill into the system's and be slow",
+           .evidence = fmt::format("{} of {} is free",
+                                   size_text(static_cast<double>(*device.free_bytes_at_start)),
+                                   size_text(static_cast<double>(own.memory_bytes)))}};
 }
 
 constexpr FindingKind cuda_windows_table[] = {
@@ -83,8 +75,10 @@ constexpr FindingKind cuda_windows_table[] = {
     {"windows-watchdog", Effect::fail, watchdog_fired, "watchdog xid cl-5",
      "Windows reset a GPU because a launch took too long. flopcheck keeps its own far below the "
      "limit.",
-     R"(undo any overclock and try another driver; for a program with long kernels, raise TdrDelay, in seconds, under HKLM\SYSTEM\CurrentControlSet\Control\GraphicsDrivers, and restart Windows)"},
-    {"windows-memory-spill", Effect::note, memory_spills, "spill slow",
+     "undo any overclock and try another driver; for a program with long kernels, raise TdrDelay, "
+     "in seconds, under HKLM\\SYSTEM\\CurrentControlSet\\Control\\GraphicsDrivers, and restart "
+     "Windows"},
+    {"windows-memory-spill", Effect::note, for_devices<memory_spills>, "spill slow",
      "An NVIDIA GPU's memory is nearly full. Its driver then uses the system's memory, with no "
      "error.",
      "close other programs or use a smaller model; to get an error instead, set CUDA - Sysmem "
@@ -108,12 +102,10 @@ Diagnoses nvidia_switched_off(const Run& run) {
                                "its driver is installed, and Device Manager has no such GPU");
   cause.fix = "on a laptop, leave eco mode in the maker's control program";
   cause.effect = Effect::warn;
-  cause.likely = true;
-  return {cause};
+  return {likely(cause)};
 }
 
-Topic cuda_windows_topic() {
-  return {26, "CUDA on Windows", cuda_windows_table, System::windows};
-}
+extern constexpr Topic cuda_windows_topic = {26, "CUDA on Windows", cuda_windows_table,
+                                             System::windows};
 
 }  // namespace flopcheck

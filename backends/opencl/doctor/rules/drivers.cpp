@@ -5,7 +5,7 @@
 
 #include "backends/opencl/doctor/listing.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/default_device.hpp"
+#include "bench/judge/rules/slow_device.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 
@@ -51,7 +51,7 @@ Diagnoses drivers_clash(const Run& run) {
       .evidence = "an ordinary program " + ordinary_listing(run)->detail,
       .likely = true};
   for (const Driver* driver : lost) {
-    const Listing* proof = spoiling_experiment(run, *driver);
+    const Listing* proof = failed_experiment(run, *driver);
     if (proof == nullptr || proof->outcome == Outcome::ok) continue;
     cause.evidence =
         driver->name + " (" + driver->key + ") works alone; " + experiment_text(*proof);
@@ -72,7 +72,7 @@ Diagnoses driver_vanishes(const Run& run) {
     // The other loader's reading of a second line has its own finding.
     if (icd->bytes.size() > icd->library.size() + 1 && opencl_facts(run).loader.kind == "khronos")
       continue;
-    const Listing* proof = spoiling_experiment(run, *driver);
+    const Listing* proof = failed_experiment(run, *driver);
     Diagnosis cause{
         driver->devices.front(),
         "the driver " + driver->name + " works alone, and vanishes in an ordinary C++ program",
@@ -136,68 +136,53 @@ Diagnoses pocl_no_device(const Run& run) {
            .disables = {opencl_subject}}};
 }
 
-Diagnoses pocl_few_threads(const Run& run) {
+Diagnoses pocl_few_threads(const DeviceRun& measured, const Run& run) {
   const unsigned usable = run.measured.reference.threads;
   const Strings caps = settings(run, {"POCL_DEVICES", "POCL_MAX_PTHREAD_COUNT",
                                       "POCL_CPU_MAX_CU_COUNT", "POCL_MAX_COMPUTE_UNITS"});
-  Diagnoses found;
-  for (const DeviceRun& measured : run.devices) {
-    const Device& device = measured.device;
-    if (device.driver != "pocl" || device.type != DeviceType::cpu ||
-        device.compute_units >= usable || caps.empty())
-      continue;
-    found.push_back({.subject = device,
-                     .summary = fmt::format("{} uses {} of {}", device_label(device),
-                                            device.compute_units, counted(usable, "CPU")),
-                     .evidence = join(caps, "; ") + "; its device is \"" + device.name + "\"",
-                     .effect = unless(device.compute_units == 1, Effect::note),
-                     .slows = {device}});
-  }
-  return found;
+  const Device& device = measured.device;
+  if (device.driver != "pocl" || device.type != DeviceType::cpu || device.compute_units >= usable ||
+      caps.empty())
+    return {};
+  return {{.subject = device,
+           .summary = fmt::format("{} uses {} of {}", device_label(device), device.compute_units,
+                                  counted(usable, "CPU")),
+           .evidence = join(caps, "; ") + "; its device is \"" + device.name + "\"",
+           .effect = unless(device.compute_units == 1, Effect::note),
+           .slows = {device}}};
 }
 
 Diagnoses pocl_unknown_cpu(const Run& run) {
   Diagnoses found;
   for (const FailedRow& row : rows_mentioning(run, "unknown target CPU")) {
-    found.push_back({.subject = row.device.device,
-                     .summary = "the compiler of " + device_label(row.device.device) +
-                                " is older than this CPU",
-                     .evidence = row.result.detail,
-                     .disables = {row.device.device}});
+    const Device& device = row.device.device;
+    found.push_back(cause_of(
+        {row}, device, "the compiler of " + device_label(device) + " is older than this CPU"));
   }
   return found;
 }
 
 constexpr FindingKind opencl_driver_table[] = {
-    {"opencl-driver-blocks-all",
-     Effect::fail,
-     blocks_all,
-     "crash hang",
+    {"opencl-driver-blocks-all", Effect::fail, blocks_all, "crash hang",
      "One driver crashes or hangs as it starts, and with it every program that lists platforms.",
-     {"unregister that driver, and reinstall it", "uninstall that driver, or install it again"}},
-    {"opencl-drivers-clash",
-     Effect::fail,
-     drivers_clash,
-     "llvm-clash crash hang",
+     Fix("unregister that driver, and reinstall it", "uninstall that driver, or install it again")},
+    {"opencl-drivers-clash", Effect::fail, drivers_clash, "llvm-clash crash hang",
      "Drivers that work alone crash or hang when one program loads them together.",
-     {"give each program one driver through OCL_ICD_VENDORS, or install builds that keep their "
-      "LLVM "
-      "private",
-      "uninstall the OpenCL drivers that you do not need, and install the newest of the others"}},
-    {"opencl-driver-vanishes",
-     Effect::warn,
-     driver_vanishes,
-     "cl-1001 cl-1 old-runtime",
+     Fix("give each program one driver through OCL_ICD_VENDORS, or install builds that keep their "
+         "LLVM private",
+         "uninstall the OpenCL drivers that you do not need, and install the newest of the "
+         "others")},
+    {"opencl-driver-vanishes", Effect::warn, driver_vanishes, "cl-1001 cl-1 old-runtime",
      "A driver works alone, and has no device beside another driver or the system's C++ runtime.",
-     {"give the program only this driver through OCL_ICD_VENDORS, or remove the other one",
-      "install the driver again, which brings a newer OpenCL.dll"}},
+     Fix("give the program only this driver through OCL_ICD_VENDORS, or remove the other one",
+         "install the driver again, which brings a newer OpenCL.dll")},
     {"rusticl-not-enabled", Effect::warn, rusticl_not_enabled, "cl-1",
      "Mesa's rusticl could drive a GPU that nothing else reaches, and was not told to.",
      "set RUSTICL_ENABLE to the name of Mesa's driver for the GPU"},
     {"pocl-no-device", Effect::warn, pocl_no_device, "cl-1", "pocl loads and offers no device.",
      "unset POCL_DEVICES, whose names change between versions, and set POCL_CACHE_DIR to a folder "
      "that can be written"},
-    {"pocl-few-threads", Effect::warn, pocl_few_threads, "slow",
+    {"pocl-few-threads", Effect::warn, for_devices<pocl_few_threads>, "slow",
      "A variable limits pocl to one thread. Any other limit is a `note`.", "unset that variable"},
     {"pocl-unknown-cpu", Effect::fail, pocl_unknown_cpu, "unknown-cpu",
      "The LLVM inside pocl does not know this CPU, so no kernel builds.",
@@ -220,8 +205,6 @@ Diagnoses slow_first_platform(const Run& run) {
   return {};
 }
 
-Topic opencl_drivers_topic() {
-  return {110, "OpenCL's drivers", opencl_driver_table};
-}
+extern constexpr Topic opencl_drivers_topic = {110, "OpenCL's drivers", opencl_driver_table};
 
 }  // namespace flopcheck

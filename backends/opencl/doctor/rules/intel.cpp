@@ -31,7 +31,7 @@ bool is_refused(const Card& gpu, const Run& run) {
          });
 }
 
-// It is as bad as the loss of the GPU, which it takes for its symptom.
+// The loss of the GPU becomes its symptom, and so sets its severity.
 Diagnosis refusal(const Card& gpu, const Run& run, const std::string& summary, std::string evidence,
                   bool likely) {
   for (const Driver* runtime : intel_runtimes(run)) {
@@ -67,76 +67,53 @@ bool has_own_memory(const Card& gpu, const Run& run) {
          });
 }
 
-Diagnoses small_bar(const Run& run) {
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    if (gpu.vendor_id != vendor_intel || !has_own_memory(gpu, run) ||
-        gpu.memory_window_bytes == 0 || gpu.memory_window_bytes > small_window_bytes ||
-        gpu.reach == Reach::withheld || gpu.reach == Reach::not_judged) {
-      continue;
-    }
-    const std::string evidence =
-        fmt::format("its BAR 2 is {}, far smaller than its memory, and its kernel driver is {}",
-                    size_text(static_cast<double>(gpu.memory_window_bytes)),
-                    gpu.driver.empty() ? "none" : gpu.driver);
-    found.push_back(is_refused(gpu, run)
-                        ? refusal(gpu, run,
-                                  "Intel's runtime refuses " + gpu.name + ", which has a small BAR",
-                                  evidence, gpu.driver != "xe")
-                        : Diagnosis{.subject = gpu,
-                                    .summary = gpu.name + " has a small BAR, which slows it",
-                                    .evidence = evidence,
-                                    .effect = Effect::warn});
-  }
-  return found;
+Diagnoses small_bar(const Card& gpu, const Run& run) {
+  if (gpu.vendor_id != vendor_intel || !has_own_memory(gpu, run) || gpu.memory_window_bytes == 0 ||
+      gpu.memory_window_bytes > small_window_bytes || gpu.reach == Reach::withheld ||
+      gpu.reach == Reach::not_judged)
+    return {};
+  const std::string evidence =
+      fmt::format("its BAR 2 is {}, far smaller than its memory, and its kernel driver is {}",
+                  size_text(static_cast<double>(gpu.memory_window_bytes)),
+                  gpu.driver.empty() ? "none" : gpu.driver);
+  if (!is_refused(gpu, run))
+    return {{gpu, gpu.name + " has a small BAR, which slows it", evidence, "", Effect::warn}};
+  return {refusal(gpu, run, "Intel's runtime refuses " + gpu.name + ", which has a small BAR",
+                  evidence, gpu.driver != "xe")};
 }
 
-Diagnoses wrong_kernel_driver(const Run& run) {
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    if (!is_alchemist(gpu) || gpu.driver != "xe" || !is_refused(gpu, run)) continue;
-    found.push_back(
-        refusal(gpu, run, "Intel's runtime does not take " + gpu.name + " from the xe driver",
-                "it is of the Arc A series, which xe drives only when forced to", true));
-  }
-  return found;
+Diagnoses wrong_kernel_driver(const Card& gpu, const Run& run) {
+  if (!is_alchemist(gpu) || gpu.driver != "xe" || !is_refused(gpu, run)) return {};
+  return {refusal(gpu, run, "Intel's runtime does not take " + gpu.name + " from the xe driver",
+                  "it is of the Arc A series, which xe drives only when forced to", true)};
 }
 
-Diagnoses legacy_gpu(const Run& run) {
+Diagnoses legacy_gpu(const Card& gpu, const Run& run) {
   const std::string version = runtime_version(run);
   const int against_last = compare_versions(version, last_legacy_release);
   const bool has_legacy = std::ranges::any_of(
       opencl_facts(run).icds, [](const Icd& icd) { return mentions(icd.library, "legacy1"); });
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    if (!traits_of_model(gpu).legacy || !is_refused(gpu, run) || has_legacy ||
-        (!version.empty() && against_last < 0))
-      continue;
-    found.push_back(refusal(gpu, run,
-                            "this release of Intel's runtime no longer supports " + gpu.name,
-                            fmt::format("its PCI id 8086:{:04x} is of Gen8 to Gen11, and {}",
-                                        gpu.device_id, runtime_text(version)),
-                            against_last <= 0));
-  }
-  return found;
+  if (!traits_of_model(gpu).legacy || !is_refused(gpu, run) || has_legacy ||
+      (!version.empty() && against_last < 0))
+    return {};
+  return {refusal(gpu, run, "this release of Intel's runtime no longer supports " + gpu.name,
+                  fmt::format("its PCI id 8086:{:04x} is of Gen8 to Gen11, and {}", gpu.device_id,
+                              runtime_text(version)),
+                  against_last <= 0)};
 }
 
 // Ubuntu has repaired an earlier release, so the version proves nothing.
-Diagnoses runtime_before_linux_6_8(const Run& run) {
+Diagnoses runtime_before_linux_6_8(const Card& gpu, const Run& run) {
   const std::string version = runtime_version(run);
   const std::string& kernel = run.machine.host.kernel;
   const bool fits = version.empty()
                         ? kernel.starts_with("6.8.")
                         : compare_versions(kernel, "6.8") >= 0 &&
                               compare_versions(version, first_release_for_linux_6_8) < 0;
-  Diagnoses found;
-  for (const Card& gpu : cards_on_bus(run)) {
-    if (!fits || gpu.driver != "i915" || !is_refused(gpu, run)) continue;
-    found.push_back(refusal(
-        gpu, run, "Intel's runtime is too old for this kernel, and does not offer " + gpu.name,
-        "the kernel is " + kernel + ", and " + runtime_text(version), true));
-  }
-  return found;
+  if (!fits || gpu.driver != "i915" || !is_refused(gpu, run)) return {};
+  return {refusal(gpu, run,
+                  "Intel's runtime is too old for this kernel, and does not offer " + gpu.name,
+                  "the kernel is " + kernel + ", and " + runtime_text(version), true)};
 }
 
 Diagnoses emulated_doubles(const Run& run) {
@@ -152,18 +129,18 @@ Diagnoses emulated_doubles(const Run& run) {
 }
 
 constexpr FindingKind intel_table[] = {
-    {"intel-small-bar", Effect::fail, small_bar, "small-bar cl-1001",
+    {"intel-small-bar", Effect::fail, for_cards<small_bar>, "small-bar cl-1001",
      "The CPU reaches only 256 MiB of an Arc's memory, so the runtime refuses the card. It is a "
      "`warn` if the card works.",
      "turn on Above 4G Decoding and Resizable BAR in the machine's firmware"},
-    {"intel-wrong-kernel-driver", Effect::fail, wrong_kernel_driver, "cl-1001",
+    {"intel-wrong-kernel-driver", Effect::fail, for_cards<wrong_kernel_driver>, "cl-1001",
      "An Arc A card is on the xe kernel driver, and the runtime does not list it.",
      "remove xe.force_probe and i915.force_probe from the kernel's command line and from "
      "/etc/modprobe.d, so that i915 drives it, and reboot"},
-    {"intel-legacy-gpu", Effect::warn, legacy_gpu, "cl-1001",
+    {"intel-legacy-gpu", Effect::warn, for_cards<legacy_gpu>, "cl-1001",
      "The runtime's usual packages dropped Gen8 to Gen11 at release 24.35.",
      "install the runtime's legacy1 packages (intel-opencl-icd-legacy1)"},
-    {"intel-runtime-too-old", Effect::fail, runtime_before_linux_6_8, "cl-1001",
+    {"intel-runtime-too-old", Effect::fail, for_cards<runtime_before_linux_6_8>, "cl-1001",
      "A runtime from early 2024 or before lists no GPU on Linux 6.8. It is a `warn` for an "
      "integrated GPU.",
      "upgrade Intel's compute runtime to 24.13 or later; until then, set `NEOReadDebugKeys=1 "
@@ -175,8 +152,6 @@ constexpr FindingKind intel_table[] = {
 
 }  // namespace
 
-Topic intel_topic() {
-  return {90, "Intel's GPUs", intel_table, System::gnu_linux};
-}
+extern constexpr Topic intel_topic = {90, "Intel's GPUs", intel_table, System::gnu_linux};
 
 }  // namespace flopcheck

@@ -209,21 +209,18 @@ Diagnoses driver_unregistered(const Run& run) {
 }
 
 Diagnoses no_opencl_driver(const Run& run) {
-  if (!opencl_was_tried(run) || opencl_facts(run).loader.path.empty() ||
-      !opencl_facts(run).icds.empty() || !hidden_drivers(opencl_facts(run).loader, run).empty() ||
-      !driver_unregistered(run).empty()) {
+  const OpenClFacts& opencl = opencl_facts(run);
+  if (!opencl_was_tried(run) || opencl.loader.path.empty() || !opencl.icds.empty() ||
+      !hidden_drivers(opencl.loader, run).empty() || !driver_unregistered(run).empty())
     return {};
-  }
   const Strings chosen = folder_settings(run);
-  const bool has_sdk = !opencl_facts(run).opencl_sdks.empty();
+  const bool has_sdk = !opencl.opencl_sdks.empty();
   Diagnosis cause = limits_opencl(
       run, "there is an OpenCL loader and no driver, so programs build and then find no platform",
-      (chosen.empty() ? opencl_facts(run).loader.default_folder : chosen.front()) +
+      (chosen.empty() ? opencl.loader.default_folder : chosen.front()) +
           " has no .icd file; clGetPlatformIDs returned " +
           std::to_string(ordinary_listing(run)->status) +
-          (has_sdk
-               ? "; " + opencl_facts(run).opencl_sdks.front() + " is an SDK, which holds no driver"
-               : ""));
+          (has_sdk ? "; " + opencl.opencl_sdks.front() + " is an SDK, which holds no driver" : ""));
   cause.effect = unless(has_sdk, Effect::note);
   return {cause};
 }
@@ -261,12 +258,9 @@ constexpr FindingKind missing_driver_table[] = {
 
 }  // namespace
 
-Topic opencl_registration_topic() {
-  return {100, "OpenCL's registrations", registration_table, System::gnu_linux};
-}
-
-Topic opencl_missing_topic() {
-  return {102, "OpenCL's missing drivers", missing_driver_table, System::gnu_linux};
-}
+extern constexpr Topic opencl_registration_topic = {100, "OpenCL's registrations",
+                                                    registration_table, System::gnu_linux};
+extern constexpr Topic opencl_missing_topic = {102, "OpenCL's missing drivers",
+                                               missing_driver_table, System::gnu_linux};
 
 }  // namespace flopcheck

@@ -139,8 +139,7 @@ constexpr FindingKind windows_opencl_table[] = {
 
 }  // namespace
 
-Topic windows_opencl_topic() {
-  return {105, "OpenCL on Windows", windows_opencl_table, System::windows};
-}
+extern constexpr Topic windows_opencl_topic = {105, "OpenCL on Windows", windows_opencl_table,
+                                               System::windows};
 
 }  // namespace flopcheck

@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include <sys/resource.h>
+#include <sys/statvfs.h>
 #include <array>
 #include <ctime>
 
-#include "bench/machine/host/limits.hpp"
+#include "bench/machine/host/pci.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/quotas.hpp"
@@ -92,6 +94,46 @@ double clock_s(clockid_t clock) {
   return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
 }
 
+std::optional<double> soft_limit(int resource) {
+  rlimit limit{};
+  if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return std::nullopt;
+  return static_cast<double>(limit.rlim_cur);
+}
+
+std::string pocl_cache_folder() {
+  for (const auto& [variable, below] :
+       {std::pair("POCL_CACHE_DIR", ""), {"XDG_CACHE_HOME", "/pocl"}, {"HOME", "/.cache/pocl"}}) {
+    if (!environment_text(variable).empty()) return environment_text(variable) + below;
+  }
+  return "/tmp/pocl";
+}
+
+// A disk that has no room for another file's entry is full too.
+std::optional<double> free_bytes_in(const std::string& folder) {
+  struct statvfs disk {};
+  const std::string nearest = nearest_existing(folder);
+  if (!is_folder(nearest) || statvfs(nearest.c_str(), &disk) != 0 || disk.f_blocks == 0 ||
+      (disk.f_flag & ST_RDONLY) != 0) {
+    return std::nullopt;
+  }
+  if (disk.f_files > 0 && disk.f_favail == 0) return 0;
+  return static_cast<double>(disk.f_bavail) * static_cast<double>(disk.f_frsize);
+}
+
+Limits read_limits() {
+  const std::string cache = pocl_cache_folder();
+  return {.address_space_bytes = soft_limit(RLIMIT_AS),
+          .data_bytes = soft_limit(RLIMIT_DATA),
+          .stack_bytes = soft_limit(RLIMIT_STACK),
+          .file_bytes = soft_limit(RLIMIT_FSIZE),
+          .cpu_s = soft_limit(RLIMIT_CPU),
+          .open_files = soft_limit(RLIMIT_NOFILE),
+          .processes = soft_limit(RLIMIT_NPROC),
+          .group_processes = cgroup_process_limit(),
+          .cache_folder = cache,
+          .cache_free_bytes = free_bytes_in(cache)};
+}
+
 }  // namespace
 
 bool has_host_process_ids() {
@@ -100,7 +142,7 @@ bool has_host_process_ids() {
   return process_ids.empty() || process_ids == "pid:[4026531836]";
 }
 
-HostFacts describe_host() {
+Machine read_system() {
   HostFacts host{.kernel = kernel_release(),
                  .glibc = glibc_version(),
                  .modules = gpu_modules(),
@@ -126,7 +168,7 @@ HostFacts describe_host() {
   if (access("/sys/bus/pci/devices", R_OK | X_OK) != 0 && !host.wsl) {
     host.unreadable.emplace_back("/sys/bus/pci/devices");
   }
-  return host;
+  return {.host = host, .pci = list_display_devices()};
 }
 
 }  // namespace flopcheck

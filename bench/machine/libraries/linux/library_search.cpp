@@ -114,7 +114,7 @@ Library LibrarySearch::find(const std::string& name, const OwnFolders& own) cons
 void LibrarySearch::add_alternatives(Library& library, const Strings& more) const {
   const std::string versions = library_stem(library.name) + ".so.";
   Strings folders = more;
-  folders.insert(folders.end(), usual_folders().begin(), usual_folders().end());
+  append(folders, usual_folders());
   for (const std::string& folder : folders) add_alternative(library, folder + "/" + library.name);
   for (const std::string& name : names_like(versions)) add_alternative(library, find(name).path);
   for (const std::string& folder : folders) {

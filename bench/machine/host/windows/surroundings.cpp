@@ -1,4 +1,4 @@
-#include "bench/machine/machine.hpp"
+#include "bench/machine/host/surroundings.hpp"
 #include "bench/base/text.hpp"
 #include "bench/machine/host/windows/adapters.hpp"
 #include "bench/machine/libraries/loadable.hpp"

@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "backends/opencl/registrations/icd_files.hpp"
+#include "backends/opencl/registrations/icd_loader.hpp"
 #include "backends/opencl/registrations/libraries.hpp"
 #include "bench/os/files.hpp"
 
@@ -25,13 +26,25 @@ Strings khronos_keys(const std::string& default_folder) {
   return icd_files_in(vendors == nullptr ? default_folder : vendors);
 }
 
-}  // namespace
+// Both loaders are under 1 MiB.
+constexpr size_t max_loader_bytes = 8 << 20;
 
+std::string vendors_folder_in(const std::string& bytes) {
+  const std::string ending = "/OpenCL/vendors";
+  const size_t at = bytes.find(ending);
+  if (at == std::string::npos) return system_vendors_folder;
+  const size_t start = bytes.find('/', bytes.rfind('\0', at) + 1);
+  return bytes.substr(start, at - start) + ending;
+}
+
+// The registrations that this loader would load.
 Strings icd_keys_for(const IcdLoader& loader) {
   Strings keys = split(loader.reads_filenames ? environment_text("OCL_ICD_FILENAMES") : "", ":");
   append(keys, (loader.kind == "ocl-icd" ? ocl_icd_keys : khronos_keys)(loader.default_folder));
   return keys;
 }
+
+}  // namespace
 
 Strings all_icd_keys(const std::string& loader_file) {
   Strings keys = icd_keys_for(
@@ -39,6 +52,26 @@ Strings all_icd_keys(const std::string& loader_file) {
   const std::string own = folder_name(folder_name(loader_file)) + system_vendors_folder;
   for (const std::string& key : is_folder(own) ? ocl_icd_keys(own) : Strings()) add_once(keys, key);
   return keys;
+}
+
+IcdLoader describe_loader(const std::string& path, const LibrarySearch& search) {
+  const std::string bytes = read_file(path, max_loader_bytes).value_or("");
+  // Older loaders of Khronos's, such as the CUDA toolkit's, carry no name.
+  IcdLoader loader{.path = path,
+                   .kind = mentions(bytes, "OCL Icd free software") ? "ocl-icd" : "khronos",
+                   .default_folder = vendors_folder_in(bytes),
+                   .reads_filenames = mentions(bytes, "OCL_ICD_FILENAMES")};
+  loader.loads = describe_icds(icd_keys_for(loader), search);
+  return loader;
+}
+
+std::vector<Icd> describe_icds(const Strings& keys, const LibrarySearch& search) {
+  std::vector<Icd> icds;
+  for (const std::string& key : keys) {
+    Icd& icd = icds.emplace_back(read_icd(key));
+    icd.real_path = search.find(icd.library).real_path;
+  }
+  return icds;
 }
 
 }  // namespace flopcheck
