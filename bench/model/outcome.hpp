@@ -88,13 +88,24 @@ struct FailureCode {
 // An attempt that did not end well, thrown in the worker and again in the parent.
 class Failure : public std::runtime_error {
  public:
-  Failure(Outcome outcome, const std::string& detail, FailureCode code = {}) : runtime_error(detail), outcome_(outcome), code_(std::move(code)) {}
+  Failure(Outcome outcome, const std::string& detail, FailureCode code = {})
+      : runtime_error(detail), outcome_(outcome), code_(std::move(code)) {}
   Outcome outcome() const { return outcome_; }
   const FailureCode& code() const { return code_; }
 
  private:
   Outcome outcome_;
   FailureCode code_;
+};
+
+// How a driver check ended.
+struct Attempt {
+  bool tried = false;
+  Outcome outcome = Outcome::ok;  // A crash or a timeout, with its detail.
+  std::string detail;
+  std::string load_error;
+  int status = 0;  // What the library's first call returned.
+  FailureCode failure;
 };
 
 }  // namespace flopcheck

@@ -32,8 +32,8 @@ template <typename Blame>
 Diagnoses for_failed_drivers(const Run& run, const Blame& blame) {
   Diagnoses found;
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-    if (driver.outcome != Outcome::error || icd == opencl_facts(run).icds.end()) continue;
+    const Icd* icd = find_icd(run, driver.key);
+    if (driver.outcome != Outcome::error || icd == nullptr) continue;
     const std::string summary = blame(*icd, driver);
     if (summary.empty()) continue;
     found.push_back({.subject = driver_subject(driver),
@@ -141,14 +141,14 @@ Diagnoses variable_invalid(const Run& run) {
   };
   const auto vendors = variable(run, "OCL_ICD_VENDORS");
   for (const Driver& driver : opencl_drivers(run.inventory)) {
-    const auto icd = std::ranges::find(opencl_facts(run).icds, driver.key, &Icd::key);
-    if (icd == opencl_facts(run).icds.end() || !is_bad_variable(*icd, run)) continue;
+    const Icd* icd = find_icd(run, driver.key);
+    if (icd == nullptr || !is_bad_variable(*icd, run)) continue;
     add("OCL_ICD_VENDORS",
         mentions(icd->key, ":") ? "takes no list there" : "finds nothing by that name");
     found.back().disables.push_back(driver_subject(driver));
   }
   if (found.empty() && vendors && loader.kind == "khronos" &&
-      (vendors->empty() || std::ranges::count(opencl_facts(run).icds, *vendors, &Icd::key) > 0)) {
+      (vendors->empty() || find_icd(run, *vendors) != nullptr)) {
     add("OCL_ICD_VENDORS", "takes only a folder there, and now reads none");
   }
   const bool unloaded =
@@ -209,21 +209,18 @@ Diagnoses driver_unregistered(const Run& run) {
 }
 
 Diagnoses no_opencl_driver(const Run& run) {
-  if (!opencl_was_tried(run) || opencl_facts(run).loader.path.empty() ||
-      !opencl_facts(run).icds.empty() || !hidden_drivers(opencl_facts(run).loader, run).empty() ||
-      !driver_unregistered(run).empty()) {
+  const OpenClFacts& opencl = opencl_facts(run);
+  if (!opencl_was_tried(run) || opencl.loader.path.empty() || !opencl.icds.empty() ||
+      !hidden_drivers(opencl.loader, run).empty() || !driver_unregistered(run).empty())
     return {};
-  }
   const Strings chosen = folder_settings(run);
-  const bool has_sdk = !opencl_facts(run).opencl_sdks.empty();
+  const bool has_sdk = !opencl.opencl_sdks.empty();
   Diagnosis cause = limits_opencl(
       run, "there is an OpenCL loader and no driver, so programs build and then find no platform",
-      (chosen.empty() ? opencl_facts(run).loader.default_folder : chosen.front()) +
+      (chosen.empty() ? opencl.loader.default_folder : chosen.front()) +
           " has no .icd file; clGetPlatformIDs returned " +
           std::to_string(ordinary_listing(run)->status) +
-          (has_sdk
-               ? "; " + opencl_facts(run).opencl_sdks.front() + " is an SDK, which holds no driver"
-               : ""));
+          (has_sdk ? "; " + opencl.opencl_sdks.front() + " is an SDK, which holds no driver" : ""));
   cause.effect = unless(has_sdk, Effect::note);
   return {cause};
 }
@@ -261,12 +258,9 @@ constexpr FindingKind missing_driver_table[] = {
 
 }  // namespace
 
-Topic opencl_registration_topic() {
-  return {100, "OpenCL's registrations", registration_table, System::gnu_linux};
-}
-
-Topic opencl_missing_topic() {
-  return {102, "OpenCL's missing drivers", missing_driver_table, System::gnu_linux};
-}
+extern constexpr Topic opencl_registration_topic = {100, "OpenCL's registrations",
+                                                    registration_table, System::gnu_linux};
+extern constexpr Topic opencl_missing_topic = {102, "OpenCL's missing drivers",
+                                               missing_driver_table, System::gnu_linux};
 
 }  // namespace flopcheck
