@@ -52,7 +52,7 @@ class BenchMeter {
       } catch (const UsageError& error) {  // No process could be started.
         fail(one, {Outcome::limited, error.what()});
       } catch (const std::exception& error) {
-        fail(one, {Outcome::error, std::string("its answer could not be used: ") + error.what()});
+        fail(one, unusable_answer(error));
       }
       state.SetIterationTime(seconds);
     }

@@ -70,7 +70,6 @@ enum class Condition {
   slow,      // The same for a cause that slows the subject.
   busy,      // Other programs keep the subject from being measured.
 };
-using Symptom = Condition;
 
 struct FindingKind {
   std::string_view code;

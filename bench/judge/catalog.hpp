@@ -29,6 +29,5 @@ Finding make_finding(std::string_view code, Subject subject, std::string summary
 void set_effect(Finding& finding, Effect effect);
 
 Condition condition_of(std::string_view code);
-inline constexpr auto symptom_of = condition_of;
 
 }  // namespace flopcheck

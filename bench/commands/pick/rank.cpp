@@ -140,7 +140,7 @@ bool was_too_busy_to_measure(const DeviceRun& device, const StoredRun& run, cons
          (has(Outcome::too_slow) &&
           (sharing_of(device, seen).excuses || job.offer_of(device).in_use)) ||
          std::ranges::any_of(run.judgement.findings, [&](const Finding& finding) {
-           return finding.subject == device.device && symptom_of(finding.code) == Symptom::busy;
+           return finding.subject == device.device && condition_of(finding.code) == Condition::busy;
          });
 }
 
@@ -148,7 +148,7 @@ bool was_too_busy_to_measure(const DeviceRun& device, const StoredRun& run, cons
 void add_busy_drivers(const StoredRun& run, Ranking& ranking) {
   for (const Finding& finding : run.judgement.findings) {
     if (finding.inconclusive && find_card(run.judgement.cards, finding.subject.name) == nullptr &&
-        symptom_of(finding.code) == Symptom::busy)
+        condition_of(finding.code) == Condition::busy)
       ranking.excluded.push_back({finding.subject.name, finding.summary, true});
   }
 }

@@ -170,7 +170,7 @@ constexpr FindingKind program_device_table[] = {
      "A program can use a GPU, and would find no working one here.",
      "see the other findings; without any, this machine has no GPU for it",
      {},
-     Symptom::unusable},
+     Condition::unusable},
 };
 
 Diagnoses gets_integrated_gpu(const Program& program, const Run& run) {
