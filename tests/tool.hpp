@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "bench/base/errors.hpp"
-#include "bench/judge/backend_findings.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/measure/workers/discovery.hpp"
 #include "bench/measure/workers/installation.hpp"
 

@@ -4,8 +4,8 @@
 #include <regex>
 
 #include "bench/benchmark/reporter.hpp"
-#include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "bench/commands/examination.hpp"
-#include "bench/judge/device_findings.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/measure/device_meter.hpp"

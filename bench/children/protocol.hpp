@@ -43,4 +43,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BadWord, offset, bits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MemoryTest, bytes, patterns, wrong_words, bad_words, moved_bytes,
                                    wall_s, busy_s)
 
+// A component's driver_check.cpp defines FOLDER_check(), which answers that component's requests.
+// Nothing for a request that is not its own.
+using Reply = std::optional<RawJson>;
+
 }  // namespace flopcheck

@@ -33,6 +33,7 @@ const Option csv_option{"--csv", "FILE", "Write the results to FILE, or to stand
 const Option append_option{"--append", "", "Add to the CSV file instead of replacing it"};
 const Option label_option{"--label", "TEXT", "A label for every row"};
 const Option own_host_option{"--host", "NAME", "Record this instead of the machine's name"};
+const Option only_host_option{"--host", "NAME", "Only this host"};
 const Option markdown_option{"--markdown", "", "Print Markdown instead of the table"};
 const Option threshold_option{"--threshold", "PERCENT",
                               "The smallest change of speed that matters (default 5)"};
@@ -40,6 +41,14 @@ const Option match_option{"--match", "WHAT",
                           "device (the default), or model to compare across hosts"};
 const Option before_option{
     "--before", "RUN", "Which runs form the baseline: an id, a label or the start of a timestamp"};
+const Option baseline_option{
+    "--baseline", "FILE",
+    "Compare with this results file, or with `last`, the newest healthy runs; repeatable", true};
+const Option serial_option{"--serial", "", "Measure one GPU at a time, instead of all at once"};
+const Option burn_duration_option{"--duration", "SECONDS",
+                                  "How long to load them (default 300, at most a week)"};
+const Option sides_csv_option{"--csv", "FILE",
+                              "Write both sides' results to FILE, or to standard output for -"};
 const Option fleet_baseline_option{
     "--baseline", "FOLDER",
     "Also compare each host with its earlier run in this folder or file; repeatable", true};
@@ -54,26 +63,10 @@ Option output_option(const std::string& help) {
 const std::vector<Command> all_commands = {
     {"run",
      "Test every device, measure its speed, and say whether the machine is healthy",
-     {suite_option,
-      case_option,
-      backend_option,
-      device_option,
-      implementation_option,
-      expect_option,
-      csv_option,
-      append_option,
-      label_option,
-      own_host_option,
-      {"--baseline", "FILE",
-       "Compare with this results file, or with `last`, the newest healthy runs; repeatable", true},
-      threshold_option,
-      match_option,
-      before_option,
-      {"--serial", "", "Measure one GPU at a time, instead of all at once"},
-      timeout_option,
-      budget_option,
-      ignore_option,
-      json_option},
+     {suite_option, case_option, backend_option, device_option, implementation_option,
+      expect_option, csv_option, append_option, label_option, own_host_option, baseline_option,
+      threshold_option, match_option, before_option, serial_option, timeout_option, budget_option,
+      ignore_option, json_option},
      run_command},
     {"devices",
      "List the drivers and devices, without testing them",
@@ -107,17 +100,8 @@ const std::vector<Command> all_commands = {
      command_operand},
     {"burn",
      "Load all GPUs at once for minutes, check every answer, and test their memory",
-     {{"--duration", "SECONDS", "How long to load them (default 300, at most a week)"},
-      backend_option,
-      device_option,
-      expect_option,
-      csv_option,
-      append_option,
-      label_option,
-      own_host_option,
-      timeout_option,
-      ignore_option,
-      json_option},
+     {burn_duration_option, backend_option, device_option, expect_option, csv_option, append_option,
+      label_option, own_host_option, timeout_option, ignore_option, json_option},
      burn_command},
     {"compare",
      "Say what became faster, slower or broken between two results files",
@@ -133,17 +117,8 @@ const std::vector<Command> all_commands = {
      "BEFORE.csv... AFTER.csv"},
     {"try",
      "Test a driver or library before you install it: measure with and without variables",
-     {suite_option,
-      case_option,
-      backend_option,
-      device_option,
-      implementation_option,
-      threshold_option,
-      budget_option,
-      {"--csv", "FILE", "Write both sides' results to FILE, or to standard output for -"},
-      timeout_option,
-      ignore_option,
-      json_option,
+     {suite_option, case_option, backend_option, device_option, implementation_option,
+      threshold_option, budget_option, sides_csv_option, timeout_option, ignore_option, json_option,
       markdown_option},
      try_command,
      "NAME=VALUE..."},
@@ -171,7 +146,7 @@ const std::vector<Command> all_commands = {
      "Convert the newest results for Prometheus, Bencher, JUnit and others",
      {{"--to", "FORMAT", join(export_names(), ", ")},
       output_option("Replace this file atomically, instead of printing"),
-      {"--host", "NAME", "Only this host"},
+      only_host_option,
       {"--match", "WHAT",
        "device (the default), or model: only the newest run, without host names or ids"}},
      export_command,
@@ -179,7 +154,7 @@ const std::vector<Command> all_commands = {
     {"report",
      "Write the results as one HTML page",
      {output_option("The page to write"),
-      {"--host", "NAME", "Only this host"},
+      only_host_option,
       {"--before", "RUN",
        "Compare with this run: an id, a label or the start of a timestamp (default: the last "
        "one before the last driver change)"},
@@ -193,7 +168,7 @@ const std::vector<Command> all_commands = {
      "Find when a result became faster or slower, and with which driver",
      {threshold_option,
       match_option,
-      {"--host", "NAME", "Only this host"},
+      only_host_option,
       {"--since", "DATE", "Report only the changes from this date on, such as 2026-01-31"},
       ignore_option,
       json_option},

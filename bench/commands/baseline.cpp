@@ -4,7 +4,6 @@
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/host/own_names.hpp"
-#include "bench/report/comparison_text.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/shareable.hpp"
 #include "bench/report/terminal.hpp"

@@ -9,7 +9,7 @@
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/measure/workers/selection.hpp"
 #include "bench/os/clock.hpp"
-#include "bench/os/quotas.hpp"
+#include "bench/os/host.hpp"
 
 namespace flopcheck {
 

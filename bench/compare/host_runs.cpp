@@ -6,7 +6,6 @@
 #include "bench/base/errors.hpp"
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/causes.hpp"
 #include "bench/judge/judge.hpp"
 
 namespace flopcheck {

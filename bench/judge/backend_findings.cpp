@@ -1,4 +1,4 @@
-#include "bench/judge/backend_findings.hpp"
+#include "bench/judge/judge.hpp"
 
 #include <optional>
 

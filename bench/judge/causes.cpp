@@ -1,4 +1,4 @@
-#include "bench/judge/causes.hpp"
+#include "bench/judge/judge.hpp"
 
 #include <list>
 

@@ -1,4 +1,4 @@
-#include "bench/judge/device_findings.hpp"
+#include "bench/judge/judge.hpp"
 
 #include <fmt/format.h>
 

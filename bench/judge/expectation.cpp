@@ -5,7 +5,6 @@
 #include <set>
 
 #include "bench/base/errors.hpp"
-#include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"

@@ -5,12 +5,9 @@
 #include <map>
 
 #include "bench/base/errors.hpp"
-#include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/causes.hpp"
 #include "bench/judge/claims/lost_cards.hpp"
 #include "bench/judge/claims/old_files.hpp"
-#include "bench/judge/device_findings.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include <string>
 #include "bench/judge/claims/claims.hpp"
 #include "bench/results/run.hpp"
 
@@ -37,5 +38,25 @@ std::vector<Finding> judge_listing(const Facts& facts, const Measurements& faile
 
 // Gives the run with the claims and the verdict that follow from its findings.
 [[nodiscard]] StoredRun concluded(StoredRun run);
+
+// Why a backend has no device, in words.
+std::string absence_evidence(const Backend& backend);
+
+std::vector<Finding> judge_backends(const Run& run);
+
+// Adds the findings that one device's measurements give, and the rows that they concern.
+void judge_device(const DeviceRun& device, const Run& run, Judgement& judgement);
+
+// Applies the rules, and puts each cause in the place of its symptoms.
+// The judgement has the findings from the measurements. A cause takes the worst severity
+// among its symptoms, and a row that had a symptom's code gets the cause's. Findings with one of
+// the ignored codes become notes.
+void find_causes(const Run& run, const Strings& ignored_codes, Judgement& judgement);
+
+// Makes it a note if it has one of these codes.
+void ignore(Finding& finding, const Strings& codes);
+
+// The ids of the devices whose speed so far speaks against `full_speed`.
+Strings slow_devices(const Run& run);
 
 }  // namespace flopcheck

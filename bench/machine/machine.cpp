@@ -4,7 +4,6 @@
 #include "bench/machine/host/surroundings.hpp"
 #include "bench/machine/libraries/library_search.hpp"
 #include "bench/os/host.hpp"
-#include "bench/os/quotas.hpp"
 #include "bench/os/system.hpp"
 #include "bench/os/variables.hpp"
 

@@ -61,4 +61,25 @@ unsigned own_process_id();
 // The file of the running program.
 std::filesystem::path own_program();
 
+// The limits of control groups, version 1 or 2. `root` stands for "/".
+// In CPUs: 1.5 for 150 ms in every 100. Nothing if there is no quota.
+std::optional<double> cpu_quota(const std::filesystem::path& root = "/");
+
+// In how many periods a quota has stopped this process's groups.
+double throttled_periods(const std::filesystem::path& root = "/");
+
+// How many processes and threads there may be. Nothing if there is no limit.
+std::optional<double> cgroup_process_limit(const std::filesystem::path& root = "/");
+
+// What can still be allocated, counting file cache as free. Nothing if there is no limit.
+std::optional<double> cgroup_free_bytes(const std::filesystem::path& root = "/");
+
+// Huge pages spare a large product its TLB misses.
+inline constexpr uint64_t huge_page_bytes = 2 << 20;
+// From here on NumPy too asks for them.
+inline constexpr uint64_t min_huge_bytes = 4 << 20;
+
+// A hint, for memory that has not been touched yet.
+void prefer_huge_pages(void* data, uint64_t bytes);
+
 }  // namespace flopcheck

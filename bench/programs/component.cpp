@@ -73,15 +73,15 @@ STORED(Program, name, path, asked, framework, cpu_only, compiles_kernels, cuda_v
        cudnn_built_with, cudnn_found, libraries, gaps, code, loader, unreadable, kind, incidental,
        built_for, backend, missing_symbols, lacking, vulkan_drivers, package, maybe_unused)
 
-Topic private_loader_topic(), program_devices_topic(), program_gpus_topic(),
-    program_libraries_topic(), program_packages_topic(), windows_programs_topic();
-std::span<const KnownError> package_errors(), system_errors(), windows_errors();
+extern const Topic private_loader_topic, program_devices_topic, program_gpus_topic,
+    program_libraries_topic, program_packages_topic, windows_programs_topic;
+extern const std::span<const KnownError> package_errors, system_errors, windows_errors;
 
 Component programs_component() {
   Component component{
-      .topics = {private_loader_topic(), program_devices_topic(), program_gpus_topic(),
-                 program_libraries_topic(), program_packages_topic(), windows_programs_topic()},
-      .errors = {system_errors(), package_errors(), windows_errors()},
+      .topics = {private_loader_topic, program_devices_topic, program_gpus_topic,
+                 program_libraries_topic, program_packages_topic, windows_programs_topic},
+      .errors = {system_errors, package_errors, windows_errors},
       .read = read_toolkit_libraries,
       .store = [](const Facts& facts, RawJson& file,
                   const Cleaner& clean) { store(file["programs"], programs_of(facts), &clean); },

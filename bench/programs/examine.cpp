@@ -1,7 +1,7 @@
 #include "bench/programs/binaries/binaries.hpp"
 
 #include "backends/cuda/doctor/versions.hpp"
-#include "backends/opencl/registrations/icd_loader.hpp"
+#include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/component/component.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"

@@ -1,8 +1,6 @@
 #include "bench/programs/inspect.hpp"
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/icd_loader.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/base/errors.hpp"
 #include "bench/os/files.hpp"
 #include "bench/programs/python/known_packages.hpp"

@@ -1,10 +1,9 @@
-#include "bench/report/comparison_text.hpp"
+#include "bench/report/terminal.hpp"
 
 #include <fmt/format.h>
 #include <span>
 
 #include "bench/component/component.hpp"
-#include "bench/report/terminal.hpp"
 
 namespace flopcheck {
 namespace {

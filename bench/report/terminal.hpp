@@ -1,9 +1,10 @@
-// A run's table, its findings and its verdict.
+// A run's table, a comparison, the findings and the verdict, as text.
 #pragma once
 
 #include <string>
 #include <vector>
 
+#include "bench/compare/runs/comparison.hpp"
 #include "bench/report/layout.hpp"
 #include "bench/results/run.hpp"
 
@@ -39,5 +40,11 @@ std::string findings_text(const std::vector<Finding>& findings, const Palette& p
 
 // "1980 MHz, 690 W, 71 C"
 std::string sensors_text(const BurnPoint& point);
+
+// Without the findings and the verdict, which are the later run's.
+std::string comparison_text(const Comparison& comparison, const Palette& palette);
+
+// With the findings and the verdict.
+std::string comparison_markdown(const Comparison& comparison, const StoredRun& after);
 
 }  // namespace flopcheck

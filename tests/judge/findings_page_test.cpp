@@ -28,6 +28,19 @@ The codes of each backend are in `backends/NAME/findings.md` in the source, and 
 installed copy of this page.
 )";
 
+// For each key, the title of the first error that has it.
+Strings error_titles(std::string_view keys) {
+  Strings titles;
+  for (const std::string& key : split(keys, " ")) {
+    const auto error = std::ranges::find_if(all_known_errors(), [&](const KnownError* one) {
+      return contains(split(one->keys, " "), key);
+    });
+    if (error == all_known_errors().end()) throw std::logic_error("unknown error key " + key);
+    titles.emplace_back((*error)->title);
+  }
+  return titles;
+}
+
 std::string sections_of(std::vector<Topic> topics) {
   constexpr std::array effects = {"note", "warn", "*inconclusive*", "fail"};
   std::ranges::stable_sort(topics, {}, &Topic::order);

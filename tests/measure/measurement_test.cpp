@@ -3,7 +3,7 @@
 #include <cmath>
 #include <random>
 
-#include "bench/judge/device_findings.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/measure/placement/placement.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"

@@ -1,4 +1,4 @@
-#include "bench/os/quotas.hpp"
+#include "bench/os/host.hpp"
 
 #include <gtest/gtest.h>
 

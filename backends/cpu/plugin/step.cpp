@@ -1,6 +1,6 @@
 #include "backends/cpu/plugin/step.hpp"
 
-#include "bench/os/pages.hpp"
+#include "bench/os/host.hpp"
 
 namespace flopcheck::cpu {
 namespace {

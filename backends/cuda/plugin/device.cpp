@@ -7,7 +7,7 @@
 
 #include "backends/cuda/doctor/versions.hpp"
 #include "backends/cuda/plugin/images.hpp"
-#include "backends/cuda/plugin/nvml.hpp"
+#include "backends/cuda/plugin/telemetry.hpp"
 #include "backends/hardware_id.hpp"
 #include "bench/machine/vendors.hpp"
 

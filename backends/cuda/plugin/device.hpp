@@ -1,6 +1,8 @@
 #pragma once
 
+#include <memory>
 #include "backends/cuda/plugin/driver_api.hpp"
+#include "backends/cuda/plugin/handles.hpp"
 
 namespace flopcheck::cuda {
 
@@ -15,5 +17,10 @@ int architecture_of(CUdevice device);
 std::string pci_address_of(CUdevice device);
 
 kit::Device describe(CUdevice device);
+
+// `image` is a fat binary or PTX. PTX that is newer than the driver is unsupported, not a fault.
+Module load_module(const char* image, int architecture = 0);
+
+std::unique_ptr<Step> bind_kernel(CUmodule module, const FlopcheckKernel& kernel, CUstream stream);
 
 }  // namespace flopcheck::cuda

@@ -1,4 +1,4 @@
-#include "backends/cuda/plugin/kernels.hpp"
+#include "backends/cuda/plugin/device.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 // The toolkit does not always come with nvml.h, so the few declarations needed stand here. The test
 // library is compiled against the real header and checks them.
-#include "backends/cuda/plugin/nvml.hpp"
+#include "backends/cuda/plugin/telemetry.hpp"
 
 #include <fmt/format.h>
 
@@ -10,8 +10,7 @@
 
 #include "backends/shared_library.hpp"
 #include "bench/os/host.hpp"
-#include "bench/vendors/nvidia/nvml_field.hpp"
-#include "bench/vendors/nvidia/nvml_process.hpp"
+#include "bench/vendors/nvidia/nvml_types.hpp"
 
 namespace flopcheck::cuda {
 namespace {

@@ -7,7 +7,6 @@
 #include "backends/cuda/plugin/checks/checks.hpp"
 #include "backends/cuda/plugin/device.hpp"
 #include "backends/cuda/plugin/images.hpp"
-#include "backends/cuda/plugin/kernels.hpp"
 #include "backends/cuda/plugin/libraries/libraries.hpp"
 #include "backends/cuda/plugin/submission.hpp"
 #include "backends/cuda/plugin/telemetry.hpp"

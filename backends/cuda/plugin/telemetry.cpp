@@ -1,7 +1,6 @@
 #include "backends/cuda/plugin/telemetry.hpp"
 
 #include "backends/cuda/plugin/device.hpp"
-#include "backends/cuda/plugin/nvml.hpp"
 #include "bench/machine/gpu_memory.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/system.hpp"

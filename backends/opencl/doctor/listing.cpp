@@ -1,6 +1,6 @@
 #include "backends/opencl/doctor/listing.hpp"
 
-#include "backends/opencl/registrations/libraries.hpp"
+#include "backends/opencl/registrations/icd_files.hpp"
 
 namespace flopcheck {
 namespace {

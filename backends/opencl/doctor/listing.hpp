@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backends/opencl/doctor/facts.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
+#include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/model/device.hpp"
 

@@ -5,7 +5,6 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/icd_loader.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/variables.hpp"

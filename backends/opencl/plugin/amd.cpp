@@ -1,4 +1,4 @@
-#include "backends/opencl/plugin/device.hpp"
+#include "backends/opencl/plugin/icd.hpp"
 
 #include <map>
 

@@ -1,4 +1,4 @@
-#include "backends/opencl/plugin/device.hpp"
+#include "backends/opencl/plugin/icd.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "backends/hardware_id.hpp"
-#include "backends/opencl/plugin/icd.hpp"
 #include "bench/base/text.hpp"
 
 namespace flopcheck::opencl {

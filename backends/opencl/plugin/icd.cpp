@@ -8,7 +8,6 @@
 #include <set>
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/base/text.hpp"
 #include "bench/os/files.hpp"
 

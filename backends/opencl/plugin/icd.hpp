@@ -1,4 +1,4 @@
-// Finds the registered OpenCL drivers, and loads one of them alone.
+// Finds the registered OpenCL drivers, loads one of them alone, and describes its devices.
 #pragma once
 
 #include "backends/opencl/plugin/bindings.hpp"
@@ -19,5 +19,11 @@ std::string driver_name(const std::string& platform_or_file);
 Strings registered_keys();
 // Throws a Failure that says why, if the driver has no platform.
 std::vector<cl::Platform> platforms_of(const std::string& key);
+
+kit::Device describe(const cl::Device& device);
+
+// Adds to one driver's devices what only the kernel reports about AMD's GPUs: the PCI domain, which
+// AMD's query leaves out, and the bandwidth of the memory.
+void complete_from_kernel(std::vector<kit::Device>& devices);
 
 }  // namespace flopcheck::opencl

@@ -3,11 +3,10 @@
 
 #include <limits>
 
-#include "backends/opencl/plugin/device.hpp"
 #include "backends/opencl/plugin/icd.hpp"
 #include "backends/opencl/plugin/programs.hpp"
 #include "backends/opencl/plugin/step.hpp"
-#include "bench/os/pages.hpp"
+#include "bench/os/host.hpp"
 
 namespace flopcheck::opencl {
 namespace {

@@ -5,7 +5,7 @@
 #include <boost/algorithm/hex.hpp>
 #include <utility>
 
-#include "backends/opencl/plugin/device.hpp"
+#include "backends/opencl/plugin/icd.hpp"
 #include "bench/base/text.hpp"
 
 namespace flopcheck::opencl {

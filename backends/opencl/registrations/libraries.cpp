@@ -1,4 +1,4 @@
-#include "backends/opencl/registrations/libraries.hpp"
+#include "backends/opencl/registrations/icd_files.hpp"
 
 #include "bench/base/text.hpp"
 

@@ -3,7 +3,7 @@
 
 #include "backends/vulkan/doctor/stored.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
-#include "bench/children/driver_check/attempts.hpp"
+#include "bench/children/protocol.hpp"
 #include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"

@@ -1,7 +1,6 @@
 // Reads Vulkan's facts.
 #include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/doctor/stored.hpp"
-#include "backends/vulkan/manifests/layers.hpp"
 #include "backends/vulkan/manifests/manifests.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 

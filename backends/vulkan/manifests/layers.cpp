@@ -1,8 +1,7 @@
-#include "backends/vulkan/manifests/layers.hpp"
+#include "backends/vulkan/manifests/manifests.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "backends/vulkan/manifests/manifests.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"
 

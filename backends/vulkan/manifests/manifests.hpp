@@ -1,9 +1,12 @@
 // Where Vulkan's loader looks for manifests.
 #pragma once
 
+#include <vector>
+#include "backends/vulkan/doctor/facts.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/base/text.hpp"
 #include "bench/machine/libraries/library_search.hpp"
+#include "bench/model/library.hpp"
 
 namespace flopcheck {
 
@@ -24,5 +27,16 @@ Icd read_driver_manifest(const std::string& path);
 
 // Without those for 32-bit programs.
 std::vector<Icd> find_vulkan_drivers(const LibrarySearch& search);
+
+// The loader puts these between every program and its driver. Some of them work only while a
+// variable of their own is set.
+std::vector<VulkanLayer> find_implicit_layers();
+// Those, and the ones that VK_INSTANCE_LAYERS names.
+std::vector<VulkanLayer> find_vulkan_layers();
+// The manifests of implicit layers whose text is no JSON.
+Strings find_invalid_layer_manifests();
+
+// The variables that turn these layers off, but for the one named `kept`.
+Properties layers_turned_off(const std::vector<VulkanLayer>& layers, const std::string& kept = "");
 
 }  // namespace flopcheck

@@ -6,8 +6,7 @@
 
 #include "backends/hardware_id.hpp"
 #include "backends/vulkan/manifests/manifests.hpp"
-#include "bench/machine/host/gpu_sensors.hpp"
-#include "bench/machine/host/pci.hpp"
+#include "bench/machine/host/surroundings.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/os/host.hpp"
 #include "bench/vendors/amd/kfd.hpp"

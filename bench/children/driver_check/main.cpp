@@ -2,10 +2,11 @@
 // with no plugin in between, and reports what happened. One process makes one attempt.
 
 #include <cstdlib>
-#include "bench/children/driver_check/attempts.hpp"
+#include <numeric>
 #include "bench/children/protocol.hpp"
-#include "bench/machine/host/kernel_log.hpp"
-#include "bench/machine/host/nodes.hpp"
+#include "bench/machine/host/surroundings.hpp"
+#include "bench/os/host.hpp"
+#include "bench/os/shared_library.hpp"
 
 namespace flopcheck {
 
@@ -14,6 +15,18 @@ namespace flopcheck {
 #undef COMPONENT
 
 namespace {
+
+Affinity try_affinity() {
+  const auto allowed = [] { return static_cast<unsigned>(allowed_cpus().size()); };
+  Affinity affinity;
+  if (OpenLibrary("libgomp.so.1").error().empty()) affinity.after_openmp = allowed();
+  // The kernel grants what the cpuset allows. Nothing is run on the wider mask.
+  std::vector<int> every(max_cpus);
+  std::iota(every.begin(), every.end(), 0);
+  set_allowed_cpus(0, every);
+  affinity.widest = allowed();
+  return affinity;
+}
 
 RawJson handle(const std::string& op, const RawJson& request) {
 #define COMPONENT(name) \

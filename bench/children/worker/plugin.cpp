@@ -8,8 +8,7 @@
 #include <cstring>
 
 #include "bench/children/worker/stopwatch.hpp"
-#include "bench/machine/host/gpu_sensors.hpp"
-#include "bench/machine/host/pci.hpp"
+#include "bench/machine/host/surroundings.hpp"
 #include "bench/os/shared_library.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,6 @@
 // Loads devices at the same time, for minutes.
 #pragma once
 
-#include "bench/measure/workers/child.hpp"
 #include "bench/measure/workers/clients.hpp"
 #include "bench/results/run.hpp"
 

@@ -5,7 +5,6 @@
 #include "bench/commands/input.hpp"
 #include "bench/commands/output.hpp"
 #include "bench/commands/progress.hpp"
-#include "bench/commands/protect_files.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/machine/saved_facts.hpp"

@@ -5,7 +5,7 @@
 #include "bench/commands/commands.hpp"
 #include "bench/commands/export/formats.hpp"
 #include "bench/commands/input.hpp"
-#include "bench/commands/protect_files.hpp"
+#include "bench/commands/output.hpp"
 #include "bench/compare/host_runs.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"

@@ -10,7 +10,7 @@
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/card_lists.hpp"
 #include "bench/machine/selection/selector.hpp"
-#include "bench/measure/workers/availability.hpp"
+#include "bench/measure/workers/discovery.hpp"
 #include "bench/os/card_holds.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"

@@ -5,7 +5,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/input.hpp"
-#include "bench/judge/causes.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/measure/workers/installation.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/workload.hpp"

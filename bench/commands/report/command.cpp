@@ -2,7 +2,7 @@
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/input.hpp"
-#include "bench/commands/protect_files.hpp"
+#include "bench/commands/output.hpp"
 #include "bench/commands/report/page.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"

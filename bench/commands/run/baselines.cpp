@@ -7,7 +7,6 @@
 #include "bench/compare/runs/compare.hpp"
 #include "bench/compare/runs/speed_change.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/causes.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/workloads/workload.hpp"

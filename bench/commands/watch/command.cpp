@@ -4,7 +4,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/commands/commands.hpp"
-#include "bench/commands/protect_files.hpp"
+#include "bench/commands/output.hpp"
 #include "bench/commands/watch/watch.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/clock.hpp"

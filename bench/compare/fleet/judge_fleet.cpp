@@ -9,7 +9,6 @@
 #include "bench/compare/fleet/stages.hpp"
 #include "bench/compare/host_runs.hpp"
 #include "bench/compare/runs/compare.hpp"
-#include "bench/judge/causes.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/machine/identity.hpp"
 

@@ -1,7 +1,6 @@
 // What a comparison says in the end: its reasons, its tally and its verdict.
 #include "bench/compare/runs/comparison.hpp"
 #include "bench/compare/runs/compare.hpp"
-#include "bench/judge/causes.hpp"
 #include "bench/judge/claims/old_files.hpp"
 #include "bench/judge/judge.hpp"
 

@@ -1,7 +1,7 @@
 #include "bench/judge/claims/claims.hpp"
 
-#include "bench/judge/causes.hpp"
 #include "bench/judge/claims/full_speed.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/machine/cards/cards.hpp"
 
 namespace flopcheck {

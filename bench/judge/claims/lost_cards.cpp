@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "bench/judge/backend_findings.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "bench/judge/backend_findings.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/judge.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
 #include "bench/machine/cards/cards.hpp"

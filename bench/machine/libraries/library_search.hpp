@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
+#include "bench/base/text.hpp"
 #include "bench/model/library.hpp"
 
 namespace flopcheck {
@@ -48,5 +50,9 @@ class LibrarySearch {
   SearchFolders variable_folders_;
   std::map<std::string, Strings> cache_;
 };
+
+// The paths for each name, the preferred one first, from the bytes of glibc's ld.so.cache. Damage
+// gives fewer entries.
+std::map<std::string, Strings> parse_linker_cache(std::string_view bytes);
 
 }  // namespace flopcheck

@@ -40,4 +40,9 @@ Loadable read_loadable(const BinaryFile& file);
 std::string library_name_around(std::string_view bytes, size_t at);
 inline constexpr size_t max_library_name_bytes = 64;
 
+// False only for a sound PE file for another processor. This and the next throw a BadFile.
+bool is_pe_for_x64(const BinaryFile& file);
+// The names of the DLLs that it needs are in lower case.
+Loadable read_pe(const BinaryFile& file);
+
 }  // namespace flopcheck

@@ -1,5 +1,5 @@
 // Offsets and sizes are from Microsoft's "PE Format". The tests hold the reader to objdump.
-#include "bench/machine/libraries/pe.hpp"
+#include "bench/machine/libraries/loadable.hpp"
 
 #include <fmt/format.h>
 

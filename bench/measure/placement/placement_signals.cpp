@@ -7,7 +7,6 @@
 #include "bench/measure/warm_up.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
-#include "bench/os/quotas.hpp"
 #include "bench/os/system.hpp"
 
 namespace flopcheck {

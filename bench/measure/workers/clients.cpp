@@ -3,6 +3,11 @@
 #include <cmath>
 
 #include "bench/children/protocol.hpp"
+#include "bench/measure/workers/installation.hpp"
+#include "bench/model/outcome.hpp"
+#include "bench/os/process.hpp"
+#include "bench/os/system.hpp"
+#include "bench/os/variables.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -14,6 +19,13 @@ constexpr const char* running = "running a kernel";
 double buffer_handling_s(const Case& what) {
   constexpr double min_elements_per_s = 2e7;
   return std::floor(demand_of(what).bytes / sizeof(float) / min_elements_per_s);
+}
+
+Failure failure_of(const ProcessError& error) {
+  if (error.kind == ProcessError::Kind::timeout) return {Outcome::timeout, error.what()};
+  if (error.kind == ProcessError::Kind::crashed)
+    return {Outcome::crashed, error.what(), {.signal = error.number}};
+  return {Outcome::error, error.what(), {.error_number = error.number}};
 }
 
 // `doing` completes "the worker died while ...".
@@ -45,6 +57,18 @@ RawJson round_trip(Child& process, const RawJson& request, const WorkerOptions& 
 }
 
 }  // namespace
+
+Child::Child(const char* program, const ScopedVariables& /*variables*/) try
+    : Process(parts_folder() + "/" + program + program_suffix) {
+} catch (const ProcessError& error) {
+  throw failure_of(error);
+}
+
+std::string Child::answer(double timeout_s) try {
+  return await(timeout_s);
+} catch (const ProcessError& error) {
+  throw failure_of(error);
+}
 
 Failure unusable_answer(const std::exception& error) {
   return {Outcome::error,

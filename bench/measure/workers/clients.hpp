@@ -2,7 +2,9 @@
 // deadline, and throws a Failure or Interrupted.
 #pragma once
 
-#include "bench/measure/workers/child.hpp"
+#include "bench/measure/workers/clients.hpp"
+#include "bench/os/process.hpp"
+#include "bench/os/variables.hpp"
 #include "bench/results/run.hpp"
 #include "bench/results/stored.hpp"
 
@@ -21,6 +23,14 @@ struct WorkerOptions {
 
 // For any other exception that is thrown while a worker's answer is read.
 Failure unusable_answer(const std::exception& error);
+
+// One of flopcheck's own programs. It throws a Failure where a Process throws a ProcessError.
+class Child : public Process {
+ public:
+  // The child inherits the variables, which need to live only until it has started.
+  explicit Child(const char* program, const ScopedVariables& variables = ScopedVariables({}));
+  std::string answer(double timeout_s);
+};
 
 struct PluginFacts {
   std::string backend;

@@ -1,8 +1,10 @@
+// Asks workers which drivers and devices there are, and whether a device is free.
 #pragma once
 
 #include <functional>
 #include <string>
 
+#include <cstdint>
 #include "bench/measure/workers/clients.hpp"
 #include "bench/model/device.hpp"
 
@@ -15,5 +17,15 @@ void load_backend(Backend& backend, const WorkerOptions& options);
 // Throws a UsageError if the plugin rejects one of the user's settings.
 void list_devices(Backend& backend, const WorkerOptions& options,
                   const std::function<void(const std::string&)>& starting);
+
+// What a device has to offer at this moment.
+struct Availability {
+  std::string refusal;      // Why it cannot be opened; empty if it can.
+  uint64_t free_bytes = 0;  // All of its memory, where the driver does not say what is free.
+  bool in_use = false;      // By another process, as far as the driver says.
+};
+
+// Opens the device in a worker, and runs nothing.
+Availability check_availability(const Device& device, const WorkerOptions& options);
 
 }  // namespace flopcheck

@@ -3,7 +3,7 @@
 
 #include <list>
 #include "bench/component/component.hpp"
-#include "bench/measure/workers/child.hpp"
+#include "bench/measure/workers/clients.hpp"
 #include "bench/results/stored_members.hpp"
 
 namespace flopcheck {

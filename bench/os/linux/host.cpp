@@ -11,10 +11,11 @@
 
 #include <ctime>
 
+#include <sys/mman.h>
+#include <memory>
 #include "bench/base/text.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/linux/stat_file.hpp"
-#include "bench/os/quotas.hpp"
 
 namespace flopcheck {
 namespace {
@@ -145,6 +146,12 @@ std::optional<double> gpu_watchdog_s() {
 std::string user_name() {
   const passwd* user = getpwuid(getuid());
   return user == nullptr ? "" : user->pw_name;
+}
+
+void prefer_huge_pages(void* data, uint64_t bytes) {
+  size_t left = bytes;
+  if (std::align(huge_page_bytes, huge_page_bytes, data, left) != nullptr)
+    madvise(data, left, MADV_HUGEPAGE);
 }
 
 }  // namespace flopcheck

@@ -6,7 +6,6 @@
 
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/quotas.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/windows/registry.hpp"
 
@@ -146,5 +145,8 @@ std::optional<double> cpu_quota(const std::filesystem::path& /*root*/) {
 double throttled_periods(const std::filesystem::path& /*root*/) {
   return 0;
 }
+
+// Windows gives large pages only to an account that an administrator has given that right.
+void prefer_huge_pages(void* /*data*/, uint64_t /*bytes*/) {}
 
 }  // namespace flopcheck

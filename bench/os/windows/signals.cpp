@@ -3,7 +3,7 @@
 #include <atomic>
 
 #include "bench/base/errors.hpp"
-#include "bench/os/windows/console.hpp"
+#include "bench/os/windows/win32.hpp"
 
 namespace flopcheck {
 namespace {

@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "bench/os/files.hpp"
-#include "bench/os/windows/console.hpp"
+#include "bench/os/windows/win32.hpp"
 
 namespace flopcheck {
 namespace {

@@ -3,7 +3,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/variables.hpp"
-#include "bench/os/windows/console.hpp"
+#include "bench/os/windows/win32.hpp"
 
 namespace flopcheck {
 namespace {

@@ -56,4 +56,8 @@ Function* system_function(const char* name, const char* library = "ntdll.dll") {
       reinterpret_cast<void*>(GetProcAddress(GetModuleHandleA(library), name)));
 }
 
+// The console's settings outlive a program, so ours are undone for the next one that writes to it.
+void restore_console();
+[[noreturn]] void exit_at_once(int code);
+
 }  // namespace flopcheck

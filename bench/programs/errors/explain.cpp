@@ -84,15 +84,4 @@ Explanation explain_error(std::string_view text, const Facts& facts,
   return explanation;
 }
 
-Strings error_titles(std::string_view keys) {
-  Strings titles;
-  for (const std::string& key : split(keys, " ")) {
-    const auto error = std::ranges::find_if(
-        all_known_errors(), [&](const KnownError* one) { return share_key(one->keys, key); });
-    if (error == all_known_errors().end()) throw std::logic_error("unknown error key " + key);
-    titles.emplace_back((*error)->title);
-  }
-  return titles;
-}
-
 }  // namespace flopcheck

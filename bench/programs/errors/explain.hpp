@@ -45,7 +45,4 @@ std::vector<FoundError> recognise_errors(std::string_view text, const Machine& m
 Explanation explain_error(std::string_view text, const Facts& facts,
                           const std::vector<Finding>& findings);
 
-// For each key that a kind of finding lists, the title of the first error that has it.
-Strings error_titles(std::string_view keys);
-
 }  // namespace flopcheck

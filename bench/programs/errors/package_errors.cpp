@@ -172,8 +172,6 @@ constexpr KnownError package_error_table[] = {
 
 }  // namespace
 
-std::span<const KnownError> package_errors() {
-  return package_error_table;
-}
+extern constexpr std::span<const KnownError> package_errors = package_error_table;
 
 }  // namespace flopcheck

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "bench/component/component.hpp"
-#include "bench/vendors/nvidia/xids.hpp"
+#include "bench/vendors/nvidia/models.hpp"
 
 namespace flopcheck {
 namespace {

@@ -289,8 +289,6 @@ constexpr KnownError system_error_table[] = {
 
 }  // namespace
 
-std::span<const KnownError> system_errors() {
-  return system_error_table;
-}
+extern constexpr std::span<const KnownError> system_errors = system_error_table;
 
 }  // namespace flopcheck

@@ -92,8 +92,6 @@ constexpr KnownError windows_error_table[] = {
 
 }  // namespace
 
-std::span<const KnownError> windows_errors() {
-  return windows_error_table;
-}
+extern constexpr std::span<const KnownError> windows_errors = windows_error_table;
 
 }  // namespace flopcheck

@@ -1,7 +1,7 @@
 // Samples a job, at a rate that keeps the cost small.
 #pragma once
 
-#include "bench/measure/workers/child.hpp"
+#include "bench/measure/workers/clients.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/programs/jobs/process_tree.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "backends/opencl/registrations/icd_loader.hpp"
+#include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/base/version.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"

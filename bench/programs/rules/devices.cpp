@@ -197,12 +197,10 @@ constexpr FindingKind windows_program_table[] = {
 
 }  // namespace
 
-Topic program_devices_topic() {
-  return {185, "A program and the GPUs", program_device_table, {}, true};
-}
+extern constexpr Topic program_devices_topic = {
+    185, "A program and the GPUs", program_device_table, {}, true};
 
-Topic windows_programs_topic() {
-  return {187, "A program on Windows", windows_program_table, System::windows, true};
-}
+extern constexpr Topic windows_programs_topic = {187, "A program on Windows", windows_program_table,
+                                                 System::windows, true};
 
 }  // namespace flopcheck

@@ -244,8 +244,7 @@ constexpr FindingKind program_gpu_table[] = {
 
 }  // namespace
 
-Topic program_gpus_topic() {
-  return {180, "A program's GPU code", program_gpu_table, {}, true};
-}
+extern constexpr Topic program_gpus_topic = {
+    180, "A program's GPU code", program_gpu_table, {}, true};
 
 }  // namespace flopcheck

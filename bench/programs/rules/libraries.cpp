@@ -323,8 +323,7 @@ constexpr FindingKind program_library_table[] = {
 
 }  // namespace
 
-Topic program_libraries_topic() {
-  return {170, "A program's libraries", program_library_table, {}, true};
-}
+extern constexpr Topic program_libraries_topic = {
+    170, "A program's libraries", program_library_table, {}, true};
 
 }  // namespace flopcheck

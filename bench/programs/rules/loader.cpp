@@ -39,8 +39,7 @@ constexpr FindingKind private_loader_table[] = {
 
 }  // namespace
 
-Topic private_loader_topic() {
-  return {101, "A private OpenCL loader", private_loader_table, System::gnu_linux};
-}
+extern constexpr Topic private_loader_topic = {101, "A private OpenCL loader", private_loader_table,
+                                               System::gnu_linux};
 
 }  // namespace flopcheck

@@ -174,8 +174,7 @@ constexpr FindingKind program_package_table[] = {
 
 }  // namespace
 
-Topic program_packages_topic() {
-  return {165, "A program's installation", program_package_table, {}, true};
-}
+extern constexpr Topic program_packages_topic = {
+    165, "A program's installation", program_package_table, {}, true};
 
 }  // namespace flopcheck

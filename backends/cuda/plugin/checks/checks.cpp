@@ -5,8 +5,8 @@
 #include <array>
 #include <random>
 
+#include "backends/cuda/plugin/device.hpp"
 #include "backends/cuda/plugin/images.hpp"
-#include "backends/cuda/plugin/kernels.hpp"
 #include "bench/os/clock.hpp"
 
 namespace flopcheck::cuda {

@@ -9,7 +9,7 @@
 
 #include "backends/cuda/plugin/checks/checks.hpp"
 #include "backends/cuda/plugin/device.hpp"
-#include "backends/cuda/plugin/nvml.hpp"
+#include "backends/cuda/plugin/telemetry.hpp"
 
 namespace flopcheck::cuda {
 namespace {

@@ -1,8 +1,6 @@
 #include <cstdlib>
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/icd_loader.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {

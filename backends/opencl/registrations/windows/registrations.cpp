@@ -1,6 +1,5 @@
 // The places in which Windows' ICD loader looks for drivers.
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/icd_loader.hpp"
 #include "bench/machine/host/windows/adapters.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/windows/registry.hpp"

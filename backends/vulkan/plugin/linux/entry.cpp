@@ -1,7 +1,7 @@
 // Through the system's loader, which variables can keep to one driver.
 #include "backends/vulkan/plugin/drivers.hpp"
 
-#include "backends/vulkan/manifests/layers.hpp"
+#include "backends/vulkan/manifests/manifests.hpp"
 #include "bench/os/variables.hpp"
 
 namespace flopcheck::vulkan {

@@ -1,11 +1,10 @@
-#include "bench/machine/host/gpu_sensors.hpp"
+#include "bench/machine/host/surroundings.hpp"
 
 #include <fmt/format.h>
 
 #include <thread>
 
 #include "bench/base/version.hpp"
-#include "bench/machine/host/pci.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
 

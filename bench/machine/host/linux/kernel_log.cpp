@@ -1,4 +1,4 @@
-#include "bench/machine/host/kernel_log.hpp"
+#include "bench/machine/host/surroundings.hpp"
 
 #include <fcntl.h>
 

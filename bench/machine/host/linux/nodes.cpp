@@ -1,4 +1,4 @@
-#include "bench/machine/host/nodes.hpp"
+#include "bench/machine/host/surroundings.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>

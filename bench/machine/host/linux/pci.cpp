@@ -1,4 +1,4 @@
-#include "bench/machine/host/pci.hpp"
+#include "bench/machine/host/surroundings.hpp"
 
 #include <cstdlib>
 

@@ -7,10 +7,8 @@
 #include <array>
 #include <ctime>
 
-#include "bench/machine/host/pci.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
-#include "bench/os/quotas.hpp"
 
 namespace flopcheck {
 namespace {

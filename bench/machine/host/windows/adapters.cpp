@@ -3,7 +3,7 @@
 #include <array>
 
 #include "backends/hardware_id.hpp"
-#include "bench/machine/host/pci.hpp"
+#include "bench/machine/host/surroundings.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/windows/registry.hpp"
 // These need windows.h first.

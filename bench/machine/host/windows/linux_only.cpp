@@ -1,8 +1,5 @@
 // What only Linux's kernel tells: device files, its log, and the sensors and links in sysfs.
-#include "bench/machine/host/gpu_sensors.hpp"
-#include "bench/machine/host/kernel_log.hpp"
-#include "bench/machine/host/nodes.hpp"
-#include "bench/machine/host/pci.hpp"
+#include "bench/machine/host/surroundings.hpp"
 
 namespace flopcheck {
 

@@ -1,6 +1,5 @@
 #include "bench/machine/libraries/library_search.hpp"
 
-#include "bench/machine/libraries/linker_cache.hpp"
 #include "bench/machine/libraries/loadable.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"

@@ -1,4 +1,4 @@
-#include "bench/machine/libraries/linker_cache.hpp"
+#include "bench/machine/libraries/library_search.hpp"
 
 #include <cstring>
 

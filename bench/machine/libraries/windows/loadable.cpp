@@ -4,7 +4,6 @@
 
 #include <cstring>
 #include "bench/base/text.hpp"
-#include "bench/machine/libraries/pe.hpp"
 
 namespace flopcheck {
 

@@ -1,6 +1,6 @@
 #include "bench/programs/jobs/process_tree.hpp"
 
-#include "bench/machine/host/pci.hpp"
+#include "bench/machine/host/surroundings.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
 #include "bench/vendors/amd/kfd.hpp"
