@@ -2,12 +2,9 @@
 #pragma once
 
 #include <cstdlib>
-#include <string>
-#include <vector>
 
 #include "backends/plugin_kit.hpp"
 #include "bench/os/shared_library.hpp"
-#include "bench/os/system.hpp"
 
 namespace flopcheck {
 

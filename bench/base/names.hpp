@@ -2,11 +2,6 @@
 // defines names_of() beside itself, with one word for each value.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <string_view>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

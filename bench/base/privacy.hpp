@@ -1,8 +1,6 @@
 // Takes names and secrets out of text that is to be shared.
 #pragma once
 
-#include <string>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "bench/base/errors.hpp"
+#include "bench/base/names.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,9 +1,6 @@
 // Commands for a user's shell, quoted so that the shell never runs or expands a value.
 #pragma once
 
-#include <array>
-#include <string>
-
 #include "bench/base/system.hpp"
 #include "bench/base/text.hpp"
 

@@ -1,9 +1,8 @@
 #include "bench/base/statistics.hpp"
 
-#include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
+
 #include <cmath>
-#include <map>
 #include <numeric>
 
 #include "bench/base/text.hpp"

@@ -2,8 +2,6 @@
 
 #include <array>
 
-#include "bench/base/names.hpp"
-
 namespace flopcheck {
 
 // The operating system that facts or fixes are about. Saved facts may be from another one.

@@ -1,8 +1,8 @@
 #include "bench/base/text.hpp"
 
 #include <fmt/format.h>
-
 #include <utf8.h>
+
 #include <charconv>
 #include <cmath>
 #include <iterator>

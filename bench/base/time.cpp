@@ -1,6 +1,7 @@
 #include "bench/base/time.hpp"
 
 #include <fmt/format.h>
+
 #include <chrono>
 #include <ctime>
 

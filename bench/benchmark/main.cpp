@@ -4,14 +4,14 @@
 #include <regex>
 
 #include "bench/benchmark/reporter.hpp"
+#include "bench/commands/examination.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/judge.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
 #include "bench/os/terminal.hpp"
-#include "bench/os/variables.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

@@ -2,16 +2,12 @@
 #pragma once
 
 #include <benchmark/benchmark.h>
-#include <fmt/format.h>
 
-#include "bench/commands/examination.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/measure/device_meter.hpp"
-#include "bench/measure/placement/fallback_test.hpp"
 #include "bench/measure/timer_check.hpp"
-#include "bench/os/host.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/report/layout.hpp"
 

@@ -1,11 +1,15 @@
 // Corrects the library's results on their way to one of its own reporters.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <set>
 #include <sstream>
 
+#include "bench/base/shell.hpp"
 #include "bench/benchmark/meter.hpp"
+#include "bench/compare/runs/comparison.hpp"
 
 // The library marks its CSV format as deprecated, and still offers it.
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

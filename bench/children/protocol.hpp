@@ -5,10 +5,11 @@
 // freely.
 #pragma once
 
-#include <functional>
 #include <nlohmann/json.hpp>
-#include <optional>
 
+#include "bench/base/errors.hpp"
+#include "bench/model/burn.hpp"
+#include "bench/model/device.hpp"
 #include "bench/results/stored.hpp"
 
 template <>

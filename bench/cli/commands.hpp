@@ -1,10 +1,6 @@
 // A command as a table of its options. Only parse.cpp knows the parser library.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "bench/base/text.hpp"
 #include "bench/commands/arguments.hpp"
 
 namespace flopcheck {

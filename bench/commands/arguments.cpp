@@ -1,7 +1,9 @@
 #include "bench/commands/arguments.hpp"
 
 #include <fmt/format.h>
+
 #include "bench/base/errors.hpp"
+#include "bench/base/names.hpp"
 #include "bench/os/system.hpp"
 
 namespace flopcheck {

@@ -1,9 +1,7 @@
 // What the user gave a command.
 #pragma once
 
-#include <optional>
 #include "bench/base/shell.hpp"
-#include "bench/base/text.hpp"
 
 namespace flopcheck {
 

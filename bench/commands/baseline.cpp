@@ -1,6 +1,5 @@
 #include "bench/commands/baseline.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/host/own_names.hpp"

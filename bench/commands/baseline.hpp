@@ -1,8 +1,9 @@
 // What `compare`, `run --baseline` and `try` share.
 #pragma once
 
-#include "bench/commands/examination.hpp"
+#include "bench/commands/arguments.hpp"
 #include "bench/compare/runs/compare.hpp"
+#include "bench/measure/rounds.hpp"
 
 namespace flopcheck {
 

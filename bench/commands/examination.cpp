@@ -4,22 +4,16 @@
 
 #include <random>
 
-#include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/judge.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/cards/secondary.hpp"
-#include "bench/machine/host/own_names.hpp"
 #include "bench/machine/machine.hpp"
 #include "bench/measure/workers/discovery.hpp"
 #include "bench/measure/workers/installation.hpp"
-#include "bench/os/clock.hpp"
-#include "bench/os/host.hpp"
 #include "bench/os/signals.hpp"
-#include "bench/workloads/schedule.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,6 @@
 // The steps that the commands share, from their options to a run that is ready to be judged.
 #pragma once
 
-#include <memory>
-
 #include "bench/commands/arguments.hpp"
 #include "bench/compare/more_rounds.hpp"
 #include "bench/judge/judge.hpp"

@@ -4,10 +4,7 @@
 #include <cstring>
 #include <iostream>
 #include <numeric>
-#include <set>
 
-#include "bench/base/errors.hpp"
-#include "bench/compare/host_runs.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/files.hpp"

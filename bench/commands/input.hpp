@@ -2,10 +2,8 @@
 #pragma once
 
 #include <fstream>
-#include <string>
 
 #include "bench/commands/arguments.hpp"
-#include "bench/compare/host_runs.hpp"
 #include "bench/results/archive.hpp"
 #include "bench/results/reading/selection.hpp"
 

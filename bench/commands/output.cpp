@@ -6,7 +6,6 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/output_file.hpp"
 #include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {

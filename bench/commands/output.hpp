@@ -1,7 +1,6 @@
 // The files that commands write. None may replace a file that the user cannot make again.
 #pragma once
 
-#include "bench/base/text.hpp"
 #include "bench/os/output_file.hpp"
 
 namespace flopcheck {

@@ -1,9 +1,6 @@
 // Lines on standard error that say what is happening. They appear only on a terminal.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/report/layout.hpp"
 
 namespace flopcheck {

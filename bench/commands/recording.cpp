@@ -2,19 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <sstream>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/output.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/host/own_names.hpp"
-#include "bench/os/output_file.hpp"
 #include "bench/report/csv_rows.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/terminal.hpp"
-#include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {
 namespace {

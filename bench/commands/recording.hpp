@@ -1,11 +1,9 @@
 // --csv and --append, for the commands that measure.
 #pragma once
 
-#include <string_view>
-#include <vector>
-
 #include "bench/commands/arguments.hpp"
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -1,6 +1,5 @@
 #include "bench/commands/remembering.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/judge/claims/lost_cards.hpp"
 #include "bench/machine/host/own_names.hpp"

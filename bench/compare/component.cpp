@@ -1,6 +1,8 @@
 // The findings of comparisons, fleets and histories.
 #include "bench/compare/runs/compare.hpp"
 
+#include "bench/component/component.hpp"
+
 namespace flopcheck {
 namespace {
 

@@ -1,10 +1,9 @@
 #include "bench/compare/host_runs.hpp"
 
 #include <fmt/format.h>
+
 #include <set>
 
-#include "bench/base/errors.hpp"
-#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/judge.hpp"
 

@@ -1,10 +1,7 @@
 // What follows from all the runs of one host together.
 #pragma once
 
-#include <span>
-
 #include "bench/compare/runs/compare.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/results/archive.hpp"
 #include "bench/results/reading/selection.hpp"
 

@@ -1,6 +1,5 @@
 #include "bench/compare/more_rounds.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "bench/compare/runs/speed_change.hpp"

@@ -1,11 +1,8 @@
 // Which series deserve more rounds than the suite gives them.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <vector>
-
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

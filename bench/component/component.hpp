@@ -3,6 +3,7 @@
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>
+
 #include "bench/base/privacy.hpp"
 #include "bench/component/backend.hpp"
 #include "bench/component/known_error.hpp"

@@ -1,8 +1,6 @@
 // The error messages that `doctor --explain` knows.
 #pragma once
 
-#include <span>
-#include <string_view>
 #include "bench/component/rule.hpp"
 
 namespace flopcheck {

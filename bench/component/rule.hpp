@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,6 @@
 // Stores a component's facts in the file of `doctor --save`, as members of its object "machine".
 #pragma once
 
-#include "bench/component/component.hpp"
 #include "bench/results/stored_members.hpp"
 
 namespace flopcheck {

@@ -1,10 +1,8 @@
 #include "bench/judge/judge.hpp"
 
-#include <optional>
-
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

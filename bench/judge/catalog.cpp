@@ -1,6 +1,6 @@
 #include "bench/judge/catalog.hpp"
 
-#include <stdexcept>
+#include "bench/component/component.hpp"
 
 namespace flopcheck {
 

@@ -1,14 +1,7 @@
 // Every finding that flopcheck can make.
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "bench/component/component.hpp"
-#include "bench/results/run.hpp"
+#include "bench/component/rule.hpp"
 
 namespace flopcheck {
 

@@ -2,10 +2,8 @@
 
 #include <list>
 
+#include "bench/component/component.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/machine/cards/cards.hpp"
-#include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/machine/cards/secondary.hpp"
 
 namespace flopcheck {

@@ -4,12 +4,12 @@
 
 #include <set>
 
-#include "bench/base/errors.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/obstacles.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/cards/secondary.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 
 namespace flopcheck {

@@ -2,16 +2,14 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
-#include "bench/base/errors.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/judge/claims/lost_cards.hpp"
 #include "bench/judge/claims/old_files.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
-#include "bench/results/run.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

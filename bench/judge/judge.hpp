@@ -1,10 +1,6 @@
 // From a run's measurements to its findings, verdict and exit code.
 #pragma once
 
-#include <vector>
-
-#include <string>
-#include "bench/judge/claims/claims.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

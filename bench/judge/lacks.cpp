@@ -1,5 +1,8 @@
 #include "bench/judge/lacks.hpp"
 
+#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
+
 namespace flopcheck {
 
 bool has_failed(const Run& run, const std::function<bool(const Device&)>& is_it) {

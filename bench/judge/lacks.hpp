@@ -1,7 +1,7 @@
 // Reasons why a program gets no GPU that are the same under every API.
 #pragma once
 
-#include "bench/machine/cards/cards.hpp"
+#include "bench/component/backend.hpp"
 
 namespace flopcheck {
 

@@ -1,6 +1,9 @@
 #include "bench/judge/obstacles.hpp"
+
 #include <cerrno>
 #include <cmath>
+
+#include "bench/component/component.hpp"
 #include "bench/machine/gpu_memory.hpp"
 
 namespace flopcheck {

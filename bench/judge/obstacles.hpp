@@ -2,11 +2,7 @@
 // busy MPS server, or a GPU whose memory is full.
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "bench/machine/queries.hpp"
-#include "bench/results/run.hpp"
+#include "bench/component/backend.hpp"
 
 namespace flopcheck {
 

@@ -1,4 +1,5 @@
 #include "bench/machine/machine.hpp"
+
 #include "bench/component/component.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/machine/host/surroundings.hpp"

@@ -1,10 +1,6 @@
 // Questions that several rules ask of a run.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "bench/component/component.hpp"
 
 namespace flopcheck {

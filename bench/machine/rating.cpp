@@ -1,6 +1,5 @@
 #include "bench/machine/rating.hpp"
 
-#include <map>
 #include "bench/component/component.hpp"
 #include "bench/machine/vendors.hpp"
 

@@ -1,8 +1,6 @@
 // What a GPU should reach, from what its driver claims.
 #pragma once
 
-#include <optional>
-
 #include "bench/model/device.hpp"
 
 namespace flopcheck {

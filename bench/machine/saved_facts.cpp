@@ -1,4 +1,5 @@
 #include "bench/machine/saved_facts.hpp"
+
 #include "bench/component/component.hpp"
 #include "bench/results/stored_members.hpp"
 

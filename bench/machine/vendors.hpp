@@ -1,9 +1,8 @@
 // The makers of GPUs, by their ids on the PCI bus.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <span>
+
 #include "bench/model/machine.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,5 @@
 #include "bench/measure/cpu_reference.hpp"
 
-#include <algorithm>
-
-#include "bench/base/errors.hpp"
 #include "bench/measure/workers/installation.hpp"
 #include "bench/os/host.hpp"
 #include "bench/os/system.hpp"

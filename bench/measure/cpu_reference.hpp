@@ -1,11 +1,7 @@
 // The CPU reference: our own kernel in the CPU plugin, timed beside whatever else runs on the host.
 #pragma once
 
-#include <memory>
-#include <optional>
-
 #include "bench/measure/pace.hpp"
-#include "bench/measure/workers/clients.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bench/base/errors.hpp"
-#include "bench/measure/slices.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 #include "bench/workloads/fit.hpp"

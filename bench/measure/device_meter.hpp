@@ -1,14 +1,8 @@
 // One device's part of a run: its workers, its rows, and what is still worth trying.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-
-#include "bench/measure/at_once.hpp"
 #include "bench/measure/peer_copies.hpp"
 #include "bench/measure/placement/fallback_test.hpp"
-#include "bench/measure/rounds.hpp"
 #include "bench/measure/slices.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,5 @@
 #include "bench/measure/pace.hpp"
 
-#include <cmath>
-
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <climits>
-#include <map>
 
 #include "bench/measure/rounds.hpp"
 

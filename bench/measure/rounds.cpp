@@ -1,12 +1,9 @@
 #include "bench/measure/rounds.hpp"
 
-#include <algorithm>
-#include <deque>
-#include <limits>
-
 #include <fmt/format.h>
 
-#include "bench/base/errors.hpp"
+#include <deque>
+
 #include "bench/measure/device_meter.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/signals.hpp"

@@ -1,11 +1,6 @@
 // Measures a suite on the chosen devices, round by round.
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "bench/measure/workers/clients.hpp"
 #include "bench/results/run.hpp"
 #include "bench/workloads/suite.hpp"

@@ -1,7 +1,5 @@
 #include "bench/measure/slices.hpp"
 
-#include <algorithm>
-
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 

@@ -2,8 +2,6 @@
 #pragma once
 
 #include "bench/measure/cpu_reference.hpp"
-#include "bench/measure/pace.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

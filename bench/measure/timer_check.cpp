@@ -1,7 +1,5 @@
 #include "bench/measure/timer_check.hpp"
 
-#include <algorithm>
-
 #include "bench/measure/warm_up.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,6 @@
 // How far a sample's times can be trusted.
 #pragma once
 
-#include <functional>
-
 #include "bench/model/sample.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,6 @@
 // The part of DeviceMeter that measures the two sides of `try` together.
 #include "bench/measure/device_meter.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/os/clock.hpp"
 
 namespace flopcheck {

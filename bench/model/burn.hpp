@@ -1,11 +1,6 @@
 // What a device did under sustained load.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <vector>
-
 #include "bench/model/kernel_event.hpp"
 #include "bench/model/sample.hpp"
 

@@ -1,8 +1,6 @@
 // One piece of hardware, whichever backends offer it.
 #pragma once
 
-#include <string>
-
 #include "bench/model/claims.hpp"
 #include "bench/model/machine.hpp"
 

@@ -1,5 +1,7 @@
 #include "bench/model/case.hpp"
 
+#include "bench/base/names.hpp"
+
 namespace flopcheck {
 
 std::string shape_text(const Shape& shape) {

@@ -1,9 +1,8 @@
 // What "healthy" says about a card, and how each part of that stands.
 #pragma once
 
+#include <algorithm>
 #include <array>
-
-#include "bench/base/names.hpp"
 
 namespace flopcheck {
 

@@ -1,8 +1,5 @@
 #include "bench/model/device.hpp"
 
-#include <array>
-#include <map>
-
 namespace flopcheck {
 
 std::vector<Device> devices_of(const Backend& backend) {

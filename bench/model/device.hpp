@@ -1,12 +1,6 @@
 // Backends, their drivers and their devices, as listed before anything is measured.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "bench/base/names.hpp"
-#include "bench/base/text.hpp"
 #include "bench/model/outcome.hpp"
 
 namespace flopcheck {

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-#include "bench/base/names.hpp"
 #include "bench/model/claims.hpp"
 #include "bench/model/device.hpp"
 #include "bench/model/machine.hpp"

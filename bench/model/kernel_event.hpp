@@ -7,8 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "bench/base/names.hpp"
-
 namespace flopcheck {
 
 enum class EventKind {

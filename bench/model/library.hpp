@@ -1,9 +1,6 @@
 // Shared libraries and the registrations of drivers, as found by reading files.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

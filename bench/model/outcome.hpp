@@ -2,8 +2,7 @@
 
 #include <array>
 #include <stdexcept>
-#include <string>
-#include <string_view>
+
 #include "bench/base/names.hpp"
 
 namespace flopcheck {

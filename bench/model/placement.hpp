@@ -6,8 +6,6 @@
 #include <string>
 #include <string_view>
 
-#include "bench/base/names.hpp"
-
 namespace flopcheck {
 
 enum class RunsOn { unknown, host, device };

@@ -1,9 +1,6 @@
 // One case in one fresh worker.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/base/statistics.hpp"
 
 namespace flopcheck {

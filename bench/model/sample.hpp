@@ -1,12 +1,6 @@
 // What a worker reports about one case.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
-#include <string>
-
-#include "bench/base/text.hpp"
 #include "bench/model/case.hpp"
 #include "bench/model/outcome.hpp"
 

@@ -1,9 +1,6 @@
 // The answer that a command ends with.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/base/errors.hpp"
 #include "bench/base/text.hpp"
 #include "bench/model/claims.hpp"

@@ -2,11 +2,6 @@
 // member keeps its name and its meaning.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,5 @@
 #include "bench/os/files.hpp"
 
-#include <algorithm>
-#include <array>
 #include <fstream>
 
 #include "bench/base/text.hpp"

@@ -1,5 +1,4 @@
 #include <sstream>
-#include <utility>
 
 #include "bench/os/writing.hpp"
 

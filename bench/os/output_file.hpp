@@ -1,10 +1,8 @@
 // Writes a file whole or not at all. A full disk or a kill leaves the old contents as they were.
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <istream>
-#include <string>
+
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

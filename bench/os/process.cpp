@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <system_error>
-#include <utility>
 
+#include "bench/base/text.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/signals.hpp"
 

@@ -5,8 +5,6 @@
 #include <stdexcept>
 #include <string>
 
-#include "bench/base/text.hpp"
-
 namespace flopcheck {
 
 // The last few kilobytes that a child printed.

@@ -1,8 +1,6 @@
 // A shared library that is opened at run time and never closed.
 #pragma once
 
-#include <string>
-
 #include "bench/base/text.hpp"
 #include "bench/os/system.hpp"
 

@@ -1,10 +1,6 @@
 // Environment variables that hold for a while.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

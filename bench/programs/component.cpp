@@ -1,6 +1,9 @@
 // What the programs of `doctor --for` add to the facts and the rules.
 #include "backends/opencl/doctor/stored.hpp"
+
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
+#include "bench/machine/vendors.hpp"
 #include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"

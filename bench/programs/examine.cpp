@@ -4,7 +4,6 @@
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/component/component.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/system.hpp"
 #include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {

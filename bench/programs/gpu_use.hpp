@@ -1,8 +1,6 @@
 // What a program's files say that it uses.
 #pragma once
 
-#include <optional>
-
 #include "bench/programs/program.hpp"
 
 namespace flopcheck {

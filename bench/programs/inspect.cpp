@@ -1,11 +1,8 @@
 #include "bench/programs/inspect.hpp"
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "bench/base/errors.hpp"
 #include "bench/os/files.hpp"
-#include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/python/packages.hpp"
-#include "bench/programs/python/python_environment.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,9 +1,6 @@
 // `doctor --for`: from a path to what its files say. Nothing is executed.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/programs/binaries/binaries.hpp"
 
 namespace flopcheck {

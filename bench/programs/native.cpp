@@ -1,8 +1,6 @@
 #include "bench/programs/inspect.hpp"
 
 #include "bench/os/files.hpp"
-#include "bench/os/system.hpp"
-#include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/python_environment.hpp"
 

@@ -1,4 +1,5 @@
 #include "bench/programs/output.hpp"
+
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/programs/gpu_use.hpp"
 

@@ -2,16 +2,7 @@
 // these values with `doctor --save`, so a member keeps its name and its meaning.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "backends/opencl/registrations/loader.hpp"
-#include "bench/base/names.hpp"
-#include "bench/base/system.hpp"
-#include "bench/model/library.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

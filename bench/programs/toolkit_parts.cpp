@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "bench/base/version.hpp"
-#include "bench/model/library.hpp"
 
 namespace flopcheck {
 namespace {

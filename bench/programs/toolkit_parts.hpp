@@ -1,9 +1,6 @@
 // The parts of the CUDA toolkit: their files' names, and the packages that hold them.
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "bench/programs/program.hpp"
 
 namespace flopcheck {

@@ -1,4 +1,5 @@
 #include "bench/report/json.hpp"
+
 #include "bench/report/json_parts.hpp"
 
 namespace flopcheck {

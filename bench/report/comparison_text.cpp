@@ -1,7 +1,6 @@
 #include "bench/report/terminal.hpp"
 
 #include <fmt/format.h>
-#include <span>
 
 #include "bench/component/component.hpp"
 

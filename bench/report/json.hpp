@@ -1,8 +1,6 @@
 // The JSON documents that --json prints, and the CSV's `extra` column.
 #pragma once
 
-#include <string>
-
 #include "bench/compare/runs/comparison.hpp"
 #include "bench/results/run.hpp"
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

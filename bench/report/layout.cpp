@@ -1,10 +1,7 @@
 #include "bench/report/layout.hpp"
 
-#include <array>
-
 #include <fmt/format.h>
 #include <utf8.h>
-#include "bench/base/text.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,9 +1,6 @@
 // Text for a terminal. Whatever passes through here is made printable first.
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "bench/model/finding.hpp"
 
 namespace flopcheck {

@@ -5,7 +5,6 @@
 #include <cctype>
 #include <cmath>
 
-#include "bench/base/errors.hpp"
 #include "bench/judge/speed/rated_share.hpp"
 #include "bench/judge/speed/roofline.hpp"
 #include "bench/machine/rating.hpp"

@@ -1,9 +1,6 @@
 // A run's table, a comparison, the findings and the verdict, as text.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/compare/runs/comparison.hpp"
 #include "bench/report/layout.hpp"
 #include "bench/results/run.hpp"

@@ -1,10 +1,8 @@
 #include "bench/results/archive.hpp"
 
 #include <cmath>
-#include <utility>
 
 #include "bench/base/time.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {

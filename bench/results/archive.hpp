@@ -2,7 +2,6 @@
 // common.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <span>
 #include <unordered_map>

@@ -6,7 +6,6 @@
 #include <set>
 #include <sstream>
 
-#include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/output_file.hpp"

@@ -2,9 +2,6 @@
 // remember which cards a host has.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/results/csv/csv_merge.hpp"
 #include "bench/results/run.hpp"
 

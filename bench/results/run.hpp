@@ -1,25 +1,15 @@
 // Everything that one run measured and concluded.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include <map>
-
 #include <any>
 #include <tuple>
 #include <typeindex>
-#include "bench/base/statistics.hpp"
+
 #include "bench/model/burn.hpp"
 #include "bench/model/card.hpp"
-#include "bench/model/case.hpp"
-#include "bench/model/device.hpp"
 #include "bench/model/finding.hpp"
-#include "bench/model/machine.hpp"
 #include "bench/model/placement.hpp"
 #include "bench/model/round.hpp"
-#include "bench/model/sample.hpp"
 #include "bench/model/verdict.hpp"
 #include "bench/workloads/traits.hpp"
 

@@ -5,9 +5,6 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "bench/base/privacy.hpp"
-#include "bench/results/run.hpp"
-
 namespace flopcheck {
 
 using RawJson = nlohmann::json;

@@ -1,9 +1,10 @@
 // How a type says which of its members are stored, and the code that stores and loads them.
 #pragma once
 
-#include <limits>
 #include <nlohmann/json.hpp>
-#include "bench/base/errors.hpp"
+
+#include "bench/base/privacy.hpp"
+#include "bench/results/run.hpp"
 #include "bench/results/stored.hpp"
 
 namespace flopcheck {
@@ -125,14 +126,15 @@ Value from_stored(const RawJson& json) {
 #define STORED_ONCE(prefix, Type)                 \
   prefix template RawJson to_stored(const Type&); \
   prefix template Type from_stored(const RawJson&);
-#define ALL_STORED_ONCE(prefix)                                                                \
-  STORED_ONCE(prefix, Affinity)                                                                \
-  STORED_ONCE(prefix, Case) STORED_ONCE(prefix, DeviceClaims) STORED_ONCE(prefix, FailureCode) \
-      STORED_ONCE(prefix, Observations)                                                        \
-          STORED_ONCE(prefix, std::optional<std::vector<KernelEvent>>)                         \
-              STORED_ONCE(prefix, std::vector<DeviceClaims>)                                   \
-                  STORED_ONCE(prefix, std::vector<Node>) prefix template void                  \
-                  store(RawJson&, const Observations&, const Cleaner*);
+#define ALL_STORED_ONCE(prefix)                                                                 \
+  STORED_ONCE(prefix, Affinity)                                                                 \
+  STORED_ONCE(prefix, Case)                                                                     \
+  STORED_ONCE(prefix, DeviceClaims)                                                             \
+  STORED_ONCE(prefix, FailureCode) STORED_ONCE(prefix, Observations)                            \
+      STORED_ONCE(prefix, std::optional<std::vector<KernelEvent>>)                              \
+          STORED_ONCE(prefix, std::vector<DeviceClaims>) STORED_ONCE(prefix, std::vector<Node>) \
+              prefix template void                                                              \
+              store(RawJson&, const Observations&, const Cleaner*);
 ALL_STORED_ONCE(extern)
 
 }  // namespace flopcheck

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
-#include <vector>
 
 #include "bench/workloads/inputs.hpp"
 

@@ -2,8 +2,6 @@
 // and cheap to check.
 #pragma once
 
-#include <optional>
-
 #include "bench/model/burn.hpp"
 
 namespace flopcheck {

@@ -1,13 +1,9 @@
 // A launch plan: the buffers and kernel launches that compute one case, on any backend.
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <optional>
 #include <span>
-#include <string>
-#include <vector>
 
+#include "bench/base/text.hpp"
 #include "bench/model/case.hpp"
 
 namespace flopcheck {

@@ -1,9 +1,7 @@
 #include "bench/workloads/revision.hpp"
 
 #include <fmt/format.h>
-
 #include <boost/crc.hpp>
-#include <map>
 
 namespace flopcheck {
 namespace {

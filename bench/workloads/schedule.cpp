@@ -1,9 +1,5 @@
 #include "bench/workloads/schedule.hpp"
 
-#include <algorithm>
-#include <stdexcept>
-#include <string>
-
 namespace flopcheck {
 
 #include "schedule_table.inc"

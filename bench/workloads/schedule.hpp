@@ -1,11 +1,7 @@
 // The table of schedules, and how one is chosen for a case.
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
-#include <string_view>
-#include <vector>
 
 #include "bench/model/case.hpp"
 #include "bench/model/device.hpp"

@@ -1,7 +1,5 @@
 #include "bench/workloads/suite.hpp"
 
-#include <limits>
-
 #include "bench/base/errors.hpp"
 #include "bench/model/burn.hpp"
 #include "bench/workloads/workload.hpp"

@@ -2,9 +2,6 @@
 #pragma once
 
 #include <limits>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "bench/base/text.hpp"
 #include "bench/model/case.hpp"

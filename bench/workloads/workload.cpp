@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "bench/base/errors.hpp"
+#include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
 

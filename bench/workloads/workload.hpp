@@ -1,11 +1,8 @@
 // The table of workloads, and the cases that name them.
 #pragma once
 
-#include <map>
-
 #include "bench/workloads/schedule.hpp"
 #include "bench/workloads/tolerance.hpp"
-#include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
 

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "bench/component/component.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/os/files.hpp"
 #include "bench/programs/errors/explain.hpp"

@@ -1,7 +1,5 @@
 // OpenBLAS and MKL, through CBLAS with 32-bit integers.
-#include <array>
 #include <sstream>
-#include <string>
 
 #include "backends/cpu/plugin/libraries.hpp"
 #include "backends/shared_library.hpp"

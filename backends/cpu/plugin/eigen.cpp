@@ -1,8 +1,4 @@
 // Eigen, from our own library for each instruction set, on our own threads.
-#include <algorithm>
-#include <atomic>
-#include <string>
-
 #include "backends/cpu/plugin/eigen_module.hpp"
 #include "backends/cpu/plugin/libraries.hpp"
 #include "backends/shared_library.hpp"

@@ -2,12 +2,9 @@
 // that are used stand in our own files.
 #pragma once
 
-#include <string_view>
-
 #include "backends/cpu/plugin/instruction_set.hpp"
 #include "backends/cpu/plugin/operands.hpp"
 #include "backends/cpu/plugin/step.hpp"
-#include "backends/cpu/plugin/thread_pool.hpp"
 
 namespace flopcheck::cpu {
 

@@ -1,9 +1,7 @@
 // oneDNN 2 and 3, through their C interfaces.
 #include <fmt/format.h>
 
-#include <array>
 #include <bit>
-#include <vector>
 
 #include "backends/cpu/plugin/libraries.hpp"
 #include "backends/shared_library.hpp"

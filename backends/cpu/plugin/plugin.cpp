@@ -1,11 +1,7 @@
 // The plugin's table and its session.
 #include <limits>
-#include <string>
-#include <vector>
 
 #include "backends/cpu/plugin/libraries.hpp"
-#include "backends/cpu/plugin/step.hpp"
-#include "backends/cpu/plugin/thread_pool.hpp"
 #include "bench/os/host.hpp"
 #include "kernels/programs.hpp"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstring>
-#include <functional>
 
 #include "backends/cpu/plugin/thread_pool.hpp"
 #include "backends/plugin_kit.hpp"

@@ -1,4 +1,10 @@
 #include "backends/cuda/doctor/state.hpp"
+
+#include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/facts.hpp"
+#include "bench/component/stored_part.hpp"
+#include "bench/machine/queries.hpp"
+#include "bench/machine/vendors.hpp"
 #include "bench/vendors/nvidia/stored.hpp"
 
 namespace flopcheck {

@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <map>
 #include <string>
+
 #include "bench/os/system.hpp"
 
 namespace flopcheck {

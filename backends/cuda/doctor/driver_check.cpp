@@ -1,6 +1,7 @@
 // Starts CUDA as a program would. It creates no context, so it takes nobody's GPU. The test
 // library is compiled against NVIDIA's header, and so checks these declarations.
 #include "backends/hardware_id.hpp"
+
 #include "bench/children/protocol.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"

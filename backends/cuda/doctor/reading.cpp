@@ -1,7 +1,10 @@
 // Reads CUDA's facts.
 #include "backends/cuda/doctor/cuda_errors.hpp"
+
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/machine/libraries/library_search.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/vendors/nvidia/stored.hpp"
 

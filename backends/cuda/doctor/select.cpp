@@ -1,5 +1,8 @@
 #include "backends/cuda/doctor/state.hpp"
+
+#include "bench/machine/selection/card_lists.hpp"
 #include "bench/machine/selection/selector.hpp"
+#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

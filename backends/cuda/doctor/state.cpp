@@ -1,8 +1,8 @@
 #include "backends/cuda/doctor/state.hpp"
 
 #include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

@@ -1,15 +1,9 @@
 // What the files of CUDA's component share.
 #pragma once
 
-#include <string>
-
-#include "backends/cuda/doctor/cuda_errors.hpp"
-#include "backends/cuda/doctor/facts.hpp"
-#include "backends/cuda/doctor/versions.hpp"
 #include "backends/cuda/doctor/visible_devices.hpp"
 #include "bench/component/component.hpp"
-#include "bench/judge/catalog.hpp"
-#include "bench/machine/cards/cards.hpp"
+#include "bench/vendors/nvidia/facts.hpp"
 
 namespace flopcheck {
 

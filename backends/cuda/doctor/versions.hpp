@@ -1,7 +1,6 @@
 // How NVIDIA numbers its toolkits and its driver's files.
 #pragma once
 
-#include "bench/base/text.hpp"
 #include "bench/base/version.hpp"
 #include "bench/model/library.hpp"
 

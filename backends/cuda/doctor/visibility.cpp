@@ -1,5 +1,10 @@
 #include "backends/cuda/doctor/state.hpp"
+
+#include "backends/cuda/doctor/facts.hpp"
+#include "bench/base/version.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
+#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

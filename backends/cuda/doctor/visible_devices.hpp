@@ -1,10 +1,6 @@
 // CUDA_VISIBLE_DEVICES, read as the driver reads it.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

@@ -1,10 +1,5 @@
 #include "backends/cuda/plugin/device.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <bit>
-
 #include "backends/cuda/doctor/versions.hpp"
 #include "backends/cuda/plugin/images.hpp"
 #include "backends/cuda/plugin/telemetry.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-#include "backends/cuda/plugin/driver_api.hpp"
 #include "backends/cuda/plugin/handles.hpp"
 
 namespace flopcheck::cuda {

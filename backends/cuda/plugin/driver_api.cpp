@@ -1,7 +1,5 @@
 #include "backends/cuda/plugin/driver_api.hpp"
 
-#include <fmt/format.h>
-
 namespace flopcheck::cuda {
 namespace {
 

@@ -4,8 +4,6 @@
 #include <cuda.h>
 #include <cudaTypedefs.h>
 
-#include <string>
-
 #include "backends/cuda/doctor/cuda_errors.hpp"
 #include "backends/shared_library.hpp"
 

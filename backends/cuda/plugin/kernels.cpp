@@ -1,10 +1,6 @@
 #include "backends/cuda/plugin/device.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
 #include <cstring>
-#include <vector>
 
 #include "backends/cuda/doctor/fatbin_format.hpp"
 #include "backends/cuda/doctor/versions.hpp"

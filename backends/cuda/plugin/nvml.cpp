@@ -4,10 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <optional>
-#include <vector>
-
 #include "backends/shared_library.hpp"
 #include "bench/os/host.hpp"
 #include "bench/vendors/nvidia/nvml_types.hpp"

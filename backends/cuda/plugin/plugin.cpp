@@ -1,15 +1,9 @@
 // The plugin's table and its session.
-#include <fmt/format.h>
-
-#include <map>
-#include <string_view>
-
 #include "backends/cuda/plugin/checks/checks.hpp"
 #include "backends/cuda/plugin/device.hpp"
 #include "backends/cuda/plugin/images.hpp"
 #include "backends/cuda/plugin/libraries/libraries.hpp"
 #include "backends/cuda/plugin/submission.hpp"
-#include "backends/cuda/plugin/telemetry.hpp"
 
 namespace flopcheck::cuda {
 namespace {

@@ -1,7 +1,5 @@
 #include "backends/cuda/plugin/submission.hpp"
 
-#include <algorithm>
-
 namespace flopcheck::cuda {
 namespace {
 

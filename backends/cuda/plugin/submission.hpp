@@ -3,9 +3,6 @@
 // many launches leaves only the GPU's own gap.
 #pragma once
 
-#include <span>
-#include <vector>
-
 #include "backends/cuda/plugin/handles.hpp"
 
 namespace flopcheck::cuda {

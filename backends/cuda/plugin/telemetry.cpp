@@ -3,7 +3,6 @@
 #include "backends/cuda/plugin/device.hpp"
 #include "bench/machine/gpu_memory.hpp"
 #include "bench/os/host.hpp"
-#include "bench/os/system.hpp"
 
 namespace flopcheck::cuda {
 namespace {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include "backends/cuda/plugin/driver_api.hpp"
+
 #include "backends/plugin_kit.hpp"
 
 namespace flopcheck::cuda {

@@ -1,6 +1,7 @@
 #include <set>
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
+#include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/selector.hpp"
 #include "bench/vendors/amd/models.hpp"

@@ -1,10 +1,8 @@
 #include <cstdlib>
-#include <vector>
 
 #include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/children/protocol.hpp"
-#include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+
 #include "backends/opencl/registrations/loader.hpp"
 #include "bench/results/run.hpp"
 

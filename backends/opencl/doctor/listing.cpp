@@ -1,6 +1,7 @@
 #include "backends/opencl/doctor/listing.hpp"
 
 #include "backends/opencl/registrations/icd_files.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,12 +1,9 @@
 // Compares the OpenCL drivers in flopcheck's isolated workers with what an ordinary program gets.
 #pragma once
 
-#include <vector>
-
 #include "backends/opencl/doctor/facts.hpp"
-#include "backends/opencl/registrations/icd_files.hpp"
-#include "bench/machine/cards/cards.hpp"
-#include "bench/model/device.hpp"
+#include "bench/component/component.hpp"
+#include "bench/machine/libraries/library_search.hpp"
 
 namespace flopcheck {
 

@@ -1,13 +1,10 @@
 // Reads OpenCL's facts.
-#include <algorithm>
-#include <string_view>
-
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/variables.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "backends/opencl/doctor/facts.hpp"
-#include "bench/component/stored_part.hpp"
+#include "bench/results/stored_members.hpp"
 
 namespace flopcheck {
 

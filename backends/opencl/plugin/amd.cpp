@@ -1,7 +1,5 @@
 #include "backends/opencl/plugin/icd.hpp"
 
-#include <map>
-
 #include "bench/machine/vendors.hpp"
 #include "bench/os/files.hpp"
 #include "bench/vendors/amd/kfd.hpp"

@@ -1,12 +1,6 @@
 #include "backends/opencl/plugin/icd.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
-#include <optional>
-
 #include "backends/hardware_id.hpp"
-#include "bench/base/text.hpp"
 
 namespace flopcheck::opencl {
 namespace {

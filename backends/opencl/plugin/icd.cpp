@@ -1,14 +1,9 @@
 #include "backends/opencl/plugin/icd.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cctype>
-#include <filesystem>
 #include <set>
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "bench/base/text.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck::opencl {

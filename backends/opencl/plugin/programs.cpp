@@ -1,12 +1,9 @@
 #include "backends/opencl/plugin/programs.hpp"
 
 #include <fmt/format.h>
-
 #include <boost/algorithm/hex.hpp>
-#include <utility>
 
 #include "backends/opencl/plugin/icd.hpp"
-#include "bench/base/text.hpp"
 
 namespace flopcheck::opencl {
 namespace {

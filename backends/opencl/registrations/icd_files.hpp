@@ -2,13 +2,8 @@
 // file, or the name of a library.
 #pragma once
 
-#include <string>
-
-#include <vector>
 #include "backends/opencl/registrations/loader.hpp"
-#include "bench/base/text.hpp"
 #include "bench/machine/libraries/library_search.hpp"
-#include "bench/model/library.hpp"
 
 namespace flopcheck {
 

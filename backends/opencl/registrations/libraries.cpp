@@ -1,7 +1,5 @@
 #include "backends/opencl/registrations/icd_files.hpp"
 
-#include "bench/base/text.hpp"
-
 namespace flopcheck {
 
 std::string driver_in_library(const std::string& path) {

@@ -1,6 +1,11 @@
 #include "backends/vulkan/doctor/state.hpp"
+
 #include "backends/vulkan/doctor/stored.hpp"
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "backends/vulkan/manifests/manifests.hpp"
+#include "bench/component/stored_part.hpp"
+#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/cards/secondary.hpp"
 #include "bench/machine/selection/selector.hpp"
 
 namespace flopcheck {

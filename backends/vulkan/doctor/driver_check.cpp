@@ -1,10 +1,7 @@
 // Lists Vulkan's devices as a program would. These few declarations spare us Vulkan's headers.
-#include <array>
-
 #include "backends/vulkan/doctor/stored.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/children/protocol.hpp"
-#include "bench/model/device.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/variables.hpp"
 

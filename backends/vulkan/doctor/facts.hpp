@@ -2,11 +2,6 @@
 // Users store these values with `doctor --save`, so a stored name keeps its meaning.
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "bench/model/library.hpp"
-#include "bench/model/outcome.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

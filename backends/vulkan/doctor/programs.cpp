@@ -1,6 +1,9 @@
 // Would a program of `doctor --for` get a GPU from Vulkan?
 #include "backends/vulkan/doctor/state.hpp"
+
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/judge/lacks.hpp"
+#include "bench/machine/cards/cards.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,6 +1,8 @@
 // Reads Vulkan's facts.
 #include "backends/vulkan/doctor/state.hpp"
+
 #include "backends/vulkan/doctor/stored.hpp"
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "backends/vulkan/manifests/manifests.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 

@@ -3,8 +3,7 @@
 
 #include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
-#include "bench/judge/catalog.hpp"
-#include "bench/machine/queries.hpp"
+#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/vendors.hpp"
 
 namespace flopcheck {

@@ -2,9 +2,6 @@
 
 #include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/base/shell.hpp"
-#include "bench/machine/identity.hpp"
-#include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "backends/vulkan/doctor/facts.hpp"
-#include "backends/vulkan/manifests/known_drivers.hpp"
-#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/os/system.hpp"
 
 namespace flopcheck {

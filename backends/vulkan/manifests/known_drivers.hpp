@@ -1,9 +1,6 @@
 // What is known about Vulkan's loader and drivers.
 #pragma once
 
-#include <vector>
-
-#include "bench/model/library.hpp"
 #include "bench/model/machine.hpp"
 #include "bench/os/system.hpp"
 

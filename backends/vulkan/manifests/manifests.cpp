@@ -1,10 +1,8 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/vulkan/manifests/manifests.hpp"
-
 #include "bench/os/files.hpp"
 #include "bench/os/system.hpp"
-#include "bench/os/variables.hpp"
 
 namespace flopcheck {
 namespace {

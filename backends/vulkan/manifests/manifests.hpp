@@ -1,12 +1,8 @@
 // Where Vulkan's loader looks for manifests.
 #pragma once
 
-#include <vector>
 #include "backends/vulkan/doctor/facts.hpp"
-#include "backends/vulkan/manifests/known_drivers.hpp"
-#include "bench/base/text.hpp"
 #include "bench/machine/libraries/library_search.hpp"
-#include "bench/model/library.hpp"
 
 namespace flopcheck {
 

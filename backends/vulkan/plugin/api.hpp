@@ -5,9 +5,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <functional>
-#include <memory>
 #include <type_traits>
-#include <vector>
 
 #include "backends/plugin_kit.hpp"
 

@@ -1,11 +1,9 @@
 #include "backends/vulkan/plugin/device.hpp"
 
-#include <fmt/format.h>
-
 #include <bit>
 
 #include "backends/hardware_id.hpp"
-#include "backends/vulkan/manifests/manifests.hpp"
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/machine/host/surroundings.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/os/host.hpp"

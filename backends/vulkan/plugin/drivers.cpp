@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "backends/vulkan/manifests/known_drivers.hpp"
 #include "backends/vulkan/manifests/manifests.hpp"
 
 namespace flopcheck::vulkan {

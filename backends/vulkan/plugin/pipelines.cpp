@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck::vulkan {

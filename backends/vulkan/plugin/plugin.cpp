@@ -1,8 +1,6 @@
 // The plugin's table and its session.
-#include <array>
 #include <cstring>
 
-#include "backends/vulkan/plugin/device.hpp"
 #include "backends/vulkan/plugin/drivers.hpp"
 #include "backends/vulkan/plugin/memory.hpp"
 #include "backends/vulkan/plugin/pipelines.hpp"

@@ -3,6 +3,7 @@
 
 #include <cstdlib>
 #include <numeric>
+
 #include "bench/children/protocol.hpp"
 #include "bench/machine/host/surroundings.hpp"
 #include "bench/os/host.hpp"

@@ -2,11 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <bit>
 #include <cstring>
 
 #include "bench/os/clock.hpp"
+#include "bench/workloads/fit.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "bench/children/worker/plugin.hpp"
-#include "bench/workloads/fit.hpp"
 #include "bench/workloads/inputs.hpp"
-#include "bench/workloads/workload.hpp"
+#include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck {
 

@@ -1,7 +1,5 @@
 #include "bench/children/worker/checked_load.hpp"
 
-#include <cmath>
-
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
 

@@ -1,13 +1,12 @@
 #include "bench/children/worker/loaded_case.hpp"
 
-#include <cmath>
 #include <thread>
 
 #include "bench/children/worker/schedule_choice.hpp"
 #include "bench/children/worker/stopwatch.hpp"
-#include "bench/os/clock.hpp"
-#include "bench/os/host.hpp"
+#include "bench/workloads/fit.hpp"
 #include "bench/workloads/revision.hpp"
+#include "bench/workloads/traits.hpp"
 
 namespace flopcheck {
 namespace {

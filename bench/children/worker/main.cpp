@@ -1,7 +1,5 @@
 // flopcheck-worker: loads one plugin and one driver, and serves the main program's requests.
-#include <cmath>
 #include <cstdlib>
-#include <optional>
 
 #include "bench/children/protocol.hpp"
 #include "bench/children/worker/checked_load.hpp"

@@ -1,7 +1,5 @@
 #include "bench/children/worker/memory_tester.hpp"
 
-#include <array>
-
 #include "bench/os/clock.hpp"
 
 namespace flopcheck {

@@ -2,8 +2,6 @@
 // place and go on later, so the memory must also hold its data while the device is under load.
 #pragma once
 
-#include <span>
-
 #include "bench/children/worker/tally.hpp"
 #include "bench/model/burn.hpp"
 

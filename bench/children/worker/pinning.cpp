@@ -1,7 +1,5 @@
 #include "bench/children/worker/pinning.hpp"
 
-#include <algorithm>
-
 #include "bench/base/text.hpp"
 #include "bench/os/host.hpp"
 

@@ -2,12 +2,8 @@
 #pragma once
 
 #include <memory>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "backends/plugin.h"
-#include "bench/model/device.hpp"
 #include "bench/model/sample.hpp"
 #include "bench/workloads/schedule.hpp"
 

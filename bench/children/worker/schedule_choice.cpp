@@ -1,8 +1,5 @@
 #include "bench/children/worker/schedule_choice.hpp"
 
-#include <algorithm>
-#include <optional>
-
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,6 @@
 // The wall time of some work, and what the worker's threads got of the CPUs meanwhile.
 #pragma once
 
-#include <algorithm>
-
 #include "bench/model/sample.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"

@@ -1,8 +1,5 @@
 #include "bench/children/worker/tally.hpp"
 
-#include <algorithm>
-#include <array>
-
 namespace flopcheck {
 namespace {
 

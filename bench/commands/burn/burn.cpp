@@ -4,7 +4,6 @@
 #include <barrier>
 #include <deque>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/burn/burn_meter.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/measure/at_once.hpp"

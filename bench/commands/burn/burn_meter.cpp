@@ -4,7 +4,6 @@
 
 #include <thread>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/burn/burn.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"

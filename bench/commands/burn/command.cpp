@@ -1,4 +1,7 @@
 #include "bench/commands/burn/burn.hpp"
+
+#include <fmt/format.h>
+
 #include "bench/commands/commands.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/progress.hpp"
@@ -6,8 +9,6 @@
 #include "bench/commands/remembering.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/report/terminal.hpp"
-
-#include <fmt/format.h>
 
 namespace flopcheck {
 namespace {

@@ -1,7 +1,10 @@
 #include "bench/base/errors.hpp"
+
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
 #include "bench/commands/input.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/os/output_file.hpp"
 
 namespace flopcheck {

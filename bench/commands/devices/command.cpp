@@ -1,5 +1,5 @@
 #include "bench/base/errors.hpp"
-#include "bench/commands/arguments.hpp"
+
 #include "bench/commands/commands.hpp"
 #include "bench/commands/examination.hpp"
 #include "bench/commands/progress.hpp"

@@ -1,4 +1,5 @@
 #include "bench/base/errors.hpp"
+
 #include "bench/commands/commands.hpp"
 #include "bench/commands/doctor/doctor.hpp"
 #include "bench/commands/examination.hpp"
@@ -9,11 +10,7 @@
 #include "bench/machine/host/own_names.hpp"
 #include "bench/machine/saved_facts.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/output_file.hpp"
-#include "bench/programs/errors/explain.hpp"
 #include "bench/programs/inspect.hpp"
-#include "bench/programs/rules/program_answer.hpp"
-#include "bench/report/json.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,14 +1,9 @@
 // What `doctor` concludes for its output (problems.cpp), and prints (output.cpp).
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "bench/programs/errors/explain.hpp"
 #include "bench/programs/rules/program_answer.hpp"
 #include "bench/report/layout.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

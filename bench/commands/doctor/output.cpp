@@ -1,7 +1,5 @@
 #include "bench/commands/doctor/doctor.hpp"
 
-#include <fmt/format.h>
-
 #include "bench/component/component.hpp"
 #include "bench/machine/rating.hpp"
 #include "bench/programs/output.hpp"

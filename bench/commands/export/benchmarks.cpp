@@ -1,6 +1,7 @@
 // The three JSON formats of benchmark trackers. They alert on values alone, so each host also has a
 // series for its health.
 #include "bench/commands/export/formats.hpp"
+
 #include "bench/report/json_parts.hpp"
 #include "bench/workloads/workload.hpp"
 

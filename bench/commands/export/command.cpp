@@ -1,13 +1,13 @@
 #include <fmt/format.h>
+
 #include <deque>
-#include "bench/base/errors.hpp"
+
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/export/formats.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/output.hpp"
 #include "bench/compare/host_runs.hpp"
-#include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/terminal.hpp"
 

@@ -1,7 +1,6 @@
 // One suite for each host: a test for its verdict, for each device, and for each row.
 #include <fmt/format.h>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/export/formats.hpp"
 #include "bench/report/layout.hpp"
 

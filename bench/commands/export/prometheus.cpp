@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
-#include <map>
 
 #include "bench/commands/export/formats.hpp"
 #include "bench/judge/speed/rated_share.hpp"

@@ -1,5 +1,6 @@
 // Decides what the dashboards are told. The writers of the formats only print it.
 #include "bench/base/errors.hpp"
+
 #include "bench/commands/export/formats.hpp"
 #include "bench/machine/identity.hpp"
 

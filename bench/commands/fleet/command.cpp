@@ -1,8 +1,8 @@
 #include "bench/compare/fleet/fleet.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
 #include "bench/commands/fleet/host_list.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"

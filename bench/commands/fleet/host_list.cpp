@@ -1,14 +1,9 @@
 #include "bench/commands/fleet/host_list.hpp"
 
-#include <algorithm>
-#include <cctype>
-#include <optional>
-#include <span>
-#include <sstream>
-
 #include <fmt/format.h>
 
-#include "bench/base/errors.hpp"
+#include <cctype>
+#include <sstream>
 
 namespace flopcheck {
 namespace {

@@ -1,9 +1,9 @@
 #include "bench/compare/history/history.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/os/output_file.hpp"

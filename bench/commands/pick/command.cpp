@@ -2,9 +2,7 @@
 
 #include <cctype>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/pick/pick_options.hpp"
-#include "bench/commands/pick/ranking.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
@@ -15,7 +13,6 @@
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/user_command.hpp"
-#include "bench/report/json.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,5 @@
 #include "bench/commands/pick/ranking.hpp"
 
-#include <fmt/format.h>
 #include "bench/report/json_parts.hpp"
 
 namespace flopcheck {

@@ -3,11 +3,9 @@
 #include <cmath>
 #include <set>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/input.hpp"
-#include "bench/judge/judge.hpp"
+#include "bench/compare/host_runs.hpp"
 #include "bench/measure/workers/installation.hpp"
-#include "bench/os/host.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

@@ -2,7 +2,6 @@
 // (output.cpp).
 #pragma once
 
-#include "bench/base/errors.hpp"
 #include "bench/report/layout.hpp"
 #include "bench/results/run.hpp"
 

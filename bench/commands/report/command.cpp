@@ -1,10 +1,11 @@
 #include "bench/base/errors.hpp"
+
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
 #include "bench/commands/input.hpp"
 #include "bench/commands/output.hpp"
 #include "bench/commands/report/page.hpp"
-#include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/report/terminal.hpp"
 

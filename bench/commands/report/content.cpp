@@ -1,7 +1,10 @@
 // Decides which runs the page compares, and which findings count.
 #include "bench/base/errors.hpp"
+
 #include "bench/commands/report/page.hpp"
 #include "bench/compare/host_runs.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/judge/judge.hpp"
 
 namespace flopcheck {

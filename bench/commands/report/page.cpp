@@ -1,11 +1,9 @@
 #include "bench/commands/report/page.hpp"
 
-#include <span>
-
 #include <fmt/format.h>
 
 #include "bench/base/time.hpp"
-#include "bench/report/layout.hpp"
+#include "bench/component/component.hpp"
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {

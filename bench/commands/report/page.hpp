@@ -3,9 +3,6 @@
 
 #include "bench/compare/fleet/fleet.hpp"
 #include "bench/compare/history/history.hpp"
-#include "bench/results/run.hpp"
-
-#include <string>
 
 namespace flopcheck {
 

@@ -1,10 +1,8 @@
 #include "bench/commands/report/page.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
-#include <array>
+
 #include <cmath>
-#include <map>
 
 #include "bench/commands/report/plot.hpp"
 #include "bench/report/layout.hpp"

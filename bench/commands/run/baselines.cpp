@@ -1,13 +1,8 @@
 #include "bench/commands/run/baselines.hpp"
 
-#include <algorithm>
-#include <map>
-
 #include "bench/commands/baseline.hpp"
-#include "bench/compare/runs/compare.hpp"
 #include "bench/compare/runs/speed_change.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/judge/judge.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/workloads/workload.hpp"
 

@@ -3,7 +3,6 @@
 
 #include "bench/commands/examination.hpp"
 #include "bench/compare/runs/compare.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

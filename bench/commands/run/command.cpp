@@ -2,7 +2,6 @@
 
 #include <iostream>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
@@ -12,9 +11,8 @@
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/report/csv_rows.hpp"
-#include "bench/report/terminal.hpp"
+#include "bench/report/layout.hpp"
 #include "bench/results/kept_runs.hpp"
-#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,18 +1,15 @@
-#include <algorithm>
-#include <cctype>
-#include <tuple>
-
 #include <fmt/format.h>
 
-#include "bench/base/errors.hpp"
+#include <cctype>
+
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
+#include "bench/commands/examination.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/try/trial.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"
-#include "bench/os/variables.hpp"
 #include "bench/results/csv/csv_merge.hpp"
 
 namespace flopcheck {

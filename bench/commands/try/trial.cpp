@@ -1,7 +1,5 @@
 #include "bench/commands/try/trial.hpp"
 
-#include <algorithm>
-
 #include "bench/judge/catalog.hpp"
 
 namespace flopcheck {

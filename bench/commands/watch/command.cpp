@@ -1,15 +1,11 @@
 #include <cstdio>
-#include <limits>
 #include <thread>
 
-#include "bench/base/errors.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/output.hpp"
 #include "bench/commands/watch/watch.hpp"
 #include "bench/machine/host/own_names.hpp"
-#include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/terminal.hpp"
 #include "bench/os/user_command.hpp"

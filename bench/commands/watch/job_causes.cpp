@@ -1,9 +1,6 @@
 #include "bench/commands/watch/watch.hpp"
 
-#include <filesystem>
-
 #include "bench/commands/examination.hpp"
-#include "bench/os/variables.hpp"
 #include "bench/programs/inspect.hpp"
 
 namespace flopcheck {

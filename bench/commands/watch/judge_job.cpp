@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/programs/gpu_use.hpp"
-#include "bench/programs/program.hpp"
 #include "bench/programs/rules/program_answer.hpp"
 
 namespace flopcheck {

@@ -2,7 +2,6 @@
 // (judge_job.cpp) and prints the result (output.cpp).
 #pragma once
 
-#include "bench/judge/catalog.hpp"
 #include "bench/programs/jobs/job_record.hpp"
 #include "bench/report/layout.hpp"
 

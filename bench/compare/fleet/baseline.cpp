@@ -1,12 +1,9 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <set>
-
 #include "bench/compare/fleet/stages.hpp"
 #include "bench/compare/host_runs.hpp"
-#include "bench/compare/runs/compare.hpp"
+#include "bench/judge/catalog.hpp"
 
 namespace flopcheck {
 namespace {

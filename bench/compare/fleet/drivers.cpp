@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
-#include "bench/base/errors.hpp"
 #include "bench/base/version.hpp"
 #include "bench/judge/catalog.hpp"
 

@@ -1,11 +1,9 @@
 // Many hosts, each compared with those that have the same hardware.
 #pragma once
 
-#include "bench/base/names.hpp"
-#include "bench/results/archive.hpp"
-#include "bench/results/run.hpp"
-
 #include <set>
+
+#include "bench/results/archive.hpp"
 
 namespace flopcheck {
 

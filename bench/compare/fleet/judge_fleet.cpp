@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <set>
-#include <utility>
-
 #include "bench/compare/fleet/stages.hpp"
 #include "bench/compare/host_runs.hpp"
-#include "bench/compare/runs/compare.hpp"
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/judge/judge.hpp"
 #include "bench/machine/identity.hpp"
 

@@ -2,12 +2,10 @@
 #pragma once
 
 #include <cmath>
-#include <span>
 
 #include "bench/compare/fleet/fleet.hpp"
 #include "bench/compare/runs/comparison.hpp"
 #include "bench/judge/speed/speed.hpp"
-#include "bench/results/archive.hpp"
 
 namespace flopcheck {
 

@@ -1,12 +1,13 @@
 #include "bench/compare/history/history.hpp"
-#include "bench/base/errors.hpp"
+
+#include <fmt/format.h>
+
 #include "bench/base/time.hpp"
 #include "bench/compare/history/steps.hpp"
 #include "bench/compare/history/tracks.hpp"
 #include "bench/compare/host_runs.hpp"
-#include "bench/judge/judge.hpp"
-
-#include <fmt/format.h>
+#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/claims.hpp"
 
 namespace flopcheck {
 namespace {

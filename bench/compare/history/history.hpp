@@ -1,12 +1,8 @@
 // Each device's series through time, and where they stepped.
 #pragma once
 
-#include "bench/base/names.hpp"
 #include "bench/compare/runs/compare.hpp"
-#include "bench/compare/runs/comparison.hpp"
 #include "bench/results/archive.hpp"
-
-#include <span>
 
 namespace flopcheck {
 

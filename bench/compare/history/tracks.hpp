@@ -1,13 +1,8 @@
 // An archive's rows, sorted into one track for each series.
 #pragma once
 
-#include <span>
-
 #include "bench/compare/history/history.hpp"
-#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/speed/speed.hpp"
-#include "bench/results/archive.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -1,11 +1,9 @@
 #include "bench/compare/runs/compare.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
 
 #include "bench/compare/runs/stages.hpp"
-#include "bench/results/run.hpp"
+#include "bench/judge/catalog.hpp"
 
 namespace flopcheck {
 namespace {

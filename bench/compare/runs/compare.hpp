@@ -1,12 +1,8 @@
 // From a baseline and a later run to what changed, and to the findings that gate a roll-out.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/compare/runs/comparison.hpp"
-#include "bench/judge/catalog.hpp"
-#include "bench/results/run.hpp"
+#include "bench/component/rule.hpp"
 
 namespace flopcheck {
 

@@ -1,13 +1,13 @@
 // What a comparison says in the end: its reasons, its tally and its verdict.
 #include "bench/compare/runs/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/claims/old_files.hpp"
 #include "bench/judge/judge.hpp"
-
-#include <fmt/format.h>
-#include <algorithm>
-#include <cmath>
-#include <map>
 
 namespace flopcheck {
 namespace {

@@ -1,14 +1,10 @@
 // A run against its baseline.
 #pragma once
 
-#include <array>
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "bench/base/names.hpp"
-#include "bench/results/run.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/base/statistics.hpp"
+#include "bench/model/finding.hpp"
+#include "bench/model/placement.hpp"
 
 namespace flopcheck {
 

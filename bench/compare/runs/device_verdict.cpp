@@ -1,11 +1,8 @@
 #include "bench/compare/runs/stages.hpp"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {

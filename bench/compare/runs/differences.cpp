@@ -2,14 +2,11 @@
 #include "bench/compare/runs/stages.hpp"
 
 #include <fmt/format.h>
-#include <algorithm>
+
 #include <cmath>
-#include <map>
 
 #include "bench/base/privacy.hpp"
-#include "bench/compare/runs/compare.hpp"
 #include "bench/judge/catalog.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,6 +1,5 @@
 #include "bench/compare/runs/compare.hpp"
 
-#include <functional>
 #include "bench/machine/identity.hpp"
 
 namespace flopcheck {

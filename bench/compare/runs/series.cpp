@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
 #include "bench/judge/speed/fall.hpp"
 #include "bench/judge/speed/speed.hpp"
 

@@ -1,8 +1,6 @@
 #include "bench/compare/runs/speed_change.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "bench/judge/speed/speed.hpp"
 

@@ -1,7 +1,6 @@
 // docs/methodology.md describes this method, and gives its measured error rates.
 #include "bench/compare/runs/speed_change.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "bench/judge/speed/speed.hpp"

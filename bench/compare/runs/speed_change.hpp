@@ -1,10 +1,8 @@
 // The statistics of one device: did its speed change by more than noise and more than matters?
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

@@ -2,12 +2,7 @@
 #pragma once
 
 #include "bench/compare/runs/compare.hpp"
-#include "bench/compare/runs/comparison.hpp"
 #include "bench/compare/runs/speed_change.hpp"
-#include "bench/results/run.hpp"
-
-#include <optional>
-#include <vector>
 
 namespace flopcheck {
 

@@ -1,11 +1,7 @@
 // A GPU's probes against the floor of its family, with its clock taken into account.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/judge/speed/rated_share.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 

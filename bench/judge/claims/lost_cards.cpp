@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "bench/judge/judge.hpp"
-#include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"

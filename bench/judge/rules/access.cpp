@@ -1,7 +1,6 @@
 // Device files that this process may not open.
 #include <fmt/format.h>
 
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

@@ -1,11 +1,11 @@
 // A GPU against its rating and against an identical card. docs/gpu.md has what healthy cards reach.
 #include <fmt/format.h>
 
-#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/full_speed.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
-#include "bench/judge/speed/rated_share.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/machine/rating.hpp"
 #include "bench/machine/vendors.hpp"
 

@@ -1,15 +1,10 @@
 // The cards themselves: whether they are reached, and what they report under load.
 #include <fmt/format.h>
 
-#include <map>
-
-#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/full_speed.hpp"
 #include "bench/judge/judge.hpp"
-#include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

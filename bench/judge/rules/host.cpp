@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/queries.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,6 @@
 // Cards that no longer answer, and what the kernel has logged about each card since it started.
 #include <fmt/format.h>
 
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

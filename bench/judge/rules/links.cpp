@@ -1,10 +1,6 @@
 // The links between a GPU and the CPU, and between GPUs.
 #include <fmt/format.h>
 
-#include <array>
-#include <map>
-
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 

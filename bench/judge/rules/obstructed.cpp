@@ -1,11 +1,6 @@
 // Checks that could not be made, through no fault of a driver or a device.
-#include <fmt/format.h>
-
-#include <map>
-
-#include "bench/judge/catalog.hpp"
+#include "bench/component/component.hpp"
 #include "bench/judge/obstacles.hpp"
-#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

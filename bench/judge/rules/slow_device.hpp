@@ -1,10 +1,8 @@
 // What the rules about speed share.
 #pragma once
 
-#include "bench/component/rule.hpp"
-#include "bench/judge/claims/full_speed.hpp"
+#include "bench/component/component.hpp"
 #include "bench/judge/speed/sharing.hpp"
-#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 

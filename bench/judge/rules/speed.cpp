@@ -2,12 +2,9 @@
 // during the run. Noise only slows, so each rule needs the slowness to last.
 #include <fmt/format.h>
 
-#include <tuple>
-
-#include "bench/judge/catalog.hpp"
+#include "bench/judge/claims/full_speed.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/burn_signs.hpp"
-#include "bench/judge/speed/fall.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 

@@ -1,11 +1,8 @@
 // Windows' display drivers, and its ways with a GPU's time and memory.
 #include <fmt/format.h>
 
-#include <map>
-
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

@@ -4,8 +4,10 @@
 
 #include <cmath>
 
+#include "bench/judge/claims/full_speed.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/judge/speed/speed.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

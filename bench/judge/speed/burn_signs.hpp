@@ -1,7 +1,7 @@
 // What a burn adds to the rules that judge every run.
 #pragma once
 
-#include "bench/judge/catalog.hpp"
+#include "bench/component/rule.hpp"
 #include "bench/judge/speed/fall.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,6 @@
 #include "bench/judge/speed/fall.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "bench/judge/speed/speed.hpp"
 

@@ -1,9 +1,6 @@
 // A speed that fell during a run, and had not come back when the run ended.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

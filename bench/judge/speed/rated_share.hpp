@@ -1,8 +1,6 @@
 // What a GPU reached, beside what it should reach.
 #pragma once
 
-#include <optional>
-
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

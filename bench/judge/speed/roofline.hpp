@@ -1,9 +1,6 @@
 // How near a case comes to the limits that the probes measured on its device.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+
 #include "bench/component/component.hpp"
 #include "bench/machine/identity.hpp"
 

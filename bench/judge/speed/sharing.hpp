@@ -2,8 +2,6 @@
 // speed needs evidence that there was none, and an excuse needs evidence that there was one.
 #pragma once
 
-#include <string>
-
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,5 @@
 #include "bench/judge/speed/speed.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace flopcheck {

@@ -2,9 +2,6 @@
 // all use it. Speeds are logarithms, in which noise is about symmetric and ratios are sums.
 #pragma once
 
-#include <string>
-
-#include "bench/base/statistics.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

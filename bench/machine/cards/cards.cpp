@@ -1,8 +1,8 @@
 #include "bench/machine/cards/cards.hpp"
 
-#include <map>
-#include <set>
 #include "bench/machine/identity.hpp"
+#include "bench/machine/queries.hpp"
+#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

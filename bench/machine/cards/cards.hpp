@@ -1,11 +1,7 @@
 // The cards that the machine has, and whether this process reaches each.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-#include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/component/component.hpp"
 
 namespace flopcheck {
 

@@ -1,4 +1,6 @@
 #include "bench/machine/cards/secondary.hpp"
+
+#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 
 namespace flopcheck {

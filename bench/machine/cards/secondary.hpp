@@ -1,7 +1,7 @@
 // Which devices of a secondary backend are measured, and which count.
 #pragma once
 
-#include "bench/machine/cards/cards.hpp"
+#include "bench/component/backend.hpp"
 
 namespace flopcheck {
 

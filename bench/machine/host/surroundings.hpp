@@ -1,13 +1,7 @@
 // What the system says about the host, its bus and its GPUs. Each system has its own code for this.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-#include "bench/model/kernel_event.hpp"
 #include "bench/model/machine.hpp"
-#include "bench/model/sample.hpp"
 
 namespace flopcheck {
 

@@ -1,12 +1,6 @@
 // The dynamic linker's search for a library, redone by reading, so that it can say why.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
-#include <string_view>
-#include "bench/base/text.hpp"
 #include "bench/model/library.hpp"
 
 namespace flopcheck {

@@ -2,10 +2,6 @@
 // file on Windows.
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "bench/base/text.hpp"
 #include "bench/machine/libraries/binary_file.hpp"
 

@@ -1,5 +1,9 @@
 #include "bench/machine/selection/selector.hpp"
+
+#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/cards/secondary.hpp"
 #include "bench/machine/identity.hpp"
+#include "bench/machine/selection/card_lists.hpp"
 
 namespace flopcheck {
 

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "bench/machine/cards/secondary.hpp"
-#include "bench/machine/selection/card_lists.hpp"
-#include "bench/results/run.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 

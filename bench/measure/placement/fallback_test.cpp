@@ -1,13 +1,8 @@
 #include "bench/measure/placement/fallback_test.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
 #include <fmt/format.h>
 
 #include "bench/machine/rating.hpp"
-#include "bench/measure/pace.hpp"
 #include "bench/measure/placement/placement.hpp"
 #include "bench/measure/placement/placement_signals.hpp"
 #include "bench/measure/timer_check.hpp"

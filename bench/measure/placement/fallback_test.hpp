@@ -2,11 +2,8 @@
 // launches in a row are all right.
 #pragma once
 
-#include <optional>
-
 #include "bench/measure/at_once.hpp"
 #include "bench/measure/cpu_reference.hpp"
-#include "bench/workloads/suite.hpp"
 
 namespace flopcheck {
 

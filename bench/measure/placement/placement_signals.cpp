@@ -1,7 +1,5 @@
 #include "bench/measure/placement/placement_signals.hpp"
 
-#include <algorithm>
-
 #include "bench/measure/placement/placement.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"

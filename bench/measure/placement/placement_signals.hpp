@@ -1,10 +1,7 @@
 // Reads the signals of the fallback test, with the case that a worker has prepared.
 #pragma once
 
-#include <functional>
-
 #include "bench/measure/cpu_reference.hpp"
-#include "bench/measure/pace.hpp"
 
 namespace flopcheck {
 

@@ -4,10 +4,7 @@
 
 #include "bench/children/protocol.hpp"
 #include "bench/measure/workers/installation.hpp"
-#include "bench/model/outcome.hpp"
-#include "bench/os/process.hpp"
 #include "bench/os/system.hpp"
-#include "bench/os/variables.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

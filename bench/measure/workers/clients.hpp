@@ -2,10 +2,11 @@
 // deadline, and throws a Failure or Interrupted.
 #pragma once
 
-#include "bench/measure/workers/clients.hpp"
+#include "bench/base/errors.hpp"
+#include "bench/model/burn.hpp"
+#include "bench/model/device.hpp"
 #include "bench/os/process.hpp"
 #include "bench/os/variables.hpp"
-#include "bench/results/run.hpp"
 #include "bench/results/stored.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,5 @@
 #include "bench/measure/workers/discovery.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/host.hpp"
 

@@ -1,12 +1,7 @@
 // Asks workers which drivers and devices there are, and whether a device is free.
 #pragma once
 
-#include <functional>
-#include <string>
-
-#include <cstdint>
 #include "bench/measure/workers/clients.hpp"
-#include "bench/model/device.hpp"
 
 namespace flopcheck {
 

@@ -1,6 +1,7 @@
 #include "bench/measure/workers/driver_checks.hpp"
+
 #include "bench/children/protocol.hpp"
-#include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/os/clock.hpp"
 
 namespace flopcheck {

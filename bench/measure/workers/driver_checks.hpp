@@ -2,6 +2,7 @@
 #pragma once
 
 #include <list>
+
 #include "bench/component/component.hpp"
 #include "bench/measure/workers/clients.hpp"
 #include "bench/results/stored_members.hpp"

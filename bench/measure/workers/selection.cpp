@@ -1,6 +1,5 @@
 #include "bench/measure/workers/selection.hpp"
 
-#include "bench/base/errors.hpp"
 #include "bench/machine/identity.hpp"
 
 namespace flopcheck {

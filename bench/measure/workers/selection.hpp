@@ -1,8 +1,6 @@
 // Applies --backend, --device and --implementation to what the machine has.
 #pragma once
 
-#include <vector>
-
 #include "bench/measure/rounds.hpp"
 
 namespace flopcheck {

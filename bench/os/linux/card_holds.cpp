@@ -8,9 +8,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "bench/base/text.hpp"
 #include "bench/os/clock.hpp"
-#include "bench/os/files.hpp"
 #include "bench/os/linux/descriptor.hpp"
 #include "bench/os/linux/stat_file.hpp"
 #include "bench/os/signals.hpp"

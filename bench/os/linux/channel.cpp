@@ -2,8 +2,10 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+
 #include <array>
 #include <cerrno>
+
 #include "bench/os/linux/descriptor.hpp"
 
 namespace flopcheck {

@@ -2,19 +2,14 @@
 
 #include <pwd.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
-
 #include <ctime>
 
-#include <sys/mman.h>
-#include <memory>
-#include "bench/base/text.hpp"
-#include "bench/os/files.hpp"
 #include "bench/os/linux/stat_file.hpp"
 
 namespace flopcheck {

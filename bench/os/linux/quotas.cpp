@@ -1,9 +1,5 @@
 #include "bench/os/host.hpp"
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "bench/base/text.hpp"
 #include "bench/os/files.hpp"
 

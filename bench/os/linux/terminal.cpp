@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
+
 #include "bench/os/files.hpp"
 
 namespace flopcheck {

@@ -1,10 +1,10 @@
 #include "bench/os/variables.hpp"
 
-#include "bench/os/files.hpp"
-
 #include <unistd.h>
 
 #include <cstdlib>
+
+#include "bench/os/files.hpp"
 
 namespace flopcheck {
 

@@ -9,8 +9,6 @@
 #include <cerrno>
 #include <csignal>
 
-#include "bench/base/text.hpp"
-#include "bench/os/files.hpp"
 #include "bench/os/linux/stat_file.hpp"
 
 namespace flopcheck {

@@ -2,8 +2,6 @@
 // sent to flopcheck alone reaches no witness.
 #pragma once
 
-#include <vector>
-
 #include "bench/os/linux/descriptor.hpp"
 
 namespace flopcheck {

@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/shared_library.hpp"
 #include "bench/os/windows/registry.hpp"
+#include "bench/os/windows/win32.hpp"
 
 namespace flopcheck {
 namespace {

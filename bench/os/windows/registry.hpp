@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "bench/os/windows/win32.hpp"
+#include "bench/base/text.hpp"
 
 namespace flopcheck {
 

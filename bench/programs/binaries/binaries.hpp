@@ -1,10 +1,6 @@
 // Reads a program's binaries, and follows its libraries as the dynamic linker would. Runs nothing.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-
 #include "bench/machine/libraries/library_search.hpp"
 #include "bench/programs/binaries/symbols.hpp"
 #include "bench/programs/program.hpp"

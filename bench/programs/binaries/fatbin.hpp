@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "bench/machine/libraries/binary_file.hpp"
 #include "bench/programs/program.hpp"
 

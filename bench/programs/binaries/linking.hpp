@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <map>
 
 #include "bench/programs/binaries/binaries.hpp"
 

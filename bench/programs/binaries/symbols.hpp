@@ -1,10 +1,6 @@
 // The dynamic symbols of an ELF file. Both functions throw a BadFile.
 #pragma once
 
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "bench/machine/libraries/loadable.hpp"
 
 namespace flopcheck {

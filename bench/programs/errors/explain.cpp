@@ -1,7 +1,5 @@
 #include "bench/programs/errors/explain.hpp"
 
-#include <stdexcept>
-
 #include "backends/cuda/doctor/facts.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/programs/program.hpp"

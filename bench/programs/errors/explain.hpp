@@ -1,8 +1,6 @@
 // `doctor --explain`: from an error message to its causes.
 #pragma once
 
-#include <string_view>
-
 #include "bench/component/known_error.hpp"
 
 namespace flopcheck {

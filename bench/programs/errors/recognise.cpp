@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cctype>
-#include <map>
 #include <set>
 
 #include "bench/component/component.hpp"

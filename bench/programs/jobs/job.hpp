@@ -1,14 +1,8 @@
 // What `watch` sees of a job: a process and all that descend from it.
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
-#include "bench/base/text.hpp"
 #include "bench/vendors/nvidia/facts.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,5 @@
 #include "bench/programs/jobs/process_tree.hpp"
 
-#include "bench/os/system.hpp"
 #include "bench/programs/python/known_packages.hpp"
 
 namespace flopcheck {

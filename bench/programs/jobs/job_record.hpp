@@ -1,10 +1,6 @@
 // Sums up the samples of a job, in a size that does not grow with its length.
 #pragma once
 
-#include <array>
-#include <set>
-
-#include "bench/base/names.hpp"
 #include "bench/programs/jobs/job.hpp"
 
 namespace flopcheck {

@@ -1,9 +1,6 @@
 // Reads a job's processes from outside. Nothing is injected into the job.
 #pragma once
 
-#include <map>
-#include <set>
-
 #include "bench/programs/jobs/job.hpp"
 
 namespace flopcheck {

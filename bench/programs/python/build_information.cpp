@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/base/version.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/system.hpp"
 #include "bench/programs/toolkit_parts.hpp"
 
 namespace flopcheck {

@@ -6,7 +6,6 @@
 
 #include "bench/base/version.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/system.hpp"
 #include "bench/programs/python/python_environment.hpp"
 
 namespace flopcheck {

@@ -1,11 +1,6 @@
 // What pip's records say: the .dist-info folders of one folder of packages.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "bench/programs/python/known_packages.hpp"
 
 namespace flopcheck {

@@ -2,9 +2,7 @@
 // Where a package's build information must be read, build_information.cpp has a reader for it.
 #pragma once
 
-#include <optional>
 #include <span>
-#include <string_view>
 
 #include "bench/programs/program.hpp"
 

@@ -7,11 +7,7 @@
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/base/version.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/system.hpp"
-#include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/gpu_use.hpp"
-#include "bench/programs/python/distributions.hpp"
-#include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/toolkit_parts.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,6 @@
 // Finds the packages of a Python environment that could use a GPU, from their files alone.
 #pragma once
 
-#include <vector>
-
 #include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/python/distributions.hpp"
 #include "bench/programs/python/python_environment.hpp"

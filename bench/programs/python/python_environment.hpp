@@ -1,9 +1,6 @@
 // A Python installation, a conda environment or a virtual one, from its files alone.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "bench/machine/libraries/library_search.hpp"
 
 namespace flopcheck {

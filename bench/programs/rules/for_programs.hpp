@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/machine/queries.hpp"
+#include "bench/component/component.hpp"
 #include "bench/programs/program.hpp"
 
 namespace flopcheck {

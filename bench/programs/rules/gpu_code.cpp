@@ -2,8 +2,7 @@
 #include <fmt/format.h>
 
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/base/version.hpp"
-#include "bench/judge/catalog.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/rules/for_programs.hpp"
 #include "bench/programs/rules/program_fixes.hpp"

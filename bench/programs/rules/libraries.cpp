@@ -1,12 +1,7 @@
 // Will a program get the libraries that it needs?
 #include <fmt/format.h>
 
-#include <map>
-
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/base/version.hpp"
-#include "bench/judge/catalog.hpp"
-#include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/rules/for_programs.hpp"

@@ -1,5 +1,6 @@
 #include "bench/programs/rules/program_fixes.hpp"
 
+#include "bench/base/shell.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
 

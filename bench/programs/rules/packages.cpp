@@ -1,7 +1,9 @@
 // Is a package complete, and set up for a GPU?
 #include <fmt/format.h>
 
+#include "bench/base/shell.hpp"
 #include "bench/machine/cards/cards.hpp"
+#include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/rules/for_programs.hpp"

@@ -1,7 +1,5 @@
 #include "bench/programs/rules/program_answer.hpp"
 
-#include <map>
-
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
 #include "bench/machine/cards/cards.hpp"

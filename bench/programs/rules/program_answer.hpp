@@ -1,7 +1,6 @@
 // Will a program use a GPU?
 #pragma once
 
-#include "bench/base/names.hpp"
 #include "bench/results/run.hpp"
 
 namespace flopcheck {

@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/base/version.hpp"
+#include "bench/base/shell.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/toolkit_parts.hpp"

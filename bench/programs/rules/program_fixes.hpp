@@ -2,7 +2,6 @@
 // Each ..._fix() gives a finding's fix, or an empty text if it knows none.
 #pragma once
 
-#include "bench/base/shell.hpp"
 #include "bench/programs/program.hpp"
 
 namespace flopcheck {

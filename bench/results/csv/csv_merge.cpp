@@ -2,11 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <set>
 
-#include "bench/base/errors.hpp"
-#include "bench/results/reading/decoding.hpp"
 #include "bench/results/reading/rows.hpp"
 
 namespace flopcheck {

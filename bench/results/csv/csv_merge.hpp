@@ -1,10 +1,7 @@
 // Appends rows to a results file that may have other columns.
 #pragma once
 
-#include <functional>
 #include <istream>
-#include <string>
-#include <vector>
 
 #include "bench/base/text.hpp"
 

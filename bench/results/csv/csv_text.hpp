@@ -3,8 +3,6 @@
 
 #include <cstddef>
 #include <streambuf>
-#include <string>
-#include <string_view>
 
 #include "bench/base/text.hpp"
 

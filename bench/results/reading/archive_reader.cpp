@@ -1,11 +1,6 @@
 #include "bench/results/reading/archive_reader.hpp"
 
-#include <utility>
-
-#include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
-#include "bench/results/reading/rows.hpp"
-#include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,6 +1,7 @@
 #include "bench/results/reading/decoding.hpp"
 
 #include <utf8.h>
+
 #include <algorithm>
 #include <iterator>
 

@@ -1,6 +1,5 @@
 #include "bench/results/reading/extra.hpp"
 
-#include <cstdlib>
 #include <new>
 
 namespace flopcheck {

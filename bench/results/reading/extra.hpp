@@ -5,7 +5,6 @@
 #include <rapidjson/document.h>
 
 #include <cstdlib>
-#include <optional>
 #include <span>
 
 #include "bench/base/statistics.hpp"

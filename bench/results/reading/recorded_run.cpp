@@ -1,12 +1,9 @@
 #include "bench/results/reading/rows.hpp"
 
 #include <cmath>
-#include <map>
 
-#include "bench/base/errors.hpp"
 #include "bench/results/reading/extra.hpp"
 #include "bench/results/reading/spelling.hpp"
-#include "bench/results/stored.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,11 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <utility>
-
-#include "bench/base/errors.hpp"
-#include "bench/model/outcome.hpp"
 #include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {

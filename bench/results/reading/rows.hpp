@@ -1,14 +1,8 @@
 // The rows of a results file, however a spreadsheet or a person has saved it.
 #pragma once
 
-#include <array>
 #include <memory>
-#include <optional>
-#include <streambuf>
-#include <string>
-#include <vector>
 
-#include "bench/base/names.hpp"
 #include "bench/results/columns.hpp"
 #include "bench/results/csv/csv_text.hpp"
 #include "bench/results/reading/decoding.hpp"

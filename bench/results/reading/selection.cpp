@@ -1,14 +1,10 @@
 #include "bench/results/reading/selection.hpp"
 
-#include <map>
 #include <set>
-#include <tuple>
 #include <unordered_map>
 
-#include "bench/base/errors.hpp"
 #include "bench/base/time.hpp"
 #include "bench/results/reading/rows.hpp"
-#include "bench/results/reading/spelling.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,10 +1,7 @@
 // Chooses runs from a results file. Only the chosen ones are held in memory.
 #pragma once
 
-#include <optional>
 #include <streambuf>
-#include <string>
-#include <vector>
 
 #include "bench/results/run.hpp"
 

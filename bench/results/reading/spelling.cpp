@@ -1,7 +1,5 @@
 #include "bench/results/reading/spelling.hpp"
 
-#include <fmt/format.h>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {

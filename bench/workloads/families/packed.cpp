@@ -1,6 +1,5 @@
 #include "bench/workloads/families/packed.hpp"
 
-#include <algorithm>
 #include <limits>
 #include <numeric>
 

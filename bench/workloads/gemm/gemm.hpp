@@ -2,7 +2,8 @@
 #pragma once
 
 #include "bench/workloads/inputs.hpp"
-#include "bench/workloads/workload.hpp"
+#include "bench/workloads/schedule.hpp"
+#include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck::gemm {
 

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "bench/workloads/blocks.hpp"
 #include "bench/workloads/gemm/gemm.hpp"
 

@@ -1,5 +1,7 @@
 #include "bench/workloads/gemm/gemm.hpp"
 
+#include "bench/workloads/workload.hpp"
+
 namespace flopcheck::gemm {
 
 static Demand demand(const Case& what) {

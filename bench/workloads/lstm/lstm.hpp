@@ -3,7 +3,8 @@
 #pragma once
 
 #include "bench/workloads/inputs.hpp"
-#include "bench/workloads/workload.hpp"
+#include "bench/workloads/schedule.hpp"
+#include "bench/workloads/tolerance.hpp"
 
 namespace flopcheck::lstm {
 

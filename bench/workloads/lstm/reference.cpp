@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <array>
 #include <atomic>
 #include <future>
 #include <memory>

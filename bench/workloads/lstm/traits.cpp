@@ -1,5 +1,7 @@
 #include "bench/workloads/lstm/lstm.hpp"
 
+#include "bench/workloads/workload.hpp"
+
 namespace flopcheck::lstm {
 
 static Demand demand(const Case& what) {

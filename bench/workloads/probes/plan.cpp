@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <bit>
-
 #include "bench/workloads/families/tiled.hpp"
 #include "bench/workloads/inputs.hpp"
 #include "bench/workloads/probes/probes.hpp"

@@ -1,7 +1,8 @@
 // The probes. Each has one size, and computes numbers that must come out exactly.
 #pragma once
 
-#include "bench/workloads/workload.hpp"
+#include "bench/workloads/plan.hpp"
+#include "bench/workloads/schedule.hpp"
 
 namespace flopcheck::probes {
 

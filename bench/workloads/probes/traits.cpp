@@ -1,5 +1,7 @@
 #include "bench/workloads/probes/probes.hpp"
 
+#include "bench/workloads/workload.hpp"
+
 namespace flopcheck::probes {
 
 template <int64_t operations, int64_t bytes>

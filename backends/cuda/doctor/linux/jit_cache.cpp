@@ -1,7 +1,7 @@
 #include <unistd.h>
+
 #include "backends/cuda/doctor/facts.hpp"
 #include "bench/os/files.hpp"
-#include "bench/os/variables.hpp"
 
 namespace flopcheck {
 

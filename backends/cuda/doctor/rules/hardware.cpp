@@ -1,6 +1,10 @@
 // A card's memory errors, and the Multi-Process Service.
 #include "backends/cuda/doctor/state.hpp"
+
+#include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/facts.hpp"
 #include "bench/judge/obstacles.hpp"
+#include "bench/machine/queries.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,10 +1,8 @@
 // Why NVIDIA's kernel module is not there, or does not take the GPU.
-#include <fmt/format.h>
-
 #include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/base/version.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

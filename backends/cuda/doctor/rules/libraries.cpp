@@ -1,9 +1,9 @@
 // Is the libcuda that programs get the right one for the kernel module?
 #include "backends/cuda/doctor/cuda_errors.hpp"
+
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/state.hpp"
 #include "backends/cuda/doctor/versions.hpp"
-#include "bench/base/version.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

@@ -1,8 +1,9 @@
 // Why a GPU that CUDA lists does not do the work.
 #include "backends/cuda/doctor/cuda_errors.hpp"
+
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/state.hpp"
 #include "bench/base/shell.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/queries.hpp"
 
 namespace flopcheck {

@@ -1,8 +1,8 @@
 // CUDA_VISIBLE_DEVICES, the order of GPUs, and MIG.
 #include <fmt/format.h>
 
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/state.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"

@@ -1,6 +1,13 @@
 // NVIDIA's driver on Windows.
 #include "backends/cuda/doctor/state.hpp"
+
+#include "backends/cuda/doctor/cuda_errors.hpp"
+#include "backends/cuda/doctor/facts.hpp"
+#include "backends/cuda/doctor/versions.hpp"
+#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/gpu_memory.hpp"
+#include "bench/machine/queries.hpp"
+#include "bench/machine/vendors.hpp"
 
 namespace flopcheck {
 namespace {

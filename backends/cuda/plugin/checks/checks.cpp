@@ -1,8 +1,5 @@
 #include "backends/cuda/plugin/checks/checks.hpp"
 
-#include <fmt/format.h>
-
-#include <array>
 #include <random>
 
 #include "backends/cuda/plugin/device.hpp"

@@ -1,10 +1,6 @@
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
 #include <deque>
 #include <numeric>
-#include <optional>
 #include <random>
 
 #include "backends/cuda/plugin/checks/checks.hpp"

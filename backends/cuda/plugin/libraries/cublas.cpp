@@ -1,7 +1,4 @@
 #include <Eigen/Core>
-#include <algorithm>
-#include <optional>
-#include <string_view>
 
 #include "backends/cuda/plugin/device.hpp"
 #include "backends/cuda/plugin/libraries/libraries.hpp"

@@ -1,7 +1,4 @@
 // An LSTM cell as cuDNN sees it: one layer, one direction, sequences of length 1.
-#include <array>
-#include <optional>
-
 #include "backends/cuda/plugin/libraries/libraries.hpp"
 
 namespace flopcheck::cuda {

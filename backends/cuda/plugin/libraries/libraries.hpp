@@ -2,10 +2,6 @@
 // in our own files. The test libraries are compiled against the real headers and check them.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <memory>
-
 #include "backends/cuda/plugin/handles.hpp"
 #include "backends/cuda/plugin/telemetry.hpp"
 

@@ -1,10 +1,7 @@
 // OpenCL drivers that spoil each other, and the settings of pocl and rusticl.
 #include <fmt/format.h>
 
-#include <map>
-
 #include "backends/opencl/doctor/listing.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/judge/rules/slow_device.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"

@@ -3,7 +3,6 @@
 
 #include "backends/opencl/doctor/listing.hpp"
 #include "bench/base/version.hpp"
-#include "bench/judge/catalog.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

@@ -4,7 +4,6 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/base/shell.hpp"
-#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"
 

@@ -1,8 +1,10 @@
 // The places in which Windows' ICD loader looks for drivers.
 #include "backends/opencl/registrations/icd_files.hpp"
+
 #include "bench/machine/host/windows/adapters.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/windows/registry.hpp"
+#include "bench/os/windows/win32.hpp"
 
 namespace flopcheck {
 namespace {

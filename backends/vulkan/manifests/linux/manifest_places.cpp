@@ -1,4 +1,5 @@
 #include "backends/vulkan/manifests/manifests.hpp"
+
 #include "bench/os/files.hpp"
 
 namespace flopcheck {

@@ -1,4 +1,5 @@
 #include "backends/vulkan/manifests/manifests.hpp"
+
 #include "bench/machine/host/windows/adapters.hpp"
 #include "bench/os/windows/registry.hpp"
 

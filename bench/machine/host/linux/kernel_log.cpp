@@ -6,7 +6,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "bench/base/text.hpp"
 #include "bench/base/version.hpp"
 #include "bench/os/linux/descriptor.hpp"
 

@@ -1,10 +1,9 @@
 #include "bench/machine/host/surroundings.hpp"
 
-#include <unistd.h>
-
 #include <sys/resource.h>
 #include <sys/statvfs.h>
-#include <array>
+#include <unistd.h>
+
 #include <ctime>
 
 #include "bench/os/files.hpp"

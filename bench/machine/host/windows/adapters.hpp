@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "bench/model/machine.hpp"
 
 namespace flopcheck {

@@ -1,11 +1,10 @@
 #include "bench/machine/host/surroundings.hpp"
-#include "bench/base/text.hpp"
+
 #include "bench/machine/host/windows/adapters.hpp"
 #include "bench/machine/libraries/loadable.hpp"
 #include "bench/machine/libraries/windows/toolkits.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
-#include "bench/os/variables.hpp"
 #include "bench/os/windows/registry.hpp"
 
 namespace flopcheck {

@@ -2,9 +2,6 @@
 
 #include <cctype>
 
-#include <cstring>
-#include "bench/base/text.hpp"
-
 namespace flopcheck {
 
 bool is_for_this_machine(const BinaryFile& file) {

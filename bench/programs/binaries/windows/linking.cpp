@@ -1,4 +1,5 @@
 #include "bench/programs/binaries/linking.hpp"
+
 #include "bench/base/version.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,5 @@
 #include "bench/programs/jobs/process_tree.hpp"
 
-#include <set>
-
 #include "bench/os/files.hpp"
 
 namespace flopcheck {

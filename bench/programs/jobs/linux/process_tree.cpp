@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "bench/base/errors.hpp"
 #include "bench/machine/host/surroundings.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"

@@ -1,5 +1,6 @@
 // Where Python keeps its parts on Linux, and the scripts that lead to it.
 #include "bench/base/version.hpp"
+
 #include "bench/os/files.hpp"
 #include "bench/programs/python/python_environment.hpp"
 

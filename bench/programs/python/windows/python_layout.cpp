@@ -1,5 +1,6 @@
 // Where Python keeps its parts on Windows.
 #include "bench/os/files.hpp"
+
 #include "bench/programs/python/python_environment.hpp"
 
 namespace flopcheck {
