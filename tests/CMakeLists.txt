@@ -26,7 +26,7 @@ if(NOT GTest_FOUND)
   return()
 endif()
 
-file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS *_test.cpp)
 flopcheck_executable(unit_tests ${unit_tests} backends/plugin_header.c)
 target_link_libraries(unit_tests PRIVATE flopcheck_commands GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
@@ -82,14 +82,6 @@ endif()
 add_library(intel_sysfs MODULE fakes/intel_sysfs.cpp)
 target_compile_options(intel_sysfs PRIVATE -fno-sanitize=all -O0 -U_FORTIFY_SOURCE)
 set_target_properties(intel_sysfs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
-
-if(TARGET flopcheck-vulkan)
-  add_library(vulkan_layer MODULE fakes/vulkan_layer.cpp)
-  target_include_directories(vulkan_layer SYSTEM PRIVATE ${VULKAN_HEADERS_DIR})
-  target_compile_options(vulkan_layer PRIVATE -fno-sanitize=all -O0)
-  set_target_properties(vulkan_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
-  flopcheck_isolate_runtime(vulkan_layer)
-endif()
 
 # The distribution's interpreter comes first, because that is where its pytest package goes.
 find_program(TEST_PYTHON python3 HINTS /usr/bin)

@@ -42,7 +42,7 @@ class Vulkan:
         return self
 
     def layer(self, does, implicit=False):
-        """See fakes/vulkan_layer.cpp."""
+        """See vulkan_layer.cpp."""
         about = {
             "name": TEST_LAYER,
             "type": "GLOBAL",

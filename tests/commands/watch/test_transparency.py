@@ -38,7 +38,7 @@ print("ended with", os.waitstatus_to_exitcode(status), flush=True)
 
 @pytest.fixture(scope="module")
 def job(tmp_path_factory):
-    source = (SOURCE / "tests/watch/reporting_job.c").read_text()
+    source = (SOURCE / "tests/commands/watch/reporting_job.c").read_text()
     return compile_c(tmp_path_factory.mktemp("job") / "train", source)
 
 

@@ -1,0 +1,7 @@
+if(TARGET flopcheck-vulkan)
+  add_library(vulkan_layer MODULE vulkan_layer.cpp)
+  target_include_directories(vulkan_layer SYSTEM PRIVATE ${VULKAN_HEADERS_DIR})
+  target_compile_options(vulkan_layer PRIVATE -fno-sanitize=all -O0)
+  set_target_properties(vulkan_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes)
+  flopcheck_isolate_runtime(vulkan_layer)
+endif()
