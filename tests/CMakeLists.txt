@@ -44,6 +44,8 @@ add_test(NAME unit COMMAND unit_tests)
 
 test_tool(compile)
 target_link_libraries(flopcheck-compile PRIVATE flopcheck_worker)
+test_tool(judge)
+target_link_libraries(flopcheck-judge PRIVATE flopcheck_cli)
 # A backend's own test libraries, and the tools that have a file of their own.
 file(GLOB parts CONFIGURE_DEPENDS backends/*/CMakeLists.txt sweep/CMakeLists.txt)
 foreach(part IN LISTS parts)
