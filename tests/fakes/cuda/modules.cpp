@@ -203,6 +203,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     for (const double until_s = flopcheck::now_s() + 1e-6 * cost_us;
          flopcheck::now_s() < until_s;) {
     }
+    note_launch(function->name);
     enqueue(stream, bind(*function, grid_x, block_x, parameters));
   });
 }

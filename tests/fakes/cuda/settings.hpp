@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include <atomic>
+#include <cmath>
 #include <cstdlib>
 #include <numeric>
 #include <string>
@@ -38,6 +40,7 @@ inline int injected(const std::string& call) {
   for (const std::string& entry : entries) {
     if (!entry.starts_with(call + "=")) continue;
     if (entry.ends_with("=hang")) hang();
+    if (entry.ends_with("=abort")) std::abort();
     return std::stoi(entry.substr(call.size() + 1));
   }
   return 0;
@@ -60,12 +63,19 @@ inline double setting_for(int card, const char* name, double otherwise) {
   return values.empty() ? otherwise : std::stod(values[std::min<size_t>(card, values.size() - 1)]);
 }
 
-inline const double loaded_at_s = flopcheck::now_s();
+// When the process loaded the driver, or else when it first launched FAKE_CUDA_COUNT_FROM.
+inline std::atomic<double> count_from_s =
+    flopcheck::environment_text("FAKE_CUDA_COUNT_FROM").empty() ? flopcheck::now_s() : INFINITY;
 
-// The process has had the driver for as many seconds as this card's entry says. 0 means never.
+inline void note_launch(const std::string& kernel) {
+  static const std::string first = flopcheck::environment_text("FAKE_CUDA_COUNT_FROM");
+  if (kernel == first && std::isinf(count_from_s.load())) count_from_s = flopcheck::now_s();
+}
+
+// As many seconds have passed since then as this card's entry says. 0 means never.
 inline bool has_come(int card, const char* name) {
   const double after_s = std::getenv(name) == nullptr ? 0 : setting_for(card, name, 0);
-  return after_s > 0 && flopcheck::now_s() > loaded_at_s + after_s;
+  return after_s > 0 && flopcheck::now_s() > count_from_s + after_s;
 }
 
 // The cards that CUDA shows, by ordinal. NVML shows them all. This follows NVIDIA's guide and
