@@ -3,7 +3,7 @@
 import re
 import struct
 
-from harness import Report, compile_c, fake_gpu
+from harness import Report, compile_c, fake_gpu, faulty
 
 MAIN = "int main(void) { return 0; }\n"
 SITE = "env/lib/python3.9/site-packages"
@@ -32,11 +32,19 @@ def amd_code(*targets):
     return in_section(".hip_fatbin", head + entries + bytes(8))
 
 
-def check(path, *more, env=None, **gpu):
-    # The test GPU's own speed does not matter here.
-    return Report(
-        "doctor", "--backend", "cuda", "--for", path, *more, env={**fake_gpu(**gpu), **(env or {})}
-    )
+def check(path, *more, env=None, machine=None, cwd=None, **gpu):
+    """`doctor --for` beside the test GPU, on the real machine or on a made-up one."""
+    words = ["--backend", "cuda", "--for", path, *more]
+    variables = {**fake_gpu(**gpu), **(env or {})}
+    if machine:
+        return machine.doctor(*words, **variables)
+    return Report("doctor", *words, env=variables, cwd=cwd)
+
+
+def read_programs(path, env=None, cwd=None):
+    """What `doctor --for` reads from this path. No device is measured, so no verdict counts."""
+    variables = {**faulty("unsupported"), **(env or {})}
+    return Report("doctor", "--backend=faulty", "--for", path, env=variables, cwd=cwd)["programs"]
 
 
 def fake_path(*more):

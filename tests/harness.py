@@ -14,16 +14,18 @@ import pytest
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FLOPCHECK_BUILD", SOURCE / "build")).resolve()
 PACKAGES = Path(os.environ.get("FLOPCHECK_PACKAGES", SOURCE / "build" / "packages"))
-FLOPCHECK = BUILD / "bin" / "flopcheck"
+FLOPCHECK = BUILD / "bin" / os.environ.get("FLOPCHECK_PROGRAM", "flopcheck")
 SANITIZED = "FLOPCHECK_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
+ALL_CPUS = sorted(os.sched_getaffinity(0))
 CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 
 # One round of one small case: the cheapest whole run.
 BRIEF = ["--suite", "quick", "--case", "gemm:40x40x40"]
 BRIEF_CPU = [*BRIEF, "--backend", "cpu"]
 
-# Whether a run gets these warnings depends on the tests that run beside it.
-ABOUT_LOAD = {("baseline-disturbed", "warn"), ("speed-fell", "warn")}
+# The codes of the findings that the running test has been shown. See every_code.py.
+shown_codes = set()
+
 
 DRIVERS = {
     "pocl": Path("/etc/OpenCL/vendors/pocl.icd"),
@@ -124,7 +126,7 @@ def environment(extra=None):
     return {name: as_text(value) for name, value in variables.items() if value is not None}
 
 
-def execute(command, env=None, **options):
+def execute(command, env=None, timeout=400, **options):
     # NVIDIA's real libcuda would create nodes in /dev if it had root's right to.
     guard = ["setpriv", "--bounding-set=-mknod"] if os.geteuid() == 0 else []
     return subprocess.run(
@@ -132,7 +134,7 @@ def execute(command, env=None, **options):
         env=environment(env),
         capture_output=True,
         encoding="utf-8",
-        timeout=400,
+        timeout=timeout,
         **options,
     )
 
@@ -164,11 +166,18 @@ class Report:
         report.read(done)
         return report
 
+    @classmethod
+    def at_end_of(cls, process):
+        output, errors = process.communicate(timeout=60)
+        return cls.of(subprocess.CompletedProcess([], process.returncode, output, errors))
+
     def read(self, done):
         assert done.stderr == ""
         self.exit_code = done.returncode
         self.document = json.loads(done.stdout)
         assert self.document.get("exit_code", 0) == self.exit_code
+        for finding in self.document.get("findings", []):
+            shown_codes.update(one["code"] for one in [finding, *finding.get("symptoms", [])])
 
     def __getitem__(self, key):
         return self.document[key]
@@ -181,6 +190,19 @@ class Report:
 
     def statuses(self, **wanted):
         return {row["status"] for row in self.rows(**wanted)}
+
+    def devices_of(self, backend):
+        return [device for device in self["devices"] if device["backend"] == backend]
+
+    def backend(self, name):
+        (found,) = [backend for backend in self["backends"] if backend["backend"] == name]
+        return found
+
+    def only_explained(self, code):
+        """The cause with this code, which `--explain` can name and no rule raises."""
+        (found,) = [cause for cause in self["explanation"]["causes"] if cause["code"] == code]
+        shown_codes.add(code)
+        return found
 
     def finding(self, code):
         (found,) = [finding for finding in self["findings"] if finding["code"] == code]
@@ -199,13 +221,8 @@ class Report:
 
     def outcome(self):
         """The exit code, then the code of each finding that is more than a note."""
-        found = [(one["code"], one["severity"]) for one in self["findings"]]
-        codes = [one[0] for one in found if one[1] != "note" and one not in ABOUT_LOAD]
+        codes = [one["code"] for one in self["findings"] if one["severity"] != "note"]
         return [self.exit_code, *codes]
-
-    def real_outcome(self):
-        """For a comparison of two real runs: another test may have had the CPUs in the later."""
-        return [one for one in self.outcome() if one != "host-slower"]
 
 
 def read_csv(path):
@@ -214,16 +231,18 @@ def read_csv(path):
 
 
 def without_machines_notes(rows):
-    """Which notes a run has about its surroundings depends on the machine that runs the tests."""
-    return [
-        row
-        for row in rows
-        if (row["findings"], row["severity"]) not in ABOUT_LOAD
-        and (
-            (row["record"], row["severity"]) != ("finding", "note")
-            or '"subject":"run"' in row["extra"]
-        )
-    ]
+    """Which notes a run has about its surroundings depends on the machine that runs the tests.
+
+    A finding that the test's own --ignore has turned into a note is left out too.
+    """
+
+    def is_kept(row):
+        if (row["record"], row["severity"]) != ("finding", "note"):
+            return True
+        extra = json.loads(row["extra"])
+        return extra["subject"] == "run" and not extra.get("ignored")
+
+    return list(filter(is_kept, rows))
 
 
 def compile_c(path, source, *options):
@@ -238,7 +257,9 @@ def compile_c(path, source, *options):
 
 def conformance(*arguments, env=None):
     """Runs the conformance list, and returns its lines once every case has come out right."""
-    done = execute([BUILD / "bin/flopcheck-conformance", *arguments], env)
+    # It divides work among all CPUs. No time counts here, so tests that measure get them first.
+    under = ["taskset", "-c", ",".join(map(str, ALL_CPUS)), "nice"]
+    done = execute([*under, BUILD / "bin/flopcheck-conformance", *arguments], env, timeout=1200)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout.splitlines()[:-1]
 
@@ -256,13 +277,36 @@ def wait_until(condition):
 
 
 @contextlib.contextmanager
-def busy_host():
-    """One busy program for each CPU."""
-    spin = ["sh", "-c", "while :; do :; done"]
-    programs = [subprocess.Popen(spin) for _ in os.sched_getaffinity(0)]
+def spinning(count, under=()):
+    programs = [subprocess.Popen([*under, "sh", "-c", "while :; do :; done"]) for _ in range(count)]
     try:
         yield
     finally:
         for one in programs:
             one.kill()
             one.wait()
+
+
+def busy_host():
+    """One busy program for each CPU."""
+    return spinning(len(os.sched_getaffinity(0)))
+
+
+@contextlib.contextmanager
+def busy_cpu():
+    """A busy program on one CPU. Gives the start of a command that may use only that CPU."""
+    confined = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
+    with spinning(1, confined):
+        yield confined
+
+
+def finding_codes():
+    """All that this build has."""
+    return set(flopcheck("--ignore", "?").stderr.split("are ")[1].strip().split(", "))
+
+
+def only(report, code, *words):
+    """The finding, which must be the report's only fault or warning, and must hold these words."""
+    assert report.outcome() == [1, code], report
+    assert [word for word in words if word not in report.words(code)] == [], report
+    return report.finding(code)

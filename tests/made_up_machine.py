@@ -7,7 +7,17 @@ import os
 import shutil
 from pathlib import Path
 
-from harness import BUILD, DRIVERS, Report, execute, fake_gpu, need, need_path
+from harness import (
+    BUILD,
+    DRIVERS,
+    EMPTY_DRIVER,
+    Report,
+    compile_c,
+    execute,
+    fake_gpu,
+    need,
+    need_path,
+)
 
 KERNEL = os.uname().release
 RELEASE = "580.65.06"  # The test driver's.
@@ -117,3 +127,10 @@ class Machine:
 def symptoms(report):
     """Those of the first finding."""
     return [symptom["code"] for symptom in report["findings"][0]["symptoms"]]
+
+
+def with_runtime(machine, library, text=""):
+    """An OpenCL driver that loads and offers nothing, under a name that does not give it away."""
+    source = EMPTY_DRIVER + f'const char release[] = "\\0" "{text}";'
+    compile_c(machine.path(f"/opt/lib/{library}"), source, "-DALWAYS=0")
+    return machine.register().file("/etc/OpenCL/vendors/z.icd", f"/opt/lib/{library}\n")

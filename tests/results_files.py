@@ -11,15 +11,24 @@ CPU, POCL = "cpu:native:cpu", "opencl:pocl:cpu"
 WOBBLE = [0.995, 1.005, 1, 0.99, 1.01]
 
 
+def rows_of(path):
+    return [{**row, "extra": json.loads(row["extra"])} for row in read_csv(path)]
+
+
 class Results:
     """The measured run, with steady rounds so that only a test's own change shows."""
 
     def __init__(self, run_id="20270101T000000Z-after"):
-        self.rows = read_csv(MEASURED)
-        for row in self.rows:
-            row["extra"] = json.loads(row["extra"])
+        self.rows = rows_of(MEASURED)
         self.set(run_id=run_id, timestamp="")
         self.speed(1)
+
+    @classmethod
+    def read(cls, path):
+        """Another file, as it is."""
+        results = cls()
+        results.rows = rows_of(path)
+        return results
 
     def where(self, **wanted):
         return [row for row in self.rows if wanted.items() <= row.items()]

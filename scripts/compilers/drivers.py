@@ -17,53 +17,46 @@ SHIMS = {
     "nvidia": (MESA / LIBRARIES / "libnouveau_noop_drm_shim.so", "NOUVEAU_CHIPSET"),
     "intel": (INTEL / "libintel_noop_drm_shim.so", "INTEL_STUB_GPU_PLATFORM"),
 }
-# Each driver's vendor, and the name of its Vulkan manifest if it has one.
-DRIVERS = {
-    "radv": ("amd", "radeon"),
-    "nvk": ("nvidia", "nouveau"),
-    "anv": ("intel", "intel"),
-    "rusticl": ("amd", ""),
-    "intel-gpu": ("intel", ""),
-}
 
 
 @dataclass(frozen=True)
 class Card:
-    driver: str
-    chip: str  # In the shim's words.
+    backend: str
+    # The start of a command whose program has this card under its backend, and no other card.
+    prefix: list[str]
 
-    @property
-    def backend(self) -> str:
-        return "vulkan" if DRIVERS[self.driver][1] else "opencl"
 
-    def prefix(self) -> list[str]:
-        """The start of a command whose program has this card under its backend, and no other."""
-        vendor, manifest = DRIVERS[self.driver]
-        shim, chip_variable = SHIMS[vendor]
-        if self.driver == "intel-gpu":
-            return [
-                "env",
-                f"{chip_variable}={self.chip}",
-                f"LD_PRELOAD={BUILD}/fakes/libintel_sysfs.so:{shim}",
-                f"LD_LIBRARY_PATH={INTEL / LIBRARIES}",
-                f"OCL_ICD_VENDORS={INTEL / LIBRARIES}/intel-opencl/libigdrcl.so",
-                "NEOReadDebugKeys=1",
-                "EnableBOMmapCreate=0",  # Or it crashes on the shim.
-            ]
-        # Mesa's /usr replaces the system's, whose libraries stay in reach behind it.
-        system = MESA / "system-libraries"
-        variables = {
-            chip_variable: self.chip,
-            "LD_PRELOAD": shim,
-            "LD_LIBRARY_PATH": f"/{LIBRARIES}:{system}",
-            "MESA_SHADER_CACHE_DISABLE": "true",
-            "VK_DRIVER_FILES": f"/usr/share/vulkan/icd.d/{manifest}_icd.json",
-            "OCL_ICD_VENDORS": MESA / "etc/OpenCL/vendors",
-            "RUSTICL_ENABLE": "radeonsi",
-        }
-        del variables["OCL_ICD_VENDORS" if manifest else "VK_DRIVER_FILES"]
-        words = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/"]
-        words += ["--ro-bind", f"/{LIBRARIES}", str(system), "--ro-bind", f"{MESA}/usr", "/usr"]
-        for name, value in variables.items():
-            words += ["--setenv", name, str(value)]
-        return words
+def mesa_card(backend: str, vendor: str, chip: str, registration: dict[str, str]) -> Card:
+    """`chip` is in the shim's words. `registration` has the variables that select the driver."""
+    shim, chip_variable = SHIMS[vendor]
+    # Mesa's /usr replaces the system's, whose libraries stay in reach behind it.
+    system = MESA / "system-libraries"
+    variables = {
+        chip_variable: chip,
+        "LD_PRELOAD": str(shim),
+        "LD_LIBRARY_PATH": f"/{LIBRARIES}:{system}",
+        **registration,
+    }
+    words = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/"]
+    words += ["--ro-bind", f"/{LIBRARIES}", str(system), "--ro-bind", f"{MESA}/usr", "/usr"]
+    for name, value in variables.items():
+        words += ["--setenv", name, value]
+    return Card(backend, words)
+
+
+def rusticl(chip: str) -> Card:
+    registration = {"OCL_ICD_VENDORS": f"{MESA}/etc/OpenCL/vendors", "RUSTICL_ENABLE": "radeonsi"}
+    return mesa_card("opencl", "amd", chip, registration)
+
+
+def intel_opencl(chip: str) -> Card:
+    shim, chip_variable = SHIMS["intel"]
+    variables = [
+        f"{chip_variable}={chip}",
+        f"LD_PRELOAD={BUILD}/fakes/libintel_sysfs.so:{shim}",
+        f"LD_LIBRARY_PATH={INTEL / LIBRARIES}",
+        f"OCL_ICD_VENDORS={INTEL / LIBRARIES}/intel-opencl/libigdrcl.so",
+        "NEOReadDebugKeys=1",
+        "EnableBOMmapCreate=0",  # Or it crashes on the shim.
+    ]
+    return Card("opencl", ["env", *variables])

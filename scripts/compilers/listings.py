@@ -46,36 +46,6 @@ def read_sass(listing: str) -> Kernel:
     )
 
 
-NAK = {
-    Kind.FMA: r"= ffma",
-    Kind.LOCAL_LOAD: r"= ld\.shared",
-    Kind.LOCAL_STORE: r" st\.shared",
-    Kind.GLOBAL_LOAD: r"= ld\.global",
-}
-
-
-def read_nak(listing: str) -> Kernel:
-    """NVK's compiler prints its code after each pass. The last is the machine's."""
-    code: Code = []
-    for line in listing.rpartition("NAK IR after")[2].partition("\nStage:")[0].splitlines():
-        if label := re.match(r"block\S* \d+ (L\d+)", line):
-            code.append(label[1])
-        elif line.startswith(" "):
-            branch = re.search(r" bra (\S+) (L\d+)", line)
-            bits = re.search(r"\.b(\d+) ", line)
-            target, guarded = (branch[2], branch[1] != "pT") if branch else ("", False)
-            target = END if line.split()[0] == "exit" else target
-            code.append(
-                Instruction(kind_of(line, NAK), int(bits[1]) if bits else 0, target, guarded)
-            )
-    return Kernel(
-        number(r"^Num GPRs: (\d+)", listing),
-        number(r"^Spills to mem: (\d+)", listing),
-        number(r"^SLM size: (\d+)", listing),
-        code,
-    )
-
-
 AMD = {
     Kind.FMA: r"^v_(pk_|dual_)?(fma|mac|mad)(c|ak|mk)?_f32",
     Kind.LOCAL_LOAD: r"^ds_(read|load)",
@@ -137,28 +107,6 @@ def intel_code(lines: list[str], patterns: dict[Kind, str], bits: dict[str, int]
             guarded = "f" in (guard or "") or name == "while"
             code.append(Instruction(kind_of(line, patterns), width, target, guarded))
     return code
-
-
-BRW = {
-    Kind.SCALAR: r"^\S*\(1\) |^\(\S+\) \S*\(1\) |^sync",
-    Kind.FMA: r"^mad\(\d+\) +\S+>F ",
-    Kind.LOCAL_LOAD: r"slm MsgDesc: \( load",
-    Kind.LOCAL_STORE: r"slm MsgDesc: \( store",
-    Kind.GLOBAL_LOAD: r"ugm MsgDesc: \( load, a64",
-}
-
-
-def read_brw(listing: str) -> Kernel:
-    """ANV's. It has 128 registers to give, whatever the kernel needs."""
-    native = listing.rpartition("Native code for")[2]
-    # A message to memory is described on the line after it.
-    lines = re.sub(r"\n +(?=\w+ MsgDesc)", " ", native).splitlines()
-    return Kernel(
-        number(r"GRF registers: (\d+)", native),
-        number(r"(\d+):\d+ spills:fills", native),
-        32 * len(re.findall(r"MsgDesc: \( store, a32.* ss \)", native)),
-        intel_code(lines, BRW, {"V4,": 128, "V2,": 64}),
-    )
 
 
 # The last byte of a message's descriptor is FE for local memory.

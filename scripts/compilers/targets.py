@@ -2,9 +2,10 @@
 
 import os
 import re
+import runpy
 import subprocess
 import tempfile
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from typing import Protocol
 
 from . import listings
 from .code import Kernel, Step
-from .drivers import BUILD, PACKAGES, SOURCE, Card
+from .drivers import BUILD, PACKAGES, SOURCE, Card, intel_opencl, rusticl
 
 TOOL = BUILD / "bin/flopcheck-compile"
 ANNOUNCEMENT = re.compile(r"^flopcheck-compile: (\S+)$", re.MULTILINE)
@@ -20,8 +21,9 @@ ANNOUNCEMENT = re.compile(r"^flopcheck-compile: (\S+)$", re.MULTILINE)
 
 def output_of(*words: str | Path) -> str:
     variables = {**os.environ, "PATH": f"{os.environ['PATH']}:{PACKAGES}/nvidia/bin"}
+    # The tests that run beside a compiler measure times, so they get the CPUs first.
     done = subprocess.run(
-        words, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        ["nice", *words], env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     if done.returncode != 0:
         raise ChildProcessError(f"{' '.join(map(str, words))} failed:\n{done.stdout[-2000:]}")
@@ -53,12 +55,35 @@ class Target(Protocol):
     def choose(self, cases: list[str]) -> list[str]:
         """SCHEDULE/KERNEL for each case."""
 
-    def compile(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
+    def compile(self, wanted: list[str]) -> dict[str, Kernel]:
+        """Each word is SCHEDULE/KERNEL."""
+
+
+def by_schedule(wanted: list[str]) -> dict[str, list[str]]:
+    kernels: dict[str, list[str]] = {}
+    for schedule, name in (word.split("/") for word in dict.fromkeys(wanted)):
+        kernels.setdefault(schedule, []).append(name)
+    return kernels
+
+
+class ScheduleBySchedule(ABC):
+    """A compiler that is started once for each schedule."""
+
+    @abstractmethod
+    def compile_schedule(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
         """The folder is empty, and for temporary files."""
+
+    def compile(self, wanted: list[str]) -> dict[str, Kernel]:
+        compiled: dict[str, Kernel] = {}
+        for schedule, names in by_schedule(wanted).items():
+            with tempfile.TemporaryDirectory() as folder:
+                kernels = self.compile_schedule(schedule, names, Path(folder))
+            compiled |= zip((f"{schedule}/{name}" for name in names), kernels, strict=True)
+        return compiled
 
 
 @dataclass
-class Compiler:
+class Compiler(ScheduleBySchedule):
     """One that has no driver here."""
 
     chip: str
@@ -68,17 +93,22 @@ class Compiler:
 
 
 @cache
-def oldest_architecture() -> int:
-    return min(map(int, re.findall(r"compute_(\d+)", output_of("nvcc", "--list-gpu-arch"))))
+def ptx_of(schedule: str) -> str:
+    """As in the build, all machine code comes from the PTX of the oldest architecture."""
+    oldest = min(map(int, re.findall(r"compute_(\d+)", output_of("nvcc", "--list-gpu-arch"))))
+    with tempfile.TemporaryDirectory() as folder:
+        source, ptx = Path(folder, "all.cu"), Path(folder, "all.ptx")
+        source.write_text(source_of(schedule))
+        output_of("nvcc", "-ptx", f"-arch=compute_{oldest}", source, "-o", ptx)
+        return ptx.read_text()
 
 
 class Nvcc(Compiler):
-    def compile(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
-        source, binary = folder / "all.cu", folder / "all.cubin"
-        source.write_text(source_of(schedule))
-        # As in the build, all machine code comes from the PTX of the oldest architecture.
-        options = [f"-arch=compute_{oldest_architecture()}", f"-code={self.chip}", "-Xptxas=-v"]
-        log = output_of("nvcc", "-cubin", *options, source, "-o", binary)
+    def compile_schedule(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
+        ptx, binary = folder / "all.ptx", folder / "all.cubin"
+        ptx.write_text(ptx_of(schedule))
+        options = ["-v", f"-arch={self.chip}", f"--entry={','.join(kernels)}"]
+        log = output_of("ptxas", *options, ptx, "-o", binary)
         return [
             listings.read_sass(
                 log.split(f"entry function '{name}'")[1]
@@ -89,7 +119,7 @@ class Nvcc(Compiler):
 
 
 class Clang(Compiler):
-    def compile(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
+    def compile_schedule(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
         (folder / "all.cl").write_text(source_of(schedule))
         options = f"-cl-std=CL1.2 -target amdgcn-amd-amdhsa -mcpu={self.chip} -nogpulib -O3 -S -o -"
         library = "-Xclang -mlink-builtin-bitcode -Xclang /usr/lib/clc/amdgcn--amdhsa.bc"
@@ -109,31 +139,32 @@ class Driver:
     card: Card
 
     def run(self, wanted: list[str], *variables: str) -> str:
-        return output_of("env", *variables, *self.card.prefix(), TOOL, self.card.backend, *wanted)
+        # A kernel from the cache would not be compiled, and would give no listing.
+        settings = ["MESA_SHADER_CACHE_DISABLE=true", *variables]
+        return output_of("env", *settings, *self.card.prefix, TOOL, self.card.backend, *wanted)
+
+    def printed_for_each(self, wanted: list[str], *variables: str) -> list[str]:
+        return ANNOUNCEMENT.split(self.run(wanted, *variables))[:-1:2]
 
     def choose(self, cases: list[str]) -> list[str]:
         return ANNOUNCEMENT.findall(self.run(cases))
 
 
-@dataclass
-class Vulkan(Driver):
-    asks_for_listings: str
-    read: Callable[[str], Kernel]
-
-    def compile(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
-        text = self.run([f"{schedule}/{name}" for name in kernels], self.asks_for_listings)
-        return [self.read(listing) for listing in ANNOUNCEMENT.split(text)[:-1:2]]
-
-
 class Rusticl(Driver):
-    def compile(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
-        text = self.run([f"{schedule}/{kernels[0]}"], "AMD_DEBUG=cs,initnir,asm,stats")
-        parts = {part.split()[0]: part for part in text.split("\nimpl __wrapped_")[1:]}
-        return [listings.read_aco(parts[name]) for name in kernels]
+    def compile(self, wanted: list[str]) -> dict[str, Kernel]:
+        """Asking for one kernel compiles its whole schedule."""
+        groups = by_schedule(wanted)
+        firsts = [f"{schedule}/{names[0]}" for schedule, names in groups.items()]
+        texts = self.printed_for_each(firsts, "AMD_DEBUG=cs,initnir,asm,stats")
+        compiled: dict[str, Kernel] = {}
+        for (schedule, names), text in zip(groups.items(), texts, strict=True):
+            parts = {part.split()[0]: part for part in text.split("\nimpl __wrapped_")[1:]}
+            compiled |= {f"{schedule}/{name}": listings.read_aco(parts[name]) for name in names}
+        return compiled
 
 
-class IntelOpenCl(Driver):
-    def compile(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
+class IntelOpenCl(Driver, ScheduleBySchedule):
+    def compile_schedule(self, schedule: str, kernels: list[str], folder: Path) -> list[Kernel]:
         dump = ["IGC_ShaderDumpEnable=1", f"IGC_DumpToCustomDir={folder}"]
         self.run([f"{schedule}/{kernels[0]}"], *dump)
         texts = [path.read_text() for path in folder.glob("*.asm")]
@@ -147,37 +178,17 @@ class IntelOpenCl(Driver):
         ]
 
 
-def radv(chip: str) -> Vulkan:
-    return Vulkan(Card("radv", chip), "RADV_DEBUG=cs,asm,shaderstats", listings.read_aco)
-
-
-def anv(chip: str) -> Vulkan:
-    return Vulkan(Card("anv", chip), "INTEL_DEBUG=cs", listings.read_brw)
-
-
 TARGETS: dict[str, Target] = {
     **{f"nvcc/{chip}": Nvcc(chip) for chip in ("sm_80", "sm_89", "sm_90", "sm_120")},
-    "nvk/ampere": Vulkan(Card("nvk", "172"), "NAK_DEBUG=print", listings.read_nak),
-    "radv/gcn": radv("vega20"),
-    "radv/rdna2": radv("navi21"),
-    "radv/rdna3": radv("navi31"),
-    "radv/rdna4": radv("gfx1201"),
-    "rusticl/rdna3": Rusticl(Card("rusticl", "navi31")),
+    "rusticl/rdna3": Rusticl(rusticl("navi31")),
     **{f"clang/{chip}": Clang(chip) for chip in ("gfx90a", "gfx942")},
-    "anv/arc-a": anv("dg2"),
-    "anv/arc-b": anv("bmg"),
-    "intel-gpu/tiger-lake": IntelOpenCl(Card("intel-gpu", "tgl")),
+    "intel-gpu/tiger-lake": IntelOpenCl(intel_opencl("tgl")),
 }
 
 
-def compile_all(target: Target, wanted: list[str]) -> dict[str, Kernel]:
-    """Each is SCHEDULE/KERNEL. Most compilers do a whole schedule at once."""
-    by_schedule: dict[str, list[str]] = {}
-    for schedule, name in (word.split("/") for word in dict.fromkeys(wanted)):
-        by_schedule.setdefault(schedule, []).append(name)
-    compiled: dict[str, Kernel] = {}
-    for schedule, names in by_schedule.items():
-        with tempfile.TemporaryDirectory() as folder:
-            kernels = target.compile(schedule, names, Path(folder))
-        compiled |= {f"{schedule}/{name}": one for name, one in zip(names, kernels, strict=True)}
-    return compiled
+def all_targets() -> dict[str, Target]:
+    """Those above, and the TARGETS of each tests/backends/NAME/NAME_targets.py."""
+    targets = dict(TARGETS)
+    for file in sorted(SOURCE.glob("tests/backends/*/*_targets.py")):
+        targets |= runpy.run_path(str(file))["TARGETS"]
+    return targets

@@ -40,6 +40,7 @@ def test_a_cpu_library(variant, file, right):
     assert f" {right} right, 0 wrong" in conformance("cpu", "cpu", variant)[0]
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.parametrize("driver", ["pocl", "intel-cpu"])
 def test_packed_kernels_through_opencl(tmp_path, driver):
@@ -49,6 +50,7 @@ def test_packed_kernels_through_opencl(tmp_path, driver):
     assert {line.split()[2] for line in lines if "packed" in line} == {"f32:", "f64:"}
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.parametrize("driver", ["pocl", "intel-cpu"])
 def test_tiled_kernels_through_opencl(tmp_path, driver):
@@ -62,14 +64,20 @@ def test_rusticl(tmp_path):
     assert none_refused(conformance("opencl", "rusticl", "tiled-16x32", "--small", env=env), 1)
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.parametrize("schedule", schedules(("packed", "tiled")))
 def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
     env = {**vendors(tmp_path, "oclgrind"), "OCLGRIND_DATA_RACES": "1", "OCLGRIND_CHECK_API": "1"}
     env["OCLGRIND_LOCAL_MEM_SIZE"] = 49152
+    # It finds races by keeping a record of each access, so more threads would only cost CPU time.
+    # So would giving that record's memory back to the system after each group.
+    env["OCLGRIND_NUM_THREADS"] = 1
+    env["GLIBC_TUNABLES"] = "glibc.malloc.trim_threshold=1000000000:glibc.malloc.top_pad=64000000"
     assert none_refused(conformance("opencl", "oclgrind", schedule, "--small", env=env), 1)
 
 
+@pytest.mark.long
 @pytest.mark.slow
 def test_cuda_plugin_through_the_test_driver():
     lines = conformance("cuda", "cuda", *schedules("tiled"), env=fake_gpu(gflops=1000))

@@ -13,13 +13,28 @@ from pathlib import Path
 
 import pytest
 from generated_runs import CASES, Device, Generator, cpu, write
-from harness import BRIEF_CPU, BUILD, SOURCE, Report, execute, faulty, flopcheck, read_csv
+from harness import (
+    BRIEF_CPU,
+    BUILD,
+    SOURCE,
+    Report,
+    execute,
+    faulty,
+    finding_codes,
+    flopcheck,
+    read_csv,
+)
 from results_files import CPU, Results, before
 from saved_facts import STORED
 
 RELEASED = SOURCE / "tests/data/released"
 # Their members are named by the machine.
 OPEN_OBJECTS = ("environment", "telemetry")
+# These were released and are gone on purpose. CHANGELOG.md says what to do without them.
+WITHDRAWN = {
+    ".results.rounds.control_balances",
+    *(f"share/doc/flopcheck/docs/{page}.md" for page in ("architecture", "design", "testing")),
+}
 
 
 def fields_of(value, path=""):
@@ -55,7 +70,7 @@ def names_of_this_build(folder):
     for command in flopcheck("?").stderr.strip().split("the commands are ")[1].split(", "):
         help_text = flopcheck(command, "--help").stdout
         names[f"{command} flags"] = set(re.findall(r"(?m)(?:^  |(?<=\w),)(--?[a-z-]+)", help_text))
-    names["codes"] = set(flopcheck("--ignore", "?").stderr.split("are ")[1].strip().split(", "))
+    names["codes"] = finding_codes()
     names["columns"] = set((folder / "run.csv").read_text().splitlines()[0].split(","))
     metrics = flopcheck("export", folder / "log.csv", folder / "run.csv", "--to", "prometheus")
     names["metrics"] = set(re.findall(r"# TYPE (\S+)", metrics.stdout))
@@ -69,7 +84,8 @@ def names_of_this_build(folder):
 def test_every_released_name_is_still_there(tmp_path):
     now = names_of_this_build(tmp_path)
     released = json.loads((RELEASED / "names.json").read_text())
-    lost = {kind: set(names.split()) - now.get(kind, set()) for kind, names in released.items()}
+    promised = {kind: set(names.split()) - WITHDRAWN for kind, names in released.items()}
+    lost = {kind: names - now.get(kind, set()) for kind, names in promised.items()}
     assert {kind: names for kind, names in lost.items() if names} == {}
 
 

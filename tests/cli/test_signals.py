@@ -1,11 +1,10 @@
 import fcntl
-import json
 import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import BRIEF, faulty, read_csv, start, wait_until, without_machines_notes
+from harness import BRIEF, Report, faulty, read_csv, start, wait_until, without_machines_notes
 
 
 def start_and_let_hang(tmp_path, at, *arguments, under=()):
@@ -29,11 +28,12 @@ def has_ended(process_folder):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_keeps_the_finished_rows(tmp_path, number):
-    run, worker = start_and_let_hang(tmp_path, "submit", "--csv", tmp_path / "out.csv", "--json")
+    options = ["--csv", tmp_path / "out.csv", "--json", "--ignore", "baseline-disturbed"]
+    run, worker = start_and_let_hang(tmp_path, "submit", *options)
     run.send_signal(number)
-    output, _ = run.communicate(timeout=30)
-    assert run.returncode == 128 + number
-    assert json.loads(output)["verdict"] == "interrupted"
+    report = Report.at_end_of(run)
+    assert report.outcome() == [128 + number] and "interrupted" in report.notes()
+    assert report["verdict"] == "interrupted"
     assert [
         (row["record"], row["backend"], row["status"], row["exit_code"])
         for row in without_machines_notes(read_csv(tmp_path / "out.csv"))
@@ -63,7 +63,7 @@ def test_no_child_survives_and_an_earlier_file_does(tmp_path, at, number):
     assert worker in children
     run.send_signal(number)
     run.communicate(timeout=30)
-    assert run.returncode != 0
+    assert run.returncode == (-number if number == signal.SIGKILL else 128 + number)
     wait_until(lambda: all(map(has_ended, children)))
     assert (tmp_path / "out.csv").read_text() == "earlier results"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out.csv", "pid"]

@@ -28,7 +28,7 @@ def on_a_terminal(*arguments, env):
 
 
 def test_a_pipe_gets_plain_lines_of_at_most_100_columns():
-    env = faulty("claims-gpu", FAULT_NAME="\x1b[2J" + "Long name " * 40)
+    env = faulty("wrong-at-64", FAULT_NAME="\x1b[2J" + "Long name " * 40)
     run = flopcheck(
         *BRIEF, "--case", "gemm:16777216x16777216x1000:f64", "--host", "h" * 200, env=env
     )
@@ -36,9 +36,9 @@ def test_a_pipe_gets_plain_lines_of_at_most_100_columns():
         assert done.stderr == "" and "\x1b" not in done.stdout
         assert max(map(len, done.stdout.splitlines())) <= 100
     assert re.search(r"gemm:40x40x40 +portable +[\d.]+ +- +1\.00x +ok\n", run.stdout)
-    assert re.search(r"\nFAIL .*\[cpu-fallback\]\n +seen: (.*\n)+ +fix: ", run.stdout)
+    assert re.search(r"\nFAIL .*\[wrong-result\]\n +seen: (.*\n)+ +fix: ", run.stdout)
     assert re.match(
-        r"FAULT: cpu-fallback\. Not tested: .*cuda.*2 cases\.$", run.stdout.splitlines()[-1]
+        r"FAULT: wrong-result\. Not tested: .*cuda.*2 cases\.$", run.stdout.splitlines()[-1]
     )
 
 

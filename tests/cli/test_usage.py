@@ -23,7 +23,7 @@ from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
         ("--case", "--case"),
         ("--suite slow", "quick, standard, full"),
         ("--suite quick --suite full", "only once"),
-        ("--backend metal", "cpu, cuda, opencl, vulkan"),
+        ("--backend nonesuch", "unknown backend 'nonesuch'"),
         ("--device nothing-like-it", "cpu:0 (cpu:native:cpu"),
         ("--device cpu:7", "unknown device 'cpu:7'"),
         ("--implementation magic", "portable, eigen"),
@@ -96,25 +96,10 @@ def test_help_and_version_succeed():
     assert all(f"\n{backend}: " in version.stdout for backend in ("cpu", "opencl", "cuda"))
 
 
-def test_google_benchmarks_variables_have_no_effect(tmp_path):
-    report = Report(
-        "--backend",
-        "cpu",
-        "--case",
-        "gemm:40x40x40",
-        env={
-            "BENCHMARK_FILTER": "nothing",
-            "BENCHMARK_REPETITIONS": "3",
-            "BENCHMARK_LIST_TESTS": "true",
-            "BENCHMARK_MIN_TIME": "soon",
-            "BENCHMARK_OUT": str(tmp_path / "out"),
-            "V": "3",
-        },
-    )
-    (row,) = report["results"]
+def test_a_case_of_the_users_gets_five_rounds_and_an_interval():
+    (row,) = Report("--backend", "cpu", "--case", "gemm:40x40x40")["results"]
     assert [len(entry["rates"]) for entry in row["rounds"][:5]] == [9] * 5
     assert row["low"] <= row["value"] <= row["high"]
-    assert not (tmp_path / "out").exists()
 
 
 def test_the_manual_has_every_option():
@@ -123,3 +108,9 @@ def test_the_manual_has_every_option():
     helps = "".join(flopcheck(command, "--help").stdout for command in commands)
     options = set(re.findall(r"--[a-z-]+", helps)) - {"--help", "--version"}
     assert len(options) > 10 and [name for name in options if f"`{name}" not in manual] == []
+
+
+def test_an_unknown_backend_is_answered_with_those_of_this_build():
+    names = [backend["backend"] for backend in Report("devices")["backends"]]
+    assert {"cpu", "cuda", "opencl"} <= set(names)
+    assert ", ".join(names) in flopcheck("--backend", "nonesuch").stderr

@@ -43,7 +43,7 @@ def test_on_one_pair_of_runs(tmp_path, speed, host, exit_code):
     after = uneven_run(21, *new).write(tmp_path / "after.csv")
 
     compared = Report("compare", before, after)
-    assert (compared.exit_code == 1) == (exit_code == 1)
+    assert compared.exit_code == exit_code
     series = [one for one in compared["comparison"]["series"] if one["device_id"] == POCL]
     ratios = {one["case"]: one["ratio"] for one in series}
     assert list(ratios.values()) == pytest.approx([speed / host] * len(series), 1e-4)

@@ -185,7 +185,8 @@ def test_a_host_whose_control_failed_on_both_sides_is_not_accused(compare):
 
 def test_the_threshold_is_the_smallest_change_that_matters(compare):
     assert compare(before(), Results().speed(0.85), "--threshold", "20%").outcome() == [0]
-    assert compare(before(), Results().speed(1, **ONE_ROUND), "--threshold", "5").exit_code == 3
+    coarse = compare(before(), Results().speed(1, **ONE_ROUND), "--threshold", "5")
+    assert coarse.outcome() == [3, *["comparison-uncertain"] * 2]
     assert compare(before(), Results().speed(0.85), "--ignore", "regression").outcome() == [0]
 
 
@@ -300,3 +301,8 @@ def test_only_unchanged_kernels_keep_the_revision_that_release_0_1_0_stored():
     rows = Report(*BRIEF_CPU, *cases).rows()
     kept = {row["workload"]: row["kernel_rev"] == "k659726df" for row in rows}
     assert kept == {"gemm": False, "lstm": False, "fma": True, "memory": True, "upload": True}
+
+
+def test_one_round_can_show_only_a_large_slowdown_and_says_so(compare):
+    report = compare(before(), Results().speed(1, **ONE_ROUND).set(suite="quick"))
+    assert report.outcome() == [0] and "comparison-coarse" in report.notes()

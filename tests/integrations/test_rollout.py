@@ -9,7 +9,7 @@ import pytest
 from harness import BRIEF_CPU, FLOPCHECK, Report, execute, faulty, read_csv
 from results_files import MEASURED
 from tools import DOUBTS, GPU_CASE, INTEGRATIONS, ONE_CASE, flopcheck_with_gpus, run, script
-from tools import slowable_flopcheck
+from tools import SLOWER, slowable_flopcheck
 
 
 def roll_out(tmp_path, hosts, *options, **more):
@@ -41,11 +41,12 @@ def test_a_burn_follows_the_upgrade_and_can_stop_the_roll_out(tmp_path, expected
     assert (tmp_path / "on-n1/upgrading").exists() == (status != 0)
 
 
+@pytest.mark.long
 def test_a_slowed_host_stops_the_roll_out_and_keeps_its_baseline(tmp_path):
     for limit in ([], ["--limit=n2,n3"]):
         done = roll_out(tmp_path, ["n1", "n2", "n3"], *limit)
         assert done.returncode == 2, done.stdout + done.stderr
-        assert '"msg": "regression: opencl:pocl:cpu is slower' in done.stdout
+        assert f'"msg": "{SLOWER}' in done.stdout
         assert [path.name for path in tmp_path.glob("upgraded-*")] == ["upgraded-n1"]
     report = Report("fleet", tmp_path / "results/after", "--baseline", tmp_path / "results/before")
     assert [host["host"] for host in report["hosts"] if host["standing"] == "faulty"] == ["n2"]
@@ -77,7 +78,7 @@ def test_noise_is_no_doubt_about_a_card(tmp_path):
         ("wrong well well", 3, "INCONCLUSIVE: wrong-result did not come again"),
         ("wrong no-work well", 3, "INCONCLUSIVE: "),
         ("wrong unsure wrong", 1, "wrong-result: faulty:0 (test) "),
-        ("wrong no-work claims-gpu", 1, "cpu-fallback: "),
+        pytest.param("wrong no-work claims-gpu", 1, "cpu-fallback: ", marks=pytest.mark.alone),
         ("misused", 2, "flopcheck could not"),
     ],
 )

@@ -1,14 +1,24 @@
 """A real controller and two nodes. They bind every address, so they get a network of their own."""
 
 import os
+import re
 import shutil
 import socket
 import time
 
 import pytest
 from harness import execute, need, read_csv
-from tools import DOUBTS, GPU_CASE, INTEGRATIONS, ONE_CASE, flopcheck_with_gpus, run, script
-from tools import slowable_flopcheck
+from tools import (
+    DOUBTS,
+    GPU_CASE,
+    INTEGRATIONS,
+    ONE_CASE,
+    SLOWER,
+    flopcheck_with_gpus,
+    run,
+    script,
+    slowable_flopcheck,
+)
 
 CONFIG = """ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
@@ -77,6 +87,8 @@ def best_rate(path):
     return max(float(row["value"]) for row in read_csv(path) if row["unit"] == "GFLOP/s")
 
 
+@pytest.mark.all_cpus
+@pytest.mark.long
 def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
     need(os.geteuid() == 0, "root")
     need(len(os.sched_getaffinity(0)) > 1, "a second CPU")
@@ -103,16 +115,11 @@ def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
     for path in ("gathered/n1.csv", "kept/n1-baseline.csv"):
         assert '"usable_cpus":"2"' in read_csv(tmp_path / path)[0]["extra"]
     fleet = (tmp_path / "fleet.txt").read_text()
-    if "another program was using its CPUs" in fleet:  # Then `fleet` does not judge speed.
-        assert "\nINCONCLUSIVE: host-undecided." in fleet and fleet.endswith("\n3\n")
-    else:
-        assert "n2: opencl:pocl:cpu is slower than the same hardware" in fleet
-        assert fleet.endswith("\n1\n")
+    assert re.search(r"n2: cuda:nvidia:\S+ is slower than the\s+same\s+hardware", fleet), fleet
+    assert fleet.endswith("\n1\n")
     assert best_rate(tmp_path / "gathered/n2.csv") < best_rate(tmp_path / "gathered/n1.csv")
     assert "left alone, because it is allocated" in (tmp_path / "busy.txt").read_text()
-    assert (tmp_path / "n2.txt").read_text() == (
-        "drained flopcheck: regression: opencl:pocl:cpu is slower than its baseline\n"
-    )
+    assert (tmp_path / "n2.txt").read_text() == f"drained flopcheck: {SLOWER} than its baseline\n"
 
 
 def test_a_scheduled_check_outlives_the_killing_of_its_process_group(tmp_path):

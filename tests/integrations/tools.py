@@ -2,11 +2,11 @@
 
 import shutil
 
-from harness import BUILD, FLOPCHECK, SOURCE, execute, fake_gpu, need, need_path, vendors
+from harness import FLOPCHECK, SOURCE, execute, fake_gpu, need
 
 INTEGRATIONS = SOURCE / "integrations"
-SLOWDOWN = 50  # Percent.
-ONE_CASE = ["--device", "pocl", "--case", "gemm:1024x1024x1024"]
+ONE_CASE = ["--backend", "cuda", "--case", "gemm:128x128x128"]
+SLOWER = "regression: cuda:nvidia:GPU-00112233-4455-6677-8899-aabbccddee00 is slower"
 GPU_CASE = ["--backend", "cuda", "--suite", "quick", "--case", "fma:16"]
 # For flopcheck_with_gpus. The first doubles the rating, so both cards reach half of it.
 DOUBTS = {"below-rating": "FAKE_CUDA_CLOCK_MHZ=3.906", "card-missing": "FAKE_CUDA_DEVICES=90"}
@@ -26,14 +26,12 @@ def script(path, text):
 
 
 def slowable_flopcheck(folder):
-    """A flopcheck whose pocl is slower on each --host that has a file slow-HOST in the folder."""
-    library = need_path(BUILD / "fakes/libopencl_slowdown.so")
+    """A flopcheck whose test GPU has half its speed on each --host with a file slow-HOST here."""
     return script(
         folder / "flopcheck",
-        f"""export OCL_ICD_VENDORS={vendors(folder, "pocl")["OCL_ICD_VENDORS"]}
-        export XDG_CACHE_HOME={BUILD}/driver-caches FLOPCHECK_KEEP_RUNS=0
-        export CUDA_VISIBLE_DEVICES=
-        [[ ! -e {folder}/slow-$3 ]] || export LD_PRELOAD={library} SLOWDOWN={SLOWDOWN}
+        f"""export LD_LIBRARY_PATH={fake_gpu()["LD_LIBRARY_PATH"]} FLOPCHECK_KEEP_RUNS=0
+        unset CUDA_VISIBLE_DEVICES
+        [[ ! -e {folder}/slow-$3 ]] || export FAKE_CUDA_GFLOPS=1
         exec {FLOPCHECK} "$@"
         """,
     )

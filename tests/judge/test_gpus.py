@@ -3,35 +3,19 @@
 from pathlib import Path
 
 import pytest
-from harness import BRIEF, BUILD, Report, fake_gpu, faulty, flopcheck, need_path
-from made_up_machine import AMD, INTEL, RELEASE, symptoms
+from environments import read_programs
+from harness import BRIEF, BUILD, Report, fake_gpu, flopcheck, need_path, only
+from made_up_machine import ADDRESS, AMD, INTEL, NVIDIA, RELEASE, symptoms
+from saved_facts import Facts
 
 CUDA = ["doctor", "--backend", "cuda"]
 SECOND = "0000:3c:00.0"
+BRAKED = {"clock_mhz": 382, "throttle_reasons": "power-cap power-brake"}
 
 
-@pytest.mark.parametrize(
-    "value, code, words",
-    [
-        ("", "cuda-devices-hidden", "selects none"),
-        ("-1", "cuda-devices-hidden", "selects none"),
-        ("all", "cuda-devices-hidden", "'all' is not valid there"),
-        ('"0"', "cuda-devices-hidden", "is not valid there"),
-        ("0,0", "cuda-devices-hidden", "twice"),
-        ("1", "cuda-index-invalid", "1 GPU, numbered from 0"),
-        ("GPU-feed", "cuda-index-invalid", "no single GPU has that UUID"),
-    ],
-)
-def test_a_variable_that_hides_the_gpu_is_proved_to(machine, value, code, words):
-    report = machine.card().module().cuda().doctor(CUDA_VISIBLE_DEVICES=value)
-    assert report.outcome() == [1, code] and not report.finding(code)["likely"]
-    assert words in report.words(code)
-    assert "without the variable CUDA lists 1 GPU" in report.words(code)
-
-
-def test_a_job_that_asks_for_gpu_1_of_one(machine):
+def test_cuda_is_started_again_without_a_variable_that_hides_the_gpu(machine):
     report = machine.card().module().cuda().doctor(CUDA_VISIBLE_DEVICES=1, SLURM_JOB_ID=7)
-    assert report.outcome() == [1, "cuda-index-invalid"]
+    only(report, "cuda-index-invalid", "without the variable CUDA lists 1 GPU")
     done = flopcheck("doctor", "--device", "cuda:1", env=fake_gpu())
     assert done.returncode == 2 and "1 cuda device" in done.stderr and "from 0" in done.stderr
 
@@ -59,28 +43,53 @@ def test_mig_mode_without_an_instance():
 
 
 @pytest.mark.parametrize(
+    "card, outcome",
+    [
+        ({}, [0]),
+        ({"remap_failed": True}, [1, "gpu-memory-errors"]),
+        ({"remap_pending": True}, [3, "gpu-memory-errors"]),
+        ({"ecc_errors": 2}, [0]),
+        ({"readings": {"clock_mhz": 800}}, [0]),
+        ({"readings": {"pcie_width": 2}}, [3, "pcie-link-slow"]),
+        ({"readings": BRAKED, "speed": 0.02}, [1, "gpu-throttled"]),
+        ({"speed": 0.02}, [1, "below-rating"]),
+        ({"speed": 0.02, "readings": {"other_processes": 1}}, [0, "below-rating"]),
+        ({"speed": 20}, [3, "above-rating"]),
+    ],
+    ids=str,
+)
+def test_a_gpu_that_cuda_lists(card, outcome):
+    assert Facts().h100(**card).judge().outcome() == outcome
+
+
+@pytest.mark.parametrize(
+    "settings, severity",
+    [
+        ({"remap": "failed"}, "fail"),
+        ({"remap": "pending"}, "warn"),
+        ({"remap": "retiring"}, "warn"),
+        ({"ecc_errors": 2}, "note"),
+    ],
+    ids=str,
+)
+def test_the_memorys_errors_are_read_from_nvml(settings, severity):
+    report = Report("devices", env=fake_gpu("nvml", **settings))
+    assert report.finding("gpu-memory-errors")["severity"] == severity
+
+
+@pytest.mark.parametrize(
     "settings, outcome",
     [
         ({"mode": 2}, [1, "cuda-compute-mode"]),
         ({"mode": 3, "fail": "cuDevicePrimaryCtxRetain=46"}, [3, "cuda-compute-mode"]),
-        ({"mode": 3}, [0]),
         ({"fail": "jit=218"}, [1, "cuda-ptx-rejected"]),
-        ({"remap": "failed"}, [1, "gpu-memory-errors"]),
-        ({"remap": "pending"}, [3, "gpu-memory-errors"]),
-        ({"remap": "retiring"}, [3, "gpu-memory-errors"]),
-        ({"ecc_errors": 2}, [0]),
         ({"brake": 1, "loaded_mhz": 382, "clock_mhz": 100}, [1, "gpu-throttled"]),
-        ({"loaded_mhz": 800}, [0]),
         ({"lanes": 2}, [3, "pcie-link-slow"]),
-        ({"clock_mhz": 100}, [1, "below-rating"]),
-        ({"clock_mhz": 100, "others": 1}, [0, "below-rating"]),
-        ({"clock_mhz": 0.1}, [3, "above-rating"]),
-        ({"devices": "90,90", "gflops": "2,0.2"}, [1, "twin-slower"]),
     ],
     ids=str,
 )
 @pytest.mark.slow
-def test_a_gpu_that_cuda_lists(settings, outcome):
+def test_what_cuda_and_nvml_tell_of_a_gpu_reaches_the_rules(settings, outcome):
     assert Report(*CUDA, env=fake_gpu("nvml", **settings)).outcome() == outcome
 
 
@@ -118,21 +127,33 @@ def test_a_narrow_bridge_above_a_gpu_that_shows_x16(machine):
 
 
 @pytest.mark.parametrize(
+    "vendor, address, device, driver, outcome",
+    [
+        (AMD, ADDRESS, 0x2330, "amdgpu", [1, "gpu-unreached"]),
+        (INTEL, ADDRESS, 0x2330, "xe", [1, "gpu-unreached"]),
+        (INTEL, "0000:00:02.0", 0x2330, "i915", [0, "gpu-unreached"]),
+        (0x1A03, ADDRESS, 0x2330, "ast", [0]),
+        (0x102B, ADDRESS, 0x2330, "mgag200", [0]),
+        (AMD, ADDRESS, 0x515E, "radeon", [0]),
+        (0x1234, ADDRESS, 0x2330, "bochs", [0]),
+        (NVIDIA, ADDRESS, 0x2330, "vfio-pci", [0]),
+    ],
+)
+def test_what_counts_as_a_gpu_on_the_bus(vendor, address, device, driver, outcome):
+    facts = Facts().on_bus(vendor, address, device, driver).without_libcuda()
+    assert facts.judge().outcome() == outcome
+
+
+@pytest.mark.parametrize(
     "card, outcome",
     [
         ({"vendor": AMD, "driver": "amdgpu"}, [1, "gpu-unreached"]),
-        ({"vendor": INTEL, "driver": "xe"}, [1, "gpu-unreached"]),
-        ({"vendor": INTEL, "driver": "i915", "at": "0000:00:02.0"}, [0, "gpu-unreached"]),
         ({"vendor": 0x1A03, "driver": "ast"}, [0]),
-        ({"vendor": 0x102B, "driver": "mgag200"}, [0]),
-        ({"vendor": AMD, "device": 0x515E, "driver": "radeon"}, [0]),
-        ({"vendor": 0x1234, "driver": "bochs"}, [0]),
-        ({"driver": "vfio-pci"}, [0]),
         ({"class": "0x040300"}, [0]),
     ],
-    ids=str,
+    ids=["a GPU", "a server's display chip", "a sound device"],
 )
-def test_what_counts_as_a_gpu_on_the_bus(machine, card, outcome):
+def test_the_bus_is_read(machine, card, outcome):
     assert machine.register("pocl").card(**card).doctor().outcome() == outcome
 
 
@@ -162,7 +183,9 @@ HEALTHY = {
     "WSL2": lambda it: (
         it.file("/dev/dxg").card(0x1414, driver="dxgkrnl").cuda().libcuda("/usr/lib/wsl/lib", "1.1")
     ),
-    "a link that idles at generation 1": lambda it: it.card().module().cuda("nvml"),
+    "a link that idles at generation 1, and the exclusive mode": lambda it: (
+        it.card().module().cuda("nvml", mode=3)
+    ),
     "one GPU of two in a container": lambda it: (
         it.card().card(at=SECOND).module().container().cuda()
     ),
@@ -190,17 +213,11 @@ def test_a_healthy_machine_gets_no_fail_and_no_warn(machine, name):
 
 def test_a_machine_with_no_opencl_at_all_is_healthy(machine):
     plugin = need_path(BUILD / "lib/flopcheck/flopcheck-opencl.so")
-    loader = Report("doctor", "--for", plugin)["programs"][0]["libraries"][0]["file"]
+    loader = read_programs(plugin)[0]["libraries"][0]["file"]
     for folder in (Path(loader).parent, Path(loader.removeprefix("/usr")).parent):
         machine.path(f"{folder}/libOpenCL.so.1")
     report = machine.doctor()
-    assert report.outcome() == [0] and report["backends"][2]["state"] == "no_runtime"
-
-
-@pytest.mark.parametrize("name", ["NVIDIA H100 80GB HBM3", "llvmpipe"])
-def test_a_disguised_host_device_is_caught_whatever_its_name(name):
-    report = Report("doctor", "--backend", "faulty", env=faulty("claims-gpu", FAULT_NAME=name))
-    assert report.outcome() == [1, "cpu-fallback"]
+    assert report.outcome() == [0] and report.backend("opencl")["state"] == "no_runtime"
 
 
 def test_a_node_with_mig_on_two_cards_is_healthy(machine, tmp_path):

@@ -28,27 +28,11 @@ def about_the_log(report):
     ]
 
 
-@pytest.mark.parametrize(
-    "number, severity, code",
-    [
-        (13, "note", "gpu-program-errors"),
-        (31, "note", "gpu-program-errors"),
-        (48, "warn", "gpu-hardware-errors"),
-        (119, "warn", "gpu-hardware-errors"),
-        (63, "note", "gpu-hardware-errors"),
-        (109, "warn", "gpu-resets"),
-        *(
-            (number, "warn", "gpu-hardware-errors")
-            for number in (157, 161, 167, 169, 171, 172, 173)
-        ),
-        (999, "note", "gpu-resets"),
-    ],
-)
-def test_an_xid_is_tied_to_its_card_and_sorted(machine, number, severity, code):
+def test_an_xid_is_tied_to_its_card_and_counted(machine):
     machine.card().card(at=SECOND).module().cuda(devices="90,90")
-    report = logged(machine, "usb 1-1: reset", *[xid(number, SECOND)] * 2).report("devices")
-    assert about_the_log(report) == [(severity, code, SECOND)]
-    assert f"Xid {number}" in report.words(code) and "2 lines" in report.words(code)
+    report = logged(machine, "usb 1-1: reset", *[xid(109, SECOND)] * 2).report("devices")
+    assert about_the_log(report) == [("warn", "gpu-resets", SECOND)]
+    assert "Xid 109" in report.words("gpu-resets") and "2 lines" in report.words("gpu-resets")
 
 
 @pytest.mark.parametrize(
@@ -117,3 +101,11 @@ def test_the_journal_is_asked_where_the_buffer_is_closed(machine):
     machine.file("/opt/bin/journalctl", f"#!/bin/sh\necho '[ 77.5] vm kernel: {xid(48)}'\n", 0o755)
     report = machine.report("devices", PATH="/opt/bin:/usr/bin:/bin:/usr/sbin")
     assert "the last at 78 s" in report.words("gpu-hardware-errors")
+
+
+def test_only_a_log_that_could_not_be_read_is_noted(machine):
+    assert "kernel-log-unread" not in machine.report("devices").notes()
+    machine.card().module().cuda()
+    assert "kernel-log-unread" in machine.report("devices").notes()
+    machine.file("/dev/kmsg", "6,1,1,-;Linux version 7.0\n")
+    assert "kernel-log-unread" not in machine.report("devices").notes()

@@ -1,6 +1,5 @@
 """What stops a check through no fault of a driver: it is named, and the exit code is 3."""
 
-import json
 import os
 import signal
 from pathlib import Path
@@ -46,6 +45,7 @@ def test_a_limit_of_the_shell_is_named(tmp_path, limit):
     assert_excused(report, "user-limit", f"ulimit {limit[:2]}")
 
 
+@pytest.mark.all_cpus
 @pytest.mark.parametrize("processes", [1, 4])
 @pytest.mark.slow
 def test_a_low_limit_on_processes_is_named(tmp_path, processes):
@@ -76,9 +76,7 @@ def test_a_worker_that_is_killed_from_outside_is_no_crash(tmp_path):
             worker = int(pid_file.read_text())
             pid_file.unlink()
             os.kill(worker, signal.SIGKILL)
-    report = json.loads(running.communicate()[0])
-    codes = [finding["code"] for finding in report["findings"] if finding["severity"] != "note"]
-    assert (running.returncode, codes) == (3, ["worker-killed"])
+    assert Report.at_end_of(running).outcome() == [3, "worker-killed"]
 
 
 @pytest.mark.skipif(SANITIZED, reason="UBSan needs a free descriptor to check a virtual table")

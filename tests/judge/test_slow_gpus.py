@@ -5,40 +5,79 @@ import re
 import pytest
 from harness import BRIEF, Report, fake_gpu, flopcheck, read_csv
 from made_up_machine import ADDRESS, AMD, INTEL, NVIDIA
-from saved_facts import Facts, row
+from saved_facts import H100, H100_GFLOPS, Facts, row
 
 CUDA = ["doctor", "--backend", "cuda"]
 QUICK = ["--suite", "quick", "--backend", "cuda"]
-H100 = {"name": "H100", "architecture": "sm_90", "compute_units": 132, "clock_khz": 1980000}
-RATED = 66908
+SECOND = "0000:3c:00.0"
 
 
-@pytest.mark.parametrize("libraries", [[], ["nvml"]], ids=str)
-@pytest.mark.parametrize("gflops, outcome", [("2,1.4", [1, "twin-slower"]), ("2,1.9", [0])])
+@pytest.mark.parametrize(
+    "libraries, gflops, outcome", [([], "2,1.4", [1, "twin-slower"]), (["nvml"], "2,1.9", [0])]
+)
 @pytest.mark.slow
+@pytest.mark.threads
 def test_twins_in_the_quick_suite(libraries, gflops, outcome):
     report = Report(*QUICK, env=fake_gpu(*libraries, devices="90,90", gflops=gflops))
     assert report.outcome() == outcome
 
 
+@pytest.mark.parametrize("with_nvml", [True, False])
+@pytest.mark.parametrize("speed, outcome", [(0.7, [1, "twin-slower"]), (0.95, [0])])
+def test_a_twin_is_judged_with_or_without_nvml(with_nvml, speed, outcome):
+    facts = Facts().h100().h100(SECOND, speed=speed)
+    if not with_nvml:
+        facts.machine["nvml"] = {"tried": True, "load_error": "libnvidia-ml.so.1: cannot open"}
+        for entry in facts.document["devices"][1:]:
+            entry["free_bytes_at_start"] = entry["device"]["memory_bytes"] - (124 << 20)
+            entry["results"][1]["telemetry"] = {}
+    assert facts.judge().outcome() == outcome
+
+
+@pytest.mark.parametrize(
+    "second, outcome",
+    [
+        ({"speed": 0.1}, [1, "twin-slower"]),
+        ({"memory_speed": 0.6}, [1, "twin-slower"]),
+        ({"speed": 0.6, "readings": {"power_limit_w": 300}}, [3, "twin-slower"]),
+    ],
+    ids=str,
+)
+def test_a_card_against_its_twin(second, outcome):
+    assert Facts().h100().h100(SECOND, **second).judge().outcome() == outcome
+
+
+@pytest.mark.parametrize(
+    "card, outcome",
+    [
+        ({"memory_speed": 0.25}, [1, "gpu-memory-slow"]),
+        ({"memory_speed": 0.56}, [0]),
+        ({"speed": 0.25}, [1, "below-rating"]),
+        ({"speed": 0.25, "busy_percent": 90, "used_bytes": 700 << 20}, [0, "below-rating"]),
+        ({"speed": 0.25, "virtual_gpu": True}, [0, "below-rating"]),
+        ({"readings": {"clock_mhz": 800, "throttle_reasons": "none"}}, [3, "gpu-throttled"]),
+        ({"readings": {"clock_mhz": 1100, "throttle_reasons": "none"}}, [0]),
+        ({"readings": {"pcie_width": 1, "coherent_link": "yes"}}, [0]),
+    ],
+    ids=str,
+)
+def test_the_probes_and_the_clock_are_judged(card, outcome):
+    assert Facts().h100(**card).judge().outcome() == outcome
+
+
 @pytest.mark.parametrize(
     "settings, outcome",
     [
-        ({"memory_speed": 0.25}, [1, "gpu-memory-slow"]),
-        ({"memory_speed": 0.5}, [0]),
-        ({"devices": "90,90", "memory_speed": "1,0.6"}, [1, "twin-slower"]),
-        ({"clock_mhz": 7.8}, [1, "below-rating"]),
+        ({"memory_speed": 0.25, "lanes": 1, "coherent": 1}, [1, "gpu-memory-slow"]),
         ({"clock_mhz": 7.8, "busy_percent": 90, "free_mib": 300}, [0, "below-rating"]),
         ({"clock_mhz": 7.8, "vgpu": 1}, [0, "below-rating"]),
         ({"devices": "90,90", "gflops": "2,1.2", "limit_w": "700,300"}, [3, "twin-slower"]),
         ({"loaded_mhz": 800, "capped": 0}, [3, "gpu-throttled"]),
-        ({"loaded_mhz": 1100, "capped": 0}, [0]),
-        ({"lanes": 1, "coherent": 1}, [0]),
     ],
     ids=str,
 )
 @pytest.mark.slow
-def test_the_doctor_judges_the_probes_and_the_clock(settings, outcome):
+def test_the_doctor_measures_the_probes_and_reads_nvml(settings, outcome):
     assert Report(*CUDA, env=fake_gpu("nvml", **settings)).outcome() == outcome
 
 
@@ -73,7 +112,7 @@ def test_the_table_and_the_csv_show_the_shares(tmp_path):
 def test_a_card_that_unseen_processes_may_share_is_not_failed(host, before, processes, severity):
     facts = Facts().on_bus(NVIDIA, ADDRESS).nvidia_card(ADDRESS, **before)
     facts.machine["host"].update(host)
-    rows = [row("fma", [65536], RATED / 4, {"other_processes": processes})]
+    rows = [row("fma", [65536], H100_GFLOPS / 4, {"other_processes": processes})]
     facts.device("cuda", "nvidia", rows, **H100)
     assert facts.judge().finding("below-rating")["severity"] == severity
 
@@ -82,7 +121,8 @@ def test_a_card_that_unseen_processes_may_share_is_not_failed(host, before, proc
 def test_a_probe_of_the_users_that_is_too_short_shows_nothing(size, outcome):
     facts = Facts().on_bus(NVIDIA, ADDRESS).nvidia_card(ADDRESS)
     facts.document["suite"] = "custom"
-    rows = [row("gemm", [2048] * 3, RATED / 2), row("fma", [size], 2000, {"other_processes": 0})]
+    probe = row("fma", [size], 2000, {"other_processes": 0})
+    rows = [row("gemm", [2048] * 3, H100_GFLOPS / 2), probe]
     facts.device("cuda", "nvidia", rows, **H100)
     assert facts.judge().outcome() == outcome
 
@@ -121,16 +161,16 @@ def test_two_models_of_one_amd_chip_are_no_twins():
 def test_a_card_that_does_what_its_low_clock_allows(reasons, mhz, outcome):
     facts = Facts().on_bus(NVIDIA, ADDRESS).nvidia_card(ADDRESS)
     read = {"clock_mhz": mhz, "max_clock_mhz": 1980, "throttle_reasons": reasons}
-    rows = [row("fma", [65536], RATED * mhz / 1980, {**read, "other_processes": 0})]
+    rows = [row("fma", [65536], H100_GFLOPS * mhz / 1980, {**read, "other_processes": 0})]
     facts.device("cuda", "nvidia", rows, **H100)
     assert facts.judge().outcome() == outcome
 
 
 def test_doubles_at_a_64th_are_not_held_against_a_card():
     facts = Facts().on_bus(NVIDIA, ADDRESS).nvidia_card(ADDRESS)
-    doubles = row("fma", [65536], RATED / 64, {"other_processes": 0})
+    doubles = row("fma", [65536], H100_GFLOPS / 64, {"other_processes": 0})
     doubles["what"]["precision"] = "f64"
-    facts.device("cuda", "nvidia", [row("fma", [8192], RATED), doubles], **H100)
+    facts.device("cuda", "nvidia", [row("fma", [8192], H100_GFLOPS), doubles], **H100)
     report = facts.judge()
     assert report.outcome() == [0]
     shares = {it["precision"]: it["rated_share"] for it in report.rows(workload="fma")}
@@ -173,42 +213,6 @@ def test_other_makers_sensors_are_read_from_sysfs(machine, driver):
     assert "500 of 2660 MHz" in report.words("gpu-throttled")
 
 
-@pytest.mark.parametrize(
-    "up, severity", [("12,12", None), ("0,0", None), ("12,10", "warn"), ("10,8", "note")]
-)
-def test_nvlinks_are_held_against_an_identical_cards(up, severity):
-    report = Report("devices", env=fake_gpu("nvml", devices="90,90", nvlinks_up=up))
-    found = [it["severity"] for it in report["findings"] if it["code"] == "nvlink-down"]
-    assert found == [severity] * bool(severity)
-
-
-@pytest.mark.parametrize(
-    "device, name, up, severities",
-    [
-        (0x2330, "", "0", ["note"]),
-        (0x2330, "", "-1,-1", ["note"]),
-        (0x2330, "", "12,-1", ["warn"]),
-        (0x2330, "", "12,0", ["warn"]),
-        (0x2901, "", "0,0", ["warn", "warn"]),
-        (0xFFFF, "NVIDIA H100 80GB HBM3", "12,0", ["warn"]),
-        (0x2331, "NVIDIA H100 PCIe", "12,0", []),
-        (0x233B, "NVIDIA H200 NVL", "0,0", []),
-    ],
-)
-def test_a_modules_nvlinks_are_judged_in_a_pod(machine, device, name, up, severities):
-    count = len(up.split(","))
-    for index in range(count):
-        machine.card(device=device, at=f"0000:3{'bc'[index]}:00.0")
-    machine.container().cuda("nvml", devices=",".join(["90"] * count), name=name, nvlinks_up=up)
-    findings = machine.report("devices")["findings"]
-    assert [one["severity"] for one in findings if one["code"] == "nvlink-down"] == severities
-
-
-def test_no_nvlink_is_up_on_a_board_with_switches(machine):
-    machine.card().module().cuda("nvml", nvlinks_up=0).file("/dev/nvidia-nvswitch0")
-    assert "0 of 12 up" in machine.report("devices").words("nvlink-down")
-
-
 @pytest.mark.slow
 def test_the_driver_is_started_once_without_persistence_mode(tmp_path):
     env = fake_gpu("nvml", devices="90,90", starts=tmp_path / "starts")
@@ -222,3 +226,19 @@ def test_doubles_are_predicted_from_doubles():
     cases = ["--case=gemm:400x400x400", "--case=gemm:400x400x400:f64"]
     report = Report(*QUICK, *cases, "--timeout=20", env=env)
     assert [it["status"] for it in report.rows(workload="gemm")] == ["ok", "too_slow"]
+
+
+@pytest.mark.parametrize("gflops, outcome", [(90, [0]), (5, [0, "library-slow"])])
+def test_a_cpu_library_is_held_against_our_own_kernel(gflops, outcome):
+    facts = Facts()
+    library = {**row("gemm", [1024] * 3, gflops), "implementation": "openblas"}
+    facts.document["devices"][0]["results"] = [row("gemm", [1024] * 3, 100), library]
+    assert facts.judge().outcome() == outcome
+
+
+@pytest.mark.parametrize("rates, noisy", [([100, 102, 99, 101], False), ([20, 100, 20, 100], True)])
+def test_rounds_that_differ_a_lot_are_noted(rates, noisy):
+    facts = Facts()
+    facts.document["devices"][0]["results"][0]["rounds"] = [{"rates": [rate]} for rate in rates]
+    report = facts.judge()
+    assert report.outcome() == [0] and ("noisy" in report.notes()) == noisy

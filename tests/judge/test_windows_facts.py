@@ -1,8 +1,9 @@
 """Facts saved on Windows, judged here: the faults that Wine cannot show, and `--explain`."""
 
 import pytest
+from harness import only
 from made_up_machine import AMD, INTEL, NVIDIA
-from saved_facts import Facts, row
+from saved_facts import Facts, cuda_error, row
 
 SLOT = "0000:01:00.0"
 INTEGRATED = "0000:00:02.0"
@@ -191,3 +192,37 @@ def test_each_fault_is_explained_in_windows_own_terms(text, words, cause):
 def test_frameview_is_a_possible_cause_only_where_it_is_installed(installed, standing):
     report = Facts().on_windows(has_frameview=installed).judge("--explain", "NVIDIA Frameview SDK")
     assert [one["standing"] for one in report["explanation"]["causes"]] == [standing]
+    assert report.only_explained("frameview-blocks-installer")["standing"] == standing
+
+
+def test_task_managers_graph_is_a_possible_cause_on_a_healthy_machine():
+    report = nvidia_machine(works=True).judge("--explain", "Task Manager shows 2% for my GPU")
+    assert report.outcome() == [0]
+    assert report.only_explained("task-manager-graph")["standing"] == "possible"
+
+
+def test_a_driver_without_nvcuda():
+    facts = nvidia_machine()
+    facts.machine["libraries"] = []
+    facts.machine["cuda"].update(status=0, load_error="nvcuda.dll: Module not found (error 126)")
+    only(facts.judge(), "windows-cuda-missing", "lacks nvcuda.dll")
+
+
+def test_a_launch_that_the_watchdog_ended():
+    facts = nvidia_machine(works=True).last_device_fails(cuda_error("cuEventSynchronize", 702))
+    only(facts.judge(), "windows-watchdog", "the watchdog allows 2 s")
+
+
+def test_an_opencl_driver_that_lacks_a_dll():
+    facts = Facts().on_windows()
+    facts.driver("opencl", "intel-cpu", outcome="error", detail="Cannot load TBB")
+    only(facts.judge(), "opencl-dll-missing", "tbb12.dll")
+
+
+def test_an_opencl_registration_whose_driver_is_gone():
+    facts = Facts().on_windows()
+    source = r"SOFTWARE\Khronos\OpenCL\Vendors"
+    facts.machine["icds"] = [{"key": "C:/Old/amdocl64.dll", "source": source}]
+    facts.machine["listings"] = [{"tried": True}]
+    report = facts.judge()
+    assert report.outcome() == [0] and "reg delete" in report.words("opencl-registration-stale")

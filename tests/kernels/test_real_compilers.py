@@ -3,20 +3,17 @@
 import shutil
 
 import pytest
-from compilers import drivers
 from compilers.code import Instruction, Kernel, Kind
-from compilers.targets import TARGETS, Driver, compile_all, main_step
-from harness import PACKAGES, SOURCE, execute, need, need_path, schedules
+from compilers.targets import TARGETS, Driver
+from gpu_drivers import assert_every_kernel_compiles, assert_tight_kernels, need_drivers
+from harness import BUILD, PACKAGES, SOURCE, execute, need, need_path
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.all_cpus]
 
-GEMM, LSTM, FMA = "gemm:4096x4096x4096", "lstm:512x1024x1024", "fma:65536"
-# Between them, these get most schedules.
-OTHERS = ["gemm:32x32x32", "gemm:16x1760x1760", "lstm:18x256x256", "lstm:64x512x512", "memory:512"]
-# The aim is 0.85. docs/performance.md says why three compilers stay under it.
-LEAST_GEMM_SHARE = {"nvcc": 0.92, "clang": 0.81, "intel-gpu": 0.83, "anv": 0.71}
+# The aim is 0.85. docs/performance.md says why some compilers stay under it.
+LEAST_GEMM_SHARE = {"nvcc": 0.92, "clang": 0.81, "intel-gpu": 0.83}
 # For AMD's GPUs, Mesa splits every load from local memory into halves.
-WIDEST_LOCAL_BITS = {"radv": 64, "rusticl": 64}
+WIDEST_LOCAL_BITS = {"rusticl": 64}
 
 
 def target_named(name):
@@ -24,47 +21,26 @@ def target_named(name):
         need(shutil.which("nvcc"), "nvcc")
         need_path(PACKAGES / "nvidia/bin/nvdisasm")
     else:
-        need_path(drivers.MESA.parent / ".recipe")
+        need_drivers()
     return TARGETS[name]
 
 
 @pytest.mark.parametrize("name", TARGETS)
 def test_the_chosen_kernels_spill_nothing_and_their_loops_are_tight(name):
-    target, compiler = target_named(name), name.split("/")[0]
-    chosen = target.choose([GEMM, LSTM, FMA, *OTHERS])
-    kernels = compile_all(target, chosen)
-    memory = {word: (kernel.spills, kernel.scratch_bytes) for word, kernel in kernels.items()}
-    assert memory == dict.fromkeys(chosen, (0, 0))
-
-    gemm, lstm, fma = (main_step(word, kernels[word]) for word in chosen[:3])
-    assert gemm.share >= LEAST_GEMM_SHARE.get(compiler, 0.85)
-    assert fma.share >= 0.95
-    assert gemm.local_bits == lstm.local_bits == WIDEST_LOCAL_BITS.get(compiler, 128)
-
-
-@pytest.mark.parametrize("name", ["anv/arc-a", "anv/arc-b"])
-def test_a_schedule_that_spills_gives_way_to_a_smaller_one(name):
-    large = "tiled-128x128/gemm_tiled"
-    assert compile_all(target_named(name), [large])[large].spills > 100
-    assert TARGETS[name].choose([GEMM]) == ["tiled-64x64/gemm_tiled"]
-    assert TARGETS["radv/rdna3"].choose([GEMM]) == [large]
+    compiler = name.split("/")[0]
+    share, bits = LEAST_GEMM_SHARE.get(compiler, 0.85), WIDEST_LOCAL_BITS.get(compiler, 128)
+    assert_tight_kernels(target_named(name), share, bits)
 
 
 @pytest.mark.parametrize("name", [name for name in TARGETS if isinstance(TARGETS[name], Driver)])
 def test_every_kernel_compiles(name):
-    files = [*SOURCE.glob("kernels/tiled/*.cl"), SOURCE / "kernels/common/checks.cl"]
-    lines = [line for file in files for line in file.read_text().splitlines()]
-    entries = [line[5:].split("(")[0] for line in lines if line.startswith("void ")]
-    has_f64 = name.startswith(("radv", "nvk", "anv/arc-b"))
-    usable = [one for one in schedules("tiled") if has_f64 or "f64" not in one]
-    wanted = [f"{schedule}/{entry}" for schedule in usable for entry in entries]
-    assert len(wanted) >= 50 and target_named(name).choose(wanted) == wanted
+    assert_every_kernel_compiles(target_named(name), has_f64=False)
 
 
 def test_the_table_has_a_row_for_each_kernel_and_takes_candidates():
     target_named("nvcc/sm_90")
     kernels = [f"--kernel=tiled-128x128{end}/gemm_tiled" for end in ("", "-one-loop")]
-    variables = {"FLOPCHECK_PACKAGES": PACKAGES, "FLOPCHECK_BUILD": drivers.BUILD}
+    variables = {"FLOPCHECK_PACKAGES": PACKAGES, "FLOPCHECK_BUILD": BUILD}
     done = execute([SOURCE / "scripts/sass", "--target=nvcc", *kernels], variables)
     rows = [line.split() for line in done.stdout.splitlines()[1:]]
     # The loops take two slabs and one, each with 8 by 8 by 8 FMAs.

@@ -85,6 +85,7 @@ def test_false_times_do_not_inflate_the_rate(fault, outcome):
     assert report["results"][0]["ratio_to_control"] < 20
 
 
+@pytest.mark.alone
 @pytest.mark.slow
 def test_a_cpu_that_claims_to_be_a_gpu_is_caught_whatever_its_name():
     env = faulty("claims-gpu", FAULT_NAME="NVIDIA H100 80GB HBM3")

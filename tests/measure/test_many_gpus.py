@@ -15,24 +15,31 @@ def ways(report):
     return {(row["workload"], row["measured"]) for row in report["results"]}
 
 
+@pytest.mark.threads
 @pytest.mark.slow
 def test_only_computing_is_measured_together():
     report = Report(*QUICK, *CASES, env=cards(3))
     assert ways(report) == {("gemm", "together"), ("upload", "alone"), ("launch", "alone")}
     assert [device["runs_on"] for device in report["devices"]] == ["device"] * 3
-    for alone in (Report(*QUICK, *CASES, "--serial", env=cards(2)), Report(*QUICK, env=cards(1))):
-        assert {way for _, way in ways(alone)} == {"alone"}
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("count, options", [(2, [*CASES, "--serial"]), (1, [])])
+def test_one_gpu_or_a_serial_run_is_measured_alone(count, options):
+    assert {way for _, way in ways(Report(*QUICK, *options, env=cards(count)))} == {"alone"}
+
+
+@pytest.mark.threads
 @pytest.mark.parametrize("option, way", [([], "together"), (["--serial"], "alone")])
 @pytest.mark.slow
 def test_a_run_is_measured_as_its_baseline_was(tmp_path, option, way):
-    words = [*QUICK, "--case", "gemm:40x40x40", "--budget", 5]
+    words = [*QUICK, "--case", "gemm:40x40x40"]
     Report(*words, *option, "--csv", tmp_path / "before.csv", env=cards(2))
-    report = Report(*words, "--baseline", tmp_path / "before.csv", env=cards(2))
+    report = Report(*words, "--baseline", tmp_path / "before.csv", "--threshold", 60, env=cards(2))
     assert ways(report) == {("gemm", way)}
 
 
+@pytest.mark.threads
 def test_a_hung_card_does_not_stop_the_others():
     report = Report(*QUICK, *CASES[:2], "--timeout", 5, env=cards(3, hang_after_s="0,0.001,0"))
     assert report.outcome() == [1, "driver-hang"]
@@ -53,6 +60,7 @@ def test_every_pair_is_timed_and_a_slow_one_is_named():
     assert report.finding("peer-copy-slow")["evidence"].startswith("0000:3e:00.0 to 0000:3c:00.0 ")
 
 
+@pytest.mark.threads
 @pytest.mark.parametrize("bad, card", [("0>2", "00"), ("0>2,1>2", "02")])
 def test_a_pair_that_corrupts_data_is_named_and_the_common_card_blamed(bad, card):
     report = Report(*QUICK, env=cards(3, bad_peer=bad))

@@ -1,4 +1,4 @@
-"""`doctor --for` a program with backends of its own, and a build for ROCm, Intel or Vulkan."""
+"""`doctor --for` a program with backends of its own, and a build for ROCm or Intel."""
 
 import pytest
 from environments import (
@@ -17,9 +17,6 @@ from made_up_machine import AMD, INTEL
 
 
 def test_ollama_is_judged_by_its_best_backend(machine, tmp_path):
-    def report(**gpu):
-        return without_toolkit(machine).cuda(**gpu).doctor("--backend", "cuda", "--for", ollama)
-
     ollama = compile_c(tmp_path / "bin/ollama", 'const char *name = "libcuda.so.1";' + MAIN)
     base = compile_c(tmp_path / "lib/ollama/libggml-base.so", "")
     compile_c(tmp_path / "lib/ollama/libggml-cpu-haswell.so", "", base)
@@ -31,7 +28,8 @@ def test_ollama_is_judged_by_its_best_backend(machine, tmp_path):
     (tmp_path / "lib/ollama/cuda_v12/libcudart.so.12").unlink()
     assert is_clean(check(ollama))
     runtime.unlink()
-    assert report().outcome() == [1, "program-library-missing"]
+    report = check(ollama, machine=without_toolkit(machine))
+    assert report.outcome() == [1, "program-library-missing"]
 
 
 def test_any_program_is_followed_into_a_plugin_that_it_names(tmp_path):
@@ -50,41 +48,6 @@ def test_a_program_imports_a_symbol_that_its_library_has_lost(tmp_path):
     assert is_clean(check(program))
     compile_c(library, gpu_code([90]) + "void start() {}")
     assert check(program).outcome() == [1, "program-symbol-missing"]
-
-
-@pytest.fixture
-def llama(machine, tmp_path):
-    """A Vulkan build."""
-    own = f"-Wl,-rpath,{tmp_path}/lib"
-    library = compile_c(tmp_path / "lib/libvulkan.so.1", "")
-    for name in ("libggml-vulkan.so.0", "libggml.so.0"):
-        library = compile_c(tmp_path / "lib" / name, "", library, own)
-    return compile_c(tmp_path / "bin/llama-cli", MAIN, library, own)
-
-
-def test_a_vulkan_build_needs_a_driver_for_this_card(machine, llama, vulkan):
-    machine.card(AMD, 0x744C, "amdgpu", render=0o666).register()
-    report = machine.doctor("--for", llama, **vulkan.lavapipe().env)
-    assert report.outcome() == [1, "program-no-device"]
-    assert "llvmpipe" in report.words("program-no-device")
-    # The layer's card is not measured, since the fallback test would see through it.
-    env = vulkan.layer("discrete").env
-    assert is_clean(machine.doctor("--for", llama, "--device", "native", **env))
-
-
-def test_cuda_works_in_a_container_and_vulkan_does_not(machine, llama, vulkan, tmp_path):
-    def report(capabilities):
-        return machine.doctor("--for", llama, NVIDIA_DRIVER_CAPABILITIES=capabilities, **vulkan.env)
-
-    machine.card().module().cuda().container()
-    command = command_of(report("compute,utility"), "program-no-device")
-    assert command == "-e NVIDIA_DRIVER_CAPABILITIES=compute,utility,graphics"
-    vulkan.driver("nvidia_icd", tmp_path / "libGLX_nvidia.so.0")
-    words = repr(report("all"))
-    assert "libGLX_nvidia.so.0, which is not there" in words and "container toolkit" in words
-    vulkan.path("icd.d/nvidia_icd.json").unlink()
-    env = vulkan.lavapipe().layer("nvidia").env
-    assert is_clean(machine.doctor("--for", llama, "--device", "cuda", **env))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import re
 import shutil
 
 import pytest
-from environments import MAIN, SITE, check, fake_path, gpu_code, write
+from environments import MAIN, SITE, check, fake_path, gpu_code, read_programs, write
 from harness import (
     PACKAGES,
     Report,
@@ -40,7 +40,7 @@ def test_only_an_old_tensorflow_needs_the_curand_that_it_lists(tmp_path, cuda, n
     env = tensorflow(tmp_path, cuda)
     header = env.parent / SITE / "tensorflow/include/third_party/gpus/cuda/cuda_config.h"
     write(header, '#define TF_CURAND_VERSION "77"\n#define TF_CUFFT_VERSION "77"\n')
-    words = repr(Report("doctor", "--backend", "cuda", "--for", env, env=fake_gpu()))
+    words = repr(check(env))
     assert "libcufft.so.77" in words and ("libcurand.so.77" in words) == needed
 
 
@@ -133,7 +133,7 @@ def test_the_search_finds_what_the_dynamic_linker_finds(tmp_path, tags):
         "PATH": f"{tmp_path}/bin:{os.defpath}",
     }
     traced = execute(["ldd", program], env).stdout
-    (found,) = Report("doctor", "--backend", "cpu", "--for", "train", env=env)["programs"]
+    (found,) = read_programs("train", env)
     assert {library["name"]: library["file"] for library in found["libraries"]} == {
         name: os.path.realpath(path) for name, path in re.findall(r"(libcu\S+) => (\S+)", traced)
     }
@@ -230,7 +230,7 @@ def listed_by_cuobjdump(path):
 
 
 def listed_by_flopcheck(path):
-    (program,) = Report("doctor", "--backend", "cpu", "--for", path)["programs"]
+    (program,) = read_programs(path)
     code = program["gpu_code"][0]
     assert code["file"] == str(path)
     return [set(code["machine_code"]), set(code["ptx"])]

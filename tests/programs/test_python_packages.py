@@ -12,6 +12,7 @@ from environments import (
     fake_path,
     gpu_code,
     is_clean,
+    read_programs,
     without_toolkit,
     write,
 )
@@ -26,8 +27,8 @@ def env(tmp_path):
 @pytest.fixture
 def bare(machine):
     """Checks a path on a machine that has a GPU, and no toolkit."""
-    without_toolkit(machine).cuda()
-    return lambda path, **more: machine.doctor("--backend", "cuda", "--for", path, **more)
+    without_toolkit(machine)
+    return lambda path, **more: check(path, env=more, machine=machine)
 
 
 def test_an_older_nvjitlink_comes_first(env, tmp_path):
@@ -279,8 +280,8 @@ def test_a_script_a_project_and_a_shim_lead_to_their_environment(env, tmp_path):
     ]
     variables = {"PATH": f"{shim.parent}:/usr/bin"}
     for path in paths:
-        report = Report("doctor", "--backend", "cpu", "--for", path, env=variables, cwd=tmp_path)
-        assert list(answers(report)) == ["PyTorch 2.5.1"], path
+        (program,) = read_programs(path, variables, tmp_path)
+        assert program["name"] == "PyTorch 2.5.1", path
     assert not (tmp_path / "ran").exists()
 
 

@@ -3,8 +3,7 @@
 import shutil
 
 import pytest
-from environments import Environment, answers, check, fake_path, gpu_code, write
-from harness import Report, fake_gpu
+from environments import Environment, answers, check, fake_path, gpu_code, read_programs, write
 
 
 @pytest.fixture
@@ -76,10 +75,9 @@ def test_a_package_that_a_path_file_adds_is_judged(env, tmp_path, line):
 
 
 def test_an_environment_in_the_current_folder_comes_before_a_program_of_its_name(env, tmp_path):
-    command = ["doctor", "--backend", "cuda", "--for"]
-    assert "XGBoost" in answers(Report(*command, "env", env=fake_gpu(), cwd=tmp_path))
+    assert "XGBoost" in [program["name"] for program in read_programs("env", cwd=tmp_path)]
     (tmp_path / "true").mkdir()
-    assert list(answers(Report(*command, "true", env=fake_gpu(), cwd=tmp_path))) == ["true"]
+    assert [program["name"] for program in read_programs("true", cwd=tmp_path)] == ["true"]
 
 
 def test_no_yes_on_a_gpu_that_gives_wrong_answers(env):

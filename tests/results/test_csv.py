@@ -23,7 +23,8 @@ INSTANT_ENV = faulty("unsupported")
 def test_holds_results_then_findings_then_the_run(tmp_path):
     path = tmp_path / "out.csv"
     path.write_text("replaced")
-    assert flopcheck(*BRIEF, "--csv", path, "--host", "node7", env=faulty("wrong")).returncode == 1
+    options = ["--csv", path, "--host", "node7", "--ignore", "baseline-disturbed"]
+    assert flopcheck(*BRIEF, *options, env=faulty("wrong")).returncode == 1
     good, bad, finding, run = rows = without_machines_notes(read_csv(path))
     assert [row["record"] for row in rows] == ["result", "result", "finding", "run"]
     assert {(row["format_version"], row["host"], row["run_id"]) for row in rows} == {
@@ -75,7 +76,8 @@ def test_concurrent_appends_lose_no_row(tmp_path):
         for index in range(24)
     ]
     assert all(run.communicate()[1] == "" and run.returncode == 3 for run in runs)
-    assert sorted(int(row["label"]) for row in read_csv(path)) == sorted([*range(24)] * 3)
+    rows = without_machines_notes(read_csv(path))
+    assert sorted(int(row["label"]) for row in rows) == sorted([*range(24)] * 3)
     assert list(tmp_path.iterdir()) == [path]
 
 

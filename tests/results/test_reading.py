@@ -100,8 +100,9 @@ def test_can_be_appended_to_and_loses_nothing(tmp_path, name):
 def test_windows_1252_is_read_with_a_warning_and_not_appended_to(tmp_path):
     content = rewritten(lambda row: {**row, "label": "gepr\xfcft"}).encode("cp1252")
     path = tmp_path / "back.csv"
-    for done in (compare(tmp_path, content), flopcheck("fleet", path)):
-        assert done.returncode != 2 and "line 2: its text is not UTF-8" in done.stderr
+    compared, fleet = compare(tmp_path, content), flopcheck("fleet", path)
+    assert (compared.returncode, fleet.returncode) == (0, flopcheck("fleet", MEASURED).returncode)
+    assert all("line 2: its text is not UTF-8" in done.stderr for done in (compared, fleet))
     done = append_to(path)
     assert done.returncode == 2 and "save the file as UTF-8" in done.stderr
     assert path.read_bytes() == content

@@ -1,10 +1,7 @@
-import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
-from harness import need
 from wine import Wine
 
 
@@ -13,17 +10,6 @@ def one_windows():
     windows = Wine()
     yield windows
     windows.stop()
-
-
-@pytest.fixture
-def desktop():
-    """A Windows with a screen. Only then does Wine's Vulkan driver pass on to Linux's lavapipe."""
-    command = [need(shutil.which("Xvfb"), "Xvfb"), "-displayfd", "1"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
-        windows = Wine(DISPLAY=f":{screen.stdout.readline().strip()}")
-        yield windows
-        windows.stop()
-        screen.terminate()
 
 
 @pytest.fixture

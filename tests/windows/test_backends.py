@@ -11,18 +11,13 @@ BOTH = [*BRIEF, "--case", "lstm:3x16x16"]
 CUDA = ["--backend", "cuda"]
 
 
-def conformance(windows, *arguments, env=None):
-    done = windows.execute(windows.programs / "flopcheck-conformance.exe", *arguments, env=env)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return int(re.search(r"in all: (\d+) right, 0 wrong", done.stdout)[1])
-
-
 def test_the_zip_needs_only_what_windows_itself_has(windows):
     objdump = PACKAGES / "mingw/bin/x86_64-w64-mingw32-objdump"
     files = [windows.flopcheck, *windows.programs.parent.glob("lib/flopcheck/**/*.[de][lx][le]")]
     listing = subprocess.check_output([objdump, "-p", *files], text=True).lower()
     names = set(re.findall(r"dll name: (?!api-ms-win-crt-)(\w+)", listing))
-    assert len(files) == 11
+    built = BUILT.glob("lib/flopcheck/**/*.[de][lx][le]")
+    assert {file.name for file in files[1:]} == {file.name for file in built} and len(files) >= 10
     assert (
         {"kernel32"}
         <= names
@@ -34,9 +29,10 @@ def test_the_cpu_plugin_gives_verified_rows(windows):
     report = windows.report(*BOTH, "--implementation", "portable", "--implementation", "eigen")
     assert report.outcome() == [0], report
     assert [row["status"] for row in report.rows(backend="cpu")] == ["ok"] * 4
-    assert conformance(windows, "cpu", "cpu") > 200
+    assert windows.conformance("cpu", "cpu") > 200
 
 
+@pytest.mark.alone
 def test_a_real_opencl_driver_gives_verified_rows(windows, folder):
     driver = intel_driver(folder / "intel")
     windows.register(VENDORS, **{windows.path(driver): 0})
@@ -47,18 +43,15 @@ def test_a_real_opencl_driver_gives_verified_rows(windows, folder):
         ("lstm", "ok"),
     ]
     assert [(one["driver"], one["runs_on"]) for one in report["devices"]] == [("intel-cpu", "host")]
-    assert conformance(windows, "opencl", "intel-cpu") > 200
 
 
-def test_a_real_vulkan_driver_gives_verified_rows(desktop):
-    assert desktop.report(*BRIEF).rows(backend="vulkan") == []
-    report = desktop.report(*BOTH, "--backend", "vulkan")
-    assert (report.outcome(), report.notes()) == ([0], []), report
-    assert [row["status"] for row in report["results"]] == ["ok", "ok"]
-    assert [(one["driver"], one["runs_on"]) for one in report["devices"]] == [("lavapipe", "host")]
-    assert conformance(desktop, "vulkan", "lavapipe", "tiled-16x32", "--small") > 20
+@pytest.mark.long
+def test_a_real_opencl_driver_passes_the_conformance_list(windows, folder):
+    windows.register(VENDORS, **{windows.path(intel_driver(folder / "intel")): 0})
+    assert windows.conformance("opencl", "intel-cpu") > 200
 
 
+@pytest.mark.alone
 def test_a_host_driver_that_claims_to_be_a_gpu_is_exposed(windows, folder):
     env = {
         "OCL_ICD_FILENAMES": BUILT / "fakes/disguised_icd.dll",
@@ -80,7 +73,7 @@ def test_the_test_drivers_gpu_is_a_device(windows):
 
 
 def test_the_cuda_plugin_passes_the_conformance_list(windows):
-    assert conformance(windows, "cuda", "cuda", "--small", env=fake_gpu(gflops=1000)) > 200
+    assert windows.conformance("cuda", "cuda", "--small", env=fake_gpu(gflops=1000)) > 200
 
 
 @pytest.mark.parametrize("settings, limit", [({}, "0.8 s"), ({"TdrDelay": 1}, "0.4 s")])

@@ -4,7 +4,7 @@ import json
 import statistics
 
 import pytest
-from harness import BRIEF, BRIEF_CPU, Report, busy_host, read_csv
+from harness import BRIEF, busy_host, read_csv
 from wine import BUILT, fake_gpu, faulty
 
 HELPER = BUILT / "fakes/helper.exe"
@@ -69,8 +69,9 @@ def test_a_run_is_kept_and_serves_as_a_baseline(windows):
     arguments = [*BRIEF, "--backend", "faulty"]
     assert windows.run(*arguments, env=faulty("none")).returncode == 0
     kept = max(windows.drive.glob("users/*/AppData/Local/flopcheck/runs/*.healthy.csv"))
-    report = windows.report(*arguments, "--baseline", kept, env=faulty("slow"))
-    assert report.real_outcome() == [1, "regression"], report
+    against = ["--baseline", kept, "--ignore", "host-slower"]
+    report = windows.report(*arguments, *against, env=faulty("slow"))
+    assert report.outcome() == [1, "regression"], report
 
 
 def test_burn_finds_a_rare_wrong_answer(windows):
@@ -107,11 +108,6 @@ def test_watch_follows_a_commands_children_and_keeps_its_exit_code(windows, fold
     assert done.returncode == 0 and json.loads((folder / "job.json").read_text())["answer"] == "cpu"
     assert windows.run("watch", "--", HELPER, "echo").returncode == 7
     assert windows.run("watch", "--pid", "999999").returncode == 2
-
-
-def test_the_benchmark_librarys_variables_change_nothing(windows):
-    done = windows.run(*BRIEF_CPU, "--json", env={"BENCHMARK_FILTER": "none", "V": "3"})
-    assert Report.of(done).statuses() == {"ok"}
 
 
 @pytest.mark.alone

@@ -79,6 +79,7 @@ def test_tensorflow_2_11_has_no_gpu_on_windows(windows, environment):
     assert "CUDA: False" in said(windows, python, TENSORFLOW_CORE, fake_gpu())
 
 
+@pytest.mark.long
 def test_pytorch_from_pypi_is_a_cpu_build(windows, environment):
     python = environment("torch")
     report = windows.report(*DOCTOR_FOR, python, env=fake_gpu(api=12080))

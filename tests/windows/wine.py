@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -93,6 +94,12 @@ class Wine:
 
     def report(self, *arguments, **options):
         return Report.of(self.run(*arguments, "--json", **options))
+
+    def conformance(self, *arguments, env=None):
+        """How many cases of the conformance list came out right. None may be wrong."""
+        done = self.execute(self.programs / "flopcheck-conformance.exe", *arguments, env=env)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return int(re.search(r"in all: (\d+) right, 0 wrong", done.stdout)[1])
 
     def import_registry(self, lines):
         script = self.drive / "changes.reg"

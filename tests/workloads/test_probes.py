@@ -73,6 +73,7 @@ def test_pocls_tile_loop_is_as_lean_as_the_cpu_references(tmp_path):
             assert sizes and max(sizes) < 200, (kernel, tile, sizes)
 
 
+@pytest.mark.all_cpus
 def test_a_case_gets_its_share_of_the_lowest_roof(tmp_path):
     wanted = cases("gemm:96x96x96", "gemm:1x1024x1024", "gemm:40x40x40:f64", "fma:8", "memory:2")
     report = Report(*ONE_ROUND, "--backend=cpu", *wanted, "--csv", tmp_path / "out.csv")

@@ -49,6 +49,7 @@ def test_a_healthy_gpu_runs_on_the_device_and_has_no_control():
     assert report.rows(case="gemm:2048x2048x2048") and not report.rows(case="peer-copy")
 
 
+@pytest.mark.alone
 @pytest.mark.slow
 def test_a_gpu_that_spins_a_host_thread_is_not_accused():
     assert Report(*BRIEF, *CUDA, env=fake_gpu(spin=1)).outcome() == [0]
@@ -184,16 +185,16 @@ def test_quick_measures_one_card_once_unless_the_other_way_is_expected():
     env = {**fake_gpu(gflops=0.2), **faulty("claims-gpu")}
     report = Report("--suite", "quick", env=env)
     assert report.outcome() == [0] and "faulty:0 (same card)" in report["not_tested"]
-    assert Report("--suite", "quick", "--expect", "faulty", env=env).rows(backend="faulty")
+    assert Report(*BRIEF, "--expect", "faulty", env=env).rows(backend="faulty")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", [["--serial", "--budget", 20], ["--budget", 8]])
-def test_a_budget_reaches_each_of_eight_gpus(options):
-    env = {**fake_gpu(devices=",".join(["90"] * 8), gflops=0.2), **NO_LIBRARIES}
-    report = Report(*CUDA, *options, "--expect", "gpu:8", env=env)
+@pytest.mark.parametrize("gpus, options", [(3, ["--serial", "--budget", 15]), (8, ["--budget", 8])])
+def test_a_budget_reaches_each_gpu(gpus, options):
+    env = {**fake_gpu(devices=",".join(["90"] * gpus), gflops=0.2), **NO_LIBRARIES}
+    report = Report(*CUDA, *options, "--expect", f"gpu:{gpus}", env=env)
     assert report.outcome() == [0] and report.finding("budget-exhausted")
-    assert len(report.rows(case="gemm:32x32x32", status="ok")) == 8
+    assert len(report.rows(case="gemm:32x32x32", status="ok")) == gpus
 
 
 def test_telemetry_is_read_under_load_and_reaches_the_csv(tmp_path):

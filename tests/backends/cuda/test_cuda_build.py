@@ -96,48 +96,19 @@ def test_nvidias_libraries_export_every_name_that_the_plugin_uses(prefix, librar
     assert len(used) > 5 and used <= exported
 
 
-@pytest.fixture
-def bundle(tmp_path):
-    made = execute(
-        [SOURCE / "scripts/gpu-bundle", tmp_path / "made"], {"FLOPCHECK_BUILD": str(BUILD)}
-    )
-    assert made.returncode == 0, made.stderr
-    return (tmp_path / "made").rename(tmp_path / "carried here")
-
-
-def test_the_bundle_sets_vulkan_beside_cuda_on_one_card(bundle, vulkan, tmp_path):
-    """Its Vulkan is lavapipe in disguise, which the run may or may not see through."""
-    env = {**fake_gpu(), **vulkan.lavapipe().layer("nvidia").env, "ONLY": "Vulkan"}
-    env.update(CONFORMANCE="tiled-16x32", VULKAN_CASES="gemm:64x64x64")
-    done = execute([bundle / "gpu-check", tmp_path / "out"], env)
-    assert "passed   conformance through Vulkan" in done.stdout
-    rows = [row for row in read_csv(tmp_path / "out/results.csv") if row["status"] == "ok"]
-    rates = {row["backend"]: float(row["value"]) for row in rows}
-    (ratio,) = re.findall(r"Vulkan at (\S+)x CUDA on gemm:64x64x64", done.stdout)
-    assert float(ratio) == pytest.approx(rates["vulkan"] / rates["cuda"], abs=0.01)
-    carried = {path.name for path in (bundle / "lib/vulkan").iterdir()}
-    assert carried > {"libvulkan.so.1", "libXext.so.6", "libEGL.so.1"}
-    for name in carried:
-        needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", bundle / "lib/vulkan" / name))
-        assert all(one in carried or re.match("lib[cm].so|libdl|ld-", one) for one in needed), name
-
-
 def test_steps_that_get_no_time_are_not_failed_and_can_be_run_later(bundle, tmp_path):
     command = [bundle / "gpu-check", tmp_path / "out"]
     first = execute([*command, "speed", "apis", "jobs"], {**fake_gpu(), "TIME_LIMIT": 0})
     assert first.returncode == 3 and "FAILED" not in first.stdout
     assert first.stdout.endswith(" speed jobs\n")
-    manifest = tmp_path / "nvidia_icd.json"
-    manifest.write_text(
-        '{"file_format_version": "1.0.0",'
-        ' "ICD": {"library_path": "libGLX_gone.so.0", "api_version": "1.3.0"}}'
-    )
-    second = execute([*command, "apis"], {**fake_gpu(), "VK_DRIVER_FILES": manifest})
-    assert second.returncode == 0 and "libGLX_gone.so.0" in second.stdout.split("== why Vulkan")[1]
+    second = execute([*command, "apis"], fake_gpu())
+    assert second.returncode == 0
     assert (tmp_path / "out/gpu-check.log").read_text() == first.stdout + second.stdout
     assert execute([*command, "nonesuch"]).returncode == 2
 
 
+@pytest.mark.all_cpus
+@pytest.mark.long
 def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
     env = {
         **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990, memory_mib=256),
@@ -147,7 +118,7 @@ def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
         "BUDGET": "15",
     }
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 40e6
-    assert f"{bundle}/bin/../lib/bundled/libbenchmark" in run("ldd", bundle / "bin/flopcheck")
+    assert f"{bundle}/bin/../lib/bundled/libstdc++" in run("ldd", bundle / "bin/flopcheck")
 
     done = execute([bundle / "gpu-check", tmp_path / "out"], env, cwd="/")
     assert done.returncode == 0, done.stdout

@@ -6,6 +6,7 @@ import pytest
 from harness import BRIEF, BUILD, Report, fake_gpu, flopcheck, vendors
 
 
+@pytest.mark.alone
 @pytest.mark.slow
 def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path):
     report = Report(
@@ -15,10 +16,11 @@ def test_pocl_and_intel_are_measured_together_and_mesa_raises_no_alarm(tmp_path)
         "gemm:200x200x200",
         "--case",
         "lstm:18x256x256",
+        # That depends on the system's C++ runtime, and test_opencl_rules.py tests it.
+        "--ignore=opencl-driver-vanishes",
         env=vendors(tmp_path, "pocl", "intel-cpu", "rusticl", "clover"),
     )
-    # Where the system's C++ runtime is older than Intel's runtime needs, that is rightly reported.
-    assert report.outcome() in ([0], [0, "opencl-driver-vanishes"]), report
+    assert report.outcome() == [0], report
     assert {(row["driver"], row["workload"], row["status"]) for row in report["results"]} == {
         (driver, workload, "ok")
         for driver in ("native", "pocl", "intel-cpu")
@@ -44,6 +46,7 @@ def test_intels_runtime_compiles_once_in_each_run(tmp_path):
         assert (tmp_path / "compiles").read_text() == "source\n" * runs
 
 
+@pytest.mark.alone
 @pytest.mark.slow
 def test_llvmpipe_disguised_as_a_gpu_is_exposed(tmp_path):
     env = {
@@ -63,6 +66,7 @@ def test_llvmpipe_that_admits_to_being_a_cpu_is_no_fault(tmp_path):
     assert Report(*BRIEF, "--backend", "opencl", env=env).outcome() == [0, "timer-wrong"]
 
 
+@pytest.mark.alone
 def test_a_simulator_gets_the_smallest_case_and_is_exposed(tmp_path):
     report = Report("--suite", "quick", "--backend", "opencl", env=vendors(tmp_path, "oclgrind"))
     assert report.outcome()[:2] == [1, "cpu-fallback"], report
@@ -141,7 +145,7 @@ def test_one_card_is_recognised_through_cuda_and_opencl(tmp_path, way):
     assert report.outcome() == [0] and "opencl:0 (same card)" in report["not_tested"]
     uuid = report["devices"][1]["hardware_id"]
     hardware_id = {"khr": uuid, "nv": "0000:3b:00.0"}[way]
-    assert report["backends"][2]["drivers"][0]["device_ids"] == [f"opencl:nvidia:{hardware_id}"]
+    assert report.backend("opencl")["drivers"][0]["device_ids"] == [f"opencl:nvidia:{hardware_id}"]
 
 
 def test_a_gpu_that_another_process_holds_is_no_fault(tmp_path):

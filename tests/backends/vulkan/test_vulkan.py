@@ -12,6 +12,7 @@ VULKAN = ["--backend", "vulkan"]
 LAVAPIPE = "vulkan:lavapipe:cpu"
 
 
+@pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.parametrize("release", LAVAPIPES)
 def test_the_conformance_list(vulkan, release):
@@ -43,6 +44,7 @@ def test_the_validation_layer_reports_nothing(vulkan, tmp_path):
     assert "SYNCHRONIZATION_VALIDATION" in noisy.words("driver-stdout")
 
 
+@pytest.mark.alone
 def test_lavapipe_runs_on_the_host_and_is_no_gpu(vulkan):
     report = Report(*BRIEF, *VULKAN, "--expect", "gpu", env=vulkan.lavapipe().env)
     assert report.outcome() == [1, "expect-unmet"] and report.statuses() == {"ok"}
@@ -147,7 +149,8 @@ def test_an_old_device_is_inconclusive_only_if_vulkan_was_asked_for(vulkan):
 @pytest.mark.slow
 def test_try_sets_one_lavapipe_beside_another(vulkan):
     newer = f"VK_DRIVER_FILES={lavapipe_manifest('conda-forge')}"
-    report = Report("try", newer, *BRIEF, "--device", "lavapipe", env=vulkan.lavapipe().env)
+    options = [*BRIEF, "--threshold", 60, "--device", "lavapipe"]
+    report = Report("try", newer, *options, env=vulkan.lavapipe().env)
     (loaded,) = report["comparison"]["loaded"]
     assert "libvulkan_lvp.so" in str(loaded["only_before"]) and "Mesa 2" in str(loaded["versions"])
     gone = Report("try", "VK_DRIVER_FILES=/none.json", *BRIEF, *VULKAN, env=vulkan.env)

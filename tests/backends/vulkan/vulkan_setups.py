@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pytest
 from harness import BUILD, PACKAGES, need, need_path
 
 SYSTEM = Path("/usr/share/vulkan")
@@ -63,3 +64,8 @@ class Vulkan:
     def system_layer(self, name):
         shutil.copy(need_path(SYSTEM / name), self.path(name))
         return self
+
+
+@pytest.fixture
+def vulkan(tmp_path):
+    return Vulkan(tmp_path)

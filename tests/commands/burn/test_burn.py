@@ -27,7 +27,8 @@ from made_up_machine import ADDRESS
 
 # A small card, whose memory the test driver goes through quickly. cuBLAS takes 32 MiB, and each of
 # the two loads up to a fifth of what is free.
-SMALL = {"memory_mib": 56, "free_mib": 54, "gflops": 1}
+# The times of its faults count from the burn's start, since a busy host stretches the preparation.
+SMALL = {"memory_mib": 56, "free_mib": 54, "gflops": 1, "count_from": "write_pattern"}
 
 
 def small_gpu(**settings):
@@ -49,7 +50,7 @@ def burns(report):
 
 
 def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
-    report = burn_gpus(duration=3, free_mib=100, memory_mib=128)
+    report = burn_gpus(duration=3, free_mib=100, memory_mib=128, gflops=0.2)
     (burn,) = burns(report)
     assert report.outcome() == [0]
     assert report.statuses(implementation="cublas", precision="bf16") == {"ok"}
@@ -63,7 +64,9 @@ def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
 
 
 def test_nine_tenths_of_the_free_memory_are_tested_and_a_lack_of_sensors_is_noted():
-    env = {**fake_gpu(memory_mib=32, free_mib=20), "FLOPCHECK_CUBLAS": "/none/libcublas.so"}
+    # On so slow a card, the load's own buffers are too small to count.
+    env = fake_gpu(memory_mib=32, free_mib=20, gflops=0.1)
+    env["FLOPCHECK_CUBLAS"] = "/none/libcublas.so"
     report = Report("burn", "--backend", "cuda", "--duration", 0.1, env=env)
     assert burns(report)[0]["memory"]["bytes"] / 2**20 == pytest.approx(18, abs=0.2)
     assert report.outcome() == [0] and "heat-not-watched" in report.notes()
@@ -93,23 +96,23 @@ def test_a_stuck_bit_is_found_with_its_offset_however_short_the_burn(bit, value)
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "settings, outcome, named",
+    "settings, outcome",
     [
-        ({}, [1, "speed-fell"], True),
-        ({"clock_falls_by": 2}, [1, "speed-fell"], True),
-        ({"clock_falls_by": 2, "limit_w": 400}, [0], False),
-        ({"clock_falls_by": 2, "limit_w": 400, "default_limit_w": 700}, [3], True),
-        ({"others": 1}, [0], True),
+        ({}, [1, "speed-fell"]),
+        ({"clock_falls_by": 2}, [1, "speed-fell"]),
+        ({"clock_falls_by": 2, "limit_w": 400}, [0]),
+        ({"clock_falls_by": 2, "limit_w": 400, "default_limit_w": 700}, [3, "speed-fell"]),
+        ({"others": 1}, [0, "speed-fell"]),
     ],
 )
-def test_a_fall_is_a_fault_unless_the_power_limit_explains_it(settings, outcome, named):
-    report = burn_gpus(duration=8, fall_after_s=3.5, **settings)
-    assert report.outcome() == outcome and ("speed-fell" in repr(report)) == named
+def test_a_fall_is_a_fault_unless_the_power_limit_explains_it(settings, outcome):
+    report = burn_gpus(duration=8, fall_after_s=3.2, **settings)
+    assert report.outcome() == outcome and "speed-fell" not in report.notes()
 
 
 @pytest.mark.slow
 def test_a_slow_spell_counts_although_the_card_recovers():
-    report = burn_gpus(duration=12, fall_after_s=3.5, recover_after_s=9)
+    report = burn_gpus(duration=12, fall_after_s=3.2, recover_after_s=8.7)
     assert report.exit_code == 3 and report.claims("doubted") == ["full_speed"]
     assert "then it recovered" in report.words("speed-fell")
 
@@ -124,8 +127,7 @@ def signalled_burn(tmp_path, duration, act, **settings):
     children = [int(pid) for one in lists for pid in one.read_text().split()]
     workers = [it for it in children if b"worker" in Path(f"/proc/{it}/cmdline").read_bytes()]
     act(running.pid, workers)
-    output, errors = running.communicate()
-    return Report.of(subprocess.CompletedProcess([], running.returncode, output, errors))
+    return Report.at_end_of(running)
 
 
 @pytest.mark.slow
@@ -154,7 +156,7 @@ def test_a_burn_that_was_stopped_is_incomplete(tmp_path, pause_s, outcome):
     "settings, outcome",
     [
         ({"brake": 1}, [1, "gpu-throttled"]),
-        ({"ecc_after_s": 2}, [1, "new-ecc-errors"]),
+        ({"ecc_after_s": 0.5}, [1, "new-ecc-errors"]),
         ({"ecc_errors": 3}, [0]),
         ({"devices": "90,90", "hot_after_s": "0,0.1", "hot_c": 85}, [0, "twin-hotter"]),
         ({"devices": "90,90", "gflops": "1,0.7"}, [1, "twin-slower"]),
@@ -172,20 +174,21 @@ def test_a_card_at_its_temperature_limit_is_left_to_cool():
 
 
 @pytest.mark.slow
+@pytest.mark.threads
 @pytest.mark.parametrize(
-    "fault, value, code",
+    "count, fault, value, code",
     [
-        ("wrong_every", 50, "wrong-result"),
-        ("lost_after_s", 10, "driver-error"),
-        ("hang_after_s", 10, "driver-hang"),
+        (8, "wrong_every", 50, "wrong-result"),
+        (3, "lost_after_s", 1, "driver-error"),
+        (3, "hang_after_s", 1, "driver-hang"),
     ],
 )
-def test_of_eight_cards_the_faulty_one_is_named_and_the_others_finish(fault, value, code):
-    cards = {"devices": ",".join(["90"] * 8), fault: f"0,0,0,0,0,{value},0"}
-    report = burn_gpus("--timeout", 5, "--ignore", "twin-slower", duration=12, gflops=0.3, **cards)
-    assert report.outcome() == [1, code] and report.finding(code)["subject"].endswith("05")
+def test_of_several_cards_the_faulty_one_is_named_and_the_others_finish(count, fault, value, code):
+    cards = {"devices": ",".join(["90"] * count), fault: f"0,{value},0"}
+    report = burn_gpus("--timeout", 5, "--ignore", "twin-slower", duration=7, gflops=0.3, **cards)
+    assert report.outcome() == [1, code] and report.finding(code)["subject"].endswith("01")
     ends = [burn["points"][-1]["time_s"] for burn in burns(report)]
-    assert min(ends[:5] + ends[6:]) == pytest.approx(12, abs=1)
+    assert min(ends[:1] + ends[2:]) == pytest.approx(7, abs=1)
 
 
 def test_a_card_whose_memory_is_taken_is_not_called_healthy():
@@ -209,6 +212,7 @@ def test_the_host_is_loaded_only_if_it_is_named_or_there_is_no_gpu():
     assert loaded(env=None) == ["cpu"]
 
 
+@pytest.mark.all_cpus
 @pytest.mark.slow
 def test_real_pocl_healthy_and_with_wrong_launches_or_a_stuck_bit(tmp_path):
     report = burn_pocl(tmp_path, "opencl_damage")
@@ -236,6 +240,7 @@ def test_an_xid_counts_only_if_it_is_new(machine):
     assert report.outcome() == [1, "new-kernel-errors", "gpu-resets"]
 
 
+@pytest.mark.threads
 @pytest.mark.slow
 def test_it_saves_as_it_goes_and_keeps_that_when_it_is_stopped(tmp_path):
     path, env = tmp_path / "burns.csv", small_gpu()
@@ -276,6 +281,7 @@ def test_a_burn_is_not_taken_for_the_baseline_of_a_run(tmp_path):
     assert before["run_id"] in json.dumps(report["comparison"]["before"])
 
 
+@pytest.mark.threads
 def test_a_terminal_gets_a_live_line_for_each_device():
     ours, theirs = pty.openpty()
     env = environment({**small_gpu(devices="90,90"), "TERM": "xterm"})

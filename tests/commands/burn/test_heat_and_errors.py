@@ -1,7 +1,7 @@
-"""Heat, Xids and a needed reset, as NVIDIA and AMD define them. The machine has no kernel log."""
+"""Heat and Xids, as NVIDIA and AMD define them. The machine has no kernel log."""
 
 import pytest
-from harness import BRIEF, Report, fake_gpu
+from harness import Report, fake_gpu
 from made_up_machine import AMD
 
 SMALL = {"memory_mib": 32, "free_mib": 20, "gflops": 1}
@@ -52,7 +52,8 @@ def test_a_radeon_may_work_at_its_critical_temperature(machine, hot_spot, emerge
     sensors = {"1_input": 70, "1_crit": 100, "1_emergency": 105, "2_input": hot_spot, "2_crit": 110}
     sensors.update({"2_emergency": emergency} if emergency else {})
     files = {f"hwmon/hwmon3/temp{name}": 1000 * value for name, value in sensors.items()}
-    machine.card(AMD, driver="amdgpu", **files).cuda(devices=86, fall_after_s=falls, **SMALL)
+    machine.card(AMD, driver="amdgpu", **files)
+    machine.cuda(devices=86, fall_after_s=falls, count_from="write_pattern", **SMALL)
     report = burn(machine, 6 if falls else 1.5)
     found = [one["severity"] for one in report["findings"] if one["code"] == "gpu-overheated"]
     assert (report.exit_code, found) == (code, ["fail" if code else "warn"] * (hot_spot >= 110))
@@ -65,27 +66,6 @@ def test_an_xid_during_a_burn_is_seen_in_a_pod(machine, xid, outcome):
     events = {"xid": xid, "xid_after_s": 0.5} if xid else {}
     report = burn(machine.container().card().module().cuda("nvml", **SMALL, **events))
     assert report.outcome() == outcome and "through NVML" in report.words("kernel-log-unread")
-
-
-@pytest.mark.parametrize("action, code", [(0, 0), (1, 1), (2, 1), (3, 3), (4, 1), (9, 1)])
-def test_a_card_whose_driver_asks_for_a_reset_is_not_healthy(machine, action, code):
-    report = (
-        machine.card().module().cuda("nvml", recovery=action).report(*BRIEF, "--backend", "cuda")
-    )
-    assert report.outcome() == [code, *["gpu-needs-reset"] * bool(action)]
-
-
-def test_another_jobs_card_may_need_a_reset(machine):
-    machine.card().card(at="0000:3c:00.0").module().cuda("nvml", devices="90,90", recovery="0,1")
-    assert machine.report("devices", CUDA_VISIBLE_DEVICES="0").outcome() == [0]
-
-
-def test_only_a_log_that_could_not_be_read_is_noted(machine):
-    assert "kernel-log-unread" not in machine.report("devices").notes()
-    machine.card().module().cuda()
-    assert "kernel-log-unread" in machine.report("devices").notes()
-    machine.file("/dev/kmsg", "6,1,1,-;Linux version 7.0\n")
-    assert "kernel-log-unread" not in machine.report("devices").notes()
 
 
 def memory_rate(**settings):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 from harness import SOURCE, Report, flopcheck
+from saved_facts import Facts
 
 STORED = SOURCE / "tests/data/facts-v1.json"
 
@@ -55,3 +56,9 @@ def test_facts_from_an_editor_or_a_later_release_open_and_stay_text(tmp_path):
     done = flopcheck("doctor", "--from", "-", input=text)
     assert done.returncode == 1 and "\x1b" not in done.stdout
     assert max(len(line) for line in done.stdout.splitlines()) <= 100
+
+
+def test_the_tool_that_judges_for_the_tests_agrees_with_the_program():
+    for facts in (Facts().card().module("575.51.03").cuda_fails(803), Facts().h100(speed=0.5)):
+        program = Report("doctor", "--from", "-", input=json.dumps(facts.document))
+        assert program.exit_code != 0 and facts.judge().document == program.document

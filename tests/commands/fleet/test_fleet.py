@@ -145,6 +145,7 @@ def test_drivers(tmp_path, expected, behind):
     report = Report("fleet", tmp_path, "--expect-driver", expected)
     left = [host for host, standing in named(report).items() if standing == "left_behind"]
     assert left == [f"n{index}" for index in behind] and report.exit_code == bool(behind)
+    assert ("driver-left-behind" in report.outcome()) == bool(behind)
 
 
 def test_a_host_with_fewer_cards_or_an_old_run_is_named(tmp_path):

@@ -96,10 +96,10 @@ def test_without_a_winner_eval_fails_and_no_command_runs(tmp_path, options, code
 
 
 def test_the_command_keeps_its_arguments_variables_signals_and_exit_code(tmp_path):
-    script = 'echo "$1 $V $FLOPCHECK_DEVICE"; yes | head -1; exit 7'
+    script = 'echo "$1 $A $FLOPCHECK_DEVICE"; yes | head -1; exit 7'
     results = Results().write(tmp_path / "r.csv")
     command = ["--", "sh", "-c", script, "-", "--json"]
-    done = flopcheck("pick", "--from", results, "--backend", "cpu", *command, env={"V": 1})
+    done = flopcheck("pick", "--from", results, "--backend", "cpu", *command, env={"A": 1})
     assert (done.returncode, done.stdout, done.stderr) == (7, f"--json 1 {CPU}\ny\n", "")
 
 
@@ -117,28 +117,3 @@ def test_clinfo_sees_only_the_winners_driver_whatever_its_path_holds(tmp_path):
     )
     assert done.stdout.count("Platform") == 1 and "Portable Computing Language" in done.stdout
     assert "x" not in os.listdir(tmp_path)
-
-
-def variables_for_vulkan_winner(tmp_path, env, beside):
-    """The winner is Vulkan's GPU, and the file also has the test driver's card `beside`."""
-    (winner,) = [one for one in Report("devices", env=env)["devices"] if one["backend"] == "vulkan"]
-    columns = {name: winner[name] for name in ("backend", "device_id", "driver")}
-    faster = Results().as_gpu().speed(9).drop(backend="cpu").drop(record="run")
-    results = Results().as_gpu(beside).add(faster.set({"backend": "cuda"}, **columns))
-    done = flopcheck("pick", "--from", results.write(tmp_path / "r.csv"), "--", "env", env=env)
-    variables = dict(line.split("=", 1) for line in done.stdout.splitlines())
-    assert variables["FLOPCHECK_DEVICE"] == winner["device_id"], done.stderr
-    return variables
-
-
-def test_a_card_that_wins_through_vulkan_stays_visible_to_cuda(tmp_path, vulkan):
-    env = {**fake_gpu(devices="90,90"), **vulkan.lavapipe().layer("nvidia").env}
-    variables = variables_for_vulkan_winner(tmp_path, env, CARDS[1])
-    assert variables["CUDA_VISIBLE_DEVICES"] == "0"
-    assert variables["VK_DRIVER_FILES"] == str(vulkan.path("icd.d/lvp_icd.json"))
-
-
-def test_hiding_cudas_cards_does_not_hide_a_winning_radeon_from_rocm(tmp_path, vulkan):
-    env = {**fake_gpu(), **vulkan.lavapipe().layer("discrete").env}
-    variables = variables_for_vulkan_winner(tmp_path, env, CARDS[0])
-    assert (variables["CUDA_VISIBLE_DEVICES"], variables["HIP_VISIBLE_DEVICES"]) == ("", "0")

@@ -23,6 +23,8 @@ from results_files import changes
 
 pytestmark = pytest.mark.slow
 FAULTY = ["--backend", "faulty"]
+# Other tests may have the CPUs during one of two runs, which is no part of what these tests show.
+ON_ANY_HOST = ["--ignore", "host-slower"]
 
 
 def baseline(tmp_path, *options, env=None):
@@ -33,11 +35,11 @@ def baseline(tmp_path, *options, env=None):
 def test_a_slowdown_is_measured_again_before_it_is_reported(tmp_path):
     against = baseline(tmp_path, *BRIEF, *FAULTY, env=faulty(""))
     after = tmp_path / "after.csv"
-    report = Report(*FAULTY, *BRIEF, *against, "--csv", after, env=faulty("slow"))
-    assert report.real_outcome() == [1, "regression"] and len(report["results"][0]["rounds"]) >= 5
+    report = Report(*FAULTY, *BRIEF, *against, *ON_ANY_HOST, "--csv", after, env=faulty("slow"))
+    assert report.outcome() == [1, "regression"] and len(report["results"][0]["rounds"]) >= 5
     row = read_csv(after)[0]
     assert json.loads(row["extra"])["confirmed"] and "regression" in row["findings"]
-    assert Report("compare", against[1], after).real_outcome() == [1, "regression"]
+    assert Report("compare", against[1], after, *ON_ANY_HOST).outcome() == [1, "regression"]
 
 
 def test_a_slowdown_that_passes_is_not_reported(tmp_path):
@@ -74,8 +76,8 @@ def test_a_vanished_device_and_a_new_fault(tmp_path):
     against = baseline(tmp_path, *BRIEF, env=faulty(""))
     assert "device-vanished" in Report(*BRIEF, *against).outcome()
     assert "device-vanished" not in Report(*BRIEF_CPU, *against, env=faulty("")).outcome()
-    report = Report(*BRIEF, *FAULTY, *against, env=faulty("wrong"))
-    assert report.real_outcome() == [1, "wrong-result"] and "broken" in changes(report)
+    report = Report(*BRIEF, *FAULTY, *against, *ON_ANY_HOST, env=faulty("wrong"))
+    assert report.outcome() == [1, "wrong-result"] and "broken" in changes(report)
 
 
 def test_pocl_is_followed_through_a_real_upgrade_and_back(tmp_path):
@@ -123,7 +125,8 @@ def test_a_saved_run_says_what_it_can_show_and_warns_of_a_busy_neighbour(tmp_pat
 @pytest.mark.alone
 def test_a_device_that_falls_to_a_third_in_the_last_round_is_a_fault(tmp_path):
     env = faulty("a-third", FAULT_AFTER=4, FAULT_COUNT_FILE=tmp_path / "count")
-    report = Report(*FAULTY, "--case", "gemm:512x512x512", "--csv", tmp_path / "a.csv", env=env)
+    saving = ["--csv", tmp_path / "a.csv", "--ignore", "baseline-disturbed"]
+    report = Report(*FAULTY, "--case", "gemm:512x512x512", *saving, env=env)
     assert report.outcome() == [1, "speed-fell"], report
     assert len(report["results"][0]["rounds"]) >= 7
     assert Report("compare", tmp_path / "a.csv", tmp_path / "a.csv").exit_code == 1
@@ -163,3 +166,8 @@ def test_the_last_run_of_each_device_is_taken(tmp_path):
 def test_keeping_runs_is_optional_and_never_fails_one(tmp_path, state):
     assert Report(*BRIEF_CPU, env={"HOME": tmp_path, **state}).outcome() == [0]
     assert not (tmp_path / ".local").exists()
+
+
+def test_a_gpu_that_another_program_uses_gives_a_poor_baseline(tmp_path):
+    options = [*BRIEF, "--backend", "cuda", "--csv", tmp_path / "before.csv"]
+    assert Report(*options, env=fake_gpu("nvml", others=1)).outcome() == [0, "baseline-disturbed"]

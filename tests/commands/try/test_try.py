@@ -37,7 +37,8 @@ def test_a_malformed_assignment_is_a_usage_error(words):
 
 def test_it_says_when_both_sides_loaded_the_same_libraries(tmp_path):
     path = tmp_path / "both.csv"
-    report = Report("try", "UNUSED=a=b", *BRIEF_CPU, *LOOSE, "--csv", path)
+    options = [*BRIEF, *LOOSE, "--backend", "cuda", "--csv", path]
+    report = Report("try", "UNUSED=a=b", *options, env=fake_gpu())
     assert report.outcome() == [0] and "same-libraries" in report.notes()
     assert report["comparison"]["variables"] == {"UNUSED": "a=b"}
     assert {row["label"] for row in read_csv(path)} == {"as it is", "with UNUSED"}
@@ -52,7 +53,7 @@ def test_it_says_when_both_sides_loaded_the_same_libraries(tmp_path):
         (["FLOPCHECK_PLUGIN_PATH="], "device-vanished"),
         (["FAULT=wrong"], "wrong-result"),
         (["FAULT=crash", "FAULT_AT=submit"], "driver-crash"),
-        (["FAULT=claims-gpu"], "cpu-fallback"),
+        pytest.param(["FAULT=claims-gpu"], "cpu-fallback", marks=pytest.mark.alone),
         (["FAULT=slow"], "regression"),
     ],
 )
@@ -69,7 +70,8 @@ def test_a_crash_counts_even_if_the_next_attempt_works(tmp_path, place):
 
 
 def test_a_candidate_may_cure_a_fault():
-    assert Report("try", "FAULT=", *FAULTY, env=faulty("wrong")).exit_code != 1
+    report = Report("try", "FAULT=", *FAULTY, env=faulty("wrong"))
+    assert report.outcome() == [3, "nothing-in-common"]
 
 
 def test_a_gpu_that_the_candidate_hides_has_vanished():

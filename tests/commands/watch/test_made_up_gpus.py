@@ -204,3 +204,11 @@ def test_a_job_that_has_left_its_gpu_is_no_gpu_job(machine):
     job = Job(machine).process(files=[RENDER], counters=lambda s: counters(min(s, 1.5)), cores=1)
     report = job.watch(duration=7)
     assert (report["answer"], report.outcome()) == ("gpu-idle", [3, "job-gpu-idle"])
+
+
+@pytest.mark.slow
+def test_a_job_that_computes_on_the_cpu_before_it_uses_its_gpu(machine):
+    counters = drm("amdgpu", 0.9)
+    job = Job(machine).process(files=[RENDER], counters=lambda s: counters(max(s - 6, 0)), cores=1)
+    report = job.watch(duration=9)
+    assert (report["answer"], report.outcome()) == ("gpu", [0, "job-partly-on-cpu"])

@@ -122,7 +122,7 @@ def state_of(pid):
 @pytest.mark.parametrize("seed", range(3))
 def test_all_that_a_job_inherits_is_its_own(job, wrapper, seed):
     chance = random.Random(seed)
-    names = ["V", "A", "BENCHMARK_FILTER", "Z", *(f"BENCHMARK_{number}" for number in range(300))]
+    names = ["A", "Z", *(f"SETTING_{number}" for number in range(300))]
     variables = {name: chance.choice(["", "1", "a b"]) for name in chance.sample(names, len(names))}
     changed = [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGPIPE, signal.SIGCHLD]
     ignored, blocked = chance.sample(changed, 3), chance.sample([*changed, signal.SIGUSR1], 2)

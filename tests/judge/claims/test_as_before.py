@@ -2,6 +2,7 @@
 
 import pytest
 from harness import BRIEF, Report, fake_gpu
+from results_files import Results
 
 pytestmark = pytest.mark.slow
 CUDA = ["--backend", "cuda"]
@@ -27,7 +28,6 @@ def test_a_loss_of_memory_bandwidth_alone_is_a_regression(tmp_path):
     assert report.claims("refuted") == ["as_before"]
 
 
-@pytest.mark.alone
 def test_peer_copies_get_rounds_and_are_judged(tmp_path):
     pair = {"devices": "90,90"}
     against = ["--baseline", saved(tmp_path / "before.csv", *QUICK, env=fake_gpu(**pair))]
@@ -42,16 +42,25 @@ def at_speed(share):
     return fake_gpu(gflops=2 * share, clock_mhz=1.953)
 
 
-@pytest.mark.alone
+def slowed(path, share):
+    """A later run like the one in this file, at this share of its speed."""
+    later = Results.read(path)
+    later.set(run_id="later")
+    for row in later.where(record="result", status="ok"):
+        factor = 1 / share if row["unit"] == "us" else share
+        row["value"] = factor * float(row["value"])
+        for one in row["extra"]["rounds"]:
+            one["rates"] = [factor * rate for rate in one["rates"]]
+    return later.write(path.with_name(f"{share}.csv"))
+
+
 def test_one_round_of_a_gpu_shows_a_steady_loss(tmp_path):
-    shares = (1, 0.98, 0.92, 0.81)
-    files = {it: saved(tmp_path / f"{it}.csv", *QUICK, env=at_speed(it)) for it in shares}
-    assert Report("compare", files[1], files[0.98]).outcome() == [0]
-    assert Report("compare", files[1], files[0.92]).outcome() == [3, "comparison-uncertain"]
-    assert Report("compare", files[1], files[0.81]).outcome() == [1, "regression"]
+    first = saved(tmp_path / "first.csv", *QUICK, env=fake_gpu())
+    assert Report("compare", first, slowed(first, 0.98)).outcome() == [0]
+    assert Report("compare", first, slowed(first, 0.92)).outcome() == [3, "comparison-uncertain"]
+    assert Report("compare", first, slowed(first, 0.81)).outcome() == [1, "regression"]
 
 
-@pytest.mark.alone
 def test_small_losses_add_up_against_the_kept_runs_until_they_are_accepted(tmp_path):
     def run(share, *more):
         env = {**at_speed(share), "XDG_STATE_HOME": tmp_path}

@@ -26,7 +26,7 @@ def test_a_lost_card_is_a_doubt_until_it_is_accepted(with_gpus):
         assert report.outcome() == [3, "card-missing"]
     assert [card["claims"]["present"] for card in report["cards"]] == ["proven", "doubted"]
     assert with_gpus("90", *BRIEF_CPU).outcome() == [0]
-    assert with_gpus("90", *RUN, "--baseline", "last").real_outcome() == [1, "device-vanished"]
+    assert with_gpus("90", *RUN, "--baseline", "last").outcome() == [1, "device-vanished"]
     assert with_gpus("90", *RUN, "--ignore", "card-missing").outcome() == [0]
     assert with_gpus("90", *RUN).outcome() == [0]
 

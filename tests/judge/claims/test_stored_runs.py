@@ -67,9 +67,9 @@ def test_hosts_of_the_baseline_that_never_came_back_are_missing(tmp_path):
     ],
 )
 def test_a_host_with_fewer_cards_is_in_doubt(tmp_path, counts, doubted):
-    made, lavapipe = Generator(**MADE), {"unmeasured_devices": ["vulkan:lavapipe:cpu"]}
+    made, left_out = Generator(**MADE), {"unmeasured_devices": ["opencl:pocl:cpu"]}
     runs = [
-        made.run(str(host), 0, [Device(f"GPU-{host}{card}") for card in range(count)], **lavapipe)
+        made.run(str(host), 0, [Device(f"GPU-{host}{card}") for card in range(count)], **left_out)
         for host, count in enumerate(counts)
     ]
     report = Report("fleet", write(tmp_path / "all.csv", runs))

@@ -56,11 +56,9 @@ def test_llama_cpp_falls_back_on_the_stub_driver(tmp_path):
     assert early["findings"][0]["code"] == "cuda-stub-library"
 
 
-def test_conda_forges_builds_without_cuda():
+def test_conda_forges_build_without_cuda():
     report = check(need_path(PACKAGES / "ollama-cpu/bin/ollama"))
     assert report.outcome() == [1, "program-cpu-only"]
-    report = check(need_path(PACKAGES / "llama-vulkan/bin/llama-cli"))
-    assert "it uses Vulkan" in report.words("program-no-device")
 
 
 def test_a_data_loader_starves_its_consumer_or_keeps_up(tmp_path):
