@@ -29,6 +29,11 @@ if(FLOPCHECK_SANITIZE)
   # -Og compiles as quickly as -O0, and runs faster.
   add_compile_options(-Og -fsanitize=address,undefined -fno-sanitize-recover=all)
 endif()
+option(FLOPCHECK_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+if(FLOPCHECK_SANITIZE_THREADS)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
 
 # Folders with these names hold the code for one system.
 set(this_system linux)

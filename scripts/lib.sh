@@ -29,8 +29,10 @@ take_yes() {
   done
 }
 
+installs_unasked() { $assume_yes || [[ $EUID == 0 || ${CI:-} == true ]]; }
+
 may_install() {
-  if $assume_yes || [[ $EUID == 0 || ${CI:-} == true ]]; then return 0; fi
+  if installs_unasked; then return 0; fi
   local answer=n
   if [[ -t 0 ]]; then
     read -r -p "Install them? [y/N] " answer
@@ -107,4 +109,44 @@ build() {
   fi
   sed -n 's/^-- flopcheck: /flopcheck: /p' "$folder/configure.log" >&2
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2 || exit 2
+}
+
+# start_fetching COMMAND...: runs a command that downloads, in the background unless it may have to
+# ask. finish_fetching waits for it. Only one at a time may use apt, and only one conda-forge.
+start_fetching() {
+  fetching=
+  if installs_unasked; then
+    "$@" &
+    fetching=$!
+  else
+    "$@"
+  fi
+}
+
+finish_fetching() { [[ -z $fetching ]] || wait "$fetching"; }
+
+# run_tests MARKS ARGUMENT...: runs pytest on the tests that the expression MARKS selects. Those
+# that need the machine to themselves come first, so that no worker has to wait for them.
+run_tests() {
+  local pytest=(/usr/bin/python3 -B -m pytest "${@:2}") none_selected=5
+  "${pytest[@]}" -m "alone${1:+ and $1}" -n 0 || (($? == none_selected))
+  "${pytest[@]}" -m "not alone${1:+ and $1}"
+}
+
+# Sets `folders` to tests/NAME, and the folder of the same last name that a backend's tests have.
+find_test_folders() {
+  folders=("$source_dir/tests/$1")
+  local folder
+  for folder in "$source_dir"/tests/backends/*/"${1##*/}"; do
+    if [[ -d $folder ]]; then folders+=("$folder"); fi
+  done
+}
+
+# source_each FILE...: for a pattern, which may match nothing.
+source_each() {
+  local file
+  for file in "$@"; do
+    # shellcheck source=/dev/null
+    if [[ -e $file ]]; then source "$file"; fi
+  done
 }

@@ -46,6 +46,14 @@ test_tool(compile)
 target_link_libraries(flopcheck-compile PRIVATE flopcheck_worker)
 test_tool(judge)
 target_link_libraries(flopcheck-judge PRIVATE flopcheck_cli)
+# The main program has the threads that measure several GPUs. This copy of it builds without the
+# workers and plugins, and .ci/run puts it beside those of an ordinary build.
+if(FLOPCHECK_SANITIZE_THREADS)
+  flopcheck_executable(flopcheck-threads ../bench/cli/main.cpp)
+  target_link_libraries(flopcheck-threads PRIVATE flopcheck_cli)
+  target_compile_definitions(flopcheck-threads PRIVATE
+    $<TARGET_PROPERTY:flopcheck,COMPILE_DEFINITIONS>)
+endif()
 # A backend's own test libraries, and the tools that have a file of their own.
 file(GLOB parts CONFIGURE_DEPENDS backends/*/CMakeLists.txt sweep/CMakeLists.txt)
 foreach(part IN LISTS parts)
@@ -87,5 +95,9 @@ set_target_properties(intel_sysfs PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_
 
 # The distribution's interpreter comes first, because that is where its pytest package goes.
 find_program(TEST_PYTHON python3 HINTS /usr/bin)
-add_test(NAME programs COMMAND ${TEST_PYTHON} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(programs PROPERTIES ENVIRONMENT FLOPCHECK_BUILD=${PROJECT_BINARY_DIR})
+set(pytest ${TEST_PYTHON} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
+# Among the others, each of these would first wait for all workers to finish their tests.
+add_test(NAME programs_alone COMMAND ${pytest} -m alone -n 0)
+add_test(NAME programs COMMAND ${pytest} -m "not alone" --every-code)
+set_tests_properties(programs_alone programs PROPERTIES RUN_SERIAL ON
+  ENVIRONMENT FLOPCHECK_BUILD=${PROJECT_BINARY_DIR})
