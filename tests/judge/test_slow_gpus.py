@@ -242,3 +242,11 @@ def test_rounds_that_differ_a_lot_are_noted(rates, noisy):
     facts.document["devices"][0]["results"][0]["rounds"] = [{"rates": [rate]} for rate in rates]
     report = facts.judge()
     assert report.outcome() == [0] and ("noisy" in report.notes()) == noisy
+
+
+@pytest.mark.parametrize("share, outcome", [(0.9, [0]), (0.2, [1, "driver-slower"])])
+def test_one_card_is_compared_under_two_drivers(share, outcome):
+    facts = Facts().h100()
+    rows = [row("gemm", [2048] * 3, share * 0.6 * H100_GFLOPS)]
+    facts.device("opencl", "nvidia", rows, pci_address=ADDRESS, architecture="", clock_khz=0)
+    assert facts.judge().outcome() == outcome
