@@ -8,7 +8,7 @@ export FLOPCHECK_PACKAGES=${FLOPCHECK_PACKAGES:-$build_dir/packages}
 assume_yes=false
 
 # shellcheck disable=SC2034  # Used by the scripts.
-build_packages=(g++ cmake ninja-build libbenchmark-dev libboost-math-dev libcli11-dev libeigen3-dev
+build_packages=(g++ cmake ninja-build libboost-math-dev libcli11-dev libeigen3-dev
   libfmt-dev libhowardhinnant-date-dev libutfcpp-dev nlohmann-json3-dev rapidjson-dev
   ocl-icd-opencl-dev opencl-clhpp-headers glslang-tools libvulkan-dev)
 # shellcheck disable=SC2034
@@ -16,7 +16,7 @@ vulkan_driver_packages=(libvulkan1 libxext6 libegl1)
 # shellcheck disable=SC2034
 test_packages=(libgtest-dev python3-pytest python3-pytest-xdist pocl-opencl-icd oclgrind
   mesa-opencl-icd libopenblas0-pthread libopenblas0-serial libdnnl-dev libclblast-dev clinfo clpeak
-  mesa-vulkan-drivers vulkan-validationlayers procps "${vulkan_driver_packages[@]}")
+  libbenchmark-dev mesa-vulkan-drivers vulkan-validationlayers procps "${vulkan_driver_packages[@]}")
 
 say() { printf '%s\n' "$*" >&2; }
 

@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <cmath>
 
+#include <fmt/format.h>
 #include "bench/component/component.hpp"
 #include "bench/machine/gpu_memory.hpp"
 

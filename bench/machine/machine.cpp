@@ -1,5 +1,6 @@
 #include "bench/machine/machine.hpp"
 
+#include <fmt/format.h>
 #include "bench/component/component.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/machine/host/surroundings.hpp"

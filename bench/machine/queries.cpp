@@ -1,4 +1,5 @@
 #include "bench/machine/queries.hpp"
+#include <fmt/format.h>
 
 namespace flopcheck {
 namespace {

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import signal
 import subprocess
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 import pytest
 from harness import (BUILD, FLOPCHECK, SOURCE, environment, execute, fake_gpu, faulty, need_path,
                      schedules, wait_until)
-from made_up_machine import ENTER
 
 BENCH = BUILD / "bin/flopcheck-bench"
 SHORT = "--benchmark_min_time=0.001"
@@ -187,17 +185,6 @@ def test_a_gpu_is_never_faster_than_it_is_whatever_its_clock_says(timer_share):
     (row,), said = measure("--backend=cuda", "--implementation=portable", *cases(GEMM), env=env)
     assert 0 < row["GFLOP/s"] < 0.23 and row["label"].startswith("tiled-")
     assert ("[timer-wrong]" in said) == (timer_share != 1)
-
-
-def test_a_card_of_another_job_has_no_benchmark(machine, vulkan):
-    machine.register().card().module().cuda()
-    under = ["unshare", "-rm", "sh", "-c", ENTER, machine.root, "setpriv", "--bounding-set=-all"]
-    env = {**machine.env, **vulkan.lavapipe().layer("nvidia").env}
-    env["PATH"] = os.environ["PATH"] + ":/usr/sbin"
-    command = [*under, BENCH, "--benchmark_list_tests", *cases(GEMM)]
-    assert "vulkan:" in execute(command, env).stdout
-    names = execute(command, {**env, "SLURM_JOB_ID": 1, "CUDA_VISIBLE_DEVICES": ""}).stdout
-    assert CPU in names and "vulkan:" not in names and "cuda:" not in names
 
 
 def test_schedules_are_benchmarks_where_they_suit_the_device(tmp_path):

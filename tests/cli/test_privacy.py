@@ -30,10 +30,13 @@ STEERING = {
 }
 
 
-def listed(*tables):
-    source = (SOURCE / "bench/machine/host/environment.cpp").read_text()
-    entries = [re.search(rf"{table} =\s*split\((.*?)\);", source, re.S)[1] for table in tables]
-    return re.findall(r"\w+", " ".join(entries))
+def recorded_variables():
+    """The names, and the patterns such as POCL_*, in the lists of all components."""
+    sources = [*SOURCE.glob("bench/**/component.cpp"), *SOURCE.glob("backends/**/component.cpp")]
+    texts = [text for file in sources for text in re.findall(r'"([\w* ]+)"', file.read_text())]
+    names = re.findall(r"\b_*[A-Z]+_[A-Z_]*\*?", " ".join(texts))
+    assert {"OMP_PLACES", "POCL_*", "ZE_AFFINITY_MASK"} <= set(names)
+    return [*names, "CONDA_PREFIX", "VIRTUAL_ENV", "OverrideDefaultFP64Settings"]
 
 
 class Planted:
@@ -48,16 +51,10 @@ class Planted:
         (home / "vendors").mkdir(parents=True)
         (home / f"vendors/{self.user}.icd").write_text(f"{home}/lib/lib{self.user}.so\n")
         self.program = compile_c(home / "bin/train", "int main(void) { return 0; }")
+        names = [name for name in recorded_variables() if name not in STEERING]
         self.env = {
-            **{
-                name: self.text(name)
-                for name in listed("steering_variables", "loading_variables")
-                if name not in STEERING
-            },
-            **{
-                f"{start}{self.user}": self.value
-                for start in listed("steering_prefixes", "loading_prefixes")
-            },
+            **{name: self.text(name) for name in names if name[-1] != "*"},
+            **{name[:-1] + self.user: self.value for name in names if name[-1] == "*"},
             **fake_gpu(),
             **faulty("error", "submit", FAULT_TEXT=" ".join(self.forms()), FAULT_NAME=self.text()),
             "OCL_ICD_VENDORS": home / "vendors",

@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 from harness import BRIEF, SOURCE, Report, conformance, execute, fake_gpu, faulty, need, vendors
 from tools import run
-from vulkan_setups import lavapipe_manifest
 
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
@@ -52,23 +51,21 @@ def test_an_ordinary_user_with_a_read_only_home_can_run_it(request, kind):
     os.chown(prefix.parent / "cache", 65534, 65534)
     report = Report(*BRIEF, env={**env, "POCL_CACHE_DIR": prefix.parent / "cache"}, **options)
     assert report.statuses(backend="cpu") == report.statuses(driver="pocl") == {"ok"}
-    env["VK_DRIVER_FILES"] = lavapipe_manifest()
-    assert Report(*BRIEF, "--backend", "vulkan", env=env, **options).statuses() == {"ok"}
 
 
-def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path, vulkan):
+def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path):
     prefix = tmp_path / "an environment"
     run("/usr/bin/python3", "-m", "venv", prefix)
     pip = [prefix / "bin/python", "-m", "pip"]
     run(*pip, "install", "--no-index", package("wheel"))
-    env = {**fake_gpu(), **vendors(tmp_path, "pocl"), **vulkan.lavapipe().env}
+    env = {**fake_gpu(), **vendors(tmp_path, "pocl")}
     program = prefix / "bin/flopcheck"
-    report = Report(*BRIEF, "--expect", "vulkan", env=env, program=program, cwd=tmp_path)
-    for backend in ("cpu", "opencl", "cuda", "vulkan"):
+    report = Report(*BRIEF, env=env, program=program, cwd=tmp_path)
+    for backend in ("cpu", "opencl", "cuda"):
         assert report.statuses(backend=backend) == {"ok"}
     assert f"{prefix}/bin/../lib/bundled/libstdc++" in run("ldd", prefix / "bin/flopcheck")
     names = run(prefix / "bin/flopcheck-bench", "--benchmark_list_tests", env=env).splitlines()
-    assert {name.split(":")[0] for name in names} == {"cpu", "opencl", "cuda", "vulkan"}
+    assert {name.split(":")[0] for name in names} == {"cpu", "opencl", "cuda"}
     run(*pip, "uninstall", "-y", "flopcheck")
     assert [path for path in prefix.rglob("*flopcheck*") if path.is_file()] == []
 

@@ -19,7 +19,7 @@ int main() {
     }
     int exit_code = 2;
     try {
-      exit_code = flopcheck::dispatch(flopcheck::all_commands(), words, "");
+      exit_code = flopcheck::dispatch(words, "");
     } catch (const std::exception& error) {
       std::cout << error.what();
     }

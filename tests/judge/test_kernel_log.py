@@ -28,6 +28,11 @@ def about_the_log(report):
     ]
 
 
+def test_the_log_is_read_in_a_sandbox_that_hides_the_bus(machine):
+    report = logged(machine.module().cuda(fail="cuInit=100"), xid(79)).report("devices")
+    assert about_the_log(report) == [("fail", "gpu-off-bus", ADDRESS)]
+
+
 def test_an_xid_is_tied_to_its_card_and_counted(machine):
     machine.card().card(at=SECOND).module().cuda(devices="90,90")
     report = logged(machine, "usb 1-1: reset", *[xid(109, SECOND)] * 2).report("devices")

@@ -109,6 +109,19 @@ def test_a_generous_limit_does_not_excuse_an_error(limits, detail):
     assert facts.judge().outcome() == [1, "driver-error"]
 
 
+@pytest.mark.parametrize("detail", ["it printed UR_OUT_OF_MEMORY", "CPU time limit reached"])
+def test_a_limit_that_only_a_drivers_words_show_is_named(detail):
+    facts = Facts().host(limits={"address_space_bytes": 6e9, "cpu_s": 600})
+    facts.document["devices"][0]["results"][0].update(outcome="error", detail=detail, rounds=[])
+    assert facts.judge().outcome() == [3, "user-limit"]
+
+
+def test_a_start_of_cuda_that_a_limit_stopped_is_named_from_its_status_alone():
+    facts = Facts().host(limits={"address_space_bytes": 2e8}).h100()
+    facts.machine["cuda"].update(status=2, gpus=[])
+    assert facts.judge().outcome() == [3, "user-limit"]
+
+
 @pytest.mark.parametrize("call", ["cuInit", "cuDevicePrimaryCtxRetain"])
 @pytest.mark.parametrize("error, exit_code", [(805, 1), (806, 1), (807, 3), (808, 3), (810, 3)])
 def test_errors_of_mps_point_at_its_server(call, error, exit_code):

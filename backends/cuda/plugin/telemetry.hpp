@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "backends/plugin_kit.hpp"
+#include "backends/cuda/plugin/driver_api.hpp"
 
 namespace flopcheck::cuda {
 

@@ -1,9 +1,12 @@
+#include <fmt/format.h>
 #include <set>
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
-#include "backends/opencl/registrations/icd_files.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
+#include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/selector.hpp"
+#include "bench/machine/vendors.hpp"
 #include "bench/vendors/amd/models.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,6 @@
 #include "backends/opencl/doctor/listing.hpp"
 
-#include "backends/opencl/registrations/icd_files.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/machine/queries.hpp"
 
 namespace flopcheck {

@@ -19,12 +19,6 @@ Properties variables_for_icd(const std::string& key);
 // Without its real path.
 Icd read_icd(const std::string& key);
 
-// The short name of the OpenCL driver in this file, such as "pocl"; empty if it is none that we
-// know. A .icd file can have any name, so only the library that it names tells.
-std::string driver_in_library(const std::string& path);
-
-inline const std::string system_vendors_folder = "/etc/OpenCL/vendors";
-
 // Tells from the strings in its file which loader this is and where it looks.
 IcdLoader describe_loader(const std::string& path, const LibrarySearch& search);
 

@@ -1,4 +1,4 @@
-#include "backends/opencl/registrations/icd_files.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
 
 namespace flopcheck {
 

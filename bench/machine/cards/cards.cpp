@@ -1,5 +1,6 @@
 #include "bench/machine/cards/cards.hpp"
 
+#include <fmt/format.h>
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

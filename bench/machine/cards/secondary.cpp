@@ -1,5 +1,6 @@
 #include "bench/machine/cards/secondary.hpp"
 
+#include <fmt/format.h>
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 

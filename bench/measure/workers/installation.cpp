@@ -2,6 +2,7 @@
 
 #include "bench/os/files.hpp"
 #include "bench/os/host.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 namespace {
@@ -9,7 +10,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr BuiltBackend backends[] = {
-#include "bench/os/system.hpp"
 #include "built_backends.inc"
 };
 

@@ -6,13 +6,14 @@
 #include <csignal>
 #include <initializer_list>
 
+#include <atomic>
 #include "bench/base/errors.hpp"
 
 namespace flopcheck {
 namespace {
 
-volatile std::sig_atomic_t first_signal = 0;
-volatile std::sig_atomic_t deferring = 0;
+std::atomic<int> first_signal = 0;
+std::atomic<int> deferring = 0;
 
 // The signals whose handlers we change, and whether our parent had them ignored.
 std::array<std::pair<int, bool>, 6> inherited = {{{SIGINT, false},

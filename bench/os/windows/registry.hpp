@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "bench/base/text.hpp"
+#include "bench/os/windows/win32.hpp"
 
 namespace flopcheck {
 

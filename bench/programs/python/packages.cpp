@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include <set>
 #include "backends/opencl/registrations/icd_files.hpp"
 #include "bench/base/version.hpp"
 #include "bench/os/files.hpp"

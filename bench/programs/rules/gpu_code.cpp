@@ -1,6 +1,7 @@
 // Does a program's code fit this machine's driver and GPUs?
 #include <fmt/format.h>
 
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/programs/gpu_use.hpp"

@@ -1,6 +1,7 @@
 // Will a program get the libraries that it needs?
 #include <fmt/format.h>
 
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/python/known_packages.hpp"

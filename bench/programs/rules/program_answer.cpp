@@ -4,6 +4,7 @@
 #include "bench/judge/claims/claims.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
+#include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "backends/cuda/doctor/facts.hpp"
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/base/shell.hpp"
 #include "bench/machine/cards/cards.hpp"

@@ -118,7 +118,8 @@ def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
         "BUDGET": "15",
     }
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 40e6
-    assert f"{bundle}/bin/../lib/bundled/libstdc++" in run("ldd", bundle / "bin/flopcheck")
+    for program in ("flopcheck", "flopcheck-bench"):
+        assert f"{bundle}/bin/../lib/bundled/libstdc++" in run("ldd", bundle / "bin" / program)
 
     done = execute([bundle / "gpu-check", tmp_path / "out"], env, cwd="/")
     assert done.returncode == 0, done.stdout
@@ -133,9 +134,8 @@ def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
     assert "== lscpu\nArchitecture" in (tmp_path / "out/machine.txt").read_text()
     assert "passed   conformance of cudnn" in done.stdout and "passed   burn" in done.stdout
     assert "cuda signals, host loaded" in {row["label"] for row in rows}
-    swept = {
-        row["schedule"] for row in read_csv(tmp_path / "out/sweep.csv") if row["status"] == "ok"
-    }
+    sweep = read_csv(tmp_path / "out/sweep.csv")
+    swept = {row["name"].split("/")[-1] for row in sweep if not row["error_occurred"]}
     candidates = {"tiled-128x64x8", "tiled-128x128-one-loop", "tiled-128x256-8x16"}
     assert swept > {name for name in schedules("tiled") if "f64" not in name} | candidates
 

@@ -153,6 +153,7 @@ def test_the_fabric_manager_does_not_run():
 def test_an_images_placeholders_for_the_driver_are_no_fault_without_gpus(machine, leftover):
     machine.container().register().file(leftover, "libnvidia-opencl.so.1\n" * ("icd" in leftover))
     assert machine.doctor(LD_LIBRARY_PATH="/opt/lib").outcome() == [0]
+    assert "driver-error" not in machine.doctor(*CUDA, LD_LIBRARY_PATH="/opt/lib").outcome()
 
 
 def test_gpus_that_are_on_no_bus(machine):

@@ -1,9 +1,11 @@
 """Vulkan's manifests, variables and layers, and cards that Vulkan reaches beside other backends."""
 
+import os
+
 import pytest
 from environments import MAIN
-from harness import EMPTY_DRIVER, FLOPCHECK, compile_c, flopcheck
-from made_up_machine import ADDRESS, AMD, INTEL, NVIDIA, symptoms
+from harness import BUILD, EMPTY_DRIVER, FLOPCHECK, compile_c, execute, flopcheck
+from made_up_machine import ADDRESS, AMD, ENTER, INTEL, NVIDIA, symptoms
 from saved_facts import Facts, row
 from vulkan_setups import TEST_LAYER, lavapipe_manifest
 
@@ -221,3 +223,21 @@ def test_a_software_driver_comes_first(by_variable):
     report = facts.judge()
     assert report.outcome() == [0, "vulkan-cpu-first"]
     assert ("`unset MESA_VK_DEVICE_SELECT`" in repr(report)) == by_variable
+
+
+def test_a_card_of_another_job_has_no_benchmark(machine, vulkan):
+    machine.register().card().module().cuda()
+    under = ["unshare", "-rm", "sh", "-c", ENTER, machine.root, "setpriv", "--bounding-set=-all"]
+    env = {**machine.env, **vulkan.lavapipe().layer("nvidia").env}
+    env["PATH"] = os.environ["PATH"] + ":/usr/sbin"
+    command = [*under, BUILD / "bin/flopcheck-bench", "--benchmark_list_tests"]
+    assert "vulkan:" in execute(command, env).stdout
+    names = execute(command, {**env, "SLURM_JOB_ID": 1, "CUDA_VISIBLE_DEVICES": ""}).stdout
+    assert "cpu:" in names and "vulkan:" not in names and "cuda:" not in names
+
+
+def test_a_listing_that_a_limit_stopped_leaves_no_card_in_doubt():
+    facts = with_card(AMD, "radv").host(limits={"address_space_bytes": 2e8})
+    stopped = {"tried": True, "outcome": "crashed", "detail": "cannot allocate memory"}
+    facts.machine["vulkan"] = {"ordinary": stopped}
+    assert facts.judge().outcome() == [0]

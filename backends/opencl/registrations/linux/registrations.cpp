@@ -1,6 +1,7 @@
 #include <cstdlib>
 
 #include "backends/opencl/registrations/icd_files.hpp"
+#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {
