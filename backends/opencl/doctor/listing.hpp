@@ -3,7 +3,6 @@
 
 #include "backends/opencl/doctor/facts.hpp"
 #include "bench/component/component.hpp"
-#include "bench/machine/libraries/library_search.hpp"
 
 namespace flopcheck {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "bench/base/text.hpp"
 
 namespace flopcheck {
