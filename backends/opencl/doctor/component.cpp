@@ -3,6 +3,7 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/libraries.hpp"
+#include "bench/component/stored_part.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/selector.hpp"

@@ -8,6 +8,7 @@
 #include "bench/programs/rules/for_programs.hpp"
 #include "bench/programs/rules/program_fixes.hpp"
 #include "bench/programs/toolkit_parts.hpp"
+#include "bench/vendors/amd/facts.hpp"
 #include "bench/vendors/amd/models.hpp"
 
 namespace flopcheck {
