@@ -126,15 +126,16 @@ Value from_stored(const RawJson& json) {
 #define STORED_ONCE(prefix, Type)                 \
   prefix template RawJson to_stored(const Type&); \
   prefix template Type from_stored(const RawJson&);
-#define ALL_STORED_ONCE(prefix)                                                                 \
-  STORED_ONCE(prefix, Affinity)                                                                 \
-  STORED_ONCE(prefix, Case)                                                                     \
-  STORED_ONCE(prefix, DeviceClaims)                                                             \
-  STORED_ONCE(prefix, FailureCode) STORED_ONCE(prefix, Observations)                            \
-      STORED_ONCE(prefix, std::optional<std::vector<KernelEvent>>)                              \
-          STORED_ONCE(prefix, std::vector<DeviceClaims>) STORED_ONCE(prefix, std::vector<Node>) \
-              prefix template void                                                              \
-              store(RawJson&, const Observations&, const Cleaner*);
+#define ALL_STORED_ONCE(prefix)                                \
+  STORED_ONCE(prefix, Affinity)                                \
+  STORED_ONCE(prefix, Case)                                    \
+  STORED_ONCE(prefix, DeviceClaims)                            \
+  STORED_ONCE(prefix, FailureCode)                             \
+  STORED_ONCE(prefix, Observations)                            \
+  STORED_ONCE(prefix, std::optional<std::vector<KernelEvent>>) \
+  STORED_ONCE(prefix, std::vector<DeviceClaims>)               \
+  STORED_ONCE(prefix, std::vector<Node>)                       \
+  prefix template void store(RawJson&, const Observations&, const Cleaner*);
 ALL_STORED_ONCE(extern)
 
 }  // namespace flopcheck
