@@ -84,7 +84,8 @@ function(flopcheck_executable target)
     # The shared sanitizer runtimes would bring in the system's libstdc++. Relocating the
     # sanitizers' tables would double the time that each process takes to start.
     target_link_options(${target} PRIVATE
-      -fsanitize=address,undefined -static-libasan -static-libubsan -rdynamic -no-pie)
+      -fsanitize=address,undefined -static-libasan -static-libubsan -rdynamic -no-pie
+      LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/sanitized.map)
   endif()
 endfunction()
 

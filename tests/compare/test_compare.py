@@ -159,6 +159,11 @@ def test_a_gpu_is_not_divided_by_the_control_and_must_stay_off_the_host(compare)
     assert report.outcome() == [1, "now-on-host"]
 
 
+def test_a_device_that_says_it_is_a_cpu_cannot_move_to_the_host(compare):
+    report = compare(before().set({"backend": "opencl"}, runs_on="device"), Results())
+    assert report.outcome() == [0]
+
+
 def test_a_halved_cpu_decides_only_where_something_on_it_was_measured(compare):
     def halved():
         return Results().as_gpu().speed(1, control=0.4)

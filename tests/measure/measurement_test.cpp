@@ -5,6 +5,7 @@
 
 #include "bench/judge/judge.hpp"
 #include "bench/measure/placement/placement.hpp"
+#include "bench/measure/placement/placement_signals.hpp"
 #include "bench/measure/timer_check.hpp"
 #include "bench/measure/warm_up.hpp"
 #include "bench/results/run.hpp"
@@ -46,6 +47,14 @@ TEST(Placement, DoesNotTakeAStarvedDriverForAnIdleOne) {
   EXPECT_EQ(classify(signals(0.03, 1.1, 0.05, {.cpu_available = 0.03})), RunsOn::unknown);
   EXPECT_EQ(classify(signals(0.03, 1.1, 0.05, {.cpu_wanted = 1.9})), RunsOn::unknown);
   EXPECT_EQ(classify(signals(0.002, 1.1, 2, {.cpu_available = 0.03})), RunsOn::device);
+}
+
+TEST(Placement, CountsTheWaitsOfOurOwnThreadOnlyIfTheDriverComputesInIt) {
+  const auto starved = [](double cpu_s) {
+    return Sample{.wall_s = 1, .cpu_s = cpu_s, .delayed_s = 0.92, .waited_s = 0.92};
+  };
+  EXPECT_NEAR(share_wanted(starved(0.08)), 0.92, 1e-6);
+  EXPECT_LT(share_wanted(starved(0.001)), 0.02);
 }
 
 TEST(Placement, TellsASpinningThreadFromWork) {

@@ -126,7 +126,9 @@ void apply_caveats(const DeviceRun& device, const std::vector<SpeedPair>& pairs,
 
 bool moved_to_host(const DevicePair& pair) {
   return pair.after != nullptr && pair.after->runs_on == RunsOn::host &&
-         std::ranges::count(pair.before, RunsOn::device, &DeviceRun::runs_on) > 0;
+         std::ranges::any_of(pair.before, [](const DeviceRun* old) {
+           return old->runs_on == RunsOn::device && !computes_on_cpu(*old);
+         });
 }
 
 }  // namespace

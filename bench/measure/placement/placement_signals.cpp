@@ -30,14 +30,6 @@ double median_of(const std::vector<Sample>& samples, const Signal& signal) {
   return median(values);
 }
 
-// Our own thread waits after each of its sleeps, which shows no demand. Windows tells only how busy
-// other programs were.
-double share_wanted(const Sample& sample) {
-  return this_system == System::windows
-             ? 0
-             : std::max(sample.waited_s - sample.delayed_s, 0.0) / sample.wall_s;
-}
-
 void read_under_load(const SignalSource& source, const std::vector<Sample>& idle, double launch_s,
                      double window_s, CpuReference& reference, DeviceRun& device) {
   PlacementSignals& signals = device.signals;
@@ -113,6 +105,13 @@ void read_signals(const SignalSource& source, double window_s, CpuReference& ref
   });
   if (needs_test_under_load(signals))
     read_under_load(source, idle, launch_s, window_s, reference, device);
+}
+
+double share_wanted(const Sample& sample) {
+  if (this_system == System::windows) return 0;  // It tells only how busy other programs were.
+  const double cpu_s = std::max(sample.cpu_s, least_cpu_s);
+  const double working = cpu_s / std::max(sample.wall_s - sample.delayed_s, cpu_s);
+  return std::max(sample.waited_s - (1 - working) * sample.delayed_s, 0.0) / sample.wall_s;
 }
 
 }  // namespace flopcheck

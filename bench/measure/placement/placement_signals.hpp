@@ -8,6 +8,10 @@ namespace flopcheck {
 // The share of one CPU that a busy thread gets now, in this process's group and at its priority.
 double available_cpu_share();
 
+// The share of the time in which the driver waited for a CPU. Our own thread's waits count as far
+// as it was working: a driver may compute in it, and otherwise it only waits after each sleep.
+double share_wanted(const Sample& sample);
+
 struct SignalSource {
   // Launches while the worker's own thread sleeps, and verifies. Unless `cpus` is empty, the
   // driver's threads get only those.
