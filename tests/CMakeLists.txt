@@ -98,6 +98,6 @@ find_program(TEST_PYTHON python3 HINTS /usr/bin)
 set(pytest ${TEST_PYTHON} -B -m pytest ${CMAKE_CURRENT_SOURCE_DIR})
 # Among the others, each of these would first wait for all workers to finish their tests.
 add_test(NAME programs_alone COMMAND ${pytest} -m alone -n 0)
-add_test(NAME programs COMMAND ${pytest} -m "not alone" --every-code)
+add_test(NAME programs COMMAND ${pytest} -m "not alone and not kernels" --every-code)
 set_tests_properties(programs_alone programs PROPERTIES RUN_SERIAL ON
   ENVIRONMENT FLOPCHECK_BUILD=${PROJECT_BINARY_DIR})

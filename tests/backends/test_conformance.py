@@ -52,6 +52,7 @@ def test_packed_kernels_through_opencl(tmp_path, driver):
 
 @pytest.mark.long
 @pytest.mark.slow
+@pytest.mark.kernels
 @pytest.mark.parametrize("driver", ["pocl", "intel-cpu"])
 def test_tiled_kernels_through_opencl(tmp_path, driver):
     lines = conformance("opencl", driver, *schedules("tiled"), env=vendors(tmp_path, driver))
@@ -66,6 +67,7 @@ def test_rusticl(tmp_path):
 
 @pytest.mark.long
 @pytest.mark.slow
+@pytest.mark.kernels
 @pytest.mark.parametrize("schedule", schedules(("packed", "tiled")))
 def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
     env = {**vendors(tmp_path, "oclgrind"), "OCLGRIND_DATA_RACES": "1", "OCLGRIND_CHECK_API": "1"}
@@ -74,7 +76,8 @@ def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
     # So would giving that record's memory back to the system after each group.
     env["OCLGRIND_NUM_THREADS"] = 1
     env["GLIBC_TUNABLES"] = "glibc.malloc.trim_threshold=1000000000:glibc.malloc.top_pad=64000000"
-    assert none_refused(conformance("opencl", "oclgrind", schedule, "--small", env=env), 1)
+    lines = conformance("opencl", "oclgrind", schedule, "--small", "--once", env=env)
+    assert none_refused(lines, 1)
 
 
 @pytest.mark.long

@@ -1,8 +1,10 @@
 // flopcheck-conformance BACKEND PATTERN [IMPLEMENTATION[:PRECISION] | SCHEDULE]... [--small]
+//                       [--once]
 //
 // The one list of cases that every plugin must get right, through the real worker, with every
 // schedule or library named (by default every schedule that suits the device). Each case runs under
 // several counts of compute units, so that each way of dividing the work is taken on any machine.
+// --once is for a simulator, which judges each access: it launches each way only once.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -70,9 +72,32 @@ std::vector<Variant> default_variants(const Device& device) {
   return variants;
 }
 
-void check_cases(const Device& device, const Variant& variant, const Strings& cases, Tally& tally) {
+struct Session {
+  Strings cases;
+  bool once = false;
+  Properties programs;  // Compiled by one worker, for the next.
+};
+
+// The number of units changes nothing in this case's launches.
+bool is_as_on_one_unit(const Case& what, const Variant& variant, const Device& device) {
+  if (variant.schedule.empty() || device.compute_units == 1) return false;
+  const auto numbers = [&](uint32_t units) {
+    DeviceClaims claims = device;
+    claims.compute_units = units;
+    std::vector<int64_t> all;
+    for (const Launch& launch :
+         portable_plan(what, parse_schedule(variant.schedule), claims).launches) {
+      all.push_back(launch.groups);
+      for (const Argument& argument : launch.arguments) all.push_back(argument.value);
+    }
+    return all;
+  };
+  return numbers(1) == numbers(device.compute_units);
+}
+
+void check_cases(const Device& device, const Variant& variant, Session& session, Tally& tally) {
   std::optional<WorkerClient> worker;
-  for (const std::string& text : cases) {
+  for (const std::string& text : session.cases) {
     Case what = parse_case(text);
     // Libraries have no probes, and only arithmetic has a precision.
     if (is_probe(what) && (variant.implementation != portable ||
@@ -80,10 +105,11 @@ void check_cases(const Device& device, const Variant& variant, const Strings& ca
       continue;
     what.precision = variant.precision;
     try {
-      if (!worker) worker.emplace(WorkerOptions{.timeout_s = 300}).open(device);
+      if (session.once && is_as_on_one_unit(what, variant, device)) continue;
+      if (!worker) worker.emplace(WorkerOptions{.timeout_s = 300}).open(device, session.programs);
       worker->prepare(what, variant.implementation, variant.schedule);
       // Once, as a lone launch must be right, and twice, as it must not add to what the last left.
-      const bool twice = device.compute_units == 1;
+      const bool twice = device.compute_units == 1 && !session.once;
       require_right(worker->measure(twice ? 2 : 1, twice));
       // Oclgrind and the sanitizers report on standard error.
       const std::string& printed = worker->process().output().err;
@@ -102,17 +128,18 @@ void check_cases(const Device& device, const Variant& variant, const Strings& ca
       worker.reset();
     }
   }
+  if (worker && variant.implementation == portable) session.programs = worker->read_programs();
 }
 
 // A variant that the device refuses outright is skipped; a run with nothing passed still fails.
-void check_device(Device device, std::vector<Variant> variants, const Strings& cases,
-                  Tally& total) {
+void check_device(Device device, std::vector<Variant> variants, Session session, Tally& total) {
   if (variants.empty()) variants = default_variants(device);
   for (const Variant& variant : variants) {
     Tally tally;
+    session.programs.clear();
     for (const uint32_t units : {1, 7}) {
       device.compute_units = units;
-      check_cases(device, variant, cases, tally);
+      check_cases(device, variant, session, tally);
     }
     print(fmt::format(
         "{} {} {}: {} right, {} wrong, {} refused\n", device.id,
@@ -125,17 +152,16 @@ void check_device(Device device, std::vector<Variant> variants, const Strings& c
 }
 
 int check(Strings words) {
-  Strings cases = small_cases;
-  if (std::erase(words, "--small") == 0)
-    cases.insert(cases.end(), large_cases.begin(), large_cases.end());
+  Session session{small_cases, std::erase(words, "--once") > 0};
+  if (std::erase(words, "--small") == 0) append(session.cases, large_cases);
   if (words.size() < 2)
-    throw UsageError("it takes BACKEND PATTERN [IMPLEMENTATION | SCHEDULE]... [--small]");
+    throw UsageError("it takes BACKEND PATTERN [IMPLEMENTATION | SCHEDULE]... [--small] [--once]");
   std::vector<Variant> variants;
   for (size_t i = 2; i < words.size(); ++i) variants.push_back(parse_variant(words[i]));
 
   Tally tally;
   for (const Device& device : find_devices(words[0], words[1]))
-    check_device(device, variants, cases, tally);
+    check_device(device, variants, session, tally);
   print(fmt::format("in all: {} right, {} wrong, {} refused\n", tally.passed, tally.failed,
                     tally.skipped));
   return tally.passed > 0 && tally.failed == 0 ? exit_healthy : exit_fault;

@@ -8,7 +8,7 @@ from compilers.targets import TARGETS, Driver
 from gpu_drivers import assert_every_kernel_compiles, assert_tight_kernels, need_drivers
 from harness import BUILD, PACKAGES, SOURCE, execute, need, need_path
 
-pytestmark = [pytest.mark.slow, pytest.mark.all_cpus]
+pytestmark = [pytest.mark.slow, pytest.mark.kernels, pytest.mark.all_cpus]
 
 # The aim is 0.85. docs/performance.md says why some compilers stay under it.
 LEAST_GEMM_SHARE = {"nvcc": 0.92, "clang": 0.81, "intel-gpu": 0.83}

@@ -60,6 +60,7 @@ def test_no_command_accepts_a_card_that_computes_nothing(command):
     assert done_on(card("radv", "navi21"), *command, "--backend=vulkan").returncode == 1
 
 
+@pytest.mark.kernels
 @pytest.mark.all_cpus
 @pytest.mark.parametrize("name", TARGETS)
 def test_the_chosen_kernels_spill_nothing_and_their_loops_are_tight(name):
@@ -67,6 +68,7 @@ def test_the_chosen_kernels_spill_nothing_and_their_loops_are_tight(name):
     assert_tight_kernels(TARGETS[name], LEAST_GEMM_SHARE[driver], WIDEST_LOCAL_BITS[driver])
 
 
+@pytest.mark.kernels
 @pytest.mark.all_cpus
 @pytest.mark.parametrize("name", ["anv/arc-a", "anv/arc-b"])
 def test_a_schedule_that_spills_gives_way_to_a_smaller_one(name):
@@ -76,6 +78,7 @@ def test_a_schedule_that_spills_gives_way_to_a_smaller_one(name):
     assert TARGETS["radv/rdna3"].choose([GEMM]) == [large]
 
 
+@pytest.mark.kernels
 @pytest.mark.all_cpus
 @pytest.mark.parametrize("name", TARGETS)
 def test_every_kernel_compiles(name):
