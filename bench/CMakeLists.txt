@@ -20,6 +20,7 @@ endfunction()
 list_folders(components.inc component.cpp)
 list_folders(driver_checks.inc driver_check.cpp)
 
+# Each is compiled as one file. Fewer of them read the libraries' headers less often.
 # folder_library(NAME FOLDER... [WITHOUT REGEX] LINKS LIBRARY...)
 function(folder_library name)
   cmake_parse_arguments(PARSE_ARGV 1 its "" "" "LINKS")
@@ -45,22 +46,16 @@ folder_library(host machine/host machine/libraries vendors/amd/${this_system}
   LINKS flopcheck_model flopcheck_os nlohmann_json::nlohmann_json)
 folder_library(children children WITHOUT "/(worker|control|driver_check)/"
   LINKS flopcheck_results flopcheck_workloads flopcheck_host)
-folder_library(measure measure LINKS flopcheck_children flopcheck_judge)
-folder_library(judge component machine judge WITHOUT "^machine/(host|libraries)/"
-  LINKS flopcheck_results flopcheck_host flopcheck_components flopcheck_commands)
-folder_library(components vendors ../backends/*/doctor ../backends/*/registrations
-  ../backends/*/manifests WITHOUT "driver_check|amd/${this_system}" LINKS flopcheck_programs)
-folder_library(programs programs LINKS flopcheck_measure flopcheck_report)
+folder_library(judge component machine judge vendors programs/rules programs/errors
+  ../backends/*/doctor ../backends/*/registrations ../backends/*/manifests
+  WITHOUT "^machine/(host|libraries)/|driver_check|amd/${this_system}"
+  LINKS flopcheck_results flopcheck_host flopcheck_programs flopcheck_commands)
+folder_library(programs programs WITHOUT "/(rules|errors)/" LINKS flopcheck_commands)
 folder_library(compare compare LINKS flopcheck_judge)
-folder_library(report report LINKS flopcheck_compare)
-folder_library(commands commands LINKS flopcheck_measure flopcheck_report)
+folder_library(commands commands measure report LINKS flopcheck_children flopcheck_compare)
 folder_library(cli cli LINKS flopcheck_commands CLI11::CLI11)
 
 folder_library(worker children/worker LINKS flopcheck_children)
-folder_library(driver_check children/driver_check vendors/nvidia/driver_check
-  ../backends/opencl/registrations LINKS flopcheck_children)
-file(GLOB checks ../backends/*/doctor/driver_check.cpp)
-target_sources(flopcheck_driver_check PRIVATE ${checks})
 # Their files have had these names since the first release.
 function(child_program program folder library)
   flopcheck_executable(${program} children/${folder}/main.cpp)
@@ -70,15 +65,18 @@ function(child_program program folder library)
 endfunction()
 child_program(flopcheck-worker worker flopcheck_worker)
 child_program(flopcheck-control control flopcheck_children)
-child_program(flopcheck-scout driver_check flopcheck_driver_check)
+child_program(flopcheck-scout driver_check flopcheck_children)
+flopcheck_sources(helpers vendors/nvidia/driver_check ../backends/opencl/registrations)
+file(GLOB checks CONFIGURE_DEPENDS ../backends/*/doctor/driver_check.cpp)
+target_sources(flopcheck-scout PRIVATE ${helpers} ${checks})
 
 # A first build is most of the wait for a first verdict, so only what reads large files or handles
 # buffers is fully optimised. The rest compiles in about half the time.
 foreach(folder os host programs compare)
   target_compile_options(flopcheck_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
-foreach(target flopcheck_children flopcheck_driver_check flopcheck_measure flopcheck_judge
-    flopcheck_components flopcheck_report flopcheck_commands flopcheck_cli flopcheck-worker flopcheck-control flopcheck-scout)
+foreach(target flopcheck_children flopcheck_judge flopcheck_commands flopcheck_cli
+    flopcheck-worker flopcheck-control flopcheck-scout)
   target_compile_options(${target} PRIVATE -Og)
 endforeach()
 set_source_files_properties(results/stored.cpp results/reading/spelled_time.cpp

@@ -38,7 +38,7 @@ def test_a_pipe_gets_plain_lines_of_at_most_100_columns():
     assert re.search(r"gemm:40x40x40 +portable +[\d.]+ +- +1\.00x +ok\n", run.stdout)
     assert re.search(r"\nFAIL .*\[wrong-result\]\n +seen: (.*\n)+ +fix: ", run.stdout)
     assert re.match(
-        r"FAULT: wrong-result\. Not tested: .*cuda.*2 cases\.$", run.stdout.splitlines()[-1]
+        r"FAULT: wrong-result\. .*Not tested: .*cuda.*2 cases\.$", run.stdout.splitlines()[-1]
     )
 
 

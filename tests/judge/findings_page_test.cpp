@@ -29,20 +29,24 @@ The codes of each backend are in `backends/NAME/findings.md` in the source, and 
 installed copy of this page.
 )";
 
-// For each key, the title of the first error that has it.
-Strings error_titles(std::string_view keys) {
-  Strings titles;
-  for (const std::string& key : split(keys, " ")) {
-    const auto error = std::ranges::find_if(all_known_errors(), [&](const KnownError* one) {
-      return contains(split(one->keys, " "), key);
-    });
-    if (error == all_known_errors().end()) throw std::logic_error("unknown error key " + key);
-    titles.emplace_back((*error)->title);
+// For each key, the title of the first error that has it. Only its own page cites a secondary
+// backend's errors, so that the other pages hold without that backend.
+Strings error_titles(std::string_view keys, std::string_view page_of) {
+  std::map<std::string, std::string> by_key;
+  for (const Component& component : components()) {
+    if (component.backend.is_secondary && component.name != page_of) continue;
+    for (const auto table : component.errors) {
+      for (const KnownError& error : table) {
+        for (const std::string& key : split(error.keys, " ")) by_key.emplace(key, error.title);
+      }
+    }
   }
+  Strings titles;
+  for (const std::string& key : split(keys, " ")) titles.push_back(by_key.at(key));
   return titles;
 }
 
-std::string sections_of(std::vector<Topic> topics) {
+std::string sections_of(std::vector<Topic> topics, std::string_view backend = "") {
   constexpr std::array effects = {"note", "warn", "*inconclusive*", "fail"};
   std::ranges::stable_sort(topics, {}, &Topic::order);
   std::string page;
@@ -52,7 +56,7 @@ std::string sections_of(std::vector<Topic> topics) {
         "|\n|---|---|---|---|---|---|\n",
         topic.title);
     for (const FindingKind& kind : topic.kinds) {
-      Strings errors = error_titles(kind.errors);
+      Strings errors = error_titles(kind.errors, backend);
       for (std::string& title : errors) title = title.substr(0, title.find(','));
       page += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", kind.code,
                           effects.at(static_cast<size_t>(kind.effect)),
@@ -76,7 +80,7 @@ TEST(FindingsPage, IsWhatTheRuleTablesGive) {
   for (const Component& component : components()) {
     const std::string folder = "backends/" + std::string(component.name);
     if (is_folder(TEST_DATA "/../../" + folder)) {
-      expect_page(folder + "/findings.md", sections_of(component.topics));
+      expect_page(folder + "/findings.md", sections_of(component.topics, component.name));
     } else {
       append(shared, component.topics);
     }
