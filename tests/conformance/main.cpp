@@ -110,7 +110,7 @@ void check_cases(const Device& device, const Variant& variant, Session& session,
       worker->prepare(what, variant.implementation, variant.schedule);
       // Once, as a lone launch must be right, and twice, as it must not add to what the last left.
       const bool twice = device.compute_units == 1 && !session.once;
-      require_right(worker->measure(twice ? 2 : 1, twice));
+      require_right(worker->measure(twice ? 2 : 1, twice ? short_slice_s : 0));
       // Oclgrind and the sanitizers report on standard error.
       const std::string& printed = worker->process().output().err;
       for (const char* sign :

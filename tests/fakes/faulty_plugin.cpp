@@ -1,5 +1,5 @@
 // A backend that is the real CPU plugin with one fault added, chosen by FAULT. FAULT_AT says where
-// a crash, hang, error or print happens: "list", "open", "submit", or a kernel's name.
+// a crash, hang, error or print happens: "list", "open", "submit", "poll", or a kernel's name.
 #include <unistd.h>
 
 #include <cmath>
@@ -74,6 +74,8 @@ bool misbehave(const std::string& place) {
     std::ofstream(setting("FAULT_PID_FILE")) << getpid() << '\n';
     while (true) std::this_thread::sleep_for(std::chrono::hours(1));
   }
+  static int stalls = 0;
+  if (fault("stall") && stalls++ == 0) std::this_thread::sleep_for(std::chrono::milliseconds(2100));
   if (fault("stdout")) std::printf("{\"reply\": \x1b[31mdebug build");
   if (fault("stderr")) std::fputs("a harmless warning\n", stderr);
   while (fault("flood")) std::fputs(std::string(4096, 'x').c_str(), stderr);
@@ -194,6 +196,9 @@ const FlopcheckPlugin* flopcheck_plugin() {
   table.open = open_device;
   table.prepare_kernel = prepare_kernel;
   table.submit = submit;
+  table.poll = [](FlopcheckSession* session, uint32_t* done) -> FlopcheckStatus {
+    return misbehave("poll") ? real->poll(session, done) : FLOPCHECK_ERROR;
+  };
   table.read = [](FlopcheckBuffer* buffer, uint64_t offset, void* to, uint64_t bytes) {
     if (postponed) std::exchange(postponed, nullptr)();
     return real->read(buffer, offset, to, bytes);

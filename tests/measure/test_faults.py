@@ -15,6 +15,7 @@ ONLY_FAULTY = ["--backend", "faulty"]
         ("exit", "submit", "crashed", "driver-crash", "exited with status 0"),
         ("hang", "list", "timeout", "driver-hang", "no answer in 2 s"),
         ("hang", "submit", "timeout", "driver-hang", "running a kernel"),
+        ("hang", "poll", "timeout", "driver-hang", "running a kernel"),
         ("flood", "open", "timeout", "driver-hang", "xxxx"),
         ("error", "list", "error", "driver-error", "fell off the bus"),
         ("error", "submit", "error", "driver-error", "fell off the bus"),
@@ -37,6 +38,12 @@ def test_is_reported(fault, at, status, code, evidence):
         for row in report.rows(backend="faulty")
     )
     assert report.statuses(backend="cpu") == {"ok"}
+
+
+def test_the_fallback_tests_own_load_is_not_taken_for_a_hang():
+    # Only the fallback test's windows poll, and one of them outlasts the timeout.
+    report = Report(*BRIEF, *ONLY_FAULTY, "--timeout", 2, env=faulty("stall", "poll"))
+    assert (report.outcome(), report.statuses()) == ([0], {"ok"})
 
 
 def test_a_crash_in_one_kernel_spares_the_cases_after_it():

@@ -101,8 +101,8 @@ class FallbackTester {
   }
 
   // A wrong answer still tells the time that it took, so the fallback test goes on.
-  Sample measure(uint32_t repeats, bool sleeping = false, const std::vector<int>& cpus = {}) {
-    Sample sample = worker_.measure(repeats, sleeping, cpus);
+  Sample measure(uint32_t repeats, double window_s = 0, const std::vector<int>& cpus = {}) {
+    Sample sample = worker_.measure(repeats, window_s, cpus);
     has_clock_ = sample.device_s.has_value();
     if (sample.verification.outcome == Outcome::ok) {
       device_.verified = true;
@@ -163,8 +163,8 @@ class FallbackTester {
   void read_windows(double window_s, double pacing_s) {
     const Pace pace = warm_up(worker_, predict_launch_s(test_, what_), pacing_s);
     test_.gflops = std::max(test_.gflops, operation_count(what_) / pace.launch_s * 1e-9);
-    const auto sleeping = [this](uint32_t repeats, const std::vector<int>& cpus) {
-      return measure(repeats, true, cpus);
+    const auto sleeping = [&](uint32_t repeats, const std::vector<int>& cpus) {
+      return measure(repeats, window_s, cpus);
     };
     read_signals({sleeping, operation_count(what_), pace}, window_s, reference_, device_);
   }

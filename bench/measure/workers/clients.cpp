@@ -11,6 +11,8 @@ namespace flopcheck {
 namespace {
 
 constexpr const char* running = "running a kernel";
+// Our own load makes a window four times as long, and a busy host many times longer again.
+constexpr double max_window_stretch = 120;
 
 // The time that a slow host needs to fill or check a case's buffers.
 double buffer_handling_s(const Case& what) {
@@ -142,9 +144,9 @@ Sample WorkerClient::time_unverified(uint32_t repeats) {
   return ask("time", running, {{"repeats", repeats}});
 }
 
-Sample WorkerClient::measure(uint32_t repeats, bool sleeping, const std::vector<int>& cpus) {
-  return ask("measure", running, {{"repeats", repeats}, {"sleeping", sleeping}, {"cpus", cpus}},
-             buffers_s_);
+Sample WorkerClient::measure(uint32_t repeats, double window_s, const std::vector<int>& cpus) {
+  return ask("measure", running, {{"repeats", repeats}, {"sleeping", window_s > 0}, {"cpus", cpus}},
+             buffers_s_ + max_window_stretch * window_s);
 }
 
 Properties WorkerClient::read_telemetry(uint32_t repeats, double after_s) {

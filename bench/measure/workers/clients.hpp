@@ -59,7 +59,8 @@ class WorkerClient {
 
   Sample warm_up(uint32_t repeats);
   Sample time_unverified(uint32_t repeats);
-  Sample measure(uint32_t repeats, bool sleeping = false, const std::vector<int>& cpus = {});
+  // With `window_s`, this is so much work of the fallback test, and the worker sleeps meanwhile.
+  Sample measure(uint32_t repeats, double window_s = 0, const std::vector<int>& cpus = {});
   Properties read_telemetry(uint32_t repeats, double after_s);
   // The telemetry of a device that we leave idle.
   Properties read_state();
