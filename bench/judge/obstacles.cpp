@@ -45,6 +45,11 @@ bool shows_no_memory(const FailureReport& failure) {
                "Not enough memory|ut of host memory|OUT_OF_MEMORY|OUT_OF_HOST_MEMORY");
 }
 
+bool shows_no_resources(const FailureReport& failure) {
+  return meaning_of(failure) == CodeMeaning::no_resources ||
+         mentions(failure.text, "OUT_OF_RESOURCES");
+}
+
 bool shows_no_threads(const FailureReport& failure) {
   return shows(failure, EAGAIN, "Resource temporarily unavailable");
 }
@@ -81,8 +86,8 @@ std::vector<Limit> possible_limits(const FailureReport& failure, const HostFacts
     // A thread is refused for want of memory too, but only under a low limit.
     const bool low = value < few_bytes;
     add_limit(all, value, "memory", bytes(value), option,
-              shows_no_memory(failure) || (low && shows_no_threads(failure)) ||
-                  (low && meaning_of(failure) == CodeMeaning::no_resources),
+              shows_no_memory(failure) ||
+                  (low && (shows_no_threads(failure) || shows_no_resources(failure))),
               few_bytes);
   }
   add_limit(all, limits.cpu_s, "CPU time", count(limits.cpu_s) + " s", "-t",

@@ -116,6 +116,13 @@ def test_a_limit_that_only_a_drivers_words_show_is_named(detail):
     assert facts.judge().outcome() == [3, "user-limit"]
 
 
+@pytest.mark.parametrize("limit, outcome", [(1e9, [3, "user-limit"]), (6e9, [1, "driver-error"])])
+def test_a_printed_lack_of_resources_points_only_at_a_low_limit(limit, outcome):
+    facts = Facts().host(limits={"address_space_bytes": limit})
+    facts.last_device_fails("it printed UR_OUT_OF_RESOURCES")
+    assert facts.judge().outcome() == outcome
+
+
 def test_a_start_of_cuda_that_a_limit_stopped_is_named_from_its_status_alone():
     facts = Facts().host(limits={"address_space_bytes": 2e8}).h100()
     facts.machine["cuda"].update(status=2, gpus=[])
