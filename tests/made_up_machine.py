@@ -11,6 +11,7 @@ from harness import (
     BUILD,
     DRIVERS,
     EMPTY_DRIVER,
+    FLOPCHECK,
     Report,
     compile_c,
     execute,
@@ -115,10 +116,13 @@ class Machine:
     def container(self):
         return self.file("/.dockerenv")
 
-    def report(self, *arguments, **variables):
+    def execute(self, *command, **variables):
         under = ["unshare", "-rm", "sh", "-c", ENTER, self.root, "setpriv", "--bounding-set=-all"]
         env = {"PATH": os.environ["PATH"] + ":/usr/sbin", **self.env, **variables}
-        return Report(*arguments, env=env, under=under)
+        return execute([*under, *command], env)
+
+    def report(self, *arguments, **variables):
+        return Report.of(self.execute(FLOPCHECK, *arguments, "--json", **variables))
 
     def doctor(self, *arguments, **variables):
         return self.report("doctor", *arguments, **variables)

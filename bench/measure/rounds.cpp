@@ -31,8 +31,7 @@ class RoundRunner {
       : targets_(targets), options_(options), progress_(progress) {
     for (const Target& target : targets) meters_.emplace_back(target, options);
     for (size_t index = 0; index < targets.size(); ++index) {
-      if (std::ranges::count(targets, index, &Target::as_is) == 0)
-        primary_targets_.push_back(index);
+      if (!contains(targets, index, &Target::as_is)) primary_targets_.push_back(index);
     }
     for (const size_t index : primary_targets_) {
       const auto fits = [&](size_t other) {

@@ -35,6 +35,11 @@ struct Card : PciDevice {
   Claims claims;
 };
 
+// False for a card of another job or container, or of a backend that was left out.
+inline bool is_judged(const Card& card) {
+  return card.reach != Reach::withheld && card.reach != Reach::not_judged;
+}
+
 inline bool can_have(const Card& card, Claim claim) {
   return !card.is_cpu || claim == Claim::right || claim == Claim::as_before;
 }

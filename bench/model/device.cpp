@@ -14,6 +14,11 @@ std::vector<Device> devices_of(const Inventory& inventory) {
   return devices;
 }
 
+std::vector<Device> devices_of(const Inventory& inventory, std::string_view backend) {
+  const Backend* found = find_backend(inventory, backend);
+  return found == nullptr ? std::vector<Device>() : devices_of(*found);
+}
+
 const Backend* find_backend(const Inventory& inventory, std::string_view name) {
   const auto found = std::ranges::find(inventory, name, &Backend::name);
   return found == inventory.end() ? nullptr : &*found;

@@ -100,6 +100,8 @@ using Inventory = std::vector<Backend>;
 
 std::vector<Device> devices_of(const Backend& backend);
 std::vector<Device> devices_of(const Inventory& inventory);
+// Empty if there is no such backend.
+std::vector<Device> devices_of(const Inventory& inventory, std::string_view backend);
 const Backend* find_backend(const Inventory& inventory, std::string_view name);
 
 // Gives each device of a backend its id, unique within the backend, and its handle.

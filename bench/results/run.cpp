@@ -3,7 +3,7 @@
 namespace flopcheck {
 
 bool has_finding(const std::vector<Finding>& findings, std::string_view code) {
-  return std::ranges::count(findings, code, &Finding::code) > 0;
+  return contains(findings, code, &Finding::code);
 }
 
 bool has_same_finding(const std::vector<Finding>& findings, const Finding& other) {
@@ -13,7 +13,7 @@ bool has_same_finding(const std::vector<Finding>& findings, const Finding& other
 }
 
 bool has_failing_finding(const std::vector<Finding>& findings) {
-  return std::ranges::count(findings, Severity::fail, &Finding::severity) > 0;
+  return contains(findings, Severity::fail, &Finding::severity);
 }
 
 const DeviceRun* find_device_run(const Measurements& run, const std::string& id) {
@@ -137,9 +137,8 @@ std::vector<Finding> findings_of_row(const StoredRun& run, const DeviceRun& devi
                                      const Result& row) {
   std::vector<Finding> findings;
   for (const Finding& finding : run.judgement.findings) {
-    const bool concerns =
-        finding.subject == device.device ||
-        std::ranges::count(finding.symptoms, Subject(device.device), &Finding::subject) > 0;
+    const bool concerns = finding.subject == device.device ||
+                          contains(finding.symptoms, Subject(device.device), &Finding::subject);
     if (concerns && contains(codes_of(run, device, row), finding.code)) findings.push_back(finding);
   }
   return findings;

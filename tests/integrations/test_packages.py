@@ -10,9 +10,7 @@ from pathlib import Path
 
 import pytest
 from harness import BRIEF, SOURCE, Report, conformance, execute, fake_gpu, faulty, need, vendors
-from tools import run
-
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+from tools import NOBODY, run
 
 
 def package(kind):

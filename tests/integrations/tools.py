@@ -5,6 +5,7 @@ import shutil
 from harness import FLOPCHECK, SOURCE, execute, fake_gpu, need
 
 INTEGRATIONS = SOURCE / "integrations"
+NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 ONE_CASE = ["--backend", "cuda", "--case", "gemm:128x128x128"]
 SLOWER = "regression: cuda:nvidia:GPU-00112233-4455-6677-8899-aabbccddee00 is slower"
 GPU_CASE = ["--backend", "cuda", "--suite", "quick", "--case", "fma:16"]

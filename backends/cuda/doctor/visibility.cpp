@@ -54,8 +54,7 @@ std::vector<NvidiaGpu> unmasked_gpus(const Facts& facts) {
   if (!nvml_start(facts).gpus.empty()) return nvml_start(facts).gpus;
   std::vector<NvidiaGpu> gpus = cuda_start(facts).gpus;
   for (const Card& gpu : gpus_on_bus(facts)) {
-    if (gpu.vendor_id == vendor_nvidia &&
-        std::ranges::count(gpus, gpu.address, &NvidiaGpu::address) == 0) {
+    if (gpu.vendor_id == vendor_nvidia && !contains(gpus, gpu.address, &NvidiaGpu::address)) {
       gpus.push_back({.address = gpu.address});
     }
   }
@@ -101,7 +100,7 @@ std::string why_withheld_from_cuda(const Card& gpu, const Facts& facts) {
                 (has_minor || (gpu.driver == "nvidia" && kernel_list_is_masked(facts)))
           : has_another || !has_nvidia_gpu_node(facts);
   if (contained && node == nullptr && gpu.secondary.empty() &&
-      std::ranges::count(nvml_start(facts).gpus, gpu.address, &NvidiaGpu::address) == 0)
+      !contains(nvml_start(facts).gpus, gpu.address, &NvidiaGpu::address))
     return not_in_container;
   return is_beside_mig(gpu, facts) ? "CUDA shows a process only one MIG instance"
                                    : withheld_by_cuda_mask(facts);

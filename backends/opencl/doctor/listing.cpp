@@ -101,8 +101,7 @@ const Listing* failed_experiment(const Facts& facts, const Driver& driver) {
 Strings hidden_drivers(const IcdLoader& loader, const Facts& facts) {
   Strings hidden;
   for (const Icd& icd : opencl_facts(facts).system_icds) {
-    if (!icd.real_path.empty() &&
-        std::ranges::count(loader.loads, icd.real_path, &Icd::real_path) == 0) {
+    if (!icd.real_path.empty() && !contains(loader.loads, icd.real_path, &Icd::real_path)) {
       hidden.push_back(file_name(icd.key));
     }
   }

@@ -62,7 +62,7 @@ std::string how_it_ended(const VulkanListing& listing) {
 std::optional<Effect> unless_only_software(const Run& run) {
   const std::vector<Device> devices = vulkan_devices(run.inventory);
   return unless(vulkan_was_asked_for(run) || gpu_count(vulkan_facts(run).without_layers) > 0 ||
-                    std::ranges::count(devices, DeviceType::gpu, &Device::type) > 0,
+                    contains(devices, DeviceType::gpu, &Device::type),
                 Effect::warn);
 }
 

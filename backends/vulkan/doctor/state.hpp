@@ -8,8 +8,7 @@
 namespace flopcheck {
 
 inline std::vector<Device> vulkan_devices(const Inventory& inventory) {
-  const Backend* backend = find_backend(inventory, vulkan_backend);
-  return backend == nullptr ? std::vector<Device>() : devices_of(*backend);
+  return devices_of(inventory, vulkan_backend);
 }
 
 // A loader answered, with devices or without.

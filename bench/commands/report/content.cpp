@@ -72,8 +72,7 @@ HostDetail detail_of(const Archive& archive, const std::vector<size_t>& runs,
   for (Finding& finding : history.findings) {
     if (finding.code != "lasting-step" || finding.ignored) continue;
     // A loss that the comparison has found needs no second finding to count.
-    if (std::ranges::count(added.findings, finding.subject, &Finding::subject) > 0)
-      finding.claim.reset();
+    if (contains(added.findings, finding.subject, &Finding::subject)) finding.claim.reset();
     set_effect(finding, Effect::warn);
     added.findings.push_back(finding);
   }

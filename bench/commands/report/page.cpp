@@ -74,7 +74,7 @@ std::vector<Strings> history_rows(const std::vector<DeviceHistory>& devices) {
                       changes_text(step)});
     for (size_t index = 1; index < device.drivers.size(); ++index) {
       const auto& [time, version, judged] = device.drivers[index];
-      if (std::ranges::count(device.steps, time, &HistoryStep::time) == 0)
+      if (!contains(device.steps, time, &HistoryStep::time))
         rows.push_back({date_text(time), device.id,
                         judged ? "no change of speed" : "history too short",
                         "driver " + device.drivers[index - 1].version + " -> " + version});

@@ -124,7 +124,7 @@ void require_baseline_cases(std::vector<Target>& targets, const std::vector<Stor
     for (const DeviceRun* old : pair.before) {
       for (const Result& result : old->results) {
         const bool in_suite =
-            std::ranges::count(examination.options.suite.cases, result.what, &SuiteCase::what) > 0;
+            contains(examination.options.suite.cases, result.what, &SuiteCase::what);
         if (can_measure(result) && (in_suite || !own_cases) &&
             (chosen.empty() || contains(chosen, result.implementation))) {
           add_once(target.required, {result.what, result.implementation});

@@ -22,7 +22,7 @@ LoadedLibraries loaded_by(const DeviceRun& before, const DeviceRun& after) {
     const Result* old = find_result(before, row.what, row.implementation);
     if (old == nullptr || row.implementation == portable || row.preparation.kernel_rev.empty() ||
         old->preparation.kernel_rev.empty() ||
-        std::ranges::count(loaded.versions, row.implementation, &Difference::what) > 0)
+        contains(loaded.versions, row.implementation, &Difference::what))
       continue;
     loaded.versions.push_back(
         {row.implementation, old->preparation.kernel_rev, row.preparation.kernel_rev});

@@ -23,7 +23,7 @@ bool knows_references(const StoredRun* run) {
 
 bool were_tried_together(const StoredRun& before, const StoredRun& after) {
   return std::ranges::any_of(after.measured.devices, [&](const DeviceRun& device) {
-    return std::ranges::count(device.results, other_side(before.id), &Result::reference) > 0;
+    return contains(device.results, other_side(before.id), &Result::reference);
   });
 }
 
@@ -156,8 +156,7 @@ Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun&
     comparison.findings.push_back(
         make_finding("run-cut-off", the_run, "the later run did not finish", "run " + after.id));
   }
-  const bool has_new =
-      std::ranges::count(comparison.series, Change::added, &SeriesChange::change) > 0;
+  const bool has_new = contains(comparison.series, Change::added, &SeriesChange::change);
   if (has_new && !before.empty() &&
       std::ranges::all_of(before, [](const StoredRun* run) { return run->judgement.cut_off; })) {
     comparison.findings.push_back(make_finding("run-cut-off", the_run,

@@ -133,7 +133,7 @@ std::string healthy_summary(const Comparison& comparison) {
 
 StoredRun without_earlier_comparison(StoredRun run, const Strings& ignored_codes) {
   std::erase_if(run.judgement.findings, [&](const Finding& finding) {
-    return std::ranges::count(comparison_kinds(), finding.code, &FindingKind::code) > 0 ||
+    return contains(comparison_kinds(), finding.code, &FindingKind::code) ||
            (finding.ignored && !contains(ignored_codes, finding.code));
   });
   return run;

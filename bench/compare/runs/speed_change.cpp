@@ -197,7 +197,7 @@ std::optional<DeviceRatio> judge_speeds(const DeviceRun& device,
   const bool host_is_busy =
       computes_on_cpu(device) &&
       (std::abs(std::log(test.host_ratio.value_or(1))) > -std::log(doubtful_ratio) ||
-       std::ranges::count(shifts, Reason::disturbed, &SeriesShift::only_gross) > 0);
+       contains(shifts, Reason::disturbed, &SeriesShift::only_gross));
   const double disturbed_ratio = ratio_beside_others(device, pairs);
   const double usual = usual_shift(shifts);
   std::vector<const SeriesShift*> fine;

@@ -46,8 +46,7 @@ RememberedCard remembered(const Card& card, const Run& run) {
 bool is_physical(const Card& card, const Run& run) {
   if (card.source == CardSource::kept_run) return false;
   if (card.source != CardSource::device) return card.reach != Reach::needless;
-  return !card.is_cpu &&
-         std::ranges::count(known_cards(run), card.vendor_id, &Card::vendor_id) == 0 &&
+  return !card.is_cpu && !contains(known_cards(run), card.vendor_id, &Card::vendor_id) &&
          std::ranges::any_of(run.devices, [&](const DeviceRun& device) {
            return contains(card.devices, device.device.id) && device.runs_on == RunsOn::device;
          });

@@ -62,11 +62,6 @@ std::string logged(const Card& gpu, const Run& run, std::initializer_list<Blame>
   });
 }
 
-// The log also tells of the cards of other jobs and containers.
-bool is_own(const Card& gpu) {
-  return gpu.reach != Reach::withheld && gpu.reach != Reach::not_judged;
-}
-
 bool is_out_of_use(const Card& gpu, const Run& run) {
   const Subjects own = subjects_of(gpu, run);
   return gpu.reach == Reach::unreached ||
@@ -90,7 +85,7 @@ bool is_off_bus(const Card& gpu, const Run& run) {
 Diagnoses off_bus(const Run& run) {
   Diagnoses found;
   for (const Card& gpu : cards_on_bus(run)) {
-    if (!is_own(gpu) || !is_off_bus(gpu, run)) continue;
+    if (!is_judged(gpu) || !is_off_bus(gpu, run)) continue;
     Strings seen = {gpu.unresponsive ? "it answers no read of its PCI configuration" : "",
                     logged(gpu, run, {Blame::hardware})};
     std::erase(seen, "");
@@ -103,7 +98,7 @@ Diagnoses off_bus(const Run& run) {
   const std::vector<Card> present = cards_on_bus(run);
   for (const KernelEvent& event : logged_events(run)) {
     if (tells_of_loss(event) && !event.address.empty() &&
-        std::ranges::count(present, event.address, &Card::address) == 0) {
+        !contains(present, event.address, &Card::address)) {
       add_once(gone, event.address);
     }
   }
@@ -120,7 +115,7 @@ Diagnoses off_bus(const Run& run) {
 
 Diagnoses hardware_errors(const Card& gpu, const Run& run) {
   const std::string evidence = logged(gpu, run, {Blame::hardware, Blame::corrected});
-  if (!is_own(gpu) || evidence.empty() || is_off_bus(gpu, run)) return {};
+  if (!is_judged(gpu) || evidence.empty() || is_off_bus(gpu, run)) return {};
   const bool serious = !logged(gpu, run, {Blame::hardware}).empty();
   return {{.subject = gpu,
            .summary = gpu.name +
@@ -135,7 +130,7 @@ Diagnoses hardware_errors(const Card& gpu, const Run& run) {
 
 Diagnoses unexplained_errors(const Card& gpu, const Run& run) {
   const std::string evidence = logged(gpu, run, {Blame::either, Blame::unknown});
-  if (!is_own(gpu) || evidence.empty() || is_off_bus(gpu, run)) return {};
+  if (!is_judged(gpu) || evidence.empty() || is_off_bus(gpu, run)) return {};
   return {{.subject = gpu,
            .summary = gpu.name + " has had errors that a program or the card may have caused",
            .evidence = evidence,
@@ -146,7 +141,7 @@ Diagnoses program_errors(const Run& run) {
   Diagnoses found;
   for (const Card& gpu : cards_on_bus(run)) {
     const std::string evidence = logged(gpu, run, {Blame::program});
-    if (is_own(gpu) && !evidence.empty())
+    if (is_judged(gpu) && !evidence.empty())
       found.push_back({gpu, "programs have caused errors on " + gpu.name, evidence});
   }
   const std::string unplaced =
@@ -158,7 +153,7 @@ Diagnoses program_errors(const Run& run) {
 
 Diagnoses log_unread(const Run& run) {
   if (run.machine.kernel_log || run.machine.host.wsl ||
-      (std::ranges::none_of(cards_on_bus(run), is_own) && checked_cards(run).empty()))
+      (std::ranges::none_of(cards_on_bus(run), is_judged) && checked_cards(run).empty()))
     return {};
   const bool heard = std::ranges::any_of(
       run.devices, [](const DeviceRun& device) { return device.burn && device.burn->heard_xids; });

@@ -194,8 +194,7 @@ constexpr FindingKind speed_table[] = {
 
 Diagnoses judge_default_device(const Run& run, const std::string& backend, const Device* first,
                                const std::string& evidence) {
-  const Backend* own = find_backend(run.inventory, backend);
-  const std::vector<Device> devices = own == nullptr ? std::vector<Device>() : devices_of(*own);
+  const std::vector<Device> devices = devices_of(run.inventory, backend);
   const std::vector<Device> all = devices_of(run.inventory);
   const Device* better = better_device(run, devices, first);
   const bool same_backend = better != nullptr;

@@ -199,7 +199,7 @@ bool is_in_slot(const Device& device, const Card& gpu) {
 std::vector<Card> find_cards(const Facts& facts) {
   std::vector<Card> cards = reach_of_cards_on_bus(facts);
   for (const CheckedCard& gpu : checked_cards(facts)) {
-    if (std::ranges::count(cards, gpu.address, &Card::address) > 0) continue;
+    if (contains(cards, gpu.address, &Card::address)) continue;
     Card& card = cards.emplace_back(Card{gpu, name_of_card(gpu)});
     card.reach = Reach::reached;
     card.source = CardSource::check;
@@ -244,7 +244,7 @@ Subjects unreached_gpus(const Run& run, uint32_t vendor_id) {
 
 bool machine_has_gpu(const Run& run) {
   return std::ranges::any_of(run.devices, is_working_gpu) || !checked_cards(run).empty() ||
-         std::ranges::count(devices_of(run.inventory), DeviceType::gpu, &Device::type) > 0 ||
+         contains(devices_of(run.inventory), DeviceType::gpu, &Device::type) ||
          std::ranges::any_of(cards_on_bus(run), [](const Card& gpu) {
            return gpu.reach != Reach::withheld && gpu.reach != Reach::needless;
          });
@@ -273,7 +273,7 @@ Subjects subjects_of(const Card& gpu, const Run& run) {
 std::vector<Card> gpus_on_bus(const Facts& facts) {
   std::vector<PciDevice> devices = facts.machine.pci;
   for (const Component& maker : components()) {
-    if (std::ranges::count(devices, maker.vendor.id, &PciDevice::vendor_id) == 0)
+    if (!contains(devices, maker.vendor.id, &PciDevice::vendor_id))
       append(devices, maker.vendor.kernel_driver(facts).cards);
   }
   std::vector<Card> gpus;

@@ -41,7 +41,7 @@ std::vector<Device> of_same_driver(const Device& device, const Facts& present) {
 }
 
 bool has_nvidia_gpu(const Facts& present) {
-  return std::ranges::count(devices_of(present.inventory), vendor_nvidia, &Device::vendor_id) > 0;
+  return contains(devices_of(present.inventory), vendor_nvidia, &Device::vendor_id);
 }
 
 // vLLM takes only numbers, and gives them to NVML, which counts by address.

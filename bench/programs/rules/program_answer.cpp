@@ -69,8 +69,7 @@ std::vector<ProgramAnswer> answers_of(const Facts& facts, const StoredRun& run) 
       count_against(answer, code, Answer::doubtful);
     // The stub breaks only the programs that try the name without a version first.
     const Library* unversioned = found_library(program.libraries, "libcuda.so");
-    if (unversioned != nullptr &&
-        contains(run.judgement.findings, "cuda-stub-library", &Finding::code)) {
+    if (unversioned != nullptr && has_finding(run.judgement.findings, "cuda-stub-library")) {
       count_against(answer, "cuda-stub-library",
                     found_library(program.libraries, "libcuda.so.1") == nullptr ? Answer::no
                                                                                 : Answer::doubtful);

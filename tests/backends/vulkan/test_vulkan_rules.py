@@ -1,11 +1,10 @@
 """Vulkan's manifests, variables and layers, and cards that Vulkan reaches beside other backends."""
 
-import os
 
 import pytest
 from environments import MAIN
-from harness import BUILD, EMPTY_DRIVER, FLOPCHECK, compile_c, execute, flopcheck
-from made_up_machine import ADDRESS, AMD, ENTER, INTEL, NVIDIA, symptoms
+from harness import BUILD, EMPTY_DRIVER, FLOPCHECK, compile_c, flopcheck
+from made_up_machine import ADDRESS, AMD, INTEL, NVIDIA, symptoms
 from saved_facts import Facts, row
 from vulkan_setups import TEST_LAYER, lavapipe_manifest
 
@@ -227,12 +226,10 @@ def test_a_software_driver_comes_first(by_variable):
 
 def test_a_card_of_another_job_has_no_benchmark(machine, vulkan):
     machine.register().card().module().cuda()
-    under = ["unshare", "-rm", "sh", "-c", ENTER, machine.root, "setpriv", "--bounding-set=-all"]
-    env = {**machine.env, **vulkan.lavapipe().layer("nvidia").env}
-    env["PATH"] = os.environ["PATH"] + ":/usr/sbin"
-    command = [*under, BUILD / "bin/flopcheck-bench", "--benchmark_list_tests"]
-    assert "vulkan:" in execute(command, env).stdout
-    names = execute(command, {**env, "SLURM_JOB_ID": 1, "CUDA_VISIBLE_DEVICES": ""}).stdout
+    env = vulkan.lavapipe().layer("nvidia").env
+    command = [BUILD / "bin/flopcheck-bench", "--benchmark_list_tests"]
+    assert "vulkan:" in machine.execute(*command, **env).stdout
+    names = machine.execute(*command, **env, SLURM_JOB_ID=1, CUDA_VISIBLE_DEVICES="").stdout
     assert "cpu:" in names and "vulkan:" not in names and "cuda:" not in names
 
 

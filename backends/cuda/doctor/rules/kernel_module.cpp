@@ -23,7 +23,7 @@ constexpr double min_suspend_s = 2;
 // The driver's libraries are there and its module is not. A container cannot see why.
 bool module_is_absent(const Run& run) {
   return cuda_is_down(run) && has_hardware_for(run, "cuda") &&
-         std::ranges::count(run.machine.pci, vendor_nvidia, &PciDevice::vendor_id) > 0 &&
+         contains(run.machine.pci, vendor_nvidia, &PciDevice::vendor_id) &&
          nvidia_module(run).version.empty() && !cuda_library_is_missing(run) &&
          cuda_start(run).status != cuda_stub_library && run.machine.host.container.empty() &&
          !run.machine.host.wsl && std::ranges::none_of(cards_on_bus(run), [](const Card& gpu) {

@@ -108,9 +108,8 @@ const std::string* off_path_driver(const Library& library) {
 
 Diagnoses container_without_gpu(const Run& run) {
   const Machine& machine = run.machine;
-  const bool host_has_gpu =
-      !nvidia_module(run).version.empty() ||
-      std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id) > 0;
+  const bool host_has_gpu = !nvidia_module(run).version.empty() ||
+                            contains(cards_on_bus(run), vendor_nvidia, &Card::vendor_id);
   // Apptainer shows every node unasked, and adds the libraries only on request.
   const auto library = std::ranges::find(machine.libraries, "libcuda.so.1", &Library::name);
   const bool has_library =

@@ -17,9 +17,8 @@ Diagnoses from_error(const Run& run, int code, const std::string& summary) {
 }
 
 Diagnoses start_unsteady(const Run& run) {
-  const Backend* backend = find_backend(run.inventory, "cuda");
   const NvidiaStart& start = cuda_start(run);
-  if (!is_fault(start.outcome) || backend == nullptr || devices_of(*backend).empty()) return {};
+  if (!is_fault(start.outcome) || devices_of(run.inventory, "cuda").empty()) return {};
   return {{.subject = cuda_subject,
            .summary = "CUDA started in one process and not in another",
            .evidence = cuda_start_text(start),

@@ -103,7 +103,7 @@ constexpr FindingKind cuda_windows_table[] = {
 // NVIDIA's driver is installed, and its GPU is not on the bus.
 Diagnoses nvidia_switched_off(const Run& run) {
   if (cuda_start(run).status != cuda_no_device || variable(run, "CUDA_VISIBLE_DEVICES") ||
-      std::ranges::count(cards_on_bus(run), vendor_nvidia, &Card::vendor_id) > 0)
+      contains(cards_on_bus(run), vendor_nvidia, &Card::vendor_id))
     return {};
   Diagnosis cause = stops_cuda(run, "the NVIDIA GPU is switched off or has been removed",
                                "its driver is installed, and Device Manager has no such GPU");

@@ -68,8 +68,7 @@ bool has_own_memory(const Card& gpu, const Run& run) {
 
 Diagnoses small_bar(const Card& gpu, const Run& run) {
   if (gpu.vendor_id != vendor_intel || !has_own_memory(gpu, run) || gpu.memory_window_bytes == 0 ||
-      gpu.memory_window_bytes > small_window_bytes || gpu.reach == Reach::withheld ||
-      gpu.reach == Reach::not_judged)
+      gpu.memory_window_bytes > small_window_bytes || !is_judged(gpu))
     return {};
   const std::string evidence =
       fmt::format("its BAR 2 is {}, far smaller than its memory, and its kernel driver is {}",

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 from harness import BRIEF, Report, need
-from tools import run
+from tools import NOBODY, run
 from vulkan_setups import lavapipe_manifest
-
-NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def install(kind, folder):
