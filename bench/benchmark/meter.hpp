@@ -109,8 +109,9 @@ class BenchMeter {
     if (!one.plugin_path.empty()) device.plugin_path = one.plugin_path;
     worker_.emplace(options_.worker).open(device, owner.programs);
     prepared_ = worker_->prepare(one.what, one.implementation, one.schedule);
-    pace_ = warm_up(*worker_, launch_s);
-    if (owner.runs_on == RunsOn::device) pace_ = settle(*worker_, pace_);
+    const auto launch = [this](uint32_t repeats) { return worker_->warm_up(repeats); };
+    pace_ = owner.runs_on == RunsOn::device ? warm_up_gpu(launch, launch_s)
+                                            : warm_up(*worker_, launch_s);
     if (one.implementation == portable) owner.programs.merge(worker_->read_programs());
   }
 

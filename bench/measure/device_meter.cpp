@@ -253,14 +253,16 @@ bool DeviceMeter::skip_if_too_slow(Result& result, double launch_s) {
 }
 
 ReadyCase DeviceMeter::prepare(Result& result) {
-  const bool off_host = device_.runs_on == RunsOn::device;
   result.preparation = worker_->prepare(result.what, result.implementation);
-  const Pace pace = warm_up(*worker_, predict_launch_s(*test_, result.what),
-                            off_host                            ? options_.suite.gpu_slice_s
-                            : has_short_slices(device_, result) ? host_slice_s
-                            : computes_on_cpu(device_)          ? short_slice_s
-                                                                : usual_slice_s);
-  return {*worker_, off_host ? settle(*worker_, pace) : pace, device_, result};
+  const double expected_s = predict_launch_s(*test_, result.what);
+  if (device_.runs_on == RunsOn::device) {
+    const auto launch = [this](uint32_t repeats) { return worker_->warm_up(repeats); };
+    return {*worker_, warm_up_gpu(launch, expected_s, options_.suite.gpu_slice_s), device_, result};
+  }
+  const double slice_s = has_short_slices(device_, result) ? host_slice_s
+                         : computes_on_cpu(device_)        ? short_slice_s
+                                                           : usual_slice_s;
+  return {*worker_, warm_up(*worker_, expected_s, slice_s), device_, result};
 }
 
 int DeviceMeter::slices_for(const Result& result) const {

@@ -15,8 +15,11 @@ struct Pace {
 // Runs the case until its pace is known. `expected_launch_s` is a guess, or 0.
 Pace warm_up(WorkerClient& worker, double expected_launch_s, double slice_s = usual_slice_s);
 
-// Runs further slices until their rate is steady: for a device whose clock follows its load.
-Pace settle(WorkerClient& worker, Pace pace);
+// The same for a device that works apart from the host. A busy host does not shorten its slices,
+// and they go on until their rate is steady, since its clock follows its load.
+// `launch` runs so many launches.
+Pace warm_up_gpu(const std::function<Sample(uint32_t)>& launch, double expected_launch_s,
+                 double slice_s = usual_slice_s);
 
 // Throws a Failure unless the sample's output was right.
 void require_right(const Sample& sample);

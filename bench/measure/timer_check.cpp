@@ -33,6 +33,12 @@ double trusted_seconds(const Sample& sample) {
                                                                      : sample.wall_s;
 }
 
+double pacing_seconds(const Sample& sample) {
+  if (!share_between(sample, min_plausible_share, max_trusted_share)) return sample.wall_s;
+  return std::min(trusted_seconds(sample),
+                  std::max(*sample.device_s, sample.wall_s - sample.delayed_s));
+}
+
 std::optional<double> unhindered_share(const Sample& sample) {
   if (sample.wall_s <= 0) return std::nullopt;
   // The worker's threads also wait for each other, but then one of them is running.

@@ -8,6 +8,10 @@ namespace flopcheck {
 // The device's time where the wall clock confirms it, else the wall time.
 double trusted_seconds(const Sample& sample);
 
+// As trusted_seconds, but without a wait for a CPU that a plausible clock shows to be no work. Good
+// enough to choose the number of launches in a slice, and not for a rate.
+double pacing_seconds(const Sample& sample);
+
 // The share of the wall time in which other programs did not keep the worker from a CPU.
 std::optional<double> unhindered_share(const Sample& sample);
 

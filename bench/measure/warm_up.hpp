@@ -44,17 +44,21 @@ class Calibration {
 };
 
 // A GPU raises its clock over its first tens of milliseconds of work, and may then lower it again
-// to meet its power limit.
+// to meet its power limit. The pace is again the fastest seen: otherwise one stall would shorten
+// the next slice, in which the next stall would weigh more.
 class Settling {
  public:
-  explicit Settling(double launch_s) : last_s_(launch_s) {}
+  explicit Settling(double launch_s) : last_s_(launch_s), fastest_s_(launch_s) {}
 
   // Takes the time of one launch in the next slice. True once no further slice is needed.
   bool settled_after(double launch_s) {
     const bool steady = std::abs(launch_s / last_s_ - 1) <= tolerance;
     last_s_ = launch_s;
+    fastest_s_ = std::min(fastest_s_, launch_s);
     return steady || ++slices_ >= max_slices;
   }
+
+  double launch_s() const { return fastest_s_; }
 
  private:
   // Two of a GPU's clock steps.
@@ -63,6 +67,7 @@ class Settling {
   static constexpr int max_slices = 10;
 
   double last_s_;
+  double fastest_s_;
   int slices_ = 0;
 };
 

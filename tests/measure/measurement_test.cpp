@@ -4,6 +4,7 @@
 #include <random>
 
 #include "bench/judge/judge.hpp"
+#include "bench/measure/pace.hpp"
 #include "bench/measure/placement/placement.hpp"
 #include "bench/measure/placement/placement_signals.hpp"
 #include "bench/measure/timer_check.hpp"
@@ -162,6 +163,39 @@ TEST(Settling, WaitsForTheClockAndNotForEver) {
   int slices = 1;
   while (!restless.settled_after(1 + slices % 2)) ++slices;
   EXPECT_EQ(slices, 10);
+}
+
+// The GPU needs 20 us for a launch. The host needs `host_s` to submit one or to record it in a
+// graph of 32. It waits 24 ms for a CPU after each 3 ms of that, and `wake_s` when the GPU is done.
+TEST(GpuPace, FillsASliceHoweverCrowdedTheHostIs) {
+  for (int host_us = 5; host_us <= 500; host_us += 5) {
+    const double host_s = host_us * 1e-6;
+    for (const double wake_s : {0.0, 0.001, 0.004, 0.018}) {
+      bool has_graph = false;
+      const auto wait_s = [](double cpu_s) { return 0.024 * std::floor(cpu_s / 0.003); };
+      const auto launch = [&](uint32_t repeats) {
+        const double record_s = repeats >= 32 && !std::exchange(has_graph, true) ? 32 * host_s : 0;
+        const double submit_s = repeats % 32 * host_s;
+        const double device_s = std::max(repeats * 2e-5, submit_s + wait_s(submit_s));
+        const double delayed_s = wait_s(record_s) + wake_s;
+        return Sample{.wall_s = 8e-5 + record_s + device_s + delayed_s,
+                      .device_s = device_s,
+                      .delayed_s = delayed_s + wait_s(submit_s)};
+      };
+      EXPECT_NEAR(warm_up_gpu(launch, 0).repeats, 2000, 16) << host_s << " " << wake_s;
+    }
+  }
+}
+
+TEST(GpuPace, CountsAWaitThatTheDeviceMayHaveWorkedThrough) {
+  for (const std::optional<double> clock_share : {std::optional(1.0), {1e-7}, {}}) {
+    const auto launch = [&](uint32_t repeats) {
+      Sample sample{.wall_s = 0.01 * repeats, .delayed_s = 0.009 * repeats};
+      if (clock_share) sample.device_s = *clock_share * sample.wall_s;
+      return sample;
+    };
+    EXPECT_EQ(warm_up_gpu(launch, 0).repeats, 4);
+  }
 }
 
 TEST(Estimate, HasNoIntervalForOneRound) {
