@@ -56,6 +56,21 @@ TEST(JobRecord, DoesNotJudgeProcessesThatItSeesOnlyOnce) {
   EXPECT_EQ(answer_of(recorder.record()), JobState::unknown);
 }
 
+TEST(JobRecord, TellsAJobThatGetsLittleCpuTimeFromOneThatWantsLittle) {
+  for (const auto& [sleeps_per_s, answer] :
+       {std::pair(0.0, JobState::cpu), {1.0, JobState::unknown}}) {
+    JobRecorder recorder;
+    for (int second = 0; second < 10; ++second) {
+      recorder.add({1.0 * second,
+                    {{.pid = 7,
+                      .state = 'R',
+                      .cpu_s = 0.02 * second,
+                      .sleeps = 5 + sleeps_per_s * second}}});
+    }
+    EXPECT_EQ(answer_of(recorder.record()), answer);
+  }
+}
+
 // A shell and its child, which computes. Each letter is a second: x if the child cannot be read.
 JobRecord record_of_child(std::string_view sightings) {
   JobRecorder recorder;

@@ -21,7 +21,8 @@ struct JobProcess {
   std::string name;
   char state = '?';  // Of its main thread: R runs, S sleeps, D waits for a disk.
   double cpu_s = 0;
-  bool readable = true;  // Its open files can be seen.
+  std::optional<double> sleeps;  // How often its main thread has slept. Read only in state R.
+  bool readable = true;          // Its open files can be seen.
   Strings nodes;  // The GPU device files that it has open or mapped; on Windows, the drivers.
   bool has_libcuda = false;
   bool maps_unified_memory = false;  // As a CUDA context does. Starting CUDA only opens that file.

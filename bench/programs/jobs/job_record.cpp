@@ -32,6 +32,14 @@ std::map<int, double> cores_used(const JobSample& before, const JobSample& after
   return cores;
 }
 
+// A process that has not slept is at work, however little CPU time a crowded host gives it.
+bool has_sleepless_process(const JobSample& before, const JobSample& after) {
+  return std::ranges::any_of(after.processes, [&](const JobProcess& process) {
+    const auto earlier = std::ranges::find(before.processes, process.pid, &JobProcess::pid);
+    return process.sleeps && earlier != before.processes.end() && earlier->sleeps == process.sleeps;
+  });
+}
+
 // Loaders that are ahead wait on a queue. Those that are behind compute, read or sleep on a timer.
 bool waits_for_loaders(const JobSample& sample, std::map<int, double>& cores) {
   std::map<int, int> behind;  // By their parent. Two sets of loaders may take turns.
@@ -125,7 +133,8 @@ void JobRecorder::add(JobSample sample) {
     const bool waits = waits_for_loaders(sample, cores);
     const double busy = gpu.busy.value_or(0);
     std::optional<UnknownReason> unknown = gpu.unknown_reason;
-    if (!unknown && !gpu.holds && all_cores < min_working_cores) unknown = UnknownReason::asleep;
+    const bool works = all_cores >= min_working_cores || has_sleepless_process(*last_, sample);
+    if (!unknown && !gpu.holds && !works) unknown = UnknownReason::asleep;
     const JobState state = unknown && busy < min_gpu_share     ? JobState::unknown
                            : !gpu.holds                        ? JobState::cpu
                            : waits && busy < max_starved_share ? JobState::starved

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 from harness import (
     Report,
+    busy_host,
     compile_c,
     environment,
     execute,
@@ -63,6 +64,13 @@ def test_a_cpu_job_is_a_fault_only_if_it_could_or_should_have_a_gpu(job, spinnin
     assert report["process"]["name"] == "spin"
     assert watch(pid, "--expect", "gpu").outcome() == [1, "job-on-cpu"]
     assert watch(job(spinning[0], env=fake_gpu())).exit_code == 1
+
+
+def test_a_cpu_job_is_seen_although_other_programs_take_nearly_all_the_cpu(job, spinning):
+    pid = job(spinning[0])
+    os.setpriority(os.PRIO_PROCESS, pid, 19)
+    with busy_host():
+        assert watch(pid, "--expect", "gpu").outcome() == [1, "job-on-cpu"]
 
 
 def stub_on_path(folder):

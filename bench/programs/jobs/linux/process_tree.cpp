@@ -109,6 +109,10 @@ JobSample ProcessTree::sample() {
     }
     const std::string folder = proc_folder((member++)->first);
     read_gpu_handles(folder, *process);
+    if (process->state == 'R') {
+      process->sleeps =
+          number_after(read_file(folder + "/status").value_or(""), "voluntary_ctxt_switches:");
+    }
     process->is_loader = process->name == "pt_data_worker";
     process->in_timed_sleep =
         process->is_loader && mentions(read_file(folder + "/wchan").value_or(""), "nanosleep");
