@@ -110,8 +110,10 @@ def test_steps_that_get_no_time_are_not_failed_and_can_be_run_later(bundle, tmp_
 @pytest.mark.all_cpus
 @pytest.mark.long
 def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
+    # The host's CPU runs the burn's memory test, and with more free memory would stall the card.
+    card = {"gflops": 0.2, "api": 13990, "memory_mib": 256, "free_mib": 54}
     env = {
-        **fake_gpu("nvml", "cublas", "cudnn", gflops=0.2, api=13990, memory_mib=256),
+        **fake_gpu("nvml", "cublas", "cudnn", **card),
         "SWEEP_CASES": "gemm:70x70x70",
         # The step's limit is for a real GPU. The whole list has a test of its own, with none.
         "CONFORMANCE": "tiled-16x32 --small",

@@ -163,7 +163,8 @@ def test_a_program_is_judged_by_what_vulkan_really_lists(radeon, vulkan, tmp_pat
 @pytest.mark.slow
 def test_watch_sees_a_job_on_lavapipe_compute_on_the_cpu(vulkan):
     env = vulkan.lavapipe().env
-    job = [FLOPCHECK, "burn", "--duration", 3, "--backend", "vulkan"]
+    # `watch` passes on a job's own exit code unless it is 0. The burn's verdict is not the point.
+    job = ["sh", "-c", '"$0" burn --duration 3 --backend vulkan; true', FLOPCHECK]
     done = flopcheck("watch", "--expect", "gpu", "--", *job, env=env)
     assert done.returncode == 1 and "computes on the CPU" in done.stderr
 
