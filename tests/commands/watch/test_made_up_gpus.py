@@ -187,6 +187,20 @@ def test_a_gpu_that_waits_for_the_loaders_is_starved(machine, percent, main_core
     assert ("job-starved" in report.outcome()) == (answer == "starved")
 
 
+# A thread's flags and pending signals.
+EXITING, KILLED, AT_WORK = (4, 0), (0, 256), (0, 0)
+
+
+@pytest.mark.parametrize("other, answer", [(EXITING, "cpu"), (KILLED, "cpu"), (AT_WORK, "unknown")])
+def test_a_process_that_is_slow_to_exit_does_not_hide_the_job(machine, other, answer):
+    job = Job(machine).process(cores=1).process(PID + 1, cores=1)
+    (machine.root / f"proc/{PID + 1}/exe").unlink()
+    for number, (flags, signals) in enumerate([EXITING, other], PID + 1):
+        stat = f"{number} (a) R{' 0' * 5} {flags}{' 0' * 21} {signals}\n"
+        machine.file(f"/proc/{PID + 1}/task/{number}/stat", stat)
+    assert job.watch()["answer"] == answer
+
+
 def test_a_gpu_without_a_counter_is_unknown(machine):
     report = Job(machine).process(files=[RENDER], cores=1).watch()
     assert report.outcome() == [3, "job-unknown"] and "how busy" in report.words("job-unknown")

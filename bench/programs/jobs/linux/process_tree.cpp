@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <csignal>
+
 #include "bench/machine/host/surroundings.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/files.hpp"
@@ -15,25 +17,46 @@ std::string proc_folder(int pid) {
   return "/proc/" + std::to_string(pid);
 }
 
-// Nothing if the process has ended. The fields are as in proc(5); a name may have spaces and ")".
-std::optional<JobProcess> read_process(int pid) {
-  const std::string line = read_file(proc_folder(pid) + "/stat").value_or("");
+// The stat file of a process or a thread. Its fields are numbered as in proc(5).
+struct Stat {
+  std::string name;  // It may have spaces and ")".
+  Strings fields;    // From the third on, and none if the process is gone.
+
+  uint64_t operator[](size_t number) const {
+    return number - 3 < fields.size() ? parse_count(fields[number - 3]).value_or(0) : 0;
+  }
+};
+
+Stat read_stat(const std::filesystem::path& folder) {
+  const std::string line = read_file(folder / "stat").value_or("");
   const size_t open = line.find('(');
   const size_t close = line.rfind(')');
-  if (close == std::string::npos || open > close) return std::nullopt;
-  const Strings fields = split(line.substr(close + 1), " \n");
-  const auto field = [&](size_t number) {
-    return number - 3 < fields.size() ? parse_count(fields[number - 3]).value_or(0) : 0;
-  };
+  if (close == std::string::npos || open > close) return {};
+  return {line.substr(open + 1, close - open - 1), split(line.substr(close + 1), " \n")};
+}
+
+// Nothing if the process has ended.
+std::optional<JobProcess> read_process(int pid) {
+  const Stat stat = read_stat(proc_folder(pid));
   // A main thread that has ended before the others is a zombie too.
-  if (fields.empty() || (fields[0] == "Z" && field(20) <= 1)) return std::nullopt;
+  if (stat.fields.empty() || (stat.fields[0] == "Z" && stat[20] <= 1)) return std::nullopt;
   return JobProcess{.pid = pid,
-                    .parent = static_cast<int>(field(4)),
-                    .start = static_cast<uint64_t>(field(22)),
-                    .name = line.substr(open + 1, close - open - 1),
-                    .state = fields[0][0],
-                    .cpu_s = (static_cast<double>(field(14)) + static_cast<double>(field(15))) /
+                    .parent = static_cast<int>(stat[4]),
+                    .start = stat[22],
+                    .name = stat.name,
+                    .state = stat.fields[0][0],
+                    .cpu_s = static_cast<double>(stat[14] + stat[15]) /
                              static_cast<double>(sysconf(_SC_CLK_TCK))};
+}
+
+// Freeing much memory takes seconds, in which the files of the process cannot be read.
+bool is_exiting(const std::string& folder) {
+  constexpr uint64_t exiting_flag = 4, kill_pending = 1U << (SIGKILL - 1U);
+  const auto threads = list_folder(folder + "/task");
+  return !threads.empty() && std::ranges::all_of(threads, [](const auto& thread) {
+    const Stat stat = read_stat(thread);
+    return stat.fields.empty() || (stat[9] & exiting_flag) != 0 || (stat[31] & kill_pending) != 0;
+  });
 }
 
 // A process that sets its title overwrites its environment. Its parent's is then the best guess.
@@ -109,6 +132,7 @@ JobSample ProcessTree::sample() {
     }
     const std::string folder = proc_folder((member++)->first);
     read_gpu_handles(folder, *process);
+    if (!process->readable && is_exiting(folder)) continue;
     if (process->state == 'R') {
       process->sleeps =
           number_after(read_file(folder + "/status").value_or(""), "voluntary_ctxt_switches:");
