@@ -39,6 +39,7 @@ int sched_setaffinity(int thread, size_t size, const long* mask) {
 """
 
 
+@pytest.mark.alone
 def test_the_fallback_test_loads_no_more_cpus_than_the_quota_allows(under_quota, tmp_path):
     watch = compile_c(tmp_path / "libwatch.so", WATCH_PINNING)
     report = under_quota.report(*BRIEF_CPU, LD_PRELOAD=watch, NOTES=tmp_path / "notes")

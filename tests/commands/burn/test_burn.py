@@ -50,14 +50,14 @@ def burns(report):
 
 
 def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
-    report = burn_gpus(duration=3, free_mib=100, memory_mib=128, gflops=0.2)
+    report = burn_gpus(duration=3, free_mib=60, memory_mib=128, gflops=0.2)
     (burn,) = burns(report)
     assert report.outcome() == [0]
     assert report.statuses(implementation="cublas", precision="bf16") == {"ok"}
     assert burn["launches"] > 0 and (burn["wrong_launches"], burn["first_wrong_s"]) == (0, None)
     assert burn["memory"]["patterns"] >= 2 and burn["memory"]["bad_words"] == []
-    # cuBLAS has taken 32 MiB of the 100, and 5 are spared.
-    assert burn["memory"]["bytes"] / 2**20 == pytest.approx(63, abs=2)
+    # cuBLAS has taken 32 MiB of the 60, and 3 are spared.
+    assert burn["memory"]["bytes"] / 2**20 == pytest.approx(25, abs=1)
     loaded = [point for point in burn["points"] if point["clock_mhz"]]
     assert {point["temperature_c"] for point in loaded} == {60}
     assert all(point["throttle_reasons"] in ([], ["power-cap"]) for point in loaded)

@@ -97,6 +97,8 @@ def test_a_false_clock_does_not_flatter_the_memory():
 @pytest.mark.parametrize("bad_peer, first", [("", "unsupported"), ("0>1", "wrong_result")])
 def test_a_false_clock_gives_peer_copies_no_speed_and_hides_no_fault(bad_peer, first):
     env = fake_gpu(devices="90,90", timer_share=0.001, bad_peer=bad_peer, gflops=4)
-    rows = Report("--suite", "quick", "--backend", "cuda", env=env).rows(case="peer-copy")
+    # So fast a clock asks for gigabytes of copies, which the test driver makes on the host.
+    report = Report("--suite", "quick", "--backend", "cuda", "--timeout", 300, env=env)
+    rows = report.rows(case="peer-copy")
     assert [(row["status"], row["value"]) for row in rows] == [(first, None), ("unsupported", None)]
     assert "false times" in rows[1]["detail"]
