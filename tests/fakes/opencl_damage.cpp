@@ -17,6 +17,8 @@ namespace {
 
 constexpr size_t least_stuck_bytes = 64 << 20;
 constexpr size_t stuck_offset = 0x123450;
+// The word may be a partial sum, whose last bits are rounded away when the parts are added.
+constexpr cl_uint wrong_bit = 1U << 7U;
 constexpr cl_uint output_argument = 13;  // Of gemm_part_packed.
 
 cl_mem stuck_buffer = nullptr;
@@ -88,7 +90,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
   static int gemms = 0;
   const cl_int status = real(queue, kernel, dimensions, offset, global, local, count, after, event);
   if (every > 0 && outputs.contains(kernel) && ++gemms % every == 0)
-    change_word(queue, outputs[kernel], 0, [](cl_uint word) { return word ^ 1U; });
+    change_word(queue, outputs[kernel], 0, [](cl_uint word) { return word ^ wrong_bit; });
   if (!outputs.contains(kernel)) stick(queue);
   return status;
 }

@@ -217,7 +217,9 @@ def test_the_host_is_loaded_only_if_it_is_named_or_there_is_no_gpu():
 def test_real_pocl_healthy_and_with_wrong_launches_or_a_stuck_bit(tmp_path):
     report = burn_pocl(tmp_path, "opencl_damage")
     assert report.outcome() == [0] and burns(report)[0]["memory"]["bytes"] <= 256 << 20
-    assert burn_pocl(tmp_path, "opencl_damage", WRONG_EVERY=7).outcome() == [1, "wrong-result"]
+    # A busy host leaves time for only a few launches.
+    report = burn_pocl(tmp_path, "opencl_damage", duration=3, WRONG_EVERY=2)
+    assert report.outcome() == [1, "wrong-result"] and burns(report)[0]["wrong_launches"] > 0
     assert burn_pocl(tmp_path, "opencl_damage", STUCK_BIT=0).outcome() == [1, "bad-memory"]
 
 
