@@ -45,7 +45,7 @@ void add_judged(const DeviceRun& device, size_t index, Places& rows) {
 }
 
 void add_fallen(const DeviceRun& device, size_t index, Places& rows) {
-  for (const Fall& fall : falls_of(device)) {
+  for (const Fall& fall : falls_of(device, FallRounds::also_disturbed_last)) {
     // A fall in the middle of the last round shows only in the rows that came after it.
     const RowFall* latest = &fall.rows.front();
     for (const RowFall& one : fall.rows) {

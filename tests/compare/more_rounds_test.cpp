@@ -120,6 +120,18 @@ TEST(MoreRounds, ShowThatAStallInTheLastRoundIsNoFall) {
   EXPECT_EQ(falls_of(run.devices[0]).at(0).rounds, 0);
 }
 
+TEST(MoreRounds, FollowUpASlowLastRoundThatOtherProgramsDisturbed) {
+  for (const double last_rate : {33, 99}) {
+    Measurements run;
+    DeviceRun& device = run.devices.emplace_back(DeviceRun{.runs_on = RunsOn::host});
+    Result& row = device.results.emplace_back(Result{{"gemm", {64, 64, 64}}, portable});
+    row.rounds = {4, round_of({100}, {100}, 1)};
+    row.rounds.push_back(round_of({last_rate}, {100}, 0.7));
+    EXPECT_EQ(falls_of(device).at(0).rounds, 0);
+    EXPECT_EQ(RoundPlanner({}).next(run, 0).rows.size(), last_rate == 33 ? 1 : 0);
+  }
+}
+
 TEST(MoreRounds, FollowAFallOfASingleCaseForLonger) {
   const auto fall_until = [](int end) {
     const auto rate_of = [&](int64_t, int round) { return round >= 2 && round < end ? 0.4 : 1; };

@@ -39,14 +39,14 @@ void sum_up(Fall& fall) {
 
 }  // namespace
 
-std::vector<Fall> falls_of(const DeviceRun& device) {
+std::vector<Fall> falls_of(const DeviceRun& device, FallRounds counted) {
   std::map<std::string, Fall> by_implementation;
   for (const Result& row : device.results) {
     // A plugin's own checks time its driver, on the host.
     if (row.outcome != Outcome::ok || is_probe(row.what) ||
         (row.implementation == plugin_check && row.what.workload != peer_check_name))
       continue;
-    const Numbers speeds = quiet_rounds(row, has_reference(row));
+    Numbers speeds = quiet_rounds(row, has_reference(row));
     if (std::ssize(speeds) <= least_earlier_rounds) continue;
     Fall& fall = by_implementation[row.implementation];
     fall.implementation = row.implementation;
@@ -55,6 +55,9 @@ std::vector<Fall> falls_of(const DeviceRun& device) {
     // while the reference kept its speed.
     fall.drifts = fall.drifts || device.device.backend == "cpu" ||
                   (computes_on_cpu(device) && !has_reference(row));
+    if (counted == FallRounds::quiet || fall.drifts || fall.rows.back().rounds > 0) continue;
+    append(speeds, disturbed_last_rounds(row, has_reference(row)));
+    fall.rows.back() = fall_in(row, speeds);
   }
   std::vector<Fall> falls;
   falls.reserve(by_implementation.size());

@@ -28,7 +28,10 @@ struct Fall {
   std::vector<bool> slow_points;  // Likewise: for each of its points.
 };
 
+// Rounds that other programs disturbed prove no fall. At the end of a run they may hide its start.
+enum class FallRounds { quiet, also_disturbed_last };
+
 // One for each implementation, whether it fell or not.
-std::vector<Fall> falls_of(const DeviceRun& device);
+std::vector<Fall> falls_of(const DeviceRun& device, FallRounds counted = FallRounds::quiet);
 
 }  // namespace flopcheck

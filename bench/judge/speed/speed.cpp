@@ -37,6 +37,14 @@ Numbers quiet_rounds(const Result& result, bool by_reference) {
   return speeds;
 }
 
+Numbers disturbed_last_rounds(const Result& result, bool by_reference) {
+  Numbers speeds;
+  for (const Round& round : result.rounds) {
+    is_quiet(round) ? speeds.clear() : speeds.push_back(speed_in(round, result.unit, by_reference));
+  }
+  return speeds;
+}
+
 Speed speed_of(const Result& result, bool by_reference) {
   const size_t quiet = std::ranges::count_if(result.rounds, is_quiet);
   const bool disturbed = quiet < std::min(result.rounds.size(), enough_quiet_rounds);

@@ -29,6 +29,8 @@ struct Speed : Level {
 bool has_reference(const Result& result);
 // The speeds of the rounds in which no other program used the CPUs, in their order.
 Numbers quiet_rounds(const Result& result, bool by_reference);
+// Those of the rounds after the last quiet one.
+Numbers disturbed_last_rounds(const Result& result, bool by_reference);
 // The result is ok, and with `by_reference` it has_reference().
 Speed speed_of(const Result& result, bool by_reference);
 // Against the CPU reference, if the device runs on the CPU and the rounds allow it.
