@@ -1,7 +1,7 @@
 #include "bench/commands/remembering.hpp"
 
 #include "bench/commands/input.hpp"
-#include "bench/judge/claims/lost_cards.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/report/csv_rows.hpp"
 #include "bench/results/kept_runs.hpp"

@@ -4,8 +4,6 @@
 
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
-#include "bench/judge/claims/lost_cards.hpp"
-#include "bench/judge/claims/old_files.hpp"
 #include "bench/judge/obstacles.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"

@@ -4,7 +4,6 @@
 
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
-#include "bench/workloads/fit.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

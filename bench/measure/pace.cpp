@@ -14,8 +14,8 @@ constexpr double telemetry_load_s = 0.17;
 constexpr uint32_t batch_repeats = 32;
 
 uint32_t in_whole_batches(uint32_t repeats) {
-  return repeats < batch_repeats ? repeats
-                                 : (repeats + batch_repeats / 2) / batch_repeats * batch_repeats;
+  if (repeats < batch_repeats) return repeats;
+  return (repeats + batch_repeats / 2) / batch_repeats * batch_repeats;
 }
 
 // `time` runs so many launches.

@@ -1,7 +1,6 @@
 #include "bench/programs/inspect.hpp"
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/os/files.hpp"
 #include "bench/programs/python/packages.hpp"
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "bench/judge/speed/rated_share.hpp"
-#include "bench/judge/speed/roofline.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/shareable.hpp"
 #include "bench/report/terminal.hpp"

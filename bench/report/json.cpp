@@ -1,7 +1,6 @@
 #include "bench/report/json.hpp"
 
 #include "bench/judge/speed/rated_share.hpp"
-#include "bench/judge/speed/roofline.hpp"
 #include "bench/judge/speed/speed.hpp"
 #include "bench/machine/rating.hpp"
 #include "bench/report/json_parts.hpp"

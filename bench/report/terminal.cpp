@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "bench/judge/speed/rated_share.hpp"
-#include "bench/judge/speed/roofline.hpp"
 #include "bench/machine/rating.hpp"
 
 namespace flopcheck {

@@ -1,4 +1,4 @@
-#include "bench/workloads/burn_shape.hpp"
+#include "bench/workloads/suite.hpp"
 
 #include "bench/workloads/workload.hpp"
 

@@ -1,4 +1,4 @@
-#include "bench/workloads/fit.hpp"
+#include "bench/workloads/plan.hpp"
 
 #include <fmt/format.h>
 

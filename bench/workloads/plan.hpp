@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "bench/base/text.hpp"
 #include "bench/model/case.hpp"
+#include "bench/model/device.hpp"
 
 namespace flopcheck {
 
@@ -56,5 +56,21 @@ inline Argument scalar(int64_t value) {
 
 // Reads part of a plan's output buffer number `output`, counting outputs alone.
 using ReadOutput = std::function<void(size_t output, int64_t offset, std::span<double> values)>;
+
+// The band on each side of an output: 4096 bytes or twice that, which suits every device's
+// alignment.
+inline constexpr int64_t guard_elements = 1024;
+
+inline int64_t guard_of(const BufferPlan& plan) {
+  return plan.role == Role::output ? guard_elements : 0;
+}
+
+inline int64_t padded_elements(const BufferPlan& plan) {
+  return plan.elements + 2 * guard_of(plan);
+}
+
+// Throws an out-of-memory or unsupported Failure, before anything is allocated, if the plan is too
+// large for the device, for the host or for the kernels' 32-bit indices.
+void check_fit(const Plan& plan, const DeviceClaims& device, uint64_t free_host_bytes);
 
 }  // namespace flopcheck

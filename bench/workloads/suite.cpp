@@ -1,7 +1,6 @@
 #include "bench/workloads/suite.hpp"
 
 #include "bench/base/errors.hpp"
-#include "bench/model/burn.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

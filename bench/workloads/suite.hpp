@@ -3,8 +3,7 @@
 
 #include <limits>
 
-#include "bench/base/text.hpp"
-#include "bench/model/case.hpp"
+#include "bench/model/burn.hpp"
 
 namespace flopcheck {
 
@@ -53,5 +52,16 @@ Suite doctor_suite();
 Suite burn_suite();
 // The user's own cases, each once.
 Suite custom_suite(const std::vector<Case>& cases);
+
+// The GEMM that loads a device of this speed and this much free memory in a burn. It is deep, so
+// that its output is small beside its work and cheap to check.
+Case burn_case(double gflops, double free_bytes);
+
+// For the brief load that every GPU gets in other runs: wide enough to fill it, and so short that a
+// rare fault has hundreds of chances.
+Case checked_case(double gflops);
+
+// Nothing if the load's check is cheap enough, or no deeper product would do.
+std::optional<Case> deeper_case(const Case& what, const BurnLoad& load, double free_bytes);
 
 }  // namespace flopcheck

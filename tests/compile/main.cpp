@@ -7,7 +7,7 @@
 // without spills.
 #include <algorithm>
 
-#include "bench/children/worker/schedule_choice.hpp"
+#include "bench/children/worker/loaded_case.hpp"
 #include "bench/workloads/workload.hpp"
 #include "tests/tool.hpp"
 

@@ -18,7 +18,7 @@
 #include "bench/machine/libraries/loadable.hpp"
 #include "bench/machine/saved_facts.hpp"
 #include "bench/os/files.hpp"
-#include "bench/programs/binaries/fatbin.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 #include "bench/programs/binaries/symbols.hpp"
 #include "bench/programs/errors/explain.hpp"
 #include "bench/programs/rules/program_answer.hpp"

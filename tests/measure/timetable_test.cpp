@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "bench/workloads/burn_shape.hpp"
+#include "bench/workloads/suite.hpp"
 
 namespace flopcheck {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "bench/workloads/families/packed.hpp"
 #include "bench/workloads/families/tiled.hpp"
-#include "bench/workloads/fit.hpp"
 #include "bench/workloads/inputs.hpp"
+#include "bench/workloads/plan.hpp"
 #include "bench/workloads/suite.hpp"
 #include "bench/workloads/workload.hpp"
 

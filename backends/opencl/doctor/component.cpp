@@ -2,7 +2,7 @@
 #include <set>
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
+#include "backends/opencl/registrations/loader.hpp"
 #include "bench/component/stored_part.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"

@@ -1,6 +1,5 @@
 #include "backends/opencl/doctor/listing.hpp"
 
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/machine/queries.hpp"
 
 namespace flopcheck {

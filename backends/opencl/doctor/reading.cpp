@@ -2,7 +2,7 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "backends/opencl/doctor/stored.hpp"
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
+#include "backends/opencl/registrations/loader.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/measure/workers/driver_checks.hpp"
 #include "bench/os/files.hpp"

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck::opencl {

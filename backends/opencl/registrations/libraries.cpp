@@ -1,4 +1,4 @@
-#include "backends/opencl/registrations/libraries.hpp"
+#include "backends/opencl/registrations/loader.hpp"
 
 namespace flopcheck {
 

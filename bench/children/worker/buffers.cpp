@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "bench/os/clock.hpp"
-#include "bench/workloads/fit.hpp"
 
 namespace flopcheck {
 namespace {

@@ -2,9 +2,7 @@
 
 #include <thread>
 
-#include "bench/children/worker/schedule_choice.hpp"
 #include "bench/children/worker/stopwatch.hpp"
-#include "bench/workloads/fit.hpp"
 #include "bench/workloads/revision.hpp"
 #include "bench/workloads/traits.hpp"
 

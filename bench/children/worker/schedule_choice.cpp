@@ -1,4 +1,4 @@
-#include "bench/children/worker/schedule_choice.hpp"
+#include "bench/children/worker/loaded_case.hpp"
 
 #include "bench/workloads/workload.hpp"
 

@@ -7,7 +7,6 @@
 #include "bench/commands/burn/burn.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
-#include "bench/workloads/burn_shape.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

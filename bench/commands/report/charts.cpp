@@ -6,7 +6,7 @@
 
 #include "bench/base/time.hpp"
 #include "bench/commands/report/plot.hpp"
-#include "bench/judge/speed/roofline.hpp"
+#include "bench/judge/speed/rated_share.hpp"
 #include "bench/report/layout.hpp"
 
 namespace flopcheck {

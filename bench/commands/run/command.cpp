@@ -6,7 +6,7 @@
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/commands/run/baselines.hpp"
-#include "bench/judge/claims/lost_cards.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/machine/host/own_names.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/os/signals.hpp"

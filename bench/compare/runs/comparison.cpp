@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "bench/compare/runs/compare.hpp"
-#include "bench/judge/claims/old_files.hpp"
+#include "bench/judge/claims/claims.hpp"
 #include "bench/judge/judge.hpp"
 
 namespace flopcheck {

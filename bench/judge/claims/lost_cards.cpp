@@ -1,4 +1,4 @@
-#include "bench/judge/claims/lost_cards.hpp"
+#include "bench/judge/claims/claims.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "bench/judge/claims/old_files.hpp"
+#include "bench/judge/claims/claims.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-// What a GPU reached, beside what it should reach.
+// What a device reached, beside what it should reach.
 #pragma once
 
 #include "bench/results/run.hpp"
@@ -22,5 +22,15 @@ std::optional<ProbeRate> largest_probe(const DeviceRun& device, std::string_view
 // What those probes reached, over the rating and over the nominal bandwidth.
 std::optional<double> fma_share(const DeviceRun& device);
 std::optional<double> memory_share(const DeviceRun& device);
+
+// How near a case comes to the limits that the probes measured on its device.
+struct Roofline {
+  double gflops;      // The most that the probes allow this case.
+  double share;       // Of that. Noise can take it past 1.
+  std::string bound;  // The probe that sets the limit: "fma", "memory" or "launch".
+};
+
+// Nothing for a probe, a case that was not measured, or a precision without an FMA probe.
+std::optional<Roofline> roofline_of(const DeviceRun& device, const Result& result);
 
 }  // namespace flopcheck

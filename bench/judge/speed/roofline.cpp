@@ -1,4 +1,4 @@
-#include "bench/judge/speed/roofline.hpp"
+#include "bench/judge/speed/rated_share.hpp"
 
 namespace flopcheck {
 namespace {

@@ -9,7 +9,6 @@
 #include "bench/measure/warm_up.hpp"
 #include "bench/os/clock.hpp"
 #include "bench/os/host.hpp"
-#include "bench/workloads/burn_shape.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {

@@ -1,7 +1,6 @@
 #include "bench/programs/binaries/binaries.hpp"
 
 #include "bench/os/files.hpp"
-#include "bench/programs/binaries/fatbin.hpp"
 #include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,8 @@
 // Reads a program's binaries, and follows its libraries as the dynamic linker would. Runs nothing.
 #pragma once
 
+#include <deque>
+#include "bench/machine/libraries/binary_file.hpp"
 #include "bench/machine/libraries/library_search.hpp"
 #include "bench/programs/binaries/symbols.hpp"
 #include "bench/programs/program.hpp"
@@ -58,5 +60,39 @@ struct Startup {
 Strings follow_dependencies(const Startup& startup, Binaries& binaries, Program& program);
 // Does that, and adds the versions of CUDA and cuDNN and the drivers that its loaders would find.
 Strings examine_files(const Startup& startup, Binaries& binaries, Program& program);
+
+// The architectures in the containers that nvcc leaves in these sections. Reads only their headers.
+GpuCode read_gpu_code(const BinaryFile& file, const std::vector<Extent>& sections);
+
+// The names such as "gfx1100" that stand in the text after this mark.
+Strings amd_targets_in(std::string_view text, std::string_view mark);
+// The targets in the section that hipcc leaves. Empty if the section is compressed.
+Strings read_amd_targets(const BinaryFile& file, Extent section);
+
+// To tell whether the files that a program loads offer each other the symbols that they need.
+struct LoadedFile {
+  Library library;  // How it was found. A root has only its path.
+  const Loadable& loadable;
+  OwnFolders folders;
+  bool of_host = false;  // Another package had loaded it.
+  bool required = true;
+  Strings opens;  // By name.
+};
+
+struct LoadedFiles {
+  std::deque<LoadedFile> files;
+  std::map<std::string, const LoadedFile*> by_name;  // Null for a file that is damaged.
+
+  const LoadedFile* named(const std::string& name) const {
+    const auto found = by_name.find(name);
+    return found == by_name.end() ? nullptr : found->second;
+  }
+};
+
+std::vector<VersionGap> find_version_gaps(const LoadedFiles& loaded);
+
+// At most one for each file. A symbol could come from code that we do not see, such as Python's, so
+// it counts only where its source is certain.
+std::vector<MissingSymbol> find_missing_symbols(const LoadedFiles& loaded, Binaries& binaries);
 
 }  // namespace flopcheck

@@ -2,8 +2,6 @@
 
 #include "backends/cuda/doctor/cuda_errors.hpp"
 #include "bench/os/files.hpp"
-#include "bench/programs/binaries/fatbin.hpp"
-#include "bench/programs/binaries/linking.hpp"
 #include "bench/programs/gpu_use.hpp"
 
 namespace flopcheck {

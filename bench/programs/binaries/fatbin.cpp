@@ -1,4 +1,4 @@
-#include "bench/programs/binaries/fatbin.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 
 #include "backends/cuda/doctor/fatbin_format.hpp"
 #include "bench/base/version.hpp"

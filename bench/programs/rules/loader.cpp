@@ -1,7 +1,6 @@
 // An OpenCL loader, such as a program's own, that reads a folder of its own.
 #include "backends/opencl/doctor/listing.hpp"
 
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/programs/program.hpp"
 

@@ -1,7 +1,6 @@
 // The .icd files, the variables that choose among them, and the loader that reads both.
 #include "backends/opencl/doctor/listing.hpp"
 
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "backends/opencl/doctor/listing.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/base/shell.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/vendors.hpp"

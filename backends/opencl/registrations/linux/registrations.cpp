@@ -1,7 +1,6 @@
 #include <cstdlib>
 
 #include "backends/opencl/registrations/icd_files.hpp"
-#include "backends/opencl/registrations/libraries.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {

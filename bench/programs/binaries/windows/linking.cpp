@@ -1,4 +1,4 @@
-#include "bench/programs/binaries/linking.hpp"
+#include "bench/programs/binaries/binaries.hpp"
 
 #include "bench/base/version.hpp"
 
