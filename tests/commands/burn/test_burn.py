@@ -56,8 +56,12 @@ def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
     assert report.statuses(implementation="cublas", precision="bf16") == {"ok"}
     assert burn["launches"] > 0 and (burn["wrong_launches"], burn["first_wrong_s"]) == (0, None)
     assert burn["memory"]["patterns"] >= 2 and burn["memory"]["bad_words"] == []
-    # cuBLAS has taken 32 MiB of the 60, and 3 are spared.
-    assert burn["memory"]["bytes"] / 2**20 == pytest.approx(25, abs=1)
+    # cuBLAS has taken 32 MiB of the 60, and 3 are spared. A load takes up to twice its matrices,
+    # whose depth follows from its timings.
+    cases = [row["case"] for row in report.rows(workload="gemm")]
+    shapes = [map(int, case.split(":")[1].split("x")) for case in cases]
+    loads_mib = sum(8 * (m * k + k * n + m * n) for m, n, k in shapes) / 2**20
+    assert 25 - loads_mib - 0.25 < burn["memory"]["bytes"] / 2**20 < 25
     loaded = [point for point in burn["points"] if point["clock_mhz"]]
     assert {point["temperature_c"] for point in loaded} == {60}
     assert all(point["throttle_reasons"] in ([], ["power-cap"]) for point in loaded)
