@@ -33,7 +33,13 @@ enum {
 
 enum { FLOPCHECK_DEVICE_CPU = 0, FLOPCHECK_DEVICE_GPU = 1, FLOPCHECK_DEVICE_ACCELERATOR = 2 };
 
-enum { FLOPCHECK_FEATURE_F64 = 1 }; /* It runs the schedules that have REAL_BYTES=8. */
+/* Each says that a device runs the schedules with one parameter. The last two need instructions
+ * for 16-bit products, and must not be emulated. */
+enum {
+  FLOPCHECK_FEATURE_F64 = 1, /* REAL_BYTES=8 */
+  FLOPCHECK_FEATURE_F16 = 2, /* INPUT_F16=1 */
+  FLOPCHECK_FEATURE_BF16 = 4 /* INPUT_BF16=1 */
+};
 
 typedef struct FlopcheckSession FlopcheckSession; /* One open device. */
 typedef struct FlopcheckBuffer FlopcheckBuffer;   /* Device memory. */
@@ -63,6 +69,7 @@ typedef struct FlopcheckDevice {
   uint64_t memory_bytes_per_s; /* The nominal bandwidth of its own memory; 0 if it is not known. */
   uint32_t max_loop_steps; /* For one thread in all its loops together; 0 if there is no limit. */
   uint32_t watchdog_ms;    /* A launch this long may get the device reset; 0 if none does. */
+  const char* why_no_16_bit; /* Why `features` lacks f16, bf16 or both. */
 } FlopcheckDevice;
 
 /* An int if `buffer` is null, else a pointer `value` bytes into the buffer, a multiple of 4096. */
@@ -184,6 +191,11 @@ typedef struct FlopcheckPlugin {
    * code. If the system refused something, `error_number` receives errno.
    * They start as null and 0. */
   void (*last_error_code)(const char** call, int32_t* code, int32_t* error_number);
+
+  /* Used in place of `open` by a worker that is to run kernels with 16-bit inputs. If a driver needs
+   * more calls for those, make them only here: should they crash, the other cases still run. */
+  FlopcheckStatus (*open_for_16_bit)(const char* driver_key, uint32_t index,
+                                     FlopcheckSession** session);
 } FlopcheckPlugin;
 
 #ifdef _WIN32

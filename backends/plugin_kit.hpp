@@ -47,6 +47,7 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 struct Device {
   std::string driver, driver_version, name, hardware_id, pci_address, architecture, unsupported;
   FlopcheckDevice numbers{};
+  std::string why_no_16_bit{};
 };
 
 struct Measurement {
@@ -138,6 +139,7 @@ inline void report(const Device& device, FlopcheckDeviceSink sink, void* context
   plain.pci_address = text(device.pci_address);
   plain.architecture = text(device.architecture);
   plain.unsupported = text(device.unsupported);
+  plain.why_no_16_bit = text(device.why_no_16_bit);
   sink(context, &plain);
 }
 
@@ -203,6 +205,7 @@ inline void add_session_calls(FlopcheckPlugin& table) {
 //   Pairs list_drivers();
 //   std::vector<Device> list_devices(const std::string& driver_key);
 //   std::unique_ptr<FlopcheckSession> open(const std::string& driver_key, uint32_t index);
+//   open_for_16_bit, optional, with the type of open
 //   void rethrow();  optional: throws the exception being handled again, or a Failure in its place
 template <typename Backend>
 const FlopcheckPlugin* table() {
@@ -233,6 +236,11 @@ const FlopcheckPlugin* table() {
   table.open = [](const char* driver_key, uint32_t index, FlopcheckSession** session) {
     return guarded([&] { *session = Backend::open(driver_key, index).release(); });
   };
+  if constexpr (requires { &Backend::open_for_16_bit; }) {
+    table.open_for_16_bit = [](const char* driver_key, uint32_t index, FlopcheckSession** session) {
+      return guarded([&] { *session = Backend::open_for_16_bit(driver_key, index).release(); });
+    };
+  }
   add_session_calls(table);
   return &table;
 }

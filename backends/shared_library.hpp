@@ -4,7 +4,9 @@
 #include <cstdlib>
 
 #include "backends/plugin_kit.hpp"
+#include "bench/base/text.hpp"
 #include "bench/os/shared_library.hpp"
+#include "bench/os/system.hpp"
 
 namespace flopcheck {
 
@@ -18,10 +20,17 @@ class SharedLibrary {
   }
 
   // The file that the environment variable names or, if it is not set, the first of `names` that is
-  // installed. With none there, an absent Failure gives the loader's reason for the first.
+  // installed. With none there, an absent Failure gives the loader's reason for the first. The
+  // files in VARIABLE_PARTS are loaded before the named one, and so stand for their names.
   static SharedLibrary first_of(const char* variable, const std::vector<std::string>& names) {
     const char* chosen = std::getenv(variable);
-    if (chosen != nullptr && *chosen != '\0') return {chosen, FLOPCHECK_ABSENT};
+    if (chosen != nullptr && *chosen != '\0') {
+      const char* parts = std::getenv((variable + std::string("_PARTS")).c_str());
+      // One that does not load is a fault only if the library needs it, which then says so.
+      for (const std::string& part : split(parts == nullptr ? "" : parts, list_separator))
+        const OpenLibrary loaded(part);
+      return {chosen, FLOPCHECK_ABSENT};
+    }
     std::string reason;
     for (const std::string& name : names) {
       try {

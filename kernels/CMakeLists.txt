@@ -7,7 +7,7 @@
 #   FLOPCHECK_DEFINES_<schedule>   its parameters, as NAME=VALUE
 #   FLOPCHECK_FILES_<family>       the family's source files, in the order they are compiled
 #   FLOPCHECK_ENTRIES_<family>     the names of its entry points
-#   FLOPCHECK_PRELUDES             the files that dialect.h includes
+#   FLOPCHECK_INCLUDED             the files that those files include
 
 function(read_watched path variable)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
@@ -37,13 +37,23 @@ read_schedules(candidates.txt CANDIDATES)
 read_schedules(schedules.txt SCHEDULES)
 
 file(GLOB preludes CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/dialect/*.h)
-set_property(GLOBAL PROPERTY FLOPCHECK_PRELUDES ${preludes})
+set_property(GLOBAL PROPERTY FLOPCHECK_INCLUDED ${preludes})
+
+# The kernels in common/ that each family has.
+set(common_packed checks.cl join.cl)
+set(common_tiled checks.cl)
+set(common_matrix join.cl)
+read_watched(${CMAKE_CURRENT_SOURCE_DIR}/common/gates.h gates)
+set_property(GLOBAL APPEND PROPERTY FLOPCHECK_INCLUDED ${CMAKE_CURRENT_SOURCE_DIR}/common/gates.h)
 
 set(sources "")
 foreach(family IN LISTS families)
   file(GLOB workloads CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${family}/*.cl)
-  set(files ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${CMAKE_CURRENT_SOURCE_DIR}/${family}/core.h
-    ${workloads} ${CMAKE_CURRENT_SOURCE_DIR}/common/checks.cl)
+  file(GLOB fragments ${CMAKE_CURRENT_SOURCE_DIR}/${family}/fragments.h)
+  list(TRANSFORM common_${family} PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/common/)
+  set(files ${CMAKE_CURRENT_SOURCE_DIR}/dialect.h ${fragments}
+    ${CMAKE_CURRENT_SOURCE_DIR}/${family}/core.h ${workloads}
+    ${CMAKE_CURRENT_SOURCE_DIR}/common/threads.h ${common_${family}})
   set(source "")
   foreach(path IN LISTS files)
     read_watched(${path} text)
@@ -51,6 +61,7 @@ foreach(family IN LISTS families)
     string(APPEND source "#line 1 \"${shown}\"\n${text}")
   endforeach()
   # A driver that compiles the source at run time has no files to include.
+  string(REPLACE "#include \"../common/gates.h\"\n" "${gates}" source "${source}")
   foreach(path IN LISTS preludes)
     read_watched(${path} text)
     cmake_path(GET path FILENAME name)
@@ -78,7 +89,8 @@ flopcheck_generate(workload_folders.inc
 
 # The set covers whatever decides the work that any device does, apart from comments and layout.
 set(revision_text "${schedule_rows}${sources}")
-file(GLOB plans CONFIGURE_DEPENDS ${workloads}/*/plan.cpp ${workloads}/families/*.cpp)
+file(GLOB plans CONFIGURE_DEPENDS ${workloads}/*/plan.cpp ${workloads}/families/*.cpp
+  ${workloads}/families/joined_rows.hpp)
 foreach(path IN LISTS plans ITEMS ${workloads}/schedule.cpp)
   read_watched(${path} text)
   string(APPEND revision_text "${text}")

@@ -89,13 +89,17 @@ conda_environment() {
 portable_toolchain() {
   conda_environment tarball 'gxx_linux-64=13' 'sysroot_linux-64=2.17' 'cuda-version=12.*' \
     cuda-nvcc-impl benchmark cli11 'eigen=3.4' fmt nlohmann_json libboost-headers ocl-icd clhpp \
-    howardhinnant_date rapidjson utfcpp glslang libvulkan-headers
+    howardhinnant_date rapidjson utfcpp 'glslang>=16' libvulkan-headers
 }
+
+# Debian 12's is too old for the shaders that use matrix units. `build` prefers this one.
+recent_glslang() { conda_environment glslang 'glslang>=16'; }
 
 # build FOLDER TARGET [CMAKE OPTION]...
 build() {
-  local folder=$1 target=$2 generator=()
+  local folder=$1 target=$2 generator=() glslang=$FLOPCHECK_PACKAGES/glslang/bin/glslang
   shift 2
+  if [[ -x $glslang ]]; then set -- -DFLOPCHECK_GLSLANG="$glslang" "$@"; fi
   if ! command -v cmake >/dev/null; then
     say "cmake is missing. The build needs it and a C++20 compiler."
     exit 2

@@ -34,6 +34,7 @@ target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_
 set_source_files_properties(kernels/gates_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Without an instruction set's flags, so that the widest vectors are tested on any CPU.
 get_property(packed GLOBAL PROPERTY FLOPCHECK_SCHEDULES_packed)
+list(FILTER packed EXCLUDE REGEX bf16)  # Nothing stands in for its instruction.
 foreach(schedule IN LISTS packed)
   set(flags_${schedule} -Wno-psabi)
 endforeach()

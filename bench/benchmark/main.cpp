@@ -92,8 +92,8 @@ std::vector<std::pair<Schedule, std::string>> schedules_from(const Arguments& ar
 // It has the family, precision and vectors of the schedule that a run would choose.
 bool suits(const Schedule& schedule, const Device& device, const Case& what) {
   const auto ranked = rank_schedules(device, workload_of(what).product(what.shape), what.precision);
-  return !ranked.empty() && schedule.family == ranked[0]->family &&
-         precision_of(schedule) == what.precision &&
+  return !ranked.empty() && workload_of(what).plans.contains(schedule.family) &&
+         schedule.family == ranked[0]->family && precision_of(schedule) == what.precision &&
          (device.vector_width == 0 ||
           parameter(schedule, "VECTOR_WIDTH") == parameter(*ranked[0], "VECTOR_WIDTH"));
 }
@@ -155,7 +155,13 @@ int run_benchmarks(const Arguments& arguments) {
     benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime();
   };
   const auto add_device = [&](BenchDevice& owner, const Strings& implementations) {
-    for (const auto& [what, off_host_only] : examination.options.suite.cases) {
+    std::vector<SuiteCase> cases = examination.options.suite.cases;
+    for (SuiteCase one : has_16_bit(owner.device) ? examination.options.suite.matrix_cases
+                                                  : std::vector<SuiteCase>()) {
+      one.what.precision = usual_16_bit(owner.device);
+      cases.push_back(one);
+    }
+    for (const auto& [what, off_host_only] : cases) {
       if (off_host_only && owner.device.type == DeviceType::cpu) continue;
       for (const std::string& name : implementations) {
         if (name == portable || workload_of(what).library_plan != nullptr)

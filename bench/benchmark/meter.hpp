@@ -100,6 +100,8 @@ class BenchMeter {
     worker_.reset();
     if (!owner.test && !owner.failure) test_device(owner);
     if (owner.failure) throw Failure(*owner.failure);
+    if (one.implementation == portable && !has_precision(owner.device, one.what.precision))
+      throw Failure(Outcome::unsupported, why_not_in(one.what.precision, owner.device));
     const double launch_s = predict_launch_s(*owner.test, one.what);
     if (launch_s > longest_launch_s(owner, options_) && one.what != smallest_case())
       throw Failure(Outcome::too_slow,
@@ -107,7 +109,7 @@ class BenchMeter {
 
     Device device = owner.device;
     if (!one.plugin_path.empty()) device.plugin_path = one.plugin_path;
-    worker_.emplace(options_.worker).open(device, owner.programs);
+    worker_.emplace(options_.worker).open(device, owner.programs, is_16_bit(one.what.precision));
     prepared_ = worker_->prepare(one.what, one.implementation, one.schedule);
     const auto launch = [this](uint32_t repeats) { return worker_->warm_up(repeats); };
     pace_ = owner.runs_on == RunsOn::device ? warm_up_gpu(launch, launch_s)

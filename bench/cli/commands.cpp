@@ -24,9 +24,13 @@ const Option ignore_option{"--ignore", "CODE",
 const Option implementation_option{"--implementation", "NAME",
                                    "portable (the default), or a library such as eigen; repeatable",
                                    true};
+const Option libraries_option{
+    "--for", "PATH",
+    "Also measure the cuBLAS, cuDNN and BLAS that this program or environment would load"};
 const Option suite_option{"--suite", "NAME", "quick, standard (the default) or full"};
-const Option case_option{"--case", "SPEC",
-                         "Measure gemm:MxNxK, lstm:BxIxH or a probe instead; repeatable", true};
+const Option case_option{
+    "--case", "SPEC",
+    "Measure gemm:MxNxK, lstm:BxIxH or a probe, as in gemm:64x64x64:bf16; repeatable", true};
 const Option budget_option{"--budget", "SECONDS",
                            "Finish in about this long, with fewer rounds or cases"};
 const Option csv_option{"--csv", "FILE", "Write the results to FILE, or to standard output for -"};
@@ -63,10 +67,10 @@ Option output_option(const std::string& help) {
 const std::vector<Command> all_commands = {
     {"run",
      "Test every device, measure its speed, and say whether the machine is healthy",
-     {suite_option, case_option, backend_option, device_option, implementation_option,
-      expect_option, csv_option, append_option, label_option, own_host_option, baseline_option,
-      threshold_option, match_option, before_option, serial_option, timeout_option, budget_option,
-      ignore_option, json_option},
+     {suite_option,     case_option,     backend_option,   device_option, implementation_option,
+      libraries_option, expect_option,   csv_option,       append_option, label_option,
+      own_host_option,  baseline_option, threshold_option, match_option,  before_option,
+      serial_option,    timeout_option,  budget_option,    ignore_option, json_option},
      run_command},
     {"devices",
      "List the drivers and devices, without testing them",
@@ -118,8 +122,8 @@ const std::vector<Command> all_commands = {
     {"try",
      "Test a driver or library before you install it: measure with and without variables",
      {suite_option, case_option, backend_option, device_option, implementation_option,
-      threshold_option, budget_option, sides_csv_option, timeout_option, ignore_option, json_option,
-      markdown_option},
+      libraries_option, threshold_option, budget_option, sides_csv_option, timeout_option,
+      ignore_option, json_option, markdown_option},
      try_command,
      "NAME=VALUE..."},
     {"pick",
@@ -130,7 +134,8 @@ const std::vector<Command> all_commands = {
       {"--host", "NAME", "The host in that file"},
       backend_option,
       device_option,
-      implementation_option,
+      {"--implementation", "NAME",
+       "Only portable or this library (default: each device's fastest); repeatable", true},
       {"--min-free-memory", "SIZE", "Leave out devices with less free memory, such as 8G"},
       {"--count", "N", "Choose this many separate devices"},
       {"--with-transfers", "", "Count the copies to and from the device"},

@@ -29,14 +29,17 @@ RowPlace place_of(size_t device, const Result& row) {
   return {device, row.what, row.implementation};
 }
 
-// The rows by which a GPU's speed is judged: its probes, and its largest case.
+// The rows by which a GPU's speed is judged: its probes, its largest case in f32, and its
+// libraries' in 16 bits.
 void add_judged(const DeviceRun& device, size_t index, Places& rows) {
   const Result* largest = nullptr;
   for (const Result& row : device.results) {
-    if (row.outcome != Outcome::ok || row.implementation != portable) continue;
-    if (row.what.workload == "fma" || row.what.workload == "memory") {
+    const bool is_library_16_bit = row.implementation != portable && is_16_bit(row.what.precision);
+    if (row.outcome != Outcome::ok || (row.implementation != portable && !is_library_16_bit))
+      continue;
+    if (contains(Strings{"fma", "memory", "mma"}, row.what.workload) || is_library_16_bit) {
       rows.push_back(place_of(index, row));
-    } else if (!is_probe(row.what) &&
+    } else if (!is_probe(row.what) && !is_16_bit(row.what.precision) &&
                (largest == nullptr || load_of(row.what) > load_of(largest->what))) {
       largest = &row;
     }

@@ -17,6 +17,13 @@ struct Lanes {
   bool paired = false;
 };
 
+// A GPU's units for 16-bit products: tensor cores, matrix cores or XMX.
+struct MatrixUnits {
+  std::optional<bool> exist;  // Nothing if the chip is not known.
+  int operations = 0;    // Of one compute unit in a cycle, with f32 sums; 0 if that is not known.
+  double own_share = 1;  // Of those, that our kernels' instructions can reach; 0 if not known.
+};
+
 // What is special about a card's model.
 struct ModelTraits {
   bool not_a_gpu = false;  // A server's management chip.
@@ -53,6 +60,7 @@ struct VendorTraits {
   Lanes (*lanes)(const DeviceClaims&) = nothing;
   // The share of its rating that a healthy card reaches on the FMA probe, if that is special.
   std::optional<double> (*fma_floor)(const DeviceClaims&) = nothing;
+  MatrixUnits (*matrix_units)(const DeviceClaims&) = nothing;
   ModelTraits (*model)(const PciDevice&) = nothing;
   DeviceTraits (*device)(const Device&, const Machine&) = nothing;
   // The card's data reaches the CPU another way, so a PCIe link of this width is no fault.

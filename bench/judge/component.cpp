@@ -108,11 +108,12 @@ constexpr Topic measured_topic = {1000, "Measurements", measured_kinds};
 }  // namespace
 
 extern const Topic access_topic, gpu_speed_topic, hardware_topic, host_topic, kernel_log_topic,
-    links_topic, obstructed_topic, speed_topic, windows_topic;
+    links_topic, matrix_units_topic, obstructed_topic, speed_topic, windows_topic;
 
 Component judge_component() {
   return {.topics = {access_topic, gpu_speed_topic, hardware_topic, host_topic, kernel_log_topic,
-                     links_topic, obstructed_topic, speed_topic, windows_topic, measured_topic}};
+                     links_topic, matrix_units_topic, obstructed_topic, speed_topic, windows_topic,
+                     measured_topic}};
 }
 
 }  // namespace flopcheck

@@ -10,7 +10,7 @@
 #include "bench/machine/cards/secondary.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

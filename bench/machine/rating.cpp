@@ -1,7 +1,7 @@
 #include "bench/machine/rating.hpp"
 
 #include "bench/component/component.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {
@@ -29,6 +29,17 @@ std::optional<double> rated_gflops(const DeviceClaims& device) {
 
 bool peak_needs_pairing(const DeviceClaims& device) {
   return lanes_of(device).paired;
+}
+
+MatrixUnits matrix_units_of(const DeviceClaims& device) {
+  return device.type == DeviceType::cpu ? MatrixUnits() : maker_of(device).matrix_units(device);
+}
+
+std::optional<double> rated_16_bit_gflops(const DeviceClaims& device, bool for_own_kernels) {
+  const MatrixUnits units = matrix_units_of(device);
+  const double gflops = 1e-6 * units.operations * device.compute_units * device.clock_khz *
+                        (for_own_kernels ? units.own_share : 1);
+  return gflops > 0 ? std::optional(gflops) : std::nullopt;
 }
 
 std::optional<double> rated_memory_gb_s(const DeviceClaims& device) {

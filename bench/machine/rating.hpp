@@ -1,7 +1,7 @@
 // What a GPU should reach, from what its driver claims.
 #pragma once
 
-#include "bench/model/device.hpp"
+#include "bench/component/vendor.hpp"
 
 namespace flopcheck {
 
@@ -14,6 +14,11 @@ double fma_floor(const DeviceClaims& device);
 
 // Half of the rated peak needs a compiler that joins two operations into one instruction.
 bool peak_needs_pairing(const DeviceClaims& device);
+
+MatrixUnits matrix_units_of(const DeviceClaims& device);
+// Their peak in GFLOP/s, for dense f16 or bf16 with f32 sums. For our own kernels, it is the part
+// of the peak that their instructions can reach.
+std::optional<double> rated_16_bit_gflops(const DeviceClaims& device, bool for_own_kernels);
 
 // The nominal bandwidth of its own memory in GB/s. Nothing if it shares the host's.
 std::optional<double> rated_memory_gb_s(const DeviceClaims& device);

@@ -24,6 +24,18 @@ bool has_short_slices(const DeviceRun& device, const Result& result) {
   return computes_on_cpu(device) && !is_probe(result.what);
 }
 
+// The row's library does other workloads and not this one, as cuBLAS has no LSTM cell.
+bool is_not_its_workload(const Result& row, const DeviceRun& device) {
+  Strings workloads;
+  for (const Result& other : device.results) {
+    if (other.implementation == row.implementation && other.outcome != Outcome::unsupported &&
+        other.outcome != Outcome::too_slow)
+      workloads.push_back(other.what.workload);
+  }
+  return row.implementation != plugin_check && !workloads.empty() &&
+         !contains(workloads, row.what.workload) && row.outcome == Outcome::unsupported;
+}
+
 // A fault fails the row. If the device has only become busy or full, the row keeps its rounds.
 void fail_unless_measured(Result& result, const Failure& failure) {
   if (is_fault(failure.outcome()) || result.rounds.empty()) set_failure(result, failure);
@@ -109,6 +121,9 @@ void DeviceMeter::run_round(const RoundPlan& plan, Rows rows) {
 // Whether to measure the row now. May mark it as too slow.
 bool DeviceMeter::admit(Result& result, const RoundPlan& plan) {
   if (!is_due(result, plan.index)) return false;
+  if (test_ && result.rounds.empty() && result.implementation == portable)
+    check_precision(result, plan);
+  if (!is_live(result)) return false;
   const bool is_check = result.implementation == plugin_check;
   const double launch_s = test_ && !is_check ? predict_launch_s(*test_, result.what) : 0;
   if (result.rounds.empty() && skip_if_too_slow(result, launch_s)) return false;
@@ -139,7 +154,7 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   result.confirmed = result.confirmed || (is_check && confirming_);
   if (result.what.workload == peer_check_name && plan.peer_copies.has(target_, plan.index))
     return plan.peer_copies.add_round(target_, device_.timer, result);
-  if (!ensure_worker(is_check ? portable : result.implementation, plan.index)) return;
+  if (!ensure_worker(result, plan.index)) return;
   attempt(result, [&] {
     if (is_check) return run_check(result, plan);
     const ReadyCase ready = prepare(result);
@@ -154,27 +169,30 @@ void DeviceMeter::measure_alone(Result& result, const RoundPlan& plan) {
   }
 }
 
-void DeviceMeter::open_worker(const std::string& implementation) {
-  if (worker_ && worker_->process().alive() && worker_implementation_ == implementation) return;
+void DeviceMeter::open_worker(const Result& row) {
+  const std::pair kind(row.implementation == plugin_check ? portable : row.implementation,
+                       is_own_16_bit(row));
+  if (worker_ && worker_->process().alive() && worker_kind_ == kind) return;
   close_worker();
-  worker_implementation_ = implementation;
+  worker_kind_ = kind;
   WorkerOptions options = options_.worker;
   options.variables = target_.variables;
-  worker_.emplace(options).open(device_.device, programs_);
+  worker_.emplace(options).open(device_.device, programs_, is_own_16_bit(row));
   if (options_.lists_libraries && device_.loaded_files.empty())
     device_.loaded_files = worker_->loaded_libraries();
 }
 
-// A device that cannot be opened is given up.
-bool DeviceMeter::ensure_worker(const std::string& implementation, int round) {
+// A device that cannot be opened is given up. If only its 16-bit worker cannot, those rows are.
+bool DeviceMeter::ensure_worker(const Result& row, int round) {
   const auto fail_all = [&](const Failure& failure) {
     for (Result& result : device_.results) {
-      if (is_due(result, round)) fail_unless_measured(result, failure);
+      if (is_due(result, round) && (is_own_16_bit(result) || !is_own_16_bit(row)))
+        fail_unless_measured(result, failure);
     }
     close_worker();
   };
   try {
-    open_worker(implementation);
+    open_worker(row);
     return true;
   } catch (const Failure& failure) {
     fail_all(failure);
@@ -195,7 +213,7 @@ void DeviceMeter::test_for_fallback(const RoundPlan& plan) {
   plan.enter(Gate::Way::together);
   plan.announce(device_label(device_.device) + "  fallback test");
   test_.emplace();
-  if (ensure_worker(portable, plan.index))
+  if (ensure_worker({smallest_case(), portable}, plan.index))
     test_ = run_fallback_test(*worker_, plan.reference, device_, options_.suite, plan.pass);
   if (const auto& failure = test_->failure) {
     if (failure->outcome == Outcome::timeout || failure->outcome == Outcome::printed)
@@ -205,12 +223,14 @@ void DeviceMeter::test_for_fallback(const RoundPlan& plan) {
   // Sizes for a data-centre GPU stay only where one may be at work.
   if (device_.runs_on == RunsOn::device ||
       (device_.runs_on == RunsOn::unknown && device_.device.type != DeviceType::cpu)) {
-    return add_probes();
+    add_probes();
+    return add_matrix_rows(true);
   }
   std::erase_if(device_.results, [&](const Result& result) {
     return !result.required && result.implementation != plugin_check &&
            std::ranges::find(options_.suite.cases, result.what, &SuiteCase::what)->off_host_only;
   });
+  add_matrix_rows(false);
 }
 
 void DeviceMeter::add_probes() {
@@ -226,10 +246,12 @@ void DeviceMeter::add_probes() {
 
 bool DeviceMeter::reads_telemetry_of(const Result& result) const {
   if (options_.suite.reads_every_case) return load_of(result.what) > 0;
-  return std::ranges::none_of(device_.results, [&](const Result& other) {
-    return is_live(other) && load_of(other.what) > load_of(result.what) &&
-           predict_launch_s(*test_, other.what) <= options_.suite.max_launch_s;
-  });
+  return !is_16_bit(result.what.precision) &&
+         std::ranges::none_of(device_.results, [&](const Result& other) {
+           return is_live(other) && !is_16_bit(other.what.precision) &&
+                  load_of(other.what) > load_of(result.what) &&
+                  predict_launch_s(*test_, other.what) <= options_.suite.max_launch_s;
+         });
 }
 
 bool DeviceMeter::skip_if_too_slow(Result& result, double launch_s) {
@@ -244,7 +266,8 @@ bool DeviceMeter::skip_if_too_slow(Result& result, double launch_s) {
     return true;
   }
   result.outcome = Outcome::too_slow;
-  if (!is_probe(result.what))
+  // A 16-bit case is taken to be no faster than in f32, which is safe and no prediction.
+  if (!is_probe(result.what) && !is_16_bit(result.what.precision))
     result.predicted_rate = operation_count(result.what) / launch_s * 1e-9;
   result.detail = fmt::format("one launch would take about {} s and the limit is {:g} s",
                               number_text(launch_s), limit_s);
@@ -256,7 +279,10 @@ ReadyCase DeviceMeter::prepare(Result& result) {
   const double expected_s = predict_launch_s(*test_, result.what);
   if (device_.runs_on == RunsOn::device) {
     const auto launch = [this](uint32_t repeats) { return worker_->warm_up(repeats); };
-    return {*worker_, warm_up_gpu(launch, expected_s, options_.suite.gpu_slice_s), device_, result};
+    const Suite& suite = options_.suite;
+    const double slice_s =
+        is_16_bit(result.what.precision) ? suite.matrix_slice_s : suite.gpu_slice_s;
+    return {*worker_, warm_up_gpu(launch, expected_s, slice_s), device_, result};
   }
   const double slice_s = has_short_slices(device_, result) ? host_slice_s
                          : computes_on_cpu(device_)        ? short_slice_s
@@ -322,10 +348,10 @@ void DeviceMeter::record_failure(Result& result, const Failure& failure) {
 }
 
 // Each further hang would cost a whole timeout.
-// A library that hangs says nothing about the other implementations.
+// A library or a 16-bit kernel that hangs says nothing about the other kinds of row.
 void DeviceMeter::give_up(const Result& cause) {
   for (Result& result : device_.results) {
-    if (!is_live(result) ||
+    if (!is_live(result) || (is_own_16_bit(cause) && !is_own_16_bit(result)) ||
         (cause.implementation != portable && result.implementation != cause.implementation)) {
       continue;
     }
@@ -345,8 +371,9 @@ DeviceRun DeviceMeter::so_far(bool interrupted) const {
     return is_live(result) && result.rounds.empty();
   };
   if (interrupted) std::erase_if(results, unmeasured);
-  std::erase_if(results, [](const Result& result) {
-    return result.optional && result.outcome == Outcome::absent;
+  std::erase_if(results, [&](const Result& result) {
+    return result.optional &&
+           (result.outcome == Outcome::absent || is_not_its_workload(result, device_));
   });
   for (Result& result : results) {
     if (!unmeasured(result)) continue;

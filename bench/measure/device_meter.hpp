@@ -28,8 +28,8 @@ class DeviceMeter {
   void choose(std::vector<RowPlace> rows, bool confirming);
   // Exclusive rows need the CPU reference or the other GPUs. The others can run beside other GPUs.
   enum class Rows { all, concurrent, exclusive };
-  // Measures each case that is due, in one fresh worker for each implementation. The first round
-  // starts with the fallback test.
+  // Measures each case that is due, in one fresh worker for each implementation, and one more for
+  // our 16-bit kernels. The first round starts with the fallback test.
   void run_round(const RoundPlan& plan, Rows rows = Rows::all);
   // A round for two sides of `try`, whose slices alternate.
   void run_round_beside(DeviceMeter& as_is, const RoundPlan& plan);
@@ -49,10 +49,13 @@ class DeviceMeter {
   void measure_beside(Result& result, DeviceMeter& as_is, Result& old, const RoundPlan& plan);
   std::optional<ReadyCase> prepare_beside(Result& result, DeviceMeter& other);
   void finish_round(double start_s, const RoundPlan& plan);
-  void open_worker(const std::string& implementation);
-  bool ensure_worker(const std::string& implementation, int round);
+  // Opens one that can measure this row.
+  void open_worker(const Result& row);
+  bool ensure_worker(const Result& row, int round);
   void test_for_fallback(const RoundPlan& plan);
   void add_probes();
+  void add_matrix_rows(bool on_gpu);
+  void check_precision(Result& result, const RoundPlan& plan);
   bool reads_telemetry_of(const Result& result) const;
   bool skip_if_too_slow(Result& result, double launch_s);
   ReadyCase prepare(Result& result);
@@ -68,8 +71,8 @@ class DeviceMeter {
   DeviceRun device_;
   std::optional<FallbackTest> test_;
   std::optional<WorkerClient> worker_;
-  std::string worker_implementation_;
-  Properties programs_;  // Compiled by one worker, for the later ones.
+  std::pair<std::string, bool> worker_kind_;  // Its implementation, and whether it is for 16 bits.
+  Properties programs_;                       // Compiled by one worker, for the later ones.
   std::optional<std::vector<RowPlace>> chosen_;
   bool confirming_ = false;
   std::vector<const Result*> unpairable_;  // The device cannot hold both sides' cases at once.

@@ -50,7 +50,7 @@ std::optional<ReadyCase> DeviceMeter::prepare_beside(Result& result, DeviceMeter
   try {
     std::optional<Paused> paused;
     if (other.worker_) paused.emplace(other.worker_->process());
-    open_worker(result.implementation);
+    open_worker(result);
     return prepare(result);
   } catch (const Failure& failure) {
     if (contains(faults_not_from_sharing, failure.outcome())) record_failure(result, failure);

@@ -60,7 +60,23 @@ struct BurnPoint {
   double wrong_launches = 0;
   double ecc_errors = 0;  // Uncorrected ones, since the driver was loaded.
   Strings throttle_reasons;
+  double matrix_gflops = 0;
 };
+
+// Our own GEMM in f32 and in 16 bits, and a library's.
+enum class Load { f32, matrix, library };
+
+inline Load load_kind(const Case& what, const std::string& implementation) {
+  return implementation != portable  ? Load::library
+         : is_16_bit(what.precision) ? Load::matrix
+                                     : Load::f32;
+}
+
+constexpr double BurnPoint::*speed_of_load(Load load) {
+  return load == Load::f32      ? &BurnPoint::gflops
+         : load == Load::matrix ? &BurnPoint::matrix_gflops
+                                : &BurnPoint::library_gflops;
+}
 
 struct Burn {
   uint64_t launches = 0;

@@ -53,6 +53,10 @@ constexpr const PrecisionInfo& info(Precision precision) {
   return precision_table.at(static_cast<size_t>(precision));
 }
 
+constexpr bool is_16_bit(Precision precision) {
+  return info(precision).input.bytes == 2;
+}
+
 // The size of a sum, and of every element that a library is given.
 constexpr int64_t real_bytes_of(Precision precision) {
   return info(precision).sum.bytes;

@@ -2,6 +2,18 @@
 
 namespace flopcheck {
 
+bool has_precision(const DeviceClaims& device, Precision precision) {
+  return precision == Precision::f32 || (precision == Precision::f64 && device.has_f64) ||
+         (precision == Precision::f16 && device.has_f16) ||
+         (precision == Precision::bf16 && device.has_bf16);
+}
+
+std::string why_not_in(Precision precision, const DeviceClaims& device) {
+  if (precision == Precision::f64) return "the device or its plugin has no f64";
+  return is_16_bit(precision) ? "no " + name_of(precision) + ": " + device.why_no_16_bit
+                              : "flopcheck has no " + name_of(precision) + " kernels";
+}
+
 std::vector<Device> devices_of(const Backend& backend) {
   std::vector<Device> devices;
   for (const Driver& driver : backend.drivers) append(devices, driver.devices);

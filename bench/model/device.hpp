@@ -1,6 +1,7 @@
 // Backends, their drivers and their devices, as listed before anything is measured.
 #pragma once
 
+#include "bench/model/case.hpp"
 #include "bench/model/outcome.hpp"
 
 namespace flopcheck {
@@ -37,7 +38,24 @@ struct DeviceClaims {
   uint64_t memory_bytes_per_s = 0;
   uint32_t max_loop_steps = 0;
   uint32_t watchdog_ms = 0;
+  bool has_f16 = false;
+  bool has_bf16 = false;
+  std::string why_no_16_bit;
 };
+
+// Whether our own kernels can run on the device in this precision.
+bool has_precision(const DeviceClaims& device, Precision precision);
+// For one that it lacks.
+std::string why_not_in(Precision precision, const DeviceClaims& device);
+
+inline bool has_16_bit(const DeviceClaims& device) {
+  return device.has_f16 || device.has_bf16;
+}
+
+// The 16-bit precision that most programs would use on it.
+inline Precision usual_16_bit(const DeviceClaims& device) {
+  return device.has_bf16 ? Precision::bf16 : Precision::f16;
+}
 
 // Work for a GPU that does not tell its compute units is divided as for one of middle size.
 inline uint32_t units_to_fill(const DeviceClaims& device) {

@@ -40,6 +40,7 @@ std::string release_of(const Library& library) {
 
 Strings examine_files(const Startup& startup, Binaries& binaries, Program& program) {
   Strings loaded = follow_dependencies(startup, binaries, program);
+  program.loaded_files = loaded;
   for (Library& library : program.libraries) {
     const std::string stem = library_stem(library.name);
     if (stem == "libcudart" && library.required && program.cuda_version == 0)

@@ -129,7 +129,7 @@ std::vector<Program> inspect_file(const std::string& path, Binaries& binaries) t
 
 }  // namespace
 
-std::vector<Program> inspect_path(const std::string& name) {
+Inspection inspect_with_environment(const std::string& name) {
   if (name.empty()) throw UsageError("--for needs a path that is not empty");
   Binaries binaries;
   std::error_code ignored;
@@ -142,24 +142,29 @@ std::vector<Program> inspect_path(const std::string& name) {
   const std::string site = is_site || !path_exists(path) ? "" : site_above(real);
   if (!site.empty()) {
     std::vector<Program> programs = packages_with(site, {real}, binaries);
-    if (!programs.empty()) return programs;
+    if (!programs.empty()) return {programs};
   }
   if (const auto environment = is_site ? environment_around(real) : environment_behind(path)) {
     std::vector<Program> programs = inspect_environment(*environment, true, binaries);
-    if (programs.empty()) {
-      throw UsageError("--for: " + environment->prefix +
-                       " has no package with GPU code, and none that opens a GPU library; name the "
-                       "program or library that is to use the GPU");
-    }
     if (!ask_about_imports(path, *environment, programs)) ask_about_environment(programs);
-    return programs;
+    return {programs, environment};
   }
-  if (!is_folder(path)) return inspect_file(path, binaries);
+  if (!is_folder(path)) return {inspect_file(path, binaries)};
   if (site.empty()) {
     throw UsageError("--for: " + path +
                      " is a folder, but no conda or virtual environment, and no installed package");
   }
-  return {{.name = file_name(real), .path = real, .asked = true}};
+  return {{{.name = file_name(real), .path = real, .asked = true}}};
+}
+
+std::vector<Program> inspect_path(const std::string& name) {
+  const auto [programs, environment] = inspect_with_environment(name);
+  if (environment && programs.empty()) {
+    throw UsageError("--for: " + environment->prefix +
+                     " has no package with GPU code, and none that opens a GPU library; name the "
+                     "program or library that is to use the GPU");
+  }
+  return programs;
 }
 
 std::vector<Program> inspect_active_environment() {

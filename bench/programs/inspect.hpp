@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/programs/binaries/binaries.hpp"
+#include "bench/programs/python/python_environment.hpp"
 
 namespace flopcheck {
 
@@ -9,6 +10,13 @@ namespace flopcheck {
 // bare name is looked up on PATH. A program with several backends comes once for each. Throws a
 // UsageError that says why the path is none of them.
 std::vector<Program> inspect_path(const std::string& name);
+
+// The same, with the Python environment that the path belongs to, which may have no GPU program.
+struct Inspection {
+  std::vector<Program> programs;
+  std::optional<PythonEnvironment> environment;
+};
+Inspection inspect_with_environment(const std::string& name);
 
 // The active conda or virtual environment's known packages and OpenCL loader, if there are any.
 std::vector<Program> inspect_active_environment();

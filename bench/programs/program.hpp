@@ -125,6 +125,7 @@ struct Program {
   Package package;
   // It is a CPU-only build beside a GPU build, and nothing shows which of them is meant.
   bool maybe_unused = false;
+  Strings loaded_files;  // All that it would load. They are not stored.
 };
 
 // The framework that a program extends, or null. Frameworks come first, so this is quick.

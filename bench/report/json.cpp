@@ -101,6 +101,7 @@ Json reading_json(double value) {
 Json point_json(const BurnPoint& point) {
   return {{"time_s", number(point.time_s)},
           {"gflops", reading_json(point.gflops)},
+          {"matrix_gflops", reading_json(point.matrix_gflops)},
           {"library_gflops", reading_json(point.library_gflops)},
           {"clock_mhz", reading_json(point.clock_mhz)},
           {"power_w", reading_json(point.power_w)},
@@ -152,6 +153,10 @@ Json device_json(const Device& device) {
           {"compute_units", device.compute_units},
           {"memory_bytes", device.memory_bytes},
           {"rated_gflops", number(rated_gflops(device))},
+          {"rated_16_bit_gflops", number(rated_16_bit_gflops(device, false))},
+          {"has_f16", device.has_f16},
+          {"has_bf16", device.has_bf16},
+          {"why_no_16_bit", device.why_no_16_bit},
           {"rated_memory_gb_s", number(rated_memory_gb_s(device))},
           {"unsupported", device.unsupported}};
 }
@@ -185,6 +190,7 @@ Json run_document(const StoredRun& run, const Inventory& inventory) {
     entry["checked_launches"] = device.checked_launches;
     entry["best_gflops"] = number(best_gflops(device));
     entry["fma_share"] = number(fma_share(device));
+    entry["matrix_gain"] = number(matrix_gain(device));
     entry["memory_share"] = number(memory_share(device));
     const auto loss = judgement_of(run, device).smallest_loss;
     entry["smallest_loss_percent"] = loss ? number(100 * *loss) : Json();

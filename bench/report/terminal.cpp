@@ -204,7 +204,10 @@ std::string rated_shares_text(const DeviceRun& device) {
     parts.push_back(fmt::format("{:.0f}% of its memory's {} GB/s", 100 * *share,
                                 number_text(rated_memory_gb_s(device.device).value_or(0))));
   }
-  return join(parts, " and ");
+  const auto gain = matrix_gain(device);
+  if (!gain) return join(parts, " and ");
+  const std::string in_16_bits = fmt::format("{:.1f}x its f32 speed in 16 bits", *gain);
+  return parts.empty() ? in_16_bits : join(parts, ", ") + " and " + in_16_bits;
 }
 
 std::string run_text(const StoredRun& run, const Palette& palette) {

@@ -35,10 +35,13 @@ double reading(const Properties& telemetry, const std::string& name) {
 }
 
 const Result* largest_row_with(const DeviceRun& device, const std::string& name) {
+  // Matrix units hold a healthy card at its power limit, which only a burn is meant to do.
+  const auto weight = [&](const Result& row) {
+    return std::pair(device.burn || !is_16_bit(row.what.precision), load_of(row.what));
+  };
   const Result* largest = nullptr;
   for (const Result& result : device.results) {
-    if (reading(result, name) > 0 &&
-        (largest == nullptr || load_of(result.what) > load_of(largest->what))) {
+    if (reading(result, name) > 0 && (largest == nullptr || weight(result) > weight(*largest))) {
       largest = &result;
     }
   }

@@ -313,6 +313,10 @@ bool computes_on_cpu(const DeviceRun& device);
 // The row is of our own kernels in the CPU plugin: no driver is in its path, and it has no
 // reference.
 bool is_native(const DeviceRun& device, const Result& result);
+// The row is of our own kernels, with 16-bit inputs.
+inline bool is_own_16_bit(const Result& result) {
+  return result.implementation == portable && is_16_bit(result.what.precision);
+}
 // The host takes part in what this row of a GPU times: a copy, a launch or a plugin's check.
 bool follows_host(const Result& of_gpu);
 

@@ -18,7 +18,7 @@ STORED(WindowsFacts, adapters, toolkits, cpp_runtime, watchdog_s, power_saving_p
 STORED(DeviceClaims, driver, driver_version, name, type, hardware_id, pci_address, architecture,
        unsupported, memory_bytes, max_buffer_bytes, local_memory_bytes, compute_units,
        max_group_size, vector_width, uses_host_memory, vendor_id, clock_khz, has_f64,
-       memory_bytes_per_s, max_loop_steps, watchdog_ms)
+       memory_bytes_per_s, max_loop_steps, watchdog_ms, has_f16, has_bf16, why_no_16_bit)
 STORED_WITH(DeviceClaims, Device, backend, driver_key, id, handle, id_is_stable)
 STORED(Driver, key, name, outcome, detail, devices, failure)
 STORED(Backend, name, plugin_path, state, detail, drivers, failure)

@@ -24,8 +24,9 @@ constexpr double checked_launch_s = 3e-4;
 // The host verifies this in a few hundredths of a second.
 constexpr int64_t largest_checked_side = 2048;
 
+// A library is given its inputs in f32, whatever the precision.
 bool leaves_room(const Case& what, double free_bytes) {
-  return demand_of(what).bytes <= load_share_of_memory * free_bytes;
+  return demand_of({what.workload, what.shape}).bytes <= load_share_of_memory * free_bytes;
 }
 
 }  // namespace

@@ -50,6 +50,20 @@ Fill fill_with(Function element) {
   };
 }
 
+// Fills a buffer whose rows are `length` long with element(row, col).
+template <typename Function>
+Fill fill_rows(int64_t length, Function element) {
+  return [=](int64_t offset, std::span<double> values) {
+    int64_t row = offset / length, col = offset % length;
+    for (double& value : values) {
+      value = element(row, col);
+      if (++col < length) continue;
+      col = 0;
+      ++row;
+    }
+  };
+}
+
 inline Fill fill_from(RandomArray array) {
   return fill_with([array](int64_t index) { return array[index]; });
 }

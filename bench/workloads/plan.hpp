@@ -44,6 +44,12 @@ struct Plan {
   Copy copy = Copy::none;
   double operations = 0;  // If the plan had to round the case's own count.
 
+  // The launch that does the arithmetic. Only the joining of rows may come before it.
+  const Launch& main_launch() const {
+    return *std::ranges::find_if(launches,
+                                 [](const Launch& one) { return one.kernel != "join_rows"; });
+  }
+
   Argument add(Role role, int64_t elements, Fill fill = {}, std::optional<ElementType> type = {}) {
     buffers.push_back({role, elements, std::move(fill), type.value_or(real)});
     return {true, static_cast<int64_t>(buffers.size()) - 1};

@@ -64,16 +64,13 @@ std::string fingerprint(const Workload& workload, const Schedule& schedule) {
   std::string text;
   Strings kernels;
   const auto plan = workload.plans.find(schedule.family);
-  for (const Precision precision : workload.precisions) {
-    if (plan == workload.plans.end() || info(precision).sum != info(precision_of(schedule)).sum)
-      continue;
-    for (const Shape& shape : workload.sample_shapes) {
-      const Case what{std::string(workload.name), shape, precision};
-      for (const uint32_t units : sample_units)
-        text += plan_text(plan->second(what, schedule, {.compute_units = units}), kernels);
-    }
+  const Precision precision = precision_of(schedule);
+  if (plan == workload.plans.end() || !contains(workload.precisions, precision)) return "";
+  for (const Shape& shape : workload.sample_shapes) {
+    const Case what{std::string(workload.name), shape, precision};
+    for (const uint32_t units : sample_units)
+      text += plan_text(plan->second(what, schedule, {.compute_units = units}), kernels);
   }
-  if (text.empty()) return "";
   if (!kernels.empty()) text += schedule.parameters + code_of(kernels, schedule.source);
   boost::crc_32_type sum;
   sum.process_bytes(text.data(), text.size());

@@ -35,15 +35,17 @@ int64_t parameter(const Schedule& schedule, std::string_view name) {
 }
 
 Precision precision_of(const Schedule& schedule) {
-  return contains(split(schedule.parameters, " "), "REAL_BYTES=8") ? Precision::f64
-                                                                   : Precision::f32;
+  const Strings defines = split(schedule.parameters, " ");
+  if (contains(defines, "INPUT_F16=1")) return Precision::f16;
+  if (contains(defines, "INPUT_BF16=1")) return Precision::bf16;
+  return contains(defines, "REAL_BYTES=8") ? Precision::f64 : Precision::f32;
 }
 
 std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product,
                                             Precision precision) {
   std::vector<std::pair<double, const Schedule*>> costs;
   for (const Schedule& schedule : all_schedules()) {
-    if (info(precision_of(schedule)).sum != info(precision).sum) continue;
+    if (precision_of(schedule) != precision) continue;
     if (const auto cost = schedule.traits->cost(schedule, device, product))
       costs.emplace_back(*cost, &schedule);
   }

@@ -43,14 +43,14 @@ std::string schedule_line(const Schedule& schedule);
 std::string_view kernel_set();
 
 int64_t parameter(const Schedule& schedule, std::string_view name);
-// The precision of the kernels' `real`, in which they make their sums.
 Precision precision_of(const Schedule& schedule);
 
+// The size of the kernels' `real`, in which they make their sums.
 inline int64_t real_bytes(const Schedule& schedule) {
   return real_bytes_of(precision_of(schedule));
 }
 
-// The schedules that have this precision's sums and fit the device's limits, best first. The order
+// The schedules that have this precision and fit the device's limits, best first. The order
 // depends on nothing measured.
 std::vector<const Schedule*> rank_schedules(const DeviceClaims& device, const Product& product,
                                             Precision precision = Precision::f32);

@@ -1,6 +1,7 @@
 #include "bench/workloads/suite.hpp"
 
 #include "bench/base/errors.hpp"
+#include "bench/workloads/traits.hpp"
 #include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
@@ -16,12 +17,19 @@ void add(Suite& suite, std::string_view cases, bool off_host_only = false) {
   for (const std::string& text : split(cases, " ")) add(suite, parse_case(text), off_host_only);
 }
 
+void add_matrix_cases(Suite& suite, std::string_view cases, bool off_host_only = true) {
+  for (const std::string& text : split(cases, " "))
+    suite.matrix_cases.push_back({parse_case(text + ":bf16"), off_host_only});
+}
+
 Suite quick() {
   Suite suite{"quick", 1, 2, 0.15, {}};
   add(suite, "gemm:32x32x32 gemm:512x512x512 lstm:18x256x256");
   add(suite, "gemm:2048x2048x2048", true);
   suite.once_per_card = true;
   suite.fits_probes = true;
+  suite.fits_matrix_cases = true;
+  suite.matrix_slice_s = short_slice_s;
   return suite;
 }
 
@@ -37,6 +45,10 @@ Suite standard() {
   // 8 MiB stays in the last cache, as the data of the skinny cases does.
   add(suite, "fma:1024 memory:8 memory:128 launch:1");
   add(suite, "fma:65536 memory:512 upload:16 download:16", true);
+  // A transformer's layer: two products for 4096 tokens, and two for decoding 1 and 16 sequences.
+  add_matrix_cases(suite, "gemm:4096x4096x4096 gemm:4096x8192x2048 gemm:1x4096x4096");
+  add_matrix_cases(suite, "gemm:16x14336x4096 lstm:512x1024x1024");
+  suite.fits_matrix_cases = true;
   for (const int64_t size : {32, 1024, 4096})
     suite.library_cases.push_back({"gemm", {size, size, size}});
   return suite;
@@ -58,6 +70,8 @@ Suite full() {
   for (const Shape& sizes : lstms) add(suite, Case{"lstm", {sizes[1], sizes[0], sizes[0]}});
   add(suite, "gemm:1024x1024x1024:f64 lstm:64x512x512:f64 fma:1024:f64");
   add(suite, "gemm:4096x4096x4096:f64 fma:65536:f64", true);
+  add_matrix_cases(suite, "gemm:8192x8192x8192 gemm:4096x14336x4096 gemm:4096x4096x14336");
+  add_matrix_cases(suite, "gemm:1024x1024x1024 gemm:1023x1025x511 lstm:64x512x512", false);
   std::ranges::stable_sort(suite.cases, {},
                            [](const SuiteCase& entry) { return &workload_of(entry.what); });
   return suite;
@@ -95,6 +109,9 @@ Suite doctor_suite() {
   suite.fits_probes = true;
   suite.reads_every_case = false;
   suite.gpu_slice_s = short_slice_s;
+  // The card is warm by then, and only a large loss counts.
+  suite.fits_matrix_cases = true;
+  suite.matrix_slice_s = short_slice_s / 4;
   return suite;
 }
 
@@ -104,6 +121,7 @@ Suite burn_suite() {
   suite.cases = {{smallest_case()}};
   suite.runs_checks = false;
   suite.checks_launches = false;
+  suite.fits_matrix_cases = false;
   suite.places_cpus = true;
   return suite;
 }
@@ -114,6 +132,12 @@ Suite custom_suite(const std::vector<Case>& cases) {
   for (const Case& what : cases) add(suite, what);
   suite.runs_checks = false;
   return suite;
+}
+
+void add_all_library_cases(Suite& suite) {
+  for (const SuiteCase& entry : suite.cases) {
+    if (!is_probe(entry.what)) add_once(suite.library_cases, entry.what);
+  }
 }
 
 }  // namespace flopcheck

@@ -27,14 +27,19 @@ struct Suite {
   double max_launch_s = 0;  // A case predicted to take longer for one launch is too_slow.
   std::vector<SuiteCase> cases;
   std::vector<Case> library_cases;  // Also measured with each backend's standard libraries.
-  bool runs_checks = true;          // The plugins' own checks of their drivers.
-  bool checks_launches = true;      // Each GPU briefly runs the burn's load.
-  bool once_per_card = false;       // A card that several backends reach is measured by the first.
-  bool places_cpus = true;          // Devices that say they are CPUs get the fallback test too.
-  bool fits_probes = false;         // Each GPU gets FMA and memory probes of a suitable size.
-  bool reads_every_case = true;     // Otherwise telemetry is read only during the largest.
+  // For a device with 16-bit products, in the precision that it has. Its standard libraries get the
+  // GEMMs too.
+  std::vector<SuiteCase> matrix_cases;
+  bool fits_matrix_cases = false;  // Each such GPU gets a probe and a GEMM in each precision.
+  bool runs_checks = true;         // The plugins' own checks of their drivers.
+  bool checks_launches = true;     // Each GPU briefly runs the burn's load.
+  bool once_per_card = false;      // A card that several backends reach is measured by the first.
+  bool places_cpus = true;         // Devices that say they are CPUs get the fallback test too.
+  bool fits_probes = false;        // Each GPU gets FMA and memory probes of a suitable size.
+  bool reads_every_case = true;    // Otherwise telemetry is read only during the largest.
   int host_slices_per_slice = 3;
   double gpu_slice_s = usual_slice_s;
+  double matrix_slice_s = usual_slice_s;                   // For a GPU's 16-bit cases.
   int max_probe_rounds = std::numeric_limits<int>::max();  // On the CPU, where they count little.
   // For further rounds of a device's noisy cases, as a share of the time that `rounds` took.
   double spare_time = 0;
@@ -52,6 +57,9 @@ Suite doctor_suite();
 Suite burn_suite();
 // The user's own cases, each once.
 Suite custom_suite(const std::vector<Case>& cases);
+
+// Gives the standard libraries every case that is no probe.
+void add_all_library_cases(Suite& suite);
 
 // The GEMM that loads a device of this speed and this much free memory in a burn. It is deep, so
 // that its output is small beside its work and cheap to check.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "bench/model/vendors.hpp"
 #include "bench/workloads/blocks.hpp"
 
 namespace flopcheck {
@@ -16,6 +17,11 @@ constexpr double limit_floor = 16;
 // One value may stray this much further than the norm: more than 40 standard deviations.
 constexpr double single_value_factor = 8;
 
+// With unknown rounding, sums that are as exact as f16 inputs serve any model.
+constexpr double rough_limit = 0x1p-10;
+// Rounding spreads its errors evenly. So one value is then held to this multiple of the others'.
+constexpr double limit_over_measured_error = 2;
+
 // The norm of a handful of errors scatters nearly as widely as a single one.
 double few_values_factor(int64_t count) {
   return 1 + 4 / std::sqrt(static_cast<double>(count));
@@ -27,6 +33,12 @@ double error_limit(int64_t depth, Precision precision) {
   const auto terms = static_cast<double>(depth);
   const double roundoffs = std::max(limit_floor, limit_per_root_depth * std::sqrt(terms));
   return roundoffs * info(precision).unit_roundoff + terms * info(precision).error_per_term;
+}
+
+Rounding rounding_of(const DeviceClaims& device, Precision precision) {
+  return is_16_bit(precision) && device.type != DeviceType::cpu && device.vendor_id != vendor_nvidia
+             ? Rounding::unknown
+             : Rounding::known;
 }
 
 Checker exact_checker(const BufferPlan& output) {
@@ -76,12 +88,16 @@ Verification Residuals::judge(const std::function<std::string(int64_t)>& place) 
   const auto count = static_cast<double>(count_);
   const double scale = std::max(typical_, std::sqrt(expected_squares_ / count));
   const double error = std::sqrt(error_squares_ / count) / scale;
-  if (error > limit_ * few_values_factor(count_)) {
+  const double limit =
+      rounding_ == Rounding::known
+          ? limit_
+          : std::max(limit_, std::min(limit_over_measured_error * error, rough_limit));
+  if (error > limit * few_values_factor(count_)) {
     return {Outcome::wrong_result, error,
-            fmt::format("the relative error is {:.1e} and the limit {:.1e}; {}", error, limit_,
+            fmt::format("the relative error is {:.1e} and the limit {:.1e}; {}", error, limit,
                         example())};
   }
-  if (std::abs(worst_.got - worst_.expected) > single_value_factor * limit_ * scale) {
+  if (std::abs(worst_.got - worst_.expected) > single_value_factor * limit * scale) {
     return {Outcome::wrong_result, error, example()};
   }
   return {Outcome::ok, error, ""};

@@ -15,12 +15,19 @@ Checker exact_checker(const BufferPlan& output);
 // The normwise relative error allowed for sums of `depth` random products.
 double error_limit(int64_t depth, Precision precision);
 
+// How a device adds. The matrix units of NVIDIA's GPUs and a CPU's instructions have been studied.
+// Others round in ways that are not published: RDNA 3 is inexact even on small integers.
+enum class Rounding { known, unknown };
+Rounding rounding_of(const DeviceClaims& device, Precision precision);
+
 // Collects differences one at a time.
 class Residuals {
  public:
   // `typical` is the size that a value has on average. Errors are measured against it or against
   // the reference's root mean square, whichever is larger, so a sum that happens to cancel passes.
-  Residuals(double typical, double limit) : typical_(typical), limit_(limit) {}
+  // With unknown rounding, errors may pass the limit if they are small and evenly spread.
+  Residuals(double typical, double limit, Rounding rounding)
+      : typical_(typical), limit_(limit), rounding_(rounding) {}
 
   void add(int64_t index, double got, double expected);
 
@@ -36,6 +43,7 @@ class Residuals {
 
   double typical_;
   double limit_;
+  Rounding rounding_;
   int64_t count_ = 0;
   int64_t not_finite_ = 0;
   double error_squares_ = 0;

@@ -18,7 +18,9 @@ const Workload* find_workload(std::string_view name) {
 }
 
 Precision precision_named(const std::string& text) {
-  return enum_named<Precision>(text).value_or(Precision::none);
+  const bool has_long_name = contains(Strings{"fp16", "fp32", "fp64"}, text);
+  return enum_named<Precision>(has_long_name ? "f" + text.substr(2) : text)
+      .value_or(Precision::none);
 }
 
 // Past 2^63 the count no longer fits the integers that dashboards store.
@@ -42,11 +44,10 @@ Strings fields(std::string_view text, char separator) {
   for (const Workload& workload : all_workloads()) {
     forms.push_back(fmt::format("{}:{}", workload.name, workload.legend));
   }
-  constexpr auto precisions = names_of(Precision::none);
-  throw UsageError(fmt::format(
-      "bad case '{}': {}. A case is one of {}, with sizes from 1 to {}, and may end in one of :{}",
-      text, cause, join(forms, ", "), max_dimension,
-      join({precisions.begin() + 1, precisions.end()}, ", :")));
+  throw UsageError(
+      fmt::format("bad case '{}': {}. A case is one of {}, with sizes from 1 to {}, and may end in "
+                  "a precision, such as :bf16",
+                  text, cause, join(forms, ", "), max_dimension));
 }
 
 int64_t parse_size(std::string_view text, const std::string& size) {
@@ -59,6 +60,19 @@ int64_t parse_size(std::string_view text, const std::string& size) {
   if (value == 0) refuse(text, "a size is zero");
   if (value > max_dimension) refuse(text, fmt::format("the size {} is too large", size));
   return value;
+}
+
+Precision parse_precision(std::string_view text, const std::string& name,
+                          const Workload& workload) {
+  const Precision precision = precision_named(name);
+  if (contains(workload.precisions, precision)) return precision;
+  Strings names;
+  for (const Precision one : workload.precisions) names.push_back(name_of(one));
+  throw UsageError(fmt::format("bad case '{}': {}. {} takes {}", text,
+                               precision == Precision::none
+                                   ? "unknown precision '" + name + "'"
+                                   : fmt::format("{} has no {}", workload.name, name),
+                               workload.name, join(names, ", ")));
 }
 
 }  // namespace
@@ -105,7 +119,9 @@ double load_of(const Case& what) {
 Case parse_case(std::string_view text) {
   Strings parts = fields(lower_case(text), ':');
   const Workload* workload = find_workload(parts[0]);
-  const bool lacks_size = parts.size() == 1 || precision_named(parts[1]) != Precision::none;
+  const bool lacks_size =
+      parts.size() == 1 ||
+      (parts.size() == 2 && parts[1].find_first_of("abcdefghijklmnopqrstuvwxyz") == 0);
   if (workload != nullptr && workload->default_size > 0 && lacks_size)
     parts.insert(parts.begin() + 1, std::to_string(workload->default_size));
   if (parts.size() < 2) refuse(text, "it has no shape");
@@ -117,10 +133,8 @@ Case parse_case(std::string_view text) {
   const size_t needed = fields(workload->legend, 'x').size();
   if (sizes.size() != needed) refuse(text, "it needs " + counted(needed, "size"));
   for (const std::string& size : sizes) what.shape.push_back(parse_size(text, size));
-  if (parts.size() == 3) what.precision = precision_named(parts[2]);
-  if (what.precision == Precision::none) refuse(text, "unknown precision '" + parts[2] + "'");
-  if (what.precision != Precision::f32 && operation_count(what) == 0)
-    refuse(text, what.workload + " does no arithmetic, and so has no other precision than f32");
+  what.precision =
+      parts.size() == 3 ? parse_precision(text, parts[2], *workload) : workload->precisions.front();
   if (operation_count(what) >= max_operations) refuse(text, "its operation count overflows 2^63");
   return what;
 }

@@ -18,13 +18,14 @@ struct Workload {
   Demand (*demand)(const Case& what);
   // The product that decides the schedule. The default is a large one.
   Product (*product)(const Shape& shape) = [](const Shape&) { return Product{4096, 4096, 4096}; };
-  // The kernel families and the precisions that flopcheck's own kernels have for it.
+  // The kernel families that have it.
   std::map<std::string, PlanFunction> plans;
-  std::vector<Precision> precisions = {Precision::f32, Precision::f64};
+  // Those that a case may name. The first is the default.
+  std::vector<Precision> precisions = {Precision::f32};
   // Null if no library has this operation.
   Plan (*library_plan)(const Case& what, const DeviceClaims& device) = nullptr;
   // Null for a probe, whose plan gives the exact output.
-  Checker (*reference)(const Shape& shape, Precision precision) = nullptr;
+  Checker (*reference)(const Shape& shape, Precision precision, Rounding rounding) = nullptr;
   // How many of a plan's first inputs are new for each use. The others are weights.
   size_t streamed_inputs = 0;
   // The plans for these shapes go into `kernel_rev`. They should cover each way to divide the work.

@@ -1,11 +1,5 @@
-// The checks of `burn`, for every family. They take memory as 32-bit words. Each group has `part`
-// consecutive ones of the `count`, and its threads take turns in them.
-#ifdef THREADS
-#define OWN_THREAD THREAD_ID
-#else  // A plugin for the packed family need not define THREAD_ID.
-#define THREADS 1
-#define OWN_THREAD 0
-#endif
+// The checks of `burn`, for the families with f32. They take memory as 32-bit words. Each group has
+// `part` consecutive ones of the `count`, and its threads take turns in them.
 
 // A tally starts with two words for each of its slots: "a launch with this slot ran", and "it found
 // something". Three for each thread follow, which are touched only if it did. So no atomics are

@@ -5,6 +5,19 @@
 // cache and meets A, which is never copied, a band of rows at a time. The first band also packs
 // each panel and fetches the next while it multiplies, so its arithmetic hides the wait for memory.
 
+// With INPUT_BF16, a real of A or B is a pair of bf16 that follow each other along the depth.
+// Depths then count pairs, and nothing but MULTIPLY_ADD looks inside one.
+#ifdef INPUT_BF16
+#define DEPTH_OF(numbers) divide_up(numbers, 2)
+INLINE vec MULTIPLY_ADD(vec a, vec b, vec sum) {
+  __asm__("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+#else
+#define DEPTH_OF(numbers) (numbers)
+#define MULTIPLY_ADD VEC_FMA
+#endif
+
 #define PANEL (TILE_VECTORS * VECTOR_WIDTH)
 #define LINE (64 / REAL_BYTES)
 #define PANEL_LINES ((PANEL + LINE - 1) / LINE)
@@ -74,7 +87,7 @@ INLINE void take_step(const int height, const int width, const int duty, vec sum
                       v % TILE_VECTORS * VECTOR_WIDTH);
       if (height > 1) IN_REGISTER(b[v]);
       UNROLL for (int r = 0; r < height; ++r) sum[r][v] =
-          VEC_FMA(VEC_SPLAT(a[r][k]), b[v], sum[r][v]);
+          MULTIPLY_ADD(VEC_SPLAT(a[r][k]), b[v], sum[r][v]);
     }
   } else {
     UNROLL for (int v = 0; v < width; ++v) b[v] = VEC_LOAD(tile->b.data + v * VECTOR_WIDTH);
@@ -84,7 +97,7 @@ INLINE void take_step(const int height, const int width, const int duty, vec sum
     }
     UNROLL for (int r = 0; r < height; ++r) {
       const vec factor = VEC_SPLAT(a[r][k]);
-      UNROLL for (int v = 0; v < width; ++v) sum[r][v] = VEC_FMA(factor, b[v], sum[r][v]);
+      UNROLL for (int v = 0; v < width; ++v) sum[r][v] = MULTIPLY_ADD(factor, b[v], sum[r][v]);
     }
   }
   tile->b.data += tile->b.step;

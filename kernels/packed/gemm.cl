@@ -126,7 +126,7 @@ INLINE void dot_tile(const int height, const int width, Product tile) {
     UNROLL for (int r = 0; r < height; ++r) {
       vec row = VEC_LOAD(a[r] + at);
       IN_REGISTER(row);
-      UNROLL for (int j = 0; j < width; ++j) sum[r][j] = VEC_FMA(row, column[j], sum[r][j]);
+      UNROLL for (int j = 0; j < width; ++j) sum[r][j] = MULTIPLY_ADD(row, column[j], sum[r][j]);
     }
   }
   UNROLL for (int r = 0; r < height; ++r) {

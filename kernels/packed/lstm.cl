@@ -93,14 +93,15 @@ void lstm_packed(int batch, int inputs, int hidden, int block_rows, int block_co
                  GLOBAL const real* weights, GLOBAL const real* bias, GLOBAL real* h_next,
                  GLOBAL real* c_next, GLOBAL real* scratch) {
   const int run = 4 * VECTOR_WIDTH;
-  const int total = inputs + hidden;
+  inputs = DEPTH_OF(inputs);
+  const int total = inputs + DEPTH_OF(hidden);
   const Block block =
       own_block(batch, divide_up(hidden, VECTOR_WIDTH) * run, block_rows, block_cols);
   GLOBAL real* gates = scratch + GROUP_ID * block_rows * block_cols;
 
   for (int first = 0; first < total;) {
     const int from_x = first < inputs;
-    const int step = from_x ? inputs : hidden;
+    const int step = from_x ? inputs : DEPTH_OF(hidden);
     const int offset = from_x ? first : first - inputs;
     const int depth = lesser(block_depth, step - offset);
     GLOBAL const real* state = (from_x ? x : h) + block.row * step + offset;

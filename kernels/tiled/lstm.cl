@@ -1,22 +1,8 @@
+#include "../common/gates.h"
+
 // The units that a thread owns, in one row and in all.
 #define ROW_UNITS (THREAD_COLS / 4)
 #define UNITS (THREAD_ROWS * ROW_UNITS)
-
-INLINE real sigmoid(real x) {
-  return RECIPROCAL(1 + EXP(-x));
-}
-
-INLINE real tanh_by_sigmoid(real x) {
-  return 2 * sigmoid(x + x) - 1;
-}
-
-// Updates the state at index `at`. `gates` and `bias` hold i, f, g and o.
-INLINE void update_unit(Quad gates, Quad bias, int at, Source c, Target h_next, Target c_next) {
-  const real cell = sigmoid(gates.y + bias.y) * AT(c, at) +
-                    sigmoid(gates.x + bias.x) * tanh_by_sigmoid(gates.z + bias.z);
-  AT(c_next, at) = cell;
-  AT(h_next, at) = sigmoid(gates.w + bias.w) * tanh_by_sigmoid(cell);
-}
 
 // One forward step of an LSTM cell. `weights` is inputs + hidden rows by 4 * hidden columns, with
 // the four gates of a unit side by side, so one thread ends up holding all four. With several
@@ -60,13 +46,6 @@ void lstm_add_parts(int batch, int hidden, int parts, Source RESTRICT partial, S
                     Source RESTRICT bias, Target RESTRICT h_next, Target RESTRICT c_next) {
   const int at = GROUP_ID * THREADS + THREAD_ID;
   if (at >= batch * hidden) return;
-  Quad gates = QUAD_AT(partial, at);
-  for (int part = 1; part < parts; ++part) {
-    const Quad more = QUAD_AT(partial, part * batch * hidden + at);
-    gates.x += more.x;
-    gates.y += more.y;
-    gates.z += more.z;
-    gates.w += more.w;
-  }
+  const Quad gates = add_gates(partial, at, batch * hidden, parts);
   update_unit(gates, QUAD_AT(bias, at % hidden), at, c, h_next, c_next);
 }

@@ -21,7 +21,7 @@ struct Kernel {
 
 Kernel main_kernel(const Case& what, const Schedule* schedule, const DeviceClaims& device) {
   const Plan plan = portable_plan(what, *schedule, device);
-  return {schedule, plan.launches.at(0).kernel};
+  return {schedule, plan.main_launch().kernel};
 }
 
 Kernel kernel_for(const std::string& word, const OpenDevice& device) {
@@ -52,7 +52,8 @@ void name_choices(const Strings& cases) {
 
 void compile_on(const Device& device, const Strings& wanted) {
   const Plugin plugin(device.plugin_path);
-  const OpenDevice open{plugin, plugin.open(device.driver_key, device.index_in_driver), device};
+  const OpenDevice open{
+      plugin, plugin.open(device.driver_key, device.index_in_driver, has_16_bit(device)), device};
   for (const std::string& word : wanted) {
     const Kernel kernel = kernel_for(word, open);
     open.prepare_kernel(*kernel.schedule, kernel.name, {}, 1);

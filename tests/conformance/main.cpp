@@ -18,26 +18,39 @@ namespace {
 
 // Single elements, every remainder of a strip, ragged and aligned edges, and depths that span
 // several slabs, blocks and parts. A simulator can afford these.
-const Strings small_cases = {"gemm:1x1x1",     "gemm:1x1x300",   "gemm:1x70x1",  "gemm:70x1x1",
-                             "gemm:2x86x40",   "gemm:3x5x7",     "gemm:5x32x9",  "gemm:7x17x33",
-                             "gemm:15x36x40",  "gemm:18x33x131", "gemm:9x8x260", "gemm:131x3x5",
-                             "gemm:4x260x4",   "lstm:1x1x1",     "lstm:2x3x5",   "lstm:7x16x16",
-                             "lstm:17x9x33",   "lstm:3x260x4",   "lstm:1x130x7", "gemm:1x150x19",
-                             "gemm:20x70x9",   "gemm:51x83x5",   "gemm:5x36x48", "gemm:13x1x70",
-                             "gemm:11x19x203", "gemm:8x14x300",  "gemm:23x64x6", "launch:3"};
+const Strings small_cases = {
+    "gemm:1x1x1",    "gemm:1x1x300", "gemm:1x70x1",  "gemm:70x1x1",   "gemm:2x86x40",
+    "gemm:3x5x7",    "gemm:5x32x9",  "gemm:7x17x33", "gemm:15x36x40", "gemm:18x33x131",
+    "gemm:9x8x260",  "gemm:131x3x5", "gemm:4x260x4", "lstm:1x1x1",    "lstm:2x3x5",
+    "lstm:7x16x16",  "lstm:17x9x33", "lstm:3x260x4", "lstm:1x130x7",  "gemm:1x150x19",
+    "gemm:20x70x9",  "gemm:51x83x5", "gemm:5x36x48", "gemm:13x1x70",  "gemm:11x19x203",
+    "gemm:8x14x300", "gemm:23x64x6", "launch:3",     "mma:1"};
 
-const Strings large_cases = {"gemm:128x128x128", "gemm:129x127x257",
-                             "gemm:256x256x256", "gemm:300x530x70",
-                             "gemm:1x2100x300",  "gemm:1100x9x40",
-                             "gemm:2100x140x12", "gemm:6x64x5000",
-                             "gemm:520x516x64",  "lstm:18x256x256",
-                             "lstm:1x512x512",   "lstm:130x70x45",
-                             "lstm:5x3x300",     "lstm:1030x8x8",
-                             "gemm:50x512x1100", "gemm:35x700x300",
-                             "gemm:55x7x9000",   "gemm:107x71x2001",
-                             "gemm:59x45x700",   "gemm:17x30x1030",
-                             "lstm:2x1100x300",  "fma:3",
-                             "memory:3",         "upload:1",
+const Strings large_cases = {"gemm:128x128x128",
+                             "gemm:129x127x257",
+                             "gemm:256x256x256",
+                             "gemm:300x530x70",
+                             "gemm:1x2100x300",
+                             "gemm:1100x9x40",
+                             "gemm:2100x140x12",
+                             "gemm:6x64x5000",
+                             "gemm:520x516x64",
+                             "lstm:18x256x256",
+                             "lstm:1x512x512",
+                             "lstm:130x70x45",
+                             "lstm:5x3x300",
+                             "lstm:1030x8x8",
+                             "gemm:50x512x1100",
+                             "gemm:35x700x300",
+                             "gemm:55x7x9000",
+                             "gemm:107x71x2001",
+                             "gemm:59x45x700",
+                             "gemm:17x30x1030",
+                             "lstm:2x1100x300",
+                             "fma:3",
+                             "mma:9",
+                             "memory:3",
+                             "upload:1",
                              "download:1"};
 
 struct Variant {
@@ -65,7 +78,9 @@ Variant parse_variant(const std::string& text) {
 
 std::vector<Variant> default_variants(const Device& device) {
   std::vector<Variant> variants;
-  for (const Precision precision : {Precision::f32, Precision::f64}) {
+  for (const Precision precision :
+       {Precision::f32, Precision::f64, Precision::f16, Precision::bf16}) {
+    if (!has_precision(device, precision)) continue;
     for (const Schedule* schedule : rank_schedules(device, {1, 1, 1}, precision))
       variants.push_back(variant_of(*schedule));
   }
@@ -95,18 +110,25 @@ bool is_as_on_one_unit(const Case& what, const Variant& variant, const Device& d
   return numbers(1) == numbers(device.compute_units);
 }
 
+// Libraries have no probes, and a probe is not in every precision or family.
+bool applies(const Workload& workload, const Variant& variant) {
+  if (!contains(workload.precisions, variant.precision)) return false;
+  if (variant.implementation != portable) return workload.reference != nullptr;
+  return variant.schedule.empty() ||
+         workload.plans.contains(parse_schedule(variant.schedule).family);
+}
+
 void check_cases(const Device& device, const Variant& variant, Session& session, Tally& tally) {
   std::optional<WorkerClient> worker;
   for (const std::string& text : session.cases) {
     Case what = parse_case(text);
-    // Libraries have no probes, and only arithmetic has a precision.
-    if (is_probe(what) && (variant.implementation != portable ||
-                           (variant.precision != Precision::f32 && operation_count(what) == 0)))
-      continue;
+    if (!applies(workload_of(what), variant)) continue;
     what.precision = variant.precision;
     try {
       if (session.once && is_as_on_one_unit(what, variant, device)) continue;
-      if (!worker) worker.emplace(WorkerOptions{.timeout_s = 300}).open(device, session.programs);
+      if (!worker)
+        worker.emplace(WorkerOptions{.timeout_s = 300})
+            .open(device, session.programs, is_16_bit(variant.precision));
       worker->prepare(what, variant.implementation, variant.schedule);
       // Once, as a lone launch must be right, and twice, as it must not add to what the last left.
       const bool twice = device.compute_units == 1 && !session.once;

@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "bench/judge/catalog.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {

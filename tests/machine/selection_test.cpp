@@ -2,7 +2,7 @@
 
 #include "bench/machine/selection/card_lists.hpp"
 #include "bench/machine/selection/selector.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

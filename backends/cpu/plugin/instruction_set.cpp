@@ -15,7 +15,9 @@ std::vector<InstructionSet> instruction_sets() {
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool avx512 = avx2 && __builtin_cpu_supports("avx512f") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
-  return {{"avx512", 16, avx512}, {"avx2", 8, avx2}, {"baseline", 4, true}};
+  return {{"avx512", 16, avx512, avx512 && __builtin_cpu_supports("avx512bf16")},
+          {"avx2", 8, avx2},
+          {"baseline", 4, true}};
 #else
   return {{"baseline", 4, true}};
 #endif

@@ -15,7 +15,7 @@ void bind_assembly(Step& step, const FlopcheckRoutine& routine, InstructionSet s
                    ThreadPool& pool);
 void bind_openblas(Step& step, const FlopcheckRoutine& routine, int threads);
 void bind_mkl(Step& step, const FlopcheckRoutine& routine, int threads);
-void bind_onednn(Step& step, const FlopcheckRoutine& routine, int threads);
+void bind_onednn(Step& step, const FlopcheckRoutine& routine, InstructionSet set, int threads);
 
 inline bool asks_for(const FlopcheckRoutine& routine, std::string_view operation,
                      std::string_view precision) {

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int cpu_engine = 1;
 constexpr unsigned in_order = 1;
+constexpr int type_bf16 = 2;
 constexpr int type_f32 = 3;
 constexpr int any_layout = 1;
 constexpr int forward_inference = 96;
@@ -59,18 +60,18 @@ class Dnnl : kit::Handle {
   }
 
   // Without strides, the primitive that is given this layout chooses it.
-  void* layout(Sizes sizes, Sizes strides = {}) {
+  void* layout(Sizes sizes, Sizes strides = {}, int type = type_f32) {
     const auto rank = static_cast<int>(sizes.size());
     const bool any = strides.empty();
     if (version_[0] == 2) {
-      return any ? fill("dnnl_memory_desc_init_by_tag", rank, sizes.data(), type_f32, any_layout)
-                 : fill("dnnl_memory_desc_init_by_strides", rank, sizes.data(), type_f32,
+      return any ? fill("dnnl_memory_desc_init_by_tag", rank, sizes.data(), type, any_layout)
+                 : fill("dnnl_memory_desc_init_by_strides", rank, sizes.data(), type,
                         strides.data());
     }
-    return any ? make("memory_desc", "dnnl_memory_desc_create_with_tag", rank, sizes.data(),
-                      type_f32, any_layout)
+    return any ? make("memory_desc", "dnnl_memory_desc_create_with_tag", rank, sizes.data(), type,
+                      any_layout)
                : make("memory_desc", "dnnl_memory_desc_create_with_strides", rank, sizes.data(),
-                      type_f32, strides.data());
+                      type, strides.data());
   }
 
   void* memory(const void* layout, const void* data) {
@@ -179,6 +180,23 @@ std::function<void()> dnnl_matmul(const std::shared_ptr<Dnnl>& dnnl,
   return [=, matmul = dnnl->primitive(dnnl->matmul(a, b, c))] { dnnl->execute(matmul, arguments); };
 }
 
+// The inputs are narrowed here, once. B is taken as weights, and gets the layout that suits it
+// best.
+std::function<void()> dnnl_bf16_matmul(const std::shared_ptr<Dnnl>& dnnl,
+                                       const GemmOperands<float>& at) {
+  void* c = dnnl->layout({at.m, at.n}, {at.n, 1});
+  void* product = dnnl->matmul(dnnl->layout({at.m, at.k}, {at.k, 1}, type_bf16),
+                               dnnl->layout({at.k, at.n}, {}, type_bf16), c);
+  const auto narrowed = [&](int slot, const float* data, int64_t rows, int64_t cols) {
+    return DnnlArgument{
+        slot, dnnl->reordered(dnnl->layout({rows, cols}, {cols, 1}), data, product, slot)};
+  };
+  const DnnlArguments arguments = {narrowed(slot_source, at.a, at.m, at.k),
+                                   narrowed(slot_weights, at.b, at.k, at.n),
+                                   {slot_output, dnnl->memory(c, at.c)}};
+  return [=, matmul = dnnl->primitive(product)] { dnnl->execute(matmul, arguments); };
+}
+
 // One step of one layer in one direction. The weights are reordered here, once.
 std::function<void()> dnnl_lstm(const std::shared_ptr<Dnnl>& dnnl, const LstmOperands& at) {
   const int64_t batch = at.batch;
@@ -209,7 +227,15 @@ std::function<void()> dnnl_lstm(const std::shared_ptr<Dnnl>& dnnl, const LstmOpe
 
 }  // namespace
 
-void bind_onednn(Step& step, const FlopcheckRoutine& routine, int threads) {
+void bind_onednn(Step& step, const FlopcheckRoutine& routine, InstructionSet set, int threads) {
+  if (asks_for(routine, "gemm", "bf16")) {
+    // oneDNN would emulate it. Every CPU with AMX has these instructions too.
+    if (!set.has_bf16) throw kit::Failure(FLOPCHECK_UNSUPPORTED, lacks_bf16);
+    const auto dnnl = std::make_shared<Dnnl>(threads);
+    step.library_version = dnnl->version();
+    step.run = dnnl_bf16_matmul(dnnl, gemm_operands<float>(routine));
+    return;
+  }
   const bool is_gemm = asks_for(routine, "gemm", "f32");
   // Neither of its two ways to multiply is the faster one for every shape.
   const bool by_matmul = std::string_view(routine.library) == "onednn-matmul";

@@ -52,7 +52,7 @@ class Session final : public FlopcheckSession {
     const host_kernel::Entry* entry = host_kernel::find_entry(kernel.schedule, kernel.name);
     // A schedule is compiled for the instruction set of its width, and for no other.
     const unsigned floats_in_real = defines(kernel, "REAL_BYTES=8") ? 2 : 1;
-    if (entry == nullptr ||
+    if (entry == nullptr || (defines(kernel, "INPUT_BF16=1") && !set_.has_bf16) ||
         !defines(kernel, "VECTOR_WIDTH=" + std::to_string(set_.vector_width / floats_in_real))) {
       throw kit::Failure(FLOPCHECK_UNSUPPORTED, std::string(kernel.schedule) + " has no " +
                                                     kernel.name + " for " + std::string(set_.name));
@@ -79,7 +79,8 @@ class Session final : public FlopcheckSession {
     if (library == "eigen") bind_eigen(*step, routine, set_, pool_);
     if (library == "openblas") bind_openblas(*step, routine, threads);
     if (library == "mkl") bind_mkl(*step, routine, threads);
-    if (library == "onednn" || library == "onednn-matmul") bind_onednn(*step, routine, threads);
+    if (library == "onednn" || library == "onednn-matmul")
+      bind_onednn(*step, routine, set_, threads);
     if (library == "assembly") bind_assembly(*step, routine, set_, pool_);
     if (!step->run) throw kit::no_such_routine(routine);
     return step;
@@ -120,6 +121,9 @@ struct Backend {
     device.numbers.max_buffer_bytes = device.numbers.memory_bytes;
     device.numbers.uses_host_memory = 1;
     device.numbers.features = FLOPCHECK_FEATURE_F64;
+    if (set.has_bf16) device.numbers.features |= FLOPCHECK_FEATURE_BF16;
+    device.why_no_16_bit =
+        set.has_bf16 ? "a CPU has instructions only for bf16 products with f32 sums" : lacks_bf16;
     return {device};
   }
 

@@ -4,7 +4,7 @@
 #include "backends/cuda/doctor/facts.hpp"
 #include "bench/component/stored_part.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/vendors/nvidia/stored.hpp"
 
 namespace flopcheck {

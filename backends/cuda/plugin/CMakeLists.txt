@@ -32,34 +32,74 @@ target_include_directories(cuda_host_code SYSTEM PRIVATE ${toolkit_include})
 target_link_libraries(cuda_host_code PUBLIC flopcheck_os Eigen3::Eigen)
 set_property(GLOBAL PROPERTY FLOPCHECK_CUDA_INCLUDE ${toolkit_include})
 
-get_property(preludes GLOBAL PROPERTY FLOPCHECK_PRELUDES)
+get_property(included GLOBAL PROPERTY FLOPCHECK_INCLUDED)
 set(check_ptx ${CMAKE_CURRENT_BINARY_DIR}/ptx_check.ptx)
 add_custom_command(OUTPUT ${check_ptx}
   COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -ptx -arch=compute_${lowest} -I${PROJECT_SOURCE_DIR}
     -x cu ${CMAKE_CURRENT_SOURCE_DIR}/checks/ptx_check.cl -o ${check_ptx}
-  DEPENDS checks/ptx_check.cl ${PROJECT_SOURCE_DIR}/kernels/dialect.h ${preludes} VERBATIM)
+  DEPENDS checks/ptx_check.cl ${PROJECT_SOURCE_DIR}/kernels/dialect.h ${included} VERBATIM)
 add_custom_target(cuda_check_ptx DEPENDS ${check_ptx})
 
-# Gives `target` one image for each schedule: machine code for the architectures, and PTX for the
-# lowest. Nothing is compressed, because an older driver cannot read a newer toolkit's compression.
+# Sets `variable` to nvcc's options for a schedule: machine code for the architectures, and PTX for
+# the lowest. Empty if none of them can run it.
+function(code_options schedule architectures variable)
+  set(bases 0)
+  if(schedule MATCHES "^matrix")
+    # WMMA starts at sm_70, and bf16 and asynchronous copies at sm_80.
+    set(bases 80 70)
+    if(schedule MATCHES "bf16")
+      set(bases 80)
+    endif()
+    # Machine code also runs on the later chips of its major version, which keeps the plugin small.
+    set(major "")
+    foreach(one IN LISTS architectures)
+      math(EXPR own "${one} / 10")
+      if(own EQUAL major)
+        list(REMOVE_ITEM architectures ${one})
+      endif()
+      set(major ${own})
+    endforeach()
+  endif()
+  set(options "")
+  foreach(base IN LISTS bases)
+    set(served "")
+    foreach(one IN LISTS architectures)
+      if(one GREATER_EQUAL base)
+        list(APPEND served ${one})
+        list(REMOVE_ITEM architectures ${one})
+      endif()
+    endforeach()
+    if(served)
+      list(GET served 0 lowest)
+      list(JOIN served ",sm_" codes)
+      list(APPEND options "-gencode=arch=compute_${lowest},code=\"sm_${codes},compute_${lowest}\"")
+    endif()
+  endforeach()
+  set(${variable} "${options}" PARENT_SCOPE)
+endfunction()
+
+# Gives `target` one image for each schedule. Nothing is compressed, because an older driver cannot
+# read a newer toolkit's compression.
 function(add_images target architectures)
   set(folder ${PROJECT_BINARY_DIR}/generated/${target})
-  list(GET architectures 0 lowest)
-  list(JOIN architectures ",sm_" codes)
-  get_property(sources GLOBAL PROPERTY FLOPCHECK_FILES_tiled)
   set(embedded "FLOPCHECK_EMBED(ptx_check, \"${check_ptx}\");\n")
   set(files ${check_ptx})
   set(rows "")
   foreach(schedule IN LISTS ARGN)
+    code_options(${schedule} "${architectures}" options)
+    if(NOT options)
+      continue()
+    endif()
+    string(REGEX MATCH "^[a-z]+" family ${schedule})
+    get_property(sources GLOBAL PROPERTY FLOPCHECK_FILES_${family})
     string(MAKE_C_IDENTIFIER ${schedule} id)
-    flopcheck_schedule_text(tiled ${schedule} text)
+    flopcheck_schedule_text(${family} ${schedule} text)
     # Kernels have the same names in every image. The symbol tells a disassembly which one this is.
     flopcheck_generate(${target}/${id}.cu "${text}__device__ int flopcheck_schedule_${id};\n")
     add_custom_command(OUTPUT ${folder}/${id}.fatbin
-      COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false
-        -arch=compute_${lowest} -code=sm_${codes},compute_${lowest}
+      COMMAND ${FLOPCHECK_NVCC} ${nvcc_flags} -fatbin -Xfatbin=-compress=false ${options}
         ${folder}/${id}.cu -o ${folder}/${id}.fatbin
-      DEPENDS ${folder}/${id}.cu ${sources} ${preludes}
+      DEPENDS ${folder}/${id}.cu ${sources} ${included}
       COMMENT "Compiling ${schedule} with nvcc" VERBATIM)
     list(APPEND files ${folder}/${id}.fatbin)
     string(APPEND embedded "FLOPCHECK_EMBED(${id}, \"${folder}/${id}.fatbin\");\n")
@@ -81,7 +121,8 @@ endfunction()
 
 flopcheck_plugin(cuda)
 get_property(schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_tiled)
-add_images(flopcheck-cuda "${architectures}" ${schedules})
+get_property(matrix_schedules GLOBAL PROPERTY FLOPCHECK_SCHEDULES_matrix)
+add_images(flopcheck-cuda "${architectures}" ${schedules} ${matrix_schedules})
 
 # The same plugin with the sweep's candidates in place of the schedules. It is never installed.
 if(BUILD_TESTING AND NOT WIN32)

@@ -4,7 +4,7 @@
 #include "backends/cuda/plugin/images.hpp"
 #include "backends/cuda/plugin/telemetry.hpp"
 #include "backends/hardware_id.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck::cuda {
 namespace {
@@ -41,6 +41,23 @@ std::string why_unsupported(int architecture, const std::string& release) {
                        toolkit_advice(api, architecture));
   }
   return "";
+}
+
+void add_16_bit_features(int architecture, kit::Device& about) {
+  for (const auto& [first, feature] :
+       {std::pair(80, FLOPCHECK_FEATURE_BF16), {70, FLOPCHECK_FEATURE_F16}}) {
+    if (architecture < first) {
+      about.why_no_16_bit =
+          fmt::format("the GPU is sm_{}, and tensor cores take f16 from sm_70 and bf16 from sm_80",
+                      architecture);
+    } else if (std::ranges::none_of(build.architectures, [&, first = first](int built) {
+                 return built >= first && built <= architecture;
+               })) {
+      about.why_no_16_bit = fmt::format("this build was not compiled for sm_{}", architecture);
+    } else {
+      about.numbers.features |= feature;
+    }
+  }
 }
 
 Uuid uuid_from(const Call<PFN_cuDeviceGetUuid_v9020>& ask, CUdevice device) {
@@ -121,6 +138,7 @@ kit::Device describe(CUdevice device) {
   about.numbers.max_group_size = ask(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK);
   about.numbers.uses_host_memory = ask(CU_DEVICE_ATTRIBUTE_INTEGRATED);
   about.numbers.features = FLOPCHECK_FEATURE_F64;
+  add_16_bit_features(architecture, about);
   about.numbers.vendor_id = vendor_nvidia;
   about.numbers.clock_khz = ask(CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
   // The clock is given for two transfers in each of its cycles.

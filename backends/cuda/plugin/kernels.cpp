@@ -48,13 +48,13 @@ class KernelStep final : public Step {
 };
 
 // From one of our uncompressed images: the machine code that suits this GPU best, if there is any,
-// and then the PTX. Empty if the image is not a fatbin.
+// and then the PTX that does. Empty if the image is not a fatbin.
 std::vector<std::string> fatbin_parts(const char* image, int architecture) {
   fatbin::ContainerHeader container{};
   std::memcpy(&container, image, sizeof container);
   if (container.magic != fatbin::container_magic) return {};
   std::vector<std::string> parts(2);
-  int best = 0;
+  std::array<int, 2> best{};
   const char* at = image + container.header_bytes;
   for (const char* end = at + container.content_bytes; at < end;) {
     fatbin::EntryHeader entry{};
@@ -62,11 +62,11 @@ std::vector<std::string> fatbin_parts(const char* image, int architecture) {
     const char* content = at + entry.header_bytes;
     at = content + entry.content_bytes;
     const auto own = static_cast<int>(entry.architecture);
-    if (entry.kind == fatbin::kind_ptx) {
-      parts.back().assign(content, at);
-    } else if (own / 10 == architecture / 10 && own <= architecture && own > best) {
-      best = own;
-      parts.front().assign(content, at);
+    const size_t part = entry.kind == fatbin::kind_ptx ? 1 : 0;
+    if ((part == 1 || own / 10 == architecture / 10) && own <= architecture &&
+        own > best.at(part)) {
+      best.at(part) = own;
+      parts[part].assign(content, at);
     }
   }
   std::erase(parts, "");

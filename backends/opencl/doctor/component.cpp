@@ -7,7 +7,7 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/selection/selector.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/vendors/amd/models.hpp"
 
 namespace flopcheck {

@@ -1,6 +1,6 @@
 #include "backends/opencl/plugin/icd.hpp"
 
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/os/files.hpp"
 #include "bench/vendors/amd/kfd.hpp"
 

@@ -4,7 +4,7 @@
 #include "backends/vulkan/doctor/state.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "backends/vulkan/manifests/known_drivers.hpp"
 
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

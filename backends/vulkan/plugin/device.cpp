@@ -4,8 +4,9 @@
 
 #include "backends/hardware_id.hpp"
 #include "backends/vulkan/manifests/known_drivers.hpp"
+#include "backends/vulkan/plugin/shaders.hpp"
 #include "bench/machine/host/surroundings.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/os/host.hpp"
 #include "bench/vendors/amd/kfd.hpp"
 
@@ -111,6 +112,24 @@ std::string PhysicalDevice::why_unsupported() const {
   return family() ? "" : "it has no queue that computes";
 }
 
+std::string PhysicalDevice::why_no_matrices(bool bf16) const {
+  for (const char* name : {matrix_extension, VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME,
+                           bf16 ? bf16_extension : matrix_extension}) {
+    if (!has_extension(name)) return fmt::format("its driver does not offer {}", name);
+  }
+  const auto has_it = [&](const Shader& one) {
+    return one.schedule.ends_with(bf16 ? "-bf16" : "-f16");
+  };
+  return std::ranges::any_of(shaders(), has_it)
+             ? ""
+             : "this build of flopcheck lacks the shaders, because its glslang was too old";
+}
+
+std::unique_ptr<Matrices> PhysicalDevice::ask_about_matrices() const {
+  if (!why_no_matrices(false).empty()) return nullptr;
+  return std::make_unique<Matrices>(instance_, handle_, why_no_matrices(true).empty());
+}
+
 // Drivers for Windows may not tell. A card that is the only one of its model is found all the same.
 std::string PhysicalDevice::bus_address() const {
   if (has_extension(VK_EXT_PCI_BUS_INFO_EXTENSION_NAME)) {
@@ -162,6 +181,11 @@ kit::Device PhysicalDevice::describe() const {
   numbers.uses_host_memory = properties_.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU ||
                              properties_.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
   if (has_f64_) numbers.features = FLOPCHECK_FEATURE_F64;
+  for (const auto& [feature, bf16] :
+       {std::pair(FLOPCHECK_FEATURE_F16, false), {FLOPCHECK_FEATURE_BF16, true}}) {
+    if (about.why_no_16_bit.empty()) about.why_no_16_bit = why_no_matrices(bf16);
+    if (about.why_no_16_bit.empty()) numbers.features |= feature;
+  }
   if (driver.driverID == VK_DRIVER_ID_MESA_LLVMPIPE) numbers.max_loop_steps = lavapipe_loop_steps;
   if (numbers.type == FLOPCHECK_DEVICE_CPU) {
     about.hardware_id = "cpu";
@@ -179,7 +203,7 @@ kit::Device PhysicalDevice::describe() const {
   return about;
 }
 
-VkDevice PhysicalDevice::open() const {
+VkDevice PhysicalDevice::open(Matrices* matrices) const {
   if (const std::string why = why_unsupported(); !why.empty())
     throw kit::Failure(FLOPCHECK_UNSUPPORTED, why);
   const float priority = 1;
@@ -191,16 +215,19 @@ VkDevice PhysicalDevice::open() const {
                                           .shaderInt64 = VK_TRUE};
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics{statistics_features, nullptr,
                                                                      VK_TRUE};
-  const VkPhysicalDeviceVulkan12Features newer{
+  VkPhysicalDeviceVulkan12Features newer{
       .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
       .pNext = has_statistics_ ? &statistics : nullptr,
       .bufferDeviceAddress = VK_TRUE};
+  std::vector<const char*> extensions;
+  if (has_statistics_) extensions.push_back(statistics_extension);
+  if (matrices != nullptr) matrices->enable(newer, extensions);
   const VkDeviceCreateInfo info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                 .pNext = &newer,
                                 .queueCreateInfoCount = 1,
                                 .pQueueCreateInfos = &queue,
-                                .enabledExtensionCount = has_statistics_ ? 1U : 0U,
-                                .ppEnabledExtensionNames = &statistics_extension,
+                                .enabledExtensionCount = static_cast<uint32_t>(extensions.size()),
+                                .ppEnabledExtensionNames = extensions.data(),
                                 .pEnabledFeatures = &features};
   VkDevice device = nullptr;
   instance_.vkCreateDevice(handle_, &info, nullptr, &device);

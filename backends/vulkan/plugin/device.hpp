@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-#include "backends/vulkan/plugin/api.hpp"
+#include "backends/vulkan/plugin/matrices.hpp"
 
 namespace flopcheck::vulkan {
 
@@ -16,8 +16,9 @@ class PhysicalDevice {
   // What its driver would give this process of its largest heap; nothing if it does not tell.
   std::optional<uint64_t> free_bytes() const;
 
-  // With one queue of `family`, and the features that the kernels use.
-  VkDevice open() const;
+  // With one queue of `family`, and the features that the kernels use. `matrices` may be null.
+  VkDevice open(Matrices* matrices) const;
+  std::unique_ptr<Matrices> ask_about_matrices() const;
 
   const VkPhysicalDeviceLimits& limits() const { return properties_.limits; }
   const VkPhysicalDeviceMemoryProperties& memory() const { return memory_; }
@@ -37,6 +38,8 @@ class PhysicalDevice {
   template <typename Properties>
   Properties more_properties(VkStructureType type) const;
   std::string why_unsupported() const;
+  // Empty if the list of extensions and this build allow it.
+  std::string why_no_matrices(bool bf16) const;
   std::string bus_address() const;
   uint32_t compute_units() const;
 

@@ -34,9 +34,10 @@ struct Launch final : FlopcheckStep {
 
 class Session final : public FlopcheckSession {
  public:
-  Session(const Instance& instance, VkPhysicalDevice device)
+  Session(const Instance& instance, VkPhysicalDevice device, bool for_16_bit)
       : device_(instance, device),
-        context_{instance.vkGetDeviceProcAddr.unchecked, device_.open()} {}
+        matrices_(for_16_bit ? device_.ask_about_matrices() : nullptr),
+        context_{instance.vkGetDeviceProcAddr.unchecked, device_.open(matrices_.get())} {}
 
   std::unique_ptr<FlopcheckBuffer> allocate(uint64_t bytes) override {
     return std::make_unique<Buffer>(context_, device_, staging_, bytes);
@@ -110,12 +111,13 @@ class Session final : public FlopcheckSession {
   }
 
   PhysicalDevice device_;
+  std::unique_ptr<Matrices> matrices_;
   Context context_;
   Owned<VkDevice> closed_last_{
       context_.handle, [this](VkDevice device) { context_.vkDestroyDevice(device, nullptr); }};
   Queue queue_{context_, device_};
   Staging staging_{context_, device_, queue_};
-  Pipelines pipelines_{context_, device_.has_statistics()};
+  Pipelines pipelines_{context_, device_.has_statistics(), matrices_.get()};
   std::vector<FlopcheckStep*> running_;
   size_t launches_ = 0;
   double start_s_ = 0;
@@ -136,10 +138,16 @@ struct Backend {
     return devices;
   }
 
-  static std::unique_ptr<FlopcheckSession> open(const std::string& driver_key, uint32_t index) {
+  static std::unique_ptr<FlopcheckSession> open(const std::string& driver_key, uint32_t index,
+                                                bool for_16_bit = false) {
     const auto& [instance, handles] = start_driver(driver_key);
     if (index >= handles.size()) throw kit::Failure(FLOPCHECK_ERROR, "the device has vanished");
-    return std::make_unique<Session>(instance, handles[index]);
+    return std::make_unique<Session>(instance, handles[index], for_16_bit);
+  }
+
+  static std::unique_ptr<FlopcheckSession> open_for_16_bit(const std::string& driver_key,
+                                                           uint32_t index) {
+    return open(driver_key, index, true);
   }
 };
 

@@ -21,11 +21,8 @@ LoadedCase::LoadedCase(const OpenDevice& device, Case what, const std::string& i
     : device_(device), what_(std::move(what)) {
   if (implementation != portable) {
     load_library(implementation);
-  } else if (!contains(workload_of(what_).precisions, what_.precision)) {
-    throw Failure(Outcome::unsupported,
-                  "flopcheck has no " + name_of(what_.precision) + " kernels");
-  } else if (info(what_.precision).sum == element_f64 && !device.claims.has_f64) {
-    throw Failure(Outcome::unsupported, "the device or its plugin has no f64");
+  } else if (!has_precision(device.claims, what_.precision)) {
+    throw Failure(Outcome::unsupported, why_not_in(what_.precision, device.claims));
   } else if (schedule.empty()) {
     load_best_portable();
   } else {
@@ -57,7 +54,9 @@ void LoadedCase::load_portable(const Schedule& schedule) {
 
 void LoadedCase::load_best_portable() {
   Failure refusal(Outcome::unsupported,
-                  "no schedule fits the device's group size and local memory");
+                  device_.claims.vector_width > 0 && what_.workload == "mma"
+                      ? "mma probes the matrix units of a GPU"
+                      : "no schedule fits the device's group size and local memory");
   for (const Schedule* schedule : schedules_to_try(device_, what_)) {
     try {
       load_portable(*schedule);
@@ -94,7 +93,9 @@ void LoadedCase::load_library(const std::string& library) {
 }
 
 void LoadedCase::compute_reference() {
-  if (!is_probe(what_)) checker_ = workload_of(what_).reference(what_.shape, what_.precision);
+  if (is_probe(what_)) return;
+  checker_ = workload_of(what_).reference(what_.shape, what_.precision,
+                                          rounding_of(device_.claims, what_.precision));
 }
 
 Sample LoadedCase::warm_up(uint32_t repeats) {

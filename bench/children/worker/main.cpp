@@ -21,8 +21,9 @@ class Worker {
     if (op == "drivers") return plugin.list_drivers();
     if (op == "devices") return to_stored(plugin.list_devices(request.at("driver")));
     if (op != "open") return use_device(device_.value(), op, request);
-    device_.emplace(OpenDevice{plugin, plugin.open(request.at("driver"), request.at("index")),
-                               from_stored<DeviceClaims>(request.at("claims"))});
+    device_.emplace(OpenDevice{
+        plugin, plugin.open(request.at("driver"), request.at("index"), request.at("for_16_bit")),
+        from_stored<DeviceClaims>(request.at("claims"))});
     device_->reuse_programs(request.at("programs"));
     return {};
   }
@@ -70,15 +71,15 @@ class Worker {
     if (!tally_) tally_.emplace(device);
     if (op == "sensors") return device.read_sensors();
     if (op == "add_load") {
-      const std::string implementation = request.at("implementation");
-      loads_.erase(implementation);
+      const size_t load = request.at("load");
+      loads_.erase(load);
       const auto what = from_stored<Case>(request.at("case"));
-      return loads_.try_emplace(implementation, device, *tally_, what, implementation)
+      return loads_
+          .try_emplace(load, device, *tally_, what, request.at("implementation").get<std::string>())
           .first->second.about();
     }
     if (op == "burn")
-      return loads_.at(request.at("implementation"))
-          .run(request.at("seconds"), request.at("sensors"));
+      return loads_.at(request.at("load")).run(request.at("seconds"), request.at("sensors"));
     if (op == "add_memory") {
       memory_.emplace(device, *tally_, request.at("bytes"));
       return {};
@@ -91,7 +92,7 @@ class Worker {
   std::optional<OpenDevice> device_;
   std::optional<LoadedCase> case_;
   std::optional<Tally> tally_;
-  std::map<std::string, CheckedLoad> loads_;  // By implementation.
+  std::map<size_t, CheckedLoad> loads_;
   std::optional<MemoryTester> memory_;
 };
 

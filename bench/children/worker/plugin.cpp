@@ -61,7 +61,10 @@ void collect_device(void* devices, const FlopcheckDevice* reported) {
        .has_f64 = (device.features & FLOPCHECK_FEATURE_F64) != 0,
        .memory_bytes_per_s = device.memory_bytes_per_s,
        .max_loop_steps = device.max_loop_steps,
-       .watchdog_ms = device.watchdog_ms});
+       .watchdog_ms = device.watchdog_ms,
+       .has_f16 = (device.features & FLOPCHECK_FEATURE_F16) != 0,
+       .has_bf16 = (device.features & FLOPCHECK_FEATURE_BF16) != 0,
+       .why_no_16_bit = claim(device.why_no_16_bit)});
 }
 
 // The result points into both arguments.
@@ -141,9 +144,12 @@ std::vector<DeviceClaims> Plugin::list_devices(const std::string& driver_key) co
   return devices;
 }
 
-Held<FlopcheckSession> Plugin::open(const std::string& driver_key, uint32_t index) const {
+Held<FlopcheckSession> Plugin::open(const std::string& driver_key, uint32_t index,
+                                    bool for_16_bit) const {
+  const auto opening =
+      for_16_bit && table_.open_for_16_bit != nullptr ? table_.open_for_16_bit : table_.open;
   FlopcheckSession* session = nullptr;
-  const FlopcheckStatus status = table_.open(driver_key.c_str(), index, &session);
+  const FlopcheckStatus status = opening(driver_key.c_str(), index, &session);
   if (status == FLOPCHECK_ABSENT) throw last_failure(Outcome::error, "the device has vanished: ");
   check(status);
   return {session, table_.close};

@@ -25,7 +25,7 @@ class Plugin {
 
   std::vector<std::pair<std::string, std::string>> list_drivers() const;
   std::vector<DeviceClaims> list_devices(const std::string& driver_key) const;
-  Held<FlopcheckSession> open(const std::string& driver_key, uint32_t index) const;
+  Held<FlopcheckSession> open(const std::string& driver_key, uint32_t index, bool for_16_bit) const;
   Offers offers() const;
 
  private:

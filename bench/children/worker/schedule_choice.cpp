@@ -12,7 +12,7 @@ std::optional<uint64_t> spills_of(const OpenDevice& device, const Case& what,
   const Plan plan = portable_plan(what, schedule, device.claims);
   if (plan.launches.empty()) return 0;
   try {
-    return device.read_spills(schedule, plan.launches.front().kernel);
+    return device.read_spills(schedule, plan.main_launch().kernel);
   } catch (const Failure&) {
     return std::nullopt;
   }

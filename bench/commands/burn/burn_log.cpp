@@ -64,6 +64,8 @@ size_t BurnLog::add_load(const Case& what, const std::string& implementation) {
 void BurnLog::set_load(size_t load, const Case& what, const BurnLoad& about, bool together) {
   Result& row = loads_.at(load).row;
   row.what = what;
+  row.outcome = Outcome::ok;
+  row.detail.clear();
   row.preparation = about.preparation;
   row.error = about.error;
   row.together = together;
@@ -76,7 +78,7 @@ void BurnLog::fail(std::optional<size_t> load, const Failure& failure) {
 }
 
 void BurnLog::add_slice(size_t load, const BurnSlice& slice, double start_s, bool steady) {
-  Load& own = loads_.at(load);
+  LoadRecord& own = loads_.at(load);
   const Sample& sample = slice.sample;
   if (slice.wrong_launches > 0 && own.wrong_launches == 0) {
     own.first_wrong_s = start_s + slice.first_wrong_s;
@@ -97,7 +99,7 @@ void BurnLog::add_slice(size_t load, const BurnSlice& slice, double start_s, boo
 
 void BurnLog::add_reference(size_t load, const Reference& reference, double gflops,
                             std::optional<double> cpu_share) {
-  Load& own = loads_.at(load);
+  LoadRecord& own = loads_.at(load);
   own.row.reference = reference;
   // Weighted by time, like the device's own rate.
   own.reference_gflops.add(gflops, 1 / gflops);
@@ -131,11 +133,11 @@ void BurnLog::add_readings(const Properties& readings) {
 }
 
 void BurnLog::end_point(double time_s) {
-  for (Load& load : loads_) {
+  for (LoadRecord& load : loads_) {
     const double gflops = std::exchange(load.gflops, {}).value();
     const double reference = std::exchange(load.reference_gflops, {}).value();
     const double cpu_share = std::exchange(load.cpu_share, {}).value();
-    (load.row.implementation == portable ? point_.gflops : point_.library_gflops) = gflops;
+    point_.*speed_of_load(load_kind(load.row.what, load.row.implementation)) = gflops;
     if (gflops == 0) continue;
     load.row.rounds.push_back(round_of({gflops}, reference > 0 ? Numbers{reference} : Numbers(),
                                        cpu_share > 0 ? std::optional(cpu_share) : std::nullopt));
@@ -166,10 +168,13 @@ DeviceRun BurnLog::so_far() const {
   DeviceRun device = device_;
   Burn& burn = device.burn.emplace(burn_);
   std::vector<Result> rows;
-  for (const Load& load : loads_) {
+  for (const LoadRecord& load : loads_) {
     burn.launches += load.launches;
     burn.wrong_launches += load.wrong_launches;
     burn.wrong_elements += load.wrong_elements;
+    const bool is_offered =
+        load.row.outcome != Outcome::absent && load.row.outcome != Outcome::unsupported;
+    if (!is_offered && load.launches == 0 && is_16_bit(load.row.what.precision)) continue;
     Result& row = rows.emplace_back(load.row);
     if (load.wrong_launches == 0) continue;
     const std::string wrong = fmt::format(

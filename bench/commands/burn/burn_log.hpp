@@ -18,7 +18,7 @@ class BurnLog {
   // Returns the load's index. Until `set_load`, only its case and implementation are known.
   size_t add_load(const Case& what, const std::string& implementation);
   void set_load(size_t load, const Case& what, const BurnLoad& about, bool together);
-  void drop_last_load() { loads_.pop_back(); }
+  size_t load_count() const { return loads_.size(); }
   const Result& row(size_t load) const { return loads_.at(load).row; }
   // Records the failure of a load, or of the memory test if `load` is empty.
   void fail(std::optional<size_t> load, const Failure& failure);
@@ -44,7 +44,7 @@ class BurnLog {
     }
     double value() const { return weight > 0 ? sum / weight : 0; }
   };
-  struct Load {
+  struct LoadRecord {
     Result row;
     uint64_t launches = 0, wrong_launches = 0, wrong_elements = 0;
     double first_wrong_s = 0;
@@ -56,7 +56,7 @@ class BurnLog {
 
   DeviceRun device_;
   Burn burn_;
-  std::vector<Load> loads_;
+  std::vector<LoadRecord> loads_;
   std::optional<Failure> memory_failure_;
   BurnPoint point_;
   Mean clock_mhz_, power_w_;

@@ -17,8 +17,9 @@ constexpr double steady_slice_s = 0.1;
 // or that the device stalled.
 constexpr double longest_turn_s = 2;
 constexpr double reference_slice_s = 0.03;
-// Our own GEMM gets one turn in so many, and a library that draws more power the others.
-constexpr size_t turns_for_own_load = 4;
+constexpr size_t f32_load = 0;
+// Of so many turns each load gets one, and the last, which draws the most power, also the rest.
+constexpr size_t turns_in_cycle = 4;
 // A chip warms by a degree or two in this time.
 constexpr double reading_interval_s = 0.3;
 // The memory test's time over that of the steady load: in its first pass, and from then on.
@@ -73,56 +74,68 @@ double BurnMeter::free_bytes() {
 }
 
 void BurnMeter::prepare() {
-  const size_t own = log_.add_load(smallest_case(), portable);
-  start_worker(own);
-  if (!loads_.empty() && contains(setting_.libraries, "cublas")) {
-    add_library_load(own);
-    // A broken library must not cost the rest of the burn.
-    if (!worker_) start_worker(own);
-  }
+  log_.add_load(smallest_case(), portable);
+  // Only matrix units reach full power.
+  const Case narrow{"gemm", smallest_case().shape, usual_16_bit(log_.device())};
+  if (has_16_bit(log_.device()) && !log_.is_on_host()) log_.add_load(narrow, portable);
+  if (contains(setting_.libraries, "cublas")) log_.add_load(narrow, "cublas");
+  // A 16-bit load that ends its worker must not cost the rest of the burn.
+  do {
+    start_worker();
+  } while (!worker_ && log_.row(f32_load).outcome == Outcome::ok);
   if (worker_) attempt(std::nullopt, [this] { add_memory_test(); });
-  if (worker_ && !loads_.empty() && log_.is_on_host() && !is_native(log_.before(), log_.row(own))) {
+  const Result& own = log_.row(f32_load);
+  if (worker_ && !loads_.empty() && log_.is_on_host() && !is_native(log_.before(), own)) {
     const Paused paused(worker_->process());
     beside_ = reference_.emplace(reference_record_, setting_.worker.timeout_s)
-                  .prepare(log_.row(own).what, reference_slice_s);
+                  .prepare(own.what, reference_slice_s);
   }
   publish();
 }
 
-void BurnMeter::start_worker(size_t own_load) {
+// With the loads that have not failed.
+void BurnMeter::start_worker() {
   loads_.clear();
   loaded_bytes_ = 0;
-  attempt(own_load, [&] {
-    worker_.emplace(setting_.worker).open(log_.device());
+  std::vector<size_t> narrow;
+  for (size_t load = f32_load + 1; load < log_.load_count(); ++load) {
+    if (log_.row(load).outcome == Outcome::ok) narrow.push_back(load);
+  }
+  const bool for_16_bit = !narrow.empty() && is_own_16_bit(log_.row(narrow.front()));
+  const size_t opener = for_16_bit ? narrow.front() : f32_load;
+  attempt(opener, [&] { worker_.emplace(setting_.worker).open(log_.device(), {}, for_16_bit); });
+  if (log_.row(opener).outcome != Outcome::ok) return worker_.reset();
+  attempt(f32_load, [&] {
     log_.add_state(worker_->read_sensors());
     room_bytes_ = free_bytes();
-    add_load(own_load, burn_case(setting_.gflops, room_bytes_));
+    add_load(f32_load, burn_case(setting_.gflops, room_bytes_));
   });
+  for (const size_t load : narrow) {
+    if (worker_ && !loads_.empty()) add_16_bit_load(load);
+  }
 }
 
-// Only tensor cores reach full power.
-void BurnMeter::add_library_load(size_t own_load) {
-  for (const Precision precision : {Precision::bf16, Precision::f16}) {
-    const Case what{"gemm", log_.row(own_load).what.shape, precision};
-    const size_t load = log_.add_load(what, "cublas");
-    attempt(load, [&] { add_load(load, what); });
-    const Outcome outcome = log_.row(load).outcome;
-    if (outcome != Outcome::absent && outcome != Outcome::unsupported) return;
-    log_.drop_last_load();
-  }
+void BurnMeter::add_16_bit_load(size_t load) {
+  Case what{"gemm", log_.row(f32_load).what.shape, log_.row(load).what.precision};
+  attempt(load, [&] { add_load(load, what); });
+  if (!worker_ || log_.row(load).outcome != Outcome::unsupported ||
+      what.precision == Precision::f16)
+    return;
+  what.precision = Precision::f16;
+  attempt(load, [&] { add_load(load, what); });
 }
 
 void BurnMeter::add_load(size_t load, Case what) {
   const std::string implementation = log_.row(load).implementation;
   log_.set_load(load, what, {}, setting_.together);
-  BurnLoad about = worker_->add_load(what, implementation);
+  BurnLoad about = worker_->add_load(load, what, implementation);
   while (const auto deeper = deeper_case(what, about, room_bytes_)) {
     what = *deeper;
-    about = worker_->add_load(what, implementation);
+    about = worker_->add_load(load, what, implementation);
   }
   log_.set_load(load, what, about, setting_.together);
-  // With the verified output, and a library's narrow copies of the inputs.
-  loaded_bytes_ += 2 * demand_of(what).bytes;
+  // With the verified output, and a library's narrow copies of its f32 inputs.
+  loaded_bytes_ += 2 * demand_of({what.workload, what.shape}).bytes;
   loads_.push_back(load);
 }
 
@@ -154,8 +167,8 @@ void BurnMeter::take_turn(const Timetable& timetable) {
     const size_t load = loads_.back();
     attempt(load, [&] {
       const double seconds = Timetable::pulse_s + std::min(pause_s, 0.0);
-      log_.add_slice(load, worker_->burn(log_.row(load).implementation, seconds, false),
-                     elapsed_s_ + std::max(pause_s, 0.0), false);
+      log_.add_slice(load, worker_->burn(load, seconds, false), elapsed_s_ + std::max(pause_s, 0.0),
+                     false);
     });
   }
   elapsed_s_ = timetable.elapsed_s(now_s());
@@ -168,18 +181,17 @@ void BurnMeter::take_turn(const Timetable& timetable) {
 void BurnMeter::end_turns(const Timetable& timetable) {
   const double left_s = timetable.duration_s() - elapsed_s_;
   if (is_live() && left_s > longest_turn_s) log_.add_pause(left_s);
+  while (is_live() && turns_ < loads_.size()) run_steady(0);
 }
 
 void BurnMeter::run_steady(double seconds) {
-  const size_t load = turns_++ % turns_for_own_load == 0 ? loads_.front() : loads_.back();
+  const size_t load = loads_[std::min(turns_++ % turns_in_cycle, loads_.size() - 1)];
   const double start_s = now_s();
   // The clock depends on the load, so the sensors are always read under the same load.
   const bool reads = elapsed_s_ >= next_reading_s_ && load == loads_.back();
   if (reads) next_reading_s_ = elapsed_s_ + reading_interval_s;
-  attempt(load, [&] {
-    log_.add_slice(load, worker_->burn(log_.row(load).implementation, seconds, reads), elapsed_s_,
-                   true);
-  });
+  attempt(load,
+          [&] { log_.add_slice(load, worker_->burn(load, seconds, reads), elapsed_s_, true); });
   steady_s_ += now_s() - start_s;
   if (!beside_ || !worker_) return;
   const Paused paused(worker_->process());

@@ -30,7 +30,8 @@ class BurnMeter {
   }
   // One slice or pulse.
   void take_turn(const Timetable& timetable);
-  // Notes a pause between its last turn and the end of the burn.
+  // Notes a pause between its last turn and the end of the burn, and gives a turn to each load that
+  // has had none.
   void end_turns(const Timetable& timetable);
   // Goes on until every bit has been tested, if the burn was too short for that.
   void finish_memory_test();
@@ -42,8 +43,8 @@ class BurnMeter {
  private:
   void attempt(std::optional<size_t> load, const std::function<void()>& step);
   double free_bytes();
-  void start_worker(size_t own_load);
-  void add_library_load(size_t own_load);
+  void start_worker();
+  void add_16_bit_load(size_t load);
   void add_load(size_t load, Case what);
   void add_memory_test();
   void run_steady(double seconds);

@@ -7,6 +7,7 @@
 #include "bench/commands/progress.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
+#include "bench/machine/identity.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/report/terminal.hpp"
 
@@ -18,9 +19,22 @@ constexpr double default_burn_s = 300;
 constexpr double save_interval_s = 3;
 constexpr double time_between_saves_over_saving = 10;
 
+// A card is loaded through one backend: the one that reaches its matrix units, if that works.
+bool has_better_backend(const DeviceRun& device, const Run& run) {
+  const auto rank = [](const DeviceRun& one) {
+    return std::tuple(one.verified && !has_fault(one) && has_16_bit(one.device),
+                      !has_16_bit(one.device));
+  };
+  return !computes_on_cpu(device) && std::ranges::any_of(run.devices, [&](const DeviceRun& other) {
+    return !computes_on_cpu(other) && same_card(device.device, other.device, run.inventory) &&
+           rank(other) > rank(device);
+  });
+}
+
 // A filter that names a backend means its GPUs, and its other devices only if it has no GPU.
-bool is_burn_wanted(const DeviceRun& device, const std::vector<DeviceRun>& all,
-                    const Filters& filters) {
+bool is_burn_wanted(const DeviceRun& device, const Run& run, const Filters& filters) {
+  const std::vector<DeviceRun>& all = run.devices;
+  if (has_better_backend(device, run)) return false;
   const auto has_gpu = [&](const std::string& backend) {
     return std::ranges::any_of(all, [&](const DeviceRun& other) {
       return !computes_on_cpu(other) && (backend.empty() || other.device.backend == backend);
@@ -47,7 +61,8 @@ std::string burn_status(const DeviceRun& device, const std::string& time_left) {
   if (burn.memory.wrong_words > 0) parts.emplace_back("BAD MEMORY");
   if (!burn.points.empty()) {
     const BurnPoint& last = burn.points.back();
-    append(parts, {number_text(std::max(last.gflops, last.library_gflops)) + " GFLOP/s",
+    append(parts, {number_text(std::max({last.gflops, last.matrix_gflops, last.library_gflops})) +
+                       " GFLOP/s",
                    sensors_text(last)});
   }
   return trim(join(parts, "  "));
@@ -74,7 +89,7 @@ Measurements burn_and_save(const Arguments& arguments, const Examination& examin
         start_s + std::max(save_interval_s, time_between_saves_over_saving * (now_s() - start_s));
   };
   const auto is_chosen = [&](const DeviceRun& device) {
-    return is_burn_wanted(device, run.devices, examination.filters);
+    return is_burn_wanted(device, run, examination.filters);
   };
   return burn_devices(run, {duration_s, examination.options.worker, is_chosen, watch});
 }

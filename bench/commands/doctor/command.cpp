@@ -97,7 +97,13 @@ Observations examine_machine(const Arguments& arguments, const Examination& exam
 }  // namespace
 
 int doctor_command(const Arguments& arguments) {
-  const Examination examination(arguments, doctor_suite());
+  Examination examination(arguments, doctor_suite());
+  // A program has its own libraries, and the doctor runs nothing of the user's.
+  examination.adjust_targets = [&](std::vector<Target>& targets) {
+    for (Target& target : targets) {
+      if (arguments.has("--for")) target.standard_libraries.clear();
+    }
+  };
   check_doctor_options(arguments);
   const std::optional<std::string> error = error_to_explain(arguments);
   Observations seen = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))

@@ -68,16 +68,20 @@ class Picker {
           if (is_held_exclusively(target.device)) held_ids_.push_back(target.device.id);
           return is_held_exclusively(target.device);
         });
+        widen(targets);
       };
       Measurements measured;
       keeps_driver_started_ = examine(examination_, present_, measured);
       if (measured.signal != 0) throw Interrupted{measured.signal};
+      drop_failed_libraries(measured);
       judged_ = judge(present_, measured, examination_.policy);
     }
     for (const Job::Work& work : job_.cases)
       needed_bytes_ = std::max(needed_bytes_, demand_of(work.what).bytes);
     job_.offer_of = [this](const DeviceRun& device) { return offer_of(device); };
-    return choose_and_hold(rank_devices(judged_, seen(), job_));
+    Ranking ranking = rank_devices(judged_, seen(), job_);
+    ranking.notes = notes_;
+    return choose_and_hold(std::move(ranking));
   }
 
   // The variables that select the winners. Notices about the other GPUs go to standard error.
@@ -127,7 +131,40 @@ class Picker {
     Suite suite = custom_suite(cases_from(arguments_, default_pick_case));
     suite.rounds = pick_rounds;
     suite.slices = pick_slices;
+    add_all_library_cases(suite);
     return suite;
+  }
+
+  // Adds each backend's libraries unless one is named, and 16-bit work if that could matter.
+  void widen(std::vector<Target>& targets) {
+    for (Target& target : targets) {
+      if (job_.implementations.empty())
+        target.standard_libraries =
+            find_backend(present_.inventory, target.device.backend)->offers.libraries;
+      if (job_.shape_in_16_bits && targets.size() > 1 && target.device.type != DeviceType::cpu &&
+          has_16_bit(target.device))
+        examination_.options.suite.matrix_cases = {
+            {{"gemm", *job_.shape_in_16_bits, Precision::bf16}}};
+    }
+  }
+
+  // The job may bring its own copy of a library, so one that does not run says nothing about the
+  // device. A wrong answer does.
+  void drop_failed_libraries(Measurements& measured) {
+    for (DeviceRun& device : measured.devices) {
+      Strings named;
+      std::erase_if(device.results, [&](const Result& row) {
+        const bool failed = row.optional && row.implementation != plugin_check &&
+                            row.outcome != Outcome::wrong_result &&
+                            (is_fault(row.outcome) || is_blocked(row.outcome));
+        if (failed && !contains(named, row.implementation)) {
+          named.push_back(row.implementation);
+          notes_.push_back(row.implementation + " failed on " + device.device.id +
+                           ", and was left out: " + row.detail);
+        }
+        return failed;
+      });
+    }
   }
 
   std::optional<Device> present_device(const std::string& id) const {
@@ -194,6 +231,7 @@ class Picker {
   Facts present_;
   StoredRun judged_;
   std::optional<CardHolds> holds_;
+  Strings notes_;
   Strings held_ids_;  // The ids of the devices that were not measured because a job holds them.
   std::unique_ptr<DriverChecks> keeps_driver_started_;
 };
@@ -208,7 +246,11 @@ int pick_command(const Arguments& arguments) {
   const bool has_winners = !ranking.winner_ids.empty();
   const bool terse = arguments.has("--id") || arguments.has("--env") || !arguments.command.empty();
   // Standard output then belongs to the shell or the command.
-  if (terse && needs_warning(ranking)) std::fputs(ranking_text(ranking, {}).c_str(), stderr);
+  if (terse && needs_warning(ranking)) {
+    std::fputs(ranking_text(ranking, {}).c_str(), stderr);
+  } else if (terse) {
+    std::ranges::for_each(ranking.notes, print_notice);
+  }
 
   if (!terse) {
     write_standard_output(arguments.has("--json") ? ranking_json(ranking)

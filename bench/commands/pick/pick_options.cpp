@@ -34,6 +34,7 @@ Job job_from(const Arguments& arguments) {
       throw UsageError("pick ranks by gemm and lstm cases, and " + case_text(what) + " is a probe");
     job.cases.push_back({what, operation_count(what)});
   }
+  if (!arguments.has("--case")) job.shape_in_16_bits = job.cases.front().what.shape;
   const int64_t count = parse_count(arguments.text("--count", "1")).value_or(0);
   if (count < 1 || count > max_pick_count) {
     throw UsageError("bad --count '" + arguments.text("--count") +
@@ -73,7 +74,7 @@ StoredRun read_ranked_run(const Arguments& arguments) {
 }
 
 void fit_cases_to_file(const Arguments& arguments, const StoredRun& run, Job& job) {
-  std::vector<Job::Work> measured;
+  std::vector<Job::Work> measured, narrow;
   std::set<std::string> seen;
   Strings names;
   for (const DeviceRun& device : run.measured.devices) {
@@ -81,9 +82,14 @@ void fit_cases_to_file(const Arguments& arguments, const StoredRun& run, Job& jo
       if (!is_known_case(result.what) || is_probe(result.what)) continue;
       if (seen.insert(case_text(result.what)).second) names.push_back(case_text(result.what));
       if (result.outcome == Outcome::ok)
-        measured.push_back({result.what, operation_count(result.what)});
+        (is_16_bit(result.what.precision) ? narrow : measured)
+            .push_back({result.what, operation_count(result.what)});
     }
   }
+  if (measured.empty()) measured = std::exchange(narrow, {});
+  std::erase_if(narrow, [](const Job::Work& work) { return work.what.workload != "gemm"; });
+  if (job.shape_in_16_bits && !narrow.empty())
+    job.shape_in_16_bits = std::ranges::max(narrow, {}, &Job::Work::operations).what.shape;
   for (Job::Work& work : job.cases) {
     if (names.empty() || contains(names, case_text(work.what))) continue;
     if (arguments.has("--case")) {

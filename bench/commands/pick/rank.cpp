@@ -8,6 +8,7 @@
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
 #include "bench/judge/speed/sharing.hpp"
+#include "bench/workloads/workload.hpp"
 
 namespace flopcheck {
 namespace {
@@ -61,33 +62,48 @@ std::string fault_of(const DeviceRun& device, const StoredRun& run) {
   return "";
 }
 
-// If any case was not measured, gives nothing and sets `reason`.
+// If the case was not measured, gives nothing and sets `reason`.
 std::optional<Estimate> rate_for(const DeviceRun& device, const std::string& implementation,
-                                 const Job& job, std::string& reason) {
-  Numbers values, lows, highs;
-  for (const auto& [what, operations] : job.cases) {
-    const Result* result = find_result(device, what, implementation);
-    const auto estimate = result == nullptr ? std::nullopt : estimate_of(*result);
-    if (!estimate || (job.with_transfers && !result->transfer_s)) {
-      reason =
-          case_text(what) +
-          (result == nullptr ? " was not measured"
-           : estimate        ? " has no time for its transfers"
-                      : fmt::format(" is {}: {}", info(result->outcome).status, result->detail));
-      return std::nullopt;
-    }
-    const double transfer_s = job.with_transfers ? *result->transfer_s : 0;
-    const auto logarithm = [&, giga = operations * 1e-9](double rate) {
-      return std::log(giga / (giga / rate + transfer_s));
-    };
-    values.push_back(logarithm(estimate->value));
-    if (!estimate->interval) continue;
-    lows.push_back(logarithm(estimate->interval->low));
-    highs.push_back(logarithm(estimate->interval->high));
+                                 const Job::Work& work, bool with_transfers, std::string& reason) {
+  const Result* result = find_result(device, work.what, implementation);
+  auto estimate = result == nullptr ? std::nullopt : estimate_of(*result);
+  if (!estimate || (with_transfers && !result->transfer_s)) {
+    reason = case_text(work.what) +
+             (result == nullptr ? " was not measured"
+              : estimate        ? " has no time for its transfers"
+                         : fmt::format(" is {}: {}", info(result->outcome).status, result->detail));
+    return std::nullopt;
   }
-  Estimate rate{std::exp(mean(values))};
-  if (lows.size() == values.size()) rate.interval = {std::exp(mean(lows)), std::exp(mean(highs))};
-  return rate;
+  const double transfer_s = with_transfers ? *result->transfer_s : 0;
+  const auto slowed = [&, giga = work.operations * 1e-9](double rate) {
+    return giga / (giga / rate + transfer_s);
+  };
+  estimate->value = slowed(estimate->value);
+  if (auto& interval = estimate->interval)
+    interval = {slowed(interval->low), slowed(interval->high)};
+  return estimate;
+}
+
+struct Fastest {
+  std::string implementation;
+  Estimate rate;
+};
+
+std::optional<Fastest> fastest_at(const Job::Work& work, const DeviceRun& device, const Job& job,
+                                  std::string& reason) {
+  Strings implementations = job.implementations;
+  for (const Result& result :
+       job.implementations.empty() ? device.results : std::vector<Result>()) {
+    if (result.implementation != plugin_check) add_once(implementations, result.implementation);
+  }
+  std::optional<Fastest> best;
+  reason = "no case was measured on it";
+  // The first implementation's reason is the one to give, so it comes last.
+  for (auto name = implementations.rbegin(); name != implementations.rend(); ++name) {
+    const auto rate = rate_for(device, *name, work, job.with_transfers, reason);
+    if (rate && (!best || rate->value > best->rate.value)) best = {*name, *rate};
+  }
+  return best;
 }
 
 bool ties_with(const Estimate& rate, const Estimate& leader) {
@@ -113,21 +129,36 @@ void put_in_order(std::vector<Contender>& contenders) {
   }
 }
 
+void add_16_bit_rate(const DeviceRun& device, const Job& job, Contender& contender) {
+  contender.gflops_in_16_bits = contender.rate.value;
+  std::string reason;
+  for (const Precision precision : {Precision::f16, Precision::bf16}) {
+    const Case what{"gemm", job.shape_in_16_bits.value(), precision};
+    if (const auto best = fastest_at({what, operation_count(what)}, device, job, reason)) {
+      contender.case_in_16_bits = what;
+      contender.gflops_in_16_bits = best->rate.value;
+    }
+  }
+}
+
 std::optional<Contender> best_of(const DeviceRun& device, const Job& job, std::string& reason) {
-  Strings implementations = job.implementations;
-  for (const Result& result :
-       job.implementations.empty() ? device.results : std::vector<Result>()) {
-    if (result.implementation != plugin_check) add_once(implementations, result.implementation);
+  Contender contender{device.device};
+  Numbers values, lows, highs;
+  for (const Job::Work& work : job.cases) {
+    const auto best = fastest_at(work, device, job, reason);
+    if (!best) return std::nullopt;
+    contender.implementations.push_back(best->implementation);
+    values.push_back(std::log(best->rate.value));
+    if (const auto& interval = best->rate.interval) {
+      lows.push_back(std::log(interval->low));
+      highs.push_back(std::log(interval->high));
+    }
   }
-  std::vector<Contender> measured;
-  reason = "no case was measured on it";
-  // The first implementation's reason is the one to give, so it comes last.
-  for (auto name = implementations.rbegin(); name != implementations.rend(); ++name) {
-    if (const auto rate = rate_for(device, *name, job, reason))
-      measured.push_back({device.device, *name, *rate});
-  }
-  if (measured.empty()) return std::nullopt;
-  return std::ranges::max(measured, {}, [](const Contender& one) { return one.rate.value; });
+  contender.rate = {std::exp(mean(values))};
+  if (lows.size() == values.size())
+    contender.rate.interval = {std::exp(mean(lows)), std::exp(mean(highs))};
+  if (job.shape_in_16_bits) add_16_bit_rate(device, job, contender);
+  return contender;
 }
 
 // Other programs took the device's memory, held it exclusively, or left it too little time.

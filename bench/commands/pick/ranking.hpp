@@ -22,14 +22,15 @@ struct Job {
   Strings implementations;  // Empty for any that the run has.
   bool with_transfers = false;
   size_t count = 1;
-  bool one_driver = false;  // The winners must share a backend and a driver.
+  bool one_driver = false;                // The winners must share a backend and a driver.
+  std::optional<Shape> shape_in_16_bits;  // Of a GEMM, if the user named no case.
   std::function<Offer(const DeviceRun&)> offer_of;
 };
 
-// One device with its best implementation.
+// One device, with its best implementation of each case.
 struct Contender {
   Device device;
-  std::string implementation;
+  Strings implementations;
   Estimate rate;    // In GFLOP/s; of several cases, the geometric mean.
   size_t rank = 0;  // From 1. Devices that tie share a rank.
   bool picked = false;
@@ -38,6 +39,9 @@ struct Contender {
   bool measured_busy = false;  // Another program was using the GPU, so `rate` may be too low.
   bool in_use = false;         // Another process is using it now.
   size_t holders = 0;          // How many jobs of other picks hold it.
+
+  Case case_in_16_bits;          // Has no shape if none was measured.
+  double gflops_in_16_bits = 0;  // Without such a case, its speed in f32.
 
   bool is_taken() const { return in_use || holders > 0; }
 };
@@ -58,6 +62,8 @@ struct Ranking {
   std::vector<Finding> problems;  // Those that are a fault, or inconclusive.
   Strings winner_ids;             // Empty if there are fewer devices than were asked for.
   std::string reason;             // Why the winner won, or why there is none.
+  std::string winner_in_16_bits;  // Empty unless that is another device.
+  Strings notes;
   ExitCode exit_code = exit_fault;
 };
 

@@ -86,6 +86,25 @@ std::string drawbacks_of(const Contender& winner) {
   return text;
 }
 
+// Smaller leads come and go with the shape.
+constexpr double min_lead_in_16_bits = 1.25;
+
+void note_winner_in_16_bits(const Contender& winner, Ranking& ranking) {
+  const Contender* best = &winner;
+  for (const Contender& one : ranking.contenders) {
+    if (!one.picked && !one.is_taken() && one.gflops_in_16_bits > best->gflops_in_16_bits &&
+        !one.case_in_16_bits.shape.empty())
+      best = &one;
+  }
+  if (best->gflops_in_16_bits <= min_lead_in_16_bits * winner.gflops_in_16_bits) return;
+  ranking.winner_in_16_bits = best->device.id;
+  ranking.notes.push_back(
+      fmt::format("this ranks by f32. For 16-bit work, as in most training and inference, {} is "
+                  "{:.2f}x as fast as the winner. To rank by that, pass `--case {}`",
+                  best->device.id, best->gflops_in_16_bits / winner.gflops_in_16_bits,
+                  case_text(best->case_in_16_bits)));
+}
+
 }  // namespace
 
 Ranking choose_winners(Ranking ranking, const Job& job) {
@@ -105,6 +124,7 @@ Ranking choose_winners(Ranking ranking, const Job& job) {
     ranking.exit_code = exit_healthy;
     ranking.reason = why_it_won(*team.front(), ranking);
     for (const Contender* member : team) ranking.reason += drawbacks_of(*member);
+    note_winner_in_16_bits(*team.back(), ranking);
     return ranking;
   }
   ranking.reason = ranking.contenders.empty()

@@ -80,6 +80,7 @@ constexpr size_t max_burn_points = 200;
 
 constexpr std::pair<double BurnPoint::*, const char*> sampled_things[] = {
     {&BurnPoint::gflops, "GFLOP/s"},
+    {&BurnPoint::matrix_gflops, "GFLOP/s in 16 bits"},
     {&BurnPoint::library_gflops, "GFLOP/s with cuBLAS"},
     {&BurnPoint::clock_mhz, "Clock, MHz"},
     {&BurnPoint::power_w, "Power, W"},
@@ -150,7 +151,8 @@ std::string roofline_chart(const DeviceRun& device) {
     if (cases.size() == max_chart_rows) break;
     const auto roof = roofline_of(probes, result);
     const auto [operations, bytes] = result.preparation.demand;
-    if (roof) cases.push_back({operations / bytes, roof->share * roof->gflops, &result, *roof});
+    if (roof && !is_16_bit(result.what.precision))
+      cases.push_back({operations / bytes, roof->share * roof->gflops, &result, *roof});
   }
   if (cases.empty()) return "";
   double peak = 0;

@@ -3,6 +3,7 @@
 #include <iostream>
 
 #include "bench/commands/baseline.hpp"
+#include "bench/commands/own_libraries.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/remembering.hpp"
 #include "bench/commands/run/baselines.hpp"
@@ -66,6 +67,18 @@ bool was_measured_together(const StoredRun& run) {
   });
 }
 
+void note_libraries(const Arguments& arguments, const std::vector<StoredRun>& baseline,
+                    Facts& facts, Suite& suite) {
+  if (arguments.has("--for")) {
+    facts.environment[libraries_key] = arguments.text("--for");
+    add_all_library_cases(suite);
+  } else if (!baseline.empty() && baseline.front().environment.contains(libraries_key)) {
+    throw UsageError("the baseline measured the libraries of " +
+                     baseline.front().environment.at(libraries_key) +
+                     "; pass --for, so that this run does too");
+  }
+}
+
 void judge_saved(const Arguments& arguments, const Strings& ignored_codes, StoredRun& run) {
   run = judge_as_baseline(std::move(run), ignored_codes);
   const auto warning =
@@ -88,8 +101,14 @@ int run_command(const Arguments& arguments) {
     for (const DeviceRun& device : old.measured.devices)
       examination.baseline_ids.push_back(device.device.id);
   }
+  const std::vector<MathLibrary> libraries = libraries_from(arguments, examination.filters);
+  note_libraries(arguments, baseline, facts, examination.options.suite);
   examination.adjust_targets = [&](std::vector<Target>& targets) {
     require_baseline_cases(targets, baseline, facts.header, examination, policy.match, own_cases);
+    for (Target& target : targets) {
+      use_libraries(libraries, facts.inventory, examination.filters, target);
+      target.variables = variables_of(libraries);
+    }
   };
   examination.options.serial =
       arguments.has("--serial") || (!baseline.empty() && !was_measured_together(baseline.front()));
@@ -119,7 +138,8 @@ int run_command(const Arguments& arguments) {
   } else if (arguments.has("--csv")) {
     judge_saved(arguments, examination.policy.ignored_codes, run);
   }
-  keep_run(run, csv_table(run, own_cleaner()), true);
+  // The next `--baseline last` would hold the system's libraries to a program's.
+  keep_run(run, csv_table(run, own_cleaner()), libraries.empty());
   record_and_report(arguments, {&run}, run_report(arguments, run, facts.inventory, comparison));
   return exit_code_of(run);
 }

@@ -5,6 +5,7 @@
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/examination.hpp"
+#include "bench/commands/own_libraries.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/try/trial.hpp"
 #include "bench/os/files.hpp"
@@ -90,6 +91,14 @@ Sides choose_sides(const Facts& as_is, const Facts& candidate, const Examination
   return sides;
 }
 
+// A library that the user names is meant in place of the program's, with its own parts.
+void add_unless_assigned(const std::vector<MathLibrary>& libraries, Properties& variables) {
+  for (const MathLibrary& one : libraries) {
+    if (!one.variables.empty() && !variables.contains(one.variables.begin()->first))
+      variables.insert(one.variables.begin(), one.variables.end());
+  }
+}
+
 std::pair<StoredRun, StoredRun> split_sides(const Facts& as_is, const Facts& candidate,
                                             const Measurements& both, size_t first_candidate) {
   std::pair sides(StoredRun{as_is.header, as_is.environment, both},
@@ -103,10 +112,16 @@ std::pair<StoredRun, StoredRun> split_sides(const Facts& as_is, const Facts& can
 }  // namespace
 
 int try_command(const Arguments& arguments) {
-  const Properties variables = variables_from(arguments.operands);
   Examination examination(arguments, suite_from(arguments));
   const Filters& filters = examination.filters;
   MeasureOptions& options = examination.options;
+  // With --for alone, the program's libraries are tried against the system's.
+  const bool tries_program = arguments.has("--for") && arguments.operands.empty();
+  const std::vector<MathLibrary> old_libraries = libraries_from(arguments, filters);
+  std::vector<MathLibrary> new_libraries;
+  const Properties variables =
+      tries_program ? variables_of(old_libraries) : variables_from(arguments.operands);
+  if (arguments.has("--for")) add_all_library_cases(options.suite);
   options.lists_libraries = true;
   const ComparePolicy policy = compare_policy(arguments);
   check_one_format(arguments);
@@ -124,13 +139,25 @@ int try_command(const Arguments& arguments) {
   std::unique_ptr<DriverChecks> new_checks;
   {
     const ScopedVariables scoped(variables);
+    new_libraries = libraries_from(arguments, filters);
     candidate = new_facts();
     // A plugin or library that only the candidate lacks is a finding, and not a typing error.
     new_checks = gather_facts(filters, options.worker, candidate, UnknownNames::allowed);
   }
   candidate.header.label = label_for(variables);
+  if (arguments.has("--for")) candidate.environment[libraries_key] = arguments.text("--for");
+  if (arguments.has("--for") && !tries_program)
+    as_is.environment[libraries_key] = arguments.text("--for");
 
-  const Sides sides = choose_sides(as_is, candidate, examination, variables);
+  Sides sides = choose_sides(as_is, candidate, examination, variables);
+  for (size_t index = 0; index < sides.targets.size(); ++index) {
+    const bool is_new = index >= sides.first_candidate;
+    Target& target = sides.targets[index];
+    use_libraries(is_new ? new_libraries : old_libraries, (is_new ? candidate : as_is).inventory,
+                  filters, target);
+    if (!tries_program)
+      add_unless_assigned(is_new ? new_libraries : old_libraries, target.variables);
+  }
   const auto compare = [&](const Measurements& so_far) {
     const auto [before, after] = split_sides(as_is, candidate, so_far, sides.first_candidate);
     return compare_runs({before}, after, policy);

@@ -92,6 +92,10 @@ double reachable_share(const ProbeRate& probe, double rated, const Run& run) {
   return work_s < launch_overhead_s ? 0 : work_s / (work_s + launch_overhead_s);
 }
 
+bool outlasts_its_overhead(const Case& what, double gflops) {
+  return 2e-9 * load_of(what) / gflops >= 10 * launch_overhead_s;
+}
+
 double judged_share(double share, const DeviceRun& device, const Run& run) {
   const auto clock = clock_under_load(device, run);
   if (!clock) return share;

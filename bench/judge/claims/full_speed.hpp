@@ -28,6 +28,9 @@ std::string slowing_setting(const DeviceRun& device, const Run& run);
 // too short to show anything.
 double reachable_share(const ProbeRate& probe, double rated, const Run& run);
 
+// At this rate, the time that it takes to start a launch hardly counts.
+bool outlasts_its_overhead(const Case& what, double gflops);
+
 // A share of the rating as it is held against a floor. A card at its default power limit is judged
 // by its operations for each cycle. Any other must reach the floor both for each cycle and in all.
 double judged_share(double share, const DeviceRun& device, const Run& run);

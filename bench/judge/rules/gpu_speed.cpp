@@ -7,7 +7,7 @@
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
 #include "bench/machine/rating.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {
@@ -43,13 +43,14 @@ struct Rates {
 using ProbePair = std::optional<std::pair<ProbeRate, ProbeRate>>;
 
 // The largest that both cards ran.
-ProbePair shared_probe(const DeviceRun& device, const DeviceRun& twin, std::string_view workload) {
-  auto own = largest_probe(device, workload);
+ProbePair shared_probe(const DeviceRun& device, const DeviceRun& twin, std::string_view workload,
+                       Precision precision = Precision::f32) {
+  auto own = largest_probe(device, workload, precision);
   while (own) {
-    const auto other = largest_probe(twin, workload, own->what.shape[0]);
+    const auto other = largest_probe(twin, workload, precision, own->what.shape[0]);
     if (!other) break;
     if (other->what == own->what) return std::pair(*own, *other);
-    own = largest_probe(device, workload, other->what.shape[0]);
+    own = largest_probe(device, workload, precision, other->what.shape[0]);
   }
   return std::nullopt;
 }
@@ -71,14 +72,24 @@ Rates memory_rates(const DeviceRun& device, const DeviceRun& twin, const Run& ru
 }
 
 Rates burn_rates(const DeviceRun& device, const DeviceRun& twin, const Run& /*run*/) {
-  for (const std::string& implementation : Strings{"cublas", portable}) {
-    const Result* own = load_row(device, implementation);
-    const Result* other = load_row(twin, implementation);
+  Rates worst;
+  for (const Load load : {Load::library, Load::matrix, Load::f32}) {
+    const Result* own = load_row(device, load);
+    const Result* other = load_row(twin, load);
     // A card with little free memory gets a smaller product, which may be slower.
-    if (own != nullptr && other != nullptr && own->what.shape[0] == other->what.shape[0])
-      return {"sustained GEMM", sustained_gflops(*own), sustained_gflops(*other)};
+    if (own == nullptr || other == nullptr || own->what.shape[0] != other->what.shape[0]) continue;
+    const Rates rates{"sustained GEMM in " + name_of(own->what.precision), sustained_gflops(*own),
+                      sustained_gflops(*other)};
+    if (worst.own == 0 || rates.other / rates.own > worst.other / worst.own) worst = rates;
   }
-  return {};
+  return worst;
+}
+
+template <Precision precision>
+Rates matrix_rates(const DeviceRun& device, const DeviceRun& twin, const Run& /*run*/) {
+  const ProbePair mma = shared_probe(device, twin, "mma", precision);
+  if (!mma || !outlasts_its_overhead(mma->second.what, mma->second.rate)) return {};
+  return {"the MMA probe in " + name_of(precision), mma->first.rate, mma->second.rate};
 }
 
 Caveat setting_behind_twin(const DeviceRun& device, const DeviceRun& twin, const Run& run) {
@@ -92,7 +103,8 @@ Caveat setting_behind_twin(const DeviceRun& device, const DeviceRun& twin, const
 
 Diagnoses slower_twin(const DeviceRun& device, const Run& run) {
   if (!is_working_gpu(device)) return {};
-  for (const auto rates_of : {burn_rates, compute_rates, memory_rates}) {
+  for (const auto rates_of : {burn_rates, compute_rates, memory_rates, matrix_rates<Precision::f16>,
+                              matrix_rates<Precision::bf16>}) {
     const auto lead = [&](const DeviceRun& other) {
       const Rates rates = rates_of(device, other, run);
       return rates.own > 0 ? rates.other / rates.own : 0;
@@ -259,7 +271,8 @@ Diagnoses not_rated(const DeviceRun& device, const Run& run) {
 
 constexpr FindingKind gpu_speed_table[] = {
     {"twin-slower", Effect::fail, for_devices<slower_twin>, "slow",
-     "A card computes, or reads its memory, at under 80% of the speed of an identical one. It is "
+     "A card computes in f32 or 16 bits, or reads its memory, at under 80% of the speed of an "
+     "identical one. It is "
      "inconclusive if its owner has limited it or it may be shared, and a `warn` if it is seen to "
      "be shared.",
      "compare the two cards' clocks, power limits, cooling and cables", Claim::full_speed,

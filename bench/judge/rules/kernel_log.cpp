@@ -3,7 +3,7 @@
 
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

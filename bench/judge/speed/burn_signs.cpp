@@ -48,7 +48,8 @@ bool settled_at_power_limit(const Burn& burn, const Fall& fall) {
 // which it ran. A point in which another program had the CPUs says nothing.
 void find_slow_spells(const DeviceRun& device, Fall& fall) {
   const std::vector<BurnPoint>& points = device.burn->points;
-  const Result* row = load_row(device, fall.implementation);
+  const Load load = load_kind(fall.rows.front().row->what, fall.implementation);
+  const Result* row = load_row(device, load);
   Numbers speeds = row == nullptr ? Numbers() : quiet_rounds(*row, has_reference(*row));
   fall.rounds = 0;
   if (speeds.size() < 2 * lasting_rounds || speeds.size() != row->rounds.size()) return;
@@ -58,8 +59,7 @@ void find_slow_spells(const DeviceRun& device, Fall& fall) {
   Numbers slow;
   auto speed = speeds.begin();
   for (size_t at = 0; at < points.size() && speed != speeds.end(); ++at) {
-    if ((fall.implementation == portable ? points[at].gflops : points[at].library_gflops) == 0)
-      continue;
+    if (points[at].*speed_of_load(load) == 0) continue;
     fall.slow_points[at] = *speed < level + std::log(fallen_ratio);
     if (fall.slow_points[at]) slow.push_back(*speed);
     ++speed;
@@ -102,10 +102,10 @@ double slow_time_s(const Burn& burn, const Fall& fall) {
   return seconds;
 }
 
-const Result* load_row(const DeviceRun& device, const std::string& implementation) {
+const Result* load_row(const DeviceRun& device, Load load) {
   const auto row =
       std::find_if(device.results.rbegin(), device.results.rend(), [&](const Result& one) {
-        return one.implementation == implementation && one.what.workload == "gemm";
+        return load_kind(one.what, one.implementation) == load && one.what.workload == "gemm";
       });
   const bool was_loaded = device.burn && device.burn->launches > 0;
   return was_loaded && row != device.results.rend() && estimate_of(*row) ? &*row : nullptr;

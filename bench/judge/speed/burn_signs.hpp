@@ -12,7 +12,7 @@ std::vector<Fall> falls_in_burn(const DeviceRun& device);
 double slow_time_s(const Burn& burn, const Fall& fall);
 
 // Null if the device ran no such load.
-const Result* load_row(const DeviceRun& device, const std::string& implementation);
+const Result* load_row(const DeviceRun& device, Load load);
 // Of the burn's last half.
 double sustained_gflops(const Result& row);
 

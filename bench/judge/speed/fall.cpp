@@ -40,7 +40,7 @@ void sum_up(Fall& fall) {
 }  // namespace
 
 std::vector<Fall> falls_of(const DeviceRun& device, FallRounds counted) {
-  std::map<std::string, Fall> by_implementation;
+  std::map<std::pair<std::string, bool>, Fall> groups;
   for (const Result& row : device.results) {
     // A plugin's own checks time its driver, on the host.
     if (row.outcome != Outcome::ok || is_probe(row.what) ||
@@ -48,7 +48,7 @@ std::vector<Fall> falls_of(const DeviceRun& device, FallRounds counted) {
       continue;
     Numbers speeds = quiet_rounds(row, has_reference(row));
     if (std::ssize(speeds) <= least_earlier_rounds) continue;
-    Fall& fall = by_implementation[row.implementation];
+    Fall& fall = groups[{row.implementation, is_16_bit(row.what.precision)}];
     fall.implementation = row.implementation;
     fall.rows.push_back(fall_in(row, speeds));
     // A library's threads share more data than ours. OpenBLAS halved on a healthy virtual machine
@@ -60,8 +60,8 @@ std::vector<Fall> falls_of(const DeviceRun& device, FallRounds counted) {
     fall.rows.back() = fall_in(row, speeds);
   }
   std::vector<Fall> falls;
-  falls.reserve(by_implementation.size());
-  for (auto& entry : by_implementation) sum_up(falls.emplace_back(std::move(entry.second)));
+  falls.reserve(groups.size());
+  for (auto& entry : groups) sum_up(falls.emplace_back(std::move(entry.second)));
   return falls;
 }
 

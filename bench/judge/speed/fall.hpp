@@ -16,7 +16,8 @@ struct RowFall {
   double ratio = 1;   // Their speed over that of the earlier ones.
 };
 
-// The cases of one implementation on one device. They share a worker, and so fall together.
+// The cases of one implementation on one device, either with 16-bit inputs or without. They share a
+// worker, and so fall together.
 struct Fall {
   std::string implementation;
   std::vector<RowFall> rows;  // Those with enough rounds to tell. There is at least one.
@@ -31,7 +32,7 @@ struct Fall {
 // Rounds that other programs disturbed prove no fall. At the end of a run they may hide its start.
 enum class FallRounds { quiet, also_disturbed_last };
 
-// One for each implementation, whether it fell or not.
+// One for each such group of cases, whether it fell or not.
 std::vector<Fall> falls_of(const DeviceRun& device, FallRounds counted = FallRounds::quiet);
 
 }  // namespace flopcheck

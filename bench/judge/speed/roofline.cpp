@@ -40,8 +40,9 @@ std::optional<Roofline> roofline_of(const DeviceRun& device, const Result& resul
   const auto [operations, bytes] = result.preparation.demand;
   if (!estimate || is_probe(result.what) || operations <= 0 || bytes <= 0) return std::nullopt;
 
-  Roofline roof{0, 0, "fma"};
-  for (const auto& [what, rate] : probe_values(device, "fma")) {
+  const char* peak = is_own_16_bit(result) ? "mma" : "fma";
+  Roofline roof{0, 0, peak};
+  for (const auto& [what, rate] : probe_values(device, peak)) {
     if (what.precision == result.what.precision) roof.gflops = std::max(roof.gflops, rate);
   }
   if (roof.gflops == 0) return std::nullopt;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

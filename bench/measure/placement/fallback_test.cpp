@@ -41,6 +41,9 @@ constexpr double operations_for_byte = 8;
 constexpr std::array<int64_t, 6> fma_sizes = {2, 16, 128, 1024, 8192, 65536};
 // The largest is twice the last cache of most GPUs that have a large one.
 constexpr std::array<int64_t, 5> memory_sizes = {1, 4, 16, 64, 256};
+constexpr std::array<int64_t, 3> gemm_sides = {128, 512, 2048};
+// Matrix units are 2 to 30 times as fast.
+constexpr int64_t mma_over_fma = 4;
 constexpr double max_probe_launch_s = 0.008;
 // A card that is further below its rating gets smaller probes, which the quick suite has time for.
 constexpr double max_rating_over_test = 15;
@@ -86,6 +89,35 @@ class FallbackTester {
     return test_;
   }
 
+  // Doubles a square GEMM until one launch is long, and leaves that one prepared. Returns the best
+  // rate.
+  double climb(Precision precision, double enough_gflops = INFINITY) {
+    prepare({"gemm", smallest_case().shape, precision});
+    double gflops = 0;
+    for (int64_t size = 2 * what_.shape.front();; size *= 2) {
+      // The shorter of two, so that neither a compiler nor one stall passes for a slow device.
+      const double first_s = working_s(worker_.warm_up(1));
+      double launch_s = std::min(first_s, working_s(measure(1)));
+      if (launch_s >= long_launch_s && launch_s < max_confirmed_launch_s) {
+        // A GPU that is shared in time slices makes each submission wait, however short it is.
+        const uint32_t repeats = size <= max_confirmed_size ? confirming_launches : 1;
+        launch_s = std::min(launch_s, working_s(worker_.warm_up(repeats)) / repeats);
+      }
+      gflops = std::max(gflops, operation_count(what_) / launch_s * 1e-9);
+      if (launch_s >= long_launch_s || size > max_test_size || gflops >= enough_gflops)
+        return gflops;
+      const Case last = what_;
+      try {
+        prepare({"gemm", {size, size, size}, precision});
+      } catch (const Failure& failure) {
+        if (failure.outcome() != Outcome::out_of_memory && failure.outcome() != Outcome::exhausted)
+          throw;
+        prepare(last);
+        return gflops;
+      }
+    }
+  }
+
  private:
   bool needs_f64() const {
     return device_.device.has_f64 && std::ranges::any_of(device_.results, [](const Result& row) {
@@ -129,34 +161,6 @@ class FallbackTester {
     const double busy_s = trusted_s < sample.wall_s ? trusted_s : sample.wall_s - sample.delayed_s;
     return std::clamp(std::max(busy_s, sample.cpu_s), sample.wall_s / max_wall_over_work,
                       sample.wall_s);
-  }
-
-  // Doubles a square GEMM until one launch is long, and leaves that one prepared. Returns the best
-  // rate.
-  double climb(Precision precision) {
-    prepare({"gemm", smallest_case().shape, precision});
-    double gflops = 0;
-    for (int64_t size = 2 * what_.shape.front();; size *= 2) {
-      // The shorter of two, so that neither a compiler nor one stall passes for a slow device.
-      const double first_s = working_s(worker_.warm_up(1));
-      double launch_s = std::min(first_s, working_s(measure(1)));
-      if (launch_s >= long_launch_s && launch_s < max_confirmed_launch_s) {
-        // A GPU that is shared in time slices makes each submission wait, however short it is.
-        const uint32_t repeats = size <= max_confirmed_size ? confirming_launches : 1;
-        launch_s = std::min(launch_s, working_s(worker_.warm_up(repeats)) / repeats);
-      }
-      gflops = std::max(gflops, operation_count(what_) / launch_s * 1e-9);
-      if (launch_s >= long_launch_s || size > max_test_size) return gflops;
-      const Case last = what_;
-      try {
-        prepare({"gemm", {size, size, size}, precision});
-      } catch (const Failure& failure) {
-        if (failure.outcome() != Outcome::out_of_memory && failure.outcome() != Outcome::exhausted)
-          throw;
-        prepare(last);
-        return gflops;
-      }
-    }
   }
 
   void read_windows(double window_s, double pacing_s) {
@@ -209,6 +213,23 @@ class FallbackTester {
   bool has_clock_ = false;
 };
 
+Case largest_fitting(const char* workload, std::span<const int64_t> sizes, const FallbackTest& test,
+                     const Device& device) {
+  const FallbackTest expected{
+      std::min(rated_gflops(device).value_or(test.gflops), max_rating_over_test * test.gflops)};
+  const uint64_t room_bytes = std::min(device.memory_bytes / 4, device.max_buffer_bytes);
+  const auto of_size = [&](int64_t size) {
+    return Case{workload, Shape(is_probe({workload}) ? 1 : 3, size)};
+  };
+  Case fitting = of_size(sizes.front());
+  for (const int64_t size : sizes) {
+    if (predict_launch_s(expected, of_size(size)) <= max_probe_launch_s &&
+        demand_of(of_size(size)).bytes <= static_cast<double>(room_bytes))
+      fitting = of_size(size);
+  }
+  return fitting;
+}
+
 }  // namespace
 
 FallbackTest run_fallback_test(WorkerClient& worker, CpuReference& reference, DeviceRun& device,
@@ -216,9 +237,17 @@ FallbackTest run_fallback_test(WorkerClient& worker, CpuReference& reference, De
   return FallbackTester(worker, reference, device).run(suite, pass);
 }
 
+double climb_to_f32_rate(WorkerClient& worker, CpuReference& reference, DeviceRun& device,
+                         Precision precision, double f32_gflops) {
+  return std::min(f32_gflops,
+                  FallbackTester(worker, reference, device).climb(precision, f32_gflops));
+}
+
 double predict_launch_s(const FallbackTest& test, const Case& what) {
-  const double gflops =
-      what.precision == Precision::f64 && test.f64_gflops > 0 ? test.f64_gflops : test.gflops;
+  const double own = what.precision == Precision::f64 ? test.f64_gflops
+                     : is_16_bit(what.precision)      ? test.matrix_gflops
+                                                      : 0;
+  const double gflops = own > 0 ? own : test.gflops;
   if (gflops == 0) return 0;
   if (is_probe(what)) {
     const Demand demand = demand_of(what);
@@ -233,21 +262,20 @@ double predict_launch_s(const FallbackTest& test, const Case& what) {
 }
 
 std::vector<Case> fitting_probes(const FallbackTest& test, const Device& device) {
-  const FallbackTest expected{
-      std::min(rated_gflops(device).value_or(test.gflops), max_rating_over_test * test.gflops)};
-  const uint64_t room_bytes = std::min(device.memory_bytes / 4, device.max_buffer_bytes);
-  const auto largest = [&](const char* workload, std::span<const int64_t> sizes) {
-    Case fitting{workload, {sizes.front()}};
-    for (const int64_t size : sizes) {
-      const Case what{workload, {size}};
-      if (predict_launch_s(expected, what) <= max_probe_launch_s &&
-          demand_of(what).bytes <= static_cast<double>(room_bytes)) {
-        fitting = what;
-      }
-    }
-    return fitting;
-  };
-  return {largest("fma", fma_sizes), largest("memory", memory_sizes)};
+  return {largest_fitting("fma", fma_sizes, test, device),
+          largest_fitting("memory", memory_sizes, test, device)};
+}
+
+std::vector<Case> fitting_matrix_cases(const FallbackTest& test, const Device& device) {
+  const int64_t probe_size =
+      mma_over_fma * largest_fitting("fma", fma_sizes, test, device).shape[0];
+  const Shape square = largest_fitting("gemm", gemm_sides, test, device).shape;
+  std::vector<Case> cases;
+  for (const Precision precision : {Precision::f16, Precision::bf16}) {
+    if (has_precision(device, precision))
+      append(cases, {{"mma", {probe_size}, precision}, {"gemm", square, precision}});
+  }
+  return cases;
 }
 
 }  // namespace flopcheck

@@ -100,13 +100,14 @@ std::vector<DeviceClaims> WorkerClient::list_devices(const std::string& driver_k
       ask("devices", "listing devices", {{"driver", driver_key}}));
 }
 
-void WorkerClient::open(const Device& device, const Properties& programs) {
+void WorkerClient::open(const Device& device, const Properties& programs, bool for_16_bit) {
   load(device.plugin_path);
   ask("open", "opening the device",
       {{"driver", device.driver_key},
        {"index", device.index_in_driver},
        {"claims", to_stored<DeviceClaims>(device)},
-       {"programs", programs}});
+       {"programs", programs},
+       {"for_16_bit", for_16_bit}});
 }
 
 Properties WorkerClient::read_programs() {
@@ -178,17 +179,14 @@ BurnSlice WorkerClient::check_launches(const Case& what) {
 }
 
 // The worker also computes the right answer, so it handles the buffers twice.
-BurnLoad WorkerClient::add_load(const Case& what, const std::string& implementation) {
+BurnLoad WorkerClient::add_load(size_t load, const Case& what, const std::string& implementation) {
   return ask("add_load", "preparing its load",
-             {{"case", to_stored(what)}, {"implementation", implementation}},
+             {{"load", load}, {"case", to_stored(what)}, {"implementation", implementation}},
              2 * buffer_handling_s(what));
 }
 
-BurnSlice WorkerClient::burn(const std::string& implementation, double seconds,
-                             bool reads_sensors) {
-  return ask(
-      "burn", running,
-      {{"implementation", implementation}, {"seconds", seconds}, {"sensors", reads_sensors}});
+BurnSlice WorkerClient::burn(size_t load, double seconds, bool reads_sensors) {
+  return ask("burn", running, {{"load", load}, {"seconds", seconds}, {"sensors", reads_sensors}});
 }
 
 void WorkerClient::add_memory_test(uint64_t bytes) {

@@ -48,7 +48,8 @@ class WorkerClient {
 
   // Loads the device's plugin too.
   // `programs` are what read_programs() gave in an earlier worker.
-  void open(const Device& device, const Properties& programs = {});
+  // Only a worker that is opened `for_16_bit` can run our kernels in such a precision.
+  void open(const Device& device, const Properties& programs = {}, bool for_16_bit = false);
   Properties read_programs();
   // `schedule` is a line of the table, or empty for the best one.
   Preparation prepare_unverified(const Case& what, const std::string& implementation,
@@ -74,9 +75,9 @@ class WorkerClient {
   // Some hundreds of launches of our own GEMM, each compared with a verified output.
   BurnSlice check_launches(const Case& what);
 
-  // Replaces the implementation's earlier load, if there is one.
-  BurnLoad add_load(const Case& what, const std::string& implementation);
-  BurnSlice burn(const std::string& implementation, double seconds, bool reads_sensors);
+  // Replaces the earlier load with this number, if there is one.
+  BurnLoad add_load(size_t load, const Case& what, const std::string& implementation);
+  BurnSlice burn(size_t load, double seconds, bool reads_sensors);
   void add_memory_test(uint64_t bytes);
   MemoryTest test_memory(double seconds);
   // The kernel's sensors too, unlike read_state().

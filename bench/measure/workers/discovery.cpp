@@ -1,6 +1,7 @@
 #include "bench/measure/workers/discovery.hpp"
 
 #include "bench/machine/host/own_names.hpp"
+#include "bench/machine/rating.hpp"
 #include "bench/os/host.hpp"
 
 namespace flopcheck {
@@ -14,6 +15,16 @@ PluginState state_after(Outcome outcome, bool loaded) {
   return machines_fault ? PluginState::failed : PluginState::unloadable;
 }
 
+// A driver may offer 16-bit products on a chip without matrix units, and emulate them.
+void settle_16_bit(const Backend& backend, DeviceClaims& device) {
+  if (!matrix_units_of(device).exist.value_or(true)) {
+    device.has_f16 = device.has_bf16 = false;
+    device.why_no_16_bit = "its chip has no matrix units";
+  } else if (!has_16_bit(device) && device.why_no_16_bit.empty()) {
+    device.why_no_16_bit = "flopcheck has no 16-bit kernels for " + backend.name;
+  }
+}
+
 void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& options) {
   std::optional<WorkerClient> worker;
   try {
@@ -21,6 +32,7 @@ void list_driver(const Backend& backend, Driver& driver, const WorkerOptions& op
     for (const DeviceClaims& claims : worker->list_devices(driver.key)) {
       Device device;
       static_cast<DeviceClaims&>(device) = claims;
+      settle_16_bit(backend, device);
       device.index_in_driver = static_cast<uint32_t>(driver.devices.size());
       driver.devices.push_back(device);
     }

@@ -128,6 +128,7 @@ void drop_repeated_cards(std::vector<Target>& targets, const Inventory& inventor
   for (const Target& target : targets) {
     const auto covers = [&](const Target& earlier) {
       return earlier.device.unsupported.empty() &&
+             (has_16_bit(earlier.device) || !has_16_bit(target.device)) &&
              same_card(earlier.device, target.device, inventory);
     };
     const auto means = [&](const std::string& pattern) { return matches(target.device, pattern); };

@@ -7,7 +7,7 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/identity.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/programs/gpu_use.hpp"
 #include "bench/programs/rules/for_programs.hpp"
 #include "bench/programs/rules/program_fixes.hpp"

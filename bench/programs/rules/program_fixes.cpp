@@ -6,7 +6,7 @@
 #include "backends/cuda/doctor/versions.hpp"
 #include "bench/base/shell.hpp"
 #include "bench/machine/cards/cards.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/programs/python/known_packages.hpp"
 #include "bench/programs/toolkit_parts.hpp"
 

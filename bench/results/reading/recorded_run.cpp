@@ -39,7 +39,7 @@ Burn burn_in(const Extra& object) {
     burn.points.push_back({value("time_s"), value("gflops"), value("library_gflops"),
                            value("clock_mhz"), value("power_w"), value("temperature_c"),
                            value("wrong_launches"), value("ecc_errors"),
-                           texts_in(point, "throttle_reasons")});
+                           texts_in(point, "throttle_reasons"), value("matrix_gflops")});
   }
   return burn;
 }

@@ -56,7 +56,7 @@ constexpr int64_t crowded_spacing = 512;
 // A band's rows of A stay in the L2 cache beside a block of B.
 constexpr int64_t band_tiles = 12;
 
-struct Limits {
+struct BlockLimits {
   int64_t max_rows, max_cols;
   int64_t col_unit;
   double b_cost;
@@ -83,7 +83,7 @@ struct Division {
 
 // The best division of the output alone.
 Division divide(const Schedule& schedule, int64_t threads, const Product& product,
-                const Limits& limits) {
+                const BlockLimits& limits) {
   const int64_t panel = panel_cols(schedule);
   const int64_t width = parameter(schedule, "VECTOR_WIDTH");
   const int64_t bytes = real_bytes(schedule);
@@ -128,7 +128,7 @@ Division divide(const Schedule& schedule, int64_t threads, const Product& produc
 
 // Threads that share the depth read no part of A or B twice, but their sums must be added up.
 Blocking divide_with_depth(const Schedule& schedule, int64_t threads, const Product& product,
-                           const Limits& limits) {
+                           const BlockLimits& limits) {
   const int64_t outputs = product.rows * product.cols;
   const int64_t share = std::max(min_sum_share, round_up(divide_up(outputs, threads), depth_unit));
   Division best;

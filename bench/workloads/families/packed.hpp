@@ -23,6 +23,11 @@ inline constexpr int64_t long_side = 8;
 
 int64_t panel_cols(const Schedule& schedule);
 
+// A depth as the kernels count it. They take two 16-bit numbers for one real.
+inline int64_t packed_depth(int64_t numbers, Precision precision) {
+  return is_16_bit(precision) ? divide_up(numbers, 2) : numbers;
+}
+
 // For a B that the kernel reads in rows. `cols` comes out a whole number of vectors.
 Blocking block_plain_product(const Schedule& schedule, const DeviceClaims& device,
                              const Product& product);

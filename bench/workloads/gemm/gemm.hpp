@@ -19,7 +19,9 @@ inline Product product(const Shape& shape) {
 
 Plan packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 Plan tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
+Plan matrix_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 Plan library_plan(const Case& what, const DeviceClaims& device);
-Checker reference(const Shape& shape, Precision precision = Precision::f32);
+Checker reference(const Shape& shape, Precision precision = Precision::f32,
+                  Rounding rounding = Rounding::known);
 
 }  // namespace flopcheck::gemm

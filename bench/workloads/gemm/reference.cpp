@@ -23,7 +23,7 @@ Matrix weights(int64_t first, int64_t count) {
       .unaryExpr([](double value) { return value + std::copysign(0.5, value); });
 }
 
-Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
+Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision, Rounding rounding) {
   const auto [a, b] = Operands(precision);
   const double limit = error_limit(k, precision);
   Matrix expected = Matrix::Zero(m, n);
@@ -34,7 +34,7 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
         block_of(a, k, {0, m, first, depth}) * block_of(b, n, {first, depth, 0, n});
   }
   return [=](const ReadOutput& read) {
-    Residuals residuals(typical_element(k), limit);
+    Residuals residuals(typical_element(k), limit, rounding);
     for_each_output(read, 0, m * n, [&](int64_t index, double value) {
       residuals.add(index, value, expected.data()[index]);
     });
@@ -44,7 +44,8 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
 }
 
 // Compares C x with A (B x), which takes quadratic time.
-Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision) {
+Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision,
+                            Rounding rounding) {
   const Operands in(precision);
   // In f64, the rounding of our own sums along the rows counts too.
   const double limit = error_limit(precision == Precision::f64 ? k + n : k, precision);
@@ -60,7 +61,7 @@ Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision
   });
 
   return [=, expected = std::move(expected)](const ReadOutput& read) {
-    Residuals residuals(typical_element(k) * std::sqrt(static_cast<double>(n)), limit);
+    Residuals residuals(typical_element(k) * std::sqrt(static_cast<double>(n)), limit, rounding);
     Matrix values;
     Matrix got;
     for_each_block(m, n, [&](const Block& block) {
@@ -82,11 +83,11 @@ Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision
 
 }  // namespace
 
-Checker reference(const Shape& shape, Precision precision) {
+Checker reference(const Shape& shape, Precision precision, Rounding rounding) {
   const auto [m, n, k] = product(shape);
   const bool small = m * n <= max_direct_elements &&
                      static_cast<double>(m * n) * static_cast<double>(k) <= max_direct_work;
-  return (small ? direct_reference : projected_reference)(m, n, k, precision);
+  return (small ? direct_reference : projected_reference)(m, n, k, precision, rounding);
 }
 
 }  // namespace flopcheck::gemm

@@ -86,13 +86,13 @@ Expected compute(const Operands& operands) {
 
 }  // namespace
 
-Checker reference(const Shape& shape, Precision precision) {
+Checker reference(const Shape& shape, Precision precision, Rounding rounding) {
   const Operands operands(shape, precision);
   const auto expected = std::make_shared<const Expected>(compute(operands));
   const double limit = error_limit(operands.inputs + operands.hidden, precision);
   return [=](const ReadOutput& read) {
     const int64_t size = operands.batch * operands.hidden;
-    Residuals residuals(typical_state, limit);
+    Residuals residuals(typical_state, limit, rounding);
     for (int64_t output = 0; output < 2; ++output) {
       for_each_output(read, output, size, [&](int64_t index, double value) {
         residuals.add(output * size + index, value, (*expected)[output][index]);

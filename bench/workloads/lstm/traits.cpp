@@ -6,10 +6,12 @@ namespace flopcheck::lstm {
 
 static Demand demand(const Case& what) {
   const auto [batch, gates, depth] = product(what.shape);
-  // x and h, then c with the next h and c, then the weights and the bias.
-  const int64_t elements = batch * depth + 3 * batch * what.shape.at(2) + gates * (depth + 1);
+  const int64_t factors = (batch + gates) * depth;  // x, h and the weights.
+  const int64_t others =
+      3 * batch * what.shape.at(2) + gates;  // c, the next h and c, and the bias.
   return {2 * static_cast<double>(batch * gates) * static_cast<double>(depth),
-          static_cast<double>(elements * real_bytes_of(what.precision))};
+          static_cast<double>(factors * info(what.precision).input.bytes +
+                              others * real_bytes_of(what.precision))};
 }
 
 std::vector<Workload> workloads() {
@@ -17,7 +19,8 @@ std::vector<Workload> workloads() {
            .legend = "BxIxH",
            .demand = demand,
            .product = product,
-           .plans = {{"packed", packed_plan}, {"tiled", tiled_plan}},
+           .plans = {{"packed", packed_plan}, {"tiled", tiled_plan}, {"matrix", matrix_plan}},
+           .precisions = {Precision::f32, Precision::f64, Precision::f16, Precision::bf16},
            .library_plan = library_plan,
            .reference = reference,
            .streamed_inputs = 3,

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "bench/workloads/families/matrix.hpp"
 #include "bench/workloads/families/tiled.hpp"
 #include "bench/workloads/inputs.hpp"
 #include "bench/workloads/probes/probes.hpp"
@@ -18,6 +19,9 @@ constexpr int64_t max_steps = 1 << 18;
 constexpr int64_t tiled_chains = 16;
 constexpr int64_t library_chains = 12;
 constexpr int64_t library_vector_bytes = 64;
+
+// Matrix units may cut bits off a sum, and those under this are still exact.
+constexpr int64_t max_mma_depth = 1 << 22;
 
 constexpr double last_bit_of_one = 0x1p-23;
 
@@ -103,6 +107,39 @@ Plan fma_library_plan(const Case& what, const DeviceClaims& device) {
   Plan plan = chains_plan("fma", what, lanes, library_chains, device);
   Launch& call = plan.launches[0];
   call.arguments.insert(call.arguments.begin() + 1, scalar(call.groups));
+  return plan;
+}
+
+// The inputs are 0 and 1, which every kind of unit adds exactly. Each row of the tile's A and B has
+// the bits of a number of its own, so a sum counts the bits that two such numbers share.
+Plan mma_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device) {
+  const auto [rows, cols, slab] = tile_of(schedule);
+  const int64_t slabs = divide_up(what.shape.at(0) * mebi, rows * cols * slab);
+  const int64_t groups =
+      round_up(divide_up(slabs, std::min(max_mma_depth / slab, longest_loop(device))),
+               resident_groups(schedule, device));
+  const int64_t depth = divide_up(slabs, groups) * slab;
+  const auto bits_of = [](int64_t row) { return static_cast<uint64_t>(row * 37 % 255 + 1); };
+  Plan plan;
+  const Argument operands = plan.add(Role::input, (rows + cols) * 8, fill_with([=](int64_t at) {
+                                       return static_cast<double>(bits_of(at / 8) >> at % 8 & 1U);
+                                     }),
+                                     info(what.precision).input);
+  std::vector<double> tile(rows * cols);
+  for (int64_t at = 0; at < rows * cols; ++at)
+    tile[at] = static_cast<double>(depth) / 8 *
+               std::popcount(bits_of(at / cols) & bits_of(rows + at % cols));
+  const Argument sums = plan.add(Role::output, groups * rows * cols,
+                                 [tile](int64_t offset, std::span<double> values) {
+                                   size_t at = offset % tile.size();
+                                   for (double& value : values) {
+                                     value = tile[at];
+                                     at = at + 1 < tile.size() ? at + 1 : 0;
+                                   }
+                                 });
+  plan.launches = {{"mma_matrix", {scalar(depth), operands, sums}, groups}};
+  plan.operations = 2 * static_cast<double>(groups * rows * cols * depth);
+  plan.split = fmt::format("groups={} depth={}", groups, depth);
   return plan;
 }
 

@@ -10,6 +10,7 @@ namespace flopcheck::probes {
 Plan fma_packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 Plan fma_tiled_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 Plan fma_library_plan(const Case& what, const DeviceClaims& device);
+Plan mma_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);
 
 // The size is in MiB.
 Plan memory_packed_plan(const Case& what, const Schedule& schedule, const DeviceClaims& device);

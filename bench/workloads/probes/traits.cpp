@@ -24,9 +24,15 @@ std::vector<Workload> workloads() {
   const auto mib = per_size<0, 1 << 20>;
   Workload fma =
       probe("fma", "N", 1024, Unit::gflops, per_size<2 << 20, 0>, fma_packed_plan, fma_tiled_plan);
+  fma.precisions.push_back(Precision::f64);
+  Workload mma = fma;
+  mma.name = "mma";
+  mma.plans = {{"matrix", mma_plan}};
+  mma.precisions = {Precision::f16, Precision::bf16};
   fma.library_plan = fma_library_plan;
   return {
       fma,
+      mma,
       probe("memory", "MIB", 128, Unit::gigabytes_per_s, mib, memory_packed_plan,
             memory_tiled_plan),
       probe("upload", "MIB", 16, Unit::gigabytes_per_s, mib, upload_plan, upload_plan),

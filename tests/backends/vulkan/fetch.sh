@@ -3,3 +3,5 @@
 
 # A newer lavapipe than the system's, to follow a real upgrade.
 conda_environment lavapipe mesa-lavapipe
+# Debian's layer is older than cooperative matrices.
+conda_environment validation vulkan-validation-layers

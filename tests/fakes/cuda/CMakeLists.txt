@@ -5,7 +5,7 @@ endif()
 
 # It lies outside lib/, where only LD_LIBRARY_PATH can bring it in.
 add_library(test_cuda SHARED devices.cpp graphs.cpp memory.cpp modules.cpp ordering.cpp ptx_grid.cpp
-  ptx_operations.cpp ptx_parser.cpp streams.cpp)
+  ptx_matrix.cpp ptx_operations.cpp ptx_parser.cpp streams.cpp)
 if(WIN32)
   set_target_properties(test_cuda PROPERTIES OUTPUT_NAME nvcuda PREFIX ""
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/cuda)

@@ -131,6 +131,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a
                             cublasGemmAlgo_t algorithm) {
   return cublas_call(__func__, handle, [&] {
     const bool narrow = a_type == CUDA_R_16F || a_type == CUDA_R_16BF;
+    if (const int code = narrow ? injected("cublas16") : 0)
+      throw Refusal{static_cast<CUresult>(code)};
     const bool wide = a_type == CUDA_R_64F && c_type == CUDA_R_64F && compute == CUBLAS_COMPUTE_64F;
     require(transpose_a == CUBLAS_OP_N && transpose_b == CUBLAS_OP_N &&
                 algorithm == CUBLAS_GEMM_DEFAULT && a_type == b_type &&
@@ -146,10 +148,13 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a
     const bool as_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
                          handle->math == CUBLAS_TF32_TENSOR_OP_MATH ||
                          setting("FAKE_CUDA_TF32", 0) != 0;
+    const double gain = narrow ? setting("FAKE_CUDA_CUBLAS_GAIN",
+                                         matrix_gain(current->device, a_type == CUDA_R_16BF))
+                               : 1;
     const auto enqueue_as = [&]<typename Real>(const Real* scale, const Real* keep) {
       enqueue(handle->stream, {fmt::format("cublas {} {} {} {} {} {} {} {} {}", m, n, k, a, b, c,
                                            as_tf32, *scale, *keep),
-                               2.0 * m * n * k,
+                               2.0 * m * n * k / gain,
                                [=, scale = *scale, keep = *keep] {
                                  multiply(left, right, as_tf32, scale, keep, output);
                                },

@@ -15,7 +15,8 @@ struct CUfunc_st : fake::Object {
   int serial = 0;  // Unlike its address, never that of an earlier function.
   std::shared_ptr<const fake::ptx::Kernel> kernel;
   int max_threads = 0;
-  double speed = 1;  // As a share of that in f32.
+  int64_t fragments = 0;  // That each warp stores.
+  double speed = 1;       // As a share of that in f32.
 };
 
 struct CUmod_st : fake::Object {
@@ -71,7 +72,10 @@ Image read_image(const char* image, int architecture) {
     const auto bytes = field<uint64_t>(entry + 8);
     const auto target = field<int32_t>(entry + 28);
     if (field<uint16_t>(entry) == 1) {
-      found.ptx.assign(payload, strnlen(payload, bytes));
+      const int last_target = number_after(found.ptx, ".target sm_");
+      if (found.ptx.empty() || last_target > architecture ||
+          (target <= architecture && target > last_target))
+        found.ptx.assign(payload, strnlen(payload, bytes));
     } else {
       require(std::memcmp(payload, "\177ELF", 4) == 0, CUDA_ERROR_INVALID_IMAGE);
       if (target / 10 == architecture / 10 && target <= architecture)
@@ -99,13 +103,17 @@ void write_log(unsigned option_count, const CUjit_option* options, void** values
                 "the compiler's log");
 }
 
-double operations_of(std::string_view kernel, const std::vector<uint64_t>& values, double threads) {
+// `sums` counts those that the threads store as fragments.
+double operations_of(std::string_view kernel, const std::vector<uint64_t>& values, double threads,
+                     double sums) {
   const auto number = [&](size_t index) { return static_cast<double>(values[index]); };
   static const double memory_speed = setting_for(current->device, "FAKE_CUDA_MEMORY_SPEED", 1);
   if (kernel == "fma_tiled") return 2 * 16 * threads * number(0);
   if (kernel == "memory_tiled") return 4 * 16 * threads * number(0) / memory_speed;
   if (kernel.ends_with("_pattern")) return number(0) / 16;
-  if (kernel == "gemm_tiled") return 2 * number(0) * number(1) * number(2);
+  if (kernel == "mma_matrix") return 2 * sums * number(0);
+  if (kernel == "gemm_tiled" || kernel == "gemm_matrix")
+    return 2 * number(0) * number(1) * number(2);
   return kernel == "lstm_tiled" ? 8 * number(0) * number(2) * (number(1) + number(2)) : 0;
 }
 
@@ -121,12 +129,14 @@ Work bind(const CUfunc_st& function, unsigned blocks, unsigned threads, void** p
     key += fmt::format(" {}", values.back());
   }
   return {key,
-          operations_of(function.name, values, 1.0 * blocks * threads) / function.speed,
+          operations_of(function.name, values, 1.0 * blocks * threads,
+                        8 * static_cast<double>(function.fragments) * blocks * threads) /
+              function.speed,
           [=, context = current, kernel = function.kernel] {
             ptx::run_grid(context, *kernel, values, blocks, threads);
           },
           pointers,
-          function.name == "gemm_tiled" ? pointers.back() : 0,
+          function.name == "gemm_tiled" || function.name == "gemm_matrix" ? pointers.back() : 0,
           !function.name.starts_with("compare_") && function.name != "write_pattern"};
 }
 
@@ -172,6 +182,11 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     (*function)->kernel = kernel;
     if (flopcheck::mentions(text, "fma.rn.f64"))
       (*function)->speed = setting("FAKE_CUDA_F64_SHARE", 1);
+    if (flopcheck::mentions(text, "wmma.mma"))
+      (*function)->speed = matrix_gain(current->device, flopcheck::mentions(text, ".bf16"));
+    (*function)->fragments =
+        std::ranges::count(kernel->instructions, ptx::find_operation(ptx::store_of_sums),
+                           &ptx::Instruction::operation);
     (*function)->max_threads =
         std::min(kernel->max_threads, attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
   });

@@ -13,6 +13,7 @@ namespace fake::ptx {
 
 inline constexpr int warp_size = 32;
 using Mask = uint32_t;  // One bit for each thread of a warp.
+inline constexpr Mask whole_warp = ~Mask{0};
 
 // A register of every thread of a warp. Constants and parameters get one too.
 struct alignas(64) Register {
@@ -23,11 +24,18 @@ struct alignas(64) Register {
   std::array<char, warp_size * sizeof(uint64_t)> bytes;
 };
 
+// A cp.async that has not been waited for.
+struct PendingCopy {
+  uint32_t to;
+  uint64_t from;
+};
+
 // What an instruction can reach.
 struct Warp {
   Register* registers;
   std::span<char> shared;
   CUcontext context;
+  std::vector<PendingCopy>& copies;
 };
 
 struct Instruction;
@@ -37,9 +45,10 @@ enum class Flow { next, branch, barrier, exit };
 struct Instruction {
   Operation operation = nullptr;
   Flow flow = Flow::next;
-  std::array<int, 5> operands{};  // Registers, in the order of the text.
-  int64_t offset = 0;             // Of an address, or the place that a branch leads to.
-  int guard = -1;                 // The predicate's register, if there is one.
+  std::array<int, 32> operands{};  // Registers, in the order of the text.
+  int64_t offset = 0;              // Of an address, or the place that a branch leads to.
+  int64_t earlier_offset = 0;      // Of the first address, where there are two.
+  int guard = -1;                  // The predicate's register, if there is one.
   bool guard_negated = false;
 };
 
@@ -60,6 +69,16 @@ struct Kernel {
 
 inline constexpr int thread_register = 0;
 inline constexpr int block_register = 1;
+
+template <typename Value>
+Value* lanes(const Instruction& instruction, const Warp& warp, size_t operand) {
+  return warp.registers[instruction.operands[operand]].as<Value>();
+}
+
+using Forms = std::map<std::string, Operation, std::less<>>;
+// Those of wmma and cp.async.
+Forms matrix_forms();
+inline constexpr const char* store_of_sums = "wmma.store.d.sync.aligned.row.m16n16k16.global.f32";
 
 // Null if this form has not been taught to the test driver.
 Operation find_operation(std::string_view form);

@@ -60,8 +60,9 @@ void run_grid(CUcontext context, const Kernel& kernel, std::span<const uint64_t>
   static std::vector<Register> registers;
   registers.resize(std::max<size_t>(registers.size(), warps * kernel.register_count));
   std::vector<char> shared(kernel.shared_bytes);
+  std::vector<std::vector<PendingCopy>> copies(warps);
   const auto warp_at = [&](unsigned index) {
-    return Warp{&registers[index * kernel.register_count], shared, context};
+    return Warp{&registers[index * kernel.register_count], shared, context, copies[index]};
   };
   for (unsigned index = 0; index < warps; ++index) {
     Register* own = warp_at(index).registers;

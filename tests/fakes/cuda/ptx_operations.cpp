@@ -14,12 +14,6 @@ using u64 = uint64_t;
 using s32 = int32_t;
 using s64 = int64_t;
 using Predicate = u32;
-constexpr Mask whole_warp = ~Mask{0};
-
-template <typename Value>
-Value* lanes(const Instruction& instruction, const Warp& warp, size_t operand) {
-  return warp.registers[instruction.operands[operand]].as<Value>();
-}
 
 template <typename Body>
 void for_threads(Mask threads, const Body& body) {
@@ -112,8 +106,6 @@ void transfer(const Instruction& instruction, const Warp& warp, Mask threads) {
       (loads ? registers[i][lane] : memory[i]) = loads ? memory[i] : registers[i][lane];
   });
 }
-
-using Forms = std::map<std::string, Operation, std::less<>>;
 
 void add(Forms& forms, const std::string& name, std::string_view types, Operation operation) {
   const std::string stem = name + ".";
@@ -223,6 +215,7 @@ Forms all_forms() {
       {"or.pred", each<Predicate, Predicate, Predicate>(std::bit_or())},
       {"xor.pred", each<Predicate, Predicate, Predicate>(std::bit_xor())},
       {"not.pred", each<Predicate, Predicate>(std::logical_not())}};
+  forms.merge(matrix_forms());
   add_bitwise<u32>(forms, "b32 s32 u32 f32");
   add_bitwise<u64>(forms, "b64 s64 u64 f64");
   add_integers<s32, s64>(forms, "s32");

@@ -62,6 +62,7 @@ class Parser {
       words.erase(words.begin());
     }
     std::string form = words[0];
+    if (is_removed(form.c_str())) return;
     if (form == "bra" || form == "bra.uni") {
       instruction.flow = Flow::branch;
       branches_[kernel_.instructions.size()] = words[1];
@@ -84,7 +85,8 @@ class Parser {
               Instruction& instruction) {
     if (word.starts_with('[')) {
       const Strings parts = split(word, "[+]");
-      if (parts.size() > 1) instruction.offset = std::stoll(parts[1]);
+      instruction.earlier_offset = instruction.offset;
+      instruction.offset = parts.size() > 1 ? std::stoll(parts[1]) : 0;
       return place_of(parts[0]);
     }
     if (word[0] != '-' && std::isdigit(word[0]) == 0) return place_of(word);

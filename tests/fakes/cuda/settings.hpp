@@ -63,6 +63,17 @@ inline double setting_for(int card, const char* name, double otherwise) {
   return values.empty() ? otherwise : std::stod(values[std::min<size_t>(card, values.size() - 1)]);
 }
 
+// A card's speed with 16-bit inputs, over that in f32. The default is what a healthy one may reach.
+inline double matrix_gain(int card, bool bf16) {
+  const int architecture = architectures().at(card);
+  const double usual = architecture == 80                              ? 14
+                       : architecture == 90 || architecture / 10 == 10 ? 10
+                       : architecture < 80                             ? 7
+                                                                       : 3.6;
+  return setting_for(card, bf16 ? "FAKE_CUDA_BF16_GAIN" : "FAKE_CUDA_F16_GAIN",
+                     setting_for(card, "FAKE_CUDA_MATRIX_GAIN", usual));
+}
+
 // When the process loaded the driver, or else when it first launched FAKE_CUDA_COUNT_FROM.
 inline std::atomic<double> count_from_s =
     flopcheck::environment_text("FAKE_CUDA_COUNT_FROM").empty() ? flopcheck::now_s() : INFINITY;

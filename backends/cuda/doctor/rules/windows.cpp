@@ -7,7 +7,7 @@
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/gpu_memory.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

@@ -4,7 +4,7 @@
 #include "backends/opencl/doctor/listing.hpp"
 #include "bench/base/shell.hpp"
 #include "bench/machine/queries.hpp"
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 
 namespace flopcheck {
 namespace {

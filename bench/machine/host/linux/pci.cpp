@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "bench/machine/vendors.hpp"
+#include "bench/model/vendors.hpp"
 #include "bench/os/files.hpp"
 
 namespace flopcheck {
