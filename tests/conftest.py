@@ -11,7 +11,7 @@ import pytest
 # This lets pytest explain the assertions that fail inside these helpers.
 pytest.register_assert_rewrite("gpu_drivers", "harness", "saved_facts")
 
-from harness import ALL_CPUS, BUILD, SOURCE, execute  # noqa: E402
+from harness import ALL_CPUS, BUILD, PACKAGES, SOURCE, execute  # noqa: E402
 from made_up_machine import Machine  # noqa: E402
 from saved_facts import judge_process  # noqa: E402
 
@@ -35,7 +35,7 @@ def bundle(tmp_path_factory, worker_id):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (shared / "carried here").exists():
             command = [SOURCE / "scripts/gpu-bundle", shared / "made"]
-            made = execute(command, {"FLOPCHECK_BUILD": BUILD})
+            made = execute(command, {"FLOPCHECK_BUILD": BUILD, "FLOPCHECK_PACKAGES": PACKAGES})
             assert made.returncode == 0, made.stderr
             (shared / "made").rename(shared / "carried here")
     return shared / "carried here"

@@ -91,6 +91,16 @@ class DeviceJudge {
     }
   }
 
+  bool has_only_faults_of(const std::string& library) const {
+    const auto shows_health = [](const Result& row) {
+      return row.implementation == portable && row.outcome == Outcome::ok;
+    };
+    return std::ranges::any_of(run_.results, shows_health) &&
+           std::ranges::all_of(run_.results, [&](const Result& row) {
+             return row.implementation == library || !is_fault(row.outcome);
+           });
+  }
+
   void judge_fault(const FaultKind& kind) {
     const auto failed = [&](const Result& result) {
       const bool bad_memory =
@@ -118,6 +128,14 @@ class DeviceJudge {
         fmt::format("{} of {}; at {}, {}", std::ranges::count_if(run_.results, failed),
                     counted(run_.results.size(), "case"), row_name(*first), first->detail),
         failed);
+    const std::string& library = first->implementation;
+    if (library != portable && library != plugin_check && kind.outcome != Outcome::wrong_result &&
+        has_only_faults_of(library)) {
+      judgement_.findings.back().fix =
+          "flopcheck's own kernels work, so reinstall " + library +
+          ", with all its files from one release; if your programs bring their own, "
+          "test that with `flopcheck run --for`";
+    }
   }
 
   void judge_coverage(const Run& whole) {

@@ -55,6 +55,7 @@ class DeviceMeter {
   void test_for_fallback(const RoundPlan& plan);
   void add_probes();
   void add_matrix_rows(bool on_gpu);
+  void ask_for_precision(Result& result, int round);
   void check_precision(Result& result, const RoundPlan& plan);
   bool reads_telemetry_of(const Result& result) const;
   bool skip_if_too_slow(Result& result, double launch_s);
@@ -77,6 +78,7 @@ class DeviceMeter {
   bool confirming_ = false;
   std::vector<const Result*> unpairable_;  // The device cannot hold both sides' cases at once.
   int crashes_ = 0;
+  std::vector<Precision> asked_for_;
   bool ran_out_of_time_ = false;
 };
 

@@ -19,14 +19,6 @@ void insert_row(const Result& row, DeviceRun& device) {
   rows.insert(last == rows.rend() ? rows.end() : last.base(), row);
 }
 
-// A driver can have bf16 numbers and no matrices of them, which only its 16-bit worker finds out.
-bool refuses_bf16(const DeviceRun& device) {
-  return std::ranges::any_of(device.results, [](const Result& row) {
-    return row.what.workload == "mma" && row.what.precision == Precision::bf16 &&
-           row.outcome == Outcome::unsupported;
-  });
-}
-
 }  // namespace
 
 void DeviceMeter::add_matrix_rows(bool on_gpu) {
@@ -51,17 +43,31 @@ void DeviceMeter::add_matrix_rows(bool on_gpu) {
   }
 }
 
+// A driver can have bf16 numbers and no matrices of them, which only its 16-bit worker finds out.
+void DeviceMeter::ask_for_precision(Result& result, int round) {
+  const Precision precision = result.what.precision;
+  if (contains(asked_for_, precision) || !has_precision(device_.device, precision)) return;
+  asked_for_.push_back(precision);
+  if (ensure_worker(result, round))
+    attempt(result, [&] { worker_->prepare({"gemm", {16, 16, 16}, precision}, portable); });
+  if (result.outcome != Outcome::unsupported) return;
+  (precision == Precision::f16 ? device_.device.has_f16 : device_.device.has_bf16) = false;
+  device_.device.why_no_16_bit = result.detail;
+  result = {.what = result.what, .implementation = portable, .required = result.required};
+}
+
 // Before the first round of a row of our own kernels.
 void DeviceMeter::check_precision(Result& result, const RoundPlan& plan) {
   Case& what = result.what;
-  if (!has_precision(device_.device, what.precision))
-    return set_failure(result, {Outcome::unsupported, why_not_in(what.precision, device_.device)});
-  if (!is_16_bit(what.precision)) return;
+  if (is_16_bit(what.precision)) ask_for_precision(result, plan.index);
   const Case in_f16{what.workload, what.shape, Precision::f16};
-  if (refuses_bf16(device_) && !result.required &&
-      contains(options_.suite.matrix_cases, what, &SuiteCase::what) &&
+  if (!has_precision(device_.device, what.precision) && device_.device.has_f16 &&
+      !result.required && contains(options_.suite.matrix_cases, what, &SuiteCase::what) &&
       find_result(device_, in_f16, portable) == nullptr)
     what = in_f16;
+  if (!has_precision(device_.device, what.precision))
+    return set_failure(result, {Outcome::unsupported, why_not_in(what.precision, device_.device)});
+  if (!is_16_bit(what.precision) || !is_live(result)) return;
   const double launch_s = predict_launch_s(*test_, what);
   if (test_->matrix_gflops > 0 || launch_s < max_unguarded_launch_s ||
       launch_s > longest_launch_s(device_, options_, result.required) ||

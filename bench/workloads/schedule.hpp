@@ -19,7 +19,7 @@ struct Product {
 // NAME_family.
 struct KernelFamily {
   uint32_t (*group_size)(const Schedule& schedule);
-  // How many sums a thread keeps in registers.
+  // How many sums, or other words, a thread keeps in registers.
   int64_t (*sums_per_thread)(const Schedule& schedule);
   // The schedule with the lowest cost is tried first. Nothing if the device cannot run it.
   std::optional<double> (*cost)(const Schedule& schedule, const DeviceClaims& device,

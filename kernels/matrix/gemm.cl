@@ -1,15 +1,16 @@
 // In one move, the group's threads copy an octet each, which makes whole rows of a slab. A's rows
-// come first. A low tile has fewer of them than one move takes.
+// come first. A small tile has fewer rows than one move takes.
 #define MOVE_ROWS (THREADS / ROW_OCTETS)
 #define A_MOVES ((TILE_ROWS + MOVE_ROWS - 1) / MOVE_ROWS)
-#define MOVES (A_MOVES + TILE_COLS / MOVE_ROWS)
+#define MOVES (A_MOVES + (TILE_COLS + MOVE_ROWS - 1) / MOVE_ROWS)
 
 // The row of A's or of B's part of the slab that this thread copies from.
 INLINE int moved_row(int move) {
   return TO_INT(LANE / ROW_OCTETS) + (move < A_MOVES ? move : move - A_MOVES) * MOVE_ROWS;
 }
 INLINE bool takes_part(int move) {
-  return move >= A_MOVES || TILE_ROWS % MOVE_ROWS == 0 || moved_row(move) < TILE_ROWS;
+  const int rows = move < A_MOVES ? TILE_ROWS : TILE_COLS;
+  return rows % MOVE_ROWS == 0 || moved_row(move) < rows;
 }
 INLINE int moved_place(int move) {
   return (moved_row(move) + (move < A_MOVES ? 0 : TILE_ROWS)) * STEP + TO_INT(LANE % ROW_OCTETS);

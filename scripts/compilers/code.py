@@ -1,5 +1,6 @@
 """Machine code in terms that all GPUs share, and the search for a kernel's main loop."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple
@@ -7,7 +8,9 @@ from typing import NamedTuple
 
 class Kind(Enum):
     FMA = auto()
+    MATRIX = auto()
     LOCAL_LOAD = auto()
+    MATRIX_LOAD = auto()  # Of a whole fragment, from local memory.
     LOCAL_STORE = auto()
     GLOBAL_LOAD = auto()
     VECTOR = auto()  # Any other that every thread runs.
@@ -131,3 +134,17 @@ class Kernel:
         working = [step for step in map(loops.best_step, loops.heads) if step.multiply_adds]
         working.sort(key=lambda step: (step.wide_loads > 0, step.share))
         return working[-1] if working else None
+
+    def matrix_loop(self) -> list[Instruction]:
+        """Of the stretches that a branch repeats, the shortest with the most matrix instructions."""
+        labels = {entry: place for place, entry in enumerate(self.code) if isinstance(entry, str)}
+        loops = [
+            [one for one in self.code[labels[entry.target] : place] if not isinstance(one, str)]
+            for place, entry in enumerate(self.code, 1)
+            if isinstance(entry, Instruction) and labels.get(entry.target, place) < place
+        ]
+        return max(loops, key=lambda loop: (kinds_in(loop)[Kind.MATRIX], -len(loop)), default=[])
+
+
+def kinds_in(instructions: list[Instruction]) -> Counter[Kind]:
+    return Counter(one.kind for one in instructions)

@@ -20,9 +20,11 @@ def kind_of(text: str, patterns: dict[Kind, str]) -> Kind:
 # NVIDIA's multiprocessors start one instruction of any kind in a cycle, so none counts as scalar.
 SASS = {
     Kind.FMA: "^FFMA",
+    Kind.MATRIX: "^HMMA",
+    Kind.MATRIX_LOAD: "^LDSM",
     Kind.LOCAL_LOAD: "^LDS",
     Kind.LOCAL_STORE: "^STS",
-    Kind.GLOBAL_LOAD: "^LDG",
+    Kind.GLOBAL_LOAD: "^LDG(?!DEPBAR)",
 }
 
 
@@ -37,7 +39,8 @@ def read_sass(listing: str) -> Kernel:
         bits = 128 if ".128" in name else 64 if ".64" in name else 32
         guarded = bool(guard) or "P" in rest
         code.append(hex(int(address, 16)))
-        code.append(Instruction(kind_of(name, SASS), bits, target, guarded))
+        kind = Kind.VECTOR if guard == "@!PT " else kind_of(name, SASS)  # That one never runs.
+        code.append(Instruction(kind, bits, target, guarded))
     return Kernel(
         number(r"(\d+) registers", listing),
         number(r"(\d+) bytes spill stores", listing) // 4,
@@ -48,6 +51,7 @@ def read_sass(listing: str) -> Kernel:
 
 AMD = {
     Kind.FMA: r"^v_(pk_|dual_)?(fma|mac|mad)(c|ak|mk)?_f32",
+    Kind.MATRIX: r"^v_wmma",
     Kind.LOCAL_LOAD: r"^ds_(read|load)",
     Kind.LOCAL_STORE: r"^ds_(write|store)",
     Kind.GLOBAL_LOAD: r"^(global|flat|buffer)_load",

@@ -31,10 +31,10 @@ def output_of(*words: str | Path) -> str:
 
 
 def schedules(*tables: str) -> dict[str, list[str]]:
-    """The tiled ones, each with its parameters."""
+    """Those for GPUs, each with its parameters."""
     texts = [(SOURCE / f"kernels/{table}.txt").read_text() for table in tables]
     rows = [line.split() for text in texts for line in text.splitlines()]
-    return {row[0]: row[2:] for row in rows if row[1:2] == ["tiled"]}
+    return {row[0]: row[2:] for row in rows if row[1:2] in (["tiled"], ["matrix"])}
 
 
 def main_step(word: str, kernel: Kernel) -> Step | None:
@@ -46,7 +46,9 @@ def main_step(word: str, kernel: Kernel) -> Step | None:
 
 def source_of(schedule: str) -> str:
     defines = schedules("schedules", "candidates")[schedule]
-    files = ["dialect.h", "tiled/core.h", "tiled/gemm.cl", "tiled/lstm.cl", "tiled/probes.cl"]
+    family = schedule.split("-")[0]
+    files = ["dialect.h", *(["matrix/fragments.h"] if family == "matrix" else [])]
+    files += [f"{family}/{name}" for name in ("core.h", "gemm.cl", "lstm.cl", "probes.cl")]
     lines = [f"#define {define.replace('=', ' ')}" for define in defines]
     return "\n".join([*lines, *(f'#include "{SOURCE}/kernels/{file}"' for file in files), ""])
 
@@ -94,8 +96,9 @@ class Compiler(ScheduleBySchedule):
 
 @cache
 def ptx_of(schedule: str) -> str:
-    """As in the build, all machine code comes from the PTX of the oldest architecture."""
+    """As in the build, all machine code comes from the PTX of the oldest fit architecture."""
     oldest = min(map(int, re.findall(r"compute_(\d+)", output_of("nvcc", "--list-gpu-arch"))))
+    oldest = 80 if schedule.startswith("matrix") else oldest
     with tempfile.TemporaryDirectory() as folder:
         source, ptx = Path(folder, "all.cu"), Path(folder, "all.ptx")
         source.write_text(source_of(schedule))

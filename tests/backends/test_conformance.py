@@ -26,6 +26,16 @@ def test_cpu_plugin_and_eigen(isa, flag, floats):
 
 
 @pytest.mark.parametrize(
+    "variant, right", [("packed-bf16x16", GEMMS + LSTMS), ("onednn-matmul:bf16", GEMMS)]
+)
+@pytest.mark.slow
+def test_bf16_on_a_cpu_that_has_it(variant, right):
+    if "avx512_bf16" not in CPU_FLAGS:
+        pytest.skip("this CPU has no bf16")
+    assert f" {right} right, 0 wrong" in conformance("cpu", "cpu", variant)[0]
+
+
+@pytest.mark.parametrize(
     "variant, file, right",
     [
         ("openblas", "libopenblas.so.0", GEMMS),
@@ -68,7 +78,7 @@ def test_rusticl(tmp_path):
 @pytest.mark.long
 @pytest.mark.slow
 @pytest.mark.kernels
-@pytest.mark.parametrize("schedule", schedules(("packed", "tiled")))
+@pytest.mark.parametrize("schedule", schedules(("packed-f", "tiled")))
 def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
     env = {**vendors(tmp_path, "oclgrind"), "OCLGRIND_DATA_RACES": "1", "OCLGRIND_CHECK_API": "1"}
     env["OCLGRIND_LOCAL_MEM_SIZE"] = 49152
@@ -85,6 +95,26 @@ def test_oclgrind_finds_no_race_or_bad_access(tmp_path, schedule):
 def test_cuda_plugin_through_the_test_driver():
     lines = conformance("cuda", "cuda", *schedules("tiled"), env=fake_gpu(gflops=1000))
     assert none_refused(lines, len(schedules("tiled")))
+
+
+# Before sm_80 there is no bf16, and copies to local memory go through registers.
+@pytest.mark.long
+@pytest.mark.slow
+@pytest.mark.kernels
+@pytest.mark.parametrize("architecture, ending", [(90, "-f16"), (90, "-bf16"), (75, "-f16")])
+def test_matrix_kernels_through_the_test_driver(architecture, ending):
+    names = [name for name in schedules("matrix") if name.endswith(ending)]
+    lines = conformance("cuda", "cuda", *names, env=fake_gpu(gflops=1000, devices=architecture))
+    assert len(names) >= 4 and none_refused(lines, len(names))
+
+
+@pytest.mark.parametrize(
+    "architecture, removed", [(90, "cp.async.wait_all"), (90, "bar.sync"), (75, "bar.sync")]
+)
+def test_the_list_fails_matrix_kernels_that_lack_a_wait_or_a_barrier(architecture, removed):
+    command = [BUILD / "bin/flopcheck-conformance", "cuda", "cuda", "matrix-64x64-f16", "--small"]
+    done = execute(command, fake_gpu(gflops=1000, devices=architecture, remove=removed))
+    assert done.returncode == 1 and "FAIL gemm:18x33x131:f16" in done.stdout
 
 
 @pytest.mark.parametrize("fault", ["wrong", "overrun", "no-work"])

@@ -90,7 +90,7 @@ def test_the_table_and_the_csv_show_the_shares(tmp_path):
         assert float(rows[workload]["rated_value"]) == pytest.approx(rated, rel=0.01)
         measured = float(rows[workload]["rated_share"])
         assert measured == pytest.approx(share, rel=0.15)
-    shown = re.search(r"(\d+)% of its rated 4.00 GFLOP/s and (\d+)% of its memory", done.stdout)
+    shown = re.search(r"(\d+)% of its rated 4.00 GFLOP/s, (\d+)% of its memory", done.stdout)
     assert [int(share) for share in shown.groups()] == pytest.approx([50, 70], rel=0.15)
 
 

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from compilers.code import Instruction, Kernel, Kind
+from compilers.code import Instruction, Kernel, Kind, kinds_in
 from compilers.targets import TARGETS, Driver
 from gpu_drivers import assert_every_kernel_compiles, assert_tight_kernels, need_drivers
 from harness import BUILD, PACKAGES, SOURCE, execute, need, need_path
@@ -30,6 +30,22 @@ def test_the_chosen_kernels_spill_nothing_and_their_loops_are_tight(name):
     compiler = name.split("/")[0]
     share, bits = LEAST_GEMM_SHARE.get(compiler, 0.85), WIDEST_LOCAL_BITS.get(compiler, 128)
     assert_tight_kernels(target_named(name), share, bits)
+
+
+@pytest.mark.parametrize("precision", ["f16", "bf16"])
+@pytest.mark.parametrize("name", [name for name in TARGETS if name.startswith("nvcc")])
+def test_nvccs_matrix_loops_load_whole_fragments_and_spill_nothing(name, precision):
+    gemm, probe = (f"matrix-128x128-{precision}/{one}_matrix" for one in ("gemm", "mma"))
+    others = [f"matrix-{size}-{precision}/gemm_matrix" for size in ("64x64", "16x64")]
+    kernels = target_named(name).compile([gemm, probe, *others])
+    assert {(kernel.spills, kernel.scratch_bytes) for kernel in kernels.values()} == {(0, 0)}
+    loop = kernels[gemm].matrix_loop()
+    counts = kinds_in(loop)
+    wanted = {Kind.MATRIX: 64, Kind.MATRIX_LOAD: 16, Kind.GLOBAL_LOAD: 8, Kind.LOCAL_LOAD: 0}
+    assert {kind: counts[kind] for kind in wanted} == wanted
+    # For sm_120, nvcc pads each matrix instruction with one that does nothing.
+    assert len(loop) <= (210 if name.endswith("120") else 145)
+    assert set(kinds_in(kernels[probe].matrix_loop())) == {Kind.MATRIX, Kind.VECTOR}
 
 
 @pytest.mark.parametrize("name", [name for name in TARGETS if isinstance(TARGETS[name], Driver)])

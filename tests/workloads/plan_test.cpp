@@ -26,7 +26,7 @@ const DeviceClaims small_cpu{.memory_bytes = 16 * gib,
                              .uses_host_memory = true};
 
 const Schedule& best(const DeviceClaims& device, const Case& what) {
-  return *rank_schedules(device, workload_of(what).product(what.shape)).at(0);
+  return *rank_schedules(device, workload_of(what).product(what.shape), what.precision).at(0);
 }
 
 Plan plan_for(const DeviceClaims& device, const Case& what) {
@@ -48,13 +48,15 @@ TEST(Cases, CountOperationsAsDocumented) {
 }
 
 TEST(Cases, CountTheBytesOfTheirLibraryPlan) {
-  for (const char* text : {"gemm:3x5x7", "gemm:3x5x7:bf16", "lstm:3x5x7", "lstm:18x100x256:f64"}) {
+  for (const char* text : {"gemm:3x5x7", "lstm:3x5x7", "lstm:18x100x256:f64"}) {
     const Case what = parse_case(text);
     int64_t bytes = 0;
     for (const BufferPlan& buffer : workload_of(what).library_plan(what, {}).buffers)
       bytes += buffer.elements * buffer.type.bytes;
     EXPECT_EQ(demand_of(what).bytes, bytes) << text;
   }
+  // A library narrows its inputs before it is timed.
+  EXPECT_EQ(demand_of(parse_case("gemm:3x5x7:bf16")).bytes, 2 * (3 * 7 + 7 * 5) + 4 * 3 * 5);
 }
 
 TEST(Elements, AreEncodedInWholeWords) {
@@ -70,6 +72,16 @@ TEST(Schedules, FollowTheShapeOnAGpu) {
   EXPECT_EQ(parameter(best(large_gpu, parse_case("lstm:1x512x512")), "TILE_ROWS"), 16);
   EXPECT_EQ(parameter(best(large_gpu, parse_case("gemm:1760x16x1760")), "TILE_COLS"), 32);
   EXPECT_EQ(plan_for(large_gpu, parse_case("gemm:8x512x500000")).launches.size(), 2);
+}
+
+TEST(Schedules, FollowTheShapeIn16Bits) {
+  EXPECT_EQ(best(large_gpu, parse_case("gemm:4096x4096x4096:bf16")).name, "matrix-128x128-bf16");
+  EXPECT_EQ(best(large_gpu, parse_case("gemm:512x512x512:f16")).name, "matrix-64x64-f16");
+  EXPECT_EQ(best(large_gpu, parse_case("gemm:1x4096x4096:f16")).name, "matrix-16x64-f16");
+  EXPECT_EQ(best(large_gpu, parse_case("mma")).name, "matrix-128x128-f16");
+  // Padding and cropping are launches of their own, and so are timed.
+  EXPECT_EQ(plan_for(large_gpu, parse_case("gemm:4096x4096x4096:f16")).launches.size(), 1);
+  EXPECT_EQ(plan_for(large_gpu, parse_case("gemm:4095x4097x4093:f16")).launches.size(), 3);
 }
 
 TEST(Schedules, ShrinkToTheDeviceLimits) {

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <gtest/gtest.h>
 
 #include <Eigen/Core>
@@ -120,6 +121,49 @@ TEST_P(NarrowGemmCheck, AcceptsTruncatedSumsAndRejectsOneZeroedElement) {
     const bool is_visible = std::abs(right[index]) > 1;  // A twentieth of a typical element.
     EXPECT_TRUE(!is_visible || check(checker, wrong).outcome == Outcome::wrong_result) << index;
   }
+}
+
+TEST(GemmReference, RejectsOneZeroedElementOfAWholeProductAt4096Cubed) {
+  constexpr int side = 4096;
+  // Tests are not optimised, so their own product would take minutes.
+  void* blas = dlopen("libopenblas.so.0", RTLD_NOW);
+  ASSERT_NE(blas, nullptr) << "scripts/test installs OpenBLAS";
+  using Sgemm = void (*)(int, int, int, int, int, int, float, const void*, int, const void*, int,
+                         float, float*, int);
+  const auto floats_of = [](const RandomArray& array) {
+    std::vector<double> values(size_t{side} * side);
+    fill_from(array)(0, values);
+    return encode(values, element_f32);
+  };
+  const gemm::Operands at(Precision::bf16);
+  Floats c(size_t{side} * side);
+  constexpr int row_major = 101, as_it_is = 111;
+  reinterpret_cast<Sgemm>(dlsym(blas, "cblas_sgemm"))(
+      row_major, as_it_is, as_it_is, side, side, side, 1, floats_of(at.a).data(), side,
+      floats_of(at.b).data(), side, 0, c.data(), side);
+  // The first after the middle that has a tenth of the typical size, or a little more.
+  const auto small = std::find_if(c.begin() + side * side / 2, c.end(),
+                                  [](float value) { return value > 2 && value < 3; });
+  ASSERT_NE(small, c.end());
+  for (const Rounding rounding : {Rounding::known, Rounding::unknown}) {
+    const Checker checker = gemm::reference({side, side, side}, Precision::bf16, rounding);
+    EXPECT_EQ(check(checker, c).outcome, Outcome::ok);
+    const float kept = std::exchange(*small, 0);
+    EXPECT_EQ(check(checker, c).outcome, Outcome::wrong_result);
+    *small = kept;
+  }
+}
+
+TEST(GemmReference, AllowsSmallEvenErrorsOnlyWhereTheRoundingIsUnknown) {
+  const Shape shape = {64, 64, 64};
+  const auto outcome = [&](float error, Rounding rounding) {
+    Floats c = multiply(shape, false, Precision::f16);
+    for (size_t at = 0; at < c.size(); ++at) c[at] += at % 3 == 0 ? error : -error;
+    return check(gemm::reference(shape, Precision::f16, rounding), c).outcome;
+  };
+  EXPECT_EQ(outcome(1e-3F, Rounding::known), Outcome::wrong_result);
+  EXPECT_EQ(outcome(1e-3F, Rounding::unknown), Outcome::ok);
+  EXPECT_EQ(outcome(1e-2F, Rounding::unknown), Outcome::wrong_result);
 }
 
 TEST(GemmReference, RejectsSinglePrecisionPassedOffAsDouble) {

@@ -13,6 +13,11 @@ constexpr int32_t subgroup_scope = 3;
 constexpr uint32_t best_lanes = 32;
 constexpr uint32_t most_lanes = 64;
 
+struct Lanes {
+  uint32_t count;  // 0 if a compute shader can have no size of subgroup that suits ours.
+  bool has_others;
+};
+
 struct Offered {
   VkStructureType type = static_cast<VkStructureType>(1000506001);
   void* next = nullptr;
@@ -24,30 +29,28 @@ struct Offered {
 
 // The largest that the shaders can use.
 std::optional<MatrixShape> best_shape(const std::vector<Offered>& offered, int32_t input,
-                                      uint32_t lanes) {
+                                      Lanes lanes) {
   const auto fits = [](uint32_t size) { return size == 8 || size == 16; };
   std::optional<MatrixShape> best;
   for (const Offered& one : offered) {
     if (one.a == input && one.b == input && one.c == component_f32 && one.result == component_f32 &&
         one.scope == subgroup_scope && one.saturates == VK_FALSE && fits(one.m) && fits(one.n) &&
         fits(one.k) && (!best || one.m * one.n * one.k > best->m * best->n * best->k))
-      best = {one.m, one.n, one.k, lanes};
+      best = {one.m, one.n, one.k, lanes.count, lanes.has_others};
   }
   return best;
 }
 
-// 0 if a compute shader cannot ask for a size that suits ours.
-uint32_t lanes_of(const Instance& instance, VkPhysicalDevice device) {
+Lanes lanes_of(const Instance& instance, VkPhysicalDevice device) {
   VkPhysicalDeviceSubgroupSizeControlPropertiesEXT sizes{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES_EXT};
   VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &sizes};
   instance.vkGetPhysicalDeviceProperties2(device, &all);
   const uint32_t lanes =
       std::max(sizes.minSubgroupSize, std::min(best_lanes, sizes.maxSubgroupSize));
-  return (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
-                 lanes <= most_lanes
-             ? lanes
-             : 0;
+  const bool has_others = sizes.minSubgroupSize != sizes.maxSubgroupSize;
+  const bool may_choose = (sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+  return {(may_choose || !has_others) && lanes <= most_lanes ? lanes : 0, has_others};
 }
 
 void require(bool holds, const std::string& what) {
@@ -66,9 +69,9 @@ Matrices::Matrices(const Instance& instance, VkPhysicalDevice device, bool has_b
   require(matrix_features_.matrices == VK_TRUE, "cooperativeMatrix");
   require(newer.shaderFloat16 == VK_TRUE, "shaderFloat16");
   require(newer.vulkanMemoryModel == VK_TRUE, "vulkanMemoryModel");
-  const uint32_t lanes = lanes_of(instance, device);
+  const Lanes lanes = lanes_of(instance, device);
   require(sizing_.subgroupSizeControl == VK_TRUE && sizing_.computeFullSubgroups == VK_TRUE &&
-              lanes > 0,
+              lanes.count > 0,
           "full subgroups of a fixed size up to 64");
 
   using List = VkResult (*)(VkPhysicalDevice, uint32_t*, Offered*);

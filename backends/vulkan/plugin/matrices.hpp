@@ -11,9 +11,11 @@ namespace flopcheck::vulkan {
 inline constexpr const char* matrix_extension = "VK_KHR_cooperative_matrix";
 inline constexpr const char* bf16_extension = "VK_KHR_shader_bfloat16";
 
-// The values of the shaders' specialisation constants, in their order.
+// For the shaders' specialisation constants.
 struct MatrixShape {
   uint32_t m, n, k, lanes;
+  bool has_other_lanes;  // The device has several sizes of subgroup, so a shader must ask for its
+                         // own.
 };
 
 // What a device offers for our 16-bit kernels. Some drivers crash when they are asked, so only the

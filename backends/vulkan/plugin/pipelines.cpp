@@ -69,7 +69,8 @@ Owned<VkPipeline> Pipelines::build(const Shader& shader, const void* next,
 Owned<VkPipeline> Pipelines::build_for_matrices(const Shader& shader, uint32_t warps) const {
   if (matrices_ == nullptr)
     throw kit::Failure(FLOPCHECK_UNSUPPORTED, "the device was opened without cooperative matrices");
-  const auto [m, n, k, lanes] = matrices_->shape(shader.schedule.ends_with("-bf16"));
+  const auto [m, n, k, lanes, has_other_lanes] =
+      matrices_->shape(shader.schedule.ends_with("-bf16"));
   const std::array values = {m, n, k, lanes, warps * lanes};
   std::array<VkSpecializationMapEntry, values.size()> entries{};
   for (uint32_t id = 0; id < entries.size(); ++id) entries.at(id) = {id, 4 * id, 4};
@@ -78,8 +79,8 @@ Owned<VkPipeline> Pipelines::build_for_matrices(const Shader& shader, uint32_t w
   const VkPipelineShaderStageRequiredSubgroupSizeCreateInfoEXT size{
       VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO_EXT, nullptr,
       lanes};
-  return build(shader, &size, VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT,
-               &constants);
+  return build(shader, has_other_lanes ? &size : nullptr,
+               VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT, &constants);
 }
 
 uint64_t Pipelines::spills(const FlopcheckKernel& kernel) {

@@ -82,12 +82,18 @@ std::optional<std::string> error_to_explain(const Arguments& arguments) {
   return text;
 }
 
-Observations examine_machine(const Arguments& arguments, const Examination& examination) {
+Observations examine_machine(const Arguments& arguments, Examination examination) {
   Observations seen{new_facts()};
   auto& [facts, measured] = seen;
   auto& programs = edit_part<std::vector<Program>>(facts);
   if (!arguments.has("--for")) programs = inspect_active_environment();
   for (const std::string& path : arguments.list("--for")) append(programs, inspect_path(path));
+  // A program has its own libraries, and the doctor runs nothing of the user's.
+  if (arguments.has("--for") || !programs.empty()) {
+    examination.adjust_targets = [](std::vector<Target>& targets) {
+      for (Target& target : targets) target.standard_libraries.clear();
+    };
+  }
   facts.earlier_cards = recall_cards(facts.header.host);
   examine(examination, facts, measured);
   keep_best_backends(facts, measured);
@@ -98,12 +104,6 @@ Observations examine_machine(const Arguments& arguments, const Examination& exam
 
 int doctor_command(const Arguments& arguments) {
   Examination examination(arguments, doctor_suite());
-  // A program has its own libraries, and the doctor runs nothing of the user's.
-  examination.adjust_targets = [&](std::vector<Target>& targets) {
-    for (Target& target : targets) {
-      if (arguments.has("--for")) target.standard_libraries.clear();
-    }
-  };
   check_doctor_options(arguments);
   const std::optional<std::string> error = error_to_explain(arguments);
   Observations seen = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))

@@ -14,6 +14,8 @@ constexpr int64_t max_matrix_parts = 128;
 // cache, and during a further launch.
 constexpr double byte_cost = 32;
 constexpr double finishing_cost = 3e6;
+// Likewise while a warp reads one number from local memory.
+constexpr double local_read_cost = 16;
 
 int64_t sums_per_lane(const Schedule& schedule) {
   return parameter(schedule, "WARP_ROWS") * parameter(schedule, "WARP_COLS") / warp_lanes;
@@ -22,6 +24,13 @@ int64_t sums_per_lane(const Schedule& schedule) {
 uint32_t threads_per_group(const Schedule& schedule) {
   const Product tile = tile_of(schedule);
   return static_cast<uint32_t>(tile.rows * tile.cols / sums_per_lane(schedule));
+}
+
+// A lane's sums, and its part of the next slab.
+int64_t words_per_lane(const Schedule& schedule) {
+  const Product tile = tile_of(schedule);
+  return sums_per_lane(schedule) +
+         (tile.rows + tile.cols) * tile.depth / 2 / threads_per_group(schedule);
 }
 
 // A model of the time on the busiest multiprocessor: padding, idle units and traffic all count.
@@ -35,7 +44,10 @@ std::optional<double> matrix_cost(const Schedule& schedule, const DeviceClaims& 
     return std::nullopt;
   const MatrixTiling tiling = choose_matrix_tiling(schedule, device, product);
   const auto sums = static_cast<double>(tile.rows * tile.cols);
-  const double step = sums + 2 * byte_cost * static_cast<double>(tile.rows + tile.cols);
+  const int64_t local_reads = threads_per_group(schedule) / warp_lanes *
+                              (parameter(schedule, "WARP_ROWS") + parameter(schedule, "WARP_COLS"));
+  const double step = std::max(sums, local_read_cost * static_cast<double>(local_reads)) +
+                      2 * byte_cost * static_cast<double>(tile.rows + tile.cols);
   const double group = static_cast<double>(tiling.part_depth) * step +
                        (tiling.has_dense_output ? 1 : 3) * 4 * byte_cost * sums;
   return static_cast<double>(divide_up(tiling.tiles * tiling.parts, units_to_fill(device))) *
@@ -45,7 +57,7 @@ std::optional<double> matrix_cost(const Schedule& schedule, const DeviceClaims& 
 
 }  // namespace
 
-extern const KernelFamily matrix_family{threads_per_group, sums_per_lane, matrix_cost};
+extern const KernelFamily matrix_family{threads_per_group, words_per_lane, matrix_cost};
 
 Product tile_of(const Schedule& schedule) {
   return {parameter(schedule, "TILE_ROWS"), parameter(schedule, "TILE_COLS"),

@@ -114,10 +114,11 @@ def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
     card = {"gflops": 0.2, "api": 13990, "memory_mib": 256, "free_mib": 54}
     env = {
         **fake_gpu("nvml", "cublas", "cudnn", **card),
-        "SWEEP_CASES": "gemm:70x70x70",
+        "SWEEP_CASES": "gemm:70x70x70 gemm:70x70x70:f16",
         # The step's limit is for a real GPU. The whole list has a test of its own, with none.
         "CONFORMANCE": "tiled-16x32 --small",
         "BUDGET": "15",
+        "MATRIX_CASES": "mma:1 gemm:64x64x64:bf16",
     }
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 40e6
     for program in ("flopcheck", "flopcheck-bench"):
@@ -140,6 +141,17 @@ def test_the_bundle_runs_from_another_folder(bundle, tmp_path):
     swept = {row["name"].split("/")[-1] for row in sweep if not row["error_occurred"]}
     candidates = {"tiled-128x64x8", "tiled-128x128-one-loop", "tiled-128x256-8x16"}
     assert swept > {name for name in schedules("tiled") if "f64" not in name} | candidates
+    assert swept > {name for name in schedules("matrix") if "bf16" not in name}
+    # The test GPU's units give 10x its f32, where an H100's are rated for 16x.
+    (probe,) = re.findall(r"MMA at (\S+)x its rating on mma:1:f16", done.stdout)
+    (gemm,) = re.findall(r"GEMM at (\S+)x cuBLAS on gemm:64x64x64:bf16", done.stdout)
+    own = {
+        (row["workload"], row["implementation"]): float(row["value"])
+        for row in rows
+        if row["label"] == "matrix units"
+    }
+    assert float(probe) == pytest.approx(own["mma", "portable"] / (16 * 0.2), abs=0.01)
+    assert float(gemm) == pytest.approx(own["gemm", "portable"] / own["gemm", "cublas"], abs=0.01)
 
 
 # The entry point is private to NVIDIA's driver, but it needs no GPU.
@@ -154,6 +166,12 @@ print((log if failed else ptx).value.decode())
 """
 
 
+def with_includes(file):
+    return re.sub(
+        '#include "(.*)"', lambda match: (file.parent / match[1]).read_text(), file.read_text()
+    )
+
+
 @pytest.mark.parametrize("schedule", schedules("tiled"))
 def test_nvidias_opencl_compiler_keeps_the_tile_in_registers(schedule):
     compiler = need(sorted(PACKAGES.glob("nvidia/cuda-compat/libnvidia-nvvm.so.*")), "NVVM")[0]
@@ -161,8 +179,7 @@ def test_nvidias_opencl_compiler_keeps_the_tile_in_registers(schedule):
     files = [kernels / "dialect.h", kernels / "tiled/core.h", *sorted(kernels.glob("tiled/*.cl"))]
     line = re.search(f"^{schedule} .*", (kernels / "schedules.txt").read_text(), re.MULTILINE)[0]
     options = " -D".join(["-cl-nv-cstd=CL1.2 -cl-nv-arch sm_90", *line.split()[2:]])
-    source = "".join(file.read_text() for file in files)
-    source = re.sub('#include "(.*)"', lambda match: (kernels / match[1]).read_text(), source)
+    source = "".join(map(with_includes, files))
     ptx = execute([sys.executable, "-c", COMPILE_OPENCL, compiler, options], input=source).stdout
     assert ".entry lstm_tiled" in ptx, ptx
     wanted = ["ld.shared.v2.f64", "fma.rn.f64"] if "f64" in schedule else ["ld.shared.v4", "fma.rn"]

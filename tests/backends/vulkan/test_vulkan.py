@@ -16,9 +16,10 @@ LAVAPIPE = "vulkan:lavapipe:cpu"
 @pytest.mark.slow
 @pytest.mark.parametrize("release", LAVAPIPES)
 def test_the_conformance_list(vulkan, release):
-    lines = conformance("vulkan", "lavapipe", env=vulkan.lavapipe(release).env)
-    # tiled-64x64-f64 needs more local memory than lavapipe offers.
-    assert len(lines) == len(schedules("tiled")) - 1
+    # That one needs more local memory than lavapipe offers.
+    usable = [name for name in schedules("tiled") if name != "tiled-64x64-f64"]
+    lines = conformance("vulkan", "lavapipe", *usable, env=vulkan.lavapipe(release).env)
+    assert len(lines) == len(usable)
     assert all(line.endswith(" 0 wrong, 0 refused") for line in lines)
 
 

@@ -7,6 +7,8 @@
 //   fast-clock  it gives its timestamps a period that is ten times too short
 //   audit       it adds a line for each submission to LAYER_LOG: D for a dispatch, B for a barrier
 //   crash, hang, empty   as the instance is created
+//   no-matrices it crashes when it is asked about cooperative matrices
+//   bf16        it lists the extension for bf16 numbers, and has no matrices of them
 //   lose        the device is lost at the first dispatch
 #include <unistd.h>
 #include <vulkan/vk_layer.h>
@@ -73,12 +75,22 @@ void get_properties_2(VkPhysicalDevice device, VkPhysicalDeviceProperties2* abou
   }
 }
 
+void get_features_2(VkPhysicalDevice device, VkPhysicalDeviceFeatures2* features) {
+  constexpr int matrix_features = 1000506000;
+  for (auto* more = static_cast<VkBaseOutStructure*>(features->pNext); more != nullptr;
+       more = more->pNext) {
+    if (does("no-matrices") && more->sType == matrix_features) std::abort();
+  }
+  NEXT(vkGetPhysicalDeviceFeatures2)(device, features);
+}
+
 VkResult list_extensions(VkPhysicalDevice device, const char* layer, uint32_t* count,
                          VkExtensionProperties* extensions) {
   const VkResult result =
       NEXT(vkEnumerateDeviceExtensionProperties)(device, layer, count, extensions);
   if (extensions != nullptr && does("nvidia"))
     extensions[*count - 1] = {VK_EXT_PCI_BUS_INFO_EXTENSION_NAME, 2};
+  if (extensions != nullptr && does("bf16")) extensions[*count - 1] = {"VK_KHR_shader_bfloat16", 1};
   if (extensions != nullptr && does("discrete"))
     extensions[*count - 1] = {VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME, 1};
   return result;
@@ -129,7 +141,7 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   if (result != VK_SUCCESS) return result;
   the_instance = *instance;
   for (const char* name : {"vkGetPhysicalDeviceProperties", "vkGetPhysicalDeviceProperties2",
-                           "vkEnumerateDeviceExtensionProperties"})
+                           "vkGetPhysicalDeviceFeatures2", "vkEnumerateDeviceExtensionProperties"})
     next_functions[name] = next_instance_lookup(the_instance, name);
   return result;
 }
@@ -170,6 +182,7 @@ PFN_vkVoidFunction instance_lookup(VkInstance instance, const char* name) {
       {"vkCreateDevice", plain(create_device)},
       {"vkGetPhysicalDeviceProperties", plain(get_properties)},
       {"vkGetPhysicalDeviceProperties2", plain(get_properties_2)},
+      {"vkGetPhysicalDeviceFeatures2", plain(get_features_2)},
       {"vkEnumerateDeviceExtensionProperties", plain(list_extensions)}};
   if (own.contains(name)) return own.at(name);
   return next_instance_lookup == nullptr ? nullptr : next_instance_lookup(instance, name);

@@ -21,6 +21,7 @@ def card(driver: str, chip: str) -> Card:
 
 NAK = {
     Kind.FMA: r"= ffma",
+    Kind.MATRIX: r"= hmma",
     Kind.LOCAL_LOAD: r"= ld\.shared",
     Kind.LOCAL_STORE: r" st\.shared",
     Kind.GLOBAL_LOAD: r"= ld\.global",
@@ -50,6 +51,7 @@ def read_nak(listing: str) -> Kernel:
 
 
 BRW = {
+    Kind.MATRIX: r"^dpas",
     Kind.SCALAR: r"^\S*\(1\) |^\(\S+\) \S*\(1\) |^sync",
     Kind.FMA: r"^mad\(\d+\) +\S+>F ",
     Kind.LOCAL_LOAD: r"slm MsgDesc: \( load",

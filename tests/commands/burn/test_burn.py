@@ -26,7 +26,7 @@ from harness import (
 from made_up_machine import ADDRESS
 
 # A small card, whose memory the test driver goes through quickly. cuBLAS takes 32 MiB, and each of
-# the two loads up to a fifth of what is free.
+# the three loads up to a fifth of what is free.
 # The times of its faults count from the burn's start, since a busy host stretches the preparation.
 SMALL = {"memory_mib": 56, "free_mib": 54, "gflops": 1, "count_from": "write_pattern"}
 
@@ -49,11 +49,12 @@ def burns(report):
     return [device.get("burn") for device in report["devices"]]
 
 
-def test_a_healthy_card_gets_both_loads_every_pattern_and_its_readings():
+def test_a_healthy_card_gets_all_loads_every_pattern_and_its_readings():
     report = burn_gpus(duration=3, free_mib=60, memory_mib=128, gflops=0.2)
     (burn,) = burns(report)
     assert report.outcome() == [0]
-    assert report.statuses(implementation="cublas", precision="bf16") == {"ok"}
+    for implementation in ("portable", "cublas"):
+        assert report.statuses(implementation=implementation, precision="bf16") == {"ok"}
     assert burn["launches"] > 0 and (burn["wrong_launches"], burn["first_wrong_s"]) == (0, None)
     assert burn["memory"]["patterns"] >= 2 and burn["memory"]["bad_words"] == []
     # cuBLAS has taken 32 MiB of the 60, and 3 are spared. A load takes up to twice its matrices,
@@ -79,6 +80,12 @@ def test_nine_tenths_of_the_free_memory_are_tested_and_a_lack_of_sensors_is_note
 def test_a_card_without_bf16_gets_f16():
     report = burn_gpus(devices=75)
     assert [row["precision"] for row in report.rows(implementation="cublas")] == ["f16"]
+
+
+def test_wrong_matrix_units_fail_a_burn_that_has_no_library():
+    env = fake_gpu("nvml", **SMALL, bf16_wrong=1)
+    report = Report("burn", "--backend", "cuda", "--duration", 1, env=env)
+    assert report.outcome() == [1, "wrong-result"] and ":bf16" in report.words("wrong-result")
 
 
 def test_each_wrong_launch_is_counted():

@@ -148,8 +148,8 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transpose_a
     const bool as_tf32 = compute == CUBLAS_COMPUTE_32F_FAST_TF32 ||
                          handle->math == CUBLAS_TF32_TENSOR_OP_MATH ||
                          setting("FAKE_CUDA_TF32", 0) != 0;
-    const double gain = narrow ? setting("FAKE_CUDA_CUBLAS_GAIN",
-                                         matrix_gain(current->device, a_type == CUDA_R_16BF))
+    const double gain = narrow ? setting_for(current->device, "FAKE_CUDA_CUBLAS_GAIN",
+                                             matrix_gain(current->device, a_type == CUDA_R_16BF))
                                : 1;
     const auto enqueue_as = [&]<typename Real>(const Real* scale, const Real* keep) {
       enqueue(handle->stream, {fmt::format("cublas {} {} {} {} {} {} {} {} {}", m, n, k, a, b, c,

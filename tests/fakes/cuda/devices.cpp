@@ -6,6 +6,7 @@
 
 #include <cstdio>
 
+#include "bench/os/variables.hpp"
 #include "tests/fakes/cuda/driver.hpp"
 
 using namespace fake;
@@ -48,6 +49,17 @@ void note_cold_start() {
 #endif
 }
 
+// The system's real cuBLAS cannot start on this driver, so it is hidden unless a test asks for one.
+void hide_systems_cublas() {
+  for (const std::string& folder :
+       flopcheck::split(flopcheck::environment_text("LD_LIBRARY_PATH"), ":")) {
+    if (!flopcheck::list_matching(folder, "*cublas*").empty()) return;
+  }
+  if (!flopcheck::environment_text("FLOPCHECK_CUBLAS").empty()) return;
+  static const flopcheck::ScopedVariables hidden(
+      flopcheck::Properties{{"FLOPCHECK_CUBLAS", "/none"}});
+}
+
 }  // namespace
 
 CUresult cuInit(unsigned flags) {
@@ -57,6 +69,7 @@ CUresult cuInit(unsigned flags) {
   if (initialised_in == 0) {
     initialised_in = getpid();
     note_cold_start();
+    hide_systems_cublas();
   }
   return initialised_in == getpid() ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }

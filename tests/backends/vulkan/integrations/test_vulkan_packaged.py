@@ -32,3 +32,4 @@ def test_an_ordinary_user_with_a_read_only_home_can_measure_lavapipe(kind):
         env = {"HOME": prefix, "XDG_CACHE_HOME": None, "VK_DRIVER_FILES": lavapipe_manifest()}
         options = {"program": prefix / "bin/flopcheck", "under": NOBODY}
         assert Report(*BRIEF, "--backend", "vulkan", env=env, **options).statuses() == {"ok"}
+        assert "matrix units in f16 and bf16" in run(options["program"], "--version")

@@ -27,3 +27,4 @@ def test_a_real_vulkan_driver_gives_verified_rows(desktop):
     assert [row["status"] for row in report["results"]] == ["ok", "ok"]
     assert [(one["driver"], one["runs_on"]) for one in report["devices"]] == [("lavapipe", "host")]
     assert desktop.conformance("vulkan", "lavapipe", "tiled-16x32", "--small") > 20
+    assert "matrix units in f16 and bf16" in desktop.run("--version").stdout
