@@ -17,7 +17,7 @@
 //   ptrdiff_t           an integer as wide as a pointer
 //   vec, VEC_*          VECTOR_WIDTH reals, for schedules that define a width; never on CUDA
 //
-// GLSL has no casts, and pointers only into global memory. So the tiled family and the checks use
+// GLSL has no casts, and pointers only into global memory. So the GPU families and the checks use
 // these in place of C's. They use no structs, which rusticl keeps in scratch memory.
 //
 //   Source, Target      a pointer to reals in global memory, to read and to write; p + n works

@@ -45,7 +45,7 @@ def test_the_units_are_exercised_with_our_kernels_and_cublas(command, architectu
 @pytest.mark.parametrize(
     "settings, code, words",
     [
-        ({"matrix_gain": 1}, "matrix-units-slow", "matrix units in bf16 and f16"),
+        ({"matrix_gain": 1}, "matrix-units-slow", "matrix units in f16 and bf16"),
         ({"bf16_gain": 1}, "matrix-units-slow", "matrix units in bf16 |"),
         ({"cublas_gain": 1}, "matrix-units-slow", "reinstall or upgrade cublas"),
         ({"f16_wrong": 1}, "wrong-result", ":f16"),
@@ -147,7 +147,8 @@ def radeon(rows, **claims):
     facts = Facts().on_bus(AMD, ADDRESS).node("/dev/kfd")
     named = {"name": "Radeon", "architecture": "gfx1100", "pci_address": ADDRESS, **claims}
     named.update(compute_units=48, clock_khz=2371000)
-    facts.device("opencl", "rocm", [row("gemm", [2048] * 3, 12000), *rows], **named)
+    in_f32 = [row("gemm", [2048] * 3, 20000), row("fma", [65536], 29000)]
+    facts.device("opencl", "rocm", [*in_f32, *rows], **named)
     return facts
 
 

@@ -1,5 +1,5 @@
-// A GPU's 16-bit work against its own f32 and against its rating. docs/gpu.md has what healthy
-// cards reach.
+// A GPU's 16-bit work against its own f32 and against its rating. docs/matrix-units.md has what
+// healthy cards reach.
 #include <fmt/format.h>
 #include "bench/judge/claims/full_speed.hpp"
 #include "bench/judge/rules/slow_device.hpp"
@@ -166,7 +166,8 @@ constexpr FindingKind matrix_units_table[] = {
     {"matrix-units-slow", Effect::fail, for_devices<slow_matrix_units>, "slow",
      "A GPU with matrix units reaches under 1.3x its f32 speed in f16 or bf16, with flopcheck's "
      "kernels or with a library. It is inconclusive under a secondary backend, or if it only "
-     "misses [the floor of its rating](gpu.md#matrix-units). It is a `note` if the chip is not "
+     "misses [the floor of its rating](matrix-units.md#how-they-are-judged). It is a `note` if the "
+     "chip is not "
      "known to have such units.",
      "try another driver version; if that changes nothing, compare it with an identical card",
      Claim::full_speed, Condition::slow},

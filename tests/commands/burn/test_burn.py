@@ -71,7 +71,6 @@ def test_a_healthy_card_gets_all_loads_every_pattern_and_its_readings():
 def test_nine_tenths_of_the_free_memory_are_tested_and_a_lack_of_sensors_is_noted():
     # On so slow a card, the load's own buffers are too small to count.
     env = fake_gpu(memory_mib=32, free_mib=20, gflops=0.1)
-    env["FLOPCHECK_CUBLAS"] = "/none/libcublas.so"
     report = Report("burn", "--backend", "cuda", "--duration", 0.1, env=env)
     assert burns(report)[0]["memory"]["bytes"] / 2**20 == pytest.approx(18, abs=0.2)
     assert report.outcome() == [0] and "heat-not-watched" in report.notes()
@@ -269,7 +268,7 @@ def test_it_saves_as_it_goes_and_keeps_that_when_it_is_stopped(tmp_path):
     assert running.wait() == 130 and "run-cut-off" in early.stdout
     rows = read_csv(path)
     assert rows[: len(first)] == first
-    added = [(row["record"], row["case"]) for row in rows[len(first):] if row["case"]]
+    added = [(row["implementation"], row["case"]) for row in rows[len(first):] if row["case"]]
     assert len(set(added)) == len(added) == sum(row["record"] == "result" for row in first)
     assert rows[-1]["exit_code"] == "130"
 

@@ -5,13 +5,12 @@ from harness import Report, fake_gpu
 from made_up_machine import AMD
 
 SMALL = {"memory_mib": 32, "free_mib": 20, "gflops": 1}
-NO_CUBLAS = {"FLOPCHECK_CUBLAS": "/none/libcublas.so"}
 # As NVIDIA says it will be from Ada on.
 ONLY_MARGINS = "nvmlDeviceGetTemperatureThreshold=3"
 
 
 def burn(machine, duration=1.5):
-    return machine.report("burn", "--backend", "cuda", "--duration", duration, **NO_CUBLAS)
+    return machine.report("burn", "--backend", "cuda", "--duration", duration)
 
 
 @pytest.mark.parametrize(
@@ -70,7 +69,7 @@ def test_an_xid_during_a_burn_is_seen_in_a_pod(machine, xid, outcome):
 
 def memory_rate(**settings):
     env = fake_gpu(memory_mib=64, free_mib=40, gflops=4, **settings)
-    burnt = Report("burn", "--duration", 0.1, "--backend", "cuda", env={**env, **NO_CUBLAS})
+    burnt = Report("burn", "--duration", 0.1, "--backend", "cuda", env=env)
     return burnt.rows(case="memory-test")[0]["value"]
 
 

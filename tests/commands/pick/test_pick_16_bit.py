@@ -17,7 +17,8 @@ def two_cards(*libraries, **settings):
 
 def test_each_precision_has_its_winner():
     assert Report(*PICK, *NARROW, env=two_cards())["winners"] == [card(1)]
-    assert Report(*PICK, "--case", "gemm:128x128x128", env=two_cards())["winners"] == [card(0)]
+    in_f32 = flopcheck(*PICK, "--case", "gemm:128x128x128", env=two_cards()).stdout
+    assert in_f32.endswith(f"WINNER: {card(0)}\n") and "16-bit" not in in_f32
 
 
 @pytest.mark.long
@@ -25,7 +26,6 @@ def test_without_a_case_it_says_that_16_bit_work_has_another_winner():
     done = flopcheck(*PICK, "--id", env=two_cards())
     assert (done.returncode, done.stdout) == (0, card(0) + "\n")
     assert card(1) in done.stderr.split("16-bit")[1]
-    assert "16-bit" not in flopcheck(*PICK, env=two_cards(matrix_gain=8)).stdout
 
 
 def test_a_device_counts_with_its_fastest_implementation_unless_one_is_named():

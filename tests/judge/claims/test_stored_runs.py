@@ -16,12 +16,10 @@ def headline(*arguments):
 def test_a_burns_fault_counts_until_a_later_burn_clears_it(tmp_path):
     log = tmp_path / "log.csv"
     cards = {"devices": "90,90", "memory_mib": 24, "free_mib": 22, "gflops": 1}
-    no_cublas = {"FLOPCHECK_CUBLAS": "/none/libcublas.so"}  # It would not fit on these cards.
 
     def add(*command, **faults):
         options = ["--backend", "cuda", "--csv", log, "--append", "--ignore", "twin-slower"]
-        env = {**fake_gpu(**cards, **faults), **no_cublas}
-        return Report(*command, *options, env=env).exit_code
+        return Report(*command, *options, env=fake_gpu(**cards, **faults)).exit_code
 
     def readers():
         winner = Report("pick", "--from", log)["winners"][0][-1]
