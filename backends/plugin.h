@@ -67,8 +67,8 @@ typedef struct FlopcheckDevice {
   uint32_t clock_khz; /* The highest that the compute units are rated for; 0 if it is not known. */
   uint64_t features;  /* A sum of FLOPCHECK_FEATURE_ values. */
   uint64_t memory_bytes_per_s; /* The nominal bandwidth of its own memory; 0 if it is not known. */
-  uint32_t max_loop_steps; /* For one thread in all its loops together; 0 if there is no limit. */
-  uint32_t watchdog_ms;    /* A launch this long may get the device reset; 0 if none does. */
+  uint32_t max_loop_steps;   /* For one thread in all its loops together; 0 if there is no limit. */
+  uint32_t watchdog_ms;      /* A launch this long may get the device reset; 0 if none does. */
   const char* why_no_16_bit; /* Why `features` lacks f16, bf16 or both. */
 } FlopcheckDevice;
 
@@ -192,8 +192,9 @@ typedef struct FlopcheckPlugin {
    * They start as null and 0. */
   void (*last_error_code)(const char** call, int32_t* code, int32_t* error_number);
 
-  /* Used in place of `open` by a worker that is to run kernels with 16-bit inputs. If a driver needs
-   * more calls for those, make them only here: should they crash, the other cases still run. */
+  /* Used in place of `open` by a worker that is to run kernels with 16-bit inputs. If a driver
+   * needs more calls for those, make them only here: should they crash, the other cases still run.
+   */
   FlopcheckStatus (*open_for_16_bit)(const char* driver_key, uint32_t index,
                                      FlopcheckSession** session);
 } FlopcheckPlugin;

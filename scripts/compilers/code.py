@@ -136,10 +136,10 @@ class Kernel:
         return working[-1] if working else None
 
     def matrix_loop(self) -> list[Instruction]:
-        """Of the stretches that a branch repeats, the shortest with the most matrix instructions."""
+        """Of the stretches that a branch repeats, the shortest with the most MMAs."""
         labels = {entry: place for place, entry in enumerate(self.code) if isinstance(entry, str)}
         loops = [
-            [one for one in self.code[labels[entry.target] : place] if not isinstance(one, str)]
+            [one for one in self.code[:place][labels[entry.target]:] if not isinstance(one, str)]
             for place, entry in enumerate(self.code, 1)
             if isinstance(entry, Instruction) and labels.get(entry.target, place) < place
         ]

@@ -146,7 +146,7 @@ def test_ratings_are_those_of_the_data_sheets(name, architecture, units, mhz, tf
 def radeon(rows, **claims):
     facts = Facts().on_bus(AMD, ADDRESS).node("/dev/kfd")
     named = {"name": "Radeon", "architecture": "gfx1100", "pci_address": ADDRESS, **claims}
-    named.update(compute_units=48, clock_khz=2371000)
+    named.update(vendor_id=AMD, compute_units=48, clock_khz=2371000)
     in_f32 = [row("gemm", [2048] * 3, 20000), row("fma", [65536], 29000)]
     facts.device("opencl", "rocm", [*in_f32, *rows], **named)
     return facts
