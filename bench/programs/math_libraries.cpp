@@ -109,10 +109,9 @@ std::vector<MathLibrary> math_libraries_of(const std::string& path) {
     processes.push_back(program.loaded_files);
   }
   if (environment) processes.push_back(files_of_numpy(*environment));
+  if (environment && programs.empty()) processes.push_back(installed_files(*environment));
   std::vector<MathLibrary> libraries = libraries_among(processes);
   const auto is_loaded = [](const MathLibrary& one) { return !one.variables.empty(); };
-  if (environment && programs.empty() && std::ranges::none_of(libraries, is_loaded))
-    libraries = libraries_among({installed_files(*environment)});
   if (std::ranges::any_of(libraries, is_loaded)) return libraries;
   throw UsageError("--for: " + path +
                    " would load none of cuBLAS, cuDNN, OpenBLAS, MKL and oneDNN as a shared "

@@ -74,6 +74,14 @@ def test_numpys_blas_is_measured(tmp_path):
     assert report.exit_code == 0 and str(own) in loaded["only_after"], loaded
 
 
+def test_a_cublas_that_no_known_package_loads_is_taken_from_its_wheel(tmp_path):
+    environment = Environment(tmp_path)
+    driver = need_path(BUILD / "fakes/cuda/libcuda.so.1")
+    environment.library("nvidia/cu13/lib/libcublas.so.13", CUBLAS, driver)
+    report = Report(*BRIEF, "--backend", "cuda", "--for", environment.prefix, env=fake_gpu())
+    assert report.statuses(implementation="cublas") == {"ok"}
+
+
 @pytest.mark.parametrize("command", ["run", "try"])
 def test_what_cannot_be_measured_is_a_usage_error(tmp_path, command):
     prefix, cublas = torch_with_cublas(tmp_path)
