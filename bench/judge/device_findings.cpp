@@ -133,8 +133,8 @@ class DeviceJudge {
         has_only_faults_of(library)) {
       judgement_.findings.back().fix =
           "flopcheck's own kernels work, so reinstall " + library +
-          ", with all its files from one release; if your programs bring their own, "
-          "test that with `flopcheck run --for`";
+          ", with all its files from one release; a Python environment may have its own copy, "
+          "and only `flopcheck run --for` tests that one";
     }
   }
 
