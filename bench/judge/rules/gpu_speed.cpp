@@ -272,9 +272,8 @@ Diagnoses not_rated(const DeviceRun& device, const Run& run) {
 constexpr FindingKind gpu_speed_table[] = {
     {"twin-slower", Effect::fail, for_devices<slower_twin>, "slow",
      "A card computes in f32 or 16 bits, or reads its memory, at under 80% of the speed of an "
-     "identical one. It is "
-     "inconclusive if its owner has limited it or it may be shared, and a `warn` if it is seen to "
-     "be shared.",
+     "identical one. It is inconclusive if its owner has limited it or it may be shared, and a "
+     "`warn` if it is seen to be shared.",
      "compare the two cards' clocks, power limits, cooling and cables", Claim::full_speed,
      Condition::slow},
     {"below-rating", Effect::fail, for_devices<below_rating>, "slow",
