@@ -74,6 +74,19 @@ def test_a_loss_of_a_tenth_in_bf16_alone_fails_against_a_baseline(tmp_path):
     assert {one["precision"] for one in cited} == {"bf16"}
 
 
+@pytest.mark.slow
+def test_a_baseline_without_16_bit_rows_compares_in_what_it_has(tmp_path):
+    path = tmp_path / "before.csv"
+    flopcheck(*QUICK, "--csv", path, env=fake_gpu())
+    lines = path.read_text().splitlines(keepends=True)
+    path.write_text("".join(line for line in lines if "f16," not in line))
+    report = Report(*QUICK, "--baseline", path, env=fake_gpu())
+    series = {one["case"]: one for one in report["comparison"]["series"]}
+    assert report.exit_code == 0, report
+    assert series["gemm:512x512x512"]["ratio"] == pytest.approx(1, abs=0.02)
+    assert series["mma:8:bf16"]["change"] == "new"
+
+
 @pytest.mark.parametrize(
     "card, case, why",
     [

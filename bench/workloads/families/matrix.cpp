@@ -21,15 +21,19 @@ int64_t sums_per_lane(const Schedule& schedule) {
   return parameter(schedule, "WARP_ROWS") * parameter(schedule, "WARP_COLS") / warp_lanes;
 }
 
+int64_t warp_sides(const Schedule& schedule) {
+  return parameter(schedule, "WARP_ROWS") + parameter(schedule, "WARP_COLS");
+}
+
 uint32_t threads_per_group(const Schedule& schedule) {
   const Product tile = tile_of(schedule);
   return static_cast<uint32_t>(tile.rows * tile.cols / sums_per_lane(schedule));
 }
 
-// A lane's sums, and its part of the next slab.
+// A lane's sums, and its parts of the operands, which are 16 deep, and of the next slab.
 int64_t words_per_lane(const Schedule& schedule) {
   const Product tile = tile_of(schedule);
-  return sums_per_lane(schedule) +
+  return sums_per_lane(schedule) + warp_sides(schedule) * 16 / 2 / warp_lanes +
          (tile.rows + tile.cols) * tile.depth / 2 / threads_per_group(schedule);
 }
 
@@ -44,8 +48,7 @@ std::optional<double> matrix_cost(const Schedule& schedule, const DeviceClaims& 
     return std::nullopt;
   const MatrixTiling tiling = choose_matrix_tiling(schedule, device, product);
   const auto sums = static_cast<double>(tile.rows * tile.cols);
-  const int64_t local_reads = threads_per_group(schedule) / warp_lanes *
-                              (parameter(schedule, "WARP_ROWS") + parameter(schedule, "WARP_COLS"));
+  const int64_t local_reads = threads_per_group(schedule) / warp_lanes * warp_sides(schedule);
   const double step = std::max(sums, local_read_cost * static_cast<double>(local_reads)) +
                       2 * byte_cost * static_cast<double>(tile.rows + tile.cols);
   const double group = static_cast<double>(tiling.part_depth) * step +

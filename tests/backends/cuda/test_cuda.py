@@ -23,7 +23,7 @@ from harness import (
 CUDA = ["--backend", "cuda"]
 QUICK = ["--suite", "quick", *CUDA]
 UUID = "00112233-4455-6677-8899-aabbccddee"
-NO_LIBRARIES = {"FLOPCHECK_CUDNN": "/none/libcudnn.so"}
+NO_LIBRARIES = {"FLOPCHECK_CUBLAS": "/none/libcublas.so", "FLOPCHECK_CUDNN": "/none/libcudnn.so"}
 
 
 def built_with():

@@ -1,5 +1,6 @@
 """The steps of scripts/gpu-check that use Vulkan."""
 
+import gzip
 import re
 
 import pytest
@@ -18,10 +19,12 @@ def test_the_bundle_sets_vulkan_beside_cuda_on_one_card(bundle, vulkan, tmp_path
     rates = {row["backend"]: float(row["value"]) for row in rows}
     (ratio,) = re.findall(r"Vulkan at (\S+)x CUDA on gemm:64x64x64", done.stdout)
     assert float(ratio) == pytest.approx(rates["vulkan"] / rates["cuda"], abs=0.01)
-    carried = {path.name for path in (bundle / "lib/vulkan").iterdir()}
+    carried = {path.stem for path in (bundle / "lib/vulkan").iterdir()}
     assert carried > {"libvulkan.so.1", "libXext.so.6", "libEGL.so.1"}
     for name in carried:
-        listing = execute(["readelf", "-d", bundle / "lib/vulkan" / name]).stdout
+        packed = (bundle / f"lib/vulkan/{name}.gz").read_bytes()
+        (tmp_path / name).write_bytes(gzip.decompress(packed))
+        listing = execute(["readelf", "-d", tmp_path / name]).stdout
         needed = re.findall(r"NEEDED.*\[(.*)\]", listing)
         assert needed, name
         assert all(one in carried or re.match("lib[cm].so|libdl|ld-", one) for one in needed), name
