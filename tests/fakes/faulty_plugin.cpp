@@ -105,7 +105,7 @@ FlopcheckStatus list_devices(const char* key, FlopcheckDeviceSink sink, void* co
   device.driver_version = version.c_str();
   // The address of the test CUDA driver's first GPU.
   device.hardware_id = device.pci_address = "0000:3b:00.0";
-  device.architecture = nullptr;
+  device.architecture = device.why_no_16_bit = nullptr;
   if (fault("claims-gpu")) device.type = FLOPCHECK_DEVICE_GPU;
   if (fault("small-memory")) device.memory_bytes = 1 << 20;
   if (fault("unsupported")) device.unsupported = "it is too new";
