@@ -54,6 +54,19 @@ def test_a_broken_cublas_of_the_environment_is_not_hidden_by_the_systems(tmp_pat
     assert tried.outcome() == [1, "driver-error"], tried
 
 
+@pytest.mark.slow
+def test_an_environment_that_has_lost_a_library_of_its_baseline_does_not_pass(tmp_path):
+    environment = Environment(tmp_path)
+    driver = need_path(BUILD / "fakes/cuda/libcuda.so.1")
+    cublas = environment.library("nvidia/cu13/lib/libcublas.so.13", CUBLAS, driver)
+    compile_c(environment.prefix / "lib/libopenblas.so.0", "")
+    options = [*BRIEF, "--backend", "cuda", "--for", environment.prefix]
+    assert flopcheck(*options, "--csv", tmp_path / "r.csv", env=fake_gpu()).returncode == 0
+    cublas.unlink()
+    done = flopcheck(*options, "--baseline", tmp_path / "r.csv", env=fake_gpu())
+    assert done.returncode == 2 and "no longer load cublas" in done.stderr, done.stdout
+
+
 def test_the_doctor_leaves_the_systems_cublas_to_those_who_use_it(tmp_path):
     prefix, _ = torch_with_cublas(tmp_path)
     env = {**fake_gpu("cublas", fail="cublas16=13"), "VIRTUAL_ENV": prefix}

@@ -79,6 +79,20 @@ void note_libraries(const Arguments& arguments, const std::vector<StoredRun>& ba
   }
 }
 
+// Its rows would only be missing, and the run would pass.
+void refuse_lost_libraries(const std::vector<MathLibrary>& libraries, const StoredRun& old) {
+  if (!old.environment.contains(libraries_key)) return;
+  for (const DeviceRun& device : old.measured.devices) {
+    for (const Result& row : device.results) {
+      const auto own =
+          std::ranges::find(libraries, row.implementation, &MathLibrary::implementation);
+      if (row.outcome == Outcome::ok && own != libraries.end() && own->variables.empty())
+        throw UsageError("--for: this path would no longer load " + row.implementation +
+                         ", which the baseline measured; if that is intended, take a new baseline");
+    }
+  }
+}
+
 void judge_saved(const Arguments& arguments, const Strings& ignored_codes, StoredRun& run) {
   run = judge_as_baseline(std::move(run), ignored_codes);
   const auto warning =
@@ -103,6 +117,7 @@ int run_command(const Arguments& arguments) {
   }
   const std::vector<MathLibrary> libraries = libraries_from(arguments, examination.filters);
   note_libraries(arguments, baseline, facts, examination.options.suite);
+  for (const StoredRun& old : baseline) refuse_lost_libraries(libraries, old);
   examination.adjust_targets = [&](std::vector<Target>& targets) {
     require_baseline_cases(targets, baseline, facts.header, examination, policy.match, own_cases);
     for (Target& target : targets) {
