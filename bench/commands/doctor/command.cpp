@@ -103,7 +103,7 @@ Observations examine_machine(const Arguments& arguments, Examination examination
 }  // namespace
 
 int doctor_command(const Arguments& arguments) {
-  Examination examination(arguments, doctor_suite());
+  const Examination examination(arguments, doctor_suite());
   check_doctor_options(arguments);
   const std::optional<std::string> error = error_to_explain(arguments);
   Observations seen = arguments.has("--from") ? read_saved_facts(arguments.text("--from"))

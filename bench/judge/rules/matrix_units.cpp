@@ -167,8 +167,7 @@ constexpr FindingKind matrix_units_table[] = {
      "A GPU with matrix units reaches under 1.3x its f32 speed in f16 or bf16, with flopcheck's "
      "kernels or with a library. It is inconclusive under a secondary backend, or if it only "
      "misses [the floor of its rating](matrix-units.md#how-they-are-judged). It is a `note` if the "
-     "chip is not "
-     "known to have such units.",
+     "chip is not known to have such units.",
      "try another driver version; if that changes nothing, compare it with an identical card",
      Claim::full_speed, Condition::slow},
     {"sums-imprecise", Effect::warn, for_devices<rough_sums>, "",
@@ -178,8 +177,7 @@ constexpr FindingKind matrix_units_table[] = {
     {"matrix-units-untested", Effect::note, for_devices<untested_matrix_units>, "",
      "A GPU has matrix units, and no backend that was measured can use them.",
      "install a recent graphics driver for the card, and use a build of flopcheck whose "
-     "`--version` "
-     "lists matrix units"},
+     "`--version` lists matrix units"},
 };
 
 }  // namespace
