@@ -49,6 +49,8 @@ const Option baseline_option{
     "--baseline", "FILE",
     "Compare with this results file, or with `last`, the newest healthy runs; repeatable", true};
 const Option serial_option{"--serial", "", "Measure one GPU at a time, instead of all at once"};
+const Option skip_busy_option{"--skip-busy", "",
+                              "Leave out each GPU that another program is using"};
 const Option burn_duration_option{"--duration", "SECONDS",
                                   "How long to load them (default 300, at most a week)"};
 const Option sides_csv_option{"--csv", "FILE",
@@ -67,10 +69,11 @@ Option output_option(const std::string& help) {
 const std::vector<Command> all_commands = {
     {"run",
      "Test every device, measure its speed, and say whether the machine is healthy",
-     {suite_option,     case_option,     backend_option,   device_option, implementation_option,
-      libraries_option, expect_option,   csv_option,       append_option, label_option,
-      own_host_option,  baseline_option, threshold_option, match_option,  before_option,
-      serial_option,    timeout_option,  budget_option,    ignore_option, json_option},
+     {suite_option,     case_option,      backend_option,   device_option, implementation_option,
+      libraries_option, expect_option,    csv_option,       append_option, label_option,
+      own_host_option,  baseline_option,  threshold_option, match_option,  before_option,
+      serial_option,    skip_busy_option, timeout_option,   budget_option, ignore_option,
+      json_option},
      run_command},
     {"devices",
      "List the drivers and devices, without testing them",

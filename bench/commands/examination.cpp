@@ -8,8 +8,10 @@
 #include "bench/commands/progress.hpp"
 #include "bench/compare/runs/compare.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/judge/speed/sharing.hpp"
 #include "bench/machine/cards/cards.hpp"
 #include "bench/machine/cards/secondary.hpp"
+#include "bench/machine/identity.hpp"
 #include "bench/machine/machine.hpp"
 #include "bench/measure/workers/discovery.hpp"
 #include "bench/measure/workers/installation.hpp"
@@ -20,6 +22,19 @@ namespace flopcheck {
 namespace {
 
 constexpr size_t max_cases = 1000;
+
+// Not every backend gives a card's address, so one device that is in use speaks for the card.
+void drop_busy_cards(std::vector<Target>& targets, Facts& facts) {
+  const std::vector<Device> devices = devices_of(facts.inventory);
+  std::erase_if(targets, [&](const Target& target) {
+    const bool is_busy = std::ranges::any_of(devices, [&](const Device& device) {
+      return (device.id == target.device.id || same_card(device, target.device, facts.inventory)) &&
+             is_in_use(device, facts);
+    });
+    if (is_busy) facts.scope.busy_devices.push_back(target.device);
+    return is_busy;
+  });
+}
 
 }  // namespace
 
@@ -177,6 +192,7 @@ std::unique_ptr<DriverChecks> examine(const Examination& examination, Facts& fac
   Strings asked = named;
   append(asked, examination.baseline_ids);
   std::vector<Target> targets = choose_targets(facts, examination.filters, asked);
+  if (examination.skips_busy) drop_busy_cards(targets, facts);
   if (examination.options.suite.once_per_card) drop_repeated_cards(targets, facts.inventory, named);
   if (examination.adjust_targets) examination.adjust_targets(targets);
   measured = measure_targets(targets, examination, facts);

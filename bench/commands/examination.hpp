@@ -24,6 +24,7 @@ struct Examination {
   Policy policy;
   MeasureOptions options;
   RoundPolicy rounds;
+  bool skips_busy = false;
   Strings baseline_ids;  // These devices count as asked for.
   std::function<void(std::vector<Target>&)> adjust_targets;
 };

@@ -56,12 +56,19 @@ struct Fix {
                 std::string_view in_container = "")
       : usual(text), windows(on_windows), container(in_container) {}
 
+  constexpr Fix or_in_pod(std::string_view text) const {
+    Fix fix = *this;
+    fix.pod = text;
+    return fix;
+  }
+
   std::string_view on(const Machine& machine) const {
     if (machine.windows && !windows.empty()) return windows;
+    if (machine.host.in_pod && !pod.empty()) return pod;
     return machine.host.container.empty() || container.empty() ? usual : container;
   }
 
-  std::string_view usual, windows, container;  // The last two only where they differ.
+  std::string_view usual, windows, container, pod;  // The last three only where they differ.
 };
 
 // The state in which a kind of finding leaves its subject, for the other rules and for `pick`.

@@ -44,6 +44,7 @@ struct EarlierUse {
   std::optional<double> busy_percent;
   std::optional<uint64_t> used_bytes;
   bool virtual_gpu = false;
+  int computing_programs = 0;
 };
 
 // What a maker's kernel driver tells, even in a sandbox that hides the bus.

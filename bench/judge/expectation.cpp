@@ -41,6 +41,13 @@ bool concerns(const Expectation& expectation, const Device& device, const Invent
   return matches(device, expectation.text);
 }
 
+// The partitions of an MI300 are functions of one card.
+std::string counted_card(const Device& device, const Run& run) {
+  const bool partition = device.vendor_id == vendor_amd && !device.pci_address.empty() &&
+                         !device.pci_address.ends_with(".0");
+  return partition ? pci_slot_of(device.pci_address) + ".0" : card_of(device, run.inventory);
+}
+
 // A backend that we cannot drive might hold what is expected.
 const Backend* untestable_backend(const Expectation& expectation, const Run& run) {
   const std::string text = lower_case(expectation.text);
@@ -95,15 +102,16 @@ std::optional<Finding> judge_expectation(const Expectation& expectation, const R
         expectation.gpus > 0 && hides_broken_runtime(device.device, run)
             ? Candidate{Usability::fails, "is a card whose compute driver does not work"}
             : assess(device);
-    // The partitions of an MI300 are functions of one card.
-    const bool partition = device.device.vendor_id == vendor_amd &&
-                           !device.device.pci_address.empty() &&
-                           !device.device.pci_address.ends_with(".0");
-    const std::string card = partition ? pci_slot_of(device.device.pci_address) + ".0"
-                                       : card_of(device.device, run.inventory);
+    const std::string card = counted_card(device.device, run);
     if (state == Usability::works) working.insert(card);
     if (state != Usability::fails) possible.insert(card);
     evidence.push_back(fmt::format("{} {}", device_label(device.device), reason));
+  }
+  for (const Device& device : run.scope.busy_devices) {
+    if (!concerns(expectation, device, run.inventory)) continue;
+    working.insert(counted_card(device, run));
+    possible.insert(counted_card(device, run));
+    evidence.push_back(device_label(device) + " is in use");
   }
   const size_t needed = std::max<size_t>(expectation.gpus, 1);
   if (working.size() >= needed) return std::nullopt;

@@ -47,6 +47,7 @@ std::string why_nothing_measured(const Run& run) {
     return fmt::format("{} on {}: {}", case_text(result.what), device_label(device.device),
                        result.detail);
   }
+  if (!run.scope.busy_devices.empty()) return "other programs are using all of the GPUs";
   return "no device was found that offers what was asked for";
 }
 
@@ -76,7 +77,8 @@ std::vector<NotTested> list_not_tested(const Run& run) {
       const bool covered = std::ranges::any_of(run.devices, [&](const DeviceRun& other) {
         return same_card(other.device, device, run.inventory);
       });
-      names[covered ? "same card" : "not selected"].push_back(device.handle);
+      const bool busy = contains(run.scope.busy_devices, device.id, &Device::id);
+      names[covered ? "same card" : busy ? "in use" : "not selected"].push_back(device.handle);
     } else if (!own->verified && !has_fault(*own)) {
       names["not measured"].push_back(device.handle);
     }

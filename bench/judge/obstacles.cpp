@@ -104,12 +104,14 @@ std::vector<Limit> possible_limits(const FailureReport& failure, const HostFacts
   const double few_processes = tight_processes + tight_processes_per_cpu * host.allowed_cpus;
   if (limits.group_processes.value_or(INFINITY) <= max_reachable_processes &&
       !(limits.processes && limits.processes < limits.group_processes)) {
-    all.push_back({{"user-limit",
-                    "the control group's limit on processes, " + count(limits.group_processes) +
-                        " (pids.max),",
-                    "raise --pids-limit of the container, or TasksMax of the service"},
-                   shows_no_threads(failure),
-                   *limits.group_processes < few_processes});
+    all.push_back(
+        {{"user-limit",
+          "the control group's limit on processes, " + count(limits.group_processes) +
+              " (pids.max),",
+          host.in_pod ? "raise podPidsLimit in the configuration of the node's kubelet"
+                      : "raise --pids-limit of the container, or TasksMax of the service"},
+         shows_no_threads(failure),
+         *limits.group_processes < few_processes});
   }
   if (limits.processes <= max_reachable_processes)
     add_limit(all, limits.processes, "processes", count(limits.processes), "-u",

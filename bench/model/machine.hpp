@@ -62,6 +62,7 @@ struct HostFacts {
   std::string signing;             // What makes the kernel refuse unsigned modules.
   std::string container;           // The sign that this is one.
   std::string job;                 // The scheduler that started us.
+  bool in_pod = false;             // Of Kubernetes, whichever scheduler runs inside it.
   bool wsl = false;
   bool own_process_ids = false;  // It cannot see all of the machine's processes.
   double suspended_s = 0;

@@ -89,7 +89,9 @@ struct Scope {
   Strings asked_backends;  // Named by the user.
   bool devices_filtered = false;
   Strings skipped_plugin_folders;
-  Strings expected_backends;  // By --expect. They are not stored.
+  // These are not stored.
+  Strings expected_backends;         // By --expect.
+  std::vector<Device> busy_devices;  // Left out by --skip-busy.
 };
 
 // What a run did not look at, so that its absence is not taken for a loss.

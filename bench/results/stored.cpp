@@ -10,7 +10,7 @@ STORED(Limits, address_space_bytes, data_bytes, stack_bytes, file_bytes, cpu_s, 
 STORED(Node, path, error, mode, group)
 STORED(HostFacts, kernel, glibc, modules, signing, container, job, wsl, own_process_ids,
        suspended_s, online_cpus, allowed_cpus, cpu_quota, throttled_periods, governors, unreadable,
-       limits, on_battery)
+       limits, on_battery, in_pod)
 STORED(Affinity, after_openmp, widest)
 STORED(DisplayAdapter, address, name, provider, driver_version, setup_file, problem)
 STORED(WindowsFacts, adapters, toolkits, cpp_runtime, watchdog_s, power_saving_programs,

@@ -9,7 +9,7 @@ import pytest
 from harness import BRIEF_CPU, FLOPCHECK, Report, execute, faulty, read_csv
 from results_files import MEASURED
 from tools import DOUBTS, GPU_CASE, INTEGRATIONS, ONE_CASE, flopcheck_with_gpus, run, script
-from tools import SLOWER, slowable_flopcheck
+from tools import FIRST_IN_USE, SLOWER, slowable_flopcheck
 
 
 def roll_out(tmp_path, hosts, *options, **more):
@@ -133,5 +133,7 @@ def test_a_doubt_about_a_card_fails_the_unit_and_reaches_the_metrics(tmp_path, c
         return [execute(["sh", "-c", f"{program} {it}"], env).returncode for it in commands][0]
 
     assert start_unit() == 0
+    (tmp_path / "cards").write_text(FIRST_IN_USE)
+    assert start_unit() == 0 and 'code="gpu-in-use"' in (tmp_path / "a.prom").read_text()
     (tmp_path / "cards").write_text(DOUBTS[code])
     assert start_unit() == 3 and f'code="{code}"' in (tmp_path / "a.prom").read_text()

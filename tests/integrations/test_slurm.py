@@ -10,6 +10,7 @@ import pytest
 from harness import execute, need, read_csv
 from tools import (
     DOUBTS,
+    FIRST_IN_USE,
     GPU_CASE,
     INTEGRATIONS,
     ONE_CASE,
@@ -182,3 +183,9 @@ def test_a_node_that_lost_a_card_is_drained_even_without_its_baseline(check_node
     assert "device-vanished" in check_node(DOUBTS["card-missing"])[1]
     (tmp_path / "kept/n1-baseline.csv").unlink()
     assert "card-missing" in check_node(DOUBTS["card-missing"])[1]
+
+
+def test_a_card_in_use_is_skipped_and_that_run_is_no_baseline(check_node, tmp_path):
+    assert check_node(FIRST_IN_USE + " FAKE_CUDA_GFLOPS=0.1,2") == (0, "")
+    cards = {row["hardware_id"][-2:] for row in read_csv(tmp_path / "kept/n1.csv")}
+    assert cards == {"01", ""} and not (tmp_path / "kept/n1-baseline.csv").exists()

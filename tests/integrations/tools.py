@@ -2,7 +2,7 @@
 
 import shutil
 
-from harness import FLOPCHECK, SOURCE, execute, fake_gpu, need
+from harness import BUILD, FLOPCHECK, SOURCE, execute, fake_gpu, need
 
 INTEGRATIONS = SOURCE / "integrations"
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -11,6 +11,8 @@ SLOWER = "regression: cuda:nvidia:GPU-00112233-4455-6677-8899-aabbccddee00 is sl
 GPU_CASE = ["--backend", "cuda", "--suite", "quick", "--case", "fma:16"]
 # For flopcheck_with_gpus. The first doubles the rating, so both cards reach half of it.
 DOUBTS = {"below-rating": "FAKE_CUDA_CLOCK_MHZ=3.906", "card-missing": "FAKE_CUDA_DEVICES=90"}
+# Also for flopcheck_with_gpus: a program is using the first card.
+FIRST_IN_USE = f"LD_LIBRARY_PATH+=:{BUILD}/fakes/nvml FAKE_CUDA_OTHERS=1,0"
 
 
 def run(*command, **options):

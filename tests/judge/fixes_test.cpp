@@ -4,6 +4,7 @@
 
 #include "bench/base/errors.hpp"
 #include "bench/base/shell.hpp"
+#include "bench/programs/errors/explain.hpp"
 
 namespace flopcheck {
 namespace {
@@ -17,6 +18,21 @@ TEST(WindowsFixes, NameNothingThatOnlyLinuxHas) {
                                "/var", ".so", ".icd", " root", "kernel log", "ulimit", "glibc"})
         EXPECT_FALSE(mentions(fix, word)) << kind.code << ": " << fix;
     }
+  }
+}
+
+TEST(PodFixes, NameNoOptionOfDocker) {
+  const Machine pod{.host = {.container = "/.dockerenv exists", .in_pod = true}};
+  std::vector<Fix> fixes;
+  for (const Topic& topic : finding_topics()) {
+    for (const FindingKind& kind : topic.kinds) fixes.push_back(kind.fix);
+  }
+  for (const KnownError* error : all_known_errors()) fixes.push_back(error->fix);
+  for (const Fix& fix : fixes) {
+    for (const char* word :
+         {"--gpus", "--device /", "files with --device", "--group-add", "--shm-size", "--ipc",
+          "docker", "compose", "start the container", "start a container"})
+      EXPECT_FALSE(mentions(fix.on(pod), word)) << fix.on(pod);
   }
 }
 

@@ -49,7 +49,9 @@ constexpr KnownError cuda_error_table[] = {
      "runtime.",
      Fix("install the driver or upgrade it, or use a build for an older CUDA; start a container "
          "with --gpus all",
-         "install NVIDIA's driver or upgrade it, or use a build for an older CUDA"),
+         "install NVIDIA's driver or upgrade it, or use a build for an older CUDA")
+         .or_in_pod("ask for `nvidia.com/gpu: 1` in the container's resources.limits; if it does, "
+                    "upgrade the node's driver, or use an image for an older CUDA"),
      "35"},
     {"46", "CUDA error 46, device unavailable",
      "busy or unavailable|cuda error device unavailable|devices unavailable|"
@@ -69,7 +71,9 @@ constexpr KnownError cuda_error_table[] = {
      Fix("unset CUDA_VISIBLE_DEVICES, ask for a GPU when you start the container or job, or run "
          "`sudo modprobe nvidia`",
          "run `Remove-Item Env:CUDA_VISIBLE_DEVICES`, take a laptop out of eco mode, and look for "
-         "the GPU in Device Manager"),
+         "the GPU in Device Manager")
+         .or_in_pod("ask for `nvidia.com/gpu: 1` in the container's resources.limits, and take "
+                    "CUDA_VISIBLE_DEVICES out of its env"),
      "100 38"},
     {"101", "CUDA error 101, invalid device",
      "invalid device ordinal|cuda error invalid device ordinal|invalid device id|"
@@ -263,8 +267,10 @@ constexpr KnownError cuda_error_table[] = {
      "nccl & unhandled cuda error|nccl & no socket interface found",
      "NCCL could not set up the links between the GPUs: /dev/shm is too small in a container, it "
      "chose the wrong network interface, or another rank has died.",
-     "run it with NCCL_DEBUG=INFO; give a container --ipc=host, and name the interface in "
-     "NCCL_SOCKET_IFNAME",
+     Fix("run it with NCCL_DEBUG=INFO; give a container --ipc=host, and name the interface in "
+         "NCCL_SOCKET_IFNAME")
+         .or_in_pod("run it with NCCL_DEBUG=INFO; mount an emptyDir with `medium: Memory` at "
+                    "/dev/shm, and name the interface in NCCL_SOCKET_IFNAME"),
      "", Exactness::general},
     {"nccl", "a collective timed out",
      "watchdog caught collective operation timeout|nccl & timed out|nccl & timeout",

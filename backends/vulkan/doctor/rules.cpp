@@ -251,7 +251,8 @@ constexpr FindingKind vulkan_table[] = {
     {"vulkan-no-graphics-capability", Effect::warn, graphics_not_given, "vulkan",
      "A container has NVIDIA's GPU without the `graphics` capability, which Vulkan needs. It is "
      "reported if Vulkan was asked for, or would compute on the CPU.",
-     "add graphics to NVIDIA_DRIVER_CAPABILITIES when you start the container"},
+     Fix("add graphics to NVIDIA_DRIVER_CAPABILITIES when you start the container")
+         .or_in_pod("add graphics to NVIDIA_DRIVER_CAPABILITIES in the container's env")},
     {"vulkan-manifest-broken", Effect::warn, manifest_broken, "vulkan no-library",
      "A manifest is not valid, or a driver's library is missing or lacks another. It is a `note` "
      "unless that costs a wanted GPU, or stops the loader.",

@@ -27,9 +27,11 @@ std::string how_to_get_driver(const Card& gpu, bool installed, const Run& run) {
                        "mesa-vulkan-drivers";
   }
   if (lacks_graphics_capability(gpu, run)) {
-    return fix_with("start the container with the graphics capability",
-                    "-e " + shell_word("NVIDIA_DRIVER_CAPABILITIES=" +
-                                       join(given_capabilities(run), ",") + ",graphics"));
+    const std::string wanted = join(given_capabilities(run), ",") + ",graphics";
+    return run.machine.host.in_pod
+               ? "set NVIDIA_DRIVER_CAPABILITIES to " + wanted + " in the container's env"
+               : fix_with("start the container with the graphics capability",
+                          "-e " + shell_word("NVIDIA_DRIVER_CAPABILITIES=" + wanted));
   }
   if (run.machine.host.container.empty()) {
     return "install the Vulkan part of NVIDIA's driver, which has nvidia_icd.json and "

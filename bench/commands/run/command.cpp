@@ -106,6 +106,7 @@ void judge_saved(const Arguments& arguments, const Strings& ignored_codes, Store
 
 int run_command(const Arguments& arguments) {
   Examination examination(arguments, suite_from(arguments));
+  examination.skips_busy = arguments.has("--skip-busy");
   Facts facts = start_run(arguments);
   const ComparePolicy policy = compare_policy(arguments);
   const std::vector<StoredRun> baseline = baseline_from(arguments, facts.header, policy.match);

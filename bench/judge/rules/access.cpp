@@ -57,6 +57,8 @@ Diagnoses node_denied(const Run& run) {
            .evidence = "permission is denied for " + join(seen, ", "),
            .fix = group == "root" ? "give those files a group and the mode 0660, by a udev rule or "
                                     "NVreg_DeviceFileGID, and join that group"
+                  : run.machine.host.in_pod ? "add the number of the group " + group +
+                                                  " to the pod's securityContext.supplementalGroups"
                   : run.machine.host.container.empty()
                       ? "join the group " + group + " and log in again"
                       : "start the container with `--group-add " + group + "`",
@@ -81,8 +83,10 @@ constexpr FindingKind access_table[] = {
     {"container-lost-gpu", Effect::fail, container_lost_gpu, "100 nvml-unknown no-gpu",
      "A device control group forbids a GPU's files, as it does after a systemd reload under a "
      "running container.",
-     "create the container again; to keep it from recurring, pass the devices explicitly or "
-     "through CDI"},
+     Fix("create the container again; to keep it from recurring, pass the devices explicitly or "
+         "through CDI")
+         .or_in_pod("delete the pod, so that a new one starts; to keep it from recurring, turn on "
+                    "CDI in the GPU Operator, or PASS_DEVICE_SPECS in the device plugin")},
 };
 
 }  // namespace

@@ -100,6 +100,13 @@ Diagnoses gpu_not_allocated(const Run& run) {
        join(addresses, ", ") + ": " + join(reasons, "; ")}};
 }
 
+Diagnoses gpu_in_use(const Run& run) {
+  Strings names;
+  for (const Device& device : run.scope.busy_devices) names.push_back(device_label(device));
+  if (names.empty()) return {};
+  return {{the_host, "flopcheck did not test what other programs are using", some_of(names)}};
+}
+
 // A case that is too small to fill the card may leave its clock low.
 bool loads_card(const DeviceRun& device, const Result& row) {
   const auto estimate = estimate_of(row);
@@ -162,6 +169,8 @@ constexpr FindingKind hardware_table[] = {
     {"gpu-not-allocated", Effect::note, gpu_not_allocated, "101",
      "A GPU belongs to another job, container or virtual machine, or a variable leaves it out.",
      "none if that is intended; `--expect gpu:N` says how many there must be"},
+    {"gpu-in-use", Effect::note, gpu_in_use, "", "--skip-busy left out a GPU.",
+     "none; run again when the GPU is free"},
     {"gpu-throttled", Effect::fail, for_devices<throttled>, "slow",
      "Under load, heat or a power brake holds a GPU's clock down, or a limit keeps it under a "
      "quarter of the highest, or it is under half for no given reason. It is inconclusive unless "

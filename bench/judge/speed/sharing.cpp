@@ -39,24 +39,35 @@ std::optional<double> other_processes(const DeviceRun& device, const Run& run) {
   return most;
 }
 
+bool was_empty(const EarlierUse& before) {
+  return before.used_bytes && static_cast<double>(*before.used_bytes) < min_context_bytes;
+}
+
+EarlierUse earlier_use(const Device& device, const Facts& facts) {
+  EarlierUse before = vendor_of(device.vendor_id).earlier_use(device.pci_address, facts);
+  const auto card = std::ranges::find(facts.machine.pci, device.pci_address, &PciDevice::address);
+  if (!before.busy_percent && card != facts.machine.pci.end())
+    before.busy_percent = card->busy_percent;
+  // NVML's figure covers up to a second, and so may come from a program that has ended.
+  if (was_empty(before)) before.busy_percent = 0;
+  return before;
+}
+
 }  // namespace
+
+bool is_in_use(const Device& device, const Facts& facts) {
+  const EarlierUse before = earlier_use(device, facts);
+  return before.computing_programs > 0 || before.busy_percent >= min_busy_percent;
+}
 
 Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin) {
   const HostFacts& host = run.machine.host;
-  const std::string& address = device.device.pci_address;
-  const EarlierUse before = vendor_of(device.device.vendor_id).earlier_use(address, run);
-  const auto card = std::ranges::find(run.machine.pci, address, &PciDevice::address);
+  const EarlierUse before = earlier_use(device.device, run);
+  const std::optional<double>& busy_percent = before.busy_percent;
   const auto others = other_processes(device, run);
   const auto in_use = memory_in_use(device);
   // NVML leaves out the processes of other containers, and under WSL those of Windows.
   const bool sees_all = host.container.empty() && !host.wsl && !host.own_process_ids;
-  const bool was_empty =
-      before.used_bytes && static_cast<double>(*before.used_bytes) < min_context_bytes;
-  // NVML's figure covers up to a second, and so may come from a program that has ended.
-  const auto busy_percent = was_empty ? 0
-                            : before.busy_percent || card == run.machine.pci.end()
-                                ? before.busy_percent
-                                : card->busy_percent;
 
   if (others > 0) return {"another process is using it", true};
   if (before.virtual_gpu) return {"it is a virtual GPU, which takes turns with others", true};
@@ -67,7 +78,8 @@ Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin
     return {"another process may be using it: " + size_text(*in_use) + " of its memory is taken",
             !busy_percent};
   // A neighbour that holds some memory may only have paused.
-  if ((busy_percent && (was_empty || !before.used_bytes)) || (others && sees_all)) return {};
+  if ((busy_percent && (was_empty(before) || !before.used_bytes)) || (others && sees_all))
+    return {};
   const bool like_twin = twin != nullptr && device.free_bytes_at_start && in_use &&
                          *in_use < memory_in_use(*twin).value_or(-INFINITY) + min_context_bytes;
   if (like_twin) return {};

@@ -16,4 +16,7 @@ struct Caveat {
 // memory.
 Caveat sharing_of(const DeviceRun& device, const Run& run, const DeviceRun* twin = nullptr);
 
+// Another program was computing on the device's card, or keeping it busy, before we used it.
+bool is_in_use(const Device& device, const Facts& facts);
+
 }  // namespace flopcheck

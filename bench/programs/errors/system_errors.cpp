@@ -5,18 +5,20 @@ namespace flopcheck {
 namespace {
 
 constexpr KnownError system_error_table[] = {
-    {"no-driver-library",
-     "libcuda cannot be loaded",
+    {"no-driver-library", "libcuda cannot be loaded",
      "libcuda.so.1: cannot open|libcuda.so: cannot open|found no nvidia driver|"
      "cuda driver library cannot be found|cannot load libcuda.so|nvidia driver was not detected|"
      "libcuda.so cannot found|nvcuda.dll|libnvidia-ml.so.1: cannot open|"
      "nvml shared library not found|couldn't find libnvidia-ml",
      "NVIDIA's driver is not installed, or was not passed into the container. Or the GPU is AMD's "
      "or Intel's, and this build is for NVIDIA's.",
-     {"install the driver, or start the container with --gpus all; for another maker's GPU, "
-      "install the ROCm or XPU build",
-      "install NVIDIA's driver, which brings nvcuda.dll; for another maker's GPU, install a build "
-      "for that"}},
+     Fix("install the driver, or start the container with --gpus all; for another maker's GPU, "
+         "install the ROCm or XPU build",
+         "install NVIDIA's driver, which brings nvcuda.dll; for another maker's GPU, install a "
+         "build "
+         "for that")
+         .or_in_pod("ask for `nvidia.com/gpu: 1` in the container's resources.limits; for another "
+                    "maker's GPU, install the ROCm or XPU build")},
     {"no-library", "a library cannot be loaded",
      "cannot open shared object|could not load dynamic library|"
      "library & is not found or cannot be loaded|not found in the system path|"
@@ -152,7 +154,10 @@ constexpr KnownError system_error_table[] = {
     {"nvml-unknown", "NVML's unknown error", "nvml: unknown error",
      "In a running container: a `systemctl daemon-reload` on the host made systemd take the GPU "
      "out of the container's control group.",
-     "restart the container; to prevent it, pass the /dev/nvidia* files with --device, or use CDI"},
+     Fix("restart the container; to prevent it, pass the /dev/nvidia* files with --device, or use "
+         "CDI")
+         .or_in_pod("delete the pod, so that a new one starts; to prevent it, turn on CDI in the "
+                    "GPU Operator, or PASS_DEVICE_SPECS in the device plugin")},
     {"cdi", "no CDI specification",
      "unresolvable cdi devices|cdi device injection failed|failed to inject cdi|"
      "failed to discover gpu vendor from cdi",
@@ -165,8 +170,10 @@ constexpr KnownError system_error_table[] = {
      "no runtime for nvidia is configured",
      "NVIDIA's container toolkit is not installed, or the container engine has not been told of "
      "it.",
-     "install nvidia-container-toolkit, and run `sudo nvidia-ctk runtime configure "
-     "--runtime=docker && sudo systemctl restart docker`"},
+     Fix("install nvidia-container-toolkit, and run `sudo nvidia-ctk runtime configure "
+         "--runtime=docker && sudo systemctl restart docker`")
+         .or_in_pod("install the GPU Operator; or install nvidia-container-toolkit on the node, "
+                    "and run `sudo nvidia-ctk runtime configure --runtime=containerd` there")},
     {"toolkit", "an image has its own driver files",
      "nvidia-container-cli: mount error & file exists",
      "The image holds a copy of the driver's libraries, where the container toolkit wants to put "
@@ -211,7 +218,8 @@ constexpr KnownError system_error_table[] = {
     {"shm", "too little shared memory",
      "insufficient shared memory|out of shared memory|dataloader worker & bus error",
      "/dev/shm is too small for the workers, as Docker's default of 64 MB is.",
-     "start the container with --shm-size=8g or --ipc=host"},
+     Fix("start the container with --shm-size=8g or --ipc=host")
+         .or_in_pod("mount an emptyDir with `medium: Memory` at /dev/shm")},
     {"permission",
      "permission is denied",
      "insufficient permissions|/dev/nvidia & permission denied|/dev/dri & permission denied|"

@@ -75,8 +75,9 @@ Lacks lacks_rocm(const Run& run) {
     return Lack{"the kernel offers ROCm no GPU", "", run.machine.host.wsl};
   if (find_node(run, "/dev/kfd") != nullptr) return node_is_denied(run, "/dev/kfd");
   return Lack{"there is no /dev/kfd",
-              run.machine.host.container.empty()
-                  ? ""
+              run.machine.host.container.empty() ? ""
+              : run.machine.host.in_pod
+                  ? "ask for `amd.com/gpu: 1` in the container's resources.limits"
                   : "start the container with --device /dev/kfd --device /dev/dri"};
 }
 

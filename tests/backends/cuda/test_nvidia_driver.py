@@ -187,11 +187,16 @@ def test_the_cards_kernel_driver_is_read(machine):
 
 
 @pytest.mark.parametrize(
-    "job, outcome", [({}, [1, "container-without-gpu"]), ({"KUBERNETES_SERVICE_HOST": "x"}, [0])]
+    "job, outcome, fix",
+    [
+        ({}, [1, "container-without-gpu"], "--gpus all"),
+        ({"KUBERNETES_SERVICE_HOST": "x"}, [0], "nvidia.com/gpu: 1"),
+        ({"KUBERNETES_SERVICE_HOST": "x", "RAY_JOB_ID": "1"}, [0], "nvidia.com/gpu: 1"),
+    ],
 )
-def test_a_containers_variables_are_read(machine, job, outcome):
+def test_a_containers_variables_are_read(machine, job, outcome, fix):
     report = machine.card().container().doctor(NVIDIA_VISIBLE_DEVICES="all", **job)
-    assert report.outcome() == outcome and "--gpus all" in report.words("container-without-gpu")
+    assert report.outcome() == outcome and fix in report.words("container-without-gpu")
 
 
 def test_kubernetes_variable_alone_shows_a_container(machine):

@@ -106,6 +106,7 @@ def test_device_files_that_this_user_may_not_open():
     facts = Facts().card().module().cuda_fails()
     facts.machine["nodes"][1].update(error="EACCES", mode="0060", group="video")
     only(facts.judge(), "gpu-node-denied", "/dev/nvidiactl (mode 0060")
+    only(facts.container().host(in_pod=True).judge(), "gpu-node-denied", "supplementalGroups")
 
 
 def test_wsl_with_a_linux_driver_or_in_a_container_that_lacks_a_library():

@@ -50,6 +50,8 @@ def test_a_container_without_the_graphics_capability(geforce, vulkan):
     assert codes(report) == ["vulkan-no-graphics-capability"]
     assert "`-e NVIDIA_DRIVER_CAPABILITIES=compute,graphics`" in repr(report)
     assert symptoms(report) == ["vulkan-software-only"]
+    report = listed(geforce, vulkan, KUBERNETES_SERVICE_HOST="x")
+    assert "compute,utility,graphics in the container's env" in repr(report)
     report = listed(geforce, vulkan, NVIDIA_DRIVER_CAPABILITIES="all")
     assert codes(report) == ["vulkan-software-only"] and "container toolkit" in repr(report)
 

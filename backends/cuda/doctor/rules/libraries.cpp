@@ -257,14 +257,18 @@ constexpr FindingKind cuda_library_table[] = {
     {"container-without-compute", Effect::fail, container_without_compute,
      "35 no-driver-library no-gpu",
      "A container was given the driver's `utility` capability and not `compute`.",
-     "start it with NVIDIA_DRIVER_CAPABILITIES=compute,utility, or add compute to the capabilities "
-     "in its compose file"},
+     Fix("start it with NVIDIA_DRIVER_CAPABILITIES=compute,utility, or add compute to the "
+         "capabilities "
+         "in its compose file")
+         .or_in_pod("set NVIDIA_DRIVER_CAPABILITIES to compute,utility in the container's env")},
     {"container-without-gpu", Effect::fail, container_without_gpu,
      "35 100 no-driver-library no-gpu",
      "The host has an NVIDIA GPU and this container was given none. It is a `warn` if nothing in "
      "the container asks for one, and a `note` in a job.",
-     "start it with `--gpus all` (Docker), `--device nvidia.com/gpu=all` (Podman) or `--nv` "
-     "(Apptainer)"},
+     Fix("start it with `--gpus all` (Docker), `--device nvidia.com/gpu=all` (Podman) or `--nv` "
+         "(Apptainer)")
+         .or_in_pod("ask for `nvidia.com/gpu: 1` in the container's resources.limits; if it does, "
+                    "give the pod `runtimeClassName: nvidia`")},
     {"cuda-driver-missing", Effect::fail, driver_library_missing,
      "35 no-driver-library no-gpu no-smi",
      "There is an NVIDIA GPU and no libcuda.so.1 on the search path, or that file does not load.",

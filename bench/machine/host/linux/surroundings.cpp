@@ -146,6 +146,7 @@ Machine read_system() {
                  .signing = signing_requirement(),
                  .container = container_sign(),
                  .job = scheduler(),
+                 .in_pod = !environment_text("KUBERNETES_SERVICE_HOST").empty(),
                  .suspended_s = clock_s(CLOCK_BOOTTIME) - clock_s(CLOCK_MONOTONIC),
                  .online_cpus = online_cpu_count(),
                  .allowed_cpus = static_cast<unsigned>(allowed_cpus().size()),
