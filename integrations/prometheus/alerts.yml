@@ -1,4 +1,5 @@
-# For the metrics of `flopcheck export --to prometheus`, from a run each day.
+# For the metrics of `flopcheck export --to prometheus`, from a run each day. A rule that looks
+# back goes by host and device, since a series gets other labels with each new pod that serves it.
 groups:
   - name: flopcheck
     rules:
@@ -8,7 +9,9 @@ groups:
         expr: >-
           quantile without (case, implementation, reference) (0.5,
             flopcheck_speed_index{reference!="none"}
-            / (quantile_over_time(0.5, flopcheck_speed_index[30d]) > 0))
+            / on (host, device, case, implementation, reference) group_left
+              max by (host, device, case, implementation, reference)
+                (quantile_over_time(0.5, flopcheck_speed_index[30d]) > 0))
 
       - alert: FlopcheckFault
         expr: flopcheck_finding{severity="fail"} > 0
@@ -28,8 +31,10 @@ groups:
       # The results file knows of a vanished device only if it has the earlier runs.
       - alert: FlopcheckDeviceVanished
         expr: >-
-          (max_over_time(flopcheck_device_healthy[7d]) == 1 unless flopcheck_device_healthy)
+          (max by (host, device) (max_over_time(flopcheck_device_healthy[7d])) == 1
+            unless on (host, device) flopcheck_device_healthy)
           and on (host) flopcheck_exit_code
+          unless on (host) flopcheck_finding{code="gpu-in-use"}
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.device }} is not in the newest run of {{ $labels.host }}"
@@ -47,9 +52,12 @@ groups:
         expr: >-
           quantile by (name, driver, driver_version) (0.5,
             flopcheck:speed_to_usual:ratio
-            * on (host, device) group_left (name, driver, driver_version) flopcheck_device_info
+            * on (host, device) group_left (name, driver, driver_version)
+              topk by (host, device) (1, flopcheck_device_info)
             and on (host, device)
-              count by (host, device) (last_over_time(flopcheck_device_info[7d])) > 1) < 0.95
+              count by (host, device)
+                (count by (host, device, driver_version) (last_over_time(flopcheck_device_info[7d]))) > 1
+          ) < 0.95
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.name }} has lost over 5% with the driver {{ $labels.driver_version }}"
@@ -71,7 +79,8 @@ groups:
 
       - alert: FlopcheckClockLow
         expr: >-
-          flopcheck_clock_hertz < 0.8 * quantile_over_time(0.5, flopcheck_clock_hertz[30d])
+          flopcheck_clock_hertz < on (host, device) group_left
+          0.8 * max by (host, device) (quantile_over_time(0.5, flopcheck_clock_hertz[30d]))
         for: 26h
         labels: {severity: warning}
         annotations:
@@ -93,7 +102,8 @@ groups:
 
       # The exporter serves an old file for ever, and a broken one not at all.
       - alert: FlopcheckSilent
-        expr: time() - last_over_time(flopcheck_last_run_timestamp_seconds[7d]) > 50 * 3600
+        expr: >-
+          time() - max by (host) (last_over_time(flopcheck_last_run_timestamp_seconds[7d])) > 50 * 3600
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.host }} has not reported for two days"

@@ -74,3 +74,28 @@ tests:
           - {labels: '{alertname="FlopcheckCardInDoubt", host="a"}', value: 1}
           - {labels: '{alertname="FlopcheckCardInDoubt", host="b"}', value: 1}
           - {labels: '{alertname="FlopcheckDriverSlower", driver_version="2"}', value: 1}
+
+  # Each node's pod gets a new name. Only the card that is slower since then is reported.
+  - interval: 1h
+    input_series:
+      - {series: 'flopcheck_exit_code{host="a", pod="new"}', values: _x100 0x100}
+      - {series: 'flopcheck_last_run_timestamp_seconds{host="a", pod="old"}', values: 0+3600x99 stale}
+      - {series: 'flopcheck_last_run_timestamp_seconds{host="a", pod="new"}', values: _x100 360000+3600x100}
+      - {series: 'flopcheck_device_healthy{host="a", device="0", pod="old"}', values: 1x99 stale}
+      - {series: 'flopcheck_device_healthy{host="a", device="0", pod="new"}', values: _x100 1x100}
+      - {series: 'flopcheck_device_info{host="a", device="0", pod="old"}', values: 1x99 stale}
+      - {series: 'flopcheck_device_info{host="a", device="0", pod="new"}', values: _x100 1x100}
+      - {series: 'flopcheck_speed_index{host="a", device="0", pod="old"}', values: 100x99 stale}
+      - {series: 'flopcheck_speed_index{host="a", device="0", pod="new"}', values: _x100 80x100}
+      - {series: 'flopcheck_clock_hertz{host="a", device="0", pod="old"}', values: 1900x99 stale}
+      - {series: 'flopcheck_clock_hertz{host="a", device="0", pod="new"}', values: _x100 1200x100}
+      # A job is using this card, so the run has left it out.
+      - {series: 'flopcheck_exit_code{host="b"}', values: 0x200}
+      - {series: 'flopcheck_device_healthy{host="b", device="0"}', values: 1x99 stale}
+      - {series: 'flopcheck_finding{host="b", code="gpu-in-use", severity="note"}', values: _x100 1x100}
+    promql_expr_test:
+      - expr: count by (alertname, host) (ALERTS{alertstate="firing"})
+        eval_time: 160h
+        exp_samples:
+          - {labels: '{alertname="FlopcheckSlower", host="a"}', value: 1}
+          - {labels: '{alertname="FlopcheckClockLow", host="a"}', value: 1}
