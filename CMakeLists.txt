@@ -1,4 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
+if(NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
+  find_program(compiler NAMES c++ g++ clang++ NO_CACHE)
+  if(NOT compiler)
+    message(FATAL_ERROR "The build needs a C++20 compiler. Install it with one of these:\n"
+      "  sudo apt install g++\n  conda install -c conda-forge cxx-compiler")
+  endif()
+endif()
 project(flopcheck VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT MINGW)
@@ -19,18 +26,8 @@ set(FLOPCHECK_BUNDLE_FROM "" CACHE PATH
 
 include(cmake/targets.cmake)
 
-find_package(Threads REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
-find_package(CLI11 2.1 REQUIRED)
-if(WIN32)
-  include(cmake/windows.cmake)
-endif()
-find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
-find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
-find_path(DATE_INCLUDE_DIR date/date.h REQUIRED)
-find_path(RAPIDJSON_INCLUDE_DIR rapidjson/document.h REQUIRED)
+include(cmake/dependencies.cmake)
+include(cmake/benchmark_source.cmake)
 
 add_subdirectory(kernels)
 add_subdirectory(backends)

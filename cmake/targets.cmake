@@ -22,6 +22,10 @@ set(FLOPCHECK_PARTS_DIR lib/flopcheck)
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR}/generated)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # GCC notes that its release 10 changed how some structs are passed.
+  add_compile_options(-Wno-psabi)
+endif()
 if(FLOPCHECK_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -1,4 +1,4 @@
-"""The .deb, the tarball and the wheel, unpacked outside the checkout."""
+"""The .deb, the tarballs and the wheels, unpacked outside the checkout."""
 
 import json
 import os
@@ -9,7 +9,8 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from harness import BRIEF, SOURCE, Report, conformance, execute, fake_gpu, faulty, need, vendors
+from harness import BRIEF, PACKAGES, SOURCE, Report, conformance, execute, fake_gpu, faulty, need
+from harness import vendors
 from tools import NOBODY, run
 
 
@@ -36,6 +37,11 @@ def deb():
 @pytest.fixture(scope="module")
 def tarball():
     yield from unpacked("tarball")
+
+
+@pytest.fixture(scope="module")
+def aarch64():
+    yield from unpacked("aarch64")
 
 
 @pytest.mark.parametrize("kind", ["deb", "tarball"])
@@ -68,16 +74,42 @@ def test_pip_installs_the_wheel_into_a_fresh_environment_and_removes_it(tmp_path
     assert [path for path in prefix.rglob("*flopcheck*") if path.is_file()] == []
 
 
+# The workers are Arm programs too, so the kernel must start the emulator. Since Linux 6.7, a user
+# namespace can ask for that and leave the machine as it is.
+EMULATED = r"""mount -t binfmt_misc none /proc/sys/fs/binfmt_misc &&
+    printf %s ':arm:M:18:\xb7\x00::/usr/bin/qemu-aarch64:' >/proc/sys/fs/binfmt_misc/register &&
+    exec "$@"
+"""
+
+
+@pytest.mark.long
+def test_the_arm_wheel_has_the_tarballs_program_which_runs_under_emulation(aarch64, tmp_path):
+    (wheel,) = Path(package("aarch64")).parent.glob("*manylinux_2_17_aarch64.whl")
+    pip = ["/usr/bin/python3", "-m", "pip", "install", "--no-index", "--only-binary=:all:"]
+    run(*pip, "--platform=manylinux2014_aarch64", "--target", tmp_path, wheel)
+    for part in ("bin/flopcheck", "lib/flopcheck/flopcheck-cuda.so"):
+        assert (tmp_path / part).read_bytes() == (aarch64 / part).read_bytes()
+    under = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", EMULATED, "-"]
+    need(execute([*under, "true"]).returncode == 0, "binfmt_misc in a user namespace")
+    env = {"QEMU_LD_PREFIX": PACKAGES / "aarch64/aarch64-conda-linux-gnu/sysroot"}
+    report = Report("--suite=quick", env=env, program=aarch64 / "bin/flopcheck", under=under)
+    assert report.exit_code == 0, report
+    assert "ok" in report.statuses(backend="cpu") <= {"ok", "too_slow"}
+    assert report.backend("cuda")["state"] == report.backend("vulkan")["state"] == "loaded"
+
+
 def test_the_deb_needs_no_driver_or_optional_library():
     needs = run("dpkg-deb", "--field", package("deb"), "Depends")
     assert "libbenchmark" in needs and not re.search("cuda|nvidia|opencl|vulkan|blas|dnn", needs)
 
 
-def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):
+@pytest.mark.parametrize("kind", ["tarball", "aarch64"])
+def test_a_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(request, kind):
+    tarball = request.getfixturevalue(kind)
     files = [one for one in tarball.rglob("*") if one.is_file()]
     files = [one for one in files if one.read_bytes().startswith(b"\x7fELF")]
     bundled = {file.name for file in tarball.glob("lib/bundled/*")}
-    assert len(files) >= 10
+    assert len(files) >= {"tarball": 14, "aarch64": 10}[kind]
     for file in files:
         text = run("readelf", "--wide", "--dynamic", "--version-info", file)
         for version in re.findall(r"Name: GLIBC_([\d.]+)", text.split("Version needs")[1]):
@@ -87,6 +119,10 @@ def test_the_tarball_needs_only_glibc_2_17_and_for_opencl_its_loader(tarball):
             assert re.match(allowed, name), file
         for path in re.findall(r"\(R\w*PATH\).*\[(.*)\]", text):
             assert all(part.startswith("$ORIGIN") for part in path.split(":")), file
+
+
+def test_the_tarballs_programs_load_its_own_libraries(tarball):
+    bundled = {file.name for file in tarball.glob("lib/bundled/*")}
     loaded = run("ldd", tarball / "bin/flopcheck-bench")
     assert all(f"lib/bundled/{name}" in loaded for name in bundled)
     loaded = run("ldd", tarball / "bin/flopcheck")
