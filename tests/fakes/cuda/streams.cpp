@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include <ctime>
 #include "bench/os/clock.hpp"
 #include "tests/fakes/cuda/driver.hpp"
 
@@ -18,6 +19,12 @@ namespace {
 using flopcheck::now_s;
 
 constexpr double launch_s = 2e-5;
+
+void use_cpu(double seconds) {
+  const auto end = std::clock() + static_cast<std::clock_t>(seconds * CLOCKS_PER_SEC);
+  while (std::clock() < end) {
+  }
+}
 
 // Some real drivers keep a thread of their own busy for as long as the GPU works.
 void spin_until(double time_s) {
@@ -50,6 +57,8 @@ Mark enqueue(CUstream stream, const SharedWork& work, Mark after) {
     current->busy_until_s = std::max(current->busy_until_s, now_s()) + launch_s +
                             stretch * work->operations / gflops * 1e-9;
     if (spins) spin_until(current->busy_until_s);
+    static const bool on_host = setting("FAKE_CUDA_ON_HOST", 0) != 0;
+    if (on_host) use_cpu(current->busy_until_s - now_s());
   }
   const Mark mark{stream, ++current->marks};
   current->queued.push_back({mark, stream == nullptr || stream->blocking, work, after});
