@@ -6,9 +6,6 @@
 
 namespace flopcheck {
 
-// In a run's environment: the path that --for was given.
-inline const std::string libraries_key = "libraries_for";
-
 // Empty without --for. Throws a UsageError, also if --implementation names one that is not loaded.
 std::vector<MathLibrary> libraries_from(const Arguments& arguments, const Filters& filters);
 Properties variables_of(const std::vector<MathLibrary>& libraries);

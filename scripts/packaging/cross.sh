@@ -26,7 +26,7 @@ build_portable() {
   mkdir -p "$folder"
   # The compiler would otherwise write its own folder into each file's library path.
   "$compiler-g++" -dumpspecs | sed 's/-rpath [^ }]*//' >"$folder/specs"
-  PATH=$PATH:${compiler%/*} NVCC_PREPEND_FLAGS="-ccbin $tools/bin/x86_64-conda-linux-gnu-g++" \
+  NVCC_PREPEND_FLAGS="-ccbin $tools/bin/x86_64-conda-linux-gnu-g++" \
     build "$folder" "$3" -DCMAKE_C_COMPILER="$compiler-gcc" -DCMAKE_CXX_COMPILER="$compiler-g++" \
     -DCMAKE_CXX_FLAGS="-specs=$folder/specs -ffile-prefix-map=$source_dir=." \
     -DCMAKE_PREFIX_PATH="$tools" -DFLOPCHECK_NVCC="$tools/bin/nvcc" "${@:4}"
@@ -74,7 +74,7 @@ build_for_windows() {
   # With Debian's MinGW 12, std::atomic::wait loses wake-ups and the CPU plugin hangs.
   conda_environment mingw gxx_impl_win-64=15.2.0
   fetch_benchmark_source
-  build_portable "$windows_build_dir" "$compiler" "$1" -DCMAKE_SYSTEM_NAME=Windows \
-    -DCMAKE_SYSTEM_PROCESSOR=x86_64 -DCMAKE_RC_COMPILER="$compiler-windres" \
+  PATH=${compiler%/*}:$PATH build_portable "$windows_build_dir" "$compiler" "$1" \
+    -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64 -DCMAKE_RC_COMPILER="$compiler-windres" \
     -DFLOPCHECK_BENCHMARK_SOURCE="$FLOPCHECK_PACKAGES/benchmark/source" "${@:2}"
 }

@@ -51,7 +51,7 @@ unpack_base() (
   # NVIDIA's container toolkit reads /etc/debian_version and /etc/ld.so.conf of the last two.
   private_apt deb install -y --download-only --no-install-recommends "${packages[@]}" base-files libc-bin
   for deb in archives/*.deb; do
-    dpkg-deb --fsys-tarfile "$deb" | tar -x -C "$root" --keep-directory-symlink
+    dpkg-deb --fsys-tarfile "$deb" | tar -xp -C "$root" --keep-directory-symlink
     # Where scanners for vulnerabilities look, in an image without dpkg.
     dpkg-deb --field "$deb" >"$root/var/lib/dpkg/status.d/$(dpkg-deb --field "$deb" Package)"
   done

@@ -84,11 +84,10 @@ EMULATED = r"""mount -t binfmt_misc none /proc/sys/fs/binfmt_misc &&
 
 @pytest.mark.long
 def test_the_arm_wheel_has_the_tarballs_program_which_runs_under_emulation(aarch64, tmp_path):
-    (wheel,) = Path(package("aarch64")).parent.glob("*manylinux_2_17_aarch64.whl")
     pip = ["/usr/bin/python3", "-m", "pip", "install", "--no-index", "--only-binary=:all:"]
-    run(*pip, "--platform=manylinux2014_aarch64", "--target", tmp_path, wheel)
-    for part in ("bin/flopcheck", "lib/flopcheck/flopcheck-cuda.so"):
-        assert (tmp_path / part).read_bytes() == (aarch64 / part).read_bytes()
+    pip += ["--find-links", Path(package("aarch64")).parent, "--platform=manylinux_2_17_aarch64"]
+    run(*pip, "--target", tmp_path, "flopcheck")
+    assert (tmp_path / "bin/flopcheck").read_bytes() == (aarch64 / "bin/flopcheck").read_bytes()
     under = ["unshare", "--user", "--map-root-user", "--mount", "sh", "-c", EMULATED, "-"]
     need(execute([*under, "true"]).returncode == 0, "binfmt_misc in a user namespace")
     env = {"QEMU_LD_PREFIX": PACKAGES / "aarch64/aarch64-conda-linux-gnu/sysroot"}

@@ -41,5 +41,5 @@ def test_all_missing_libraries_are_named_at_once(prefix):
 
 
 def test_a_missing_compiler_is_named(tmp_path):
-    done = execute(["/usr/bin/cmake", "-S", SOURCE, "-B", tmp_path], {"PATH": tmp_path})
+    done = execute(["env", f"PATH={tmp_path}", "/usr/bin/cmake", "-S", SOURCE, "-B", tmp_path])
     assert done.returncode != 0 and "sudo apt install g++" in done.stderr

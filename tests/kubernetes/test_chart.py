@@ -49,10 +49,11 @@ def test_a_wrong_value_is_named(setting, named):
 
 
 def test_a_pool_can_be_added_and_the_gate_turned_off():
-    pool = ["resource=amd.com/gpu", "backend=opencl", "counts={8}", "image=rocm:1"]
+    pool = ["resource=amd.com/gpu", "backend=opencl", "counts={8}", "image=rocm:1", "groups={44}"]
     text = template(*(f"pools.amd.{one}" for one in pool), "pools.nvidia=null", "gate=false").stdout
     assert re.findall(r"name: (flopcheck-check\S+)", text) == ["flopcheck-check-amd-8"]
     assert '{"amd.com/gpu":8}' in text and 'image: "rocm:1"' in text
+    assert "supplementalGroups: [44]" in text
     assert "app: nvidia-operator-validator" not in text
 
 

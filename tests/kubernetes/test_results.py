@@ -93,3 +93,21 @@ def test_prometheus_finds_every_node_and_a_new_pod_raises_no_alert(cluster, n1, 
         finally:
             server.kill()
     assert n1.check()[0] == "True"
+
+
+def test_gather_reads_a_long_list_and_names_a_damaged_file(cluster, n1, tmp_path):
+    maps = "namespaces/flopcheck/configmaps"
+    whole = cluster.api(f"{maps}/flopcheck-n1")["binaryData"]
+    for number in range(60):
+        metadata = {"name": f"flopcheck-m{number}", "labels": {"flopcheck/results": "made-up"}}
+        data = {**whole, "last.csv.gz": "AAAA"} if number == 7 else whole
+        cluster.api(maps, "POST", {"metadata": metadata, "binaryData": data})
+    command = [CHART.parent / "gather", tmp_path]
+    done = subprocess.run(command, env=cluster.env, capture_output=True, text=True)
+    cluster.api(f"{maps}?labelSelector=flopcheck/results=made-up", "DELETE")
+    assert done.returncode == 0 and "latest/m7.csv is damaged" in done.stderr
+    assert len(list(tmp_path.glob("baseline/*.csv"))) == 62
+    assert (tmp_path / "latest/m59.csv").read_bytes().decode() == n1.stored("last")
+    assert "file-unreadable" in flopcheck("fleet", tmp_path / "latest").stdout
+    elsewhere = subprocess.run([command[0], tmp_path / "b", "default"], env=cluster.env, capture_output=True)
+    assert elsewhere.returncode == 2 and b"no node has results" in elsewhere.stderr

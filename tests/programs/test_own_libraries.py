@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 from environments import MAIN, Environment, gpu_code
-from harness import BRIEF, BUILD, Report, compile_c, fake_gpu, flopcheck, need, need_path, read_csv
+from harness import BRIEF, BUILD, Report, compile_c, fake_gpu, flopcheck, need, need_path, only
+from harness import read_csv
 
 CUDA = ["--suite", "quick", "--backend", "cuda"]
 
@@ -63,8 +64,10 @@ def test_an_environment_that_has_lost_a_library_of_its_baseline_does_not_pass(tm
     options = [*BRIEF, "--backend", "cuda", "--for", environment.prefix]
     assert flopcheck(*options, "--csv", tmp_path / "r.csv", env=fake_gpu()).returncode == 0
     cublas.unlink()
-    done = flopcheck(*options, "--baseline", tmp_path / "r.csv", env=fake_gpu())
-    assert done.returncode == 2 and "no longer load cublas" in done.stderr, done.stdout
+    files = [tmp_path / "r.csv", tmp_path / "after.csv"]
+    report = Report(*options, "--baseline", files[0], "--csv", files[1], env=fake_gpu())
+    for one in (report, Report("compare", *files)):
+        only(one, "now-failing", "cublas")
 
 
 def test_the_doctor_leaves_the_systems_cublas_to_those_who_use_it(tmp_path):

@@ -67,29 +67,20 @@ bool was_measured_together(const StoredRun& run) {
   });
 }
 
-void note_libraries(const Arguments& arguments, const std::vector<StoredRun>& baseline,
-                    Facts& facts, Suite& suite) {
+void note_libraries(const Arguments& arguments, const std::vector<MathLibrary>& libraries,
+                    const std::vector<StoredRun>& baseline, Facts& facts, Suite& suite) {
   if (arguments.has("--for")) {
     facts.environment[libraries_key] = arguments.text("--for");
+    Strings lacking;
+    for (const MathLibrary& one : libraries) {
+      if (one.variables.empty()) lacking.emplace_back(one.implementation);
+    }
+    facts.environment[lacking_libraries_key] = join(lacking, " ");
     add_all_library_cases(suite);
   } else if (!baseline.empty() && baseline.front().environment.contains(libraries_key)) {
     throw UsageError("the baseline measured the libraries of " +
                      baseline.front().environment.at(libraries_key) +
                      "; pass --for, so that this run does too");
-  }
-}
-
-// Its rows would only be missing, and the run would pass.
-void refuse_lost_libraries(const std::vector<MathLibrary>& libraries, const StoredRun& old) {
-  if (!old.environment.contains(libraries_key)) return;
-  for (const DeviceRun& device : old.measured.devices) {
-    for (const Result& row : device.results) {
-      const auto own =
-          std::ranges::find(libraries, row.implementation, &MathLibrary::implementation);
-      if (row.outcome == Outcome::ok && own != libraries.end() && own->variables.empty())
-        throw UsageError("--for: this path would no longer load " + row.implementation +
-                         ", which the baseline measured; if that is intended, take a new baseline");
-    }
   }
 }
 
@@ -117,8 +108,7 @@ int run_command(const Arguments& arguments) {
       examination.baseline_ids.push_back(device.device.id);
   }
   const std::vector<MathLibrary> libraries = libraries_from(arguments, examination.filters);
-  note_libraries(arguments, baseline, facts, examination.options.suite);
-  for (const StoredRun& old : baseline) refuse_lost_libraries(libraries, old);
+  note_libraries(arguments, libraries, baseline, facts, examination.options.suite);
   examination.adjust_targets = [&](std::vector<Target>& targets) {
     require_baseline_cases(targets, baseline, facts.header, examination, policy.match, own_cases);
     for (Target& target : targets) {

@@ -8,6 +8,7 @@
 #include "bench/commands/own_libraries.hpp"
 #include "bench/commands/recording.hpp"
 #include "bench/commands/try/trial.hpp"
+#include "bench/compare/runs/compare.hpp"
 #include "bench/os/files.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/system.hpp"

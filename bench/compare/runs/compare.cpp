@@ -55,8 +55,9 @@ class Comparer {
         });
     const Strictness strictness{policy_.threshold.has_value(),
                                 std::ranges::all_of(after_.measured.devices, has_only_native)};
+    const Coverage coverage = coverage_after();
     for (const DevicePair& pair : pairs) {
-      DeviceChange change = compare_series(pair, after_.judgement.coverage, test, one_kernel_set);
+      DeviceChange change = compare_series(pair, coverage, test, one_kernel_set);
       // However noisy a run is, it is not slower than itself.
       if (change.ratio && change.ratio->value == 1 && before_.front()->id == after_.id)
         change.ratio->cleared = true;
@@ -72,6 +73,18 @@ class Comparer {
   }
 
  private:
+  // A library that a program lacks is no loss against a baseline that measured the system's.
+  Coverage coverage_after() const {
+    Coverage coverage = after_.judgement.coverage;
+    const auto is_of_program = [](const StoredRun* run) {
+      return run->environment.contains(libraries_key);
+    };
+    if (std::ranges::all_of(before_, is_of_program))
+      append(coverage.absent_libraries,
+             split(entry_or_empty(after_.environment, lacking_libraries_key), " "));
+    return coverage;
+  }
+
   SpeedTest speed_test(const std::vector<DevicePair>& pairs) const {
     SpeedTest test{
         .threshold = comparison_.threshold, .tests = 0, .host_ratio = comparison_.reference_ratio};

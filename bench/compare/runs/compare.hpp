@@ -61,6 +61,9 @@ std::span<const FindingKind> comparison_kinds();
 // and a driver or a CPU can make one build choose another schedule. The machine is then the cause
 // of any loss, so rows from one set of kernels are always comparable.
 inline constexpr const char* kernel_set_key = "kernels";
+// Also in a run's environment: the path that --for was given, and the libraries that it lacks.
+inline constexpr const char* libraries_key = "libraries_for";
+inline constexpr const char* lacking_libraries_key = "libraries_lacking";
 
 // Empty in a file of release 0.1.0, whose rows all have one revision.
 inline std::string kernel_set_of(const StoredRun& run) {

@@ -63,3 +63,5 @@ pools:
     runtimeClassName: ""
     # With the driver's libraries, where the runtime does not add them. The default is `image`.
     image: ""
+    # The numbers of the groups that may open the GPUs' device files, where not everyone may.
+    groups: []

@@ -23,19 +23,23 @@ app.kubernetes.io/component: {{ . }}
 {{- end }}
 
 {{- /* The start of a pod's spec, which ends inside its container. It takes `root`, `script`,
-`account` and `image`. */ -}}
+`account` and perhaps `pool`. */ -}}
 {{- define "flopcheck.pod" -}}
 {{- $values := .root.Values -}}
+{{- $pool := .pool | default dict -}}
 serviceAccountName: {{ .account }}
 imagePullSecrets: {{ toJson ($values.imagePullSecrets | default list) }}
 nodeSelector: {{ toJson ($values.nodeSelector | default dict) }}
 enableServiceLinks: false
 terminationGracePeriodSeconds: 2
-securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+  supplementalGroups: {{ toJson ($pool.groups | default list) }}
 volumes: [{name: tmp, emptyDir: {}}]
 containers:
   - name: {{ .script }}
-    image: {{ .image | default (printf "%s:%s" $values.image.repository ($values.image.tag | default .root.Chart.AppVersion)) | quote }}
+    image: {{ $pool.image | default (printf "%s:%s" $values.image.repository ($values.image.tag | default .root.Chart.AppVersion)) | quote }}
     imagePullPolicy: {{ $values.image.pullPolicy }}
     command: [/usr/local/share/flopcheck/kubernetes/scripts/{{ .script }}]
     env:

@@ -44,7 +44,7 @@ spec:
                   - key: nvidia.com/gpu.deploy.device-plugin
                     operator: NotIn
                     values: [paused-for-driver-upgrade, paused-for-mig-change]
-      {{- include "flopcheck.pod" (dict "root" $ "script" "check" "account" "flopcheck" "image" $pool.image) | nindent 6 }}
+      {{- include "flopcheck.pod" (dict "root" $ "script" "check" "account" "flopcheck" "pool" $pool) | nindent 6 }}
           resources: {{ merge (dict "limits" (dict $pool.resource $count)) (deepCopy $.Values.check.resources) | toJson }}
 {{- end }}
 {{- end }}
