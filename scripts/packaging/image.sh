@@ -58,6 +58,8 @@ unpack_base() (
   cd "$root" || exit 2
   rm -r usr/share/{man,info,locale} usr/lib/*/gconv
   find usr/share/doc -type f ! -name copyright -delete
+  mkdir -p etc/OpenCL/vendors
+  echo libnvidia-opencl.so.1 >etc/OpenCL/vendors/nvidia.icd
   for tool in $(bin/busybox --list); do [[ -e bin/$tool ]] || ln -s busybox "bin/$tool"; done
 )
 

@@ -121,7 +121,7 @@ class Cluster:
     def end_jobs(self):
         self.api("namespaces/default/pods?gracePeriodSeconds=0", "DELETE")
 
-    def wait(self, condition, seconds=float(os.environ.get("KW", 120))):
+    def wait(self, condition, seconds=120):
         deadline = time.monotonic() + seconds
         while not (result := condition()):
             assert time.monotonic() < deadline, self.state_in_words()
@@ -159,7 +159,9 @@ class Node:
         settings = {"devices": "90,90", "batch": self.number, **settings}
         lines = [f"FAKE_CUDA_{name.upper()}={value}" for name, value in settings.items()]
         (self.driver / "env").write_text("\n".join([*lines, *variables]))
-        (self.driver / "modules/nvidia/version").write_text(version)
+        # The agent may read it at any moment.
+        (self.driver / "version").write_text(version)
+        (self.driver / "version").rename(self.driver / "modules/nvidia/version")
 
     def offer(self, gpus):
         """As a device plugin would."""
@@ -216,7 +218,10 @@ class Node:
         self.cluster.wait(lambda: self.condition.get("reason") == reason)
         return self.condition
 
-    def backdate(self, hours):
+    def backdate(self, hours, **condition):
         then = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(time.time() - 3600 * hours))
         times = {"lastHeartbeatTime": then, "lastTransitionTime": then}
-        self.patch({"status": {"conditions": [{"type": "FlopcheckHealthy", **times}]}}, "/status")
+        self.patch(
+            {"status": {"conditions": [{"type": "FlopcheckHealthy", **times, **condition}]}},
+            "/status",
+        )

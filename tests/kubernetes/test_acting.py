@@ -48,9 +48,7 @@ def test_of_two_nodes_that_fail_at_once_one_is_cordoned_and_another_cordon_stays
     cluster.install(takeOut={"mode": "cordon"})
 
     def tell(node, status):
-        reason = "Healthy" if status == "True" else "Fault"
-        condition = {"type": "FlopcheckHealthy", "status": status, "reason": reason}
-        node.patch({"status": {"conditions": [condition]}}, "/status")
+        node.backdate(0, status=status, reason="Healthy" if status == "True" else "Fault")
 
     def cordons():
         return [bool(node.object["spec"].get("unschedulable")) for node in (n1, n2)]

@@ -5,6 +5,7 @@ import io
 import os
 import time
 
+import pytest
 from cluster import GPU, is_ready
 
 # A card whose memory the test driver can test in a second.
@@ -152,3 +153,25 @@ def test_killing_the_pod_at_any_step_loses_no_baseline(cluster, n1):
     assert "regression" in n1.answer()[2]
     cluster.run(*kill, "app.kubernetes.io/component=agent")
     assert n1.check()[0] == "True" and n1.stored() == baseline
+
+
+def test_one_card_of_two_is_replaced(n2):
+    own = cards(n2.stored())
+    assert "new baseline" in n2.check(devices="90,90,90", variables=["CUDA_VISIBLE_DEVICES=0,2"])[2]
+    assert len(cards(n2.stored()) & own) == len(cards(n2.stored()) - own) == 1
+    assert n2.check()[0] == "True" and cards(n2.stored()) == own
+
+
+@pytest.mark.parametrize("note", [{"method": "kernels: k0"}, {"poor": "true"}])
+def test_an_outdated_or_poor_baseline_is_renewed_unless_a_loss_shows(cluster, n1, note):
+    store = "namespaces/flopcheck/configmaps/flopcheck-n1"
+    data, baseline = cluster.api(store)["data"], n1.stored()
+    cluster.api(store, "PATCH", {"data": note})
+    assert n1.check(gflops=1)[0] == "False" and n1.stored() == baseline
+    assert "new baseline" in n1.check()[2] and cluster.api(store)["data"] == data
+
+
+def test_a_gpu_that_is_used_behind_the_schedulers_back_is_left_alone_and_does_not_pass(n2):
+    assert n2.check(others="1,0", gflops="1,2")[:2] == ("Unknown", "InUse")
+    assert len(cards(n2.stored("last"))) == 1
+    assert n2.check()[0] == "True"

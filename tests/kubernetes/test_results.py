@@ -109,5 +109,7 @@ def test_gather_reads_a_long_list_and_names_a_damaged_file(cluster, n1, tmp_path
     assert len(list(tmp_path.glob("baseline/*.csv"))) == 62
     assert (tmp_path / "latest/m59.csv").read_bytes().decode() == n1.stored("last")
     assert "file-unreadable" in flopcheck("fleet", tmp_path / "latest").stdout
-    elsewhere = subprocess.run([command[0], tmp_path / "b", "default"], env=cluster.env, capture_output=True)
+    elsewhere = subprocess.run(
+        [command[0], tmp_path / "b", "default"], env=cluster.env, capture_output=True
+    )
     assert elsewhere.returncode == 2 and b"no node has results" in elsewhere.stderr
