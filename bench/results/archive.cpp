@@ -28,7 +28,9 @@ void merge_judgement(const Judgement& more, Judgement& own) {
 }  // namespace
 
 PackedRun::Row PackedRun::pack(Result result) {
-  Row row{.first_round = rounds_.size(), .round_count = result.rounds.size()};
+  Row row{.first_round = static_cast<uint32_t>(rounds_.size()),
+          .round_count = static_cast<uint32_t>(result.rounds.size()),
+          .predicted_rate = result.predicted_rate.value_or(NAN)};
   rounds_.insert(rounds_.end(), result.rounds.begin(), result.rounds.end());
   row.pattern = std::make_shared<const Result>(
       Result{.what = std::move(result.what),
@@ -38,7 +40,6 @@ PackedRun::Row PackedRun::pack(Result result) {
              .outcome = result.outcome,
              .detail = result.outcome == Outcome::ok ? "" : result.detail,
              .reference = result.reference,
-             .predicted_rate = result.predicted_rate,
              .stored_rating = result.stored_rating,
              .confirmed = result.confirmed,
              .together = result.together});
@@ -66,6 +67,7 @@ StoredRun PackedRun::unpacked() const {
     run.measured.devices[device].results.reserve(rows_[device].size());
     for (const Row& row : rows_[device]) {
       Result& result = run.measured.devices[device].results.emplace_back(*row.pattern);
+      if (!std::isnan(row.predicted_rate)) result.predicted_rate = row.predicted_rate;
       result.rounds.reserve(row.round_count);
       for (const RoundSummary& round : rounds_of(row)) result.rounds.push_back({round});
     }
@@ -95,7 +97,7 @@ std::optional<std::string> PackedRun::merge(PackedRun other) {
       const std::span<const RoundSummary> rounds = other.rounds_of(row);
       const std::optional<Row>& known = own_rows.find(series_key(added))->second;
       if (!known) {
-        rows_[place].push_back({row.pattern, rounds_.size(), rounds.size()});
+        rows_[place].emplace_back(row).first_round = static_cast<uint32_t>(rounds_.size());
         rounds_.insert(rounds_.end(), rounds.begin(), rounds.end());
       } else if (known->pattern->outcome != added.outcome ||
                  !std::ranges::equal(rounds_of(*known), rounds)) {
@@ -114,12 +116,13 @@ void PackedRun::share(Patterns& patterns) {
   for (std::vector<Row>& rows : rows_) {
     for (Row& row : rows) {
       const Result& own = *row.pattern;
-      if (own.outcome != Outcome::ok || own.confirmed) continue;
+      if (is_fault(own.outcome) || own.confirmed) continue;
       const auto [operations, bytes] = own.preparation.demand;
       const std::string key = join(
           {case_text(own.what), own.implementation, name_of(own.unit), own.preparation.kernel_rev,
            std::to_string(std::llround(operations + bytes)), reference_key(own.reference),
-           measured_text(own), own.stored_rating ? number_text(*own.stored_rating) : ""},
+           std::to_string(static_cast<int>(own.outcome)), own.detail, measured_text(own),
+           own.stored_rating ? number_text(*own.stored_rating) : ""},
           "\n");
       row.pattern = patterns.try_emplace(key, row.pattern).first->second;
     }

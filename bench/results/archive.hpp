@@ -27,8 +27,9 @@ class PackedRun {
 
  private:
   struct Row {
-    std::shared_ptr<const Result> pattern;  // Without rounds.
-    size_t first_round, round_count;
+    std::shared_ptr<const Result> pattern;  // Without rounds and a predicted rate.
+    uint32_t first_round, round_count;
+    double predicted_rate;  // NaN for none, which takes half the room of an optional.
   };
 
   Row pack(Result result);

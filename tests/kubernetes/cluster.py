@@ -34,25 +34,30 @@ def script(*arguments):
     return subprocess.run([SCRIPT, *arguments], env=env, capture_output=True, text=True)
 
 
-def enter_network(file):
-    assert ctypes.CDLL(None).setns(file.fileno(), 0) == 0
+@contextlib.contextmanager
+def network_of(process):
+    setns = ctypes.CDLL(None).setns
+    with open("/proc/self/ns/net") as outside, open(f"/proc/{process}/ns/net") as inside:
+        assert setns(inside.fileno(), 0) == 0
+        try:
+            yield
+        finally:
+            assert setns(outside.fileno(), 0) == 0
 
 
 @contextlib.contextmanager
 def started(image):
     # A socket's path is short, so this is not below pytest's folder.
-    with tempfile.TemporaryDirectory() as state, open("/proc/self/ns/net") as outside:
+    with tempfile.TemporaryDirectory() as state:
         nodes = [Node(Path(state), number) for number in (1, 2)]
         try:
             up = script("up", state)
-            need(up.returncode == 0, f"{up.stderr}So a cluster")
+            need(up.returncode == 0, f"{up.stderr.strip()}. So a cluster")
             loaded = script("load", state, image)
             assert loaded.returncode == 0, loaded.stderr
-            with open(f"/proc/{up.stdout.strip()}/ns/net") as inside:
-                enter_network(inside)
-            yield Cluster(Path(state), nodes)
+            with network_of(up.stdout.strip()):
+                yield Cluster(Path(state), nodes)
         finally:
-            enter_network(outside)
             down = script("down", state)
             assert down.returncode == 0, down.stderr
 

@@ -66,6 +66,14 @@ def test_of_two_nodes_that_fail_at_once_one_is_cordoned_and_another_cordon_stays
             tell(node, "True")
         cluster.wait(lambda: not any("flopcheck/out" in node.labels for node in (n1, n2)))
         assert sum(cordons()) == 0
+    tell(n1, "False")
+    cluster.wait(lambda: cordons()[0])
+    n1.patch({"spec": {"unschedulable": False}})
+    cluster.wait(lambda: cordons()[0])
+    n1.label({"flopcheck/skip": "true"})
+    cluster.wait(lambda: not cordons()[0] and n1.condition["reason"] == "Skipped")
+    n1.label({"flopcheck/skip": None})
+    n1.await_reason("Healthy")
     n1.patch({"spec": {"unschedulable": True}})
     for status in ("False", "True"):
         tell(n1, status)
@@ -87,6 +95,11 @@ def test_a_bad_driver_holds_the_first_node_and_a_good_one_reaches_both(cluster, 
     assert operator.states() == ["validation-required", "upgrade-required"]
     assert (n2.condition, (n2.driver / "env").read_text()) == untouched
     assert "unschedulable" not in n2.object["spec"]
+
+    # A node that the operator is told to skip is still checked.
+    n2.label({"nvidia.com/gpu-driver-upgrade.skip": "true"})
+    assert n2.check()[0] == "True"
+    n2.label({"nvidia.com/gpu-driver-upgrade.skip": None})
 
     start = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
     operator = Operator(cluster)

@@ -1,11 +1,13 @@
 """When a node is checked, and what the check says."""
 
+import base64
 import csv
+import gzip
 import io
 import os
+import re
 import time
 
-import pytest
 from cluster import GPU, is_ready
 
 # A card whose memory the test driver can test in a second.
@@ -162,13 +164,27 @@ def test_one_card_of_two_is_replaced(n2):
     assert n2.check()[0] == "True" and cards(n2.stored()) == own
 
 
-@pytest.mark.parametrize("note", [{"method": "kernels: k0"}, {"poor": "true"}])
-def test_an_outdated_or_poor_baseline_is_renewed_unless_a_loss_shows(cluster, n1, note):
+def test_a_poor_baseline_is_renewed_unless_a_loss_shows(cluster, n1):
     store = "namespaces/flopcheck/configmaps/flopcheck-n1"
     data, baseline = cluster.api(store)["data"], n1.stored()
-    cluster.api(store, "PATCH", {"data": note})
+    cluster.api(store, "PATCH", {"data": {"poor": "true"}})
     assert n1.check(gflops=1)[0] == "False" and n1.stored() == baseline
     assert "new baseline" in n1.check()[2] and cluster.api(store)["data"] == data
+
+
+def test_new_kernels_bring_a_new_baseline_unless_the_driver_is_new_too(cluster, n1, n2):
+    for node, more in (n1, {}), (n2, {"driver": '["570.1"]'}):
+        older = re.sub(r"\bk[0-9a-f]{8}\b", "k00000000", node.stored()).encode()
+        change = {"data": {"method": "kernels: k00000000", **more}}
+        change["binaryData"] = {"baseline.csv.gz": base64.b64encode(gzip.compress(older)).decode()}
+        cluster.api(f"namespaces/flopcheck/configmaps/flopcheck-{node.name}", "PATCH", change)
+        node.ask()
+    assert "new baseline" in n1.answer()[2]
+    status, _, message = n2.answer()
+    assert status == "Unknown" and "flopcheck/due=baseline" in message and "k0000" in n2.stored()
+    # The request outlasts a check that could not take one.
+    assert n2.check("baseline", others=1)[1] == "InUse"
+    assert "new baseline" in n2.check()[2]
 
 
 def test_a_gpu_that_is_used_behind_the_schedulers_back_is_left_alone_and_does_not_pass(n2):

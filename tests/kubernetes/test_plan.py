@@ -99,6 +99,27 @@ def test_a_burn_that_was_asked_for_stays(plan):
     assert "flopcheck/due" not in plan(node(boot="2", labels={"flopcheck/due": "burn"}))
 
 
+def test_a_wish_for_a_baseline_does_not_outlast_the_driver(plan):
+    labels = {"flopcheck/due": "baseline", STATE: "pod-restart-required"}
+    assert plan(node(labels=labels))["flopcheck/due"] == "true"
+    assert "flopcheck/due" not in plan(node(labels={**labels, STATE: "validation-required"}))
+
+
+@pytest.mark.parametrize(
+    "state, labels, ready",
+    [
+        ({"gpus": 32}, {}, False),
+        ({"gpus": 32}, {"nvidia.com/gpu.product": "H100-SHARED"}, True),
+        ({"reason": "PodFails"}, {}, False),
+        ({"reason": "PodFails"}, {"nvidia.com/gpu.product": "H100-SHARED"}, True),
+        ({"reason": "Fault"}, {"nvidia.com/gpu.product": "H100-SHARED"}, False),
+        ({"reason": "Fault"}, {"flopcheck/skip": "true"}, True),
+    ],
+)
+def test_a_node_that_no_driver_could_make_pass_is_not_held(plan, state, labels, ready):
+    assert plan(node(**state, labels={**labels, STATE: "validation-required"}))["ready"] == ready
+
+
 def test_a_device_plugin_may_restart_but_not_stay_away(plan):
     assert plan(node(gpus=0), without_gpus=30) == {"ready": True, "reason": None}
     assert plan(node(gpus=0), without_gpus=601) == {

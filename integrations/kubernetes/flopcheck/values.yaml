@@ -49,7 +49,7 @@ pools:
     resource: nvidia.com/gpu
     backend: cuda
     # A pod asks for a fixed number of GPUs, so each count gets a DaemonSet.
-    counts: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16]
+    counts: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16]
     # A new version of this kernel module brings a check.
     module: nvidia
     # A node with this label should offer the resource.

@@ -3,6 +3,7 @@
 def settings: env.SETTINGS | fromjson;
 def label_of($name): .metadata.labels[$name];
 def condition: first(.status.conditions[]? | select(.type == "FlopcheckHealthy")) // {};
+def is_skipped: label_of("flopcheck/skip") == "true";
 def count_of($resource): .[$resource] // 0 | tonumber;
 
 # The node's GPUs are time-sliced or split, so the count that it offers is no count of cards.

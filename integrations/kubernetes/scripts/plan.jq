@@ -12,6 +12,14 @@ def is_validating: upgrade_state == "validation-required";
 # The operator lets a node go 600 s after this time, whether or not it has passed.
 def hold: {"nvidia.com/gpu-driver-upgrade-validation-start-time": "9999999999"};
 
+def waits:
+  if upgrade_state == "upgrade-required" then "A check waits for the GPU Operator's upgrade of the node."
+  else "A check waits until all of its GPUs are free." end;
+
+# A wish for a new baseline was not meant for the next driver.
+def request: label_of("flopcheck/due") as $asked
+  | if $asked == null or ($asked == "baseline" and is_replacing_driver) then "true" else $asked end;
+
 def pool:
   . as $node
   | [settings.pools | to_entries[] | .value + {name: .key}]
@@ -25,7 +33,7 @@ def wait_s:
   elif .reason | IN("Fault", "BurnFault") then
     [settings.retry_s, (.lastHeartbeatTime | fromdate) - (.lastTransitionTime | fromdate)]
     | [max, settings.interval_s] | min
-  elif .reason == "Changed" then 0
+  elif .reason | IN("Changed", "Skipped") then 0
   else settings.retry_s end;
 
 # The members of an object that differ from those of $old.
@@ -43,30 +51,36 @@ def plan($pool):
      end) as $setup
   | (is_replacing_driver or is_validating) as $upgrading
   | ($gpus == 0 and $without_gpus > settings.retry_s) as $has_none
-  | (($gpus > 0 or label_of("flopcheck/pool") != null) and (($has_none | not) or $upgrading)) as $in_pool
+  | (($gpus > 0 or label_of("flopcheck/pool") != null) and (($has_none | not) or $upgrading)
+     and (is_skipped | not)) as $in_pool
+  | ($gpus > 0 and ($gpus | IN($pool.counts[]) | not)) as $has_no_check
+  # A device plugin may refuse to give one pod several shares, whatever the driver.
+  | (shares_gpus($pool) and ($has_no_check or $condition.reason == "PodFails")) as $cannot_pass
   | ($setup != $old_setup or is_replacing_driver or (is_validating and $new_driver)) as $changed
   | ($in_pool and (label_of("flopcheck/due") != null or $changed or $age_s > ($condition | wait_s))) as $due
-  | (settings.gate and $in_pool and $upgrading and ($due or $condition.status != "True")) as $holds
+  | (settings.gate and $in_pool and $upgrading and ($cannot_pass | not)
+     and ($due or $condition.status != "True")) as $holds
   | ($condition.status == "True") as $passed
-  # Only a check that passes clears False.
-  | (if $condition.status == "False" then null
+  | (if is_skipped then ["Skipped", "The node has the label flopcheck/skip, and is not checked."]
+     # Otherwise only a check that passes clears False.
+     elif $condition.status == "False" then null
      elif $has_none then
        ["NoGpus", "The node offers no \($pool.resource). Look at its driver and its device plugin."]
-     elif $gpus > 0 and ($gpus | IN($pool.counts[]) | not) then
+     elif $has_no_check then
        ["NoPool", "The chart has no check for \($gpus) GPUs. Add \($gpus) to pools.\($pool.name).counts."]
      elif $start_error != "" then ["PodFails", "The check's pod does not run: \($start_error)"]
      elif $in_pool and $condition.status == null then
-       ["NotChecked", "The node has not been checked yet. A check waits until all of its GPUs are free."]
+       ["NotChecked", "The node has not been checked yet. \(waits)"]
      elif $passed and $changed then
        ["Changed", "The node has restarted, or its driver or its GPUs have changed, since it last passed."]
      elif $passed and $age_s > settings.stale_s then
-       ["Stale", "The last check passed at \($condition.lastHeartbeatTime). The next waits until all GPUs are free."]
+       ["Stale", "The last check passed at \($condition.lastHeartbeatTime). \(waits)"]
      else null end) as $unknown
   | .metadata as $old
   | {metadata: {
        labels: ({"flopcheck/pool": (if $in_pool then $pool.name else null end)}
          + if $gpus > 0 then {"flopcheck/gpus": "\($gpus)"} else {} end
-         + if $due then {"flopcheck/due": (label_of("flopcheck/due") // "true")} else {} end
+         + if $due then {"flopcheck/due": request} else {} end
          | changes_to($old.labels)),
        annotations: ({"flopcheck/setup": $setup} + if $holds and is_validating then hold else {} end
          | changes_to($old.annotations))},

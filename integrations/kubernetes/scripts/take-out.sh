@@ -32,14 +32,18 @@ others_out() {
 
 # take_out_or_put_back NODE_JSON
 take_out_or_put_back() {
-  local mode cap status out cordoned others
-  read -r mode cap status out cordoned < <(query '[settings.takeOut | .mode, .maxNodes]
-    + [condition.status, label_of("flopcheck/out"), .spec.unschedulable] | map(tostring) | join(" ")' \
-    -r <<<"$1")
+  local mode cap status out cordoned tainted others
+  read -r mode cap status out cordoned tainted < <(query '[
+    if is_skipped then "none" else settings.takeOut.mode end, settings.takeOut.maxNodes,
+    condition.status, label_of("flopcheck/out"), .spec.unschedulable == true,
+    any(.spec.taints[]?; .key == "flopcheck/fault")] | map(tostring) | join(" ")' -r <<<"$1")
   [[ $status == False ]] || told_of_cap=false
   if [[ $out == taint || $out == cordon ]]; then
-    if [[ $status == True || $out != "$mode" ]] && put_back "$1"; then
-      node_event Normal PutBack "The $out is undone."
+    if [[ $status == True || $out != "$mode" ]]; then
+      put_back "$1" && node_event Normal PutBack "The $out is undone."
+    # Tools that reboot a node or replace its driver uncordon it afterwards.
+    elif [[ "$out $cordoned" == "cordon false" || "$out $tainted" == "taint false" ]]; then
+      take_out "$1"
     fi
   # A cordon that another has made is not ours to undo later.
   elif [[ $status != False || $mode == none || "$mode $cordoned" == "cordon true" ]]; then

@@ -33,17 +33,25 @@ spec:
         nodeAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
             nodeSelectorTerms:
+              # The operator cannot evict a DaemonSet's pod, and would fail the upgrade. But a node
+              # that it is told to skip stays in upgrade-required for ever.
+              {{- range $skipped := list false true }}
               - matchExpressions:
                   - {key: flopcheck/due, operator: Exists}
                   - {key: flopcheck/pool, operator: In, values: [{{ $name | quote }}]}
                   - {key: flopcheck/gpus, operator: In, values: [{{ $count | quote }}]}
-                  # The operator cannot evict a DaemonSet's pod, and would fail the upgrade.
-                  - key: nvidia.com/gpu-driver-upgrade-state
-                    operator: NotIn
-                    values: {{ append (include "flopcheck.replacingStates" $ | fromJsonArray) "upgrade-required" | toJson }}
                   - key: nvidia.com/gpu.deploy.device-plugin
                     operator: NotIn
                     values: [paused-for-driver-upgrade, paused-for-mig-change]
+                  - key: nvidia.com/gpu-driver-upgrade-state
+                    operator: NotIn
+                    values: {{ include "flopcheck.replacingStates" $ | fromJsonArray | toJson }}
+                  {{- if $skipped }}
+                  - {key: nvidia.com/gpu-driver-upgrade.skip, operator: In, values: ["true"]}
+                  {{- else }}
+                  - {key: nvidia.com/gpu-driver-upgrade-state, operator: NotIn, values: [upgrade-required]}
+                  {{- end }}
+              {{- end }}
       {{- include "flopcheck.pod" (dict "root" $ "script" "check" "account" "flopcheck" "pool" $pool) | nindent 6 }}
           resources: {{ merge (dict "limits" (dict $pool.resource $count)) (deepCopy $.Values.check.resources) | toJson }}
 {{- end }}
