@@ -85,6 +85,7 @@ def test_a_container_that_cannot_start_ends_the_pass(n2):
 
     def has_told():
         n2.label({"seen": str(time.time())})
+        time.sleep(2)
         return n2.condition["status"] == "Unknown"
 
     n2.cluster.wait(has_told)

@@ -28,7 +28,7 @@ def ago(minutes):
 def node(reason="Healthy", minutes=1, since=1, gpus=8, boot="1", labels=None):
     status = {"Healthy": "True", "Fault": "False", "NotCleared": "False"}.get(reason, "Unknown")
     condition = {"type": "FlopcheckHealthy", "status": status, "reason": reason}
-    condition.update(lastHeartbeatTime=ago(minutes), lastTransitionTime=ago(since))
+    condition.update(lastHeartbeatTime=minutes, lastTransitionTime=since)
     own = {"flopcheck/pool": "nvidia", "flopcheck/gpus": "8"}
     return {
         "metadata": {
@@ -47,6 +47,10 @@ def node(reason="Healthy", minutes=1, since=1, gpus=8, boot="1", labels=None):
 @pytest.fixture
 def plan(settings):
     def decide(node, new_driver=False, without_gpus=0):
+        # The tables are made long before a test runs.
+        for condition in node["status"].get("conditions", []):
+            for name in ("lastHeartbeatTime", "lastTransitionTime"):
+                condition[name] = ago(condition[name])
         scripts = CHART.parent / "scripts"
         command = ["jq", "-L", scripts, "-f", scripts / "plan.jq", "--arg", "modules", "580"]
         command += ["--arg", "start_error", "", "--argjson", "new_driver", json.dumps(new_driver)]
