@@ -100,6 +100,13 @@ groups:
         annotations:
           summary: "three runs in a row could not judge {{ $labels.host }}"
 
+      - alert: FlopcheckAlwaysBusy
+        expr: flopcheck_finding{code="gpu-in-use"} unless on (host) flopcheck_device_info{type="gpu"}
+        for: 74h
+        labels: {severity: warning}
+        annotations:
+          summary: "jobs have kept all GPUs of {{ $labels.host }} from being checked for three days"
+
       # The exporter serves an old file for ever, and a broken one not at all.
       - alert: FlopcheckSilent
         expr: >-

@@ -99,3 +99,7 @@ tests:
         exp_samples:
           - {labels: '{alertname="FlopcheckSlower", host="a"}', value: 1}
           - {labels: '{alertname="FlopcheckClockLow", host="a"}', value: 1}
+      - expr: count by (host) (ALERTS{alertname="FlopcheckAlwaysBusy", alertstate="firing"})
+        eval_time: 180h
+        exp_samples:
+          - {labels: '{host="b"}', value: 1}

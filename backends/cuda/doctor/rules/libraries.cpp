@@ -258,8 +258,7 @@ constexpr FindingKind cuda_library_table[] = {
      "35 no-driver-library no-gpu",
      "A container was given the driver's `utility` capability and not `compute`.",
      Fix("start it with NVIDIA_DRIVER_CAPABILITIES=compute,utility, or add compute to the "
-         "capabilities "
-         "in its compose file")
+         "capabilities in its compose file")
          .or_in_pod("set NVIDIA_DRIVER_CAPABILITIES to compute,utility in the container's env")},
     {"container-without-gpu", Effect::fail, container_without_gpu,
      "35 100 no-driver-library no-gpu",
