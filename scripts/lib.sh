@@ -115,6 +115,13 @@ build() {
   cmake --build "$folder" --target "$target" --parallel "$(nproc)" >&2 || exit 2
 }
 
+# run_script NAME ARGUMENT...: runs another of these scripts, and passes --yes on.
+run_script() {
+  local yes=()
+  if $assume_yes; then yes=(--yes); fi
+  "$source_dir/scripts/$1" "${yes[@]}" "${@:2}"
+}
+
 # start_fetching COMMAND...: runs a command that downloads, in the background unless it may have to
 # ask. finish_fetching waits for it. Only one at a time may use apt, and only one conda-forge.
 start_fetching() {

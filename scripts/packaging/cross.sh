@@ -14,7 +14,7 @@ fetch_benchmark_source() (
   may_install || exit 2
   mkdir -p "$folder/source"
   cd "$folder" || exit 2
-  private_apt deb-src source --download-only benchmark
+  from_mirror deb-src source --download-only benchmark
   tar -xf benchmark_*.orig.tar.* --strip-components 1 -C source
 )
 
@@ -50,7 +50,7 @@ fetch_aarch64_loader() (
   may_install || exit 2
   mkdir -p "$folder"
   cd "$folder" || exit 2
-  private_apt "deb [arch=arm64]" -o APT::Architectures::=arm64 download ocl-icd-libopencl1:arm64
+  from_mirror "deb [arch=arm64]" -o APT::Architectures::=arm64 download ocl-icd-libopencl1:arm64
   dpkg-deb --extract ocl-icd-libopencl1_*.deb .
 )
 

@@ -15,9 +15,10 @@ write_image() (
   # Stores its input, and prints the descriptor.
   store() {
     cat >"$work/new"
-    jq -nc --arg type "application/vnd.oci.image.$1" --arg sum "$(sum "$work/new")" \
+    digest=$(sum "$work/new")
+    jq -nc --arg type "application/vnd.oci.image.$1" --arg sum "$digest" \
       --argjson size "$(stat -c %s "$work/new")" '{mediaType: $type, digest: "sha256:\($sum)", $size}'
-    mv "$work/new" "$work/blobs/sha256/$(sum "$work/new")"
+    mv "$work/new" "$work/blobs/sha256/$digest"
   }
   for folder; do
     archive -C "$folder" . >"$work/layer"
@@ -49,8 +50,8 @@ unpack_base() (
   ln -s usr/{bin,sbin,lib,lib64} "$root"
   cd "$root.debs" || exit 2
   # NVIDIA's container toolkit reads /etc/debian_version and /etc/ld.so.conf of the last two.
-  private_apt deb install -y --download-only --no-install-recommends "${packages[@]}" base-files libc-bin
-  for deb in archives/*.deb; do
+  from_mirror deb install --download-only --no-install-recommends "${packages[@]}" base-files libc-bin
+  for deb in apt/cache/archives/*.deb; do
     dpkg-deb --fsys-tarfile "$deb" | tar -xp -C "$root" --keep-directory-symlink
     # Where scanners for vulnerabilities look, in an image without dpkg.
     dpkg-deb --field "$deb" >"$root/var/lib/dpkg/status.d/$(dpkg-deb --field "$deb" Package)"
