@@ -158,9 +158,19 @@ class Node:
         (self.driver / "lib64/libnvidia-ml.so.1").symlink_to("libcuda.so.1")
         (self.driver / "modules/nvidia").mkdir(parents=True)
         self.driver.chmod(0o777)
-        self.set_driver()
+        self.write_driver()
 
-    def set_driver(self, version="580.65", variables=(), **settings):
+    def await_last_checks_end(self):
+        """Its pod outlives the answer for a moment, with the GPUs and with its old variables."""
+        self.cluster.wait(
+            lambda: "flopcheck/due" in self.labels or not self.cluster.pods("check", self.name)
+        )
+
+    def set_driver(self, *version, **settings):
+        self.await_last_checks_end()
+        self.write_driver(*version, **settings)
+
+    def write_driver(self, version="580.65", variables=(), **settings):
         settings = {"devices": "90,90", "batch": self.number, **settings}
         lines = [f"FAKE_CUDA_{name.upper()}={value}" for name, value in settings.items()]
         (self.driver / "env").write_text("\n".join([*lines, *variables]))
@@ -205,9 +215,14 @@ class Node:
         return gzip.decompress(base64.b64decode(store["binaryData"][f"{name}.csv.gz"])).decode()
 
     def ask(self, what="true"):
-        """A pod that has just reported would measure again with its old variables."""
-        self.cluster.wait(lambda: not self.cluster.pods("check", self.name))
         self.label({"flopcheck/due": what})
+
+    def start_endless_check(self):
+        """Returns while it holds the GPUs. The next container gets a sound driver."""
+        self.set_driver(fail="cuLaunchKernel=hang")
+        self.ask()
+        self.cluster.wait(lambda: any(map(is_ready, self.cluster.pods("check", self.name))))
+        self.set_driver()
 
     def answer(self):
         """Waits for the check that is due. Returns the condition's status, reason and message."""

@@ -1,4 +1,4 @@
-"""One cluster for all of these tests. Each starts and ends with two healthy nodes."""
+"""One cluster for all of these tests. Each starts with two healthy, idle nodes."""
 
 import os
 from pathlib import Path
@@ -51,6 +51,8 @@ def installed(image):
 @pytest.fixture
 def cluster(installed):
     installed.install()
+    for node in installed.nodes:
+        node.await_last_checks_end()
     yield installed
     installed.end_jobs()
     assert [node.answer()[0] for node in installed.nodes] == [

@@ -35,8 +35,8 @@ def test_faulty_nodes_are_tainted_up_to_the_cap_until_they_pass(cluster, n1, n2)
     assert n1.is_tainted and not n2.is_tainted
     # The place that n1 leaves is free for n2.
     assert n1.check()[0] == "True"
-    cluster.wait(lambda: not n1.is_tainted)
-    assert n1.object["spec"]["taints"] == [other] and "FlopcheckPutBack" in reasons(n1)
+    cluster.wait(lambda: "FlopcheckPutBack" in reasons(n1))
+    assert n1.object["spec"]["taints"] == [other]
     n1.patch({"spec": {"taints": []}})
     n2.label({"seen": str(time.time())})
     cluster.wait(lambda: n2.is_tainted)

@@ -95,9 +95,11 @@ def test_the_documented_init_container_keeps_a_job_from_a_broken_node(cluster, n
     )
     text = text.replace("REGISTRY", "localhost").replace(": 8", ": 2").replace("gpu:8", "gpu:2")
     text = text.replace("--suite=quick", "--suite=quick, --case=fma:16")
+    n1.start_endless_check()
     n2.set_driver(fail="cuInit=803")
     for node in (n1, n2):
-        spec = {**SAFE, "restartPolicy": "Never", "nodeName": node.name}
+        spec = {**SAFE, "restartPolicy": "Never"}
+        spec["nodeSelector"] = {"kubernetes.io/hostname": node.name}
         spec["containers"] = [{"name": "job", "image": "localhost/pause:1"}]
         lines = [f"{key}: {json.dumps(value)}" for key, value in spec.items()] + text.splitlines()
         pod = (

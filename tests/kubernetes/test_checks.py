@@ -27,7 +27,6 @@ def test_a_node_that_joins_is_checked_under_its_own_name(cluster, n1):
 
 def test_a_new_driver_is_checked_unasked_and_by_default_a_fault_is_only_reported(n1):
     baseline = n1.stored()
-    n1.cluster.wait(lambda: not n1.cluster.pods("check", "n1"))
     n1.set_driver("590.1", fail="cuInit=803")
     # The agent looks every minute, and whenever the node changes.
     n1.label({"seen": "1"})
@@ -43,16 +42,12 @@ def test_a_new_driver_is_checked_unasked_and_by_default_a_fault_is_only_reported
 
 def test_a_check_gives_way_to_a_job_and_a_busy_node_shows_its_age(cluster, n1):
     baseline = n1.stored()
-    # This driver would keep the check for a minute.
-    n1.set_driver(fail="cuLaunchKernel=hang")
-    n1.ask()
-    cluster.wait(lambda: any(map(is_ready, cluster.pods("check", "n1"))))
+    n1.start_endless_check()
     time.sleep(1)
     start = time.monotonic()
     cluster.start_job("training", n1, gpus=1)
     cluster.wait(lambda: is_ready(cluster.job("training")), seconds=30)
     print(f"The job started after {time.monotonic() - start:.1f} s.")
-    n1.set_driver()
     (waiting,) = cluster.wait(
         lambda: cluster.api("namespaces/flopcheck/pods?fieldSelector=spec.nodeName=")["items"]
     )
@@ -67,13 +62,12 @@ def test_a_check_gives_way_to_a_job_and_a_busy_node_shows_its_age(cluster, n1):
     assert n1.answer()[0] == "True" and n1.stored() == baseline
 
 
-def test_the_timer_brings_a_check_and_an_inconclusive_one_is_repeated(cluster, n1):
+def test_the_timer_brings_a_check_and_an_inconclusive_one_is_repeated(n1):
     # Twice the rating, so that the cards reach half of it.
     n1.set_driver(clock_mhz=3.906)
     n1.backdate(25)
     doubt = n1.await_reason("InDoubt")
     assert doubt["status"] == "Unknown" and "below-rating" in doubt["message"]
-    cluster.wait(lambda: not cluster.pods("check", "n1"))
     n1.set_driver()
     n1.backdate(0.2)
     n1.await_reason("Healthy")
