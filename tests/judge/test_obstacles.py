@@ -116,6 +116,14 @@ def test_a_limit_that_only_a_drivers_words_show_is_named(detail):
     assert facts.judge().outcome() == [3, "user-limit"]
 
 
+@pytest.mark.parametrize("in_pod, fix", [(False, "--pids-limit"), (True, "podPidsLimit")])
+def test_a_containers_limit_on_processes_is_raised_where_it_was_set(in_pod, fix):
+    facts = Facts().container().host(in_pod=in_pod, limits={"group_processes": 8})
+    facts.last_device_fails("pthread_create: Resource temporarily unavailable")
+    report = facts.judge()
+    assert report.outcome() == [3, "user-limit"] and fix in report.words("user-limit")
+
+
 @pytest.mark.parametrize("limit, outcome", [(1e9, [3, "user-limit"]), (6e9, [1, "driver-error"])])
 def test_a_printed_lack_of_resources_points_only_at_a_low_limit(limit, outcome):
     facts = Facts().host(limits={"address_space_bytes": limit})

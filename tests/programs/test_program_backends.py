@@ -72,6 +72,19 @@ def test_a_rocm_build_without_code_for_the_card(strix_halo, tmp_path):
     assert command_of(hidden, "program-no-device") == "unset HIP_VISIBLE_DEVICES"
 
 
+@pytest.mark.parametrize(
+    "variables, fix",
+    [({}, "--device /dev/kfd"), ({"KUBERNETES_SERVICE_HOST": "x"}, "amd.com/gpu: 1")],
+)
+def test_a_rocm_build_in_a_container_without_kfd(strix_halo, tmp_path, variables, fix):
+    env = Environment(tmp_path)
+    env.torch(amd_code("gfx1151"), cuda=None, hip="7.0.1")
+    (strix_halo.root / "dev/kfd").unlink()
+    report = strix_halo.container().doctor("--for", env.prefix, **variables)
+    assert answers(report) == {"PyTorch 2.5.1": "no"}
+    assert fix in report.words("program-no-device")
+
+
 def test_a_cuda_build_on_an_amd_card(strix_halo, tmp_path):
     env = Environment(tmp_path)
     env.torch(cuda="13.0")
