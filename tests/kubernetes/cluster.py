@@ -136,7 +136,8 @@ class Cluster:
     def state_in_words(self):
         nodes = [[node.labels, node.condition, node.object["spec"]] for node in self.nodes]
         logs = "kubectl get pods -A -o wide; kubectl -n flopcheck logs --prefix --tail 15"
-        logs += " -l app.kubernetes.io/name=flopcheck --ignore-errors; true"
+        logs += " -l app.kubernetes.io/name=flopcheck --ignore-errors;"
+        logs += f" grep -A 20 -E '^(panic|fatal)|command failed' {self.state}/*.log; true"
         return json.dumps(nodes, indent=1) + self.run("sh", "-c", logs)
 
 
