@@ -14,6 +14,9 @@ def reasons(node):
 
 def test_faulty_nodes_are_tainted_up_to_the_cap_until_they_pass(cluster, n1, n2):
     cluster.install(takeOut={"mode": "taint"})
+    # Another test may have left these.
+    for reason in ("FlopcheckCapReached", "FlopcheckPutBack"):
+        cluster.api(f"namespaces/default/events?fieldSelector=reason={reason}", "DELETE")
     other = {"key": "another", "effect": "PreferNoSchedule"}
     n1.patch({"spec": {"taints": [other]}})
     status, _, message = n1.check(on_host=1, name=HOSTILE)
