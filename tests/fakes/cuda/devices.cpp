@@ -38,14 +38,17 @@ CUresult write_uuid(const char* name, CUuuid* uuid, CUdevice device, char first_
 }
 
 // Without persistence mode, the driver starts anew whenever no other process has it open. Each such
-// start adds a line to the file.
+// start adds a line to the file, and takes seconds, as a real one does.
 void note_cold_start() {
 #ifndef _WIN32
   const std::string path = flopcheck::environment_text("FAKE_CUDA_STARTS");
   if (path.empty()) return;
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-  if (flock(file, LOCK_EX | LOCK_NB) == 0) dprintf(file, "%d\n", getpid());
+  const bool cold = flock(file, LOCK_EX | LOCK_NB) == 0;
   flock(file, LOCK_SH);
+  if (!cold) return;
+  dprintf(file, "%d\n", getpid());
+  sleep(2);
 #endif
 }
 
