@@ -98,10 +98,8 @@ recent_glslang() { conda_environment glslang 'glslang>=16'; }
 # NVIDIA's real driver library, the program that lists a file's GPU code, and NVML's header.
 nvidia_test_files() { conda_environment nvidia cuda-compat cuda-nvml-dev cuda-cuobjdump; }
 
-# prepare_test_build [DEBIAN PACKAGE]...: call it before a build with the tests. Without NVML's
-# header, the test driver would be built without NVML.
+# Call it before a build with the tests. Without NVML's header, the test driver would lack NVML.
 prepare_test_build() {
-  install_packages "${build_packages[@]}" "${test_packages[@]}" "$@"
   if [[ $(uname -m) == x86_64 ]] && command -v nvcc >/dev/null; then nvidia_test_files; fi
   recent_glslang
 }
