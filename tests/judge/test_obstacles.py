@@ -51,7 +51,8 @@ def test_a_limit_of_the_shell_is_named(tmp_path, limit):
 def test_a_low_limit_on_processes_is_named(tmp_path, processes):
     need(os.geteuid() == 0, "root, to become a user who has no other process")
     under = ["setpriv", "--reuid=43210", "--inh-caps=+dac_override", "--ambient-caps=+dac_override"]
-    under += ["prlimit", f"--nproc={processes}"]
+    # The checkout may be in a private folder. Without this, access() ignores that capability.
+    under += ["--securebits=+no_setuid_fixup", "prlimit", f"--nproc={processes}"]
     report = Report("doctor", env=cold_pocl(tmp_path), under=under)
     assert_excused(report, "user-limit", "ulimit -u")
 
