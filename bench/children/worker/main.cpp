@@ -1,4 +1,8 @@
 // flopcheck-worker: loads one plugin and one driver, and serves the main program's requests.
+//
+// Intel's CPU runtime needs a newer libstdc++ than Debian 12 has, and silently offers no device in
+// a process that has loaded the older one. So the C++ and sanitizer runtimes are linked statically,
+// and optional libraries are opened after the driver.
 #include <cstdlib>
 
 #include "bench/children/protocol.hpp"

@@ -17,7 +17,8 @@ namespace flopcheck {
 namespace {
 
 // Each hold is an empty file named CARD.PID.START.NAMESPACE. TMPDIR and HOME differ between jobs,
-// and /dev/shm is emptied when a user logs out.
+// and /dev/shm is emptied when a user logs out. A hold is not a lock, because `pick` becomes the
+// job: a lock would be an open file in the job, or would need a daemon to keep it.
 constexpr const char* holds_folder = "/tmp/flopcheck-cards";
 
 // The start time, which with the id identifies a process. Empty if it has ended or is hidden.

@@ -66,6 +66,7 @@ Ends make_ends(const std::string& program, bool both_ways) {
   dup2(out, STDOUT_FILENO);
   dup2(err, STDERR_FILENO);
   dup2(channel, channel_fd);
+  // A child is always a new program, because CUDA does not work in a forked process.
   execl(program, program, nullptr);
   _exit(127);
 }

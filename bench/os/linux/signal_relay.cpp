@@ -1,3 +1,6 @@
+// `watch` is the job's parent, so that it outlives the job and can report. Both stay in one process
+// group, which pipelines and terminals need. A separate group would not help under systemd or
+// Slurm, which signal every process. So the witnesses show which signals the job has missed.
 #include "bench/os/linux/signal_relay.hpp"
 
 #include <fcntl.h>
