@@ -7,6 +7,7 @@
 namespace flopcheck {
 namespace {
 
+// Its speed stands for that of the whole CPU.
 // This size keeps a few dozen CPUs busy, and one launch is still short on a slow CPU.
 const Case host_case{"gemm", {512, 512, 512}};
 // A case that uses a smaller share of the CPUs is not slowed by a program on the other CPUs.

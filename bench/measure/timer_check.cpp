@@ -12,7 +12,7 @@ constexpr double min_trusted_share = 0.9;
 constexpr double max_trusted_share = 1.01;
 
 // A busy host can delay the wake-up by a few scheduler slices, so only longer samples are judged,
-// and only by a wide margin.
+// and only by a wide margin. A wrong clock is far off: rusticl 22.3 reports 1 ns for everything.
 constexpr double min_judged_s = 0.01;
 constexpr double min_plausible_share = 0.25;
 constexpr double max_plausible_share = 1.1;
@@ -39,6 +39,7 @@ double pacing_seconds(const Sample& sample) {
                   std::max(*sample.device_s, sample.wall_s - sample.delayed_s));
 }
 
+// On Linux the wait comes from /proc/PID/schedstat, which leaves out a hypervisor's time.
 std::optional<double> unhindered_share(const Sample& sample) {
   if (sample.wall_s <= 0) return std::nullopt;
   // The worker's threads also wait for each other, but then one of them is running.

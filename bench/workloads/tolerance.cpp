@@ -10,14 +10,16 @@ namespace {
 
 // In units of roundoff, u. Summing in order, the least accurate order in use, gives about
 // 0.3 u sqrt(depth). TF32 gives 4400 u at any depth. The floor covers short sums and the LSTM's
-// activations.
+// activations. The textbook limit, depth * u * sum|ab|, is too loose: it accepts TF32, and at a
+// depth of 500,000 an output of zeros.
 constexpr double limit_per_root_depth = 2;
 constexpr double limit_floor = 16;
 
 // One value may stray this much further than the norm: more than 40 standard deviations.
 constexpr double single_value_factor = 8;
 
-// With unknown rounding, sums that are as exact as f16 inputs serve any model.
+// With unknown rounding, sums that are as exact as f16 inputs serve any model. RDNA 3 is
+// inexact even on small integers.
 constexpr double rough_limit = 0x1p-10;
 // Rounding spreads its errors evenly. So one value is then held to this multiple of the others'.
 constexpr double limit_over_measured_error = 2;

@@ -7,7 +7,8 @@
 namespace flopcheck {
 namespace {
 
-// The fixed control follows a case less closely than the same case does.
+// The fixed control follows a case less closely than the same case does. Files of release 0.1.0
+// have that one GEMM as the reference of every case, and compare with each other at this noise.
 constexpr double fixed_control_noise = 0.025;
 // A GPU's copies go through the host's memory, and may start on another NUMA node in each run: a
 // healthy twin's upload was recorded at 0.71. Its launches and its compiler run on the host's CPUs.

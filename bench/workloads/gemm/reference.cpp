@@ -43,7 +43,8 @@ Checker direct_reference(int64_t m, int64_t n, int64_t k, Precision precision, R
   };
 }
 
-// Compares C x with A (B x), which takes quadratic time.
+// Compares C x with A (B x), which takes quadratic time. It catches one element that is off by
+// 32 u sqrt(K N) of a typical one: 0.2% at 1024 cubed, and in 16 bits 1.2% at 4096 cubed.
 Checker projected_reference(int64_t m, int64_t n, int64_t k, Precision precision,
                             Rounding rounding) {
   const Operands in(precision);
