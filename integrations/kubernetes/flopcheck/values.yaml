@@ -5,10 +5,12 @@ image:
 imagePullSecrets: []
 
 # The nodes that get an agent. It does nothing on one without GPUs. `scripts/package image` is amd64.
+# For Arm nodes, build the image from integrations/kubernetes/Containerfile, and change the label.
 nodeSelector:
   kubernetes.io/os: linux
   kubernetes.io/arch: amd64
 
+# A new job preempts a check. A job that cannot preempt waits until the check ends.
 check:
   everyHours: 24
   # After a check that was inconclusive. After a fault the wait starts at this, and then doubles.
@@ -26,11 +28,23 @@ check:
   tolerations:
     - {operator: Exists, effect: NoSchedule}
 
+# Running jobs stay. To drain or repair a node, NVSentinel's kubernetes-object-monitor can act on
+# the condition FlopcheckHealthy, and a NodeReadinessRule of node-readiness-controller can turn it
+# into a taint. Neither has been tried.
 takeOut:
   mode: none  # Or taint, or cordon.
   maxNodes: 1
 
-# Makes the GPU Operator's upgrade wait at each node until that has passed.
+# Makes the GPU Operator's upgrade wait at each node until that has passed. Without a baseline,
+# only faults and a speed under the rating can show. A node that waits for its upgrade is not
+# checked meanwhile, and a time-sliced node on which no check can run is not held.
+# The gate relies on these internals of the operator, as of August 2026 (v26.7):
+# - The states of the label nvidia.com/gpu-driver-upgrade-state, from upgrade-required to
+#   validation-required, and the value paused-for-driver-upgrade of nvidia.com/gpu.deploy.*.
+# - Validation waits for every pod on the node with the label app=nvidia-operator-validator, in any
+#   namespace. The chart's agent has it.
+# - After 600 s the operator gives up and goes on to the next node. The agent prevents that by
+#   setting the annotation nvidia.com/gpu-driver-upgrade-validation-start-time far ahead.
 gate: true
 
 fleet:
@@ -43,7 +57,10 @@ metrics:
   podMonitor: false
   podMonitorLabels: {}
 
-# A node belongs to the first pool, by name, whose resource it offers.
+# A node belongs to the first pool, by name, whose resource it offers. For another maker's GPUs,
+# add its OpenCL driver to the image, and a pool such as:
+#   amd: {resource: amd.com/gpu, backend: opencl, counts: [8], image: YOUR_IMAGE}
+# A time-sliced node needs its count in `counts`, and one of the `sharedLabels`.
 pools:
   nvidia:
     resource: nvidia.com/gpu
