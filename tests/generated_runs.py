@@ -27,6 +27,7 @@ class Device:
         self.revision, self.status, self.case_speeds = "k1", status, {}
         self.too_slow = []
         self.cpu_share = 1.0  # That of a GPU's copies.
+        self.handle = None  # Files of release 0.1.0 have none.
 
     @property
     def id(self):
@@ -35,6 +36,14 @@ class Device:
 
 def cpu(**settings):
     return Device("cpu", "pthread-znver4-AMD EPYC", **{"version": "3.1", **settings})
+
+
+def node(speeds, **settings):
+    """Identical cards with these speeds, and their short names."""
+    cards = [Device(f"GPU-{n:08x}-{n:04x}", speed=it, **settings) for n, it in enumerate(speeds)]
+    for index, card in enumerate(cards):
+        card.handle = f"cuda:{index}"
+    return cards
 
 
 class Generator:
@@ -72,6 +81,7 @@ class Generator:
             row.update(value=rates[2], unit=unit, low=rates[0], high=rates[4], error=1e-7)
             size = math.prod(map(int, shape.split("x")))
             row.update(extra={"rounds": rounds, "operations": 2 * size, "bytes": 12 * size**0.67})
+        row["extra"].update({"handle": device.handle} if device.handle else {})
         return row
 
     def run(self, host, day, devices, host_speed=1.0, cpu_share=1.0, **ending):
@@ -95,6 +105,18 @@ class Generator:
             row.update(run_id=time.strftime("%Y%m%dT%H%M%SZ-0", when))
             writer.writerow({**row, "extra": json.dumps(extra, separators=(",", ":"))})
         return text.getvalue()
+
+
+def planted_fleet(hosts, cases=CASES, seed=1, driver_speed=0.88):
+    """Hosts of eight cards. One has a slow card, one has lost a card, and a fifth have a slower
+    driver."""
+    made = Generator(seed, cases=cases)
+    for index in range(hosts):
+        version, speed = ("580.65.06", driver_speed) if index % 5 == 4 else ("570.124.06", 1)
+        speeds = [speed * made.wobble(0.75) for _ in range(7 if index == 123 else 8)]
+        speeds[3] *= 0.6 if index == 157 else 1
+        cards = node(speeds, name="NVIDIA H100 80GB HBM3", version=version)
+        yield made.run(f"node{index:04}", 0, cards)
 
 
 def write(path, runs):

@@ -144,6 +144,26 @@ std::string some_of(const Strings& names, size_t shown) {
          std::to_string(names.size() - shown) + " more";
 }
 
+std::string ranges_of(const Strings& names, size_t shown) {
+  const auto follows = [](std::string_view one, std::string_view next) {
+    const size_t stem = one.find_last_not_of("0123456789") + 1;
+    const auto number = parse_count(one.substr(stem));
+    return number && next.starts_with(one.substr(0, stem)) &&
+           parse_count(next.substr(stem)).value_or(0) - 1 == *number;
+  };
+  Strings pieces;
+  size_t first = 0;
+  while (first < names.size() && pieces.size() < shown) {
+    size_t last = first;
+    while (last + 1 < names.size() && follows(names[last], names[last + 1])) ++last;
+    if (last < first + 2) last = first;
+    pieces.push_back(last == first ? names[first] : names[first] + " to " + names[last]);
+    first = last + 1;
+  }
+  return join(pieces, ", ") +
+         (first < names.size() ? fmt::format(" and {} more", names.size() - first) : "");
+}
+
 std::string size_text(double bytes) {
   for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
     if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, unit[0] == 'G' ? 1 : 0, unit);

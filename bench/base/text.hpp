@@ -49,6 +49,8 @@ std::string printable(std::string_view text);
 std::string counted(size_t count, std::string_view noun);
 // "a, b, c and 20 more"
 std::string some_of(const Strings& names, size_t shown = 10);
+// The same, with each run of three or more numbered names as a range: "node1 to node4, node7".
+std::string ranges_of(const Strings& names, size_t shown = 10);
 // "1.5 GiB".
 std::string size_text(double bytes);
 // Three significant digits or more, never an exponent: "1234", "12.3", "0.00123".

@@ -21,14 +21,15 @@ struct Command {
   std::string help;
   std::vector<Option> options;
   int (*execute)(const Arguments&);
-  std::string operands;  // As the usage line shows them; empty if it takes none.
+  std::map<int, std::string> exit_codes;  // Besides those that every command has.
+  std::string operands;                   // As the usage line shows them; empty if it takes none.
 };
 
 // The first is what bare `flopcheck` does.
 extern const std::vector<Command> all_commands;
 
-inline constexpr const char* exit_codes_help =
-    "Exit codes: 0 healthy, 1 fault, 2 bad usage or output, 3 inconclusive, 128+N signal N.";
+// All of the command's, each with its meaning.
+std::vector<std::pair<std::string, std::string>> exit_codes_of(const Command& command);
 
 // Parses the command line and executes its command, the first one if it names none.
 int dispatch(Strings words, const std::string& version);

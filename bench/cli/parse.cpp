@@ -4,6 +4,7 @@
 #include "bench/base/errors.hpp"
 #include "bench/cli/commands.hpp"
 #include "bench/os/output_file.hpp"
+#include "bench/report/layout.hpp"
 
 namespace flopcheck {
 namespace {
@@ -23,6 +24,13 @@ Examples:
 `flopcheck COMMAND --help` lists a command's options. Without a command, flopcheck does `run`:
 
 )";
+}
+
+std::string exit_codes_help(const Command& command) {
+  std::string text = "Exit codes:\n";
+  for (const auto& [code, meaning] : exit_codes_of(command))
+    text += wrap(fmt::format("  {:<7}", code), meaning);
+  return text;
 }
 
 const Command& take_command(Strings& words) {
@@ -99,7 +107,7 @@ int parse_and_execute(const Command& command, Strings words, const std::string& 
     write_standard_output(
         commands_help +
         replaced(trim(parser.help()), "[OPTIONS]", trim("[OPTIONS] " + command.operands)) + "\n\n" +
-        exit_codes_help + "\n");
+        exit_codes_help(command));
     return exit_healthy;
   } catch (const CLI::CallForVersion&) {
     write_standard_output(version);

@@ -3,9 +3,9 @@
 #include "bench/commands/input.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/host/own_names.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/json.hpp"
 #include "bench/report/shareable.hpp"
-#include "bench/report/terminal.hpp"
 
 namespace flopcheck {
 namespace {
@@ -74,7 +74,8 @@ std::string comparison_report(const Arguments& arguments, const Comparison& comp
     return comparison_markdown(shared.first, shared.second);
   }
   const Palette palette = output_palette();
-  return comparison_text(comparison, palette) + conclusion_text(after, palette);
+  const bool verbose = arguments.has("--verbose");
+  return comparison_text(comparison, verbose, palette) + conclusion_text(after, verbose, palette);
 }
 
 StoredRun planned_run(const std::vector<Target>& targets) {

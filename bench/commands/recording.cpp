@@ -8,9 +8,9 @@
 #include "bench/commands/output.hpp"
 #include "bench/commands/progress.hpp"
 #include "bench/machine/host/own_names.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/csv_rows.hpp"
 #include "bench/report/json.hpp"
-#include "bench/report/terminal.hpp"
 
 namespace flopcheck {
 namespace {
@@ -104,8 +104,12 @@ std::string run_report(const Arguments& arguments, const StoredRun& run, const I
                        const std::optional<Comparison>& comparison) {
   if (arguments.has("--json")) return run_json(run, inventory, comparison);
   const Palette palette = output_palette();
-  return run_text(run, palette) + (comparison ? "\n" + comparison_text(*comparison, palette) : "") +
-         conclusion_text(run, palette);
+  const bool verbose = arguments.has("--verbose");
+  std::string text = run_heading(run);
+  // A comparison has the run's values too.
+  if (!comparison || comparison->of_other_host || verbose) text += run_text(run, verbose, palette);
+  if (comparison) text += "\n" + comparison_text(*comparison, verbose, palette);
+  return text + conclusion_text(run, verbose, palette);
 }
 
 }  // namespace flopcheck

@@ -32,9 +32,11 @@ constexpr FindingKind comparison_table[] = {
      "run again while the machine is idle; if it stays, check the CPU's clock and cooling",
      Claim::as_before},
     {"nothing-in-common", Effect::inconclusive, nullptr, "",
-     "The two runs have no measured case in common.",
-     "measure the same cases in both runs; for another host's file, pass `--match model`",
-     Claim::as_before},
+     "The two runs have no measured case in common, or are from different machines.",
+     "measure the same cases in both runs", Claim::as_before},
+    {"other-hardware", Effect::note, nullptr, "",
+     "A card of the baseline is gone, and the later run has one of another model.",
+     "to see them side by side, use `flopcheck export --to markdown` or `flopcheck report`"},
     {"kernels-changed", Effect::inconclusive, nullptr, "",
      "flopcheck's own kernel for a case has changed since the baseline. Faults are still compared, "
      "and speed is not.",
@@ -92,7 +94,7 @@ constexpr FindingKind fleet_table[] = {
      "upgrade them, or reboot them if the upgrade is installed"},
     {"driver-differs", Effect::warn, nullptr, "",
      "Hosts have another driver version than most hosts with the same hardware.",
-     "bring them to one version; --expect-driver makes this a fault"},
+     "bring them to one version; `flopcheck fleet --expect-driver` makes this a fault"},
     {"fewer-devices", Effect::inconclusive, nullptr, "",
      "A host has fewer cards of a model than most others that have it.",
      "run `flopcheck doctor` on it, unless it was built that way", Claim::present},
@@ -120,10 +122,12 @@ constexpr FindingKind fleet_table[] = {
      "check the hosts' names, and that the baseline is the earlier folder"},
     {"lasting-step", Effect::fail, nullptr, "",
      "A case became slower or began to fail, and has not recovered.",
-     "undo what changed at that time; --since leaves out a slowdown that you have accepted",
+     "undo what changed at that time; `flopcheck history --since` leaves out a slowdown that you "
+     "have accepted",
      Claim::as_before},
     {"history-too-short", Effect::inconclusive, nullptr, "", "No case has six comparable runs.",
-     "gather more runs with --append, or use `flopcheck compare`; if the host's name changes from "
+     "gather more runs with `flopcheck run --append`, or use `flopcheck compare`; if the host's "
+     "name changes from "
      "run to run, pass `--match model`"},
     {"file-unreadable", Effect::inconclusive, nullptr, "",
      "A .csv file in a folder is damaged or holds no results, or a link there leads nowhere. It "

@@ -90,6 +90,7 @@ RunTrace trace_of(const Archive& archive, size_t index) {
 
 DeviceRun as_vanished(DeviceRun device) {
   device.verified = false;
+  device.device.handle.clear();  // Another card may have it now.
   device.readings = {};
   std::erase_if(device.results, [](const Result& row) { return row.outcome != Outcome::ok; });
   for (Result& row : device.results) {
@@ -146,11 +147,13 @@ void add_unexplained_faults(StoredRun& run) {
     const std::string& id = device.device.id;
     const auto failed = std::ranges::find_if(device.results, is_fault, &Result::outcome);
     if (failed != device.results.end()) {
-      run.judgement.findings.push_back(
-          make_finding("now-failing", device_with_id(id), id + " fails", failed->detail));
+      run.judgement.findings.push_back(make_finding("now-failing", device_with_id(id),
+                                                    device_label(device.device) + " fails",
+                                                    failed->detail));
     } else if (fell_back(device)) {
-      run.judgement.findings.push_back(make_finding(
-          "cpu-fallback", device_with_id(id), id + " runs on the CPU", "it claims to be a GPU"));
+      run.judgement.findings.push_back(
+          make_finding("cpu-fallback", device_with_id(id),
+                       device_label(device.device) + " runs on the CPU", "it claims to be a GPU"));
     }
   }
   if (run.judgement.verdict.exit_code == exit_fault &&
@@ -170,6 +173,12 @@ bool has_other_driver(const StoredRun& before, const StoredRun& after, Match mat
 }
 
 }  // namespace
+
+std::vector<std::vector<size_t>> runs_of_each_host(const Archive& archive) {
+  std::vector<std::vector<size_t>> hosts;
+  for (auto& entry : archive.runs_by_host()) hosts.push_back(std::move(entry.second));
+  return hosts;
+}
 
 StoredRun newest_run(const Archive& archive, std::span<const size_t> runs, Match match) {
   if (match == Match::model) runs = runs.last(1);

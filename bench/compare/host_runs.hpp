@@ -7,6 +7,9 @@
 
 namespace flopcheck {
 
+// In the order of their names.
+std::vector<std::vector<size_t>> runs_of_each_host(const Archive& archive);
+
 // The newest of a host's runs, with its verdict. `runs` are the oldest first. A device that has
 // vanished since an earlier run is added, with a finding and with all its series failed. With
 // Match::model, the earlier runs are not used.

@@ -38,9 +38,10 @@ constexpr FindingKind measured_kinds[] = {
      Claim::right, Condition::unusable},
     {"driver-hang", Effect::fail, nullptr, "hang", "A driver did not answer within --timeout.",
      Fix("look for a stuck device in the kernel log and reboot if there is one; if the driver is "
-         "only slow, raise --timeout",
+         "only slow, wait longer for it, as in `flopcheck doctor --timeout 300`",
          "restart Windows, and look for the driver's errors in Event Viewer, under Windows Logs > "
-         "System; if the driver is only slow, raise --timeout"),
+         "System; if the driver is only slow, wait longer for it, as in `flopcheck doctor "
+         "--timeout 300`"),
      Claim::right, Condition::unusable},
     {"driver-error", Effect::fail, nullptr, "",
      "A registered driver does not load, or one of its calls failed.",
@@ -51,7 +52,8 @@ constexpr FindingKind measured_kinds[] = {
      Claim::right, Condition::unusable},
     {"driver-stdout", Effect::fail, nullptr, "",
      "A driver prints on standard output, which corrupts the output of programs that use it.",
-     "turn off the driver's debug output; to measure it as it is, pass `--ignore driver-stdout`",
+     "turn off the driver's debug output; to measure it as it is, use `flopcheck run --ignore "
+     "driver-stdout`",
      Claim::right},
     {"backend-no-device", Effect::fail, nullptr, "", "A backend that was asked for has no device.",
      "install the device's driver and make the device visible to this process; `flopcheck devices` "
@@ -70,11 +72,14 @@ constexpr FindingKind measured_kinds[] = {
     {"device-unsupported", Effect::inconclusive, nullptr, "209",
      "This build of flopcheck does not support a device. It is a `note` for an old driver, if "
      "another was tested on the same card, and for a secondary backend unless that was asked for.",
-     "use a build of flopcheck that supports it, or leave it out with --device", Claim::right},
+     "use a build of flopcheck that supports it, or name the other devices with `flopcheck run "
+     "--device`",
+     Claim::right},
     {"device-not-measured", Effect::inconclusive, nullptr, "",
      "No kernel ran on a device, although nothing failed.",
-     "free the device's memory, or allow more time with --budget or --timeout", Claim::right,
-     Condition::unusable},
+     "free the device's memory, or give it more time with `flopcheck run --budget SECONDS "
+     "--timeout SECONDS`",
+     Claim::right, Condition::unusable},
     {"nothing-measured", Effect::inconclusive, nullptr, "", "No case was measured on any device.",
      "choose smaller cases, other devices or implementations, or allow more time"},
     {"plugin-not-loaded", Effect::warn, nullptr, "",
@@ -98,7 +103,7 @@ constexpr FindingKind measured_kinds[] = {
      "stop other work on the machine before you rely on these results"},
     {"budget-exhausted", Effect::note, nullptr, "",
      "--budget left no time for some rounds or cases.",
-     "raise --budget, or choose a smaller suite"},
+     "allow more time with `flopcheck run --budget SECONDS`, or choose a smaller suite"},
     {"interrupted", Effect::note, nullptr, "", "A signal ended the run early.",
      "run again for a verdict"},
 };

@@ -53,6 +53,7 @@ std::string why_nothing_measured(const Run& run) {
 
 std::vector<NotTested> list_not_tested(const Run& run) {
   std::map<std::string, Strings> names;  // By reason.
+  Strings idle_drivers;
   for (const Backend& backend : run.inventory) {
     if (backend.state == PluginState::not_asked) {
       names["not selected"].push_back(backend.name);
@@ -64,9 +65,12 @@ std::vector<NotTested> list_not_tested(const Run& run) {
     } else {
       for (const Driver& driver : backend.drivers) {
         // Mesa installs its drivers for all makers.
-        if (driver.devices.empty() &&
-            (!traits_of(backend.name).is_secondary || is_blocked(driver.outcome)))
-          add_once(names[is_blocked(driver.outcome) ? "stopped" : "no device"], driver.name);
+        if (!driver.devices.empty() ||
+            (traits_of(backend.name).is_secondary && !is_blocked(driver.outcome)))
+          continue;
+        add_once(names[is_blocked(driver.outcome) ? "stopped" : "no device"], driver.name);
+        if (!is_blocked(driver.outcome) && !is_fault(driver.outcome))
+          idle_drivers.push_back(driver.name);
       }
     }
   }
@@ -89,7 +93,11 @@ std::vector<NotTested> list_not_tested(const Run& run) {
   }
   std::vector<NotTested> items;
   items.reserve(names.size() + 1);
-  for (const auto& [reason, group] : names) items.push_back({join(group, ", "), reason});
+  for (auto& [reason, group] : names) {
+    const std::string all = join(group, ", ");
+    std::erase_if(group, [&](const std::string& name) { return contains(idle_drivers, name); });
+    items.push_back({all, reason, join(group, ", ")});
+  }
   if (const size_t skipped = count_rows(run, "too_slow") + count_rows(run, "unsupported")) {
     items.push_back({counted(skipped, "case")});
   }
@@ -164,7 +172,7 @@ std::vector<Finding> judge_listing(const Facts& facts, const Measurements& faile
   const Run run = with_all_cards(facts, failed_drivers);
   Judgement judgement = find_symptoms(run);
   find_causes(run, {}, judgement);
-  conclude_findings(judgement.findings, {}, "");
+  std::ranges::stable_sort(judgement.findings, std::greater(), &Finding::severity);
   return judgement.findings;
 }
 

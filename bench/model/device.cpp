@@ -80,7 +80,7 @@ bool matches(const Device& device, std::string_view pattern) {
 }
 
 std::string device_label(const Device& device) {
-  return device.handle + " (" + device.driver + ")";
+  return device.handle.empty() ? device.id : device.handle + " (" + device.driver + ")";
 }
 
 }  // namespace flopcheck

@@ -132,6 +132,10 @@ Device placeholder_device(const Backend& backend, const Driver& driver);
 // of the device's name, all in any letter case.
 bool matches(const Device& device, std::string_view pattern);
 
+// What people call it: "opencl:0". The id, if a results file does not have that.
+inline const std::string& short_name(const Device& device) {
+  return device.handle.empty() ? device.id : device.handle;
+}
 // "opencl:0 (pocl)"
 std::string device_label(const Device& device);
 

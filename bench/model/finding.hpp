@@ -59,6 +59,9 @@ struct Finding {
   bool likely = false;            // The evidence fits this cause and does not prove it.
   std::vector<Finding> symptoms;  // The findings that this one is the cause of.
   std::optional<Claim> claim;     // The one that it speaks against, unless it is a note.
+  // Findings with the same code and cause are printed once, with the names of their cards. These
+  // two are not stored, and are empty for a finding that stands alone.
+  std::string cause, card;
 };
 
 // What the finding does to its claim and to the verdict. A finding never proves a claim.

@@ -10,6 +10,8 @@ namespace flopcheck {
 struct NotTested {
   std::string what;    // "cuda, opencl:1", or "3 cases"
   std::string reason;  // "no device"; it may be empty.
+  // For the last line: `what` without the idle drivers of a backend that has a device.
+  std::string notable = what;
 };
 
 struct Verdict {
@@ -36,10 +38,13 @@ inline std::string verdict_reason(const Verdict& verdict) {
 }
 
 // "cuda (no device)"
-inline Strings not_tested_texts(const Verdict& verdict) {
+inline Strings not_tested_texts(const Verdict& verdict,
+                                std::string NotTested::*names = &NotTested::what) {
   Strings texts;
-  for (const auto& [what, reason] : verdict.not_tested)
-    texts.push_back(reason.empty() ? what : join({what, " (", reason, ")"}, ""));
+  for (const NotTested& item : verdict.not_tested) {
+    if (!(item.*names).empty())
+      texts.push_back(item.*names + (item.reason.empty() ? "" : " (" + item.reason + ")"));
+  }
   return texts;
 }
 

@@ -1,16 +1,156 @@
-#include "bench/report/terminal.hpp"
+#include "bench/report/comparison_text.hpp"
 
 #include <fmt/format.h>
 
-#include "bench/component/component.hpp"
+#include "bench/report/quantities.hpp"
+#include "bench/report/table.hpp"
 
 namespace flopcheck {
 namespace {
 
-const Strings series_heading = {"case", "implementation", "before",       "after",
-                                "CPU",  "ratio",          "95% interval", "change"};
 // A driver can bring dozens of libraries, and --json has them all.
 constexpr size_t max_paths_shown = 8;
+// With these, the tables, a finding and the verdict fit a tall terminal.
+constexpr size_t max_lines_of_losses = 14;
+// A comparison without a loss has no findings to make room for.
+constexpr size_t max_lines_of_series = 40;
+
+const std::vector<TableColumn> change_columns = {{"case"},  {"before", true}, {"after", true},
+                                                 {""},      {"CPU", true},    {"ratio", true},
+                                                 {"range"}, {"95% interval"}, {"change"}};
+
+size_t lines_of(const ChangeRow& row) {
+  return row.worst().reason == Reason::none ? 1 : 2;
+}
+
+// If there are too many, each block keeps its worst loss, and the other rows compete. Beside
+// losses, the rows that show no change then all go.
+void keep_most_urgent(std::vector<std::vector<ChangeRow>>& blocks) {
+  const auto urgency = [](const ChangeRow& row) { return urgency_of(&row.worst()); };
+  std::vector<ChangeRow*> rows;
+  size_t lines = 0;
+  bool has_loss = false;
+  for (std::vector<ChangeRow>& block : blocks) {
+    const ChangeRow* first = &*std::ranges::min_element(block, {}, urgency);
+    for (ChangeRow& row : block) {
+      lines += lines_of(row);
+      has_loss = has_loss || is_worse(row.worst().change);
+      if (&row != first || !is_worse(row.worst().change)) rows.push_back(&row);
+    }
+  }
+  const size_t room = has_loss ? max_lines_of_losses : max_lines_of_series;
+  if (lines <= room) return;
+  std::ranges::stable_sort(rows, std::greater(),
+                           [&](const ChangeRow* row) { return urgency(*row); });
+  for (ChangeRow* row : rows) {
+    const SeriesChange& series = row->worst();
+    const bool is_quiet =
+        series.change == Change::same || (series.change == Change::inconclusive && !series.suspect);
+    if (lines <= room && !(has_loss && is_quiet)) continue;
+    row->shown = false;
+    lines -= lines_of(*row);
+  }
+}
+
+// The cells `ratio`, `range` and `95% interval`.
+Strings ratio_cells(const std::vector<Estimate>& ratios) {
+  if (ratios.empty()) return Strings(3);
+  if (ratios.size() == 1) return {times_text(ratios[0].value), "", interval_text(ratios[0], "")};
+  Numbers values;
+  for (const Estimate& ratio : ratios) values.push_back(ratio.value);
+  const auto [least, most] = std::ranges::minmax(values);
+  return {times_text(median(values)), times_text(least) + " to " + times_text(most), ""};
+}
+
+TableRow change_line(const ChangeRow& row, const Comparison& comparison) {
+  const SeriesChange& worst = row.worst();
+  Numbers before, after;
+  std::vector<Estimate> ratios;
+  Strings like_worst;
+  for (const SeriesChange* card : row.cards) {
+    const auto [old, now] = compared_values(*card);
+    if (old) before.push_back(*old);
+    if (now) after.push_back(*now);
+    if (card->ratio) ratios.push_back(*card->ratio);
+    if (card->change == worst.change)
+      like_worst.push_back(comparison.name_of_device(card->device_id));
+  }
+  const Numbers& known = before.empty() ? after : before;
+  const Scale scale = scale_for(known.empty() ? 0 : median(known), worst.unit);
+  TableRow line{{series_name(worst.what, worst.implementation),
+                 before.empty() ? "" : scale.number(median(before)),
+                 after.empty() ? "" : scale.number(median(after)), known.empty() ? "" : scale.name,
+                 worst.reference_ratio ? times_text(*worst.reference_ratio) : ""}};
+  append(line.cells, ratio_cells(ratios));
+  line.cells.push_back(name_of(worst.change));
+  if (like_worst.size() < row.cards.size() && worst.change != Change::same) {
+    line.cells.back() += like_worst.size() == 1 ? " on " + like_worst.front()
+                                                : fmt::format(" on {} cards", like_worst.size());
+  }
+  const bool good = worst.change == Change::same || worst.change == Change::faster;
+  line.colour = is_worse(worst.change) ? Colour::red : good ? Colour::green : Colour::yellow;
+  return line;
+}
+
+// A reason is not repeated.
+std::string twins_changes_text(const ChangedTwins& twins, const std::vector<ChangeRow>& rows,
+                               const Comparison& comparison, const Palette& palette) {
+  std::vector<TableRow> lines;
+  Comparison hidden;
+  std::string last_reason;
+  for (const ChangeRow& row : rows) {
+    if (!row.shown) {
+      hidden.series.push_back(row.worst());
+      continue;
+    }
+    const std::string reason = reason_text(row.worst());
+    lines.push_back(change_line(row, comparison));
+    if (reason != last_reason) lines.back().remark = reason;
+    last_reason = reason;
+  }
+  std::vector<Estimate> wholes;
+  for (const std::string& id : twins.ids) {
+    if (comparison.device_ratios.contains(id)) wholes.push_back(comparison.device_ratios.at(id));
+  }
+  const Strings whole = ratio_cells(wholes);
+  std::string rest;
+  if (lines.empty()) {
+    const std::string reason = reason_text(hidden.series.front());
+    rest = tally_text(hidden) +
+           (!wholes.empty()  ? "; all cases together: " + whole.front()
+            : reason.empty() ? ""
+                             : ": " + reason) +
+           ".";
+  } else {
+    if (!wholes.empty())
+      lines.push_back({{"all cases", "", "", "", "", whole[0], whole[1], whole[2], ""}});
+    if (!hidden.series.empty()) rest = "The other cases: " + tally_text(hidden) + ".";
+  }
+  const std::string title =
+      twins.names + "  " + model_text(twins.ids.size(), clip(twins.model, 70));
+  return "\n" + palette.paint(Colour::bold, wrap("", title)) +
+         table_text(change_columns, lines, palette) + (rest.empty() ? "" : wrap("  ", rest));
+}
+
+std::string loaded_text(const Comparison& comparison, const Trial& trial, bool verbose,
+                        const Palette& palette) {
+  std::vector<Likeness> texts;
+  for (const LoadedLibraries& loaded : trial.loaded) {
+    std::string& lines = texts.emplace_back().key;
+    for (const auto& [label, line] : loaded_lines(loaded))
+      lines += wrap("    " + printable(label) + ": ", line);
+  }
+  std::string text = section_heading("What each side loaded", palette);
+  for (const Block& block : blocks_of(texts, verbose)) {
+    Strings names;
+    for (const size_t index : block)
+      names.push_back(comparison.name_of_device(trial.loaded[index].device_id));
+    text += wrap("  ", ranges_of(names, names.size())) + texts[block.front()].key;
+  }
+  return trial.loaded.empty() ? "" : text;
+}
+
+}  // namespace
 
 std::string run_line(const RunLabel& run) {
   return trim(run.timestamp + " on " + run.host +
@@ -24,72 +164,18 @@ std::string baseline_line(const RunLabel& run, const Comparison& comparison) {
   return run_line(run) + (alike || run.devices.empty() ? "" : ", for " + join(run.devices, ", "));
 }
 
-std::string times_text(double ratio) {
-  return fmt::format("{:.2f}x", ratio);
-}
-
-Strings series_cells(const SeriesChange& series) {
-  const auto value = [&](std::optional<double> number) {
-    return number ? number_text(*number) +
-                        (series.unit == Unit::gflops ? "" : " " + name_of(series.unit))
-                  : "-";
-  };
-  return {case_text(series.what),
-          series.implementation,
-          value(series.ratio ? series.compared_before : series.before),
-          value(series.ratio ? series.compared_after : series.after),
-          series.reference_ratio ? times_text(*series.reference_ratio) : "-",
-          series.ratio ? times_text(series.ratio->value) : "-",
-          interval_text(series.ratio, "-"),
-          name_of(series.change)};
-}
-
-Strings whole_cells(const Estimate& ratio) {
-  return {"all cases", "", "", "", "", times_text(ratio.value), interval_text(ratio, "-"), ""};
-}
-
-std::string footnote(const Comparison& comparison) {
+std::string comparison_footnote(const Comparison& comparison) {
   const bool relative = std::ranges::any_of(
       comparison.series, [](const SeriesChange& one) { return one.reference_ratio.has_value(); });
   const char* about_cpu =
       " \"CPU\" is how the CPU's own speed changed on that case; the ratio is after / before / "
       "CPU.";
-  return fmt::format("Values without a unit are in GFLOP/s. The threshold is {:g}%.{}",
-                     100 * comparison.threshold, relative ? about_cpu : "");
+  return fmt::format("The threshold is {:g}%.{}", 100 * comparison.threshold,
+                     relative ? about_cpu : "");
 }
 
-// `name` replaces the first two cells.
-std::string series_row(const std::string& name, const Strings& cells) {
-  return fmt::format("  {} {} {} {} {}  {} ", left(name, 33), right(cells[2], 10),
-                     right(cells[3], 10), right(cells[4], 6), right(cells[5], 6),
-                     left(cells[6], 14));
-}
-
-// The table of one device. A reason is not repeated.
-std::string device_changes_text(std::span<const SeriesChange> all, const Palette& palette) {
-  std::string text =
-      section_heading(all[0].device_id + "  " + all[0].device_name, palette) +
-      palette.paint(Colour::dim, series_row("case", series_heading) + series_heading.back()) + "\n";
-  std::optional<std::string> last_reason;
-  for (const SeriesChange& series : all) {
-    const Strings cells = series_cells(series);
-    const bool good = series.change == Change::same || series.change == Change::faster;
-    const Colour colour = is_worse(series.change) ? Colour::red
-                          : good                  ? Colour::green
-                                                  : Colour::yellow;
-    text += series_row(series_name(series.what, series.implementation), cells) +
-            palette.paint(colour, cells.back()) + "\n";
-    const std::string reason = reason_text(series);
-    if (series.reason != Reason::none && reason != last_reason)
-      text += palette.paint(Colour::dim, wrap("    ", reason));
-    last_reason = reason;
-  }
-  return text;
-}
-
-// Each line as its label and its text.
-Entries loaded_lines(const LoadedLibraries& loaded) {
-  Entries lines;
+std::vector<std::pair<std::string, std::string>> loaded_lines(const LoadedLibraries& loaded) {
+  std::vector<std::pair<std::string, std::string>> lines;
   lines.reserve(loaded.versions.size());
   for (const auto& [what, before, after] : loaded.versions)
     lines.emplace_back(
@@ -102,98 +188,36 @@ Entries loaded_lines(const LoadedLibraries& loaded) {
   return lines;
 }
 
-std::string loaded_text(const Trial& trial, const Palette& palette) {
-  std::string text = section_heading("What each side loaded", palette);
-  for (const LoadedLibraries& loaded : trial.loaded) {
-    text += wrap("  ", loaded.device_id);
-    for (const auto& [label, line] : loaded_lines(loaded))
-      text += wrap("    " + printable(label) + ": ", line);
-  }
-  return trial.loaded.empty() ? "" : text;
+std::pair<std::optional<double>, std::optional<double>> compared_values(
+    const SeriesChange& series) {
+  return series.ratio ? std::pair(series.compared_before, series.compared_after)
+                      : std::pair(series.before, series.after);
 }
 
-// Nothing from a driver or a user can start a link, a tag, a mention or another cell.
-std::string markdown_text(const std::string& text) {
-  std::string safe;
-  for (const char letter : printable(text)) {
-    if (contains(std::string_view("\\`*_[]<>|&~$@#!"), letter)) safe += '\\';
-    safe += letter;
-  }
-  return replaced(replaced(safe, "://", "\\://"), "www.", "www\\.");
-}
-
-std::string markdown_row(const Strings& cells) {
-  std::string row = "|";
-  for (const std::string& cell : cells) row += " " + markdown_text(trim(cell)) + " |";
-  return row + "\n";
-}
-
-std::string markdown_heading(const Strings& cells) {
-  return markdown_row(cells) + markdown_row(Strings(cells.size(), "---"));
-}
-
-std::string loaded_markdown(const Trial& trial) {
-  std::string text =
-      "\n### What each side loaded\n\n" + markdown_heading({"device", "what", "loaded"});
-  for (const LoadedLibraries& loaded : trial.loaded) {
-    for (const auto& [label, line] : loaded_lines(loaded))
-      text += markdown_row({loaded.device_id, label, line});
-  }
-  return text;
-}
-
-}  // namespace
-
-std::string comparison_text(const Comparison& comparison, const Palette& palette) {
+std::string comparison_text(const Comparison& comparison, bool verbose, const Palette& palette) {
   std::string text;
   for (const RunLabel& run : comparison.before)
     text += wrap("before: ", baseline_line(run, comparison));
-  text += wrap("after:  ", run_line(comparison.after)) + section_heading("What changed", palette);
-  for (const auto& [what, before, after] : comparison.differences)
+  text += wrap("after:  ", run_line(comparison.after));
+  if (comparison.of_other_host) return text;
+  text += section_heading("What changed", palette);
+  for (const auto& [what, before, after] : shared_differences(comparison, verbose))
     text += wrap("  ", fmt::format("{}: {} -> {}", what, before, after));
   if (comparison.differences.empty()) text += "  nothing that was recorded\n";
+  if (comparison.trial) text += loaded_text(comparison, *comparison.trial, verbose, palette);
 
-  if (comparison.trial) text += loaded_text(*comparison.trial, palette);
-  const std::vector<SeriesChange>& all = comparison.series;
-  for (auto first = all.begin(), end = first; first != all.end(); first = end) {
-    while (end != all.end() && end->device_id == first->device_id) ++end;
-    text += device_changes_text({first, end}, palette);
-    if (const auto whole = comparison.device_ratios.find(first->device_id);
-        whole != comparison.device_ratios.end())
-      text += "  " + trim(series_row("all cases", whole_cells(whole->second))) + "\n";
+  const std::vector<ChangedTwins> blocks = changed_twins(comparison, verbose);
+  std::vector<std::vector<ChangeRow>> rows(blocks.size());
+  std::ranges::transform(blocks, rows.begin(), change_rows);
+  if (!verbose) keep_most_urgent(rows);
+  bool all_shown = true;
+  for (size_t index = 0; index < blocks.size(); ++index) {
+    text += twins_changes_text(blocks[index], rows[index], comparison, palette);
+    all_shown = all_shown && std::ranges::all_of(rows[index], &ChangeRow::shown);
   }
-  return text + "\n" + wrap("", footnote(comparison));
-}
-
-std::string comparison_markdown(const Comparison& comparison, const StoredRun& after) {
-  std::string text = "## " + markdown_text(verdict_sentence(after.judgement.verdict)) + "\n\n";
-  for (const RunLabel& run : comparison.before)
-    text += "- Before: " + markdown_text(baseline_line(run, comparison)) + "\n";
-  text += "- After: " + markdown_text(run_line(comparison.after)) + "\n\n### What changed\n\n";
-  text += comparison.differences.empty() ? "Nothing that was recorded.\n"
-                                         : markdown_heading({"what", "before", "after"});
-  for (const auto& [what, before, now] : comparison.differences)
-    text += markdown_row({what, before, now});
-
-  if (comparison.trial) text += loaded_markdown(*comparison.trial);
-  if (!after.judgement.findings.empty())
-    text += "\n### Findings\n\n" + markdown_heading({"severity", "code", "finding", "seen", "fix"});
-  for (const Finding& finding : after.judgement.findings) {
-    text += markdown_row(
-        {name_of(finding.severity), finding.code, finding.summary, finding.evidence, finding.fix});
-  }
-  const auto framed = [](const std::string& first, Strings cells, const std::string& final) {
-    cells.insert(cells.begin(), first);
-    cells.push_back(final);
-    return cells;
-  };
-  text += "\n### Series\n\n" + markdown_heading(framed("device", series_heading, "reason"));
-  for (const SeriesChange& series : comparison.series) {
-    text += markdown_row(framed(series.device_id, series_cells(series), reason_text(series)));
-  }
-  for (const auto& [id, ratio] : comparison.device_ratios)
-    text += markdown_row(framed(id, whole_cells(ratio), ""));
-  return text + "\n" + markdown_text(footnote(comparison)) + "\n";
+  return text + "\n" +
+         wrap("",
+              comparison_footnote(comparison) + (all_shown ? "" : " --verbose shows every case."));
 }
 
 }  // namespace flopcheck

@@ -102,14 +102,18 @@ std::string Palette::paint(Colour colour, const std::string& text) const {
   return std::string("\x1b[") + codes.at(static_cast<size_t>(colour)) + "m" + text + "\x1b[0m";
 }
 
-std::string finding_text(const Finding& finding, const Palette& palette) {
+std::string finding_head(const Finding& finding, const std::string& more, const Palette& palette) {
   constexpr std::array words = {"NOTE", "WARN", "FAIL"};
   constexpr std::array colours = {Colour::bold, Colour::yellow, Colour::red};
   const auto level = static_cast<size_t>(finding.severity);
-  const std::string head = wrap(
-      "      ", finding.summary + "   [" + finding.code + (finding.ignored ? ", ignored]" : "]"));
-  std::string text = palette.paint(colours.at(level), words.at(level)) + head.substr(4) +
-                     wrap("      seen: ", finding.evidence);
+  const std::string head =
+      wrap("      ", fmt::format("{}{}   [{}{}]", finding.summary, more, finding.code,
+                                 finding.ignored ? ", ignored" : ""));
+  return palette.paint(colours.at(level), words.at(level)) + head.substr(4);
+}
+
+std::string finding_text(const Finding& finding, const Palette& palette) {
+  std::string text = finding_head(finding, "", palette) + wrap("      seen: ", finding.evidence);
   for (const Finding& symptom : finding.symptoms) {
     text += wrap("      so:   ", symptom.summary + "   [" + symptom.code + "]");
   }

@@ -25,6 +25,8 @@ struct Palette {
   std::string paint(Colour colour, const std::string& text) const;
 };
 
+// Its first line, with `more` after the summary.
+std::string finding_head(const Finding& finding, const std::string& more, const Palette& palette);
 std::string finding_text(const Finding& finding, const Palette& palette);
 
 std::string section_heading(const std::string& title, const Palette& palette);

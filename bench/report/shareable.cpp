@@ -54,7 +54,8 @@ void make_shareable(StoredRun& run, const Cleaner& clean) {
     for (RememberedCard& card : *judgement.remembered_cards)
       clean_parts(clean, card.model, card.restrictions);
   }
-  for (auto& [what, reason] : judgement.verdict.not_tested) clean_parts(clean, what, reason);
+  for (auto& [what, reason, notable] : judgement.verdict.not_tested)
+    clean_parts(clean, what, reason, notable);
   clean_parts(clean, run.environment, judgement.verdict.summary, judgement.verdict.advice,
               judgement.coverage.unmeasured_devices);
   make_shareable(judgement.findings, clean);
@@ -65,7 +66,7 @@ void make_shareable(Comparison& comparison, const Cleaner& clean) {
     clean_parts(clean, series.device_id, series.device_name, series.detail);
   // A file's name stands for a baseline that has no run of this host.
   for (RunLabel& run : comparison.before) clean_parts(clean, run.id, run.devices);
-  clean_parts(clean, comparison.differences);
+  clean_parts(clean, comparison.differences, comparison.short_names);
   if (comparison.trial) {
     clean_parts(clean, comparison.trial->variables);
     for (LoadedLibraries& loaded : comparison.trial->loaded)

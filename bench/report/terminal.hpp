@@ -1,47 +1,57 @@
-// A run's table, a comparison, the findings and the verdict, as text.
+// A run's table, the findings and the verdict, as text. With `verbose`, identical cards do not
+// share their lines.
 #pragma once
 
-#include "bench/compare/runs/comparison.hpp"
+#include "bench/compare/twins.hpp"
 #include "bench/report/layout.hpp"
-#include "bench/results/run.hpp"
 
 namespace flopcheck {
 
-// The table.
-std::string run_text(const StoredRun& run, const Palette& palette);
+// "flopcheck 0.2.0 on node1: quick suite, 1 round, 2.0 s", as a line.
+std::string run_heading(const StoredRun& run);
+// The tables of its devices.
+std::string run_text(const StoredRun& run, bool verbose, const Palette& palette);
+
+// "8 x NVIDIA H100"
+std::string model_text(size_t cards, const std::string& name);
+
+// "97% of its rated 66.9 TFLOP/s and ...", by the probes; empty if none ran or it has no rating.
+std::string rated_shares_text(const DeviceRun& device);
+
+// The one that is least likely to reach its rating.
+const DeviceRun& slowest_of(const Twins& twins);
+
+// "runs on the CPU"
+std::string place_text(const DeviceRun& device);
+
+// "1980 MHz, 690 W, 71 C"
+std::string sensors_text(const BurnPoint& point);
+
+struct SharedFinding {
+  const Finding* finding;
+  Strings other_cards;  // Those that have the same finding, for the same cause.
+};
+
+std::vector<SharedFinding> shared_findings(const std::vector<Finding>& findings, bool verbose);
+
+// Up to `most`, in their order. The codes take turns, so that a rare one is not left out.
+std::vector<SharedFinding> first_of_each_code(const std::vector<SharedFinding>& all, size_t most);
+
+std::string findings_text(const std::vector<Finding>& findings, bool verbose,
+                          const Palette& palette);
 
 // The findings, and then the verdict.
 std::string conclusion_text(const std::vector<Finding>& findings, const Verdict& verdict,
-                            const Palette& palette);
-inline std::string conclusion_text(const StoredRun& run, const Palette& palette) {
-  return conclusion_text(run.judgement.findings, run.judgement.verdict, palette);
+                            bool verbose, const Palette& palette);
+inline std::string conclusion_text(const StoredRun& run, bool verbose, const Palette& palette) {
+  return conclusion_text(findings_with_causes(run), run.judgement.verdict, verbose, palette);
 }
 
-// The same with only the first findings, for a fleet or a history.
-std::string short_conclusion_text(std::vector<Finding> findings, const Verdict& verdict,
-                                  const Palette& palette);
-// "And 3 more groups, which --json lists."
+// "And 3 more groups, which --verbose lists."
 std::string left_out_text(size_t count, std::string_view noun);
 
 // "FAULT: driver-hang. Why: cuda:0 (nvidia) hangs. Not tested: opencl (no device)." It
 // drops detail to fit `width`. Scripts read the codes between the colon and the first full stop.
 std::string verdict_sentence(const Verdict& verdict, size_t width = std::string::npos);
-
-// "97% of its rated 66908 GFLOP/s and ...", by the probes; empty if none ran or it has no rating.
-std::string rated_shares_text(const DeviceRun& device);
-
-// "runs on the CPU"
-std::string place_text(const DeviceRun& device);
-
-std::string findings_text(const std::vector<Finding>& findings, const Palette& palette);
-
-// "1980 MHz, 690 W, 71 C"
-std::string sensors_text(const BurnPoint& point);
-
-// Without the findings and the verdict, which are the later run's.
-std::string comparison_text(const Comparison& comparison, const Palette& palette);
-
-// With the findings and the verdict.
-std::string comparison_markdown(const Comparison& comparison, const StoredRun& after);
 
 }  // namespace flopcheck

@@ -32,11 +32,13 @@ PackedRun::Row PackedRun::pack(Result result) {
           .round_count = static_cast<uint32_t>(result.rounds.size()),
           .predicted_rate = result.predicted_rate.value_or(NAN)};
   rounds_.insert(rounds_.end(), result.rounds.begin(), result.rounds.end());
+  const std::string& schedule = result.preparation.schedule;
   row.pattern = std::make_shared<const Result>(
       Result{.what = std::move(result.what),
              .implementation = result.implementation,
              .unit = result.unit,
-             .preparation = {"", result.preparation.kernel_rev, result.preparation.demand},
+             .preparation = {schedule.substr(0, schedule.find(' ')), result.preparation.kernel_rev,
+                             result.preparation.demand},
              .outcome = result.outcome,
              .detail = result.outcome == Outcome::ok ? "" : result.detail,
              .reference = result.reference,
@@ -120,9 +122,9 @@ void PackedRun::share(Patterns& patterns) {
       const auto [operations, bytes] = own.preparation.demand;
       const std::string key = join(
           {case_text(own.what), own.implementation, name_of(own.unit), own.preparation.kernel_rev,
-           std::to_string(std::llround(operations + bytes)), reference_key(own.reference),
-           std::to_string(static_cast<int>(own.outcome)), own.detail, measured_text(own),
-           own.stored_rating ? number_text(*own.stored_rating) : ""},
+           own.preparation.schedule, std::to_string(std::llround(operations + bytes)),
+           reference_key(own.reference), std::to_string(static_cast<int>(own.outcome)), own.detail,
+           measured_text(own), own.stored_rating ? number_text(*own.stored_rating) : ""},
           "\n");
       row.pattern = patterns.try_emplace(key, row.pattern).first->second;
     }

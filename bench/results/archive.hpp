@@ -12,7 +12,8 @@ namespace flopcheck {
 
 class PackedRun {
  public:
-  // Drops each row's slices, schedule and telemetry. No estimate of speed uses those.
+  // Drops each row's slices and telemetry, and all of its schedule but the name. No estimate of
+  // speed uses those.
   explicit PackedRun(StoredRun run);
 
   // The run without its results.

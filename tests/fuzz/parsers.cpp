@@ -22,8 +22,8 @@
 #include "bench/programs/binaries/symbols.hpp"
 #include "bench/programs/errors/explain.hpp"
 #include "bench/programs/rules/program_answer.hpp"
+#include "bench/report/comparison_text.hpp"
 #include "bench/report/json.hpp"
-#include "bench/report/terminal.hpp"
 #include "bench/results/reading/selection.hpp"
 #include "bench/vendors/nvidia/kernel_module.hpp"
 
@@ -88,7 +88,9 @@ void fuzz_results(const std::string& text) {
       compare_runs({runs.begin() + (runs.size() > 1 ? 1 : 0), runs.end()}, after,
                    {.match = text.size() % 2 == 0 ? Match::device : Match::model});
   after = judge_comparison(std::move(after), comparison, {});
-  comparison_text(comparison, {});
+  comparison_text(comparison, false, {});
+  run_text(after, false, {});
+  conclusion_text(after, false, {});
   comparison_markdown(comparison, after);
   const Job job{.cases = {{{"gemm", {32, 32, 32}}, 1}},
                 .offer_of = [](const DeviceRun&) { return Offer(); }};

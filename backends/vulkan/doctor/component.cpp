@@ -57,6 +57,8 @@ void narrow_vulkan(Selector& selector) {
 
 }  // namespace
 
+// A user who has only CUDA work gets a note, and no warning, about Vulkan.
+std::optional<Severity> vulkan_ceiling(const Finding& finding, const Run& run);
 extern const Topic vulkan_topic;
 extern const std::span<const KnownError> vulkan_errors;
 
@@ -79,6 +81,7 @@ Component vulkan_component() {
           .store = store_part<VulkanPart>,
           .load = load_part<VulkanPart>,
           .describe = describe_vulkan,
+          .ceiling = vulkan_ceiling,
           .backend = {.title = "Vulkan",
                       .is_secondary = true,
                       .speed_is_known = false,

@@ -250,7 +250,7 @@ constexpr FindingKind vulkan_table[] = {
      "select the device in the program, or name the GPU's manifest in VK_DRIVER_FILES"},
     {"vulkan-no-graphics-capability", Effect::warn, graphics_not_given, "vulkan",
      "A container has NVIDIA's GPU without the `graphics` capability, which Vulkan needs. It is "
-     "reported if Vulkan was asked for, or would compute on the CPU.",
+     "a `note` unless Vulkan was asked for.",
      Fix("add graphics to NVIDIA_DRIVER_CAPABILITIES when you start the container")
          .or_in_pod("add graphics to NVIDIA_DRIVER_CAPABILITIES in the container's env")},
     {"vulkan-manifest-broken", Effect::warn, manifest_broken, "vulkan no-library",
@@ -263,11 +263,28 @@ constexpr FindingKind vulkan_table[] = {
      std::nullopt, Condition::unusable},
     {"vulkan-software-only", Effect::warn, software_only, "vulkan slow",
      "On a machine with a GPU, a Vulkan program gets only lavapipe or another software driver. "
-     "Under WSL it is a `note`.",
+     "It is a `note` under WSL, and if CUDA has every card and Vulkan was not asked for.",
      "install the GPU's Vulkan driver", std::nullopt, Condition::unusable},
 };
 
 }  // namespace
+
+std::optional<Severity> vulkan_ceiling(const Finding& finding, const Run& run) {
+  if (finding.subject != vulkan_subject || vulkan_was_asked_for(run) ||
+      was_asked_about(run, "Vulkan"))
+    return std::nullopt;
+  const std::vector<Card> gpus = cards_for_vulkan(run);
+  const bool cuda_has_all = !gpus.empty() && std::ranges::all_of(gpus, [](const Card& gpu) {
+    return gpu.vendor_id == vendor_nvidia && gpu.reach == Reach::reached;
+  });
+  // Mesa's software driver comes with many packages, and does not show that anyone wants Vulkan.
+  const bool never_set_up =
+      finding.code == "vulkan-software-only" || finding.code == "vulkan-no-graphics-capability";
+  const bool wants_cuda =
+      was_asked_about(run, "CUDA") || contains(run.scope.expected_backends, "cuda");
+  return cuda_has_all && (never_set_up || wants_cuda) ? std::optional(Severity::note)
+                                                      : std::nullopt;
+}
 
 extern constexpr Topic vulkan_topic = {95, "Vulkan", vulkan_table};
 

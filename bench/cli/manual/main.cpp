@@ -59,8 +59,14 @@ Without a command it does \fBrun\fR.
           roff(option.value), roff(option.help));
     }
   }
-  return page + ".SH EXIT STATUS\n" + exit_codes_help +
-         "\n.SH SEE ALSO\nThe whole manual is in share/doc/flopcheck of the installation.\n";
+  page += ".SH EXIT STATUS\n";
+  for (const Command& command : all_commands) {
+    Strings codes;
+    for (const auto& [code, meaning] : exit_codes_of(command))
+      codes.push_back(fmt::format("{}: {}.", code, meaning));
+    page += fmt::format(".TP\n.B {}\n{}\n", command.name, roff(join(codes, " ")));
+  }
+  return page + ".SH SEE ALSO\nThe whole manual is in share/doc/flopcheck of the installation.\n";
 }
 
 std::string bash_completion() {

@@ -134,12 +134,13 @@ constexpr FindingKind burn_table[] = {
     {"heat-not-watched", Effect::note, for_burnt_devices<unwatched>, "",
      "In a burn, a GPU gave no temperature or no limit for it, so only the card's own protection "
      "applied.",
-     Fix("for an NVIDIA card, install libnvidia-ml.so.1 and burn it without --backend",
-         "for an NVIDIA card, burn it without --backend; watch another maker's with its own "
+     Fix("for an NVIDIA card, install libnvidia-ml.so.1 and run a plain `flopcheck burn`",
+         "for an NVIDIA card, run a plain `flopcheck burn`; watch another maker's with its own "
          "monitor")},
     {"burn-incomplete", Effect::inconclusive, for_burnt_devices<incomplete>, "",
      "A device has no fault, and its load or its memory test could not be run in full.",
-     "stop the other programs on it, or raise --duration", Claim::right},
+     "stop the other programs on it, or burn for longer with `flopcheck burn --duration SECONDS`",
+     Claim::right},
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "bench/base/errors.hpp"
 
+#include "bench/base/shell.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
 #include "bench/commands/examination.hpp"
@@ -33,7 +34,10 @@ int compare_command(const Arguments& arguments) {
   if (paths.size() < 2)
     throw UsageError("compare needs one or more BEFORE.csv, and then AFTER.csv");
   check_one_format(arguments);
-  const ComparePolicy policy = compare_policy(arguments);
+  ComparePolicy policy = compare_policy(arguments);
+  Strings words;
+  for (const std::string& path : paths) add_once(words, shell_word(path));
+  policy.files = join(words, " ");
   const Strings ignored = ignored_codes(arguments);
   const std::string after_path = paths.back();
   paths.pop_back();

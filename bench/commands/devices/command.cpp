@@ -10,22 +10,34 @@
 namespace flopcheck {
 namespace {
 
-std::string device_lines(const Device& device, const Palette& palette) {
+std::string kind_text(const Device& device) {
   Strings facts = {name_of(device.type)};
   if (device.compute_units > 0) facts.push_back(counted(device.compute_units, "compute unit"));
   facts.push_back(size_text(static_cast<double>(device.memory_bytes)));
   if (!device.architecture.empty()) facts.push_back(device.architecture);
-  if (!device.pci_address.empty()) facts.push_back("PCI " + device.pci_address);
-  const std::string indent(6, ' ');
-  return "    " +
-         palette.paint(Colour::bold, clip(device.handle + "  " + device.name, page_width - 4)) +
-         "\n" + wrap(indent, join(facts, ", ")) +
-         wrap(indent + "id: ",
-              device.id + (device.id_is_stable ? "" : " (may change between runs)")) +
-         (device.unsupported.empty() ? "" : wrap(indent + "unsupported: ", device.unsupported));
+  return join(facts, ", ");
 }
 
-std::string driver_lines(const Driver& driver, const Palette& palette) {
+std::string twins_lines(const std::vector<Device>& devices, const Block& block,
+                        const Palette& palette) {
+  const std::string indent(6, ' ');
+  const Device& first = devices[block.front()];
+  Strings names;
+  std::string ids;
+  for (const size_t index : block) {
+    const Device& device = devices[index];
+    names.push_back(short_name(device));
+    ids += wrap(indent + (block.size() == 1 ? "" : names.back() + "  ") + "id: ",
+                device.id + (device.id_is_stable ? "" : " (may change between runs)") +
+                    (device.pci_address.empty() ? "" : "  PCI " + device.pci_address));
+  }
+  const std::string title =
+      ranges_of(names, names.size()) + "  " + model_text(block.size(), clip(first.name, 70));
+  return palette.paint(Colour::bold, wrap("    ", title)) + wrap(indent, kind_text(first)) + ids +
+         (first.unsupported.empty() ? "" : wrap(indent + "unsupported: ", first.unsupported));
+}
+
+std::string driver_lines(const Driver& driver, bool verbose, const Palette& palette) {
   const std::string version =
       driver.devices.empty() ? "" : " " + driver.devices.front().driver_version;
   std::string text = wrap("  ", trim(driver.name + version) +
@@ -36,13 +48,23 @@ std::string driver_lines(const Driver& driver, const Palette& palette) {
                                                                 : "no device";
     text += wrap(fmt::format("    {}: ", state), driver.detail);
   }
-  for (const Device& device : driver.devices) text += device_lines(device, palette);
+  std::vector<Likeness> kinds;
+  kinds.reserve(driver.devices.size());
+  for (const Device& device : driver.devices)
+    kinds.push_back({join({device.name, kind_text(device), device.unsupported}, "\n")});
+  for (const Block& block : blocks_of(kinds, verbose))
+    text += twins_lines(driver.devices, block, palette);
   return text;
 }
 
+bool is_idle(const Driver& driver) {
+  return driver.devices.empty() && !is_fault(driver.outcome) && !is_blocked(driver.outcome);
+}
+
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
-                         const Palette& palette) {
+                         bool verbose, const Palette& palette) {
   std::string text;
+  size_t idle = 0;
   for (const Backend& backend : inventory) {
     const std::string libraries =
         backend.offers.libraries.empty()
@@ -54,11 +76,24 @@ std::string devices_text(const Inventory& inventory, const std::vector<Finding>&
                    backend.detail);
     } else if (backend.drivers.empty()) {
       text += "  no driver is registered\n";
+    } else if (!verbose && std::ranges::all_of(backend.drivers, is_idle)) {
+      text += "  no device\n";
     }
-    for (const Driver& driver : backend.drivers) text += driver_lines(driver, palette);
+    for (const Driver& driver : backend.drivers) {
+      if (verbose || !is_idle(driver)) {
+        text += driver_lines(driver, verbose, palette);
+      } else {
+        ++idle;
+      }
+    }
   }
-  return text + findings_text(findings, palette) + "\n" +
-         counted(devices_of(inventory).size(), "device") + " found. `flopcheck run` tests them.\n";
+  if (idle > 0)
+    text += "\n--verbose also lists " + counted(idle, "driver") + " without a device.\n";
+  StoredRun listed{.judgement = {.findings = findings}};
+  for (const Device& device : devices_of(inventory)) listed.measured.devices.push_back({device});
+  return text + findings_text(findings_with_causes(listed), verbose, palette) + "\n" +
+         counted(listed.measured.devices.size(), "device") +
+         " found. `flopcheck run` tests them.\n";
 }
 
 std::string devices_json(const Inventory& inventory, const std::vector<Finding>& findings) {
@@ -77,9 +112,10 @@ int devices_command(const Arguments& arguments) {
   options.timeout_s = arguments.seconds("--timeout").value_or(options.timeout_s);
   const auto [facts, failed] = list_machine(options);
   const std::vector<Finding> findings = judge_listing(facts, failed);
-  write_standard_output(arguments.has("--json")
-                            ? devices_json(facts.inventory, findings)
-                            : devices_text(facts.inventory, findings, output_palette()));
+  write_standard_output(
+      arguments.has("--json")
+          ? devices_json(facts.inventory, findings)
+          : devices_text(facts.inventory, findings, arguments.has("--verbose"), output_palette()));
   return exit_healthy;
 }
 

@@ -4,6 +4,7 @@
 #include "bench/component/component.hpp"
 #include "bench/machine/rating.hpp"
 #include "bench/programs/output.hpp"
+#include "bench/report/quantities.hpp"
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {
@@ -74,14 +75,30 @@ std::string state_text(const DeviceRun& device) {
   return "verified, " +
          (!shares.empty()
               ? shares
-              : number_text(gflops) + " GFLOP/s, " +
+              : quantity_text(gflops, Unit::gflops) + ", " +
                     (rating ? fmt::format("{:.0f}% of its rating", 100 * gflops / *rating)
                             : "speed not judged")) +
          (device.device.type == DeviceType::cpu ? "" : ", " + place_text(device));
 }
 
+std::string devices_lines(const StoredRun& run, bool verbose) {
+  std::string text;
+  for (const Twins& twins : twins_in(run, verbose)) {
+    const DeviceRun& device = slowest_of(twins);
+    const bool alone = twins.size() == 1;
+    const std::string name = device.placeholder ? device.device.driver_key : device.device.name;
+    text += entry_line(
+        alone ? device_label(device.device) : twins_text(twins),
+        fmt::format("{}: {}{}", model_text(twins.size(), name), state_text(device),
+                    alone || !device.verified
+                        ? ""
+                        : "; the figures are those of the slowest, " + short_name(device.device)));
+  }
+  return text.empty() ? "  none\n" : text;
+}
+
 // The worst first: "doubted: full_speed; proven: present right on_device".
-std::string card_entry(const Card& card, const StoredRun& run) {
+std::string claims_text(const Card& card) {
   Strings parts;
   for (const Standing standing :
        {Standing::refuted, Standing::doubted, Standing::proven, Standing::untested}) {
@@ -91,15 +108,32 @@ std::string card_entry(const Card& card, const StoredRun& run) {
     }
     if (!claims.empty()) parts.push_back(name_of(standing) + ": " + join(claims, " "));
   }
-  Strings handles;
-  for (const DeviceRun& device : run.measured.devices) {
-    if (contains(card.devices, device.device.id)) handles.push_back(device.device.handle);
+  return join(parts, "; ");
+}
+
+std::string claims_lines(const StoredRun& run, bool verbose) {
+  std::vector<Likeness> claims;
+  std::vector<Strings> names;
+  for (const Card& card : run.judgement.cards) {
+    Strings own;
+    for (const DeviceRun& device : run.measured.devices) {
+      if (contains(card.devices, device.device.id)) own.push_back(short_name(device.device));
+    }
+    if (own.empty() && card.source == CardSource::device) continue;
+    if (own.empty()) own = {card.address.empty() ? card.name : card.address};
+    claims.push_back({claims_text(card)});
+    names.push_back(own);
   }
-  if (handles.empty() && card.source == CardSource::device) return "";
-  return entry_line(!handles.empty()       ? join(handles, " ")
-                    : card.address.empty() ? card.name
-                                           : card.address,
-                    join(parts, "; "));
+  std::string text;
+  for (const Block& block : blocks_of(claims, verbose)) {
+    Strings all;
+    for (const size_t index : block) append(all, names[index]);
+    // The names under one backend come together.
+    std::ranges::stable_sort(
+        all, {}, [](const std::string& name) { return name.substr(0, name.find(':')); });
+    text += entry_line(ranges_of(all, all.size()), claims[block.front()].key);
+  }
+  return text;
 }
 
 }  // namespace
@@ -115,18 +149,13 @@ std::string doctor_text(const Facts& facts, const StoredRun& run,
                                                       run.measured.duration_s)),
            page_width) +
       "\n" + machine_lines(facts, run, verbose, palette) + section_heading("Devices", palette);
-  for (const DeviceRun& device : run.measured.devices) {
-    const std::string name = device.placeholder ? device.device.driver_key : device.device.name;
-    text += entry_line(device_label(device.device), name + ": " + state_text(device));
-  }
-  if (run.measured.devices.empty()) text += "  none\n";
-  std::string cards;
-  for (const Card& card : run.judgement.cards) cards += card_entry(card, run);
+  text += devices_lines(run, verbose);
+  const std::string cards = claims_lines(run, verbose);
   if (!cards.empty()) text += section_heading("Claims", palette) + cards;
   text += changes_text(part_of<Changes>(facts), verbose, palette);
   text += programs_text(facts, answers, verbose, palette);
   if (explanation) text += explanation_text(*explanation, palette);
-  text += conclusion_text(run, palette);
+  text += conclusion_text(run, verbose, palette);
   return explanation ? text + palette.paint(Colour::bold, printable(explanation->answer)) + "\n"
                      : text;
 }

@@ -10,8 +10,25 @@
 #include "bench/compare/host_runs.hpp"
 #include "bench/os/signals.hpp"
 #include "bench/os/terminal.hpp"
+#include "bench/report/side_by_side_text.hpp"
 
 namespace flopcheck {
+namespace {
+
+using HostRuns = std::vector<std::vector<size_t>>;
+
+std::string dashboard_text(const ExportFormat& format, const Archive& archive,
+                           const HostRuns& hosts, Match match) {
+  std::deque<StoredRun> runs;
+  std::vector<ExportedRun> views;
+  for (const std::vector<size_t>& own : hosts) {
+    runs.push_back(newest_run(archive, own, match));
+    views.push_back(exported(runs.back(), archive.time(own.back()), match == Match::model));
+  }
+  return format.write(views);
+}
+
+}  // namespace
 
 int export_command(const Arguments& arguments) {
   const auto* format =
@@ -29,22 +46,18 @@ int export_command(const Arguments& arguments) {
   // A dashboard would show nothing of a file that was passed over.
   if (!unreadable.empty()) throw UsageError(unreadable.front().evidence);
 
-  const std::vector<size_t> chosen = chosen_runs(archive, arguments);
-  const bool all_hosts = match == Match::device && !arguments.has("--host");
-  std::deque<StoredRun> runs;
-  std::vector<ExportedRun> views;
-  for (const auto& [host, own] : archive.runs_by_host()) {
-    if (!all_hosts && own.back() != chosen.back()) continue;
-    runs.push_back(newest_run(archive, own, match));
-    views.push_back(exported(runs.back(), archive.time(own.back()), match == Match::model));
-  }
-  const std::string text = format->write(views);
+  const HostRuns hosts = match == Match::device && !arguments.has("--host")
+                             ? runs_of_each_host(archive)
+                             : HostRuns{chosen_runs(archive, arguments)};
+  const std::string text = format->write == nullptr
+                               ? side_by_side_markdown(side_by_side(archive, hosts, match))
+                               : dashboard_text(*format, archive, hosts, match);
   defer_signals();
   write_whole_file(output, text, format->read_by_other_user);
   // Only on a terminal, because cron would mail the line.
   if (!is_standard_output(output) && is_capable_terminal(Stream::output))
-    write_standard_output(fmt::format("Wrote the newest run of {} to {}\n",
-                                      counted(runs.size(), "host"), printable(output)));
+    write_standard_output(fmt::format("Wrote the newest results of {} to {}\n",
+                                      counted(hosts.size(), "host"), printable(output)));
   return exit_healthy;
 }
 

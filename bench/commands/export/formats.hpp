@@ -54,15 +54,16 @@ std::string junit_xml(ExportedRuns runs);
 
 struct ExportFormat {
   std::string_view name;
-  std::string (*write)(ExportedRuns);
-  bool read_by_other_user = false;  // So its file must be readable by all, whatever the umask.
+  std::string (*write)(ExportedRuns);  // Null for the side-by-side table, which reads all runs.
+  bool read_by_other_user = false;     // So its file must be readable by all, whatever the umask.
 };
 
 inline constexpr ExportFormat export_formats[] = {{"prometheus", prometheus_text, true},
                                                   {"google-benchmark", google_benchmark_json},
                                                   {"bencher", bencher_json},
                                                   {"github-action", github_action_json},
-                                                  {"junit", junit_xml}};
+                                                  {"junit", junit_xml},
+                                                  {"markdown", nullptr}};
 
 Strings export_names();
 

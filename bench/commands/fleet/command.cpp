@@ -8,6 +8,7 @@
 #include "bench/commands/progress.hpp"
 #include "bench/os/output_file.hpp"
 #include "bench/report/json_parts.hpp"
+#include "bench/report/table.hpp"
 #include "bench/report/terminal.hpp"
 #include "bench/results/reading/decoding.hpp"
 
@@ -32,23 +33,24 @@ std::string read_host_list(const std::string& path) {
   return valid_utf8(text);
 }
 
-std::string fleet_text(const Fleet& fleet, const Palette& palette) {
-  const auto row = [](const Strings& cells) {
-    return fmt::format("  {} {} {}  {}", left(cells[0], 48), right(cells[1], 7), right(cells[2], 5),
-                       clip(cells[3], 34));
-  };
+std::string fleet_text(const Fleet& fleet, bool verbose, const Palette& palette) {
+  std::vector<TableRow> rows;
+  size_t left_out = 0;
+  for (const HardwareGroup& group : fleet.groups) {
+    const auto slow = std::ranges::count(group.devices, true, &FleetDevice::slow);
+    if (!verbose && slow == 0 && rows.size() >= max_groups_printed) {
+      ++left_out;
+      continue;
+    }
+    rows.push_back({{group.name, std::to_string(group.devices.size()), std::to_string(slow),
+                     versions_text(group)}});
+  }
   std::string text =
       wrap("", counted(fleet.hosts.size(), "host") + ": " + tally_text(fleet)) + "\n" +
-      palette.paint(Colour::dim, row({"hardware", "devices", "slow", "driver"})) + "\n";
-  const size_t shown = std::min(fleet.groups.size(), max_groups_printed);
-  for (const HardwareGroup& group : std::span(fleet.groups).first(shown)) {
-    const std::string slow =
-        std::to_string(std::ranges::count(group.devices, true, &FleetDevice::slow));
-    text +=
-        row({group.name, std::to_string(group.devices.size()), slow, versions_text(group)}) + "\n";
-  }
-  if (shown < fleet.groups.size()) text += left_out_text(fleet.groups.size() - shown, "group");
-  return text + short_conclusion_text(fleet.findings, fleet.verdict, palette);
+      table_text({{"hardware"}, {"devices", true}, {"slow", true}, {"driver"}}, rows, palette);
+  if (left_out > 0) text += left_out_text(left_out, "group");
+  for (const std::string& sentence : slower_driver_sentences(fleet)) text += wrap("", sentence);
+  return text + conclusion_text(fleet.findings, fleet.verdict, verbose, palette);
 }
 
 std::string fleet_json(const Fleet& fleet) {
@@ -94,8 +96,9 @@ int fleet_command(const Arguments& arguments) {
   if (arguments.has("--baseline"))
     policy.baseline = &baseline.emplace(read_archive(arguments.list("--baseline"), findings));
   const Fleet fleet = judge_fleet(archive, policy, findings);
-  write_standard_output(arguments.has("--json") ? fleet_json(fleet)
-                                                : fleet_text(fleet, output_palette()));
+  write_standard_output(arguments.has("--json")
+                            ? fleet_json(fleet)
+                            : fleet_text(fleet, arguments.has("--verbose"), output_palette()));
   return fleet.verdict.exit_code;
 }
 

@@ -220,9 +220,9 @@ class HostListReader {
         (table_->delimiter == ' ' && cells.size() > table_->columns))
       refuse(line, line.text, "does not have the heading's columns");
     // Under "Node names", a line of several hosts is no row of a table.
-    const std::string name = short_name(lower_case(host_in(cells[table_->column])));
+    const std::string name = without_domain(lower_case(host_in(cells[table_->column])));
     for (const std::string& cell : cells) {
-      const std::string other = short_name(lower_case(host_in(cell)));
+      const std::string other = without_domain(lower_case(host_in(cell)));
       if (other != name && (is_known(cell) || without_digits(other) == without_digits(name)))
         refuse(line, cell, "seems to be a host, but is not in the column of hosts");
     }

@@ -1,5 +1,7 @@
 #include "bench/compare/history/history.hpp"
 
+#include <cmath>
+
 #include "bench/base/time.hpp"
 #include "bench/commands/baseline.hpp"
 #include "bench/commands/commands.hpp"
@@ -22,20 +24,36 @@ int64_t since_time(const Arguments& arguments) {
   return time->seconds;
 }
 
-std::string history_text(const History& history, const Palette& palette) {
+// Identical cards that stepped at the same runs, and about as far.
+std::vector<Block> stepped_together(const std::vector<DeviceHistory>& devices, bool each_alone) {
+  std::vector<Likeness> items;
+  for (const DeviceHistory& device : devices) {
+    Likeness& item = items.emplace_back(Likeness{device.host + "\n" + device.name});
+    for (const HistoryStep& step : device.steps) {
+      item.key += fmt::format(" {} {}", step.time, name_of(step.kind));
+      item.level += std::abs(std::log(step.ratio.value_or(1)));
+    }
+  }
+  return blocks_of(items, each_alone);
+}
+
+std::string history_text(const History& history, bool verbose, const Palette& palette) {
   std::string text;
   size_t steady = 0;
   size_t short_ones = 0;
   for (const DeviceHistory& device : history.devices) {
-    if (device.steps.empty()) {
-      (device.judged ? steady : short_ones) += device.is_reference ? 0 : 1;
-      continue;
-    }
-    const std::string name =
-        trim(join({device.host, device.is_reference ? "" : device.id, device.name}, "  "));
-    text +=
-        palette.paint(Colour::bold, clip(name + ", " + counted(device.runs, "run"), page_width)) +
-        "\n";
+    if (device.steps.empty() && !device.is_reference) ++(device.judged ? steady : short_ones);
+  }
+  for (const Block& block : stepped_together(history.devices, verbose)) {
+    const DeviceHistory& device = history.devices[block.front()];
+    if (device.steps.empty()) continue;
+    Strings names;
+    for (const size_t index : block) names.push_back(history.devices[index].short_name);
+    std::ranges::sort(names, {}, [](const std::string& one) { return std::pair(one.size(), one); });
+    const std::string name = trim(join({device.host, ranges_of(names, names.size()),
+                                        model_text(block.size(), clip(device.name, 70))},
+                                       "  "));
+    text += palette.paint(Colour::bold, wrap("", name + ", " + counted(device.runs, "run")));
     for (const HistoryStep& step : device.steps) {
       text += wrap(fmt::format("  {}  {}  ", date_text(step.time), left(step_text(step), 12)),
                    cases_text(step) + "; at the same time: " + changes_text(step));
@@ -47,7 +65,7 @@ std::string history_text(const History& history, const Palette& palette) {
   if (short_ones > 0)
     text +=
         counted(short_ones, "device") + " with a history too short to judge the present driver.\n";
-  return text + short_conclusion_text(history.findings, history.verdict, palette);
+  return text + conclusion_text(history.findings, history.verdict, verbose, palette);
 }
 
 std::string history_json(const History& history) {
@@ -94,8 +112,9 @@ int history_command(const Arguments& arguments) {
   std::vector<Finding> findings;
   const Archive archive = read_archive(arguments.operands, findings);
   const History history = judge_history(archive, chosen_runs(archive, arguments), policy, findings);
-  write_standard_output(arguments.has("--json") ? history_json(history)
-                                                : history_text(history, output_palette()));
+  write_standard_output(arguments.has("--json")
+                            ? history_json(history)
+                            : history_text(history, arguments.has("--verbose"), output_palette()));
   return history.verdict.exit_code;
 }
 

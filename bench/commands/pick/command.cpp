@@ -247,14 +247,16 @@ int pick_command(const Arguments& arguments) {
   const bool terse = arguments.has("--id") || arguments.has("--env") || !arguments.command.empty();
   // Standard output then belongs to the shell or the command.
   if (terse && needs_warning(ranking)) {
-    std::fputs(ranking_text(ranking, {}).c_str(), stderr);
+    std::fputs(ranking_text(ranking, arguments.has("--verbose"), {}).c_str(), stderr);
   } else if (terse) {
     std::ranges::for_each(ranking.notes, print_notice);
   }
 
   if (!terse) {
-    write_standard_output(arguments.has("--json") ? ranking_json(ranking)
-                                                  : ranking_text(ranking, output_palette()));
+    write_standard_output(
+        arguments.has("--json")
+            ? ranking_json(ranking)
+            : ranking_text(ranking, arguments.has("--verbose"), output_palette()));
   } else if (arguments.has("--id")) {
     for (const std::string& id : ranking.winner_ids) write_standard_output(printable(id) + "\n");
   } else if (arguments.has("--env")) {

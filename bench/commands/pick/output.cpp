@@ -1,6 +1,12 @@
 #include "bench/commands/pick/ranking.hpp"
 
+#include <cmath>
+
+#include "bench/machine/identity.hpp"
 #include "bench/report/json_parts.hpp"
+#include "bench/report/quantities.hpp"
+#include "bench/report/table.hpp"
+#include "bench/report/terminal.hpp"
 
 namespace flopcheck {
 namespace {
@@ -12,15 +18,71 @@ std::string implementation_text(const Contender& one) {
   return join(names, "+");
 }
 
-std::string contender_row(const Strings& cells) {
-  return fmt::format("  {}  {}  {}  {}  {}", left(cells[0], 5), left(cells[1], 14),
-                     right(cells[2], 8), left(cells[3], 16), clip(cells[4], 47));
+std::string remark_of(const Contender& one) {
+  return one.picked ? "winner" : !one.doubts.empty() ? "in doubt" : one.is_taken() ? "in use" : "";
 }
 
-std::string ranking_summary(const Ranking& ranking) {
+// Identical cards with about the same speed.
+TableRow contenders_row(const std::vector<Contender>& all, Block block, const Scale& scale) {
+  const Contender& first = all[block.front()];
+  const size_t last_rank = all[block.back()].rank;
+  const bool tied = std::ranges::count(all, first.rank, &Contender::rank) > 1;
+  std::ranges::sort(block, {}, [&](size_t index) {
+    const std::string& name = short_name(all[index].device);
+    return std::pair(name.size(), name);
+  });
+  Strings names;
+  Numbers rates;
+  for (const size_t index : block) {
+    names.push_back(short_name(all[index].device));
+    rates.push_back(all[index].rate.value);
+  }
+  const auto [least, most] = std::ranges::minmax(rates);
+  const auto interval = block.size() > 1 ? std::nullopt : first.rate.interval;
+  return {{last_rank > first.rank ? fmt::format("{}-{}", first.rank, last_rank)
+                                  : std::to_string(first.rank) + (tied ? " tie" : ""),
+           ranges_of(names, names.size()), model_text(block.size(), first.device.name),
+           implementation_text(first), scale.number(median(rates)),
+           block.size() > 1 ? scale.number(least) + "-" + scale.number(most) : "",
+           interval ? scale.number(interval->low) + "-" + scale.number(interval->high) : "",
+           remark_of(first)},
+          first.picked ? Colour::green : Colour::yellow};
+}
+
+std::string contenders_table(const std::vector<Contender>& all, bool verbose,
+                             const Palette& palette) {
+  std::vector<Likeness> items;
+  double fastest = 0;
+  for (const Contender& one : all) {
+    items.push_back({join({model_id(one.device), implementation_text(one), remark_of(one)}, "\n"),
+                     std::log(one.rate.value)});
+    fastest = std::max(fastest, one.rate.value);
+  }
+  const Scale scale = scale_for(fastest, Unit::gflops);
+  std::vector<TableRow> rows;
+  for (const Block& block : blocks_of(items, verbose))
+    rows.push_back(contenders_row(all, block, scale));
+  return table_text({{"rank"},
+                     {"device"},
+                     {"model"},
+                     {"kernels"},
+                     {scale.name, true},
+                     {"range", true},
+                     {"95% interval", true},
+                     {""}},
+                    rows, palette);
+}
+
+std::string ranking_summary(const Ranking& ranking, bool verbose) {
+  std::vector<Likeness> reasons;
+  reasons.reserve(ranking.excluded.size());
+  for (const Exclusion& one : ranking.excluded) reasons.push_back({one.reason});
   std::string text;
-  for (const Exclusion& one : ranking.excluded)
-    text += wrap("left out: ", fmt::format("{}: {}", one.device_id, one.reason));
+  for (const Block& block : blocks_of(reasons, verbose)) {
+    Strings names;
+    for (const size_t index : block) names.push_back(ranking.excluded[index].name);
+    text += wrap("left out: ", ranges_of(names, names.size()) + ": " + reasons[block.front()].key);
+  }
   for (const std::string& note : ranking.notes) text += wrap("note: ", note);
   const Strings& ids = ranking.winner_ids;
   if (ids.empty()) return text + wrap("NO WINNER: ", ranking.reason + ".");
@@ -29,27 +91,14 @@ std::string ranking_summary(const Ranking& ranking) {
 
 }  // namespace
 
-std::string ranking_text(const Ranking& ranking, const Palette& palette) {
-  std::string text = wrap("", "For " + join(ranking.cases, ", ") +
-                                  (ranking.with_transfers ? ", with transfers" : "")) +
-                     "\n";
-  if (!ranking.contenders.empty()) {
-    text += palette.paint(Colour::dim, contender_row({"rank", "implementation", "GFLOP/s",
-                                                      "95% interval", "device"})) +
-            "\n";
-  }
-  for (const Contender& one : ranking.contenders) {
-    const bool tied = std::ranges::count(ranking.contenders, one.rank, &Contender::rank) > 1;
-    const std::string name = one.device.backend + ":" + one.device.driver + "  " + one.device.name;
-    text += palette.paint(one.picked ? Colour::green : Colour::plain,
-                          contender_row({std::to_string(one.rank) + (tied ? " tie" : ""),
-                                         implementation_text(one), number_text(one.rate.value),
-                                         interval_text(one.rate, "-"), name})) +
-            "\n";
-  }
-  // A GPU that no backend reaches is not in the table, and may be the one that the user wanted.
-  for (const Finding& finding : ranking.problems) text += "\n" + finding_text(finding, palette);
-  return text + "\n" + ranking_summary(ranking);
+std::string ranking_text(const Ranking& ranking, bool verbose, const Palette& palette) {
+  // A GPU that no backend reaches is not in the table, and may be the one that the user wanted. So
+  // the findings are shown too.
+  return wrap("", "For " + join(ranking.cases, ", ") +
+                      (ranking.with_transfers ? ", with transfers" : "")) +
+         "\n" + contenders_table(ranking.contenders, verbose, palette) +
+         findings_text(ranking.problems, verbose, palette) + "\n" +
+         ranking_summary(ranking, verbose);
 }
 
 std::string ranking_json(const Ranking& ranking) {

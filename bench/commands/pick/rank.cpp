@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "bench/compare/runs/compare.hpp"
+#include "bench/compare/twins.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
 #include "bench/judge/speed/sharing.hpp"
@@ -189,7 +190,7 @@ void add_busy_drivers(const StoredRun& run, Ranking& ranking) {
 Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job) {
   Ranking ranking{.with_transfers = job.with_transfers, .findings = run.judgement.findings};
   for (const Job::Work& work : job.cases) ranking.cases.push_back(case_text(work.what));
-  for (const Finding& finding : ranking.findings) {
+  for (const Finding& finding : findings_with_causes(run)) {
     if (standing_of(finding) >= Standing::doubted) ranking.problems.push_back(finding);
   }
   for (const DeviceRun& device : run.measured.devices) {
@@ -197,9 +198,9 @@ Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job) {
     const bool is_healthy_gpu = reason.empty() && !computes_on_cpu(device);
     auto best = reason.empty() ? best_of(device, job, reason) : std::nullopt;
     if (!best) {
-      ranking.excluded.push_back(
-          {device.device.id, reason,
-           is_healthy_gpu && was_too_busy_to_measure(device, run, seen, job)});
+      ranking.excluded.push_back({device.device.id, reason,
+                                  is_healthy_gpu && was_too_busy_to_measure(device, run, seen, job),
+                                  std::nullopt, short_name(device.device)});
       continue;
     }
     const Offer offer = job.offer_of(device);
@@ -212,7 +213,8 @@ Ranking rank_devices(const StoredRun& run, const Run& seen, const Job& job) {
     } else {
       ranking.excluded.push_back(
           {device.device.id, offer.exclusion_reason, best->in_use,
-           best->measured_busy ? std::nullopt : std::optional(best->rate.value)});
+           best->measured_busy ? std::nullopt : std::optional(best->rate.value),
+           short_name(device.device)});
     }
   }
   add_busy_drivers(run, ranking);

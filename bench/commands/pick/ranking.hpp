@@ -51,6 +51,7 @@ struct Exclusion {
   std::string reason;
   bool busy = false;  // It is a GPU that could do the job if other programs were not using it.
   std::optional<double> rate;
+  std::string name = device_id;  // The short one, where it is known.
 };
 
 struct Ranking {
@@ -78,7 +79,7 @@ Strings busy_devices(const Ranking& ranking);
 // Whether the user may get no device, or a worse one than expected, and so must see the ranking.
 bool needs_warning(const Ranking& ranking);
 
-std::string ranking_text(const Ranking& ranking, const Palette& palette);
+std::string ranking_text(const Ranking& ranking, bool verbose, const Palette& palette);
 std::string ranking_json(const Ranking& ranking);
 
 }  // namespace flopcheck

@@ -51,12 +51,12 @@ Queue team_from(std::span<Contender* const> queue, const Job& job) {
 
 // If the winner is a CPU: the GPUs that were left out for being busy, and might have beaten it.
 Strings busy_rivals_of(const Contender& winner, const Ranking& ranking) {
-  Strings ids;
+  Strings names;
   for (const Exclusion& one : ranking.excluded) {
     if (winner.on_cpu && one.busy && !(one.rate && *one.rate < winner.rate.value))
-      add_once(ids, one.device_id);
+      add_once(names, one.name);
   }
-  return ids;
+  return names;
 }
 
 std::string why_it_won(const Contender& winner, const Ranking& ranking) {
@@ -66,23 +66,23 @@ std::string why_it_won(const Contender& winner, const Ranking& ranking) {
   if (rival == all.end()) return "every device that can do the job is needed";
   const bool rival_is_ahead = &*rival < &winner;
   if (rival_is_ahead && rival->is_taken())
-    return rival->device.id + " ranks before it, but " + taken_text(*rival);
+    return short_name(rival->device) + " ranks before it, but " + taken_text(*rival);
   if (rival_is_ahead && rival->on_cpu && !winner.on_cpu)
     return "the CPU measured faster, but other programs were using a GPU at the time";
   if (rival->rank < winner.rank) return "the faster drivers have too few devices for --count";
   if (rival->rank == winner.rank)
-    return "it ties with " + rival->device.id +
+    return "it ties with " + short_name(rival->device) +
            (rival->doubts.empty() ? ", and its id sorts first" : ", which is in doubt");
   return fmt::format("it is {:.2f}x as fast as {}", winner.rate.value / rival->rate.value,
-                     rival->device.id);
+                     short_name(rival->device));
 }
 
 std::string drawbacks_of(const Contender& winner) {
-  const std::string& id = winner.device.id;
+  const std::string& name = short_name(winner.device);
   std::string text;
-  if (!winner.doubts.empty()) text = "; but " + id + " is in doubt: " + join(winner.doubts, ", ");
+  if (!winner.doubts.empty()) text = "; but " + name + " is in doubt: " + join(winner.doubts, ", ");
   if (winner.is_taken())
-    text += "; all suitable GPUs are taken, so the job shares " + id + ": " + taken_text(winner);
+    text += "; all suitable GPUs are taken, so the job shares " + name + ": " + taken_text(winner);
   return text;
 }
 
@@ -101,7 +101,7 @@ void note_winner_in_16_bits(const Contender& winner, Ranking& ranking) {
   ranking.notes.push_back(
       fmt::format("this ranks by f32. For 16-bit work, as in most training and inference, {} is "
                   "{:.2f}x as fast as the winner. To rank by that, pass `--case {}`",
-                  best->device.id, best->gflops_in_16_bits / winner.gflops_in_16_bits,
+                  short_name(best->device), best->gflops_in_16_bits / winner.gflops_in_16_bits,
                   case_text(best->case_in_16_bits)));
 }
 
@@ -113,7 +113,7 @@ Ranking choose_winners(Ranking ranking, const Job& job) {
     const Queue team = team_from(std::span(queue).subspan(first), job);
     if (team.size() < job.count) continue;
     if (const Strings busy = busy_rivals_of(*team.back(), ranking); !busy.empty()) {
-      ranking.reason = "other programs are using " + some_of(busy) +
+      ranking.reason = "other programs are using " + ranges_of(busy) +
                        ". Wait for them, or pass --backend cpu to run on the CPU";
       return ranking;
     }

@@ -7,34 +7,24 @@
 #include "bench/base/time.hpp"
 #include "bench/commands/report/plot.hpp"
 #include "bench/judge/speed/rated_share.hpp"
-#include "bench/report/layout.hpp"
+#include "bench/report/quantities.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr int plot_px = 220;
-// These keep the page small and legible, whatever the files hold.
-constexpr size_t max_chart_rows = 60;
 constexpr size_t max_history_curves = 16;
 constexpr int64_t history_buckets = 300;
 constexpr size_t max_driver_marks = 60;
-constexpr size_t max_row_name = 27;
-constexpr int histogram_bins = 40;
 
 std::string rows_note(size_t rows) {
   return rows > max_chart_rows ? fmt::format("; {} of {} series", max_chart_rows, rows) : "";
 }
 
-std::string device_figure(const Plot& plot, const Device& device, const std::string& more = "") {
-  return plot.figure(device.name.empty() ? device.id : device.name,
-                     clip(device.id + " " + device.driver_version, max_caption) + more);
-}
-
-// A row's name and value stand above its mark, which leaves the whole width to the mark.
-void label_row(Plot& plot, double row, const std::string& name, const std::string& value,
-               bool bad) {
-  plot.text({plot.x().low, row + 0.45}, clip(name, max_row_name));
-  plot.text({plot.x().high, row + 0.45}, value, true, bad ? "broken" : "");
+std::string twins_figure(const Plot& plot, const Twins& twins, const std::string& more = "") {
+  const Device& device = slowest_of(twins).device;
+  const std::string drawn = twins.size() > 1 ? "; this is the slowest, " + short_name(device) : "";
+  return plot.figure(twins_text(twins) + ": " + model_text(twins.size(), device.name),
+                     clip(device.driver + " " + device.driver_version + drawn, max_caption) + more);
 }
 
 // The median of the points in each slice of time.
@@ -74,33 +64,10 @@ void mark_drivers(const DeviceHistory& device, Plot& plot) {
   }
 }
 
-constexpr int burn_plot_px = 150;
-// A burn writes fewer. This keeps the page small whatever the file holds.
-constexpr size_t max_burn_points = 200;
-
-constexpr std::pair<double BurnPoint::*, const char*> sampled_things[] = {
-    {&BurnPoint::gflops, "GFLOP/s"},
-    {&BurnPoint::matrix_gflops, "GFLOP/s in 16 bits"},
-    {&BurnPoint::library_gflops, "GFLOP/s with cuBLAS"},
-    {&BurnPoint::clock_mhz, "Clock, MHz"},
-    {&BurnPoint::power_w, "Power, W"},
-    {&BurnPoint::temperature_c, "Temperature, C"},
-    {&BurnPoint::ecc_errors, "Uncorrected ECC errors"}};
-
-void mark_events(std::span<const BurnPoint> points, Plot& plot) {
-  for (const BurnPoint& point : points) {
-    Strings events = unusual_throttling(point);
-    if (point.wrong_launches > 0)
-      events.insert(events.begin(), fmt::format("wrong launches: {:g}", point.wrong_launches));
-    if (events.empty()) continue;
-    plot.line({point.time_s, plot.y().low}, {point.time_s, plot.y().high}, "marker",
-              clip(join(events, ", "), max_caption));
-  }
-}
-
 }  // namespace
 
-std::string throughput_chart(const DeviceRun& device) {
+std::string throughput_chart(const Twins& twins) {
+  const DeviceRun& device = slowest_of(twins);
   std::vector<const Result*> rows;
   double most = 0;
   for (const Result& result : device.results) {
@@ -112,15 +79,19 @@ std::string throughput_chart(const DeviceRun& device) {
                                 : estimate->value);
   }
   if (rows.empty()) return "";
+  if (rows.size() > max_chart_rows)
+    std::stable_partition(rows.begin(), rows.end(),
+                          [](const Result* row) { return is_fault(row->outcome); });
   const size_t shown = std::min(rows.size(), max_chart_rows);
   Plot plot(linear_axis("GFLOP/s", 0, most), shown);
   for (size_t index = 0; index < shown; ++index) {
     const Result& result = *rows[index];
     const auto row = static_cast<double>(index);
     const auto estimate = estimate_of(result);
-    label_row(plot, row, series_name(result.what, result.implementation),
-              estimate ? number_text(estimate->value) : std::string(info(result.outcome).status),
-              is_fault(result.outcome));
+    plot.label_row(row, series_name(result.what, result.implementation),
+                   estimate ? quantity_text(estimate->value, Unit::gflops)
+                            : std::string(info(result.outcome).status),
+                   is_fault(result.outcome));
     if (!estimate) continue;
     plot.box({0, row + 0.58}, {estimate->value, row + 0.92}, "");
     if (const auto interval = estimate->interval)
@@ -134,11 +105,12 @@ std::string throughput_chart(const DeviceRun& device) {
       others.push_back(clip(case_text(result.what), max_row_name) + " " +
                        number_text(estimate->value) + " " + name_of(result.unit));
   }
-  return device_figure(plot, device.device,
-                       rows_note(rows.size()) + (others.empty() ? "" : "; " + some_of(others, 8)));
+  return twins_figure(plot, twins,
+                      rows_note(rows.size()) + (others.empty() ? "" : "; " + some_of(others, 8)));
 }
 
-std::string roofline_chart(const DeviceRun& device) {
+std::string roofline_chart(const Twins& twins) {
+  const DeviceRun& device = slowest_of(twins);
   struct Placed {
     double intensity, rate;
     const Result* result;
@@ -184,16 +156,17 @@ std::string roofline_chart(const DeviceRun& device) {
                          series_name(one.result->what, one.result->implementation),
                          100 * one.roof.share, one.roof.bound));
   }
-  return device_figure(plot, device.device);
+  return twins_figure(plot, twins);
 }
 
-std::string comparison_chart(const Comparison& comparison, const std::string& device_id) {
+std::string comparison_chart(const Comparison& comparison, const ChangedTwins& twins) {
   std::vector<const SeriesChange*> rows;
+  for (const ChangeRow& row : change_rows(twins)) rows.push_back(&row.worst());
+  if (rows.size() > max_chart_rows) std::ranges::stable_sort(rows, {}, urgency_of);
   double low = 1 - 2 * comparison.threshold;
   double high = 1 + 2 * comparison.threshold;
-  for (const SeriesChange& series : comparison.series) {
-    if (series.device_id != device_id) continue;
-    rows.push_back(&series);
+  for (const SeriesChange* row : rows) {
+    const SeriesChange& series = *row;
     if (!series.ratio) continue;
     const Interval range =
         series.ratio->interval.value_or(Interval{series.ratio->value, series.ratio->value});
@@ -209,16 +182,18 @@ std::string comparison_chart(const Comparison& comparison, const std::string& de
     const SeriesChange& series = *rows[index];
     const auto row = static_cast<double>(index);
     const std::string word = name_of(series.change);
-    label_row(plot, row, series_name(series.what, series.implementation),
-              (series.ratio ? fmt::format("{:.2f}x ", series.ratio->value) : "") + word,
-              is_worse(series.change));
+    plot.label_row(row, series_name(series.what, series.implementation),
+                   (series.ratio ? fmt::format("{:.2f}x ", series.ratio->value) : "") + word,
+                   is_worse(series.change));
     if (!series.ratio) continue;
     if (const auto interval = series.ratio->interval)
       plot.line({interval->low, row + 0.75}, {interval->high, row + 0.75}, "");
     plot.dot({series.ratio->value, row + 0.75}, word, clip(reason_text(series), max_caption));
   }
-  return plot.figure(rows.front()->device_name,
-                     clip(device_id, max_caption) + rows_note(rows.size()));
+  return plot.figure(twins.names + ": " + model_text(twins.ids.size(), twins.model),
+                     (twins.ids.size() > 1 ? "Each case shows its worst card"
+                                           : clip(twins.ids.front(), max_caption)) +
+                         rows_note(rows.size()));
 }
 
 std::string history_chart(const DeviceHistory& device) {
@@ -246,61 +221,8 @@ std::string history_chart(const DeviceHistory& device) {
   for (const auto& curve : curves) plot.curve(curve, "thin");
   plot.curve(thinned(all, first.time, last.time), "bold");
   mark_drivers(device, plot);
-  return plot.figure(device.name, clip(trim(device.host + " " + device.id), max_caption) + ", " +
-                                      counted(device.runs, "run"));
-}
-
-std::string group_chart(const HardwareGroup& group) {
-  std::vector<const FleetDevice*> devices;
-  double low = 0.9;
-  double high = 1.1;
-  for (const FleetDevice& device : group.devices) {
-    if (!device.to_group) continue;
-    devices.push_back(&device);
-    low = std::min(low, *device.to_group);
-    high = std::max(high, std::min(*device.to_group, 2.0));
-  }
-  if (devices.empty()) return "";
-  const Axis x = linear_axis("Speed relative to the same hardware", low, high);
-  const double width = (x.high - x.low) / histogram_bins;
-  std::map<int, std::pair<double, bool>> bins;  // The count, and whether any is slow.
-  double most = 10;
-  for (const FleetDevice* device : devices) {
-    auto& [count, slow] = bins[static_cast<int>(
-        std::min((device->to_group.value_or(1) - x.low) / width, histogram_bins - 1.0))];
-    most = std::max(most, ++count);
-    slow = slow || device->slow;
-  }
-  Plot plot(x, logarithmic_axis("Devices", 1, most), plot_px);
-  for (const auto& [bin, content] : bins) {
-    const double from = x.low + width * bin;
-    plot.box({from, plot.y().low}, {from + 0.85 * width, content.first}, "");
-    if (content.second)
-      plot.dot({from + 0.42 * width, content.first}, "slower ring", "with a slow device");
-  }
-  return plot.figure(group.name, counted(group.devices.size(), "device") + "; driver " +
-                                     clip(versions_text(group), max_caption));
-}
-
-std::string burn_charts(const DeviceRun& device) {
-  if (!device.burn) return "";
-  const auto points =
-      std::span(device.burn->points).first(std::min(device.burn->points.size(), max_burn_points));
-  std::string figures;
-  for (const auto& [member, title] : sampled_things) {
-    std::vector<PlotPoint> curve;
-    for (const BurnPoint& point : points) {
-      if (point.*member > 0) curve.emplace_back(point.time_s, point.*member);
-    }
-    if (curve.size() < 2) continue;
-    Plot plot(linear_axis("Seconds", 0, std::ranges::max(points, {}, &BurnPoint::time_s).time_s),
-              linear_axis(title, 0, std::ranges::max(curve, {}, &PlotPoint::second).second),
-              burn_plot_px);
-    mark_events(points, plot);
-    plot.curve(curve, "bold");
-    figures += plot.figure(device.device.name, clip(device.device.id, max_caption));
-  }
-  return figures;
+  return plot.figure(device.name, clip(trim(device.host + " " + device.short_name), max_caption) +
+                                      ", " + counted(device.runs, "run"));
 }
 
 }  // namespace flopcheck

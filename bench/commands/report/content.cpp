@@ -90,10 +90,11 @@ PageContent host_content(const Archive& archive, const std::vector<size_t>& runs
   PageContent content;
   content.hosts.push_back(detail_of(archive, runs, policy));
   const Judgement& own = content.hosts.front().run.judgement;
-  content.findings = own.findings;
+  content.findings = findings_with_causes(content.hosts.front().run);
   append(content.findings, findings);
   content.verdict = conclude_findings(content.findings, policy.ignored_codes, "");
   if (content.verdict.exit_code == exit_healthy) content.verdict = own.verdict;
+  content.side_by_side = side_by_side(archive, {runs}, policy.comparing.match);
   return content;
 }
 
@@ -105,20 +106,19 @@ PageContent fleet_content(const Archive& archive, const Archive* baseline,
                              .ignored_codes = policy.ignored_codes},
                             findings);
   PageContent content{fleet.verdict, fleet.findings};
-  std::vector<std::pair<HostState, std::string>> worst;
-  for (const auto& [name, host] : fleet.hosts) worst.emplace_back(host.state, name);
-  std::ranges::stable_sort(worst, std::greater(), [](const auto& host) { return host.first; });
-  worst.resize(std::min(worst.size(), hosts_in_detail));
+  std::vector<const NamedHost*> worst = outlying_hosts(fleet, hosts_in_detail);
+  for (const NamedHost* host : hosts_worst_first(fleet)) {
+    if (worst.size() < hosts_in_detail) add_once(worst, host);
+  }
   const auto runs = archive.runs_by_host();
-  for (const auto& [state, name] : worst)
-    if (runs.contains(name)) content.hosts.push_back(detail_of(archive, runs.at(name), policy));
+  for (const NamedHost* host : worst) {
+    if (runs.contains(host->first))
+      content.hosts.push_back(detail_of(archive, runs.at(host->first), policy));
+  }
+  content.side_by_side = side_by_side(archive, runs_of_each_host(archive), Match::device,
+                                      runs.size() > max_hosts_side_by_side);
   content.fleet = std::move(fleet);
   return content;
-}
-
-Strings unusual_throttling(BurnPoint point) {
-  std::erase(point.throttle_reasons, "power-cap");
-  return point.throttle_reasons;
 }
 
 }  // namespace flopcheck

@@ -3,8 +3,13 @@
 
 #include "bench/compare/fleet/fleet.hpp"
 #include "bench/compare/history/history.hpp"
+#include "bench/compare/side_by_side.hpp"
+#include "bench/report/comparison_text.hpp"
 
 namespace flopcheck {
+
+// More hosts than this share one column for each kind of device.
+inline constexpr size_t max_hosts_side_by_side = 8;
 
 struct HostDetail {
   StoredRun run;
@@ -17,6 +22,7 @@ struct PageContent {
   std::vector<Finding> findings;
   std::optional<Fleet> fleet;
   std::vector<HostDetail> hosts;  // For a fleet, only the worst few.
+  SideBySide side_by_side;
 };
 
 struct ReportPolicy : HistoryPolicy {
@@ -29,23 +35,27 @@ PageContent host_content(const Archive& archive, const std::vector<size_t>& runs
 PageContent fleet_content(const Archive& archive, const Archive* baseline,
                           const ReportPolicy& policy, const std::vector<Finding>& findings);
 
-// Without the power cap, which a healthy card reaches in a burn.
-Strings unusual_throttling(BurnPoint point);
-
 std::string report_page(const PageContent& content);
 
-// The page's figures, as HTML. Each is empty if there is nothing to draw.
-std::string throughput_chart(const DeviceRun& device);
-std::string roofline_chart(const DeviceRun& device);
-// Of the series of one device.
-std::string comparison_chart(const Comparison& comparison, const std::string& device_id);
+// The page's parts, as HTML. Each is empty if there is nothing to show.
+
+// Identical cards get the figure of their slowest.
+std::string throughput_chart(const Twins& twins);
+std::string roofline_chart(const Twins& twins);
+std::string comparison_chart(const Comparison& comparison, const ChangedTwins& twins);
 std::string history_chart(const DeviceHistory& device);
-std::string group_chart(const HardwareGroup& group);
 
-// One figure for each thing that was sampled over the time of a burn. Empty for any other run.
-std::string burn_charts(const DeviceRun& device);
+// One figure for each thing that was sampled over the time of a burn, with all cards in each.
+std::string burn_charts(const StoredRun& run);
 
-// Every device and library on each case. Empty unless there are two or more.
-std::string side_by_side_chart(const StoredRun& run);
+std::string side_by_side_html(const SideBySide& table);
+// One figure for each workload and precision that has several sizes.
+std::string size_charts(const SideBySide& table);
+// One figure for each kind of card that several backends offer.
+std::string backend_charts(const SideBySide& table);
+
+std::string fleet_grid_html(const Fleet& fleet);
+std::string driver_chart(const HardwareGroup& group);
+std::string hosts_table_html(const Fleet& fleet);
 
 }  // namespace flopcheck

@@ -13,8 +13,10 @@ namespace {
 constexpr int row_px = 32;
 
 std::string tick_text(double value) {
-  return value >= 1e4 && value < 1e7 ? fmt::format("{:g}k", value / 1e3)
-                                     : fmt::format("{:g}", value);
+  for (const auto& [size, letter] : {std::pair(1e12, 'T'), {1e9, 'G'}, {1e6, 'M'}}) {
+    if (value >= size) return fmt::format("{:g}{}", value / size, letter);
+  }
+  return value >= 1e4 ? fmt::format("{:g}k", value / 1e3) : fmt::format("{:g}", value);
 }
 
 double share_on(const Axis& axis, double value) {
@@ -25,6 +27,27 @@ double share_on(const Axis& axis, double value) {
 
 std::string titled(std::string_view tip) {
   return tip.empty() ? "" : "<title>" + escaped(tip) + "</title>";
+}
+
+// A disc, a square, triangles, a diamond, crosses and a star, each about 10 px wide.
+constexpr std::array entry_shapes = {"M-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+                                     "M-3.5-3.5h7v7h-7z",
+                                     "M0-5L5 4H-5z",
+                                     "M0-5.5L5 0L0 5.5L-5 0z",
+                                     "M0 5L5-4H-5z",
+                                     "M-5 0h10M0-5v10",
+                                     "M-4-4l8 8M4-4l-8 8",
+                                     "M-4-5L5 0L-4 5z"};
+
+// The class of style.css gives the colour. Once the shapes are used up, they become hollow.
+std::string entry_style(size_t entry) {
+  return fmt::format("e{}{}", entry % entry_shapes.size(),
+                     entry / entry_shapes.size() % 2 == 1 ? " hollow" : "");
+}
+
+std::string entry_shape(size_t entry, std::string_view tip) {
+  return fmt::format(R"(<path class="{}" d="{}">{}</path>)", entry_style(entry),
+                     entry_shapes.at(entry % entry_shapes.size()), titled(tip));
 }
 
 }  // namespace
@@ -136,6 +159,27 @@ void Plot::curve(const std::vector<PlotPoint>& points, std::string_view style) {
   marks_ += R"("/></svg>)";
 }
 
+size_t Plot::add_entry(std::string_view name) {
+  legend_.push_back(fmt::format(R"(<li><svg viewBox="-7 -7 14 14">{}</svg>{}</li>)",
+                                entry_shape(legend_.size(), ""), escaped(clip(name, max_caption))));
+  return legend_.size() - 1;
+}
+
+void Plot::entry_mark(size_t entry, PlotPoint at, std::string_view tip) {
+  const auto [x, y] = percent(at);
+  marks_ += fmt::format(R"(<svg class="mark" x="{:.1f}%" y="{:.1f}%">{}</svg>)", x, y,
+                        entry_shape(entry, tip));
+}
+
+void Plot::entry_curve(size_t entry, const std::vector<PlotPoint>& points) {
+  curve(points, entry_style(entry));
+}
+
+void Plot::label_row(double row, std::string_view name, std::string_view value, bool bad) {
+  text({x_.low, row + 0.45}, clip(name, max_row_name));
+  text({x_.high, row + 0.45}, value, true, bad ? "broken" : "");
+}
+
 void Plot::text(PlotPoint at, std::string_view words, bool ends_there, std::string_view style) {
   const auto [x, y] = percent(at);
   marks_ += fmt::format(R"(<text class="{}" x="{:.2f}%" y="{:.2f}%"{}>{}</text>)", style, x, y,
@@ -144,10 +188,11 @@ void Plot::text(PlotPoint at, std::string_view words, bool ends_there, std::stri
 
 std::string Plot::figure(std::string_view caption, std::string_view note) const {
   return fmt::format(
-      R"(<figure><figcaption>{}<small>{}</small></figcaption><div class="plot{}"><svg height="{}">{}</svg></div></figure>)"
+      R"(<figure><figcaption>{}<small>{}</small></figcaption><div class="plot{}"><svg height="{}">{}</svg></div>{}</figure>)"
       "\n",
       escaped(clip(caption, max_caption)), escaped(note), y_.title.empty() ? "" : " two",
-      height_px_, marks_);
+      height_px_, marks_,
+      legend_.empty() ? "" : R"(<ul class="legend">)" + join(legend_, "") + "</ul>");
 }
 
 }  // namespace flopcheck

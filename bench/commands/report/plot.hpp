@@ -21,6 +21,10 @@ Axis logarithmic_axis(std::string title, double low, double high);
 Axis time_axis(int64_t first, int64_t last);
 
 inline constexpr size_t max_caption = 120;
+inline constexpr int plot_px = 220;
+// These keep the page small and legible, whatever the files hold.
+inline constexpr size_t max_chart_rows = 60;
+inline constexpr size_t max_row_name = 27;
 
 using PlotPoint = std::pair<double, double>;
 
@@ -35,8 +39,15 @@ class Plot {
   void box(PlotPoint from, PlotPoint to, std::string_view style);
   void dot(PlotPoint at, std::string_view style, std::string_view tip);
   void curve(const std::vector<PlotPoint>& points, std::string_view style);
+  // Adds an entry to the legend. Entries differ in shape as well as in colour.
+  size_t add_entry(std::string_view name);
+  void entry_mark(size_t entry, PlotPoint at, std::string_view tip);
+  void entry_curve(size_t entry, const std::vector<PlotPoint>& points);
   void text(PlotPoint at, std::string_view words, bool ends_there = false,
             std::string_view style = "");
+
+  // A row's name and value stand above its mark, which leaves the whole width to the mark.
+  void label_row(double row, std::string_view name, std::string_view value, bool bad);
 
   const Axis& x() const { return x_; }
   const Axis& y() const { return y_; }
@@ -48,6 +59,7 @@ class Plot {
   Axis x_, y_;
   int height_px_;
   std::string marks_;
+  std::vector<std::string> legend_;
 };
 
 }  // namespace flopcheck

@@ -1,85 +1,199 @@
+// The side-by-side table, and the figures that are drawn from it.
 #include "bench/commands/report/page.hpp"
 
 #include <fmt/format.h>
 
-#include <cmath>
-
+#include "bench/commands/report/html.hpp"
 #include "bench/commands/report/plot.hpp"
-#include "bench/report/layout.hpp"
+#include "bench/report/quantities.hpp"
+#include "bench/report/side_by_side_text.hpp"
 
 namespace flopcheck {
 namespace {
 
-constexpr size_t max_cases_drawn = 40;
-constexpr size_t max_name_width = 48;
-// Classes of style.css. They differ in shape as well as in colour.
-constexpr std::array entry_styles = {"one", "two ring",   "three", "four ring", "five", "one ring",
-                                     "two", "three ring", "four",  "five ring"};
+// These keep the page small and legible, whatever the files hold.
+constexpr size_t max_side_columns = 32;
+constexpr size_t max_legend_entries = 16;
+constexpr size_t max_side_figures = 12;
+constexpr size_t max_side_text = 80;
 
-struct ChartEntry {
-  std::string name;
-  std::map<std::string, double> rates;  // By case.
-};
+bool has_remark(const SideCell& cell) {
+  return !cell.slowest.empty() || !cell.failed.empty();
+}
 
-// `cases` gets those that any of them measured, in the run's order.
-std::vector<ChartEntry> chart_entries(const StoredRun& run, Strings& cases) {
-  std::vector<ChartEntry> entries;
-  for (const DeviceRun& device : run.measured.devices) {
-    std::map<std::string, size_t> places;
-    for (const Result& result : device.results) {
-      const auto estimate = estimate_of(result);
-      if (!estimate || result.unit != Unit::gflops || is_probe(result.what)) continue;
-      const std::string what = case_text(result.what);
-      if (cases.size() < max_cases_drawn) add_once(cases, what);
-      if (!contains(cases, what)) continue;
-      const auto [place, is_new] = places.try_emplace(result.implementation, entries.size());
-      const std::string by =
-          result.implementation == portable ? device.device.driver : result.implementation;
-      if (is_new)
-        entries.push_back({trim(device.device.handle + " " + by) + ": " + device.device.name});
-      entries[place->second].rates[what] = estimate->value;
+// Up to `most` of the indices below `count`, in their order. The odd ones are the last to go.
+template <typename IsOdd>
+std::vector<size_t> indices_to_show(size_t count, size_t most, const IsOdd& is_odd) {
+  std::vector<std::pair<bool, size_t>> ranked;
+  ranked.reserve(count);
+  for (size_t index = 0; index < count; ++index) ranked.emplace_back(!is_odd(index), index);
+  std::ranges::sort(ranked);
+  std::vector<size_t> indices(std::min(count, most));
+  for (size_t place = 0; place < indices.size(); ++place) indices[place] = ranked[place].second;
+  std::ranges::sort(indices);
+  return indices;
+}
+
+std::string side_cell_html(const SideBySide& table, const SideRow& row, size_t column) {
+  const auto [value, ratio, remark, is_best] = cell_words(table, row, column);
+  std::string html = is_best ? "<b>" + value + "</b>" : value;
+  if (!ratio.empty()) {
+    html += fmt::format(R"( <small>{}</small><s style="width:{:.0f}%"></s>)", escaped(ratio),
+                        100 * row.cells.at(column).to_best);
+  }
+  if (!remark.empty()) html += "<em>" + text_html(remark, max_side_text) + "</em>";
+  return fmt::format("<td{}>{}</td>", is_best ? R"( class="best")" : "", html);
+}
+
+std::string legend_name(const SideColumn& column, bool with_host) {
+  return trim(fmt::format("{} {} ({})", with_host ? hosts_text(column) : "", kernels_text(column),
+                          clip(column.device.name, 40)));
+}
+
+double size_of(const SideRow& row) {
+  return row.unit == Unit::gflops ? row.demand.operations : row.demand.bytes;
+}
+
+bool is_square(const SideRow* row) {
+  const Shape& shape = row->what.shape;
+  return std::ranges::count(shape, shape.front()) == std::ssize(shape);
+}
+
+void draw_sizes(const std::vector<const SideRow*>& rows, size_t column, size_t entry,
+                const Scale& scale, Plot& plot) {
+  std::vector<PlotPoint> all, squares;
+  for (const SideRow* row : rows) {
+    const auto value = entry_or_empty(row->cells, column).value;
+    if (!value) continue;
+    all.emplace_back(size_of(*row), *value / scale.size);
+    if (is_square(row)) squares.push_back(all.back());
+    plot.entry_mark(entry, all.back(), case_text(row->what) + ": " + scale.text(*value));
+  }
+  plot.entry_curve(entry, squares.size() > 1 ? squares : all);
+}
+
+// `rows` are of one workload and precision.
+std::string size_chart(const SideBySide& table, std::vector<const SideRow*> rows) {
+  std::ranges::stable_sort(rows, {}, [](const SideRow* row) { return size_of(*row); });
+  std::map<size_t, size_t> sizes;  // By column.
+  Numbers values;
+  for (const SideRow* row : rows) {
+    for (const auto& [column, cell] : row->cells) {
+      if (!cell.value) continue;
+      ++sizes[column];
+      values.push_back(*cell.value);
     }
   }
-  return entries;
+  if (std::ranges::none_of(sizes, [](const auto& entry) { return entry.second > 1; })) return "";
+  const SideRow& first = *rows.front();
+  const auto [least, most] = std::ranges::minmax(values);
+  const Scale scale = scale_for(most, first.unit);
+  Plot plot(
+      logarithmic_axis(first.unit == Unit::gflops ? "Operations in a launch" : "Bytes in a launch",
+                       size_of(first), size_of(*rows.back())),
+      logarithmic_axis(scale.name, least / scale.size, most / scale.size), plot_px);
+  const bool with_host = table.columns.front().hosts != table.columns.back().hosts;
+  for (const auto& [column, count] : sizes) {
+    const size_t entry = plot.add_entry(legend_name(table.columns[column], with_host));
+    draw_sizes(rows, column, entry, scale, plot);
+    if (entry + 1 == max_legend_entries) break;
+  }
+  return plot.figure(
+      first.what.workload + " in " + name_of(first.what.precision),
+      sizes.size() > max_legend_entries
+          ? fmt::format("The first {} of {} columns", max_legend_entries, sizes.size())
+          : "");
+}
+
+// `columns` are those of one kind of card.
+std::string backend_chart(const SideBySide& table, const std::vector<size_t>& columns) {
+  std::vector<std::pair<const SideRow*, double>> rows;  // With the best of these columns.
+  for (const SideRow& row : table.rows) {
+    Numbers speeds;
+    for (const size_t column : columns) {
+      if (const auto value = entry_or_empty(row.cells, column).value) speeds.push_back(*value);
+    }
+    if (speeds.size() > 1 && row.unit != Unit::microseconds && rows.size() < max_chart_rows)
+      rows.emplace_back(&row, std::ranges::max(speeds));
+  }
+  if (rows.empty()) return "";
+  Plot plot(linear_axis("Speed relative to the fastest", 0, 1), rows.size());
+  for (const size_t column : columns)
+    plot.add_entry(kernels_text(table.columns[column]) + " (" +
+                   table.columns[column].device.driver + ")");
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const auto [row, best] = rows[index];
+    const auto place = static_cast<double>(index);
+    plot.label_row(place, case_text(row->what), quantity_text(best, row->unit), false);
+    plot.line({0, place + 0.75}, {1, place + 0.75}, "grid");
+    for (size_t entry = 0; entry < columns.size(); ++entry) {
+      if (const auto value = entry_or_empty(row->cells, columns[entry]).value)
+        plot.entry_mark(entry, {*value / best, place + 0.75}, quantity_text(*value, row->unit));
+    }
+  }
+  const SideColumn& first = table.columns[columns.front()];
+  return plot.figure(first.device.name, clip(hosts_text(first), max_caption));
 }
 
 }  // namespace
 
-std::string side_by_side_chart(const StoredRun& run) {
-  Strings cases;
-  std::vector<ChartEntry> entries = chart_entries(run, cases);
-  const size_t all = entries.size();
-  if (all < 2) return "";
-  entries.resize(std::min(all, entry_styles.size()));
-  Numbers rates;
-  for (const ChartEntry& one : entries) {
-    for (const auto& entry : one.rates) rates.push_back(entry.second);
+std::string side_by_side_html(const SideBySide& table) {
+  if (table.rows.empty()) return "";
+  const auto columns = indices_to_show(table.columns.size(), max_side_columns, [&](size_t column) {
+    return !table.columns[column].faults.empty() ||
+           std::ranges::any_of(table.rows, [&](const SideRow& row) {
+             return has_remark(entry_or_empty(row.cells, column));
+           });
+  });
+  const auto rows = indices_to_show(table.rows.size(), max_table_rows, [&](size_t row) {
+    return std::ranges::any_of(table.rows[row].cells,
+                               [](const auto& entry) { return has_remark(entry.second); });
+  });
+  std::string html = R"(<div class="wide"><table class="sides"><tr><th>Case</th>)";
+  for (const size_t column : columns) {
+    Strings parts = heading_parts(table.columns[column]);
+    for (std::string& part : parts) part = text_html(part, max_side_text);
+    html += "<th>" + join(parts, "<br>") + "</th>";
   }
-  // The legend takes the first rows, two entries to a row's height.
-  const size_t legend_rows = (entries.size() + 1) / 2 + 1;
-  const size_t rows = legend_rows + cases.size();
-  Plot plot(logarithmic_axis("GFLOP/s", std::ranges::min(rates), std::ranges::max(rates)), rows);
-  const Axis& x = plot.x();
-  for (size_t index = 0; index < cases.size(); ++index) {
-    const auto row = static_cast<double>(legend_rows + index);
-    plot.text({x.low, row + 0.45}, clip(cases[index], max_name_width));
-    plot.line({x.low, row + 0.75}, {x.high, row + 0.75}, "grid");
-    for (size_t place = 0; place < entries.size(); ++place) {
-      const auto rate = entries[place].rates.find(cases[index]);
-      if (rate == entries[place].rates.end()) continue;
-      plot.dot({rate->second, row + 0.75}, entry_styles.at(place),
-               clip(entries[place].name, max_name_width) + ", " + number_text(rate->second) +
-                   " GFLOP/s");
-    }
+  for (const size_t row : rows) {
+    html += "</tr>\n<tr><th>" + text_html(row_heading(table.rows[row]), max_side_text) + "</th>";
+    for (const size_t column : columns) html += side_cell_html(table, table.rows[row], column);
   }
-  for (size_t place = 0; place < entries.size(); ++place) {
-    const double row = 0.3 + 0.55 * static_cast<double>(place);
-    plot.dot({x.low, row}, entry_styles.at(place), "");
-    plot.text({x.low * std::pow(x.high / x.low, 0.03), row + 0.14},
-              clip(entries[place].name, max_name_width));
+  const bool whole = columns.size() == table.columns.size() && rows.size() == table.rows.size();
+  return html + "</tr></table></div>" +
+         (whole ? ""
+                : "<p>This is part of the table. <code>flopcheck export --to markdown</code> gives "
+                  "all of it.</p>");
+}
+
+std::string size_charts(const SideBySide& table) {
+  std::vector<std::vector<const SideRow*>> groups;
+  for (const SideRow& row : table.rows) {
+    if (row.unit == Unit::microseconds || row.what.shape.empty() || size_of(row) <= 0) continue;
+    const SideRow* last = groups.empty() ? nullptr : groups.back().back();
+    if (last == nullptr || last->what.workload != row.what.workload ||
+        last->what.precision != row.what.precision || last->unit != row.unit)
+      groups.emplace_back();
+    if (groups.back().size() < max_chart_rows) groups.back().push_back(&row);
   }
-  const std::string note = fmt::format("The first {} of {}", entries.size(), all);
-  return plot.figure("All devices", all > entries.size() ? note : "");
+  groups.resize(std::min(groups.size(), max_side_figures));
+  std::string figures;
+  for (const auto& rows : groups) figures += size_chart(table, rows);
+  return figures;
+}
+
+std::string backend_charts(const SideBySide& table) {
+  std::map<std::string, std::vector<size_t>> kinds;
+  for (size_t column = 0; column < table.columns.size(); ++column) {
+    std::vector<size_t>& own = kinds[table.columns[column].hardware];
+    if (own.size() < max_legend_entries) own.push_back(column);
+  }
+  std::string figures;
+  size_t drawn = 0;
+  for (const auto& [hardware, columns] : kinds) {
+    if (columns.size() > 1 && ++drawn <= max_side_figures) figures += backend_chart(table, columns);
+  }
+  return figures;
 }
 
 }  // namespace flopcheck

@@ -51,12 +51,12 @@ StoredRun judge_as_baseline(StoredRun run, const Strings& ignored_codes) {
     run.judgement.devices[device.device.id].smallest_loss =
         fine == comparison.device_ratios.end() ? gross
                                                : std::min(gross, fine->second.smallest_loss);
-    if (shared_with_others(device)) shared.push_back(device_label(device.device));
+    if (shared_with_others(device)) shared.push_back(short_name(device.device));
   }
   if (shared.empty()) return run;
   run.judgement.findings.push_back(
       make_finding("baseline-disturbed", the_run, "this run is a poor baseline",
-                   "another program was at work during cases of " + some_of(shared)));
+                   "another program was at work during cases of " + ranges_of(shared)));
   ignore(run.judgement.findings.back(), ignored_codes);
   return concluded(std::move(run));
 }
@@ -77,8 +77,9 @@ void add_gradual_losses(const std::vector<StoredRun>& earlier, const StoredRun& 
     }
     for (Finding finding : older.findings) {
       if (!is_loss(finding, after) || !own.contains(finding.subject.name)) continue;
-      finding.summary = finding.subject.name + (finding.likely ? " may be" : " is") +
-                        " slower than in the kept run of " + run.timestamp;
+      finding.summary = older.name_of_device(finding.subject.name) +
+                        (finding.likely ? " may be" : " is") + " slower than in the kept run of " +
+                        run.timestamp;
       finding.fix = "`flopcheck history` on the kept runs shows when; one run with `--ignore " +
                     finding.code + "` accepts the loss";
       own[finding.subject.name].losses.push_back(finding);

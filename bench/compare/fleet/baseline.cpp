@@ -9,7 +9,6 @@ namespace flopcheck {
 namespace {
 
 constexpr double default_shared_loss = 0.05;
-constexpr size_t hosts_for_shared_loss = 3;
 constexpr double least_shift_spread = 0.02;
 // With this many devices, the real scatter of the ratios can be measured.
 constexpr size_t devices_for_scatter = 10;
@@ -26,6 +25,14 @@ Numbers shifts_of(const std::vector<FleetDevice*>& devices) {
 }
 
 }  // namespace
+
+bool is_shared_loss(double ratio, const Numbers& shifts, size_t hosts,
+                    std::optional<double> threshold) {
+  const double margin = 4 * std::max(robust_deviation(shifts), least_shift_spread) /
+                        std::sqrt(static_cast<double>(hosts));
+  const double matters = std::log(1 - threshold.value_or(default_shared_loss));
+  return hosts >= hosts_for_shared_loss && std::log(ratio) <= std::min(matters, -margin);
+}
 
 FleetBaseline::FleetBaseline(const Archive& archive, const Archive* baseline,
                              std::optional<double> threshold, size_t hosts)
@@ -71,6 +78,8 @@ Comparison FleetBaseline::compare(const StoredRun& run, std::span<const size_t> 
         suspicion.worst_ratio = std::min(suspicion.worst_ratio, series.ratio->value);
     }
     suspicion.finding.subject = host_named(run.host);
+    suspicion.finding.card = comparison.name_of_device(finding.subject.name);
+    suspicion.finding.cause = fmt::format("{} {:.1f}", run.host, suspicion.worst_ratio);
     suspicion.finding.summary = run.host + ": " + finding.summary;
     if (!finding.inconclusive)
       suspicion.finding.fix = "`flopcheck compare` on this host's two files shows what changed";
@@ -80,16 +89,12 @@ Comparison FleetBaseline::compare(const StoredRun& run, std::span<const size_t> 
   return comparison;
 }
 
-// Together, hosts show a loss that is within the noise of each.
 std::optional<HostsFinding> FleetBaseline::shared_loss(
     const std::string& group, const std::vector<FleetDevice*>& devices) const {
   std::set<std::string> hosts;
   for (const FleetDevice* device : devices) hosts.insert(device->host);
   const Numbers shifts = shifts_of(devices);
-  const double margin = 4 * std::max(robust_deviation(shifts), least_shift_spread) /
-                        std::sqrt(static_cast<double>(hosts.size()));
-  const double matters = std::log(1 - threshold_.value_or(default_shared_loss));
-  if (hosts.size() < hosts_for_shared_loss || median(shifts) > std::min(matters, -margin))
+  if (!is_shared_loss(std::exp(median(shifts)), shifts, hosts.size(), threshold_))
     return std::nullopt;
   const Strings names(hosts.begin(), hosts.end());
   return HostsFinding{

@@ -22,18 +22,19 @@ std::string tally_text(const Fleet& fleet) {
   return join(parts, ", ");
 }
 
-std::string short_name(const std::string& name) {
+std::string without_domain(const std::string& name) {
   return name.substr(0, name.find('.'));
 }
 
 KnownHosts::KnownHosts(const Archive& archive) {
   for (size_t index = 0; index < archive.size(); ++index)
-    shortened_.insert(short_name(*whole_.insert(lower_case(archive.outline(index).host)).first));
+    shortened_.insert(
+        without_domain(*whole_.insert(lower_case(archive.outline(index).host)).first));
 }
 
 bool KnownHosts::has(const std::string& name) const {
   const std::string wanted = lower_case(name);
-  return whole_.contains(wanted) || whole_.contains(short_name(wanted)) ||
+  return whole_.contains(wanted) || whole_.contains(without_domain(wanted)) ||
          shortened_.contains(wanted);
 }
 

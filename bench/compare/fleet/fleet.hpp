@@ -13,11 +13,38 @@ struct FleetDevice {
   std::optional<double> to_baseline;  // And over its own earlier speed.
   bool slow = false;
   Claims claims;
+  std::string name;         // The short one.
+  double slowest_case = 1;  // Against the group, if a case is slow.
+};
+
+// The devices of one group that have one version of its driver. The speeds are medians.
+struct DriverSpeed {
+  std::string version;
+  size_t hosts = 0;
+  std::optional<double> to_group, to_baseline;
+  double slowest_case = 1;
+  bool slower = false;
+  std::string loss;  // If it is slower: "0.88x the speed of 570.10".
 };
 
 struct HardwareGroup {
   std::string name;
   std::vector<FleetDevice> devices;
+  bool of_cards = false;
+  std::string model;                 // As its driver spells it.
+  std::vector<DriverSpeed> drivers;  // The slowest first.
+};
+
+// From the mildest to the worst.
+enum class CardState { fine, doubted, slow_with_driver, slow, lost, faulty };
+
+struct FleetCard {
+  std::string id, name;
+  CardState state = CardState::fine;
+  bool is_cpu = false;
+  Strings other_ids;  // Under other backends.
+  // Against the same hardware or against its own past, whichever is lower.
+  std::optional<double> speed;
 };
 
 // From the mildest to the worst.
@@ -31,7 +58,10 @@ constexpr auto names_of(HostState /*any*/) {
 struct FleetHost {
   HostState state = HostState::healthy;
   std::string run_id, timestamp;
-  Strings findings;  // The codes of the findings that name the host.
+  Strings findings;     // The codes of the findings that name the host.
+  std::string problem;  // Its first fault or doubt, in words.
+  std::vector<FleetCard> cards;
+  Strings driver_versions;
 
   bool needs_attention() const { return state >= HostState::inconclusive; }
 };
@@ -56,6 +86,18 @@ std::string versions_text(const HardwareGroup& group);
 // "9998 healthy, 2 slow"
 std::string tally_text(const Fleet& fleet);
 
+// "Driver 580.65 runs at 0.88x the speed of 570.10 (H100, 40 hosts).", for each slower one.
+Strings slower_driver_sentences(const Fleet& fleet);
+
+using NamedHost = std::pair<const std::string, FleetHost>;
+
+// A host with a problem of its own comes before those that share a slower driver.
+std::vector<const NamedHost*> hosts_worst_first(const Fleet& fleet);
+// Up to `most` with a problem of their own, the worst first. The worst of each kind is among them.
+std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most);
+// "cuda:3 at 0.61x", "has 7 of 8 cards"; empty if there is nothing to say.
+std::string host_remark(const FleetHost& host);
+
 struct FleetPolicy {
   std::optional<double> threshold;  // As a share; nothing for the defaults.
   const Archive* baseline = nullptr;
@@ -67,8 +109,7 @@ struct FleetPolicy {
 // `findings` are those from reading the files.
 Fleet judge_fleet(const Archive& archive, const FleetPolicy& policy, std::vector<Finding> findings);
 
-// A host's name without its domain.
-std::string short_name(const std::string& name);
+std::string without_domain(const std::string& name);
 
 // "node1" and "node1.example.org" are one host, and "node1.a" and "node1.b" are two.
 class KnownHosts {

@@ -44,6 +44,7 @@ bool is_low(double level, double noise, Usual usual, double loss, double deviati
 struct Tally {
   Numbers shifts, noises;
   Strings slow_series;
+  double slowest_case = 1;
 };
 
 void tally_series(const GroupSeries& series, double threshold, double deviations,
@@ -60,6 +61,7 @@ void tally_series(const GroupSeries& series, double threshold, double deviations
       tally.noises.push_back(noise);
     }
     if (is_low(speed.level, noise, usual, std::max(threshold, series.least_loss), deviations)) {
+      tally.slowest_case = std::min(tally.slowest_case, std::exp(speed.level - usual.level));
       tally.slow_series.push_back(
           fmt::format("{} at {:.2f}x", series.name, std::exp(speed.level - usual.level)));
     }
@@ -88,8 +90,9 @@ std::vector<GroupResult> judge_within_group(const std::map<std::string, GroupSer
   const Usual usual = scores.empty() ? Usual{} : usual_of(scores);
   std::vector<GroupResult> judged(members);
   for (size_t member = 0; member < members; ++member) {
-    const auto& [shifts, noises, slow_series] = tallies[member];
+    const auto& [shifts, noises, slow_series, slowest_case] = tallies[member];
     GroupResult& own = judged[member];
+    own.slowest_case = slowest_case;
     if (!shifts.empty()) {
       own.ratio = std::exp(median(shifts) - usual.level);
       const double noise = median(noises) / std::sqrt(static_cast<double>(shifts.size()));

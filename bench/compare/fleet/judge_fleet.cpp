@@ -27,7 +27,6 @@ constexpr double rare_share = 0.2;
 
 struct GroupData {
   HardwareGroup group;
-  bool of_cards = false;
   std::map<std::string, GroupSeries> series;
   std::map<std::string, Numbers> rates;            // Raw, by series.
   std::vector<std::pair<size_t, Result>> untried;  // By member: too slow to try.
@@ -41,6 +40,14 @@ std::string group_name(const StoredRun& run, const DeviceRun& device) {
   const size_t units = is_cpu && run.measured.reference.threads > 0 ? run.measured.reference.threads
                                                                     : claims.compute_units;
   return model_id(claims) + (units == 0 ? "" : ", " + counted(units, is_cpu ? "thread" : "unit"));
+}
+
+// Of the cards that it lacks, some may be known to be lost or to give no result.
+void add_lost_cards(FleetHost& host, size_t lacking) {
+  size_t known = std::ranges::count_if(host.cards, [](const FleetCard& card) {
+    return !card.is_cpu && (card.state >= CardState::lost || card.state == CardState::doubted);
+  });
+  for (; known < lacking; ++known) host.cards.push_back({.state = CardState::lost});
 }
 
 class FleetJudge {
@@ -60,7 +67,7 @@ class FleetJudge {
       find_split(data.group);
       for (const auto& [finding, hosts] : baseline_runs_.judge(data.group))
         add(finding.inconclusive ? HostState::inconclusive : HostState::slow, finding, hosts);
-      if (data.of_cards) count_cards(data);
+      if (data.group.of_cards) count_cards(data);
       fleet_.groups.push_back(std::move(data.group));
     }
     std::ranges::stable_sort(fleet_.groups, std::greater(),
@@ -70,6 +77,7 @@ class FleetJudge {
       add(finding.severity == Severity::fail ? HostState::left_behind : HostState::other_driver,
           finding, hosts);
     }
+    add_card_speeds(fleet_);
     find_stale();
     find_without_baseline();
     find_unjudged();
@@ -99,7 +107,6 @@ class FleetJudge {
 
   // One finding stands for all the faults of a host, or else for all its doubts.
   void sum_up(const std::string& host, std::vector<Finding> findings) {
-    for (Finding& finding : findings) ignore(finding, policy_.ignored_codes);
     const bool faulty = has_failing_finding(findings);
     std::erase_if(findings, [&](const Finding& one) {
       return faulty ? one.severity != Severity::fail : !one.inconclusive;
@@ -107,6 +114,7 @@ class FleetJudge {
     if (findings.empty()) return;
     Strings said;
     for (const Finding& one : findings) said.push_back(one.summary + " [" + one.code + "]");
+    fleet_.hosts[host].problem = findings.front().summary;
     Finding sum =
         make_finding(faulty ? "host-faulty" : "host-undecided", host_named(host),
                      host + (faulty ? " has a fault" : " could not be judged"), some_of(said, 3));
@@ -129,6 +137,8 @@ class FleetJudge {
           make_finding("host-undecided", host_named(run.host),
                        busy ? "another program was using its CPUs" : "nothing was measured", ""));
     }
+    for (Finding& finding : findings) ignore(finding, policy_.ignored_codes);
+    fleet_.hosts[run.host].cards = fleet_cards_of(run, findings);
     sum_up(run.host, findings);
     for (const DeviceRun& device : run.measured.devices) {
       add_once(drivers_.all, device.device.driver);
@@ -143,7 +153,9 @@ class FleetJudge {
     const Device& claims = device.device;
     const std::string name = group_name(run, device);
     GroupData& data =
-        groups_.try_emplace(name, GroupData{{name}, claims.type != DeviceType::cpu}).first->second;
+        groups_
+            .try_emplace(name, GroupData{{name, {}, claims.type != DeviceType::cpu, claims.name}})
+            .first->second;
     const auto is_of_driver = [&](const std::string& id) { return has_same_driver(id, claims); };
     if (std::ranges::any_of(run.judgement.coverage.unmeasured_devices, is_of_driver))
       data.partial_hosts.insert(run.host);
@@ -151,6 +163,7 @@ class FleetJudge {
     FleetDevice& own = data.group.devices.emplace_back(
         FleetDevice{run.host, claims.id, claims.driver, claims.driver_version});
     own.claims = claims_of(run, device);
+    own.name = short_name(claims);
     if (to_baseline != nullptr) own.to_baseline = to_baseline->value;
     if (to_baseline != nullptr && to_baseline->cleared)
       own.claims.raise(Claim::as_before, Standing::proven);
@@ -199,22 +212,43 @@ class FleetJudge {
           !has_collapsed(result, data.rates[name][0]))
         continue;
       judged[member].slow = true;
+      judged[member].slowest_case = 0;
       judged[member].evidence = name + " was too slow to try";
     }
     for (size_t member = 0; member < devices.size(); ++member) {
       FleetDevice& device = devices[member];
       device.to_group = judged[member].ratio;
       device.slow = judged[member].slow;
+      device.slowest_case = judged[member].slowest_case;
       if (device.to_group) judged_.insert(device.host);
-      if (!device.slow) continue;
+    }
+    data.group.drivers = driver_speeds(data.group, policy_.threshold);
+    add_slow_devices(data.group, judged);
+  }
+
+  // The slowest first, and those whose driver explains their loss last.
+  void add_slow_devices(HardwareGroup& group, const std::vector<GroupResult>& judged) {
+    std::vector<std::tuple<bool, double, size_t>> slow;
+    for (size_t member = 0; member < group.devices.size(); ++member) {
+      const FleetDevice& device = group.devices[member];
+      if (device.slow)
+        slow.emplace_back(is_slow_with_driver(device, group), device.to_group.value_or(0), member);
+    }
+    std::ranges::sort(slow);
+    for (const auto& [with_driver, ratio, member] : slow) {
+      FleetDevice& device = group.devices[member];
       device.claims.set(Claim::full_speed, Standing::refuted);
-      add(HostState::slow,
-          make_finding("slower-than-like", host_named(device.host),
-                       fmt::format("{}: {} is slower than the same hardware in other hosts",
-                                   device.host, device.id),
-                       fmt::format("{}; among {} of {}; its driver is {}", judged[member].evidence,
-                                   devices.size(), data.group.name, device.driver_version)),
-          {device.host});
+      Finding finding = make_finding(
+          "slower-than-like", host_named(device.host),
+          fmt::format("{}: {} is slower than identical devices", device.host, device.name),
+          fmt::format("{}; among {} of {}; its driver is {}; its id is {}", judged[member].evidence,
+                      group.devices.size(), group.name, device.driver_version, device.id));
+      finding.card = with_driver ? device.host : device.name;
+      if (with_driver)
+        finding.fix =
+            "the other hosts on this version of the driver are as slow, so try another version";
+      finding.cause = group.name + " " + (with_driver ? device.driver_version : device.host);
+      add(HostState::slow, finding, {device.host});
     }
   }
 
@@ -231,9 +265,9 @@ class FleetJudge {
     const double few = std::max(rare_share * static_cast<double>(cards.size()), 1.0);
     for (const auto& [host, count] : cards) {
       const bool rare = usual_hosts > 1 && static_cast<double>(hosts[count]) <= few;
-      if (count >= usual || (2 * count <= usual && !rare) ||
-          fleet_.hosts[host].state == HostState::faulty)
-        continue;
+      if (count >= usual || (2 * count <= usual && !rare)) continue;
+      add_lost_cards(fleet_.hosts[host], usual - count);
+      if (fleet_.hosts[host].state == HostState::faulty) continue;
       add(HostState::inconclusive,
           make_finding("fewer-devices", host_named(host),
                        host + " has fewer cards than similar hosts",

@@ -23,6 +23,7 @@ struct GroupResult {
   std::optional<double> ratio;  // Nothing if no other member shares a series.
   bool slow = false;
   std::string evidence;
+  double slowest_case = 1;
 };
 
 inline Subject host_or_fleet(const Strings& hosts) {
@@ -36,6 +37,13 @@ double deviations_for(size_t tests);
 std::vector<GroupResult> judge_within_group(const std::map<std::string, GroupSeries>& series,
                                             size_t members, double threshold,
                                             size_t devices_in_fleet);
+
+inline constexpr size_t hosts_for_shared_loss = 3;
+
+// Together, hosts show a loss that is within the noise of each. `shifts` are the logarithms of
+// their devices' ratios, and `ratio` is that of all.
+bool is_shared_loss(double ratio, const Numbers& shifts, size_t hosts,
+                    std::optional<double> threshold);
 
 // Compares each host with its own earlier run, and hosts with the same hardware together.
 class FleetBaseline {
@@ -68,6 +76,16 @@ class FleetBaseline {
   std::map<std::string, std::vector<size_t>> earlier_;
   std::map<std::pair<std::string, std::string>, Suspicion> suspicions_;  // By host and device.
 };
+
+// The slowest first.
+std::vector<DriverSpeed> driver_speeds(const HardwareGroup& group, std::optional<double> threshold);
+// The device is about as slow as the others on its driver, which is a slower one.
+bool is_slow_with_driver(const FleetDevice& device, const HardwareGroup& group);
+
+// A host's cards and CPUs, without their speeds. `findings` are all that it has.
+std::vector<FleetCard> fleet_cards_of(const StoredRun& run, const std::vector<Finding>& findings);
+// Gives each host's cards the speeds and the states that their groups have found.
+void add_card_speeds(Fleet& fleet);
 
 // The fleet's drivers, including those whose devices all failed and so are in no group.
 struct FleetDrivers {

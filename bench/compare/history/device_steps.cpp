@@ -57,8 +57,9 @@ class HistoryJudge {
       : archive_(archive), device_(device), policy_(policy), sequences_(sequences) {}
 
   DeviceHistory judge() {
-    DeviceHistory history{device_.host, device_.id, device_.name, device_.sightings.size(),
-                          device_.is_reference};
+    DeviceHistory history{device_.host,         device_.id,
+                          device_.name,         device_.sightings.size(),
+                          device_.is_reference, device_.short_name};
     // A few runs can agree by chance, so no series is taken for steadier than most of the others.
     Numbers noises = {least_run_noise};
     for (const Track& track : device_.tracks) {

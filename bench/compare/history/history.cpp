@@ -6,6 +6,7 @@
 #include "bench/compare/history/steps.hpp"
 #include "bench/compare/history/tracks.hpp"
 #include "bench/compare/host_runs.hpp"
+#include "bench/compare/twins.hpp"
 #include "bench/judge/catalog.hpp"
 #include "bench/judge/claims/claims.hpp"
 
@@ -15,12 +16,17 @@ namespace {
 Finding lasting_step(const DeviceHistory& device, const HistoryStep& step) {
   const std::string who = device.is_reference   ? device.host
                           : device.host.empty() ? device.id
-                                                : device.id + " on " + device.host;
+                                                : device.short_name + " on " + device.host;
   const std::string state =
       step.ratio ? fmt::format("has run at {:.2f}x", *step.ratio) : "has been failing";
-  return make_finding("lasting-step", device_with_id(device.id),
-                      fmt::format("{} {} since {}", who, state, date_text(step.time)),
-                      cases_text(step) + "; at the same time: " + changes_text(step));
+  Finding finding = make_finding("lasting-step", device_with_id(device.id),
+                                 fmt::format("{} {} since {}", who, state, date_text(step.time)),
+                                 cases_text(step) + "; at the same time: " + changes_text(step));
+  finding.card = device.short_name;
+  // Losses that round to different tenths are told apart.
+  finding.cause =
+      fmt::format("{} {} {} {:.1f}", device.host, device.name, step.time, step.ratio.value_or(-1));
+  return finding;
 }
 
 void add_newest_faults(const Archive& archive, std::span<const size_t> runs, bool steps_count,
@@ -36,7 +42,7 @@ void add_newest_faults(const Archive& archive, std::span<const size_t> runs, boo
                                               "the newest run of " + host + " has no usable result",
                                               verdict_reason(newest.judgement.verdict)));
     }
-    for (Finding finding : newest.judgement.findings) {
+    for (Finding finding : findings_with_causes(newest)) {
       const auto said = [&, &name = host](const DeviceHistory& device) {
         return steps_count && device.host == name && device.id == finding.subject.name &&
                std::ranges::any_of(device.steps, &HistoryStep::lasts);
@@ -50,6 +56,7 @@ void add_newest_faults(const Archive& archive, std::span<const size_t> runs, boo
         continue;
       }
       finding.summary = "in the newest run of " + host + ", " + finding.summary;
+      if (!finding.cause.empty()) finding.cause += host;
       history.findings.push_back(finding);
     }
   }

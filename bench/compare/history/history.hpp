@@ -54,6 +54,7 @@ struct DeviceHistory {
   std::string host, id, name;
   size_t runs = 0;
   bool is_reference = false;
+  std::string short_name;  // In its newest run.
   std::vector<HistorySeries> series;
   std::vector<HistoryStep> steps;
   std::vector<DriverChange> drivers;  // Each version from its first run.

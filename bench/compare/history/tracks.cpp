@@ -93,8 +93,10 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
     for (size_t place = 0; place < run.measured.devices.size(); ++place) {
       const DeviceRun& device = run.measured.devices[place];
       if (device.placeholder) continue;
-      add_points(run, device,
-                 sight(by_model ? "" : run.host, keys[place], device.device.name, {index, place}));
+      DeviceTracks& tracks =
+          sight(by_model ? "" : run.host, keys[place], device.device.name, {index, place});
+      tracks.short_name = by_model ? keys[place] : short_name(device.device);
+      add_points(run, device, tracks);
     }
     if (by_model || run.measured.reference.rates.empty() ||
         std::ranges::any_of(run.measured.devices, is_disturbed))
@@ -105,7 +107,16 @@ std::vector<DeviceTracks> tracks_of(const Archive& archive, std::span<const size
   }
   std::vector<DeviceTracks> devices;
   devices.reserve(all.size());
-  for (auto& entry : all) devices.push_back(std::move(entry.second));
+  // A card that is gone keeps its id, if a later card has taken its short name.
+  std::map<std::pair<std::string, std::string>, size_t> last_runs;
+  for (const auto& [key, own] : all) {
+    size_t& last = last_runs[{own.host, own.short_name}];
+    last = std::max(last, own.sightings.back().run);
+  }
+  for (auto& [key, own] : all) {
+    if (own.sightings.back().run < last_runs[{own.host, own.short_name}]) own.short_name = own.id;
+    devices.push_back(std::move(own));
+  }
   std::stable_partition(devices.begin(), devices.end(),
                         [](const DeviceTracks& one) { return !one.is_reference; });
   return devices;

@@ -33,6 +33,7 @@ struct Track {
 struct DeviceTracks {
   std::string host, id, name;
   bool is_reference = false;
+  std::string short_name;
   std::vector<Sighting> sightings;
   std::vector<Track> tracks;
   BySeries<size_t> places;  // In `tracks`.

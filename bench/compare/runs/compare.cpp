@@ -1,9 +1,12 @@
 #include "bench/compare/runs/compare.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "bench/compare/runs/stages.hpp"
 #include "bench/judge/catalog.hpp"
+#include "bench/machine/identity.hpp"
 
 namespace flopcheck {
 namespace {
@@ -33,6 +36,25 @@ bool has_only_native(const DeviceRun& device) {
   });
 }
 
+// A card has gone, and one of another model has come.
+bool has_other_models(const std::vector<DevicePair>& pairs) {
+  Strings gone, added;
+  for (const DevicePair& pair : pairs) {
+    if (pair.device().type == DeviceType::cpu) continue;
+    if (pair.after == nullptr) add_once(gone, model_of(pair.device()));
+    if (pair.before.empty()) add_once(added, model_of(pair.device()));
+  }
+  return !gone.empty() &&
+         std::ranges::any_of(added, [&](const std::string& one) { return !contains(gone, one); });
+}
+
+std::string side_by_side_advice(const ComparePolicy& policy) {
+  return fmt::format(
+      "to see them side by side, run `flopcheck export {0} --to markdown` or `flopcheck report {0} "
+      "-o report.html`",
+      policy.files);
+}
+
 class Comparer {
  public:
   Comparer(std::vector<const StoredRun*> before, const StoredRun& after,
@@ -56,6 +78,11 @@ class Comparer {
     const Strictness strictness{policy_.threshold.has_value(),
                                 std::ranges::all_of(after_.measured.devices, has_only_native)};
     const Coverage coverage = coverage_after();
+    if (has_other_models(pairs)) {
+      take(make_finding("other-hardware", the_run, "the two runs have different models of card",
+                        "`compare` sets a device only against itself, or against its own model"));
+      comparison_.findings.back().fix = side_by_side_advice(policy_);
+    }
     for (const DevicePair& pair : pairs) {
       DeviceChange change = compare_series(pair, coverage, test, one_kernel_set);
       // However noisy a run is, it is not slower than itself.
@@ -66,6 +93,7 @@ class Comparer {
         judge_absence(pair, pairs, change.series.size());
         continue;
       }
+      comparison_.short_names[pair.after->device.id] = short_name(pair.after->device);
       if (change.ratio) comparison_.device_ratios[pair.after->device.id] = *change.ratio;
       for (const Finding& finding : judge_device_change(after_, *pair.after, change, strictness))
         take(finding);
@@ -136,7 +164,7 @@ class Comparer {
       // A job may have been given another of the node's cards. Another CPU needs no finding.
       take(make_finding(
           "comparison-uncertain", device, "another device has taken the place of " + what,
-          "to compare it with another device of the same model, pass `--match model`"));
+          "`flopcheck compare --match model` compares it with another device of the same model"));
     }
   }
 
@@ -179,12 +207,17 @@ Comparison compare_runs(const std::vector<StoredRun>& baseline, const StoredRun&
   const bool common = std::ranges::any_of(comparison.series, [](const SeriesChange& series) {
     return series.before && series.change != Change::missing;
   });
-  if (!common && !has_failing_finding(comparison.findings)) {
-    comparison.findings.push_back(make_finding(
-        "nothing-in-common", the_run, "the two runs have nothing in common",
-        before.empty() && !baseline.empty()
-            ? "the baseline is from " + baseline.front().host + ", and the run from " + after.host
-            : tally_text(comparison)));
+  comparison.of_other_host = before.empty() && !baseline.empty();
+  if (comparison.of_other_host) {
+    Finding& finding = comparison.findings.emplace_back(make_finding(
+        "nothing-in-common", the_run, "the two runs are from different machines",
+        "the baseline is from " + baseline.front().host + ", and the run from " + after.host));
+    finding.fix = side_by_side_advice(policy) +
+                  "; if they have the same hardware and should be as fast, pass `--match model`";
+  } else if (!common && !has_failing_finding(comparison.findings)) {
+    comparison.findings.push_back(make_finding("nothing-in-common", the_run,
+                                               "the two runs have nothing in common",
+                                               tally_text(comparison)));
   }
   return comparison;
 }

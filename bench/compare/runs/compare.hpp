@@ -37,6 +37,7 @@ struct ComparePolicy {
   std::optional<double> threshold;  // As a share; nothing for the default.
   Match match = Match::device;
   size_t comparisons = 1;  // How many of them share the allowance for false alarms.
+  std::string files = "BEFORE.csv AFTER.csv";  // As advice names the two sides.
 };
 
 // The baseline's runs, the newest first.

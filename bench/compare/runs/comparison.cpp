@@ -21,7 +21,7 @@ const std::map<Reason, std::string> reason_texts = {
     {Reason::kernels_changed, "flopcheck's kernels changed"},
     {Reason::library_changed, "another version of the library, at a similar speed"},
     {Reason::with_other_gpus,
-     "it was measured beside other GPUs, and the baseline alone; use --serial"},
+     "it was measured beside other GPUs, and the baseline alone; use `flopcheck run --serial`"},
     {Reason::fell, "its speed fell during the run"},
     {Reason::disturbed, "another program was using the CPUs"},
     {Reason::reference_changed, "the two runs do not have the same CPU reference"},
@@ -33,7 +33,9 @@ const std::map<Reason, std::string> reason_texts = {
     {Reason::noisy, "the rounds vary too much to tell"},
 };
 
-std::string advice_for(const StoredRun& run) {
+std::string advice_for(const StoredRun& run, const Comparison& comparison) {
+  if (comparison.of_other_host && run.judgement.verdict.exit_code == exit_inconclusive)
+    return "To compare two machines, use `flopcheck export --to markdown`.";
   if (run.judgement.verdict.exit_code == exit_fault) return "Do not go ahead.";
   if (run.judgement.verdict.exit_code != exit_healthy) return "Do not go ahead yet.";
   const bool same_libraries = std::ranges::any_of(run.judgement.findings, [](const Finding& one) {
@@ -120,7 +122,7 @@ StoredRun judge_comparison(StoredRun run, const Comparison& comparison,
     run.judgement.verdict.summary = healthy_summary(comparison);
     run.judgement.verdict.tally = tally_text(comparison);
   }
-  run.judgement.verdict.advice = advice_for(run);
+  run.judgement.verdict.advice = advice_for(run, comparison);
   return run;
 }
 

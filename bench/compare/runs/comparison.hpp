@@ -110,6 +110,14 @@ struct Comparison {
   std::map<std::string, DeviceRatio> device_ratios;  // By id.
   std::optional<Trial> trial;
   std::vector<Finding> findings;
+  // By id. A device that is gone has none, since another may now have its short name.
+  Properties short_names;
+  bool of_other_host = false;  // So nothing was compared.
+
+  const std::string& name_of_device(const std::string& id) const {
+    const auto found = short_names.find(id);
+    return found == short_names.end() ? id : found->second;
+  }
 };
 
 // "12 same, 1 slower"

@@ -37,37 +37,39 @@ bool has_own_finding(const StoredRun& run, const DeviceRun& device,
          });
 }
 
-std::optional<Finding> not_comparable(const std::string& id, const DeviceChange& change) {
+std::optional<Finding> not_comparable(const Device& device, const DeviceChange& change) {
   for (const auto& [reason, code] : {std::pair(Reason::kernels_changed, "kernels-changed"),
                                      std::pair(Reason::reference_changed, "reference-changed")}) {
     const std::string cases =
         named(change, [wanted = reason](const SeriesChange& one) { return one.reason == wanted; });
     if (!cases.empty())
-      return make_finding(code, device_with_id(id),
-                          "the speed of " + id + " cannot be compared in every case", cases);
+      return make_finding(
+          code, device,
+          "the speed of " + device_label(device) + " cannot be compared in every case", cases);
   }
   return std::nullopt;
 }
 
-std::optional<Finding> maybe_slower(const std::string& id, const DeviceChange& change) {
+std::optional<Finding> maybe_slower(const Device& device, const DeviceChange& change) {
   const std::string alarming = named(change, [](const SeriesChange& one) {
     return one.suspect || one.reason == Reason::unsupported;
   });
   if (!alarming.empty()) {
     Finding finding = make_finding(
-        "comparison-uncertain", device_with_id(id),
-        id + " may be slower than in the baseline, or no longer runs a case", alarming);
+        "comparison-uncertain", device,
+        device_label(device) + " may be slower than in the baseline, or no longer runs a case",
+        alarming);
     finding.likely = true;
     return finding;
   }
   if (!change.ratio || change.ratio->cleared) return std::nullopt;
-  return make_finding("comparison-uncertain", device_with_id(id),
-                      id + " varies too much to rule out a slowdown",
+  return make_finding("comparison-uncertain", device,
+                      device_label(device) + " varies too much to rule out a slowdown",
                       fmt::format("all its cases together ran at {:.2f}x ({})", change.ratio->value,
                                   interval_text(change.ratio, "")));
 }
 
-std::optional<Finding> weak_comparison(const std::string& id, const DeviceChange& change,
+std::optional<Finding> weak_comparison(const Device& device, const DeviceChange& change,
                                        const Strictness& strictness) {
   const std::vector<SeriesChange>& series = change.series;
   // Probes count only if there is no other series.
@@ -92,8 +94,9 @@ std::optional<Finding> weak_comparison(const std::string& id, const DeviceChange
            one.reason != Reason::library_changed && (!is_coarse(one) || strictness.own_threshold);
   };
   if (2 * std::ranges::count_if(series, undecided) > std::ranges::count_if(series, counts)) {
-    return make_finding("comparison-uncertain", device_with_id(id),
-                        "most cases of " + id + " are inconclusive", named(change, undecided));
+    return make_finding("comparison-uncertain", device,
+                        "most cases of " + device_label(device) + " are inconclusive",
+                        named(change, undecided));
   }
   const auto coarse = std::ranges::find_if(series, is_coarse);
   if (coarse == series.end()) return std::nullopt;
@@ -106,33 +109,34 @@ std::optional<Finding> weak_comparison(const std::string& id, const DeviceChange
 
 }  // namespace
 
-std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& device,
+std::vector<Finding> judge_device_change(const StoredRun& run, const DeviceRun& measured,
                                          const DeviceChange& change, const Strictness& strictness) {
-  const std::string& id = device.device.id;
-  const auto rows = results_by_series(device);
+  const Device& device = measured.device;
+  const auto rows = results_by_series(measured);
   std::vector<Finding> findings;
   const std::string broken = named(change, [&](const SeriesChange& one) {
-    return one.change == Change::broken && !has_own_finding(run, device, rows, one);
+    return one.change == Change::broken && !has_own_finding(run, measured, rows, one);
   });
   if (!broken.empty()) {
     const bool moved = change.series.front().reason == Reason::moved_to_host;
     findings.push_back(make_finding(
-        moved ? "now-on-host" : "now-failing", device_with_id(id),
-        id + (moved ? " now computes on the CPU" : " fails at cases that worked in the baseline"),
+        moved ? "now-on-host" : "now-failing", device,
+        device_label(device) +
+            (moved ? " now computes on the CPU" : " fails at cases that worked in the baseline"),
         moved ? "in the baseline it ran on the device" : broken));
   }
   const std::string slower =
       named(change, [](const SeriesChange& one) { return one.change == Change::slower; });
   if (!slower.empty())
-    findings.push_back(make_finding("regression", device_with_id(id),
-                                    id + " is slower than its baseline", slower));
+    findings.push_back(make_finding("regression", device,
+                                    device_label(device) + " is slower than its baseline", slower));
   if (!findings.empty()) return findings;
   // Both are reported, so that --ignore for one does not hide the other.
-  for (const auto& doubt : {not_comparable(id, change), maybe_slower(id, change)}) {
+  for (const auto& doubt : {not_comparable(device, change), maybe_slower(device, change)}) {
     if (doubt) findings.push_back(*doubt);
   }
   if (!findings.empty()) return findings;
-  if (const auto doubt = weak_comparison(id, change, strictness)) return {*doubt};
+  if (const auto doubt = weak_comparison(device, change, strictness)) return {*doubt};
   return {};
 }
 

@@ -108,11 +108,14 @@ Verdict conclude_findings(std::vector<Finding>& findings, const Strings& ignored
   std::ranges::stable_sort(findings, std::greater(), &Finding::severity);
   if (worst < Standing::doubted) return {exit_healthy, {}, summary_if_healthy};
   Verdict verdict{worst == Standing::refuted ? exit_fault : exit_inconclusive};
+  size_t alike = 0;
   for (const Finding& finding : findings) {
     if (standing_of(finding) != worst) continue;
     if (verdict.codes.empty()) verdict.summary = finding.summary;
     add_once(verdict.codes, finding.code);
+    alike += finding.code == verdict.codes.front() ? 1 : 0;
   }
+  if (alike > 1) verdict.summary += " (and " + std::to_string(alike - 1) + " more)";
   return verdict;
 }
 

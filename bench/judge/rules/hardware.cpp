@@ -173,7 +173,7 @@ constexpr FindingKind hardware_table[] = {
      Claim::present},
     {"gpu-not-allocated", Effect::note, gpu_not_allocated, "101",
      "A GPU belongs to another job, container or virtual machine, or a variable leaves it out.",
-     "none if that is intended; `--expect gpu:N` says how many there must be"},
+     "none if that is intended; `flopcheck doctor --expect gpu:N` says how many there must be"},
     {"gpu-in-use", Effect::note, gpu_in_use, "", "--skip-busy left out a GPU.",
      "none; run again when the GPU is free"},
     {"gpu-throttled", Effect::fail, for_devices<throttled>, "slow",

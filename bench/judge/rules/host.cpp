@@ -139,7 +139,8 @@ constexpr FindingKind host_table[] = {
          "for steadier timings, choose the power mode Best performance")},
     {"facts-unreadable", Effect::note, facts_unreadable, "",
      "Files in /proc or /sys that the rules need cannot be read.",
-     "run it outside the sandbox, or use --expect to say which GPUs there should be"},
+     "run it outside the sandbox, or say how many GPUs there should be, with `flopcheck doctor "
+     "--expect gpu:N`"},
 };
 
 }  // namespace

@@ -176,8 +176,8 @@ constexpr FindingKind matrix_units_table[] = {
      "none on RDNA 3, which is known to round like this; otherwise try another driver version"},
     {"matrix-units-untested", Effect::note, for_devices<untested_matrix_units>, "",
      "A GPU has matrix units, and no backend that was measured can use them.",
-     "install a recent graphics driver for the card, and use a build of flopcheck whose "
-     "`--version` lists matrix units"},
+     "install a recent graphics driver for the card, and use a build for which "
+     "`flopcheck --version` lists matrix units"},
 };
 
 }  // namespace

@@ -132,7 +132,7 @@ Preparation WorkerClient::prepare(const Case& what, const std::string& implement
   } catch (const Failure& failure) {
     if (failure.outcome() != Outcome::timeout) throw;
     throw Failure(Outcome::too_slow,
-                  "computing the right answer on the CPU takes longer than --timeout");
+                  "computing the right answer on the CPU takes longer than the timeout");
   }
   return preparation;
 }

@@ -140,8 +140,8 @@ Diagnoses cpu_only_build(const Program& program, const Run& run) {
   if (program.maybe_unused && !effect) {
     return {{.summary = program.name + " is a CPU-only build, beside packages that can use the GPU",
              .evidence = program.path + " was built without CUDA or other GPU support",
-             .fix = "if your code does not use it, name your script with --for, or pass `--ignore "
-                    "program-cpu-only`; otherwise " +
+             .fix = "if your code does not use it, name your script with `flopcheck doctor --for "
+                    "SCRIPT`, or run `flopcheck doctor --ignore program-cpu-only`; otherwise " +
                     replace_build_fix(program, run),
              .effect = Effect::inconclusive}};
   }

@@ -1,0 +1,146 @@
+// Each host's cards, and the order in which hosts need attention.
+#include "bench/compare/fleet/stages.hpp"
+
+#include <fmt/format.h>
+
+#include "bench/base/turns.hpp"
+
+namespace flopcheck {
+namespace {
+
+// What kind of problem a host has, from the mildest to the worst.
+enum class Trouble { none, driver, doubt, slow, lost, missing, fault };
+
+Trouble trouble_of(const FleetHost& host) {
+  const auto has = [&](CardState state) { return contains(host.cards, state, &FleetCard::state); };
+  if (!host.needs_attention()) return Trouble::none;
+  if (host.state == HostState::missing) return Trouble::missing;
+  if (has(CardState::faulty)) return Trouble::fault;
+  if (has(CardState::lost)) return Trouble::lost;
+  if (host.state == HostState::faulty) return Trouble::fault;
+  if (has(CardState::slow)) return Trouble::slow;
+  return host.state == HostState::inconclusive ? Trouble::doubt : Trouble::driver;
+}
+
+double lowest_speed(const FleetHost& host) {
+  double lowest = HUGE_VAL;
+  for (const FleetCard& card : host.cards) lowest = std::min(lowest, card.speed.value_or(HUGE_VAL));
+  return lowest;
+}
+
+CardState state_in(const StoredRun& run, const DeviceRun& device) {
+  const Claims claims = claims_of(run, device);
+  const auto is_refuted = [&](Claim claim) { return claims[claim] == Standing::refuted; };
+  if (is_refuted(Claim::right) || is_refuted(Claim::on_device)) return CardState::faulty;
+  if (is_refuted(Claim::full_speed)) return CardState::slow;
+  if (is_faulted(run, device)) return CardState::faulty;
+  return claims.worst() == Standing::doubted ? CardState::doubted : CardState::fine;
+}
+
+// "cuda:3 at 0.61x", for the cards in this state.
+std::string slow_cards_text(const FleetHost& host, CardState state) {
+  Strings names;
+  std::optional<double> lowest;
+  for (const FleetCard& card : host.cards) {
+    if (card.state != state) continue;
+    names.push_back(card.name);
+    if (card.speed) lowest = std::min(lowest.value_or(HUGE_VAL), *card.speed);
+  }
+  if (names.empty()) return "";
+  const std::string who = names.size() > 2 ? counted(names.size(), "card") : join(names, ", ");
+  // One slow case hardly moves the speed of the whole card.
+  if (lowest.value_or(1) > 0.95) return who + (lowest ? " slow on some cases" : " slow");
+  return fmt::format("{} {} {:.2f}x", who, names.size() > 1 ? "down to" : "at", lowest.value_or(1));
+}
+
+}  // namespace
+
+std::vector<FleetCard> fleet_cards_of(const StoredRun& run, const std::vector<Finding>& findings) {
+  std::vector<FleetCard> cards;
+  std::map<const Card*, size_t> places;
+  for (const DeviceRun& device : run.measured.devices) {
+    if (device.placeholder) continue;
+    const Device& own = device.device;
+    const Card* card = find_card(run.judgement.cards, own.id);
+    const auto [place, is_new] = places.try_emplace(card, cards.size());
+    // The instances of a card under MIG are devices of one backend.
+    if (is_new || card == nullptr || cards[place->second].id.starts_with(own.backend + ":")) {
+      cards.push_back(
+          {own.id, short_name(own), state_in(run, device), own.type == DeviceType::cpu});
+    } else {
+      cards[place->second].other_ids.push_back(own.id);
+    }
+  }
+  for (const Finding& finding : findings) {
+    const Subject& subject = finding.subject;
+    if (finding.claim != Claim::present || standing_of(finding) < Standing::doubted ||
+        (subject.kind != Subject::device && subject.kind != Subject::card))
+      continue;
+    const auto known = std::ranges::find(cards, subject.name, &FleetCard::id);
+    const bool is_counted =
+        subject.kind == Subject::card && has_finding(findings, "device-vanished");
+    if (known != cards.end()) {
+      known->state = CardState::lost;
+    } else if (!is_counted) {
+      cards.push_back({subject.name, subject.name, CardState::lost});
+    }
+  }
+  return cards;
+}
+
+void add_card_speeds(Fleet& fleet) {
+  for (const HardwareGroup& group : fleet.groups) {
+    for (const FleetDevice& device : group.devices) {
+      FleetHost& host = fleet.hosts[device.host];
+      FleetCard& card = *std::ranges::find_if(host.cards, [&](const FleetCard& one) {
+        return one.id == device.id || contains(one.other_ids, device.id);
+      });
+      for (const auto ratio : {device.to_group, device.to_baseline}) {
+        if (ratio) card.speed = std::min(card.speed.value_or(HUGE_VAL), *ratio);
+      }
+      if (device.slow) {
+        card.state =
+            std::max(card.state, is_slow_with_driver(device, group) ? CardState::slow_with_driver
+                                                                    : CardState::slow);
+      }
+      const auto is_gpu = [](const FleetCard& one) { return !one.is_cpu; };
+      if (group.of_cards || std::ranges::none_of(host.cards, is_gpu))
+        add_once(host.driver_versions, device.driver_version);
+    }
+  }
+}
+
+std::vector<const NamedHost*> hosts_worst_first(const Fleet& fleet) {
+  std::vector<const NamedHost*> hosts;
+  hosts.reserve(fleet.hosts.size());
+  for (const NamedHost& host : fleet.hosts) hosts.push_back(&host);
+  std::ranges::stable_sort(hosts, std::greater(), [](const NamedHost* host) {
+    return std::pair(trouble_of(host->second), -lowest_speed(host->second));
+  });
+  return hosts;
+}
+
+std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most) {
+  std::vector<const NamedHost*> hosts = hosts_worst_first(fleet);
+  std::erase_if(hosts,
+                [](const NamedHost* host) { return trouble_of(host->second) <= Trouble::driver; });
+  return taking_turns(hosts, most, [](const NamedHost* host) { return trouble_of(host->second); });
+}
+
+std::string host_remark(const FleetHost& host) {
+  if (host.state == HostState::missing) return "it has no run";
+  const auto cards = std::ranges::count(host.cards, false, &FleetCard::is_cpu);
+  const auto lost = std::ranges::count_if(host.cards, [](const FleetCard& card) {
+    return card.state == CardState::lost && !card.is_cpu;
+  });
+  const std::string with_driver = slow_cards_text(host, CardState::slow_with_driver);
+  const bool needs_words = lost == 0 || contains(host.cards, CardState::faulty, &FleetCard::state);
+  Strings parts = {needs_words ? host.problem : "",
+                   lost == 0 ? "" : fmt::format("lost {} of {}", lost, counted(cards, "card")),
+                   slow_cards_text(host, CardState::slow),
+                   with_driver.empty() ? "" : with_driver + ", like its driver's other hosts"};
+  std::erase(parts, "");
+  return parts.empty() ? join(host.findings, ", ") : join(parts, "; ");
+}
+
+}  // namespace flopcheck
