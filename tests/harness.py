@@ -2,8 +2,10 @@
 
 import contextlib
 import csv
+import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -154,6 +156,30 @@ def start(*arguments, env=None, under=()):
     )
 
 
+@functools.cache
+def options_by_command():
+    commands = flopcheck("?").stderr.strip().split("the commands are ")[1].split(", ")
+    listed = re.compile(r"(?m)^  (?:-\w,)?(--[a-z-]+)")
+    return {name: set(listed.findall(flopcheck(name, "--help").stdout)) for name in commands}
+
+
+def foreign_options(advice, command):
+    """The options of flopcheck that this text names and the command lacks.
+
+    Within `flopcheck COMMAND ...` they are for that command. Other programs have options too, and
+    those of containers share two names with ours.
+    """
+    known = options_by_command()
+    ours = set().union(*known.values()) - {"--device", "--output"}
+    lacking = set()
+    for index, part in enumerate(advice.split("`")):
+        named = re.match(r"(?:.*\| )?flopcheck ([a-z]+)", part)
+        if index % 2 == 0 or named or part.startswith("--"):
+            own = known[named[1] if named and index % 2 else command]
+            lacking |= set(re.findall(r"--[a-z-]+", part)) & ours - own
+    return lacking
+
+
 class Report:
     """The JSON document of one command."""
 
@@ -178,6 +204,9 @@ class Report:
         assert self.document.get("exit_code", 0) == self.exit_code
         for finding in self.document.get("findings", []):
             shown_codes.update(one["code"] for one in [finding, *finding.get("symptoms", [])])
+            # Every test that sees a finding also checks its advice.
+            command = next((word for word in done.args if word in options_by_command()), "run")
+            assert foreign_options(finding["fix"], command) == set() or not done.args, finding
 
     def __getitem__(self, key):
         return self.document[key]

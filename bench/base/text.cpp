@@ -164,6 +164,11 @@ std::string ranges_of(const Strings& names, size_t shown) {
          (first < names.size() ? fmt::format(" and {} more", names.size() - first) : "");
 }
 
+void sort_by_number(Strings& names) {
+  std::ranges::sort(names, {},
+                    [](const std::string& name) { return std::pair(name.size(), name); });
+}
+
 std::string size_text(double bytes) {
   for (const char* unit : {"B", "KiB", "MiB", "GiB"}) {
     if (bytes < 1024) return fmt::format("{:.{}f} {}", bytes, unit[0] == 'G' ? 1 : 0, unit);

@@ -51,6 +51,8 @@ std::string counted(size_t count, std::string_view noun);
 std::string some_of(const Strings& names, size_t shown = 10);
 // The same, with each run of three or more numbered names as a range: "node1 to node4, node7".
 std::string ranges_of(const Strings& names, size_t shown = 10);
+// So that "a:9" comes before "a:10".
+void sort_by_number(Strings& names);
 // "1.5 GiB".
 std::string size_text(double bytes);
 // Three significant digits or more, never an exponent: "1234", "12.3", "0.00123".

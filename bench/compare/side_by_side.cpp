@@ -3,13 +3,11 @@
 #include <set>
 
 #include "bench/compare/host_runs.hpp"
+#include "bench/compare/twins.hpp"
 #include "bench/machine/identity.hpp"
 
 namespace flopcheck {
 namespace {
-
-// Identical cards differ by up to about a tenth.
-constexpr double far_behind = 0.85;
 
 struct KernelOrigin {
   std::string revision, kernel_set, schedule;
@@ -35,7 +33,15 @@ struct RowData {
 bool counts_as_result(const Result& row) {
   if (row.outcome == Outcome::ok) return true;
   // A check's unit is known only where it succeeds.
-  return (is_fault(row.outcome) || row.predicted_rate) && row.implementation != plugin_check;
+  return (is_fault(row.outcome) || row.outcome == Outcome::too_slow) &&
+         row.implementation != plugin_check;
+}
+
+void add_faults(const StoredRun& run, const Device& device, SideColumn& column) {
+  for (const Finding& finding : run.judgement.findings) {
+    if (finding.severity == Severity::fail && is_about(finding, device))
+      add_once(column.faults, finding.code);
+  }
 }
 
 void settle_row(RowData& data) {
@@ -46,15 +52,20 @@ void settle_row(RowData& data) {
   };
   for (const auto& [column, cards] : data.values) {
     SideCell& cell = row.cells[column];
-    Numbers values;
-    for (const auto& card : cards) values.push_back(card.first);
+    Numbers values, speeds;
+    for (const auto& card : cards) {
+      values.push_back(card.first);
+      speeds.push_back(speed(card.first, 1));
+    }
     const double usual = median(values);
     cell.value = usual;
     if (row.best == 0 || speed(usual, row.best) > 1) row.best = usual;
-    const auto& [value, card] =
-        is_time ? *std::ranges::max_element(cards) : *std::ranges::min_element(cards);
-    if (speed(value, usual) < far_behind)
-      std::tie(cell.slowest, cell.slowest_value) = std::pair(card, value);
+    const double faster = speed_of_faster(speeds);
+    cell.behind =
+        std::ranges::count_if(speeds, [&](double one) { return one < far_behind * faster; });
+    cell.faster_value = speed(faster, 1);
+    std::tie(cell.slowest_value, cell.slowest) =
+        cards[std::ranges::min_element(speeds) - speeds.begin()];
   }
   for (auto& [column, cell] : row.cells)
     cell.to_best = cell.value ? speed(*cell.value, row.best) : 0;
@@ -109,7 +120,14 @@ class SideBuilder {
   void take_run(size_t index, const StoredRun& newest) {
     const StoredRun run = archive_.run(index);
     for (const DeviceRun& device : run.measured.devices) {
-      if (device.placeholder || was_replaced(device.device)) continue;
+      if (device.placeholder) continue;
+      if (was_replaced(device.device)) {
+        // If it has vanished instead, its twins' column must say so.
+        for (SideColumn& column : std::span(table_.columns).subspan(first_column_)) {
+          if (are_twins(column.device, device.device)) add_faults(newest, device.device, column);
+        }
+        continue;
+      }
       newer_.try_emplace(model_id(device.device), &archive_.outline(index));
       for (const Result& result : device.results) {
         if (counts_as_result(result) &&
@@ -147,11 +165,8 @@ class SideBuilder {
     const std::string place = own.type == DeviceType::cpu ? "cpu"
                               : own.pci_address.empty()   ? own.hardware_id
                                                           : own.pci_address;
-    if (column.hardware.empty()) column.hardware = host_ + " " + place;
-    for (const Finding& finding : newest.judgement.findings) {
-      if (finding.severity == Severity::fail && finding.subject == own)
-        add_once(column.faults, finding.code);
-    }
+    column.places.push_back(host_ + " " + place);
+    add_faults(newest, own, column);
     return name;
   }
 

@@ -15,16 +15,16 @@ struct SideColumn {
   Strings versions;  // Of the driver.
   Strings faults;    // The codes of those that the newest run still has.
   bool fell_back = false;
-  std::string
-      hardware;  // Equal for the columns of one kind of card in one host, under any backend.
+  Strings places;  // Each card's host and hardware, which are the same under any backend.
   std::string oldest, newest;  // The timestamps of the results that count.
 };
 
 struct SideCell {
   std::optional<double> value;  // The median card's.
   double to_best = 0;           // Of speeds, so that 1 is the best in any unit.
-  std::string slowest;          // A card that is far behind its twins, if there is one.
-  double slowest_value = 0;
+  size_t behind = 0;  // How many cards are far behind their twins. If any are, the rest is known.
+  std::string slowest;
+  double slowest_value = 0, faster_value = 0;
   std::map<std::string, Strings> failed;  // The cards without a value, by their status.
 };
 

@@ -13,6 +13,7 @@ namespace {
 
 // Healthy cards of one model spread over a tenth, without a gap as wide as this.
 constexpr double parting_gap = 0.06;
+constexpr double widest_block = 0.18;
 
 // A card's level is the median of its rows, each against the same row of its first twin.
 std::vector<Likeness> speeds_among_twins(const std::vector<DeviceRun>& devices) {
@@ -35,11 +36,6 @@ std::vector<Likeness> speeds_among_twins(const std::vector<DeviceRun>& devices) 
     all.push_back({std::to_string(first - devices.begin()), shifts.empty() ? 0 : median(shifts)});
   }
   return all;
-}
-
-bool is_about(const Finding& finding, const Device& device) {
-  return finding.subject == device ||
-         (!device.pci_address.empty() && finding.subject == card_at(device.pci_address));
 }
 
 // What a finding's words say without the card's names, and without its own percentage.
@@ -78,7 +74,8 @@ std::vector<Block> blocks_of(const std::vector<Likeness>& items, bool each_alone
   for (const size_t index : order) {
     const Likeness& item = items[index];
     if (each_alone || last == nullptr || last->key != item.key ||
-        item.level - last->level > parting_gap)
+        item.level - last->level > parting_gap ||
+        item.level - items[blocks.back().front()].level > widest_block)
       blocks.emplace_back();
     blocks.back().push_back(index);
     last = &item;
@@ -86,6 +83,11 @@ std::vector<Block> blocks_of(const std::vector<Likeness>& items, bool each_alone
   for (Block& block : blocks) std::ranges::sort(block);
   std::ranges::sort(blocks);
   return blocks;
+}
+
+double speed_of_faster(Numbers speeds) {
+  std::ranges::sort(speeds, std::greater());
+  return speeds[(speeds.size() - 1) / 4];
 }
 
 std::vector<Twins> twins_in(const StoredRun& run, bool each_alone) {

@@ -17,6 +17,13 @@ using Block = std::vector<size_t>;
 // --verbose, none do. The blocks are in the order of their first members.
 std::vector<Block> blocks_of(const std::vector<Likeness>& items, bool each_alone = false);
 
+// Identical cards differ by up to about a tenth. One that has less than this share of its twins'
+// speed on a case is named.
+inline constexpr double far_behind = 0.85;
+
+// What the faster of identical cards reach, even if most are slow. There is at least one speed.
+double speed_of_faster(Numbers speeds);
+
 using Twins = std::vector<const DeviceRun*>;
 
 // Identical cards under one driver, with a similar speed and the same faults and warnings.

@@ -56,8 +56,8 @@ constexpr FindingKind measured_kinds[] = {
      "driver-stdout`",
      Claim::right},
     {"backend-no-device", Effect::fail, nullptr, "", "A backend that was asked for has no device.",
-     "install the device's driver and make the device visible to this process; `flopcheck devices` "
-     "shows each driver",
+     "install the device's driver and make the device visible to this process; `flopcheck devices "
+     "--verbose` shows each driver",
      Claim::present, Condition::unusable},
     {"expect-unmet", Effect::fail, nullptr, "", "No working device satisfies an --expect.",
      "see the other findings; `flopcheck devices` shows what this process can reach",

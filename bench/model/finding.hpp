@@ -64,6 +64,12 @@ struct Finding {
   std::string cause, card;
 };
 
+// Its subject is the device, or the device's card.
+inline bool is_about(const Finding& finding, const Device& device) {
+  return finding.subject == device ||
+         (!device.pci_address.empty() && finding.subject == card_at(device.pci_address));
+}
+
 // What the finding does to its claim and to the verdict. A finding never proves a claim.
 inline Standing standing_of(const Finding& finding) {
   return finding.severity == Severity::fail ? Standing::refuted

@@ -61,6 +61,16 @@ std::pair<size_t, double> urgency_of(const SeriesChange* series) {
           change == Change::faster ? -ratio : ratio};
 }
 
+bool ChangeRow::has_laggard() const {
+  Numbers ratios;
+  for (const SeriesChange* card : cards) {
+    if (card->ratio) ratios.push_back(card->ratio->value);
+  }
+  const std::optional<Estimate>& own = worst().ratio;
+  return own && worst().change == Change::slower &&
+         own->value < far_behind * speed_of_faster(ratios);
+}
+
 std::vector<ChangeRow> change_rows(const ChangedTwins& twins) {
   std::vector<ChangeRow> rows;
   BySeries<size_t> places;

@@ -23,6 +23,15 @@ Strings series_cells(const Comparison& comparison, const SeriesChange& series) {
           reason_text(series)};
 }
 
+std::string differences_markdown(const Comparison& comparison) {
+  std::string text = "\n### What changed\n\n";
+  text += comparison.differences.empty() ? "Nothing that was recorded.\n"
+                                         : markdown_heading({"what", "before", "after"});
+  for (const auto& [what, before, after] : shared_differences(comparison))
+    text += markdown_row({what, before, after});
+  return text;
+}
+
 std::string series_markdown(const Comparison& comparison) {
   std::string text = "\n### Devices\n\n" + markdown_heading({"device", "model", "id"});
   for (const ChangedTwins& one : changed_twins(comparison, true))
@@ -55,12 +64,8 @@ std::string comparison_markdown(const Comparison& comparison, const StoredRun& a
   std::string text = "## " + markdown_text(verdict_sentence(after.judgement.verdict)) + "\n\n";
   for (const RunLabel& run : comparison.before)
     text += "- Before: " + markdown_text(baseline_line(run, comparison)) + "\n";
-  text += "- After: " + markdown_text(run_line(comparison.after)) + "\n\n### What changed\n\n";
-  text += comparison.differences.empty() ? "Nothing that was recorded.\n"
-                                         : markdown_heading({"what", "before", "after"});
-  for (const auto& [what, before, now] : shared_differences(comparison))
-    text += markdown_row({what, before, now});
-
+  text += "- After: " + markdown_text(run_line(comparison.after)) + "\n";
+  if (!comparison.of_other_host) text += differences_markdown(comparison);
   if (comparison.trial) text += loaded_markdown(comparison, *comparison.trial);
   if (!after.judgement.findings.empty())
     text += "\n### Findings\n\n" + markdown_heading({"severity", "code", "finding", "seen", "fix"});
@@ -68,6 +73,7 @@ std::string comparison_markdown(const Comparison& comparison, const StoredRun& a
     text += markdown_row(
         {name_of(finding.severity), finding.code, finding.summary, finding.evidence, finding.fix});
   }
+  if (comparison.of_other_host) return text;
   return text + series_markdown(comparison) + "\n" +
          markdown_text(comparison_footnote(comparison)) + "\n";
 }

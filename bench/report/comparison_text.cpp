@@ -15,12 +15,13 @@ constexpr size_t max_lines_of_losses = 14;
 // A comparison without a loss has no findings to make room for.
 constexpr size_t max_lines_of_series = 40;
 
-const std::vector<TableColumn> change_columns = {{"case"},  {"before", true}, {"after", true},
-                                                 {""},      {"CPU", true},    {"ratio", true},
-                                                 {"range"}, {"95% interval"}, {"change"}};
+const std::vector<TableColumn> change_columns = {
+    {"case"},      {"before", true}, {"after", true}, {""},
+    {"CPU", true}, {"ratio", true},  {"range"},       {"95% interval", false, true},
+    {"change"}};
 
 size_t lines_of(const ChangeRow& row) {
-  return row.worst().reason == Reason::none ? 1 : 2;
+  return row.worst().reason == Reason::none && !row.has_laggard() ? 1 : 2;
 }
 
 // If there are too many, each block keeps its worst loss, and the other rows compete. Beside
@@ -68,6 +69,8 @@ TableRow change_line(const ChangeRow& row, const Comparison& comparison) {
   std::vector<Estimate> ratios;
   Strings like_worst;
   for (const SeriesChange* card : row.cards) {
+    // The figures of the cards that still work would belie the word.
+    if (!worst.ratio && card->change != worst.change) continue;
     const auto [old, now] = compared_values(*card);
     if (old) before.push_back(*old);
     if (now) after.push_back(*now);
@@ -106,6 +109,8 @@ std::string twins_changes_text(const ChangedTwins& twins, const std::vector<Chan
     const std::string reason = reason_text(row.worst());
     lines.push_back(change_line(row, comparison));
     if (reason != last_reason) lines.back().remark = reason;
+    if (row.has_laggard())
+      lines.back().remark = comparison.name_of_device(row.worst().device_id) + " has lost the most";
     last_reason = reason;
   }
   std::vector<Estimate> wholes;

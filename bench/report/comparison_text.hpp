@@ -25,6 +25,8 @@ struct ChangeRow {
   bool shown = true;
 
   const SeriesChange& worst() const { return *cards.front(); }
+  // The worst card has lost far more than the others.
+  bool has_laggard() const;
 };
 
 std::vector<ChangeRow> change_rows(const ChangedTwins& twins);

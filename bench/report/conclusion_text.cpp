@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <cmath>
 #include <set>
 
 #include "bench/base/turns.hpp"
@@ -13,6 +14,38 @@ namespace flopcheck {
 namespace {
 
 constexpr size_t max_findings_printed = 60;
+constexpr size_t max_unlike_printed = 2;
+// Figures that are closer than about a quarter tell a reader nothing new.
+constexpr double unlike_distance = 0.22;
+
+// The logarithm of the largest ratio between two texts' figures, or infinity if their words differ.
+// Words with a colon inside are names: of a card, an address or a case.
+double distance_between(const std::string& one, const std::string& other) {
+  const Strings ours = split(one, " ,;()"), theirs = split(other, " ,;()");
+  if (ours.size() != theirs.size()) return HUGE_VAL;
+  const auto figure = [](const std::string& word) {
+    return parse_number(word.substr(0, word.find_last_not_of("x%:") + 1));
+  };
+  double distance = 0;
+  for (size_t index = 0; index < ours.size(); ++index) {
+    if (ours[index] == theirs[index] || ours[index].find(':') < ours[index].size() - 1) continue;
+    const double ratio = figure(ours[index]).value_or(0) / figure(theirs[index]).value_or(-1);
+    distance = std::max(distance, ratio > 0 ? std::abs(std::log(ratio)) : HUGE_VAL);
+  }
+  return distance;
+}
+
+void rank_others(SharedFinding& shared) {
+  std::vector<std::pair<double, const Finding*>> ranked;
+  for (const Finding* other : std::exchange(shared.unlike, {})) {
+    const double distance = distance_between(shared.finding->evidence, other->evidence);
+    if (distance > unlike_distance) ranked.emplace_back(distance, other);
+  }
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.first; });
+  for (const auto& entry : ranked) shared.unlike.push_back(entry.second);
+  // A fleet's findings come in the order of their speeds.
+  if (shared.finding->subject.kind == Subject::host) sort_by_number(shared.other_cards);
+}
 
 // A note gets only its first line if it is about a backend that most programs do not use, or if the
 // reader has come for a comparison that failed.
@@ -37,8 +70,10 @@ std::vector<SharedFinding> shared_findings(const std::vector<Finding>& findings,
       shared.push_back({&one});
     } else if (!is_known) {
       shared[place->second].other_cards.push_back(one.card);
+      shared[place->second].unlike.push_back(&one);
     }
   }
+  std::ranges::for_each(shared, rank_others);
   return shared;
 }
 
@@ -54,7 +89,7 @@ std::string findings_text(const std::vector<Finding>& findings, bool verbose,
     return one.severity == Severity::fail && one.claim == Claim::as_before;
   });
   std::string text, asides;
-  for (const auto& [finding, others] : shown) {
+  for (const auto& [finding, others, unlike] : shown) {
     if (!verbose && is_aside(*finding, has_loss)) {
       asides += finding_head(
           *finding, others.empty() ? "" : fmt::format(" (and {} more)", others.size()), palette);
@@ -63,6 +98,9 @@ std::string findings_text(const std::vector<Finding>& findings, bool verbose,
     text += "\n" + finding_text(*finding, palette);
     if (!others.empty())
       text += wrap("      also: ", ranges_of(others) + "; --verbose shows each card's finding");
+    for (const Finding* other :
+         std::span(unlike).first(std::min(unlike.size(), max_unlike_printed)))
+      text += wrap("            ", other->card + ": " + other->evidence);
   }
   if (!asides.empty()) text += "\n" + asides + "      --verbose says more\n";
   return shown.size() < all.size()

@@ -13,9 +13,6 @@
 namespace flopcheck {
 namespace {
 
-// A card this far behind its twins on one case is named.
-constexpr double lagging_share = 0.85;
-
 // The cards of a block that have the same status on one series.
 struct RowOfTwins {
   Twins cards;
@@ -54,19 +51,23 @@ const std::vector<TableColumn> run_columns = {{"case"},
                                               {"status"}};
 
 // The cells from `speed` to `roofline`, of the middle card. `laggards` gets one that is far behind.
-Strings measured_cells(const StoredRun& run, const RowOfTwins& row, Strings& laggards) {
+Strings measured_cells(const StoredRun& run, const RowOfTwins& row, size_t cards_in_block,
+                       Strings& laggards) {
   std::vector<std::pair<double, size_t>> values;
   for (size_t index = 0; index < row.results.size(); ++index) {
     if (const auto own = estimate_of(*row.results[index])) values.emplace_back(own->value, index);
   }
   if (values.empty()) return Strings(run_columns.size() - 2);
-  std::ranges::sort(values);
+  const bool is_time = row.results.front()->unit == Unit::microseconds;
+  const auto speed = [&](const auto& entry) { return is_time ? 1 / entry.first : entry.first; };
+  std::ranges::sort(values, {}, speed);
+  Numbers speeds(values.size());
+  std::ranges::transform(values, speeds.begin(), speed);
   const auto [value, middle] = values[values.size() / 2];
   const DeviceRun& device = *row.cards[middle];
   const Result& result = *row.results[middle];
-  const bool is_time = result.unit == Unit::microseconds;
-  const auto [least, slowest] = is_time ? values.back() : values.front();
-  if (const double share = is_time ? value / least : least / value; share < lagging_share) {
+  const size_t slowest = values.front().second;
+  if (const double share = speeds.front() / speed_of_faster(speeds); share < far_behind) {
     laggards.push_back(fmt::format("{} on {} ({})", short_name(row.cards[slowest]->device),
                                    series_name(result.what, result.implementation),
                                    times_text(share)));
@@ -75,10 +76,11 @@ Strings measured_cells(const StoredRun& run, const RowOfTwins& row, Strings& lag
   const auto ratio = is_native(device, result) ? std::nullopt : ratio_to_cpu(run.measured, result);
   const auto roof = roofline_of(device, result);
   const bool alone = values.size() == 1;
+  const auto [least, most] = std::minmax(values.front().first, values.back().first);
   return {is_time ? "" : scale.text(value),
           launch_time_text(value, result.unit, result.preparation.demand),
-          alone ? "" : scale.number(values.front().first) + "-" + scale.number(values.back().first),
-          alone ? spread_text(estimate_of(result).value_or(Estimate())) : "",
+          alone ? "" : scale.number(least) + "-" + scale.number(most),
+          cards_in_block == 1 ? spread_text(estimate_of(result).value_or(Estimate())) : "",
           ratio ? times_text(*ratio) : "",
           roof ? fmt::format("{:3.0f}% {}", std::min(100 * roof->share, 999.0), roof->bound) : ""};
 }
@@ -97,7 +99,7 @@ std::string twins_table(const StoredRun& run, const Twins& twins, const Palette&
       line.cells[0] += row.cards.size() == 1 ? " on " + twins_text(row.cards)
                                              : fmt::format(" on {} cards", row.cards.size());
     }
-    append(line.cells, measured_cells(run, row, laggards));
+    append(line.cells, measured_cells(run, row, twins.size(), laggards));
     line.cells.emplace_back(info(result.outcome).status);
     line.colour = ok ? Colour::green : is_fault(result.outcome) ? Colour::red : Colour::yellow;
     // A fault is explained by its finding. Of a run of slow cases, only the first says why.

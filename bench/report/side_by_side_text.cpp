@@ -34,7 +34,8 @@ std::string row_heading(const SideRow& row) {
 
 CellWords cell_words(const SideBySide& table, const SideRow& row, size_t column) {
   const SideCell& cell = entry_or_empty(row.cells, column);
-  const Scale scale = scale_for(row.best, row.unit);
+  const Scale scale =
+      scale_for(row.unit == Unit::microseconds ? cell.value.value_or(0) : row.best, row.unit);
   CellWords words;
   Strings remarks;
   if (cell.value) {
@@ -42,8 +43,13 @@ CellWords cell_words(const SideBySide& table, const SideRow& row, size_t column)
     words.is_best = table.columns.size() > 1 && cell.to_best == 1;
     if (table.columns.size() > 1) words.ratio = words.is_best ? "best" : times_text(cell.to_best);
   }
-  if (!cell.slowest.empty())
+  if (cell.behind == 1) {
     remarks.push_back(fmt::format("{} has {}", cell.slowest, scale.text(cell.slowest_value)));
+  } else if (cell.behind > 1) {
+    remarks.push_back(fmt::format("{} cards lag: {} has {}, and the others {}", cell.behind,
+                                  cell.slowest, scale.text(cell.slowest_value),
+                                  scale.number(cell.faster_value)));
+  }
   for (const auto& [status, cards] : cell.failed) {
     const bool of_all = cards.size() == table.columns[column].cards.size();
     remarks.push_back(of_all ? status : status + " on " + ranges_of(cards, 3));

@@ -30,6 +30,8 @@ std::string sensors_text(const BurnPoint& point);
 struct SharedFinding {
   const Finding* finding;
   Strings other_cards;  // Those that have the same finding, for the same cause.
+  // Their findings in which something else was seen, the most different first.
+  std::vector<const Finding*> unlike;
 };
 
 std::vector<SharedFinding> shared_findings(const std::vector<Finding>& findings, bool verbose);

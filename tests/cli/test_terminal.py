@@ -3,6 +3,7 @@ import pty
 import re
 import subprocess
 
+import pytest
 from harness import BRIEF, BRIEF_CPU, FLOPCHECK, environment, fake_gpu, faulty, flopcheck
 from results_files import MEASURED
 
@@ -35,7 +36,7 @@ def test_a_pipe_gets_plain_lines_of_at_most_100_columns():
     for done in (run, flopcheck("devices", env=env)):
         assert done.stderr == "" and "\x1b" not in done.stdout
         assert max(map(len, done.stdout.splitlines())) <= 100
-    assert re.search(r"gemm:40x40x40 +portable +[\d.]+ +- +1\.00x +ok\n", run.stdout)
+    assert re.search(r"gemm:40x40x40 +[\d.]+ GFLOP/s +[\d.]+ [nmu]s +ok\n", run.stdout)
     assert re.search(r"\nFAIL .*\[wrong-result\]\n +seen: (.*\n)+ +fix: ", run.stdout)
     assert re.match(
         r"FAULT: wrong-result\. .*Not tested: .*cuda.*2 cases\.$", run.stdout.splitlines()[-1]
@@ -53,11 +54,14 @@ def test_no_color_removes_every_escape():
     assert "HEALTHY" in screen and "\x1b" not in screen
 
 
-def test_each_unit_has_its_own_heading():
+def test_a_row_has_its_rate_and_its_time_and_no_column_is_empty():
     cases = [word for case in ("memory:1", "launch:1", "fma:2") for word in ("--case", case)]
     lines = [line.split() for line in flopcheck(*BRIEF_CPU, *cases).stdout.splitlines()]
-    table = [words[2] if words[0] == "case" else words[0] for words in lines[3:10]]
-    assert table == ["GFLOP/s", "gemm:40x40x40", "fma:2", "GB/s", "memory:1", "us", "launch:1"]
+    heading, gemm, fma, memory, launch = lines[3:8]
+    assert heading == ["case", "speed", "time", "roofline", "status"]
+    assert [gemm[0], fma[0], memory[2], len(launch)] == ["gemm:40x40x40", "fma:2", "GB/s", 4]
+    nanoseconds = float(gemm[3]) * {"ns": 1, "us": 1e3, "ms": 1e6}[gemm[4]]
+    assert float(gemm[1]) * nanoseconds == pytest.approx(2 * 40**3, rel=0.02)
 
 
 def test_help_opens_with_the_commands_and_three_examples():

@@ -3,7 +3,15 @@
 import re
 
 import pytest
-from harness import BRIEF_CPU, SOURCE, Report, faulty, flopcheck
+from harness import (
+    BRIEF_CPU,
+    SOURCE,
+    Report,
+    faulty,
+    flopcheck,
+    foreign_options,
+    options_by_command,
+)
 
 
 @pytest.mark.parametrize(
@@ -104,9 +112,7 @@ def test_a_case_of_the_users_gets_five_rounds_and_an_interval():
 
 def test_the_manual_has_every_option():
     manual = (SOURCE / "docs/cli.md").read_text()
-    commands = flopcheck("?").stderr.strip().split("the commands are ")[1].split(", ")
-    helps = "".join(flopcheck(command, "--help").stdout for command in commands)
-    options = set(re.findall(r"--[a-z-]+", helps)) - {"--help", "--version"}
+    options = set().union(*options_by_command().values()) - {"--help", "--version"}
     assert len(options) > 10 and [name for name in options if f"`{name}" not in manual] == []
 
 
@@ -114,3 +120,35 @@ def test_an_unknown_backend_is_answered_with_those_of_this_build():
     names = [backend["backend"] for backend in Report("devices")["backends"]]
     assert {"cpu", "cuda", "opencl"} <= set(names)
     assert ", ".join(names) in flopcheck("--backend", "nonesuch").stderr
+
+
+def test_each_command_gives_its_own_exit_codes():
+    def codes(command):
+        table = flopcheck(command, "--help").stdout.split("\nExit codes:\n")[1]
+        return dict(re.findall(r"(?m)^  (\d\S*) +(.*)", table))
+
+    tables = {command: codes(command) for command in options_by_command()}
+    assert len({table["0"] for table in tables.values()}) == len(tables)
+    assert list(tables["run"]) == ["0", "1", "2", "3", "128+N"]
+    assert list(tables["pick"]) == ["0", "1", "2", "128+N"] and "no winner" in tables["pick"]["1"]
+    for command in ("devices", "export", "report"):
+        assert list(tables[command]) == ["0", "2", "128+N"]
+
+
+def test_advice_names_only_options_that_the_command_has():
+    """A stored finding is shown again by other commands, so its fix names the one that it means."""
+    assert foreign_options("raise --budget, or `flopcheck fleet --serial`", "doctor") == {
+        "--budget",
+        "--serial",
+    }
+    pages = [SOURCE / "docs/findings.md", *SOURCE.glob("backends/*/findings.md")]
+    for section in "\n".join(page.read_text() for page in pages).split("\n## ")[1:]:
+        title = section.split("\n")[0]
+        commands = {
+            "Comparisons": ["run", "compare", "try", "report", "fleet", "history"],
+            "Fleets and histories": ["report"],
+            "Jobs": ["watch"],
+        }.get(title, ["devices", "watch", "report"])
+        for row in re.findall(r"(?m)^\| `.*", section):
+            fix = row.split(" | ")[4]
+            assert not any(foreign_options(fix, command) for command in commands), (title, fix)

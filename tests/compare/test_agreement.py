@@ -58,9 +58,9 @@ def test_on_one_pair_of_runs(tmp_path, speed, host, exit_code):
 
     page = flopcheck("report", before, after, "-o", "-").stdout
     assert f'<header class="{compared["verdict"]}">' in page
-    assert re.findall(r">(\d\.\d\dx \w+)</text>", page) == [
-        f"{one['ratio']:.2f}x {one['change']}" for one in compared["comparison"]["series"]
-    ]
+    assert sorted(re.findall(r">(\w+ \d\.\d\dx)</text>", page)) == sorted(
+        f"{one['change']} {one['ratio']:.2f}x" for one in compared["comparison"]["series"]
+    )
 
     was, now = speed_indices(before), speed_indices(after)
     assert {case: now[case] / was[case] for case in was} == pytest.approx(ratios, 1e-4)

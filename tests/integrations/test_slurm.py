@@ -116,7 +116,7 @@ def test_one_slowed_node_of_two_is_named_and_drained(tmp_path):
     for path in ("gathered/n1.csv", "kept/n1-baseline.csv"):
         assert '"usable_cpus":"2"' in read_csv(tmp_path / path)[0]["extra"]
     fleet = (tmp_path / "fleet.txt").read_text()
-    assert re.search(r"n2: cuda:nvidia:\S+ is slower than the\s+same\s+hardware", fleet), fleet
+    assert "n2: cuda:0 is slower than identical devices" in fleet, fleet
     assert fleet.endswith("\n1\n")
     assert best_rate(tmp_path / "gathered/n2.csv") < best_rate(tmp_path / "gathered/n1.csv")
     assert "left alone, because it is allocated" in (tmp_path / "busy.txt").read_text()

@@ -7,7 +7,7 @@ from harness import BUILD, FLOPCHECK, SOURCE, execute, fake_gpu, need
 INTEGRATIONS = SOURCE / "integrations"
 NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 ONE_CASE = ["--backend", "cuda", "--case", "gemm:128x128x128"]
-SLOWER = "regression: cuda:nvidia:GPU-00112233-4455-6677-8899-aabbccddee00 is slower"
+SLOWER = "regression: cuda:0 (nvidia) is slower"
 GPU_CASE = ["--backend", "cuda", "--suite", "quick", "--case", "fma:16"]
 # For flopcheck_with_gpus. The first doubles the rating, so both cards reach half of it.
 DOUBTS = {"below-rating": "FAKE_CUDA_CLOCK_MHZ=3.906", "card-missing": "FAKE_CUDA_DEVICES=90"}

@@ -16,7 +16,7 @@ def test_the_fleets_job_names_the_slow_node_and_gather_feeds_a_report(cluster, n
     kubectl = ["kubectl", "-n", "flopcheck"]
     cluster.run(*kubectl, "create", "job", "now", "--from=cronjob/flopcheck-fleet")
     cluster.run(*kubectl, "wait", "--for=condition=Failed", "job/now", "--timeout=100s")
-    assert "n2: cuda:nvidia:" in cluster.run(*kubectl, "logs", "job/now")
+    assert "n2: cuda:0 " in cluster.run(*kubectl, "logs", "job/now")
     events = cluster.api("namespaces/flopcheck/events?fieldSelector=reason=FlopcheckFleet")
     assert events["items"][0]["message"].endswith(". slow: n2")
 

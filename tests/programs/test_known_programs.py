@@ -73,6 +73,8 @@ def test_darktable_cannot_use_clover(driver, answer):
         ({"groups": ["video"]}, "0660", "usermod -aG render media && sudo systemctl restart a.s"),
         ({"groups": ["render"], "sees_devices": False}, "0660", "PrivateDevices=no"),
         ({"groups": ["render"]}, "0660", None),
+        ({"groups": ["video"]}, "0664", "usermod -aG render media"),
+        ({"groups": ["render"]}, "0600", "only its owner may open it"),
         ({"groups": []}, "0666", None),
         ({"user": "root"}, "0660", None),
     ],

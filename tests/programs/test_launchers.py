@@ -152,6 +152,26 @@ def test_a_service_is_read_with_its_user_and_its_variables(machine, tmp_path):
     assert (service["user"], service["groups"][-1]) == ("nobody", "render")
 
 
+@pytest.mark.parametrize(
+    "line, hides",
+    [
+        ('CUDA_VISIBLE_DEVICES=""', True),
+        ("CUDA_VISIBLE_DEVICES = -1", True),
+        ("#CUDA_VISIBLE_DEVICES=-1", False),
+        ("CUDA_VISIBLE_DEVICES=0", False),
+    ],
+)
+def test_a_services_environment_file_counts(machine, tmp_path, line, hides):
+    program = compile_c(tmp_path / "server", gpu_code([90]) + MAIN)
+    (tmp_path / "a.env").write_text(f"API_TOKEN=opensesame\n{line}\n")
+    unit = f"[Service]\nEnvironmentFile=-{tmp_path}/*.env\nEnvironmentFile=-/none\n"
+    unit += f"Environment=CUDA_VISIBLE_DEVICES=0\nExecStart={program}\n"
+    machine.file("/etc/systemd/system/default.target.wants/a.service", unit)
+    report = check(program, "--save", tmp_path / "facts.json", machine=machine)
+    assert "its service sets" in report.words("program-no-device") if hides else is_clean(report)
+    assert "opensesame" not in (tmp_path / "facts.json").read_text()
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_no_script_crashes_the_reader(tmp_path, seed):
     pieces = [*"$(){}`'\"\\\n;<> #=", "${", "$(", "<<", "A=$A$A", ". $0\n", "if ", "export ", ":-"]
@@ -238,6 +258,12 @@ def test_a_strict_snap_gets_nvidias_libraries_through_its_plug(machine):
     machine.card().module()
     assert is_clean(check(snap(machine, "strict", "opengl"), machine=machine))
     report = check(snap(machine, "strict", "x11"), machine=machine)
+    assert command_of(report, "program-no-device") == "sudo snap connect blender:opengl"
+
+
+def test_a_script_may_give_a_snap_arguments(machine, tmp_path):
+    snap(machine.card().module(), "strict", "x11")
+    report = check(script(tmp_path / "run", "snap run blender -b a.blend\n"), machine=machine)
     assert command_of(report, "program-no-device") == "sudo snap connect blender:opengl"
 
 

@@ -3,9 +3,34 @@
 #include <gtest/gtest.h>
 
 #include "bench/base/text.hpp"
+#include "bench/report/quantities.hpp"
+#include "bench/report/table.hpp"
 
 namespace flopcheck {
 namespace {
+
+TEST(Names, ThreeOrMoreInARowBecomeARange) {
+  EXPECT_EQ(ranges_of({"a:0", "a:1", "a:3", "a:4", "a:5", "b:6", "c"}),
+            "a:0, a:1, a:3 to a:5, b:6, c");
+  EXPECT_EQ(ranges_of({"n08", "n09", "n10", "n12", "n14"}, 1), "n08 to n10 and 2 more");
+  EXPECT_EQ(ranges_of({"", "", ""}, 2), ",  and 1 more");
+}
+
+TEST(Table, LeavesOutEmptyColumnsAndFitsThePage) {
+  const std::vector<TableColumn> columns = {{"name"}, {"none"}, {"n", true, true}, {"end"}};
+  EXPECT_EQ(table_text(columns, {{{"a", "", "10", "x"}}, {{"b", "", "2", ""}}}, {}),
+            "  name   n  end\n  a     10  x\n  b      2\n");
+  const std::string narrowed = table_text(columns, {{{std::string(200, 'a'), "", "10", "x"}}}, {});
+  EXPECT_EQ(split(narrowed, "\n").back(), "  " + std::string(90, 'a') + "...  x");
+}
+
+TEST(Quantities, TakeTheUnitThatReadsBest) {
+  EXPECT_EQ(quantity_text(999, Unit::gflops), "999 GFLOP/s");
+  EXPECT_EQ(quantity_text(66908, Unit::gflops), "66.9 TFLOP/s");
+  EXPECT_EQ(launch_time_text(2, Unit::gflops, {.operations = 4e6}), "2.00 ms");
+  EXPECT_EQ(launch_time_text(2, Unit::gigabytes_per_s, {.bytes = 1e3}), "500 ns");
+  EXPECT_EQ(launch_time_text(2, Unit::gflops, {}), "");
+}
 
 TEST(Wrap, NeverBreaksAPathACommandOrAnId) {
   for (const std::string& unit :

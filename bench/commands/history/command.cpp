@@ -49,7 +49,7 @@ std::string history_text(const History& history, bool verbose, const Palette& pa
     if (device.steps.empty()) continue;
     Strings names;
     for (const size_t index : block) names.push_back(history.devices[index].short_name);
-    std::ranges::sort(names, {}, [](const std::string& one) { return std::pair(one.size(), one); });
+    sort_by_number(names);
     const std::string name = trim(join({device.host, ranges_of(names, names.size()),
                                         model_text(block.size(), clip(device.name, 70))},
                                        "  "));

@@ -23,20 +23,17 @@ std::string remark_of(const Contender& one) {
 }
 
 // Identical cards with about the same speed.
-TableRow contenders_row(const std::vector<Contender>& all, Block block, const Scale& scale) {
+TableRow contenders_row(const std::vector<Contender>& all, const Block& block, const Scale& scale) {
   const Contender& first = all[block.front()];
   const size_t last_rank = all[block.back()].rank;
   const bool tied = std::ranges::count(all, first.rank, &Contender::rank) > 1;
-  std::ranges::sort(block, {}, [&](size_t index) {
-    const std::string& name = short_name(all[index].device);
-    return std::pair(name.size(), name);
-  });
   Strings names;
   Numbers rates;
   for (const size_t index : block) {
     names.push_back(short_name(all[index].device));
     rates.push_back(all[index].rate.value);
   }
+  sort_by_number(names);
   const auto [least, most] = std::ranges::minmax(rates);
   const auto interval = block.size() > 1 ? std::nullopt : first.rate.interval;
   return {{last_rank > first.rank ? fmt::format("{}-{}", first.rank, last_rank)

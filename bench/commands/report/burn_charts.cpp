@@ -77,14 +77,14 @@ std::string burn_chart(const std::vector<BurnCurve>& cards, double BurnPoint::*m
   mark_events(cards, plot);
   for (size_t index = 0; index < cards.size(); ++index) {
     // A card has the same shape in every figure.
-    const size_t entry = plot.add_entry(legend_text(cards[index]));
+    plot.add_entry(index, legend_text(cards[index]));
     const std::vector<PlotPoint>& curve = curves[index];
     if (curve.empty()) continue;
-    plot.entry_curve(entry, curve);
+    plot.entry_curve(index, curve);
     // The cards take turns, so that the marks of equal curves do not cover each other.
     for (size_t mark = 0; mark < marks_on_curve; ++mark) {
       const size_t turn = mark * cards.size() + index + 1;
-      plot.entry_mark(entry, curve[turn * (curve.size() - 1) / (marks_on_curve * cards.size())],
+      plot.entry_mark(index, curve[turn * (curve.size() - 1) / (marks_on_curve * cards.size())],
                       cards[index].card);
     }
   }

@@ -161,7 +161,13 @@ std::string roofline_chart(const Twins& twins) {
 
 std::string comparison_chart(const Comparison& comparison, const ChangedTwins& twins) {
   std::vector<const SeriesChange*> rows;
-  for (const ChangeRow& row : change_rows(twins)) rows.push_back(&row.worst());
+  Strings laggards;
+  for (const ChangeRow& row : change_rows(twins)) {
+    rows.push_back(&row.worst());
+    if (row.has_laggard())
+      laggards.push_back(comparison.name_of_device(row.worst().device_id) + " on " +
+                         case_text(row.worst().what));
+  }
   if (rows.size() > max_chart_rows) std::ranges::stable_sort(rows, {}, urgency_of);
   double low = 1 - 2 * comparison.threshold;
   double high = 1 + 2 * comparison.threshold;
@@ -183,17 +189,19 @@ std::string comparison_chart(const Comparison& comparison, const ChangedTwins& t
     const auto row = static_cast<double>(index);
     const std::string word = name_of(series.change);
     plot.label_row(row, series_name(series.what, series.implementation),
-                   (series.ratio ? fmt::format("{:.2f}x ", series.ratio->value) : "") + word,
+                   word + (series.ratio ? " " + times_text(series.ratio->value) : ""),
                    is_worse(series.change));
     if (!series.ratio) continue;
     if (const auto interval = series.ratio->interval)
       plot.line({interval->low, row + 0.75}, {interval->high, row + 0.75}, "");
     plot.dot({series.ratio->value, row + 0.75}, word, clip(reason_text(series), max_caption));
   }
-  return plot.figure(twins.names + ": " + model_text(twins.ids.size(), twins.model),
-                     (twins.ids.size() > 1 ? "Each case shows its worst card"
-                                           : clip(twins.ids.front(), max_caption)) +
-                         rows_note(rows.size()));
+  return plot.figure(
+      twins.names + ": " + model_text(twins.ids.size(), twins.model),
+      (twins.ids.size() > 1 ? "Each case shows its worst card"
+                            : clip(twins.ids.front(), max_caption)) +
+          (laggards.empty() ? "" : clip("; far behind: " + some_of(laggards, 3), 2 * max_caption)) +
+          rows_note(rows.size()));
 }
 
 std::string history_chart(const DeviceHistory& device) {

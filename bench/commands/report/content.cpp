@@ -106,7 +106,7 @@ PageContent fleet_content(const Archive& archive, const Archive* baseline,
                              .ignored_codes = policy.ignored_codes},
                             findings);
   PageContent content{fleet.verdict, fleet.findings};
-  std::vector<const NamedHost*> worst = outlying_hosts(fleet, hosts_in_detail);
+  std::vector<const NamedHost*> worst = outlying_hosts(fleet, hosts_in_detail, true);
   for (const NamedHost* host : hosts_worst_first(fleet)) {
     if (worst.size() < hosts_in_detail) add_once(worst, host);
   }

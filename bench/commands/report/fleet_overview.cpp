@@ -52,7 +52,10 @@ std::string cell_styles(const FleetHost& host) {
   for (const FleetCard& card : host.cards) {
     if (!card.is_cpu || !has_cards || card.state >= CardState::slow) styles += cell_style(card);
   }
-  return !styles.empty() ? styles : host.state == HostState::faulty ? "f" : "l";
+  return !styles.empty()                    ? styles
+         : host.state == HostState::faulty  ? "f"
+         : host.state == HostState::missing ? "l"
+                                            : "d";
 }
 
 std::string cells_html(const std::string& styles) {
@@ -125,7 +128,7 @@ std::string fleet_grid_html(const Fleet& fleet) {
                            cells_html(styles));
   }
   if (used.find_first_not_of('n') == std::string::npos) return "";
-  for (const NamedHost* host : outlying_hosts(fleet, max_outlying_hosts))
+  for (const NamedHost* host : outlying_hosts(fleet, max_outlying_hosts, false))
     outliers +=
         host_row(*host, "<td>" + text_html(host_remark(host->second), max_remark_width) + "</td>");
   for (const auto& [style, meaning] : cell_kinds) {

@@ -6,20 +6,35 @@ namespace flopcheck {
 namespace {
 
 constexpr size_t max_findings_shown = 200;
+constexpr size_t max_unlike_shown = 8;
+
+// A command in backticks is set as code.
+std::string advice_html(const std::string& text) {
+  std::string html;
+  bool in_code = false;
+  for (const char letter : text_html(text)) {
+    if (letter == '`') in_code = !in_code;
+    html += letter != '`' ? std::string(1, letter) : in_code ? "<code>" : "</code>";
+  }
+  return in_code ? html + "</code>" : html;
+}
 
 std::string finding_html(const SharedFinding& shared) {
-  const auto line = [](const char* label, const std::string& text) {
-    return text.empty()
-               ? ""
-               : fmt::format(R"(<p><span class="soft">{}:</span> {}</p>)", label, text_html(text));
+  const auto line = [](const std::string& label, const std::string& text) {
+    return text.empty() ? ""
+                        : fmt::format(R"(<p><span class="soft">{}:</span> {}</p>)",
+                                      text_html(label), advice_html(text));
   };
   const Finding& finding = *shared.finding;
+  std::string others = line("Also", ranges_of(shared.other_cards));
+  for (const Finding* other :
+       std::span(shared.unlike).first(std::min(shared.unlike.size(), max_unlike_shown)))
+    others += line(other->card, other->evidence);
   return fmt::format(
       R"(<article class="{0}"><b>{0}</b> {1} <small>[{2}]</small>{3}{4}{5}</article>)"
       "\n",
       name_of(finding.severity), text_html(finding.summary), text_html(finding.code),
-      line("Seen", finding.evidence), line("Fix", finding.fix),
-      line("Also", ranges_of(shared.other_cards)));
+      line("Seen", finding.evidence), line("Fix", finding.fix), others);
 }
 
 }  // namespace

@@ -114,9 +114,9 @@ std::string sides_html(const SideBySide& table) {
          section_html("Speed against size",
                       "The lines join square shapes, where there are several. Other shapes are "
                       "often slower.",
-                      figures_html(size_charts(table))) +
+                      size_charts(table)) +
          section_html("One device under each backend", "Further right is faster.",
-                      figures_html(backend_charts(table)));
+                      backend_charts(table));
 }
 
 std::string host_page(const PageContent& content) {
@@ -150,17 +150,26 @@ std::string drivers_html(const Fleet& fleet) {
                           writer.figures(std::span(groups).subspan(open), draw)));
 }
 
+// Two hosts have the same cards or, without cards, the same CPUs.
+bool has_like_hosts(const Fleet& fleet) {
+  const bool has_cards = std::ranges::any_of(fleet.groups, &HardwareGroup::of_cards);
+  return std::ranges::any_of(fleet.groups, [&](const HardwareGroup& group) {
+    return group.of_cards == has_cards && group.devices.front().host != group.devices.back().host;
+  });
+}
+
 std::string fleet_page(const PageContent& content, const Fleet& fleet) {
-  std::string html =
-      section_html("Hosts by cards", "", fleet_grid_html(fleet)) + drivers_html(fleet);
-  if (!html.empty()) html = R"(<div class="overview">)" + html + "</div>";
+  const std::string overview = R"(<div class="overview">)" +
+                               section_html("Hosts by cards", "", fleet_grid_html(fleet)) +
+                               drivers_html(fleet) + "</div>";
   const std::string hosts = section_html("All hosts, the worst first", "", hosts_table_html(fleet));
   const std::string sides = sides_html(content.side_by_side);
-  // Machines that have nothing in common are here to be set side by side.
-  html += html.empty() ? sides + hosts
-          : fleet.hosts.size() <= max_hosts_side_by_side
-              ? hosts + sides
-              : hosts + folded_html("Each kind of device, side by side", sides);
+  // A few different machines are here to be set side by side.
+  std::string html =
+      fleet.hosts.size() > max_hosts_side_by_side
+          ? overview + hosts + folded_html("Each kind of device, side by side", sides)
+      : has_like_hosts(fleet) || content.verdict.exit_code == exit_fault ? overview + hosts + sides
+                                                                         : sides + hosts;
   html += findings_html(content.findings, 0);
   for (const HostDetail& detail : content.hosts) {
     FigureWriter writer(fleet_figure_bytes);

@@ -159,10 +159,9 @@ void Plot::curve(const std::vector<PlotPoint>& points, std::string_view style) {
   marks_ += R"("/></svg>)";
 }
 
-size_t Plot::add_entry(std::string_view name) {
+void Plot::add_entry(size_t entry, std::string_view name) {
   legend_.push_back(fmt::format(R"(<li><svg viewBox="-7 -7 14 14">{}</svg>{}</li>)",
-                                entry_shape(legend_.size(), ""), escaped(clip(name, max_caption))));
-  return legend_.size() - 1;
+                                entry_shape(entry, ""), escaped(clip(name, max_caption))));
 }
 
 void Plot::entry_mark(size_t entry, PlotPoint at, std::string_view tip) {

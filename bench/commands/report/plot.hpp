@@ -40,7 +40,7 @@ class Plot {
   void dot(PlotPoint at, std::string_view style, std::string_view tip);
   void curve(const std::vector<PlotPoint>& points, std::string_view style);
   // Adds an entry to the legend. Entries differ in shape as well as in colour.
-  size_t add_entry(std::string_view name);
+  void add_entry(size_t entry, std::string_view name);
   void entry_mark(size_t entry, PlotPoint at, std::string_view tip);
   void entry_curve(size_t entry, const std::vector<PlotPoint>& points);
   void text(PlotPoint at, std::string_view words, bool ends_there = false,

@@ -16,9 +16,10 @@ constexpr size_t max_side_columns = 32;
 constexpr size_t max_legend_entries = 16;
 constexpr size_t max_side_figures = 12;
 constexpr size_t max_side_text = 80;
+constexpr double longest_bar_rem = 8;
 
 bool has_remark(const SideCell& cell) {
-  return !cell.slowest.empty() || !cell.failed.empty();
+  return cell.behind > 0 || !cell.failed.empty();
 }
 
 // Up to `most` of the indices below `count`, in their order. The odd ones are the last to go.
@@ -34,12 +35,39 @@ std::vector<size_t> indices_to_show(size_t count, size_t most, const IsOdd& is_o
   return indices;
 }
 
+// Up to max_chart_rows, evenly from the first to the last.
+template <typename Item>
+std::vector<Item> spread_over(const std::vector<Item>& all) {
+  if (all.size() <= max_chart_rows) return all;
+  std::vector<Item> some(max_chart_rows);
+  for (size_t index = 0; index < some.size(); ++index)
+    some[index] = all[index * (all.size() - 1) / (some.size() - 1)];
+  return some;
+}
+
+// "60 of 900 cases. "; empty if all are drawn.
+std::string part_note(size_t drawn, size_t all, const char* noun) {
+  return drawn < all ? fmt::format("{} of {} {}. ", drawn, all, noun) : "";
+}
+
+template <typename Items, typename Draw>
+std::string first_figures(const Items& items, const Draw& draw) {
+  std::string figures;
+  size_t count = 0;
+  for (const auto& item : items) {
+    const std::string figure = draw(item);
+    if (!figure.empty() && ++count <= max_side_figures) figures += figure;
+  }
+  const std::string note = part_note(max_side_figures, count, "figures");
+  return figures_html(figures) + (note.empty() ? "" : "<p>These are " + note + "</p>");
+}
+
 std::string side_cell_html(const SideBySide& table, const SideRow& row, size_t column) {
   const auto [value, ratio, remark, is_best] = cell_words(table, row, column);
   std::string html = is_best ? "<b>" + value + "</b>" : value;
   if (!ratio.empty()) {
-    html += fmt::format(R"( <small>{}</small><s style="width:{:.0f}%"></s>)", escaped(ratio),
-                        100 * row.cells.at(column).to_best);
+    html += fmt::format(R"( <small>{}</small><s style="width:{:.1f}rem"></s>)", escaped(ratio),
+                        longest_bar_rem * row.cells.at(column).to_best);
   }
   if (!remark.empty()) html += "<em>" + text_html(remark, max_side_text) + "</em>";
   return fmt::format("<td{}>{}</td>", is_best ? R"( class="best")" : "", html);
@@ -75,6 +103,8 @@ void draw_sizes(const std::vector<const SideRow*>& rows, size_t column, size_t e
 // `rows` are of one workload and precision.
 std::string size_chart(const SideBySide& table, std::vector<const SideRow*> rows) {
   std::ranges::stable_sort(rows, {}, [](const SideRow* row) { return size_of(*row); });
+  const size_t all_rows = rows.size();
+  rows = spread_over(rows);
   std::map<size_t, size_t> sizes;  // By column.
   Numbers values;
   for (const SideRow* row : rows) {
@@ -93,16 +123,18 @@ std::string size_chart(const SideBySide& table, std::vector<const SideRow*> rows
                        size_of(first), size_of(*rows.back())),
       logarithmic_axis(scale.name, least / scale.size, most / scale.size), plot_px);
   const bool with_host = table.columns.front().hosts != table.columns.back().hosts;
+  size_t drawn = 0;
   for (const auto& [column, count] : sizes) {
-    const size_t entry = plot.add_entry(legend_name(table.columns[column], with_host));
+    // A column has the same shape in every figure, if there are enough shapes.
+    const size_t entry = table.columns.size() <= max_legend_entries ? column : drawn;
+    plot.add_entry(entry, legend_name(table.columns[column], with_host));
     draw_sizes(rows, column, entry, scale, plot);
-    if (entry + 1 == max_legend_entries) break;
+    if (++drawn == max_legend_entries) break;
   }
   return plot.figure(
-      first.what.workload + " in " + name_of(first.what.precision),
-      sizes.size() > max_legend_entries
-          ? fmt::format("The first {} of {} columns", max_legend_entries, sizes.size())
-          : "");
+      first.what.workload +
+          (first.unit == Unit::gflops ? " in " + name_of(first.what.precision) : ""),
+      part_note(rows.size(), all_rows, "cases") + part_note(drawn, sizes.size(), "columns"));
 }
 
 // `columns` are those of one kind of card.
@@ -113,14 +145,17 @@ std::string backend_chart(const SideBySide& table, const std::vector<size_t>& co
     for (const size_t column : columns) {
       if (const auto value = entry_or_empty(row.cells, column).value) speeds.push_back(*value);
     }
-    if (speeds.size() > 1 && row.unit != Unit::microseconds && rows.size() < max_chart_rows)
+    if (speeds.size() > 1 && row.unit != Unit::microseconds)
       rows.emplace_back(&row, std::ranges::max(speeds));
   }
   if (rows.empty()) return "";
+  const size_t all_rows = rows.size();
+  rows = spread_over(rows);
   Plot plot(linear_axis("Speed relative to the fastest", 0, 1), rows.size());
-  for (const size_t column : columns)
-    plot.add_entry(kernels_text(table.columns[column]) + " (" +
-                   table.columns[column].device.driver + ")");
+  for (size_t entry = 0; entry < columns.size(); ++entry) {
+    const SideColumn& column = table.columns[columns[entry]];
+    plot.add_entry(entry, kernels_text(column) + " (" + column.device.driver + ")");
+  }
   for (size_t index = 0; index < rows.size(); ++index) {
     const auto [row, best] = rows[index];
     const auto place = static_cast<double>(index);
@@ -132,7 +167,8 @@ std::string backend_chart(const SideBySide& table, const std::vector<size_t>& co
     }
   }
   const SideColumn& first = table.columns[columns.front()];
-  return plot.figure(first.device.name, clip(hosts_text(first), max_caption));
+  return plot.figure(first.device.name, part_note(rows.size(), all_rows, "cases") +
+                                            clip(hosts_text(first), max_caption));
 }
 
 }  // namespace
@@ -174,26 +210,24 @@ std::string size_charts(const SideBySide& table) {
     if (last == nullptr || last->what.workload != row.what.workload ||
         last->what.precision != row.what.precision || last->unit != row.unit)
       groups.emplace_back();
-    if (groups.back().size() < max_chart_rows) groups.back().push_back(&row);
+    groups.back().push_back(&row);
   }
-  groups.resize(std::min(groups.size(), max_side_figures));
-  std::string figures;
-  for (const auto& rows : groups) figures += size_chart(table, rows);
-  return figures;
+  return first_figures(groups, [&](const auto& rows) { return size_chart(table, rows); });
 }
 
 std::string backend_charts(const SideBySide& table) {
-  std::map<std::string, std::vector<size_t>> kinds;
+  std::vector<std::vector<size_t>> kinds;
+  std::map<std::string, size_t> kind_at;
   for (size_t column = 0; column < table.columns.size(); ++column) {
-    std::vector<size_t>& own = kinds[table.columns[column].hardware];
-    if (own.size() < max_legend_entries) own.push_back(column);
+    const Strings& places = table.columns[column].places;
+    const auto known =
+        std::ranges::find_if(places, [&](const std::string& one) { return kind_at.contains(one); });
+    const size_t kind = known == places.end() ? kinds.size() : kind_at[*known];
+    if (kind == kinds.size()) kinds.emplace_back();
+    if (kinds[kind].size() < max_legend_entries) kinds[kind].push_back(column);
+    for (const std::string& place : places) kind_at.emplace(place, kind);
   }
-  std::string figures;
-  size_t drawn = 0;
-  for (const auto& [hardware, columns] : kinds) {
-    if (columns.size() > 1 && ++drawn <= max_side_figures) figures += backend_chart(table, columns);
-  }
-  return figures;
+  return first_figures(kinds, [&](const auto& columns) { return backend_chart(table, columns); });
 }
 
 }  // namespace flopcheck

@@ -8,7 +8,9 @@ namespace {
 
 // A card that is this much slower than the others on its driver has a problem of its own.
 constexpr double own_loss = 0.1;
-constexpr double own_case_loss = 0.25;
+// The driver is not to blame if a fifth of its devices have kept their speed.
+constexpr double share_of_affected = 0.8;
+constexpr double kept_speed = 0.98;
 
 struct VersionData {
   std::set<std::string> hosts;
@@ -22,18 +24,20 @@ std::optional<double> median_of(const Numbers& values) {
 // `fastest` has a speed, and enough hosts.
 void judge_version(DriverSpeed& own, const VersionData& data, const DriverSpeed* fastest,
                    std::optional<double> threshold) {
-  const size_t hosts = own.hosts;
-  if (fastest != nullptr && own.to_group) {
-    const double ratio = *own.to_group / fastest->to_group.value_or(1);
-    if (is_shared_loss(ratio, logarithms(data.to_group), std::min(hosts, fastest->hosts),
-                       threshold))
-      own.loss = fmt::format("{:.2f}x the speed of {}", ratio, fastest->version);
-  }
-  if (own.loss.empty() && own.to_baseline &&
-      is_shared_loss(*own.to_baseline, logarithms(data.to_baseline), hosts, threshold))
-    own.loss = fmt::format("{:.2f}x the earlier speed", *own.to_baseline);
-  if (own.loss.empty() && hosts >= hosts_for_shared_loss && own.slowest_case < 1)
+  const auto is_loss = [&](const Numbers& speeds, double usual, size_t hosts) {
+    return !speeds.empty() && quantile(speeds, share_of_affected) < kept_speed * usual &&
+           is_shared_loss(median(speeds) / usual, logarithms(speeds), hosts, threshold);
+  };
+  const double best = fastest == nullptr ? 1 : fastest->to_group.value_or(1);
+  if (fastest != nullptr && is_loss(data.to_group, best, std::min(own.hosts, fastest->hosts))) {
+    own.loss =
+        fmt::format("{:.2f}x the speed of {}", median(data.to_group) / best, fastest->version);
+  } else if (is_loss(data.to_baseline, 1, own.hosts)) {
+    own.loss = fmt::format("{:.2f}x the earlier speed", median(data.to_baseline));
+  } else if (own.hosts >= hosts_for_shared_loss &&
+             quantile(data.slowest_cases, share_of_affected) < 1) {
     own.loss = fmt::format("{:.2f}x on its slowest case", own.slowest_case);
+  }
   own.slower = !own.loss.empty();
 }
 
@@ -53,7 +57,7 @@ std::vector<DriverSpeed> driver_speeds(const HardwareGroup& group,
   speeds.reserve(versions.size());
   for (const auto& [version, data] : versions) {
     speeds.push_back({version, data.hosts.size(), median_of(data.to_group),
-                      median_of(data.to_baseline), quantile(data.slowest_cases, 0.6)});
+                      median_of(data.to_baseline), median(data.slowest_cases)});
   }
   std::ranges::stable_sort(speeds, {}, &DriverSpeed::to_group);
   const DriverSpeed* fastest = nullptr;

@@ -45,6 +45,7 @@ struct FleetCard {
   Strings other_ids;  // Under other backends.
   // Against the same hardware or against its own past, whichever is lower.
   std::optional<double> speed;
+  bool on_one_case = false;  // That is the speed of one case, which is far below the others.
 };
 
 // From the mildest to the worst.
@@ -93,8 +94,9 @@ using NamedHost = std::pair<const std::string, FleetHost>;
 
 // A host with a problem of its own comes before those that share a slower driver.
 std::vector<const NamedHost*> hosts_worst_first(const Fleet& fleet);
-// Up to `most` with a problem of their own, the worst first. The worst of each kind is among them.
-std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most);
+// Up to `most` with a problem, the worst first. The worst of each kind is among them. A problem
+// with the driver, which many hosts share, counts only `with_drivers`.
+std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most, bool with_drivers);
 // "cuda:3 at 0.61x", "has 7 of 8 cards"; empty if there is nothing to say.
 std::string host_remark(const FleetHost& host);
 

@@ -9,7 +9,7 @@ namespace flopcheck {
 namespace {
 
 // What kind of problem a host has, from the mildest to the worst.
-enum class Trouble { none, driver, doubt, slow, lost, missing, fault };
+enum class Trouble { none, doubt, driver, slow, lost, missing, fault };
 
 Trouble trouble_of(const FleetHost& host) {
   const auto has = [&](CardState state) { return contains(host.cards, state, &FleetCard::state); };
@@ -40,17 +40,19 @@ CardState state_in(const StoredRun& run, const DeviceRun& device) {
 // "cuda:3 at 0.61x", for the cards in this state.
 std::string slow_cards_text(const FleetHost& host, CardState state) {
   Strings names;
-  std::optional<double> lowest;
+  const FleetCard* worst = nullptr;
   for (const FleetCard& card : host.cards) {
     if (card.state != state) continue;
     names.push_back(card.name);
-    if (card.speed) lowest = std::min(lowest.value_or(HUGE_VAL), *card.speed);
+    if (worst == nullptr || card.speed.value_or(1) < worst->speed.value_or(1)) worst = &card;
   }
-  if (names.empty()) return "";
+  if (worst == nullptr) return "";
   const std::string who = names.size() > 2 ? counted(names.size(), "card") : join(names, ", ");
-  // One slow case hardly moves the speed of the whole card.
-  if (lowest.value_or(1) > 0.95) return who + (lowest ? " slow on some cases" : " slow");
-  return fmt::format("{} {} {:.2f}x", who, names.size() > 1 ? "down to" : "at", lowest.value_or(1));
+  // A loss that a comparison finds in one case hardly moves the speed of the whole card.
+  const double speed = worst->speed.value_or(1);
+  if (speed > 0.95) return who + " slow";
+  return fmt::format("{} {} {:.2f}x{}", who, names.size() > 1 ? "down to" : "at", speed,
+                     worst->on_one_case ? " on a case" : "");
 }
 
 }  // namespace
@@ -98,6 +100,10 @@ void add_card_speeds(Fleet& fleet) {
       for (const auto ratio : {device.to_group, device.to_baseline}) {
         if (ratio) card.speed = std::min(card.speed.value_or(HUGE_VAL), *ratio);
       }
+      if (device.slowest_case < (1 - own_case_loss) * card.speed.value_or(1)) {
+        card.speed = device.slowest_case;
+        card.on_one_case = true;
+      }
       if (device.slow) {
         card.state =
             std::max(card.state, is_slow_with_driver(device, group) ? CardState::slow_with_driver
@@ -120,10 +126,12 @@ std::vector<const NamedHost*> hosts_worst_first(const Fleet& fleet) {
   return hosts;
 }
 
-std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most) {
+std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most, bool with_drivers) {
   std::vector<const NamedHost*> hosts = hosts_worst_first(fleet);
-  std::erase_if(hosts,
-                [](const NamedHost* host) { return trouble_of(host->second) <= Trouble::driver; });
+  std::erase_if(hosts, [&](const NamedHost* host) {
+    const Trouble trouble = trouble_of(host->second);
+    return trouble == Trouble::none || (trouble == Trouble::driver && !with_drivers);
+  });
   return taking_turns(hosts, most, [](const NamedHost* host) { return trouble_of(host->second); });
 }
 

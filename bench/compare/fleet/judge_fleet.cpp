@@ -212,7 +212,7 @@ class FleetJudge {
           !has_collapsed(result, data.rates[name][0]))
         continue;
       judged[member].slow = true;
-      judged[member].slowest_case = 0;
+      judged[member].slowest_case = result.predicted_rate.value_or(0) / data.rates[name][0];
       judged[member].evidence = name + " was too slow to try";
     }
     for (size_t member = 0; member < devices.size(); ++member) {
@@ -246,7 +246,7 @@ class FleetJudge {
       finding.card = with_driver ? device.host : device.name;
       if (with_driver)
         finding.fix =
-            "the other hosts on this version of the driver are as slow, so try another version";
+            "most hosts on this version of the driver are as slow, so try another version";
       finding.cause = group.name + " " + (with_driver ? device.driver_version : device.host);
       add(HostState::slow, finding, {device.host});
     }

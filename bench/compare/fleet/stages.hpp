@@ -39,6 +39,8 @@ std::vector<GroupResult> judge_within_group(const std::map<std::string, GroupSer
                                             size_t devices_in_fleet);
 
 inline constexpr size_t hosts_for_shared_loss = 3;
+// A case that is this much slower than the rest is a problem of its own.
+inline constexpr double own_case_loss = 0.25;
 
 // Together, hosts show a loss that is within the noise of each. `shifts` are the logarithms of
 // their devices' ratios, and `ratio` is that of all.

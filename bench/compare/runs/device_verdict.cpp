@@ -9,13 +9,17 @@ namespace {
 
 constexpr size_t max_series_named = 4;
 
-// Describes the first few of the wanted series.
+// Describes the few of the wanted series that lost the most.
 template <typename Wanted>
 std::string named(const DeviceChange& change, const Wanted& wanted) {
+  std::vector<SeriesChange> all;
+  std::ranges::copy_if(change.series, std::back_inserter(all), wanted);
+  std::ranges::stable_sort(
+      all, {}, [](const SeriesChange& one) { return one.ratio ? one.ratio->value : 0; });
+  const size_t count = all.size();
+  all.resize(std::min(count, max_series_named));
   Strings names;
-  size_t count = 0;
-  for (const SeriesChange& series : change.series) {
-    if (!wanted(series) || ++count > max_series_named) continue;
+  for (const SeriesChange& series : all) {
     const std::string interval = interval_text(series.ratio, "");
     names.push_back(series_name(series.what, series.implementation) +
                     (series.ratio ? fmt::format(" at {:.2f}x", series.ratio->value) : "") +

@@ -47,8 +47,18 @@ Lacks denied_to_service(Api api, const Service& service, const Run& run) {
   for (const std::string& path : needs_makers_nodes ? vendor_of(gpu->vendor_id).nodes(*gpu, run)
                                                     : Strings{gpu->render_node}) {
     const Node* node = find_node(run, path);
-    if (node == nullptr || !node->mode.ends_with("60") || contains(service.groups, node->group))
+    if (node == nullptr || node->mode.size() < 2) continue;
+    // The last two digits are for the group and for all others, and 6 is reading and writing.
+    const bool open_to_group = node->mode[node->mode.size() - 2] >= '6';
+    if (node->mode.back() >= '6' || (open_to_group && contains(service.groups, node->group)))
       continue;
+    if (!open_to_group) {
+      return Lack{
+          fmt::format(
+              "its service runs as {}, and {} has the mode {}, so only its owner may open it",
+              service.user, path, node->mode),
+          "give that file the mode 0660 and a group that the service has, with a udev rule"};
+    }
     return Lack{fmt::format("its service runs as {}, who is not in the group {} that may open {}",
                             service.user, node->group, path),
                 fix_with("add that user to the group",

@@ -123,7 +123,14 @@ def test_asking_for_opencl_without_a_device_is_a_fault(tmp_path):
         report = Report(*option, env=env)
         assert report.outcome() == [1, "opencl-drivers-hidden"]
         assert report["findings"][0]["symptoms"][0]["code"] == "backend-no-device"
-    assert "no device: the driver offers no device" in flopcheck("devices", env=env).stdout
+    short, whole = (flopcheck("devices", *more, env=env).stdout for more in ([], ["--verbose"]))
+    assert "no device: the driver offers no device" in whole and "rusticl.icd" not in short
+
+
+def test_a_driver_without_a_device_is_not_in_the_last_line_and_is_in_the_json(tmp_path):
+    words, env = [*BRIEF, "--backend", "opencl"], vendors(tmp_path, "pocl", "rusticl")
+    assert "rusticl" not in flopcheck(*words, env=env).stdout.splitlines()[-1]
+    assert "rusticl (no device)" in Report(*words, env=env)["not_tested"]
 
 
 def test_a_damaged_loader_is_a_fault(tmp_path):

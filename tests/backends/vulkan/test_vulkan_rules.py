@@ -39,21 +39,43 @@ def test_a_machine_for_cuda_needs_no_vulkan_driver(geforce, vulkan):
 
 
 def test_lavapipe_is_a_finding_when_it_is_all_that_a_program_gets(geforce, vulkan):
-    report = geforce.doctor(**vulkan.all_of_mesa().env)
-    assert report.outcome() == [0, "vulkan-software-only"]
+    env = vulkan.all_of_mesa().env
+    report = geforce.doctor("--expect", "vulkan", **env)
+    assert "vulkan-software-only" in report.outcome()
     assert "llvmpipe" in report.words("vulkan-software-only")
-    assert codes(listed(geforce, vulkan.layer("nvidia"))) == []
+    assert "vulkan" not in repr(listed(geforce, vulkan.layer("nvidia"))).lower()
+
+
+def test_it_does_not_interrupt_a_user_who_has_only_cuda(geforce, vulkan):
+    env = vulkan.all_of_mesa().env
+    report = geforce.doctor(**env)
+    assert report.outcome() == [0] and "vulkan-software-only" in report.notes()
+    assert "llvmpipe" not in geforce.execute(FLOPCHECK, "doctor", **env).stdout
+    assert "llvmpipe" in geforce.execute(FLOPCHECK, "doctor", "--verbose", **env).stdout
+
+
+def test_it_is_a_warning_beside_another_makers_card(radeon, vulkan):
+    assert "vulkan-software-only" in codes(listed(radeon, vulkan.all_of_mesa()))
+
+
+def test_a_broken_vulkan_is_a_note_for_a_user_who_asks_about_cuda(geforce, vulkan):
+    env = vulkan.lavapipe().driver("nvidia_icd", "/gone/libGLX_nvidia.so.0").env
+    assert geforce.doctor(**env).outcome() == [0, "vulkan-manifest-broken"]
+    report = geforce.doctor("--expect", "cuda", **env)
+    assert report.outcome() == [0] and "vulkan-manifest-broken" in report.notes()
 
 
 def test_a_container_without_the_graphics_capability(geforce, vulkan):
+    code = "vulkan-no-graphics-capability"
     report = listed(geforce.container(), vulkan.lavapipe(), NVIDIA_DRIVER_CAPABILITIES="compute")
-    assert codes(report) == ["vulkan-no-graphics-capability"]
-    assert "`-e NVIDIA_DRIVER_CAPABILITIES=compute,graphics`" in repr(report)
-    assert symptoms(report) == ["vulkan-software-only"]
+    assert codes(report) == []
+    assert "`-e NVIDIA_DRIVER_CAPABILITIES=compute,graphics`" in report.words(code)
+    assert [one["code"] for one in report.finding(code)["symptoms"]] == ["vulkan-software-only"]
+    assert code in geforce.doctor("--expect", "vulkan", **vulkan.env).outcome()
     report = listed(geforce, vulkan, KUBERNETES_SERVICE_HOST="x")
     assert "compute,utility,graphics in the container's env" in repr(report)
     report = listed(geforce, vulkan, NVIDIA_DRIVER_CAPABILITIES="all")
-    assert codes(report) == ["vulkan-software-only"] and "container toolkit" in repr(report)
+    assert "container toolkit" in report.words("vulkan-software-only")
 
 
 @pytest.mark.parametrize("flaw", ["library", "dependency"])

@@ -25,7 +25,7 @@ def test_each_precision_has_its_winner():
 def test_without_a_case_it_says_that_16_bit_work_has_another_winner():
     done = flopcheck(*PICK, "--id", env=two_cards())
     assert (done.returncode, done.stdout) == (0, card(0) + "\n")
-    assert card(1) in done.stderr.split("16-bit")[1]
+    assert "cuda:1 is " in done.stderr.split("16-bit")[1]
 
 
 def test_a_device_counts_with_its_fastest_implementation_unless_one_is_named():

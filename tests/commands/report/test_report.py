@@ -4,7 +4,7 @@ import re
 
 from generated_runs import CASES, Device, Generator, write
 from harness import flopcheck
-from results_files import MEASURED
+from results_files import CPU, MEASURED, Results
 
 
 def page(*arguments):
@@ -19,7 +19,8 @@ def headings(html):
 
 def test_a_stored_run():
     verdict, *sections = headings(page(MEASURED))
-    assert (verdict, sections) == ("HEALTHY: 2 devices verified.", ["Side by side", "Throughput"])
+    assert verdict == "HEALTHY: 2 devices verified."
+    assert sections == ["Side by side", "One device under each backend", "Throughput"]
 
 
 def test_a_regression_comes_first_and_its_driver_is_marked(tmp_path):
@@ -29,7 +30,7 @@ def test_a_regression_comes_first_and_its_driver_is_marked(tmp_path):
     html = page(write(tmp_path / "log.csv", runs))
     verdict, *sections = headings(html)
     assert verdict == "FAULT: regression. Why: cuda:nvidia:GPU-0 is slower than its baseline."
-    assert sections == ["Throughput", "Before and after", "History"]
+    assert sections[:3] == ["Before and after", "History", "Side by side"]
     assert html.index("[regression]") < html.index("<figure")
     assert html.count('class="marker"') == 1 and "driver 570.10 -&gt; 580.65" in html
 
@@ -40,8 +41,10 @@ def test_a_fleet_shows_its_worst_host_first(tmp_path):
     file = write(tmp_path / "all.csv", runs)
     verdict, *sections = headings(page(file))
     assert verdict.startswith("FAULT: slower-than-like. Why: n7: ")
-    assert sections[:2] == ["Hardware groups", "n7: Throughput"]
-    assert headings(page(file, "--host", "n2")) == ["HEALTHY: 1 device verified.", "Throughput"]
+    assert sections[:2] == ["Hosts by cards", "Speed by driver version"]
+    assert re.findall(r"<summary>(\w+) in detail", page(file))[0] == "n7"
+    own = headings(page(file, "--host", "n2"))
+    assert own[:2] == ["HEALTHY: 1 device verified.", "Side by side"]
 
 
 def across_an_upgrade(tmp_path, days_since, speed):
@@ -79,3 +82,35 @@ def test_a_long_history_may_say_that_a_driver_changed_nothing(tmp_path):
     runs = [made.run("node", day, [device]) for day, device in enumerate(devices)]
     html = page(write(tmp_path / "log.csv", runs))
     assert "no change of speed" in html and "history too short" not in html
+
+
+def test_a_sweep_is_plotted_up_to_its_largest_size(tmp_path):
+    made = Generator(cases=[f"gemm:{size}x{size}x{size}" for size in range(8, 308)])
+    html = page(write(tmp_path / "log.csv", [made.run("node", 0, [Device()])]))
+    assert "<title>gemm:307x307x307: " in html and "60 of 300 cases" in html
+
+
+def test_a_card_is_drawn_under_each_of_its_backends(tmp_path):
+    cards = Results().as_gpu().set({"backend": "cuda"}, pci_address="0000:3b:00.0")
+    under_opencl = Results().drop(device_id=CPU).drop(record="run").speed(0.5)
+    under_opencl.set(
+        device_id="opencl:nvidia:3b", driver="nvidia", device_name="H100", device_type="gpu"
+    ).set(runs_on="device", pci_address="0000:3b:00.0")
+    html = page(cards.add(under_opencl).write(tmp_path / "log.csv"))
+    (figure,) = re.findall("<figure>.*", html.split("One device under")[1].split("</section>")[0])
+    assert "<figcaption>H100" in figure and figure.count("<li>") == 2
+    assert set(re.findall(r'class="mark" x="([\d.]+)%', figure)) == {"50.0", "100.0"}
+
+
+def test_a_burn_has_all_its_cards_in_each_chart(tmp_path):
+    log = Results().drop(record="result")
+    for index in range(8):
+        points = [{"time_s": n, "gflops": 100, "temperature_c": 60 + index} for n in range(1, 9)]
+        points[4]["wrong_launches"] = int(index == 5)
+        card = Results().as_gpu(f"GPU-{index}").drop(device_id=CPU).drop(record="run")
+        log.add(card.set(None, {"handle": f"cuda:{index}", "burn": {"points": points}}))
+    html = page(log.set(suite="burn").write(tmp_path / "burn.csv"))
+    figures = re.findall("<figure>.*", html.split("<h2>Burn")[1].split("</section>")[0])
+    assert [figure.count("<polyline") for figure in figures] == [8, 8]
+    legend = re.findall(r'<li><svg.*? d="(.*?)".*?</svg>(.*?)</li>', figures[0])
+    assert len({shape for shape, _ in legend}) == 8 and legend[5][1] == "cuda:5 (wrong answers)"

@@ -157,7 +157,12 @@ void follow_script(ProgramStart& launch) {
         add_once(launch.optional_variables, name);
     }
   }
-  if (file == "snap") return enter_snap(arguments.back(), launch);
+  if (file == "snap") {
+    // In `snap run [OPTION]... NAME [ARGUMENT]...`.
+    const auto name = std::find_if(arguments.begin() + 1, arguments.end(),
+                                   [](const std::string& word) { return !word.starts_with('-'); });
+    return enter_snap(name == arguments.end() ? arguments.back() : *name, launch);
+  }
   if (file == "flatpak") return enter_flatpak({arguments.begin() + 1, arguments.end()}, launch);
   const auto script = std::ranges::find_if(
       arguments, [](const std::string& word) { return word.ends_with(".py"); });

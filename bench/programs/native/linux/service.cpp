@@ -25,6 +25,22 @@ std::map<std::string, Strings> read_unit(const std::string& path) {
   return unit;
 }
 
+// A path may start with "-", for a file that need not exist, and may have wildcards.
+void read_environment_files(const Strings& patterns, Properties& variables) {
+  for (const std::string& pattern : patterns) {
+    const size_t start = pattern.find_first_not_of("-/");
+    if (start == std::string::npos) continue;
+    for (const std::string& file : list_matching("/", pattern.substr(start))) {
+      for (const std::string& line : split(read_file(file).value_or(""), "\r\n")) {
+        const size_t equals = line.find('=');
+        const std::string name = trim(line.substr(0, equals));
+        if (equals != std::string::npos && name.find_first_of("#; ") == std::string::npos)
+          variables[name] = join(split(trim(line.substr(equals + 1)), "\"'"), "");
+      }
+    }
+  }
+}
+
 Strings groups_of(const std::string& user) {
   const passwd* account = getpwnam(user.c_str());
   std::vector<gid_t> ids(1024);
@@ -61,6 +77,7 @@ void enter_service(ProgramStart& launch) {
       if (const size_t equals = word.find('='); equals != std::string::npos)
         launch.variables[word.substr(0, equals)] = word.substr(equals + 1);
     }
+    read_environment_files(unit["EnvironmentFile"], launch.variables);
     return;
   }
 }
