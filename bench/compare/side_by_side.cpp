@@ -12,7 +12,10 @@ namespace {
 struct KernelOrigin {
   std::string revision, kernel_set, schedule;
 
-  auto operator<=>(const KernelOrigin&) const = default;
+  bool operator<(const KernelOrigin& other) const {
+    return std::tie(revision, kernel_set, schedule) <
+           std::tie(other.revision, other.kernel_set, other.schedule);
+  }
 };
 
 // One release gives each device the schedule that suits it, and each has a revision of its own.
@@ -185,6 +188,9 @@ class SideBuilder {
     }
     data.values[column].emplace_back(estimate->value, name);
     const Preparation& made = result.preparation;
+    if (table_.columns[column].implementation != portable && !made.kernel_rev.empty())
+      add_once(table_.columns[column].library_versions,
+               replaced(made.kernel_rev, result.implementation + "-", ""));
     if (made.demand.operations + made.demand.bytes > 0) data.row.demand = made.demand;
     if (result.implementation == portable && !made.kernel_rev.empty())
       data.kernels.insert({made.kernel_rev, kernel_set_of(run), made.schedule});

@@ -13,7 +13,8 @@ struct SideColumn {
   std::string implementation;
   Strings cards;     // Their short names; after their hosts' if there are several.
   Strings versions;  // Of the driver.
-  Strings faults;    // The codes of those that the newest run still has.
+  Strings library_versions;
+  Strings faults;  // The codes of those that the newest run still has.
   bool fell_back = false;
   Strings places;  // Each card's host and hardware, which are the same under any backend.
   std::string oldest, newest;  // The timestamps of the results that count.

@@ -20,7 +20,7 @@ std::string kernels_text(const SideColumn& column) {
 Strings heading_parts(const SideColumn& column) {
   Strings parts = {hosts_text(column),
                    model_text(column.cards.size(), column.device.name),
-                   kernels_text(column),
+                   trim(kernels_text(column) + " " + some_of(column.library_versions, 3)),
                    trim(column.device.driver + " " + some_of(column.versions, 3)),
                    column.fell_back ? "runs on the CPU" : "",
                    column.faults.empty() ? "" : "FAULT: " + some_of(column.faults, 3)};

@@ -1,7 +1,6 @@
 """A real controller and two nodes. They bind every address, so they get a network of their own."""
 
 import os
-import re
 import shutil
 import socket
 import time

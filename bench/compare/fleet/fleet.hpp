@@ -45,6 +45,7 @@ struct FleetCard {
   Strings other_ids;  // Under other backends.
   // Against the same hardware or against its own past, whichever is lower.
   std::optional<double> speed;
+  std::string loss;          // The words of a finding that stands for one or more lost cards.
   bool on_one_case = false;  // That is the speed of one case, which is far below the others.
 };
 

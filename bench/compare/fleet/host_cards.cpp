@@ -55,6 +55,17 @@ std::string slow_cards_text(const FleetHost& host, CardState state) {
                      worst->on_one_case ? " on a case" : "");
 }
 
+std::string lost_cards_text(const FleetHost& host) {
+  size_t cards = 0, lost = 0;
+  for (const FleetCard& card : host.cards) {
+    if (!card.loss.empty()) return card.loss;
+    if (card.is_cpu) continue;
+    ++cards;
+    lost += card.state == CardState::lost ? 1 : 0;
+  }
+  return lost == 0 ? "" : fmt::format("lost {} of {}", lost, counted(cards, "card"));
+}
+
 }  // namespace
 
 std::vector<FleetCard> fleet_cards_of(const StoredRun& run, const std::vector<Finding>& findings) {
@@ -84,7 +95,10 @@ std::vector<FleetCard> fleet_cards_of(const StoredRun& run, const std::vector<Fi
     if (known != cards.end()) {
       known->state = CardState::lost;
     } else if (!is_counted) {
-      cards.push_back({subject.name, subject.name, CardState::lost});
+      cards.push_back({.id = subject.name,
+                       .name = subject.name,
+                       .state = CardState::lost,
+                       .loss = subject.kind == Subject::card ? finding.summary : ""});
     }
   }
   return cards;
@@ -137,15 +151,11 @@ std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most, bo
 
 std::string host_remark(const FleetHost& host) {
   if (host.state == HostState::missing) return "it has no run";
-  const auto cards = std::ranges::count(host.cards, false, &FleetCard::is_cpu);
-  const auto lost = std::ranges::count_if(host.cards, [](const FleetCard& card) {
-    return card.state == CardState::lost && !card.is_cpu;
-  });
+  const std::string lost = lost_cards_text(host);
   const std::string with_driver = slow_cards_text(host, CardState::slow_with_driver);
-  const bool needs_words = lost == 0 || contains(host.cards, CardState::faulty, &FleetCard::state);
-  Strings parts = {needs_words ? host.problem : "",
-                   lost == 0 ? "" : fmt::format("lost {} of {}", lost, counted(cards, "card")),
-                   slow_cards_text(host, CardState::slow),
+  const bool needs_words =
+      lost.empty() || contains(host.cards, CardState::faulty, &FleetCard::state);
+  Strings parts = {needs_words ? host.problem : "", lost, slow_cards_text(host, CardState::slow),
                    with_driver.empty() ? "" : with_driver + ", like its driver's other hosts"};
   std::erase(parts, "");
   return parts.empty() ? join(host.findings, ", ") : join(parts, "; ");

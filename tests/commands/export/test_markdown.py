@@ -113,7 +113,7 @@ def test_a_library_gets_a_column(tmp_path):
     both = ["--implementation", "portable", "--implementation", "eigen"]
     flopcheck(*BRIEF_CPU, *both, "--csv", tmp_path / "run.csv")
     heading, rows = table(tmp_path / "run.csv")
-    assert ["with eigen" in one for one in heading] == [False, True]
+    assert ["with eigen 3." in one for one in heading] == [False, True]
     assert sum("(best)" in cell for cell in rows["gemm:40x40x40"]) == 1
 
 

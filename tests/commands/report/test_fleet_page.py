@@ -5,6 +5,7 @@ import re
 import pytest
 from generated_runs import CASES, Generator, node, planted_fleet, write
 from harness import flopcheck
+from results_files import Results
 
 FEW = CASES[1:4]
 
@@ -108,3 +109,15 @@ def test_a_collapse_of_one_case_ranks_by_that_case(tmp_path):
     odd[7][3].case_speeds[FEW[0]] = 0.05
     outliers = rows(page(tmp_path, fleet(12, odd)), "outliers")
     assert list(outliers) == ["n07", "n02"] and outliers["n07"][1] == "cuda:3 at 0.05x on a case"
+
+
+def test_cards_that_a_host_itself_has_missed_are_not_counted_as_one(tmp_path):
+    def host(name):
+        return Results().as_gpu().set(host=name)
+
+    missed = host("b").drop(record="result").set(record="finding", findings="card-missing")
+    words = {"subject": "H100", "summary": "it has lost 7 GPUs", "claim": "present"}
+    missed.set(None, {**words, "inconclusive": True}, severity="warn")
+    file = host("a").add(host("b")).add(missed).write(tmp_path / "all.csv")
+    html = flopcheck("report", file, "-o", "-").stdout
+    assert rows(html, "outliers") == {"b": ("al", "it has lost 7 GPUs")}
