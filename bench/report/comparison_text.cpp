@@ -13,7 +13,7 @@ constexpr size_t max_paths_shown = 8;
 // With these, the tables, a finding and the verdict fit a tall terminal.
 constexpr size_t max_lines_of_losses = 14;
 // A comparison without a loss has no findings to make room for.
-constexpr size_t max_lines_of_series = 40;
+constexpr size_t max_lines_of_series = 60;
 
 const std::vector<TableColumn> change_columns = {
     {"case"},      {"before", true}, {"after", true}, {""},
