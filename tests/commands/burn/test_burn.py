@@ -243,7 +243,7 @@ def test_real_pocl_that_falls_against_the_cpu_reference(tmp_path):
 def test_an_xid_counts_only_if_it_is_new(machine):
     line = f"4,1,1000000,-;NVRM: Xid (PCI:{ADDRESS[:-2]}): 109, pid=9\n"
     machine.card().module().cuda("cublas", **SMALL).file("/dev/kmsg", line)
-    report = machine.report("burn", "--duration", 0.1, "--backend", "cuda")
+    report = machine.report("burn", "--duration", 2, "--backend", "cuda")
     assert report.outcome() == [0, "gpu-resets"]
     saved = machine.root / "saved.csv"
     script = f"until [ -s {saved} ]; do sleep 0.05; done; printf %s \"$0\" >{machine.root}/dev/kmsg"
