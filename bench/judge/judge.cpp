@@ -69,8 +69,7 @@ std::vector<NotTested> list_not_tested(const Run& run) {
             (traits_of(backend.name).is_secondary && !is_blocked(driver.outcome)))
           continue;
         add_once(names[is_blocked(driver.outcome) ? "stopped" : "no device"], driver.name);
-        if (!is_blocked(driver.outcome) && !is_fault(driver.outcome))
-          idle_drivers.push_back(driver.name);
+        if (is_idle(driver)) idle_drivers.push_back(driver.name);
       }
     }
   }

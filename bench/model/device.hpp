@@ -81,6 +81,11 @@ struct Driver {
   FailureCode failure;
 };
 
+// It has no device, and nothing is wrong with it.
+inline bool is_idle(const Driver& driver) {
+  return driver.devices.empty() && !is_fault(driver.outcome) && !is_blocked(driver.outcome);
+}
+
 enum class PluginState {
   loaded,
   not_built,   // This build left it out.

@@ -179,8 +179,8 @@ std::string comparison_footnote(const Comparison& comparison) {
                      relative ? about_cpu : "");
 }
 
-std::vector<std::pair<std::string, std::string>> loaded_lines(const LoadedLibraries& loaded) {
-  std::vector<std::pair<std::string, std::string>> lines;
+Entries loaded_lines(const LoadedLibraries& loaded) {
+  Entries lines;
   lines.reserve(loaded.versions.size());
   for (const auto& [what, before, after] : loaded.versions)
     lines.emplace_back(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/compare/runs/comparison.hpp"
+#include "bench/component/component.hpp"
 #include "bench/report/terminal.hpp"
 
 namespace flopcheck {
@@ -45,7 +46,7 @@ std::string run_line(const RunLabel& run);
 std::string baseline_line(const RunLabel& run, const Comparison& comparison);
 std::string comparison_footnote(const Comparison& comparison);
 // Each line as its label and its text.
-std::vector<std::pair<std::string, std::string>> loaded_lines(const LoadedLibraries& loaded);
+Entries loaded_lines(const LoadedLibraries& loaded);
 // The values that its ratio was made from, before and after.
 std::pair<std::optional<double>, std::optional<double>> compared_values(const SeriesChange& series);
 

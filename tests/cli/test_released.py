@@ -22,6 +22,7 @@ from harness import (
     faulty,
     finding_codes,
     flopcheck,
+    options_by_command,
     read_csv,
 )
 from results_files import CPU, Results, before
@@ -67,7 +68,7 @@ def documents(folder):
 
 def names_of_this_build(folder):
     names = {f"{name} fields": fields_of(document) - {""} for name, document in documents(folder)}
-    for command in flopcheck("?").stderr.strip().split("the commands are ")[1].split(", "):
+    for command in options_by_command():
         help_text = flopcheck(command, "--help").stdout
         names[f"{command} flags"] = set(re.findall(r"(?m)(?:^  |(?<=\w),)(--?[a-z-]+)", help_text))
     names["codes"] = finding_codes()

@@ -57,10 +57,6 @@ std::string driver_lines(const Driver& driver, bool verbose, const Palette& pale
   return text;
 }
 
-bool is_idle(const Driver& driver) {
-  return driver.devices.empty() && !is_fault(driver.outcome) && !is_blocked(driver.outcome);
-}
-
 std::string devices_text(const Inventory& inventory, const std::vector<Finding>& findings,
                          bool verbose, const Palette& palette) {
   std::string text;

@@ -47,7 +47,7 @@ char cell_style(const FleetCard& card) {
 
 // Its cards. A CPU gets a cell only if it has a problem, or if there is no card.
 std::string cell_styles(const FleetHost& host) {
-  const bool has_cards = contains(host.cards, false, &FleetCard::is_cpu);
+  const bool has_cards = host.has_cards();
   std::string styles;
   for (const FleetCard& card : host.cards) {
     if (!card.is_cpu || !has_cards || card.state >= CardState::slow) styles += cell_style(card);
@@ -71,7 +71,7 @@ std::string host_row(const NamedHost& host, const std::string& more) {
 }
 
 std::string lowest_text(const FleetHost& host) {
-  const bool has_cards = contains(host.cards, false, &FleetCard::is_cpu);
+  const bool has_cards = host.has_cards();
   Numbers speeds;
   for (const FleetCard& card : host.cards) {
     if (card.speed && card.is_cpu != has_cards) speeds.push_back(*card.speed);
@@ -96,15 +96,15 @@ void draw_version(const HardwareGroup& group, const DriverSpeed& version, bool a
     devices.emplace_back(*speed, &device);
   }
   plot.label_row(row, clip(version.version, 15) + ", " + counted(version.hosts, "host"),
-                 speeds.empty()
-                     ? ""
-                     : fmt::format("{}{:.2f}x", version.slower ? "slower: " : "", median(speeds)),
-                 version.slower);
+                 speeds.empty() ? ""
+                                : fmt::format("{}{:.2f}x", version.is_slower() ? "slower: " : "",
+                                              median(speeds)),
+                 version.is_slower());
   if (speeds.empty()) return;
   const double low = quantile(speeds, 0.05), high = quantile(speeds, 0.95);
   plot.line({low, row + 0.75}, {high, row + 0.75}, "");
   plot.box({quantile(speeds, 0.25), row + 0.56}, {quantile(speeds, 0.75), row + 0.94},
-           version.slower ? "slower" : "");
+           version.is_slower() ? "slower" : "");
   plot.line({median(speeds), row + 0.52}, {median(speeds), row + 0.98}, "");
   std::ranges::sort(devices);
   // The lowest is always drawn. Others are if they lie far outside the line.
@@ -143,9 +143,9 @@ std::string fleet_grid_html(const Fleet& fleet) {
 
 std::string driver_chart(const HardwareGroup& group) {
   std::vector<DriverSpeed> versions = group.drivers;
-  std::ranges::stable_sort(versions, std::greater(), &DriverSpeed::slower);
+  std::ranges::stable_sort(versions, std::greater(), &DriverSpeed::is_slower);
   const bool against_past = versions.size() == 1 && versions.front().to_baseline &&
-                            (versions.front().slower || !versions.front().to_group);
+                            (versions.front().is_slower() || !versions.front().to_group);
   // A version that has the slowest device is kept too.
   const FleetDevice& slowest = *std::ranges::min_element(
       group.devices, {},

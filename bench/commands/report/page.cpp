@@ -137,7 +137,7 @@ std::string drivers_html(const Fleet& fleet) {
       groups.push_back(&group);
   }
   std::ranges::stable_sort(groups, std::greater(), [](const HardwareGroup* group) {
-    return std::tuple(std::ranges::any_of(group->drivers, &DriverSpeed::slower),
+    return std::tuple(std::ranges::any_of(group->drivers, &DriverSpeed::is_slower),
                       std::ranges::any_of(group->devices, &FleetDevice::slow), group->of_cards);
   });
   FigureWriter writer(fleet_figure_bytes);

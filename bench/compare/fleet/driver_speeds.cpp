@@ -38,7 +38,6 @@ void judge_version(DriverSpeed& own, const VersionData& data, const DriverSpeed*
              quantile(data.slowest_cases, share_of_affected) < 1) {
     own.loss = fmt::format("{:.2f}x on its slowest case", own.slowest_case);
   }
-  own.slower = !own.loss.empty();
 }
 
 }  // namespace
@@ -72,7 +71,7 @@ bool is_slow_with_driver(const FleetDevice& device, const HardwareGroup& group) 
   const DriverSpeed& usual =
       *std::ranges::find(group.drivers, device.driver_version, &DriverSpeed::version);
   const double to_group = usual.to_group.value_or(1);
-  return usual.slower && device.to_group.value_or(to_group) > (1 - own_loss) * to_group &&
+  return usual.is_slower() && device.to_group.value_or(to_group) > (1 - own_loss) * to_group &&
          device.to_baseline.value_or(1) > (1 - own_loss) * usual.to_baseline.value_or(1) &&
          device.slowest_case > (1 - own_case_loss) * std::min(usual.slowest_case, to_group);
 }
@@ -81,7 +80,7 @@ Strings slower_driver_sentences(const Fleet& fleet) {
   Strings sentences;
   for (const HardwareGroup& group : fleet.groups) {
     for (const DriverSpeed& one : group.drivers) {
-      if (one.slower)
+      if (one.is_slower())
         sentences.push_back(fmt::format("Driver {} runs at {} ({}, {}).", one.version, one.loss,
                                         group.model, counted(one.hosts, "host")));
     }

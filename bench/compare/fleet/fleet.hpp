@@ -23,8 +23,9 @@ struct DriverSpeed {
   size_t hosts = 0;
   std::optional<double> to_group, to_baseline;
   double slowest_case = 1;
-  bool slower = false;
-  std::string loss;  // If it is slower: "0.88x the speed of 570.10".
+  std::string loss;  // "0.88x the speed of 570.10"; empty if it has none.
+
+  bool is_slower() const { return !loss.empty(); }
 };
 
 struct HardwareGroup {
@@ -65,6 +66,7 @@ struct FleetHost {
   std::vector<FleetCard> cards;
   Strings driver_versions;
 
+  bool has_cards() const { return contains(cards, false, &FleetCard::is_cpu); }
   bool needs_attention() const { return state >= HostState::inconclusive; }
 };
 
@@ -98,7 +100,7 @@ std::vector<const NamedHost*> hosts_worst_first(const Fleet& fleet);
 // Up to `most` with a problem, the worst first. The worst of each kind is among them. A problem
 // with the driver, which many hosts share, counts only `with_drivers`.
 std::vector<const NamedHost*> outlying_hosts(const Fleet& fleet, size_t most, bool with_drivers);
-// "cuda:3 at 0.61x", "has 7 of 8 cards"; empty if there is nothing to say.
+// "cuda:3 at 0.61x", "lost 1 of 8 cards"; empty if there is nothing to say.
 std::string host_remark(const FleetHost& host);
 
 struct FleetPolicy {

@@ -96,7 +96,7 @@ std::vector<FleetCard> fleet_cards_of(const StoredRun& run, const std::vector<Fi
       known->state = CardState::lost;
     } else if (!is_counted) {
       cards.push_back({.id = subject.name,
-                       .name = subject.name,
+
                        .state = CardState::lost,
                        .loss = subject.kind == Subject::card ? finding.summary : ""});
     }
@@ -123,8 +123,7 @@ void add_card_speeds(Fleet& fleet) {
             std::max(card.state, is_slow_with_driver(device, group) ? CardState::slow_with_driver
                                                                     : CardState::slow);
       }
-      const auto is_gpu = [](const FleetCard& one) { return !one.is_cpu; };
-      if (group.of_cards || std::ranges::none_of(host.cards, is_gpu))
+      if (group.of_cards || !host.has_cards())
         add_once(host.driver_versions, device.driver_version);
     }
   }
